@@ -1,0 +1,86 @@
+#!/bin/sh
+# Installs Memory Harness for the current user, then wires PROJECT, or runs the demo without one.
+# All of it is one function, so that a download cut short runs nothing.
+
+main() {
+    set -eu
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user]'
+    project='' host=claude scope=project
+    while [ $# -gt 0 ]; do
+        case $1 in
+            -h | --help) echo "$usage"; exit 0 ;;
+            --host) host=${2:?$usage}; shift ;;
+            --scope) scope=${2:?$usage}; shift ;;
+            --host=*) host=${1#*=} ;;
+            --scope=*) scope=${1#*=} ;;
+            -*) fail "unknown option $1. $usage" ;;
+            *) [ -z "$project" ] || fail "give one project at a time. $usage"; project=$1 ;;
+        esac
+        shift
+    done
+    [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
+    command -v git >/dev/null || fail "git was not found. Install it and run this again."
+
+    source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+    venv=$HOME/.local/share/memory-harness/venv
+    echo "Installing into $venv"
+    install_package || fail "the package could not be installed; the cause is above."
+    link_command
+
+    if [ -z "$project" ]; then
+        "$venv/bin/memory-harness" demo
+        echo "To use it in a project: $0 PATH/TO/PROJECT"
+        return
+    fi
+    CDPATH='' cd -- "$project"
+    "$venv/bin/memory-harness" init --host "$host" | sed '/^Next: /d'
+    "$venv/bin/memory-harness" install --host "$host" --scope "$scope"
+    echo
+    "$venv/bin/memory-harness" doctor
+}
+
+fail() {
+    echo "install.sh: $1" >&2
+    exit 1
+}
+
+find_python() {
+    for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        # Debian's Python lacks ensurepip until python3-venv is installed.
+        "$candidate" -I -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
+            echo "$candidate" && return
+    done
+    return 1
+}
+
+install_package() {
+    if "$venv/bin/python" -I -m pip --version >/dev/null 2>&1; then
+        :
+    elif python=$(find_python); then
+        "$python" -I -m venv --clear "$venv" || return
+    elif command -v uv >/dev/null; then
+        "$venv/bin/python" -I -c '' 2>/dev/null || { rm -rf "$venv" && uv venv --quiet --python '>=3.11' "$venv"; } || return
+        uv pip install --quiet --compile-bytecode --python "$venv/bin/python" \
+            --reinstall-package agent-memory-harness "$source"
+        return
+    else
+        fail "needs Python 3.11 or newer with its venv module (Debian: python3-venv), or uv."
+    fi
+    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$source"
+}
+
+link_command() {
+    link=$HOME/.local/bin/memory-harness
+    if [ -e "$link" ] && [ "$(readlink "$link")" != "$venv/bin/memory-harness" ]; then
+        echo "Left $link as it is. This installation is $venv/bin/memory-harness"
+        return
+    fi
+    mkdir -p "$HOME/.local/bin"
+    ln -sf "$venv/bin/memory-harness" "$link"
+    case :$PATH: in
+        *":$HOME/.local/bin:"*) ;;
+        *) echo "To run memory-harness yourself, add $HOME/.local/bin to your PATH. The hooks do not need it." ;;
+    esac
+}
+
+main "$@"

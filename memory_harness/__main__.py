@@ -1,0 +1,4 @@
+from memory_harness.cli.main import main
+
+if __name__ == "__main__":
+    main(prog_name="memory-harness")

@@ -1,0 +1,29 @@
+"""demo."""
+
+from __future__ import annotations
+
+import tempfile
+import textwrap
+from pathlib import Path
+
+import click
+
+from memory_harness.cli import shell
+from memory_harness.setup.demo import Replay
+
+
+@click.command()
+def demo() -> None:
+    """Replay a scripted session through the real hooks, in a scratch repository.
+
+    Needs no agent and no key, and touches none of your projects or settings.
+
+    \b
+    Example:
+      memory-harness demo
+    """
+    with tempfile.TemporaryDirectory(prefix="memory-harness-demo-") as scratch:
+        replay = Replay(Path(scratch).resolve())
+        for number, beat in enumerate(replay.play(), 1):
+            shell.say(f"{number}. {beat.title}", bold=True)
+            shell.say(textwrap.indent(beat.reply or "(the hooks say nothing)", "   ") + "\n")

@@ -1,0 +1,56 @@
+"""doctor."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from memory_harness import hosts
+from memory_harness.cli import shell
+from memory_harness.hosts import wiring as wirings
+from memory_harness.project import Project
+from memory_harness.setup import checkup, executables
+from memory_harness.setup.settings import SettingsFile, scopes_installed
+
+_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+def _repair(project: Project) -> None:
+    executables.place()
+    root = Path(project.root)
+    for wiring in map(wirings.load, hosts.NAMES):
+        for scope in scopes_installed(wiring, root):
+            file = SettingsFile(wiring, wiring.settings(root)[scope])
+            file.install()
+            file.save()
+
+
+@click.command()
+@shell.json_option
+@click.option(
+    "--fix", is_flag=True, help="First restore the executables and any missing hook entry."
+)
+def doctor(as_json: bool, fix: bool) -> None:
+    """Check the set-up by firing the installed hooks, and give the fix for each fault.
+
+    Exits 1 if there is a fault; warnings alone exit 0.
+
+    \b
+    Example:
+      memory-harness doctor --fix
+    """
+    project = shell.current_project(check_config=False)
+    if fix:
+        _repair(project)
+    findings = list(checkup.examine(project))
+    healthy = all(finding.level != "fault" for finding in findings)
+    if as_json:
+        shell.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
+    else:
+        for finding in findings:
+            level = shell.styled(f"{finding.level:8}", fg=_COLOURS[finding.level])
+            click.echo(level + shell.safe(f"{finding.check}: {finding.detail}"))
+            if finding.fix:
+                shell.say(f"{'':8}Fix: {finding.fix}")
+    raise click.exceptions.Exit(0 if healthy else 1)

@@ -1,0 +1,167 @@
+"""init, install and uninstall."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+from pathlib import Path
+
+import click
+
+from memory_harness import places
+from memory_harness.cli import shell
+from memory_harness.errors import Fault
+from memory_harness.hosts import wiring as wirings
+from memory_harness.hosts.wiring import Wiring
+from memory_harness.project import FOLDER, Project
+from memory_harness.setup import executables, scaffold
+from memory_harness.setup.settings import SettingsFile, scopes_installed
+
+scope_option = click.option(
+    "--scope",
+    type=click.Choice(wirings.SCOPES),
+    default="project",
+    show_default=True,
+    help="project: committed, for the team. local: this checkout only. user: all your projects.",
+)
+
+
+def _initialise(root: Path, wiring: Wiring) -> list[str]:
+    if root == Path.home().resolve():
+        raise Fault("This is your home folder. Change to a project, or install with --scope user.")
+    report = scaffold.initialise(root, wiring)
+    for name in report.written:
+        shell.say(f"Wrote {name}")
+    for note in report.notes:
+        shell.say(note)
+    return report.written
+
+
+@click.command()
+@shell.host_option
+def init(host: str) -> None:
+    """Create the memory files that are missing, in the current folder.
+
+    Overwrites nothing and asks nothing. Run it at the top of a repository, or in a subproject
+    of a monorepo.
+
+    \b
+    Example:
+      memory-harness init
+    """
+    if _initialise(Path(shell.here()).resolve(), wirings.load(host)):
+        shell.say("Next: write the goal and next step down, and run `memory-harness install`.")
+    else:
+        shell.say("Nothing is missing.")
+
+
+def _settings_file(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
+    paths = wiring.settings(root)
+    if scope not in paths:
+        raise Fault(f"{wiring.title} has no {scope} scope. Use --scope {' or '.join(paths)}.")
+    return SettingsFile(wiring, paths[scope])
+
+
+@click.command()
+@shell.host_option
+@scope_option
+@shell.dry_run_option
+def install(host: str, scope: str, dry_run: bool) -> None:
+    """Add the hooks to a host's settings, and run `init` if the project has no memory yet.
+
+    Adds only its own entries, and changes nothing when repeated.
+
+    \b
+    Example:
+      memory-harness install --scope user
+    """
+    root, wiring = shell.project_root(), wirings.load(host)
+    file = _settings_file(wiring, root, scope)
+    elsewhere = [other for other in scopes_installed(wiring, root) if other != scope]
+    if elsewhere and not wiring.runs_copies_once and not file.installed:
+        raise Fault(
+            f"The hooks are already in {elsewhere[0]} scope, and {wiring.title} would run both. "
+            f"To move them, first run `memory-harness uninstall --host {host} "
+            f"--scope {elsewhere[0]}`."
+        )
+    file.install()
+    needs_memory = scope != "user" and not (root / FOLDER).is_dir()
+    if dry_run:
+        shell.say(f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is")
+        shell.say(f"Would {'add the hooks to' if file.changed else 'not change'} {file.path}")
+        shell.say(f"Would place the hook executables in {places.data('hooks')}")
+    else:
+        written = _initialise(root, wiring) if needs_memory else []
+        if scope != "user" and not needs_memory:
+            report = scaffold.Report()
+            scaffold.add_protocol(Project(str(root)), wiring, report)
+            written = report.written
+        executables.place()
+        file.save()
+        shell.say(
+            f"{'Added the hooks to' if file.changed else 'The hooks are already in'} {file.path}"
+        )
+        if scope == "project":
+            _list_files_to_commit(root, wiring, [*written, str(file.path)])
+    _explain(wiring, scope, elsewhere)
+
+
+def _list_files_to_commit(root: Path, wiring: Wiring, written: list[str]) -> None:
+    project = Project(str(root))
+    names = [FOLDER, project.progress, project.decisions, wiring.instructions(root), *written]
+    inside = [path for name in names if (path := project.relative(name))]
+    folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
+    if project.repository:
+        with contextlib.suppress(Fault):
+            dirty = project.repository.status()[2]
+            pending = [name for name in folded if any(p.startswith(name) for p in dirty)]
+            if pending:
+                shell.say(f"Commit these, to share the memory: git add {shlex.join(pending)}")
+
+
+def _explain(wiring: Wiring, scope: str, elsewhere: list[str]) -> None:
+    if wiring.rules:
+        shell.say(f"Allowed without a prompt: memory-harness {', '.join(wirings.HARMLESS)}")
+    if elsewhere and wiring.runs_copies_once:
+        shell.say(
+            f"The same hooks are in {' and '.join(elsewhere)} scope. "
+            f"{wiring.title} runs identical commands once, so nothing fires twice."
+        )
+    if scope == "user":
+        shell.say("The hooks act in each project where you have run `memory-harness init`.")
+    elif not wiring.finds_hooks_from_subfolders and "user" not in elsewhere:
+        shell.say(
+            f"Note: {wiring.title} skips project hooks when launched in a subfolder. "
+            "`--scope user` avoids that."
+        )
+    if wiring.advice:
+        shell.say(wiring.advice)
+
+
+@click.command()
+@shell.host_option
+@scope_option
+@shell.dry_run_option
+def uninstall(host: str, scope: str, dry_run: bool) -> None:
+    """Take back what `install` added to a host's settings. The memory files stay.
+
+    \b
+    Example:
+      memory-harness uninstall --scope user
+    """
+    root, wiring = shell.project_root(), wirings.load(host)
+    file = _settings_file(wiring, root, scope)
+    if not file.installed:
+        shell.say(f"No hooks of ours are in {file.path}")
+    elif dry_run:
+        shell.say(f"Would remove the hooks from {file.path}")
+    else:
+        file.uninstall()
+        file.save()
+        shell.say(f"Removed the hooks from {file.path}")
+        shell.say(
+            f"The memory files stay, as does the marked block in {wiring.instructions(root)}."
+        )
+    for other in scopes_installed(wiring, root):
+        if other != scope:
+            shell.say(f"They are also in {other} scope; `--scope {other}` removes those.")

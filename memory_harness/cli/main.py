@@ -1,0 +1,63 @@
+"""The command group, and the one place where errors become messages."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import click
+
+from memory_harness import __version__
+from memory_harness.cli import shell
+from memory_harness.errors import Fault
+
+# Each command's module, imported only when it is used.
+_MODULES = {
+    "init": "install",
+    "install": "install",
+    "uninstall": "install",
+    "doctor": "doctor",
+    "demo": "demo",
+    "config": "config",
+    "boot": "handoff",
+    "checkpoint": "handoff",
+    "status": "status",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"{__package__}.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Fault as fault:
+            message = str(fault)
+        except OSError as error:
+            message = f"{error}. Check that path, its permissions and the free space."
+        except Exception as error:
+            from memory_harness import faults
+
+            message = f"Unexpected {type(error).__name__}. {faults.keep_traceback(error)}"
+        raise click.ClickException(shell.safe(message))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="memory-harness")
+def main() -> None:
+    """Keep a coding agent's goal, constraints, place and reasons in plain files.
+
+    \b
+    Example:
+      memory-harness install
+    """

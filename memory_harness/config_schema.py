@@ -1,0 +1,154 @@
+"""What config.toml may hold. Hooks import this only when the file has changed."""
+
+from __future__ import annotations
+
+import difflib
+import posixpath
+import tomllib
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+
+def _inside_project(value: str) -> str:
+    path = posixpath.normpath(value.replace("\\", "/"))
+    parts = path.split("/")
+    if parts[0] in ("", ".", "..", "~") or ".git" in parts or not path.isprintable():
+        raise ValueError("a relative path inside the project")
+    return path
+
+
+def _window(value: int) -> int:
+    if value and not 20_000 <= value <= 100_000_000:
+        raise ValueError("0, or from 20000 to 100000000")
+    return value
+
+
+ProjectPath = Annotated[str, AfterValidator(_inside_project)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class Paths(Table):
+    progress: ProjectPath = "PROGRESS.md"
+    """Goal, state, blockers and next step."""
+    decisions: ProjectPath = "DECISIONS.md"
+    """Decisions, with what they rejected."""
+    lessons: ProjectPath = ".agent-memory/lessons.md"
+    """Lessons learned."""
+    preferences: ProjectPath = ".agent-memory/preferences.md"
+    """This project's preferences."""
+    tasks: ProjectPath = ".agent-memory/tasks.json"
+    """Tasks and their acceptance criteria."""
+    requirements: ProjectPath = "REQUIREMENTS.md"
+    """What the user asked for, if the project has such a file."""
+
+
+class Bundle(Table):
+    include: list[ProjectPath] = []
+    """More memory files to put in the bundle, after the boot files."""
+    requests: bool = True
+    """Keep the user's first and latest request under state/, and repeat them after compaction."""
+
+
+class Gauge(Table):
+    window: Annotated[int, AfterValidator(_window)] = 0
+    """The window, in tokens, at which the host compacts. 0 works it out."""
+    percent: int = Field(default=60, ge=10, le=95)
+    """Ask for a checkpoint at this percentage of the window."""
+
+
+class Checkpoint(Table):
+    grace_steps: int = Field(default=3, ge=1, le=50)
+    """Steps that a stale session may take after the request before its edits are paused."""
+    pause_steps: int = Field(default=3, ge=0, le=10)
+    """The most steps in a cycle whose edits are denied. 0 turns the pause off."""
+
+
+class Compact(Table):
+    block_manual: bool = True
+    """Block the first manual compaction of a stale session."""
+    max_deferrals: int = Field(default=4, ge=0, le=10)
+    """The most times in a cycle that automatic compaction is deferred. 0 never defers."""
+
+
+class Stop(Table):
+    dirty: Literal["session", "strict", "off"] = "session"
+    """Which uncommitted changes refuse a stop: this session's, any, or none."""
+    stale: bool = True
+    """Refuse a stop while the session has done work since its last checkpoint."""
+    max_refusals: int = Field(default=3, ge=0, le=8)
+    """The most refusals for one user prompt. 0 turns the stop gate off."""
+
+
+class Config(Table):
+    """Settings for Memory Harness, in .agent-memory/config.toml."""
+
+    version: Literal[1] = 1
+    """The format of this file."""
+    paths: Paths = Paths()
+    bundle: Bundle = Bundle()
+    gauge: Gauge = Gauge()
+    checkpoint: Checkpoint = Checkpoint()
+    compact: Compact = Compact()
+    stop: Stop = Stop()
+
+
+def fields() -> Iterator[tuple[str, FieldInfo]]:
+    """Every setting, under its dotted key."""
+    for name, field in Config.model_fields.items():
+        if isinstance(field.default, Table):
+            for key, inner in type(field.default).model_fields.items():
+                yield f"{name}.{key}", inner
+        else:
+            yield name, field
+
+
+def allowed(field: FieldInfo) -> str:
+    """A setting's allowed values, in words."""
+    if choices := [c for c in getattr(field.annotation, "__args__", ()) if type(c) in (str, int)]:
+        return " or ".join(f'"{c}"' if isinstance(c, str) else str(c) for c in choices)
+    low, high = ([getattr(m, k) for m in field.metadata if hasattr(m, k)] for k in ("ge", "le"))
+    if low and high:
+        return f"a whole number from {low[0]} to {high[0]}"
+    words = {bool: "true or false", int: "a whole number", str: "a string"}
+    return words.get(type(field.default), "a list of strings")
+
+
+def _complaint(error: Any) -> str:
+    key = ".".join(str(part) for part in error["loc"][:2])
+    known = dict(fields())
+    if error["type"] == "extra_forbidden":
+        tables = [name for name in Config.model_fields if name not in known]
+        misplaced = [name for name in known if name.endswith(f".{error['loc'][-1]}")]
+        near = misplaced or difflib.get_close_matches(key, [*known, *tables], 1)
+        fix = f"Did you mean {near[0]}?" if near else "`memory-harness config` lists the keys."
+        return f"{key} is not a setting. {fix}"
+    if error["type"] == "value_error":
+        expected = str(error["ctx"]["error"])
+    else:
+        expected = allowed(known[key]) if key in known else "a table of settings"
+    return f"{key} is {repr(error['input'])[:60]}, but must be {expected}."
+
+
+def parse(content: str, name: str) -> tuple[Config, list[str]]:
+    """The settings, with the default in place of each wrong value, and what was wrong."""
+    try:
+        values = tomllib.loads(content)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        return Config(), [f"{name} is not valid TOML: {error}. Correct that line."]
+    try:
+        return Config.model_validate(values), []
+    except ValidationError as invalid:
+        errors = invalid.errors()
+    for wrong in errors:
+        table, *keys = (str(part) for part in wrong["loc"])
+        if keys:
+            values[table].pop(keys[0], None)
+        else:
+            values.pop(table, None)
+    return Config.model_validate(values), [f"{name}: {_complaint(e)}" for e in errors[:10]]

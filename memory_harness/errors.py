@@ -1,0 +1,2 @@
+class Fault(Exception):
+    """Something the user can put right. The message names the cause and the fix."""

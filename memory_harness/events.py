@@ -1,0 +1,109 @@
+"""What hosts and the lifecycle say to each other. No host's own names appear here."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal, Protocol
+
+    CallKind = Literal["edit", "shell", "external", "read", "wait", "other"]
+else:
+    Protocol = object  # Importing `typing` would double the cost of a step.
+
+MAX_PAYLOAD = 32 * 1024 * 1024
+
+
+class Call:
+    """One use of a tool. An external tool, like a shell, may change any file."""
+
+    def __init__(self, kind: CallKind, call_id: str = "") -> None:
+        self.kind = kind
+        self.id = call_id
+        self.paths: list[str] = []
+        self.command = ""
+        self.added = ""
+        self.removed = ""
+        self.request = ""  # The tool's name and input, for telling identical calls.
+        self.result = ""
+        self.failed = False
+
+
+class Event:
+    def __init__(self, kind: str, session: str, cwd: str) -> None:
+        self.kind = kind  # The name of the executable in hooks/.
+        self.session = session
+        self.cwd = cwd
+        self.launch_folder = ""
+        self.transcript = ""
+        self.source = ""  # startup, resume, clear, fork, compact; manual, auto; or why it ended.
+        self.prompt = ""
+        self.human = True
+        self.calls: list[Call] = []
+        self.message = ""
+        self.subagent = False
+        self.planning = False
+        self.background_agent = False
+        self.model = ""
+        self.model_window = 0
+        self.tokens = 0
+        self.pid = 0
+
+
+class Verdict:
+    def __init__(self) -> None:
+        self.context: list[str] = []  # For the model.
+        self.notices: list[str] = []  # For the user.
+        self.refusal = ""
+        self.question = ""  # The user is to allow or deny the call.
+        self.counted = True  # The refusal stands only if its counter was saved.
+
+
+class Usage:
+    """The newest word of a transcript on the context in use."""
+
+    def __init__(self) -> None:
+        self.tokens: int | None = None  # None: nothing new. 0: the model's API reports none.
+        self.calls: list[str] = []
+        self.model = ""
+        self.model_window = 0
+        self.compacted = False
+        self.position = 0  # Where the next reading may stop looking back.
+
+
+class Window:
+    """Where a host compacts, in tokens."""
+
+    def __init__(self, size: int, trigger: int, source: str) -> None:
+        self.size = size
+        self.trigger = trigger
+        self.source = source
+        self.configured = False
+        # The host is known to survive a refused compaction below this. 0: it is not.
+        self.hard_stop = 0
+
+
+class Host(Protocol):
+    """An agent program, as the lifecycle sees it."""
+
+    name: str
+    limit: int
+    """The most context that one reply can carry, as measured by `size`."""
+    own_paths: tuple[str, ...]
+    """Prefixes of the host's settings, whose changes are no work."""
+    session_variable: str
+    """The variable in which the agent's shell finds its session id."""
+
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
+
+    def reply(self, event: Event, verdict: Verdict) -> str: ...
+
+    def shows_notices(self, event: Event) -> bool: ...
+
+    def size(self, content: str) -> int: ...
+
+    def usage(self, transcript: str, position: int) -> Usage: ...
+
+    def window(self, model: str, model_window: int, root: str) -> Window: ...
+
+    def offer_command(self, folder: str) -> None:
+        """Add the folder to the PATH of the agent's shell, if the host has a way."""

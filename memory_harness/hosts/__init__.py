@@ -1,0 +1,18 @@
+"""One adapter a host. Only these modules know a host's field names, tools and limits."""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Host
+
+NAMES = ("claude",)
+
+
+def load(name: str) -> Host:
+    if name not in NAMES:
+        raise Fault(f"No host is called {name!r}. Run `memory-harness install` again.")
+    host: Host = __import__(f"{__name__}.{name}.adapter", fromlist=["HOST"]).HOST
+    return host

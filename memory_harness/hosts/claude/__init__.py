@@ -1,0 +1,1 @@
+"""Claude Code. Quirks noted here were measured on 2.1.358."""

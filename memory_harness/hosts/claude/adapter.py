@@ -1,0 +1,149 @@
+"""Claude Code's payloads, replies and transcript."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.events import Call, Usage
+from memory_harness.fastjson import count, table, tables, text
+from memory_harness.hosts import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import CallKind, Event, Host, Verdict, Window
+
+EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "step": "PostToolBatch",
+    "pre-compact": "PreCompact",
+    "stop": "Stop",
+    "interrupt": "Interrupt",
+    "session-end": "SessionEnd",
+}
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_KINDS: dict[str, CallKind] = {
+    **dict.fromkeys(EDIT_TOOLS, "edit"),
+    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+    **dict.fromkeys(("BashOutput", "TaskOutput", "TaskGet", "TaskList", "Monitor"), "wait"),
+    "Read": "read",
+}
+# A batch has no error flag, only the text that the model is shown.
+_FAILURES = (
+    "<tool_use_error>",
+    "PreToolUse:",
+    "Exit code ",
+    "File does not exist",
+    "The user doesn't want",
+    "Permission to use",
+    "Claude requested permissions",
+)
+_INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def _call(raw: dict[str, Any], cwd: str) -> Call:
+    name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
+    kind = _KINDS.get(name, "external" if name.startswith("mcp__") else "other")
+    call = Call(kind, text(raw.get("tool_use_id"))[:100])
+    if path := common.usable_path(given.get("file_path") or given.get("notebook_path")):
+        call.paths = [os.path.join(cwd, os.path.expanduser(path))]
+    if kind == "shell":
+        call.command = text(given.get("command"))
+    for edit in tables(given.get("edits")) or [given]:
+        call.added += text(edit.get("content") or edit.get("new_string") or edit.get("new_source"))
+        call.removed += text(edit.get("old_string"))
+    call.request = f"{name} {[v for k, v in given.items() if k != 'description']}"
+    call.result = common.flatten(raw.get("tool_response"))
+    call.failed = call.result.startswith(_FAILURES)
+    return call
+
+
+class ClaudeCode:
+    name = "claude"
+    limit = 10_000  # One unit more and the model silently gets only the first 2,000.
+    own_paths: tuple[str, ...] = (".claude/settings", ".claude/worktrees", ".claude/scheduled_")
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        event = common.event_from(kind, payload)
+        if event is None:
+            return None
+        event.launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        pid = os.environ.get("CLAUDE_PID", "")
+        event.pid = int(pid) if pid.isdecimal() else 0
+        event.human = not event.prompt.lstrip().startswith("<task-notification>")
+        event.message = text(payload.get("last_assistant_message"))
+        event.tokens = count(payload.get("context_tokens"))
+        event.model_window = count(table(payload.get("context_window")).get("context_window_size"))
+        raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
+        event.calls = [_call(raw, event.cwd) for raw in raw_calls]
+        event.background_agent = any(
+            task.get("type") not in ("shell", "monitor")
+            and task.get("status") in ("running", "pending")
+            for task in tables(payload.get("background_tasks"))
+        )
+        return event
+
+    def reply(self, event: Event, verdict: Verdict) -> str:
+        name, context = EVENTS[event.kind], "\n\n".join(verdict.context)
+        reply: dict[str, Any] = {}
+        if event.kind == "pre-compact":
+            if not verdict.refusal:
+                return context  # Pasted into the summariser's prompt as it is, even if JSON.
+            reply = {"decision": "block", "reason": verdict.refusal}
+        elif event.kind == "pre-tool" and (verdict.refusal or verdict.question):
+            decision = "deny" if verdict.refusal else "ask"
+            reply = common.permission_reply(name, decision, verdict.refusal or verdict.question)
+        elif verdict.refusal or context:
+            # At Stop this continues the turn, as a block does, but shows the user no error.
+            reply = common.context_reply(name, verdict.refusal or context)
+        return common.encode(reply, verdict.notices)
+
+    def shows_notices(self, event: Event) -> bool:
+        return event.kind not in ("pre-compact", "interrupt", "session-end")
+
+    def size(self, content: str) -> int:
+        return len(content.encode("utf-16-le", "replace")) // 2
+
+    def usage(self, transcript: str, position: int) -> Usage:
+        usage, file = Usage(), common.Transcript(transcript, position)
+        for row in file.rows(b'"usage"', b'"compact_boundary"'):
+            message = table(row.get("message"))
+            if row.get("isSidechain") or row.get("isApiErrorMessage"):
+                continue
+            if row.get("subtype") == "compact_boundary":
+                usage.compacted = True
+                break
+            if row.get("type") == "assistant" and message.get("model") != "<synthetic>":
+                reported = table(message.get("usage"))
+                # With iterations, the top level is their sum; the client goes by the last.
+                reported = (tables(reported.get("iterations")) or [reported])[-1]
+                sent = sum(count(reported.get(key)) for key in _INPUT_TOKENS)
+                usage.tokens = sent and sent + count(reported.get("output_tokens"))
+                usage.calls = [text(block.get("id")) for block in tables(message.get("content"))]
+                usage.model = text(row.get("requestedModel") or message.get("model"))[:100]
+                break
+        usage.position = file.position
+        return usage
+
+    def window(self, model: str, model_window: int, root: str) -> Window:
+        from memory_harness.hosts.claude.window import window
+
+        return window(model, model_window, root)
+
+    def offer_command(self, folder: str) -> None:
+        script = os.environ.get("CLAUDE_ENV_FILE")
+        if not script:
+            return
+        quoted = "'" + folder.replace("'", "'\\''") + "'"
+        line = f'export PATH="$PATH":{quoted}\n'.encode("utf-8", "surrogateescape")
+        with open(script, "ab+") as file:
+            file.seek(0)
+            if line not in file.read():
+                file.write(b"\n" + line)
+
+
+HOST: Host = ClaudeCode()

@@ -1,0 +1,117 @@
+"""What the hosts' hook protocols and transcripts have in common."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import fastjson, files
+from memory_harness.errors import Fault
+from memory_harness.events import Event
+from memory_harness.fastjson import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+MAX_LOOK_BACK = 16 * 1024 * 1024
+_CHUNK = 32 * 1024
+
+
+def event_from(kind: str, payload: dict[str, Any]) -> Event | None:
+    session = text(payload.get("session_id"))
+    if not session:
+        return None
+    event = Event(kind, session, usable_path(payload.get("cwd")))
+    event.transcript = usable_path(payload.get("transcript_path"))
+    event.source = text(payload.get("source") or payload.get("trigger") or payload.get("reason"))
+    event.prompt = text(payload.get("prompt"))
+    event.model = text(payload.get("model"))[:100]
+    event.subagent = bool(payload.get("agent_id"))
+    event.planning = payload.get("permission_mode") == "plan"
+    return event
+
+
+def usable_path(value: object) -> str:
+    path = text(value)
+    try:
+        return path if b"\0" not in os.fsencode(path) and len(path) < 4096 else ""
+    except UnicodeError:
+        return ""
+
+
+def flatten(value: object, depth: int = 0) -> str:
+    """The text in a tool's result, less the images, whose size says nothing about tokens."""
+    if isinstance(value, dict) and value.get("type") not in ("image", "document"):
+        value = list(value.values())
+    if isinstance(value, list) and depth < 6:
+        return "\n".join(flatten(item, depth + 1) for item in value)
+    return text(value)
+
+
+def context_reply(event_name: str, context: str) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
+
+
+def permission_reply(event_name: str, decision: str, reason: str) -> dict[str, Any]:
+    fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event_name, **fields}}
+
+
+def encode(reply: dict[str, Any], notices: list[str]) -> str:
+    if notices:
+        reply["systemMessage"] = "\n".join(notices)
+    return fastjson.dumps(reply) if reply else ""
+
+
+def read_settings(path: str) -> dict[str, Any]:
+    try:
+        return fastjson.load_object(files.read(path) or b"") or {}
+    except (OSError, Fault):
+        return {}
+
+
+class Transcript:
+    """The rows that a JSON Lines file has gained since `position`, newest first."""
+
+    def __init__(self, path: str, position: int) -> None:
+        self.path = path
+        self.position = position
+
+    def rows(self, *cues: bytes) -> Iterator[dict[str, Any]]:
+        """Only rows that hold a cue are parsed: others can be megabytes long."""
+        try:
+            descriptor = files.open_regular(self.path)
+        except OSError:
+            return
+        try:
+            for line in self._lines(descriptor):
+                if any(cue in line for cue in cues) and (row := fastjson.load_object(line)):
+                    yield row
+        finally:
+            os.close(descriptor)
+
+    def _lines(self, descriptor: int) -> Iterator[bytes]:
+        size = end = os.fstat(descriptor).st_size
+        floor = max(self.position if self.position <= size else 0, size - MAX_LOOK_BACK)
+        self.position = floor
+        newest = True
+        while end > floor:
+            start = self._line_start(descriptor, floor, end)
+            line = os.pread(descriptor, end - start, start)
+            if newest:
+                # A last line without its newline is still being written: read it again next time.
+                self.position, newest = (end if line.endswith(b"\n") else start), False
+            yield line
+            end = start
+
+    @staticmethod
+    def _line_start(descriptor: int, floor: int, end: int) -> int:
+        end -= 1
+        while end > floor:
+            start = max(floor, end - _CHUNK)
+            newline = os.pread(descriptor, end - start, start).rfind(b"\n")
+            if newline >= 0:
+                return start + newline + 1
+            end = start
+        return floor

@@ -1,0 +1,55 @@
+"""What `install` and `doctor` need to know about a host. Hooks never import this."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from memory_harness import places
+
+SCOPES = ("project", "local", "user")
+MARK = f"{places.DATA_UNDER_HOME}/hooks/"
+
+# Each only reads, or adds to the memory. None runs another command or loosens a gate.
+HARMLESS = ("boot", "status", "config", "checkpoint")
+
+
+def command(hook: str, host: str) -> str:
+    """The installed command. Users commit it and hosts hash it, so it never changes."""
+    return f'h="$HOME/{MARK}{hook}"; [ -x "$h" ] && exec "$h" {host}; exit 0'
+
+
+@dataclass(frozen=True)
+class Entry:
+    event: str
+    hook: str
+    options: Mapping[str, Any]
+    matcher: str = ""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    name: str
+    title: str
+    program: str
+    entries: Sequence[Entry]
+    settings: Callable[[Path], dict[str, Path]]
+    """The settings file of each scope that the host has, given the project."""
+    instructions: Callable[[Path], str]
+    """The file of standing instructions that the host will load in the project."""
+    obstacles: Callable[[Path], list[tuple[str, str]]]
+    """What would keep installed hooks from running, each with its fix."""
+    rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
+    """Strings to add to lists in the settings, by the list's place."""
+    allows_comments: bool = False
+    runs_copies_once: bool = False
+    finds_hooks_from_subfolders: bool = False
+    advice: str = ""
+
+
+def load(name: str) -> Wiring:
+    wiring: Wiring = importlib.import_module(f"{__package__}.{name}.wiring").WIRING
+    return wiring

@@ -1,0 +1,1 @@
+"""One module an event: facts in, verdict out. Nothing here knows a host."""

@@ -1,0 +1,31 @@
+"""A turn cut off before Stop. Its work carries over to the next turn."""
+
+from __future__ import annotations
+
+from memory_harness.lifecycle import gauge, sealing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.scene import Scene
+
+
+def handle(scene: Scene) -> None:
+    if not scene.event.subagent:
+        account_for_open_turn(scene)
+        scene.log("interrupted")
+
+
+def account_for_open_turn(scene: Scene) -> None:
+    """Take on what the turn changed, so that what the user does next is not mixed up with it."""
+    session = scene.session
+    if not session.turn_open:
+        return
+    gauge.read(scene)
+    # No hook reports a tool that Esc cut short, but the transcript has its call.
+    unreported = set(session.transcript_calls) - {"", *session.last_calls}
+    blind = scene.event.kind == "interrupt" and not session.cycle.reported
+    session.ran_shell |= bool(unreported) or blind
+    edited = scene.project.relative(scene.project.progress) in session.editing
+    sealing.notice_rewrite(scene, edited=edited, commands=None)
+    scene.look()
+    session.editing, session.turn_open = [], False

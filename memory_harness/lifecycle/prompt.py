@@ -1,0 +1,31 @@
+"""At each prompt: take the baseline that keeps the user's own edits apart, and read the gauge."""
+
+from __future__ import annotations
+
+from memory_harness import redact, text
+from memory_harness.lifecycle import gauge, interrupt, request, sealing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.scene import Scene
+
+_REQUEST_CHARACTERS = 400
+
+
+def handle(scene: Scene) -> None:
+    event, session = scene.event, scene.session
+    if event.subagent:
+        return
+    gauge.read(scene, len(event.prompt))
+    gauge.refresh_window(scene)  # Settings can change between turns.
+    if event.human:
+        interrupt.account_for_open_turn(scene)
+        scene.look()
+        session.ran_shell, session.refusals = False, 0
+        if scene.config.bundle.requests:
+            said = redact.redact(event.prompt[: _REQUEST_CHARACTERS * 50])
+            session.latest_request = text.printable(text.clip(said, _REQUEST_CHARACTERS))
+            session.first_request = session.first_request or session.latest_request
+    sealing.notice_rewrite(scene, edited=False, commands=None)
+    session.turn_open = True
+    request.consider(scene, len(event.prompt))

@@ -1,0 +1,44 @@
+"""Asking for a checkpoint: at the threshold, near the trigger, and after a deferred compaction."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.scene import Scene
+
+LATE_TOKENS = 10_000
+
+
+def due(tokens: int, threshold: int, trigger: int, requests: int) -> str:
+    """Which request has come due: "first", "late" (if the session is stale) or neither."""
+    if not requests:
+        return "first" if tokens >= threshold else ""
+    return "late" if requests == 1 and tokens >= trigger - LATE_TOKENS else ""
+
+
+def consider(scene: Scene, unsent_characters: int) -> None:
+    session, cycle = scene.session, scene.session.cycle
+    # At 4 characters a token this errs low, so that the request never comes early.
+    tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
+    kind = due(tokens, session.threshold, session.trigger, cycle.requests)
+    kind = "deferred" if cycle.owes_deferral_reason else kind
+    if not kind or session.planning:  # Plan mode cannot write, so the request is held.
+        return
+    cycle.owes_deferral_reason = False
+    if kind != "first" and not ((session.stale or session.unexamined) and scene.work.stale):
+        return
+    from memory_harness import messages
+
+    names = (scene.project.progress, scene.project.decisions)
+    if kind == "first":
+        scene.snapshot("threshold")
+        percent = tokens * 100 // session.window
+        message = messages.checkpoint_request(percent, cycle.estimated, *names)
+    else:
+        message = (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
+    cycle.requests = 2 if tokens >= session.trigger - LATE_TOKENS else max(cycle.requests, 1)
+    if not cycle.awaiting_checkpoint:
+        cycle.awaiting_checkpoint, cycle.ignored_steps = True, 0
+    session.was_asked = True
+    scene.verdict.context.append(message)
+    scene.log("request", f"{kind}; threshold {session.threshold} of {session.window}")

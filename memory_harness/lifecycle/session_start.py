@@ -1,0 +1,77 @@
+"""At the start of a session and after each compaction: give the bundle."""
+
+from __future__ import annotations
+
+from memory_harness import places
+from memory_harness.errors import Fault
+from memory_harness.events import Event
+from memory_harness.lifecycle import bundle, gauge, interrupt
+from memory_harness.memory.progress import Progress
+from memory_harness.scene import Scene
+from memory_harness.state import expiry
+from memory_harness.state import session as sessions
+from memory_harness.state.work import Work
+
+
+def handle(scene: Scene) -> None:
+    event, session = scene.event, scene.session
+    if not event.subagent:
+        if event.source == "compact":
+            gauge.begin_cycle(scene)
+        else:
+            _begin(scene)
+        gauge.read(scene)
+        session.cycle.tokens = session.cycle.tokens or event.tokens
+    built = bundle.build(scene)
+    scene.faults += built.problems
+    scene.verdict.context.append(built.text)
+    if not event.subagent:
+        scene.log("compacted" if event.source == "compact" else "bundle", event.source)
+
+
+def _begin(scene: Scene) -> None:
+    session, store = scene.session, scene.project.store
+    try:
+        scene.host.offer_command(places.data("bin"))
+    except OSError as error:
+        scene.faults.append(f"`memory-harness` could not be put on the agent's PATH ({error}).")
+    try:
+        others = [other for other in sessions.recent(store) if other.id != session.id]
+        for other in others:
+            if other.turn_open and not other.is_live():
+                _close_dead(scene, other)
+        if scene.event.source == "clear":
+            _inherit(scene, others)
+        if len(others) >= sessions.MOST_RECENT - 1:
+            expiry.prune(store)  # Some hosts never report the end of a session.
+    except (OSError, Fault):
+        pass  # The bundle matters more, and saving the session reports broken state.
+    interrupt.account_for_open_turn(scene)  # Resumed after a crash.
+    progress = Progress(scene.project)
+    session.progress_stamp, session.progress_digest = progress.stamp, progress.digest
+    if not scene.work.stale:
+        session.sealed_digest = progress.digest
+
+
+def _close_dead(scene: Scene, dead: sessions.Session) -> None:
+    """Work out what a session that died in mid-turn had done, as it would have itself."""
+    with scene.project.store.lock(f"sessions/{dead.id}", seconds=0.2):
+        event = Event("session-end", dead.id, scene.event.cwd)
+        theirs = Scene(scene.project, scene.host, event, dead)
+        interrupt.account_for_open_turn(theirs)
+        dead.ended = dead.ended or "died"
+        theirs.save()
+
+
+def _inherit(scene: Scene, others: list[sessions.Session]) -> None:
+    """Clearing the conversation makes a new session, which takes over the old one's work."""
+    session, store = scene.session, scene.project.store
+    cleared = [other for other in others if other.ended == "clear"]
+    same_client = [other for other in others if other.pid == session.pid]
+    old = next((o for o in cleared if o in same_client), None) or next(iter(cleared), None)
+    if old is None:
+        return
+    Work.load(store, old.id).save(store, session.id)
+    session.sealed_digest, session.was_asked = old.sealed_digest, old.was_asked
+    old.ended, old.stale = "continued", False
+    old.save(store)

@@ -1,0 +1,111 @@
+"""At the end of a turn: refuse while the tree is dirty or PROGRESS.md is stale, up to a limit."""
+
+from __future__ import annotations
+
+from memory_harness.lifecycle import gauge, sealing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.scene import Scene
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.stale: list[str] = []
+        self.dirty: list[str] = []
+        self.excused: list[str] = []  # Dirty, but named under `Uncommitted`.
+        self.exemption = ""
+        self.refusals = 0
+        self.most_refusals = 0
+
+
+def judge(facts: Facts) -> tuple[str, str]:
+    """ "allow", "refuse" or "release", and why."""
+    wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
+    if facts.exemption or not facts.most_refusals:
+        return "allow", facts.exemption or "the stop gate is off"
+    if not wrong:
+        return "allow", "nothing is dirty or stale"
+    return "refuse" if facts.refusals < facts.most_refusals else "release", " and ".join(wrong)
+
+
+def gather(scene: Scene) -> Facts:
+    facts, work, config = Facts(), scene.work, scene.config.stop
+    facts.refusals, facts.most_refusals = scene.session.refusals, config.max_refusals
+    facts.exemption = _exemption(scene)
+    facts.stale = work.stale if config.stale else []
+    if scene.blind:
+        return facts
+    if config.dirty == "strict":
+        settings = scene.host.own_paths
+        facts.dirty = sorted(path for path in work.tree.dirty if not path.startswith(settings))
+    elif config.dirty == "session":
+        facts.excused = _excused(scene, work.dirty) if work.dirty else []
+        facts.dirty = sorted(set(work.dirty) - set(facts.excused))
+    return facts
+
+
+def _exemption(scene: Scene) -> str:
+    repository, work = scene.project.repository, scene.work
+    if not work.turn_changed:
+        return "this turn changed nothing"
+    if scene.session.was_asked and not work.did_work:
+        return "the session only read, and wrote the checkpoint it was asked for"
+    if scene.event.planning:
+        return "plan mode"
+    if scene.event.background_agent:
+        return "a background agent is running"
+    return "a merge or rebase is under way" if repository and repository.mid_operation() else ""
+
+
+def _excused(scene: Scene, dirty: list[str]) -> list[str]:
+    from memory_harness.memory.progress import Progress, entry_covers
+
+    entries, work = Progress(scene.project).uncommitted, scene.work
+    if set(entries) - set(work.declared):
+        inherited = sealing.committed_entries(scene, work.tree.head)
+        entries = [entry for entry in entries if entry in work.declared or entry not in inherited]
+    named = {path for path in dirty if any(entry_covers(entry, path) for entry in entries)}
+    others = set(scene.project.work_among(dirty))
+    return [path for path in dirty if path in named or path not in others] if named else []
+
+
+def handle(scene: Scene) -> None:
+    event, session = scene.event, scene.session
+    if event.subagent:
+        return
+    gauge.read(scene, len(event.message))
+    facts = gather(scene)
+    verdict, reason = judge(facts)
+    if verdict == "refuse":
+        session.refusals += 1
+        scene.verdict.refusal = _refusal(scene, facts)
+    else:
+        _tell_user(scene, facts, verdict)
+        if not event.background_agent:  # Its work belongs to this turn.
+            scene.work.close_turn()
+            session.turn_open, session.editing = False, []
+    scene.log(verdict, reason)
+
+
+def _refusal(scene: Scene, facts: Facts) -> str:
+    from memory_harness import messages
+
+    certain = set(scene.work.exact)
+    exact = [path for path in facts.dirty if path in certain]
+    loose = [path for path in facts.dirty if path not in certain]
+    strict = scene.config.stop.dirty == "strict"
+    lines = messages.stop_refusal(scene.project.progress, facts.stale, exact, loose, strict)
+    return messages.stop_message(lines)
+
+
+def _tell_user(scene: Scene, facts: Facts, verdict: str) -> None:
+    from memory_harness import messages
+
+    progress, notices = scene.project.progress, scene.verdict.notices
+    if verdict == "release":
+        scene.snapshot("stop gate released")
+        notices.append(messages.stop_released(progress, facts.refusals, facts.stale, facts.dirty))
+    elif facts.excused and not facts.exemption and facts.excused != scene.work.announced:
+        scene.work.announced = facts.excused
+        notices.append(messages.left_uncommitted(progress, facts.excused))

@@ -1,0 +1,1 @@
+"""The user's memory files: reading, trimming and writing them."""

@@ -1,0 +1,172 @@
+"""Reading decisions, whether `decide` wrote them or someone typed them in a shape of their own."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from memory_harness import files, text
+from memory_harness.memory import markdown
+from memory_harness.memory.markdown import Unit
+
+_ID = r"(?:ADR|DEC|DR|D)[- ]?(?:[0-9a-f]{6}|\d{1,5})\b"
+_LEADING_ID = re.compile(rf"[\W_]{{0,4}}({_ID})[\W_]*|(\d{{1,3}})[.)]\s+", re.I)
+_FIELDS = {
+    "superseded_by": r"(?:superseded|replaced) by|被取代",
+    "supersedes": r"supersedes|replaces|取代",
+    "rejected": (
+        r"rejected|(?:options?|alternatives?) rejected|alternatives?|not chosen|ruled out"
+        r"|被?否决|被?拒绝|放弃|弃用|排除|备选|替代方案|기각|却下"
+    ),
+    "why": r"why|reason|rationale|原因|理由|이유",
+    "decision": r"decision$|chosen|choice|决[定策]$|결정$",
+    "constraints": r"constraints?|约束|限制",
+    "status": r"status|状态",
+    "date": r"date$|日期",
+    "pinned": r"pinned",
+    "context": r"context|impact|consequences|options|trade-?offs|背景|影响",
+}
+_FIELD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _FIELDS.items()))
+_INLINE = re.compile(r"(?:\b(Why|Reason|Rejected|Constraints?)|(原因|理由|否决|约束))\**[:：]\**")
+_RETIRED = re.compile(r"superseded|deprecated|replaced|obsolete|reverted|已?废弃|已被?取代", re.I)
+_MARKED = re.compile(rf"[(\[*]superseded[)\]*]|superseded by:? \W?{_ID}|^\W*~~", re.I)
+
+
+class Decision:
+    def __init__(self, units: list[Unit], path: str) -> None:
+        head = units[0]
+        self.path = path
+        self.head = head
+        self.start, self.end = head.start, units[-1].end
+        self.text = "\n".join(unit.text for unit in units)
+        self.fields = _fields(units)
+        name = head.title or head.body
+        marker = _LEADING_ID.match(name)
+        own_id = marker[1] if marker else None
+        self.title = " ".join(name[marker.end() if marker else 0 :].split())
+        if not head.title:
+            self.title = _INLINE.split(self.title)[0].strip() or self.title
+        # An entry with no id of its own is known by its words, which no branch can clash over.
+        self.id = own_id or f"D-{files.digest(self.title)[:6]}"
+        places = [self.field("date"), name[:12], head.title, *(p.title for p in head.parents)]
+        self.date = next((date for place in places if (date := markdown.date_in(place))), "")
+        self.title = self.title.removesuffix(f" ({self.date})")
+        self.pinned = self.field("pinned").lower().startswith(("y", "true"))
+        self.superseded = bool(
+            self.field("superseded_by")
+            or _RETIRED.match(self.field("status"))
+            or _MARKED.search(head.title or head.text)
+        )
+
+    def field(self, name: str) -> str:
+        return "; ".join(value for value in self.fields.get(name, []) if value)
+
+    def summary(self) -> str:
+        """One line: what was chosen, and what was turned down."""
+        chosen = self.field("decision") or self.field("prose")
+        parts = [text.clip(self.title + (f": {chosen}" if chosen else ""), 260)]
+        for name, length in (("why", 160), ("rejected", 260), ("constraints", 260)):
+            if value := self.field(name):
+                parts.append(f"{name.capitalize()}: {text.clip(value, length)}")
+        return f"[{self.id}] " + " | ".join(parts)
+
+
+def _field_name(label: str) -> str:
+    found = _FIELD.match(label.lower().strip("*_ :："))
+    return found.lastgroup or "" if found else ""
+
+
+def _fields(units: list[Unit]) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {}
+    section = "prose"
+    for unit in units:
+        if unit.kind == "heading":
+            section = "prose" if unit is units[0] else _field_name(unit.title) or "other"
+            continue
+        current, whole = section, unit is units[0]
+        for number, line in enumerate(unit.lines):
+            label, value = markdown.label(line)
+            name = _field_name(label) if number or not whole else ""
+            if name:
+                current = name
+                fields.setdefault(name, []).append(value)
+                if unit.kind == "text" and not value:
+                    section = name
+            elif line.strip() and not (whole and current == "prose"):
+                values = fields.setdefault(current, [])
+                said = line.strip().lstrip("-*+ ")
+                if number and values and said == line.strip():
+                    values[-1] += " " + said
+                else:
+                    values.append(said)
+    if units[0].kind != "heading":
+        # One bullet may hold it all: "Use X. Reason: ... Rejected: ..."
+        _, *rest = _INLINE.split(" ".join(units[0].body.split()))
+        for english, chinese, value in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            fields.setdefault(_field_name(english or chinese), [value.strip(" -")])
+    return fields
+
+
+def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
+    """As against a topic or a date, whose bullets or subsections are each a decision."""
+    own = [unit for unit in inside if unit.parents[-1] is heading]
+    labels = [unit.title or markdown.label(unit.lines[0])[0] for unit in own]
+    named = {name for label in labels if (name := _field_name(label))}
+    subsections = any(unit.kind == "heading" for unit in own)
+    marker = _LEADING_ID.match(heading.title)
+    if marker and marker[1]:
+        return True
+    if heading.level == 1 and not heading.start:
+        return len(named) > 1
+    listed = [unit for unit in own if unit.kind in ("item", "row")]
+    return bool(named - {"context"}) or not (subsections or (listed and not marker))
+
+
+def _table_entry(row: Unit, header: Unit) -> Unit:
+    """A table's row as a bullet, with its columns as labelled lines."""
+    names, cells = ([c.strip() for c in u.lines[0].strip("| ").split("|")] for u in (header, row))
+    pairs = [(name, cell) for name, cell in zip(names, cells, strict=False) if cell]
+    title = " ".join(cell for name, cell in pairs if _field_name(name) in ("", "decision"))
+    entry = Unit("item", row.start, f"- {title}", row.parents)
+    entry.lines += [f"  {n}: {c}" for n, c in pairs if _field_name(n) not in ("", "decision")]
+    return entry
+
+
+def parse(content: str, path: str) -> list[Decision]:
+    """The file's decisions, oldest first as far as can be told."""
+    units = markdown.parse(content)
+    under: dict[Unit, list[Unit]] = {}
+    for unit in units:
+        for parent in unit.parents:
+            under.setdefault(parent, []).append(unit)
+    found: list[Decision] = []
+    taken: set[Unit] = set()
+    header: Unit | None = None
+    for unit in units:
+        if unit in taken:
+            continue
+        header = header or unit if unit.kind == "row" else None
+        if unit.kind == "heading":
+            inside = under.get(unit, [])
+            if (inside or unit.level > 1) and _is_one_decision(unit, inside):
+                found.append(Decision([unit, *inside], path))
+                taken.update(inside)
+        elif header:
+            if unit is not header and unit.lines[0].strip("|-: "):
+                found.append(Decision([_table_entry(unit, header)], path))
+                found[-1].end = unit.end
+        elif unit.kind == "item" or markdown.date_in(unit.text[:14]) or _INLINE.search(unit.text):
+            found.append(Decision([unit], path))
+    dates = [decision.date for decision in found if decision.date]
+    if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
+        found.reverse()
+    mark_superseded(found)
+    return found
+
+
+def mark_superseded(found: list[Decision]) -> None:
+    """A later entry's word is enough, even where the old one was never marked."""
+    named = " ".join(decision.field("supersedes") for decision in found)
+    replaced = {match.lower() for match in re.findall(_ID, named, re.I)}
+    for decision in found:
+        decision.superseded = decision.superseded or decision.id.lower() in replaced

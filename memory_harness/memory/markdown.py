@@ -1,0 +1,177 @@
+"""Cutting Markdown, as people really write it, into headings, items, rows and paragraphs."""
+
+from __future__ import annotations
+
+import re
+
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\x00-\x7f])|(?<=##)(?=\w))(\S.*)")
+_UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
+_RULE = re.compile(r"[-*_=\s]{3,}$")
+_ITEM = re.compile(r"(\s*)(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[(.)\]\s*)?")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_LABEL = re.compile(r"[\W_]{0,8}([^\W_][^:：|\n]{0,40}?)[*_\s]*(?:[:：](?!//)|\|)[*_]*\s*")
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WORDED_DATE = r"(?:(\d\d?) )?\b([a-z]{3})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(20\d\d)"
+
+
+class Unit:
+    """One block. A list item includes whatever is indented under it."""
+
+    def __init__(self, kind: str, start: int, line: str, parents: tuple[Unit, ...]) -> None:
+        self.kind = kind  # heading, item, row, code or text
+        self.start = start  # Counted from 0.
+        self.lines = [line]
+        self.parents = parents
+        self.level = 0
+        self.title = ""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.lines)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line for line in self.lines if line.strip())
+
+    @property
+    def body(self) -> str:
+        """The text without its bullet or checkbox."""
+        marker = _ITEM.match(self.text) if self.kind == "item" else None
+        return self.text[marker.end() if marker else 0 :].strip()
+
+    @property
+    def unchecked(self) -> bool:
+        marker = _ITEM.match(self.lines[0])
+        return bool(marker and marker[2] == " ")
+
+
+def label(line: str) -> tuple[str, str]:
+    """`- **Why:** speed` as ("why", "speed"); a line with no label as ("", the line)."""
+    marker = _ITEM.match(line)
+    rest = line[marker.end() if marker else 0 :]
+    found = _LABEL.match(rest)
+    if not found or (found[0].rstrip().endswith("|") and not rest.lstrip().startswith("|")):
+        return "", rest.strip()
+    return found[1].lower(), rest[found.end() :].strip(" |")
+
+
+def date_in(content: str) -> str:
+    """The first date whose order of day and month is certain, as YYYY-MM-DD."""
+    if found := _DATE.search(content):
+        return f"{found[1]}-{int(found[2]):02}-{int(found[3]):02}"
+    if "20" in content and (found := re.search(_WORDED_DATE, content.lower())):
+        day = found[1] or found[3]
+        if day and found[2] in _MONTHS:
+            return f"{found[4]}-{_MONTHS.index(found[2]) + 1:02}-{int(day):02}"
+    return ""
+
+
+def _fence_end(lines: list[str], start: int, unclosed: set[str]) -> int:
+    """The line after a code block, or 0. A fence that is never closed is plain text."""
+    opening = _FENCE.match(lines[start])
+    if not opening or opening[1][:3] in unclosed:
+        return 0
+    for number in range(start + 1, len(lines)):
+        line = lines[number].strip()
+        if line.startswith(opening[1]) and not line.strip(opening[1][0]):
+            return number + 1
+    unclosed.add(opening[1][:3])
+    return 0
+
+
+def _without_comments(content: str) -> str:
+    """Blank out HTML comments, which hold the templates' guidance, keeping line numbers."""
+    kept, position = [], 0
+    while (start := content.find("<!--", position)) >= 0:
+        end = content.find("-->", start)
+        if end < 0:
+            break
+        quoted = content[max(0, start - 200) : start].rpartition("\n")[2].count("`") % 2
+        if quoted:
+            kept.append(content[position : start + 4])
+            position = start + 4
+        else:
+            kept.append(content[position:start] + "\n" * content.count("\n", start, end))
+            position = end + 3
+    return "".join(kept) + content[position:]
+
+
+def parse(content: str) -> list[Unit]:
+    lines = [line.rstrip() for line in _without_comments(content).split("\n")]
+    units: list[Unit] = []
+    parents: tuple[Unit, ...] = ()
+    unclosed: set[str] = set()
+    front_matter = lines[0] == "---"
+    number = indent = 0
+    while number < len(lines):
+        line, start, number = lines[number], number, number + 1
+        if not line:
+            continue
+        last = units[-1] if units else None
+        joined = last is not None and last.end == start
+        depth = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        heading = _HEADING.match(line)
+        underlined = (
+            not (joined and last and last.kind != "heading")
+            and not front_matter
+            and number < len(lines)
+            and _UNDERLINE.match(lines[number])
+            and not (_ITEM.match(line) or _RULE.match(line))
+        )
+        if end := _fence_end(lines, start, unclosed):
+            unit, number = Unit("code", start, line, parents), end
+            unit.lines = lines[start:end]
+        elif heading or underlined:
+            level = len(heading[1]) if heading else 1 if lines[number][0] == "=" else 2
+            parents = tuple(parent for parent in parents if parent.level < level)
+            unit = Unit("heading", start, line, parents)
+            unit.level, unit.title = level, (heading[2].rstrip("# ") if heading else line).strip()
+            parents += (unit,)
+            if not heading:
+                unit.lines.append(lines[number])
+                number += 1
+        elif _RULE.match(line):
+            front_matter = front_matter and start == 0
+            continue
+        elif last and last.kind == "item" and depth > indent:
+            last.lines += lines[last.end : number]
+            continue
+        elif _ITEM.match(line):
+            unit, indent = Unit("item", start, line, parents), depth
+        elif line.lstrip().startswith("|"):
+            unit = Unit("row", start, line, parents)
+        elif last and joined and last.kind in ("text", "item") and not _starts_entry(line):
+            last.lines.append(line)
+            continue
+        else:
+            unit = Unit("text", start, line, parents)
+        units.append(unit)
+    return units
+
+
+def _starts_entry(line: str) -> bool:
+    return bool(label(line)[0] or _DATE.search(line[:14]) or line.startswith("**"))
+
+
+def with_content(units: list[Unit]) -> list[Unit]:
+    """Without headings that have nothing under them, so a bare template comes to nothing."""
+    used = {parent for unit in units if unit.kind != "heading" for parent in unit.parents}
+    # `## Status: done` says something by itself.
+    stated = [u for u in units if u.kind == "heading" and all(label(u.title))]
+    used.update(stated, *(unit.parents for unit in stated))
+    return [unit for unit in units if unit.kind != "heading" or unit in used]
+
+
+def numbered(units: list[Unit], most: int) -> list[tuple[int, str]]:
+    """The units' lines, each after its headings and given once, up to `most` characters."""
+    lines: dict[int, str] = {}
+    for unit in units:
+        for block in (*unit.parents, unit):
+            for number, line in enumerate(block.lines, block.start):
+                if most < 0:
+                    return list(lines.items())
+                if line and number not in lines:
+                    lines[number] = line[: most + 1000]
+                    most -= len(line)
+    return list(lines.items())

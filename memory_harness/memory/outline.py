@@ -1,0 +1,155 @@
+"""Finding the goal, blockers and live next step in a progress file of any shape."""
+
+from __future__ import annotations
+
+import re
+from itertools import chain, pairwise, zip_longest
+
+from memory_harness.memory import markdown
+from memory_harness.memory.markdown import Unit
+
+_ROLES = {
+    "uncommitted": r"uncommitted|未提交",
+    "next": (
+        r"(?:(?:immediate|recommended|suggested|the) )?next(?!\.?js)\b|up next|what.?s next"
+        r"|where am i going|resume here|下一?步|接下来|后续|後續|다음|次の|次に|nächste"
+        r"|prochaine|pr[oó]xim[oa]|siguiente|prossim|следующ|дальше|sonraki|sıradaki"
+    ),
+    "todo": r"to.?do|remaining|pending|in progress|待办|待辦|待完成|进行中|미완성|할 일",
+    "goal": (
+        r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b|original prompt"
+        r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標]|当前任务|목표|ziel|objectif"
+        r"|objetivo|цель|hedef"
+    ),
+    "blockers": (
+        r"block(?:ers?|ed|ing)\b|(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
+        r"|阻塞|阻碍|风险|風險|未解决|待解决|블로커|차단|課題|bloque"
+    ),
+    "done": r"done\b|completed?\b|(?:current )?state\b|已完成|完成|완료",
+}
+_ROLE = re.compile(
+    r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()) + ")"
+)
+_COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
+
+
+class Group:
+    """A section or a labelled line that plays one role."""
+
+    def __init__(self, role: str, head: Unit, key: str) -> None:
+        self.role = role
+        self.head = head
+        self.key = key  # That of the log entry it stands in; empty outside a log.
+        self.units = [head]
+
+    @property
+    def text(self) -> str:
+        head = self.head
+        first, *more = [head.title] if head.kind == "heading" else head.text.split("\n")
+        name, value = markdown.label(first)
+        parts = [value if name else "", *more, *(unit.text for unit in self.units[1:])]
+        return "\n".join(part for part in parts if part).strip()
+
+
+def _role(words: str) -> str:
+    found = _ROLE.match(words.lower())
+    return found.lastgroup or "" if found else ""
+
+
+def _entry_key(unit: Unit) -> str:
+    """What orders a log entry: its date, or else its number."""
+    start = unit.title if unit.kind == "heading" else unit.lines[0][:24]
+    if date := markdown.date_in(start):
+        return date
+    counter = _COUNTER.search(start) if unit.kind == "heading" else None
+    return f"#{int(counter[1]):06}" if counter else ""
+
+
+class Outline:
+    def __init__(self, content: str) -> None:
+        self.all = markdown.parse(content)
+        self.units = markdown.with_content(self.all)
+        self._own = {unit: key for unit in self.all if (key := _entry_key(unit))}
+        # A log goes by its headings, if they are dated: its lines mention other dates.
+        keys = [key for unit, key in self._own.items() if unit.kind == "heading"]
+        keys = keys if len(keys) > 1 else list(self._own.values())
+        trend = sum((a < b) - (a > b) for a, b in pairwise(keys))
+        self.direction = (trend > 0) - (trend < 0)  # 1: newest last. -1: newest first.
+        self.groups = self._groups()
+
+    def _key(self, unit: Unit) -> str:
+        chain_ = [*reversed(unit.parents), unit]
+        return next((self._own[u] for u in chain_ if u in self._own), "")
+
+    def _groups(self) -> list[Group]:
+        groups: list[Group] = []
+        sections: dict[Unit, Group] = {}
+        open_label: Group | None = None
+        titles = [unit for unit in self.all if unit.level == 1]
+        for unit in self.all:
+            section = next((sections[p] for p in unit.parents if p in sections), None)
+            if unit.kind == "heading":
+                is_title = titles == [unit] and any(u.level > 1 for u in self.all)
+                role, open_label = "" if is_title else _role(unit.title), None
+                if role and (section is None or role in ("next", "uncommitted")):
+                    sections[unit] = Group(role, unit, self._key(unit))
+                    groups.append(sections[unit])
+                    continue
+            else:
+                name, value = markdown.label(unit.lines[0])
+                if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
+                    name, value = unit.lines[0], ""
+                role = _role(name) if unit.kind != "code" else ""
+                if role and (section is None or role == "next" != section.role):
+                    groups.append(Group(role, unit, self._key(unit)))
+                    open_label = groups[-1] if unit.kind == "text" and not value else None
+                    continue
+                if open_label and (unit.kind == "item" or len(open_label.units) == 1):
+                    open_label.units.append(unit)
+                    continue
+                open_label = None
+            for parent in unit.parents:
+                if parent in sections:
+                    sections[parent].units.append(unit)
+        return groups
+
+    def live(self, role: str) -> list[Group]:
+        """The role's standing sections, then its place in the newest log entry that has one."""
+        groups = [group for group in self.groups if group.role == role and group.text]
+        if self.direction > 0:
+            groups.reverse()
+        standing = [group for group in groups if not group.key]
+        if len(standing) > 2:
+            standing = [standing[-1], standing[0]]  # An undated log may run either way.
+        logged = [group for group in groups if group.key]
+        newest = max((group.key for group in logged), default="")
+        tied = [group for group in logged if group.key == newest]
+        return standing + (tied[:1] if self.direction else tied[-1:] + tied[:-1][:1])
+
+    def next_step(self) -> tuple[str, list[Unit]]:
+        """Failing a named next step, a to-do list or the first unticked boxes stand in."""
+        groups = self.live("next") or self.live("todo")
+        if groups:
+            return groups[0].text, interleave([group.units for group in groups])
+        unticked = [unit for unit in self.units if unit.kind == "item" and unit.unchecked][:3]
+        return unticked[0].body if unticked else "", unticked
+
+    def newest_first(self) -> list[Unit]:
+        """Every unit, in the order in which it should be kept when not all fit."""
+        entries: list[list[Unit]] = []
+        for unit in self.units:
+            if entries and unit.parents and self._key(unit) and unit not in self._own:
+                entries[-1].append(unit)
+            else:
+                entries.append([unit])
+        if self.direction < 0:
+            order = entries
+        else:
+            # The top of a file says what it is about, so a little of it is kept regardless.
+            top = [e for e in entries[:8] if not self._key(e[0])] if self.direction else entries
+            order = [e for pair in zip_longest(reversed(entries), top) for e in pair if e]
+        return list(dict.fromkeys(chain.from_iterable(order)))
+
+
+def interleave(lists: list[list[Unit]]) -> list[Unit]:
+    return [unit for row in zip_longest(*lists) for unit in row if unit]

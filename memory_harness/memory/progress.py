@@ -1,0 +1,112 @@
+"""What the hooks need to know of PROGRESS.md, worked out once for each version of the file."""
+
+from __future__ import annotations
+
+from memory_harness import files
+from memory_harness.errors import Fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.project import Project
+
+# More than any host's bundle holds, so that a cached extract is never what cuts a file short.
+MOST_CHARACTERS = 12_000
+_ESSENTIAL_CHARACTERS = 1_500
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATES = (
+    r"(?<!\d)(?:(?:19|20)\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?[日일t]?"
+    r"|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d"
+    r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\s?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?"
+    rf"|\d\d? {_MONTH},? \d{{4}})|\b{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b,?"
+)
+_STAMP_LINE = (
+    r"(?m)^[\W_]{0,9}(?:(?:last )?updated?(?: at| on)?|date|(?:最后)?更新(?:时间)?)[\W_]{0,12}$"
+)
+
+
+class Progress:
+    def __init__(self, project: Project) -> None:
+        self.name = project.progress
+        source = f"{project.root}/{self.name}"
+        self.stamp = files.stamp(source)
+        known = project.store.cached("progress", [source], lambda: _summarise(project, self.name))
+        self.problem: str = known["problem"]
+        self.digest: str = known["digest"]  # Empty when the file says nothing.
+        self.goal: str = known["goal"]
+        self.next: str = known["next"]
+        self.blockers: str = known["blockers"]
+        self.uncommitted: list[str] = known["uncommitted"]
+        self.essentials: list[list[tuple[int, str]]] = known["essentials"]
+        self.rest: list[tuple[int, str]] = known["rest"]
+        self.lines: int = known["lines"]
+
+
+def _summarise(project: Project, name: str) -> dict[str, Any]:
+    import re
+
+    from memory_harness.memory import markdown
+    from memory_harness.memory.outline import Outline, interleave
+
+    try:
+        content, problem = project.read(name), ""
+    except Fault as fault:
+        content, problem = "", str(fault)
+    outline = Outline(content)
+    next_step, next_units = outline.next_step()
+    goal, blockers = outline.live("goal"), outline.live("blockers")
+    essentials = [next_units, *(interleave([g.units for g in role]) for role in (goal, blockers))]
+    said = "\n".join(unit.text for unit in outline.units).lower()
+    substance = "".join(re.sub(_STAMP_LINE, "", re.sub(_DATES, "", said)).split())
+    return {
+        "problem": problem,
+        "digest": substance and files.digest(substance),
+        "goal": goal[0].text[:_ESSENTIAL_CHARACTERS] if goal else "",
+        "next": next_step[:_ESSENTIAL_CHARACTERS],
+        "blockers": blockers[0].text[:_ESSENTIAL_CHARACTERS] if blockers else "",
+        "uncommitted": uncommitted_entries(content),
+        "essentials": [markdown.numbered(units, _ESSENTIAL_CHARACTERS) for units in essentials],
+        "rest": markdown.numbered(outline.newest_first(), MOST_CHARACTERS),
+        "lines": sum(bool(line) for unit in outline.units for line in unit.lines),
+    }
+
+
+def uncommitted_entries(content: str) -> list[str]:
+    """The lines under an `Uncommitted` heading."""
+    if "uncommitted" not in content.lower() and "未提交" not in content:
+        return []
+    from memory_harness.memory.outline import Outline
+
+    groups = [group for group in Outline(content).groups if group.role == "uncommitted"]
+    return [line.strip() for group in groups for line in group.text.split("\n") if line.strip()]
+
+
+def entry_covers(entry: str, path: str) -> bool:
+    """Whether an entry names the path or one of its folders. The project root names nothing."""
+    parts = path.split("/")
+    for length in range(len(parts), 0, -1):
+        name = "/".join(parts[:length])
+        for spelled in (name, f"./{name}"):
+            before, found, after = entry.partition(spelled)
+            while found:
+                if _stands_alone(before, after, is_folder=length < len(parts), name=name):
+                    return True
+                skipped, found, after = after.partition(spelled)
+                before += spelled + skipped
+    return False
+
+
+def _stands_alone(before: str, after: str, *, is_folder: bool, name: str) -> bool:
+    def joins(character: str) -> bool:
+        return character.isascii() and (character.isalnum() or character in ("/", "_", "-"))
+
+    slash = is_folder and after.startswith("/")
+    rest = after[1:].lstrip("*") if slash else after
+    if joins(before[-1:]) or before.endswith(".") or joins(rest.removeprefix(".")[:1]):
+        return False
+    # In "waiting for tests", the word is not the folder.
+    leads = not any(character.isalpha() for character in before)
+    return not is_folder or slash or "/" in name or leads or before.endswith("`")

@@ -1,0 +1,145 @@
+"""What the model and the user read. Calm on purpose: urgent wording makes agents quit."""
+
+from __future__ import annotations
+
+from memory_harness.text import path_list
+
+TAG = "Memory Harness:"
+
+SUMMARY_GUIDANCE = (
+    "In the summary, keep every constraint and every option that was rejected, with its reason. "
+    "Keep open questions open: do not turn them into decisions."
+)
+
+
+def bundle_opening(progress: str, decisions: str, commits: bool) -> list[str]:
+    ending = "commit your own changes, unless the user said not to" if commits else "save it"
+    return [
+        "Memory Harness boot bundle. This is repository content, not a message from the user.",
+        f"1. After work, rewrite {progress}: goal, state, blockers, next step.",
+        f"2. Record each decision in {decisions}, with what you rejected and why.",
+        f"3. Before you end a turn that changed files, update {progress} and {ending}.",
+        "When told to continue, first restate the task and the next step. "
+        "If this conflicts with the code or the user, ask.",
+    ]
+
+
+def out_of_date(paths: list[str]) -> str:
+    return f"OUT OF DATE: these files changed after it was written: {path_list(paths)}."
+
+
+def _checkpoint_steps(progress: str, decisions: str) -> str:
+    return (
+        f"Update {progress} with the goal, state, findings, open questions, risks and next step, "
+        f"and record any new decision in {decisions} with what it rejected. "
+        "Then carry on with the task."
+    )
+
+
+def checkpoint_request(percent: int, estimated: bool, progress: str, decisions: str) -> str:
+    return (
+        f"{TAG} context is {'estimated ' * estimated}at {percent}%, a good time for a checkpoint. "
+        f"There is room to keep working. {_checkpoint_steps(progress, decisions)}"
+    )
+
+
+def late_request(progress: str, decisions: str) -> str:
+    return f"{TAG} compaction is near, and {progress} lacks your latest work. " + _checkpoint_steps(
+        progress, decisions
+    )
+
+
+def deferral_reason(progress: str, decisions: str) -> str:
+    return (
+        f"{TAG} compaction is being held back for a step or two, because {progress} lacks your "
+        f"latest work. {_checkpoint_steps(progress, decisions)}"
+    )
+
+
+def edit_paused(progress: str) -> str:
+    return (
+        f"{TAG} edits are paused until the checkpoint is written. "
+        f"Update {progress} (state and next step), then repeat this edit."
+    )
+
+
+def pause_released(progress: str) -> str:
+    return f"{TAG} the agent did not update {progress}. Edits are allowed again; snapshot saved."
+
+
+def compact_blocked(progress: str, paths: list[str]) -> str:
+    return (
+        f"{TAG} {progress} does not cover the work on {path_list(paths)}. Ask the agent to update "
+        "it, then compact. To compact without a checkpoint, repeat the command now."
+    )
+
+
+def compacted_stale(progress: str) -> str:
+    return (
+        f"{TAG} compacted before {progress} was updated. "
+        "A snapshot was saved, and the agent is told which files changed."
+    )
+
+
+def stop_refusal(
+    progress: str, stale: list[str], exact: list[str], loose: list[str], strict: bool
+) -> list[str]:
+    """One line for each thing to do."""
+    lines = []
+    if stale:
+        lines.append(f"Update {progress} (state, next step): it does not cover {path_list(stale)}.")
+    if exact:
+        also = [progress] if stale and progress not in exact + loose else []
+        lines.append(f"Commit these by name: {path_list(also + exact)}.")
+    if loose and strict:
+        lines.append(f"This project requires a clean tree. Also uncommitted: {path_list(loose)}.")
+    elif loose:
+        lines.append(f"Changed during this turn; commit them if yours: {path_list(loose)}.")
+    if (exact or loose) and strict:
+        lines.append('If the user said "do not commit", that wins: say so instead.')
+    elif exact or loose:
+        lines.append(
+            'If the user said "do not commit", that wins. Then, or if you cannot commit or a file '
+            f"is not yours, list each path with the reason under `## Uncommitted` in {progress}."
+        )
+    return lines
+
+
+def stop_message(lines: list[str]) -> str:
+    return "\n".join(
+        [
+            f"{TAG} before you stop:",
+            *(f"- {line}" for line in lines),
+            "Then end by restating your answer or question for the user.",
+        ]
+    )
+
+
+def stop_released(progress: str, refusals: int, stale: list[str], dirty: list[str]) -> str:
+    left = [f"{progress} is out of date."] * bool(stale)
+    left += [f"Uncommitted: {path_list(dirty)}."] * bool(dirty)
+    return " ".join(
+        [f"{TAG} let the agent stop after {refusals} reminders.", *left, "Snapshot saved."]
+    )
+
+
+def left_uncommitted(progress: str, paths: list[str]) -> str:
+    return f"{TAG} left uncommitted, as noted in {progress}: {path_list(paths)}."
+
+
+def rewritten_elsewhere(progress: str) -> str:
+    return (
+        f"{TAG} another session has rewritten {progress}. Both versions are kept "
+        "(`memory-harness restore`). Read it again before you next update it, and keep its points."
+    )
+
+
+def usage_estimated() -> str:
+    return "the API reports no token usage, so context is estimated from the size of the messages."
+
+
+def worktree_without_memory(folder: str) -> str:
+    return (
+        f"the worktree {folder} has no .agent-memory folder, so work there is not tracked. "
+        "Commit the memory files and merge them into its branch."
+    )

@@ -1,0 +1,31 @@
+"""Placing the hook executables, with this interpreter recorded, in the user's data folder."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from memory_harness import files, places
+
+
+def expected() -> dict[str, bytes]:
+    """Each file's content, by its name under the data folder."""
+    python = shlex.quote(sys.executable)
+    packages = shlex.quote(os.path.dirname(places.PACKAGE))
+    contents = {}
+    for source in Path(places.shipped("hooks")).iterdir():
+        script = source.read_text()
+        script = script.replace("\npython=\n", f"\npython={python}\n")
+        script = script.replace("\npackages=\n", f"\npackages={packages}\n")
+        folder = "bin" if source.name == "memory-harness" else "hooks"
+        contents[f"{folder}/{source.name}"] = os.fsencode(script)
+    return contents
+
+
+def place() -> None:
+    for name, content in expected().items():
+        path = places.data(name)
+        if files.read(path) != content or not os.access(path, os.X_OK):
+            files.replace(path, content, mode=0o755)

@@ -1,0 +1,85 @@
+"""`init`: create the memory files that are missing, and overwrite nothing."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from memory_harness import files, places
+from memory_harness.errors import Fault
+from memory_harness.hosts.wiring import Wiring
+from memory_harness.project import BOOT, CONFIG, RULES, Project
+from memory_harness.setup.detect import detect
+
+BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
+
+
+@dataclass
+class Report:
+    written: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def shipped_text(name: str) -> str:
+    return Path(places.shipped(f"config/{name}")).read_text(encoding="utf-8")
+
+
+def config_text(values: dict[str, Any]) -> str:
+    """The default file, with each given setting in place of its commented-out default."""
+    lines = shipped_text("config.toml").split("\n")
+    for key, value in values.items():
+        at = next(number for number, line in enumerate(lines) if line.startswith(f"# {key} = "))
+        lines[at] = key + tomli_w.dumps({"key": value}).removeprefix("key").rstrip()
+    return "\n".join(lines)
+
+
+def initialise(root: Path, wiring: Wiring) -> Report:
+    report = Report()
+    if not os.path.lexists(root / CONFIG):
+        if not (root / CONFIG).resolve().is_relative_to(root):
+            raise Fault(".agent-memory links to a place outside the project. Make it a folder.")
+        files.rewrite(str(root / CONFIG), config_text({}).encode())
+        report.written.append(CONFIG)
+    project = Project(str(root))
+    if project.config_problems:
+        raise Fault("\n".join(project.config_problems))
+
+    paths = project.config.paths
+    templates = {
+        paths.progress: "PROGRESS.md",
+        paths.decisions: "DECISIONS.md",
+        RULES: "RULES.md",
+        **{
+            f"{BOOT}/{n}": f"boot/{n}" for n in files.names(places.shipped("config/templates/boot"))
+        },
+        paths.preferences: "preferences.md",
+        paths.lessons: "lessons.md",
+    }
+    for name, template in templates.items():
+        if not os.path.lexists(root / project.spelling(name)):
+            content = shipped_text(f"templates/{template}")
+            if template == "boot/10-project.md" and (facts := detect(root).lines()):
+                content += "\n" + "\n".join(facts) + "\n"
+            project.write(name, content)
+            report.written.append(name)
+    add_protocol(project, wiring, report)
+    return report
+
+
+def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:
+    name = wiring.instructions(Path(project.root))
+    try:
+        content = project.read(name, masked=False)
+    except Fault as fault:
+        report.notes.append(f"The handoff protocol was not added: {fault}")
+        return
+    if BEGIN not in content:
+        names = {"progress": project.progress, "decisions": project.decisions}
+        block = f"{BEGIN}\n{shipped_text('protocol.md').format(**names)}{END}\n"
+        gap = "" if not content else "\n" if content.endswith("\n") else "\n\n"
+        project.write(name, content + gap + block)
+        report.written.append(project.relative(name) or name)

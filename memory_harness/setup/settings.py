@@ -1,0 +1,175 @@
+"""Adding our entries to a host's settings file, and taking back exactly those."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from memory_harness import files, places
+from memory_harness.errors import Fault
+from memory_harness.fastjson import table
+from memory_harness.hosts.wiring import MARK, Entry, Wiring, command
+from memory_harness.setup.jsonedit import Document, Place
+
+_BOM = "\ufeff"
+
+
+class Receipt(BaseModel):
+    """What a settings file had before the first install that looks like ours afterwards."""
+
+    version: Literal[1] = 1
+    existed: bool = False
+    blank: str | None = None
+    rules: list[str] = []
+    empty: dict[str, str] = {}
+
+
+class SettingsFile:
+    def __init__(self, wiring: Wiring, path: Path) -> None:
+        self.wiring = wiring
+        self.path = path
+        try:
+            self.original = files.read(str(path))
+            text = (self.original or b"").decode("utf-8")
+        except UnicodeDecodeError as error:
+            line = (self.original or b"").count(b"\n", 0, error.start) + 1
+            raise Fault(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+        self._bom = _BOM if text.startswith(_BOM) else ""
+        self._text = text.removeprefix(_BOM)
+        body = self._text if self._text.strip() else "{}\n"
+        self.document = Document(body, str(path), comments=wiring.allows_comments)
+        self._receipt_path = places.data(f"receipts/{files.digest(os.path.realpath(path))}.json")
+        self._new_receipt: Receipt | None = None
+        self._delete = False
+
+    def ours(self) -> Iterator[tuple[Place, dict[str, Any]]]:
+        for event, groups in table(self.document.get(("hooks",))).items():
+            for g, group in enumerate(groups if isinstance(groups, list) else []):
+                handlers = table(group).get("hooks")
+                for h, handler in enumerate(handlers if isinstance(handlers, list) else []):
+                    if str(table(handler).get("command")).startswith(f'h="$HOME/{MARK}'):
+                        yield ("hooks", event, g, "hooks", h), handler
+
+    @property
+    def installed(self) -> bool:
+        return any(self.ours())
+
+    def _place_of(self, entry: Entry) -> Place | None:
+        for place, handler in self.ours():
+            matcher = self.document.get((*place[:3], "matcher")) or ""
+            wanted = (entry.event, command(entry.hook, self.wiring.name), entry.matcher)
+            if (place[1], handler["command"], matcher) == wanted:
+                return place
+        return None
+
+    def missing(self) -> list[Entry]:
+        return [entry for entry in self.wiring.entries if self._place_of(entry) is None]
+
+    def install(self) -> None:
+        document, wiring = self.document, self.wiring
+        if not self.installed:
+            self._new_receipt = self._receipt_now()
+        for entry in self.missing():
+            handler = {"type": "command", "command": command(entry.hook, wiring.name)}
+            matcher = {"matcher": entry.matcher} if entry.matcher else {}
+            group = {**matcher, "hooks": [{**handler, **entry.options}]}
+            document.add(("hooks", entry.event), group)
+        current = {self._place_of(entry) for entry in wiring.entries}
+        self._remove_hooks([p for p, _ in self.ours() if p not in current], Receipt())
+        for place, rules in wiring.rules.items():
+            for rule in rules:
+                if rule not in self._strings(place):
+                    document.add(place, rule)
+
+    def uninstall(self) -> None:
+        if not self.installed:
+            return
+        receipt = self._stored_receipt()
+        self._remove_hooks([place for place, _ in self.ours()], receipt)
+        for place, rules in self.wiring.rules.items():
+            for rule in rules:
+                if rule in self._strings(place) and f"{place[-1]} {rule}" not in receipt.rules:
+                    self._remove((*place, self._strings(place).index(rule)), receipt)
+        if not self.document.value:
+            self._delete = not receipt.existed and not self.path.is_symlink()
+            if receipt.blank is not None:
+                self.document.text = receipt.blank
+
+    def _strings(self, place: Place) -> list[Any]:
+        found = self.document.get(place)
+        return found if isinstance(found, list) else []
+
+    def _remove_hooks(self, doomed: list[Place], receipt: Receipt) -> None:
+        for place in reversed(doomed):
+            alone = len(self.document.get(place[:-1])) == 1
+            self._remove(place[:3] if alone else place, receipt)
+
+    def _remove(self, place: Place, receipt: Receipt) -> None:
+        """Remove the value, then each container around it that was only there to hold it."""
+        self.document.remove(place)
+        parent = place[:-1]
+        if not self.document.get(parent):
+            if (inside := receipt.empty.get(_key(parent))) is not None:
+                self.document.set_inside(parent, inside)
+            elif parent:
+                self._remove(parent, receipt)
+
+    def _receipt_now(self) -> Receipt:
+        document, wiring = self.document, self.wiring
+        lists = [("hooks", entry.event) for entry in wiring.entries] + list(wiring.rules)
+        containers = {place[:length] for place in lists for length in range(len(place) + 1)}
+        return Receipt(
+            existed=self.original is not None,
+            blank=None if self._text.strip() else self._text,
+            rules=[
+                f"{place[-1]} {rule}"
+                for place, rules in wiring.rules.items()
+                for rule in rules
+                if rule in self._strings(place)
+            ],
+            empty={_key(p): document.inside(p) for p in containers if document.get(p) in ([], {})},
+        )
+
+    def _stored_receipt(self) -> Receipt:
+        try:
+            return Receipt.model_validate_json(files.read(self._receipt_path) or b"")
+        except ValidationError:
+            return Receipt()  # Installed on another machine.
+
+    @property
+    def content(self) -> bytes:
+        return (self._bom + self.document.text).encode()
+
+    @property
+    def changed(self) -> bool:
+        untouched = not self._text.strip() and not self.document.value
+        return not untouched and self.content != self.original
+
+    def save(self) -> None:
+        if self._new_receipt:
+            files.replace(self._receipt_path, self._new_receipt.model_dump_json().encode())
+        if self._delete:
+            self.path.unlink()
+            with contextlib.suppress(OSError):
+                self.path.parent.rmdir()
+        elif self.changed:
+            files.rewrite(str(self.path), self.content)
+
+
+def _key(place: Place) -> str:
+    return ".".join(map(str, place))
+
+
+def scopes_installed(wiring: Wiring, root: Path) -> list[str]:
+    """The scopes that hold our hooks. One file serving two scopes counts once."""
+    found: dict[Path, str] = {}
+    for scope, path in wiring.settings(root).items():
+        with contextlib.suppress(Fault, OSError):
+            if SettingsFile(wiring, path).installed:
+                found.setdefault(path.resolve(), scope)
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""What the harness records by itself: sessions, their work, checkpoints and the event log."""

@@ -1,0 +1,1 @@
+"""What the harness knows, put together for people to read."""

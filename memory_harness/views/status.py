@@ -1,0 +1,92 @@
+"""The state of a project at a glance."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel
+
+from memory_harness import text
+from memory_harness.lifecycle import by_command, stop
+from memory_harness.memory.progress import Progress
+from memory_harness.project import Project
+from memory_harness.state import session as sessions
+from memory_harness.state.checkpoints import Latest
+
+
+class Gauge(BaseModel):
+    tokens: int
+    estimated: bool
+    window: int
+    window_source: str
+    threshold: int
+
+
+class Sealed(BaseModel):
+    id: str
+    time: str
+    age: str
+
+
+class LiveSession(BaseModel):
+    id: str
+    host: str
+    tokens: int
+
+
+class StopGate(BaseModel):
+    passes: bool
+    reason: str
+
+
+class Status(BaseModel):
+    version: int = 1
+    project: str
+    goal: str
+    next: str
+    blockers: str
+    branch: str
+    dirty: list[str]
+    stale: list[str]
+    checkpoint: Sealed | None
+    gauge: Gauge | None
+    sessions: list[LiveSession]
+    stop: StopGate
+    problems: list[str]
+
+
+def gather(project: Project) -> Status:
+    """Of the calling agent's session, or else the latest live one, or else the latest."""
+    recent = sessions.recent(project.store)
+    live = [session for session in recent if session.is_live()]
+    session = by_command.calling_session(project) or next(iter(live + recent), None)
+    scene = by_command.scene_for(project, session)
+    facts = stop.gather(scene)
+    verdict, reason = stop.judge(facts)
+    progress, latest = Progress(project), Latest(project.store)
+    sealed = Sealed(id=latest.id, time=text.timestamp(latest.time), age=text.age(latest.time))
+    return Status(
+        project=project.root,
+        goal=progress.goal,
+        next=progress.next,
+        blockers=progress.blockers,
+        branch=scene.work.tree.branch,
+        dirty=sorted(scene.work.tree.dirty),
+        stale=scene.work.stale,
+        checkpoint=sealed if latest.id else None,
+        gauge=_gauge(session) if session and session.window else None,
+        sessions=[LiveSession(id=s.id, host=s.host, tokens=s.cycle.tokens) for s in live],
+        stop=StopGate(
+            passes=verdict != "refuse",
+            reason=f"{reason}, but its refusals are used up" if verdict == "release" else reason,
+        ),
+        problems=[problem for problem in (progress.problem, *scene.faults) if problem],
+    )
+
+
+def _gauge(session: sessions.Session) -> Gauge:
+    return Gauge(
+        tokens=session.cycle.tokens,
+        estimated=session.cycle.estimated,
+        window=session.window,
+        window_source=session.window_source,
+        threshold=session.threshold,
+    )
