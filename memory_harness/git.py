@@ -160,7 +160,9 @@ class Repository:
         if not old or not new:
             blobs = self.blobs(old or new).items()
             return {path: (blob, ABSENT) if old else (ABSENT, blob) for path, blob in blobs}
-        changes = self._changes("diff-tree", "-rz", "--no-renames", "--end-of-options", old, new)
+        changes = self._changes(
+            "diff-tree", "-r", "-z", "--no-renames", "--end-of-options", old, new
+        )
         return {path: (before, after) for path, before, after in changes}
 
     def blobs(self, revision: str, paths: list[str] | None = None) -> dict[str, str]:

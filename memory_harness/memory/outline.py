@@ -75,7 +75,20 @@ class Outline:
         keys = keys if len(keys) > 1 else list(self._own.values())
         trend = sum((a < b) - (a > b) for a, b in pairwise(keys))
         self.direction = (trend > 0) - (trend < 0)  # 1: newest last. -1: newest first.
+        self._place_undated_entries()
         self.groups = self._groups()
+
+    def _place_undated_entries(self) -> None:
+        """An entry whose writer forgot the date belongs with the one before it."""
+        dated = [unit for unit in self._own if unit.kind == "heading"]
+        if len(dated) < 2:
+            return
+        key = ""
+        for unit in self.all:
+            within = self.direction > 0 or unit.start < dated[-1].start
+            if unit.level == dated[-1].level and within and not _role(unit.title):
+                key = self._own.get(unit, key)
+                self._own |= {unit: key} if key else {}
 
     def _key(self, unit: Unit) -> str:
         chain_ = [*reversed(unit.parents), unit]
@@ -132,7 +145,8 @@ class Outline:
         if groups:
             return groups[0].text, interleave([group.units for group in groups])
         unticked = [unit for unit in self.units if unit.kind == "item" and unit.unchecked][:3]
-        return unticked[0].body if unticked else "", unticked
+        # Beside a log, unticked boxes are as likely a standing checklist as a plan.
+        return unticked[0].body if unticked and len(self._own) < 2 else "", unticked
 
     def newest_first(self) -> list[Unit]:
         """Every unit, in the order in which it should be kept when not all fit."""

@@ -91,7 +91,10 @@ class Work(Record):
                     for path, content in changes.items()
                     if (path in now.dirty or path in committed) and not path.startswith(settings)
                 }
-                own = _unexplained(loose, project, repository, session, before) | own
+                # A branch named in a command may hold the session's own commits.
+                brought = _brought(loose, repository, session, before) - committed.keys()
+                loose = {path: loose[path] for path in loose.keys() - brought}
+                own = _unclaimed(loose, project, session, before.time) | own
         lasting = committed.keys() & (own.keys() | self.unsealed.keys())
         self._take(own, edits, before, project, settings)
         self.unsealed |= {path: LASTING for path in lasting if path in self.unsealed}
@@ -135,28 +138,28 @@ def _is_edited(path: str, edits: set[str], now: Tree) -> bool:
     return path in edits
 
 
-def _unexplained(
-    changes: dict[str, str],
-    project: Project,
-    repository: Repository,
-    session: Session,
-    before: Tree,
-) -> dict[str, str]:
-    """The changes that neither came from a stash or another revision, nor are another session's."""
-    if not changes:
-        return changes
+def _brought(
+    changes: dict[str, str], repository: Repository, session: Session, before: Tree
+) -> set[str]:
+    """The paths that now hold what a stash or a revision named in a git command holds."""
     stashes = [s + part for s in before.stashes for part in ("", "^3")]  # ^3: untracked files.
     named = [r for word in session.revisions for r in (stashes if word == "stash" else [word])]
-    for revision in named:
+    brought: set[str] = set()
+    for revision in named if changes else ():
         blobs = repository.blobs(revision, list(changes) if len(changes) < 200 else None)
-        changes = {path: content for path, content in changes.items() if blobs.get(path) != content}
-    for other in sessions.recent(project.store, since=before.time - 2):
-        if other.id != session.id and changes:
+        brought.update(path for path, content in changes.items() if blobs.get(path) == content)
+    return brought
+
+
+def _unclaimed(
+    changes: dict[str, str], project: Project, session: Session, since: float
+) -> dict[str, str]:
+    """Less what another session is editing, or has itself left just as it is now."""
+    for other in sessions.recent(project.store, since - 2) if changes else ():
+        if other.id != session.id:
             seen = Work.load(project.store, other.id).touched
             editing = {*other.edits, *other.editing}
             changes = {
-                path: content
-                for path, content in changes.items()
-                if path not in editing and seen.get(path) != content
+                p: now for p, now in changes.items() if p not in editing and seen.get(p) != now
             }
     return changes

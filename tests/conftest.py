@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+from tests.support.sandbox import Sandbox
+
+
+@pytest.fixture(autouse=True)
+def scrubbed(tmp_path, monkeypatch):
+    """No test can reach the real home folder, or be swayed by the agent that runs it."""
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "CODEX", "GEMINI", "XDG_", "MEMORY_HARNESS", "DISABLE_")):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A repository with one commit, and nothing of ours in it."""
+    return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def box(bare):
+    """A repository with the harness installed and a PROGRESS.md, all committed."""
+    return bare.installed()
+
+
+@pytest.fixture
+def agent(box):
+    """A session that has started and been given a prompt."""
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
+    return agent

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+
+def faults(box):
+    return [f for f in box.json("doctor", status=1)["findings"] if f["level"] == "fault"]
+
+
+def test_a_sound_set_up_passes_and_shows_the_window_and_its_source(box, agent):
+    agent.read()
+    said = box.cli("doctor")
+    assert "window 200,000 (the table of models, for claude-sonnet-4-6); threshold 120,000" in said
+    assert len(box.json("status")["sessions"]) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "rm ~/.local/share/memory-harness/hooks/stop",
+        "sed -i 's|^python=.*|python=/gone|' ~/.local/share/memory-harness/hooks/run.sh",
+        "sed -i 's/PreCompact/PostCompact/' .claude/settings.json",
+    ],
+)
+def test_damage_is_found_and_fixed(box, damage):
+    box.sh(damage)
+    assert "--fix" in faults(box)[0]["fix"]
+    assert box.json("doctor", "--fix")["ok"]
+
+
+def test_hooks_switched_off_in_the_host_and_a_wrong_setting_are_faults(box):
+    box.write(".claude/settings.local.json", json.dumps({"disableAllHooks": True}))
+    box.configure("gauge.percent = 600")
+    assert [fault["check"] for fault in faults(box)] == ["config", "claude settings"]
+
+
+def test_a_missing_interpreter_is_told_at_the_start_only(box):
+    box.sh("sed -i 's|^python=.*|python=/gone|' ~/.local/share/memory-harness/hooks/run.sh")
+    agent = box.agent()
+    assert "cannot start" in agent.start().notice and agent.stop().raw == ""
