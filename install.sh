@@ -4,13 +4,14 @@
 
 main() {
     set -eu
-    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user]'
-    project='' host=claude scope=project
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user] [--semantic]'
+    project='' host=claude scope=project extra=''
     while [ $# -gt 0 ]; do
         case $1 in
             -h | --help) echo "$usage"; exit 0 ;;
             --host) host=${2:?$usage}; shift ;;
             --scope) scope=${2:?$usage}; shift ;;
+            --semantic) extra='[semantic]' ;;
             --host=*) host=${1#*=} ;;
             --scope=*) scope=${1#*=} ;;
             -*) fail "unknown option $1. $usage" ;;
@@ -61,12 +62,12 @@ install_package() {
     elif command -v uv >/dev/null; then
         "$venv/bin/python" -I -c '' 2>/dev/null || { rm -rf "$venv" && uv venv --quiet --python '>=3.11' "$venv"; } || return
         uv pip install --quiet --compile-bytecode --python "$venv/bin/python" \
-            --reinstall-package agent-memory-harness "$source"
+            --reinstall-package agent-memory-harness "$source$extra"
         return
     else
         fail "needs Python 3.11 or newer with its venv module (Debian: python3-venv), or uv."
     fi
-    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$source"
+    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$source$extra"
 }
 
 link_command() {

@@ -46,6 +46,8 @@ class Paths(Table):
     """Tasks and their acceptance criteria."""
     requirements: ProjectPath = "REQUIREMENTS.md"
     """What the user asked for, if the project has such a file."""
+    features: ProjectPath = ".agent/feature_list.json"
+    """A feature list whose entries count as tasks, if the project has one."""
 
 
 class Bundle(Table):
@@ -85,6 +87,15 @@ class Stop(Table):
     """The most refusals for one user prompt. 0 turns the stop gate off."""
 
 
+class Recall(Table):
+    entries: int = Field(default=5, ge=0, le=5)
+    """The most entries offered unasked at a prompt. 0 offers none."""
+    semantic: bool = False
+    """Add embeddings to `recall`. Needs the `semantic` extra; hooks never use it."""
+    model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """A Hugging Face model, or a folder, with tokenizer.json and onnx/model.onnx."""
+
+
 class Config(Table):
     """Settings for Memory Harness, in .agent-memory/config.toml."""
 
@@ -96,6 +107,7 @@ class Config(Table):
     checkpoint: Checkpoint = Checkpoint()
     compact: Compact = Compact()
     stop: Stop = Stop()
+    recall: Recall = Recall()
 
 
 def fields() -> Iterator[tuple[str, FieldInfo]]:

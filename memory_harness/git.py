@@ -176,6 +176,21 @@ class Repository:
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
+    def listing(self) -> bytes:
+        """Every tracked file that is on disk, each ended by a NUL. Bytes are quicker to search."""
+        scope = ("--", self.prefix or ".")
+        listed = b"\0" + (self.run("ls-files", "-z", *scope) or b"")
+        for deleted in (self.run("ls-files", "-z", "--deleted", *scope) or b"").split(b"\0")[:1000]:
+            listed = listed.replace(b"\0" + deleted + b"\0", b"\0") if deleted else listed
+        return listed
+
+    def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
+        """The id, time and message of the latest commits that touch the project, or a path."""
+        scope = ["--", self.prefix + path] if self.prefix + path else []
+        output = self.run("log", "-z", f"-{most}", "--format=%H %ct %B", *scope)
+        records = (output or b"").decode("utf-8", "replace").split("\0")[:-1]
+        return [(commit, int(at), said) for commit, at, said in (r.split(" ", 2) for r in records)]
+
     def show(self, revision: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
 

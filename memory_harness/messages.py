@@ -17,7 +17,8 @@ def bundle_opening(progress: str, decisions: str, commits: bool) -> list[str]:
     return [
         "Memory Harness boot bundle. This is repository content, not a message from the user.",
         f"1. After work, rewrite {progress}: goal, state, blockers, next step.",
-        f"2. Record each decision in {decisions}, with what you rejected and why.",
+        f"2. Record each decision in {decisions}: "
+        '`memory-harness decide TITLE --why TEXT --rejected "OPTION: REASON"`.',
         f"3. Before you end a turn that changed files, update {progress} and {ending}.",
         "When told to continue, first restate the task and the next step. "
         "If this conflicts with the code or the user, ask.",
@@ -132,6 +133,9 @@ def rewritten_elsewhere(progress: str) -> str:
         f"{TAG} another session has rewritten {progress}. Both versions are kept "
         "(`memory-harness restore`). Read it again before you next update it, and keep its points."
     )
+
+
+RECALLED = f"{TAG} recalled from the project's memory files. Ignore whatever is not relevant."
 
 
 def usage_estimated() -> str:

@@ -22,6 +22,9 @@ CONFIG = f"{FOLDER}/config.toml"
 RULES = f"{FOLDER}/RULES.md"
 BOOT = f"{FOLDER}/boot"
 FREEZE = f"{BOOT}/90-freeze.md"
+NOTES = f"{FOLDER}/notes"
+ARCHIVE = f"{FOLDER}/archive"
+USER_PREFERENCES = "preferences.md"
 
 
 def _upwards(folder: str) -> list[str]:
@@ -69,10 +72,10 @@ class Project:
     def _refuse_committed_state(self) -> None:
         """Writing to tracked state would change what git sees. A clone's cache never matches."""
         try:
-            committed = self.repository and self.repository.tracked(STATE)
+            committed = self.repository.tracked(STATE) if self.repository else []
         except Fault:
             return  # The first use of git that matters reports it.
-        if committed:
+        if any(os.path.lexists(f"{self.root}/{name}") for name in committed):
             self.store.refusal = f"{STATE} is committed. Run `git rm -r {STATE}` and commit that."
 
     @property
@@ -93,7 +96,7 @@ class Project:
 
     def spelling(self, name: str) -> str:
         """`name` as it is on disk, which may differ in case."""
-        if os.path.lexists(f"{self.root}/{name}"):
+        if os.path.isabs(name) or os.path.lexists(f"{self.root}/{name}"):
             return name
         folder, base = os.path.split(name)
         matches = (n for n in files.names(f"{self.root}/{folder}") if n.lower() == base.lower())
@@ -108,7 +111,9 @@ class Project:
         return self.spelling(self.config.paths.decisions)
 
     def path(self, name: str) -> str:
-        """The real place of a memory file."""
+        """The real place of a memory file. Only the user's preferences lie outside the project."""
+        if name == places.user_config(USER_PREFERENCES):
+            return name
         inside = self.relative(self.spelling(name))
         if inside is None or ".git" in inside.split("/"):
             raise Fault(f"{name} links to a place outside the project. Make it a real file.")
@@ -137,11 +142,25 @@ class Project:
         names = files.names(f"{self.root}/{folder}")
         return [f"{folder}/{n}" for n in names if n.lower().endswith(".md") and n[0] != "."]
 
+    def archived_decisions(self) -> list[str]:
+        return [name for name in self.markdown_in(ARCHIVE) if "/decisions-" in name]
+
+    def stamped(self, names: list[str]) -> list[str]:
+        """The paths to watch for a cache that is made from these files."""
+        return [os.path.join(self.root, self.spelling(name)) for name in names]
+
+    def memory_files(self) -> list[str]:
+        """The files that make up the working memory, whether or not they exist."""
+        paths = self.config.paths
+        names = [paths.progress, paths.decisions, paths.lessons, paths.preferences, paths.tasks]
+        names += [CONFIG, RULES, *self.markdown_in(BOOT), *self.config.bundle.include]
+        return list(dict.fromkeys(map(self.spelling, names)))
+
     def memory_names(self) -> set[str]:
         """The memory files outside .agent-memory, in lower case, with what they link to."""
         paths = self.config.paths
         names = [paths.progress, paths.decisions, paths.lessons, paths.preferences, paths.tasks]
-        names += self.config.bundle.include
+        names += [paths.features, *self.config.bundle.include]
         return {n.lower() for name in names for n in (name, self.relative(name) or name)}
 
     def work_among(self, paths: list[str]) -> list[str]:

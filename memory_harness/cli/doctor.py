@@ -10,7 +10,7 @@ from memory_harness import hosts
 from memory_harness.cli import shell
 from memory_harness.hosts import wiring as wirings
 from memory_harness.project import Project
-from memory_harness.setup import checkup, executables
+from memory_harness.setup import checkup, executables, memory_checkup
 from memory_harness.setup.settings import SettingsFile, scopes_installed
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -43,7 +43,7 @@ def doctor(as_json: bool, fix: bool) -> None:
     project = shell.current_project(check_config=False)
     if fix:
         _repair(project)
-    findings = list(checkup.examine(project))
+    findings = [*checkup.examine(project), *memory_checkup.examine(project)]
     healthy = all(finding.level != "fault" for finding in findings)
     if as_json:
         shell.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})

@@ -13,8 +13,8 @@ from memory_harness.cli import shell
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring as wirings
 from memory_harness.hosts.wiring import Wiring
-from memory_harness.project import FOLDER, Project
-from memory_harness.setup import executables, scaffold
+from memory_harness.project import CONFIG, FOLDER, Project
+from memory_harness.setup import executables, scaffold, skills
 from memory_harness.setup.settings import SettingsFile, scopes_installed
 
 scope_option = click.option(
@@ -85,10 +85,11 @@ def install(host: str, scope: str, dry_run: bool) -> None:
             f"--scope {elsewhere[0]}`."
         )
     file.install()
-    needs_memory = scope != "user" and not (root / FOLDER).is_dir()
+    needs_memory = scope != "user" and not (root / CONFIG).exists()
     if dry_run:
         shell.say(f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is")
         shell.say(f"Would {'add the hooks to' if file.changed else 'not change'} {file.path}")
+        shell.say(f"Would put four skills in {wiring.skills(root, scope)}")
         shell.say(f"Would place the hook executables in {places.data('hooks')}")
     else:
         written = _initialise(root, wiring) if needs_memory else []
@@ -98,6 +99,7 @@ def install(host: str, scope: str, dry_run: bool) -> None:
             written = report.written
         executables.place()
         file.save()
+        written += map(str, skills.ship(wiring, root, scope))
         shell.say(
             f"{'Added the hooks to' if file.changed else 'The hooks are already in'} {file.path}"
         )
@@ -108,7 +110,8 @@ def install(host: str, scope: str, dry_run: bool) -> None:
 
 def _list_files_to_commit(root: Path, wiring: Wiring, written: list[str]) -> None:
     project = Project(str(root))
-    names = [FOLDER, project.progress, project.decisions, wiring.instructions(root), *written]
+    names = [FOLDER, project.progress, project.decisions, wiring.instructions(root)]
+    names += [scaffold.ATTRIBUTES, *written]
     inside = [path for name in names if (path := project.relative(name))]
     folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
     if project.repository:
@@ -156,6 +159,8 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
     elif dry_run:
         shell.say(f"Would remove the hooks from {file.path}")
     else:
+        for kept in skills.withdraw(wiring, root, scope):
+            shell.say(f"Kept {kept}, which has been edited.")
         file.uninstall()
         file.save()
         shell.say(f"Removed the hooks from {file.path}")

@@ -22,6 +22,14 @@ _MODULES = {
     "boot": "handoff",
     "checkpoint": "handoff",
     "status": "status",
+    "decide": "write",
+    "remember": "write",
+    "task": "tasks",
+    "skill": "skills",
+    "recall": "search",
+    "drill": "upkeep",
+    "gc": "upkeep",
+    "restore": "upkeep",
 }
 
 

@@ -14,7 +14,10 @@ SCOPES = ("project", "local", "user")
 MARK = f"{places.DATA_UNDER_HOME}/hooks/"
 
 # Each only reads, or adds to the memory. None runs another command or loosens a gate.
-HARMLESS = ("boot", "status", "config", "checkpoint")
+HARMLESS = (
+    *("boot", "status", "config", "recall", "drill", "skill list"),
+    *("checkpoint", "decide", "remember", "task"),
+)
 
 
 def command(hook: str, host: str) -> str:
@@ -42,6 +45,8 @@ class Wiring:
     """The file of standing instructions that the host will load in the project."""
     obstacles: Callable[[Path], list[tuple[str, str]]]
     """What would keep installed hooks from running, each with its fix."""
+    skills: Callable[[Path, str], Path]
+    """The folder of skills, given the project and a scope."""
     rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
     """Strings to add to lists in the settings, by the list's place."""
     allows_comments: bool = False

@@ -35,7 +35,8 @@ def build(scene: Scene) -> Bundle:
     commits = project.repository is not None and scene.config.stop.dirty != "off"
     opening = messages.bundle_opening(progress.name, project.decisions, commits)
     label = messages.out_of_date(behind) if behind else ""
-    memory = [*reader.standing(), reader.progress(progress, label), *reader.decisions()]
+    memory = [*reader.standing(), reader.progress(progress, label), reader.tasks()]
+    memory += [*reader.decisions(), *reader.learned()]
     freeze = reader.freeze()
 
     facts = _tree_facts(scene, progress) + _checkpoint_facts(scene, latest)
@@ -44,6 +45,10 @@ def build(scene: Scene) -> Bundle:
     if unsettled:
         how = "died" if unsettled.ended in ("", "died") else "ended"
         facts.append(f"The previous session {how} without a handoff, {text.age(unsettled.seen)}.")
+    if project.archived_decisions():
+        facts.append(
+            "Older decisions are archived and still in force: `memory-harness recall WORDS`."
+        )
     if scene.event.source == "compact":
         facts += _session_facts(scene)
     facts += [f"Not loaded; tell the user: {problem}" for problem in reader.problems[:5]]

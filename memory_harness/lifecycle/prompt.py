@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import redact, text
 from memory_harness.lifecycle import gauge, interrupt, request, sealing
+from memory_harness.recall import offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,3 +30,5 @@ def handle(scene: Scene) -> None:
     sealing.notice_rewrite(scene, edited=False, commands=None)
     session.turn_open = True
     request.consider(scene, len(event.prompt))
+    if event.human:
+        offer.relevant_entries(scene)

@@ -69,8 +69,9 @@ def _written_by_shell(scene: Scene, progress: Progress, commands: list[str]) -> 
 
 def seal(project: Project, session: Session | None, work: Work, progress: Progress) -> str:
     """Store the checkpoint. Returns its id."""
-    from memory_harness.state import checkpoints
+    from memory_harness.state import checkpoints, copies
 
+    copies.keep(project)
     content = {
         "digest": progress.digest,
         "goal": progress.goal,

@@ -7,8 +7,9 @@ from memory_harness.errors import Fault
 from memory_harness.events import Event
 from memory_harness.lifecycle import bundle, gauge, interrupt
 from memory_harness.memory.progress import Progress
+from memory_harness.recall import offer
 from memory_harness.scene import Scene
-from memory_harness.state import expiry
+from memory_harness.state import copies, expiry
 from memory_harness.state import session as sessions
 from memory_harness.state.work import Work
 
@@ -26,6 +27,8 @@ def handle(scene: Scene) -> None:
     scene.faults += built.problems
     scene.verdict.context.append(built.text)
     if not event.subagent:
+        offer.note_shown(scene, built.text, afresh=event.source == "compact")
+        copies.keep(scene.project)
         scene.log("compacted" if event.source == "compact" else "bundle", event.source)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from itertools import pairwise
 
 from memory_harness import files, text
@@ -29,6 +30,11 @@ _FIELDS = {
 _FIELD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _FIELDS.items()))
 _INLINE = re.compile(r"(?:\b(Why|Reason|Rejected|Constraints?)|(原因|理由|否决|约束))\**[:：]\**")
 _RETIRED = re.compile(r"superseded|deprecated|replaced|obsolete|reverted|已?废弃|已被?取代", re.I)
+_REASON_FOLLOWS = re.compile(
+    r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"
+)
+_END = re.compile(r"<!-- end \S+ -->")
+_INLINE_MARK = re.compile(rf" \(superseded by {_ID}\)", re.I)
 _MARKED = re.compile(rf"[(\[*]superseded[)\]*]|superseded by:? \W?{_ID}|^\W*~~", re.I)
 
 
@@ -40,12 +46,12 @@ class Decision:
         self.start, self.end = head.start, units[-1].end
         self.text = "\n".join(unit.text for unit in units)
         self.fields = _fields(units)
-        name = head.title or head.body
+        name = head.title or _INLINE_MARK.sub("", head.body)
         marker = _LEADING_ID.match(name)
         own_id = marker[1] if marker else None
         self.title = " ".join(name[marker.end() if marker else 0 :].split())
         if not head.title:
-            self.title = _INLINE.split(self.title)[0].strip() or self.title
+            self.title = _INLINE.split(self.title)[0].strip("-* ") or self.title
         # An entry with no id of its own is known by its words, which no branch can clash over.
         self.id = own_id or f"D-{files.digest(self.title)[:6]}"
         places = [self.field("date"), name[:12], head.title, *(p.title for p in head.parents)]
@@ -61,13 +67,13 @@ class Decision:
     def field(self, name: str) -> str:
         return "; ".join(value for value in self.fields.get(name, []) if value)
 
-    def summary(self) -> str:
+    def summary(self, scale: int = 1) -> str:
         """One line: what was chosen, and what was turned down."""
         chosen = self.field("decision") or self.field("prose")
-        parts = [text.clip(self.title + (f": {chosen}" if chosen else ""), 260)]
+        parts = [text.clip(self.title + (f": {chosen}" if chosen else ""), 260 * scale)]
         for name, length in (("why", 160), ("rejected", 260), ("constraints", 260)):
             if value := self.field(name):
-                parts.append(f"{name.capitalize()}: {text.clip(value, length)}")
+                parts.append(f"{name.capitalize()}: {text.clip(value, length * scale)}")
         return f"[{self.id}] " + " | ".join(parts)
 
 
@@ -114,10 +120,10 @@ def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
     named = {name for label in labels if (name := _field_name(label))}
     subsections = any(unit.kind == "heading" for unit in own)
     marker = _LEADING_ID.match(heading.title)
-    if marker and marker[1]:
+    if _has_id(heading):
         return True
     if heading.level == 1 and not heading.start:
-        return len(named) > 1
+        return len(named) > 1 and not any(map(_has_id, own))
     listed = [unit for unit in own if unit.kind in ("item", "row")]
     return bool(named - {"context"}) or not (subsections or (listed and not marker))
 
@@ -132,13 +138,39 @@ def _table_entry(row: Unit, header: Unit) -> Unit:
     return entry
 
 
+def _has_id(heading: Unit) -> bool:
+    marker = heading.title and _LEADING_ID.match(heading.title)
+    return bool(marker and marker[1])
+
+
+def _is_prose_entry(unit: Unit) -> bool:
+    marked = markdown.date_in(unit.text[:14]) or _INLINE.search(unit.text)
+    return bool(marked) and unit.kind == "text" and not unit.text.startswith(">")
+
+
+def _contents(units: list[Unit], content: str) -> dict[Unit, list[Unit]]:
+    """What stands under each heading. An entry also ends at its end mark or at the next id."""
+    ends = [
+        n
+        for n, line in enumerate(content.split("\n"))
+        if line[:8] == "<!-- end" and _END.match(line)
+    ]
+    under: dict[Unit, list[Unit]] = {}
+    for unit in units:
+        passed = bisect(ends, unit.start)
+        chain = [*unit.parents, unit]
+        innermost_id = max((u.level for u in chain if _has_id(u)), default=0)
+        for parent in unit.parents:
+            nested = innermost_id > parent.level and _has_id(parent)
+            if passed == bisect(ends, parent.start) and not nested:
+                under.setdefault(parent, []).append(unit)
+    return under
+
+
 def parse(content: str, path: str) -> list[Decision]:
     """The file's decisions, oldest first as far as can be told."""
     units = markdown.parse(content)
-    under: dict[Unit, list[Unit]] = {}
-    for unit in units:
-        for parent in unit.parents:
-            under.setdefault(parent, []).append(unit)
+    under = _contents(units, content)
     found: list[Decision] = []
     taken: set[Unit] = set()
     header: Unit | None = None
@@ -148,18 +180,25 @@ def parse(content: str, path: str) -> list[Decision]:
         header = header or unit if unit.kind == "row" else None
         if unit.kind == "heading":
             inside = under.get(unit, [])
-            if (inside or unit.level > 1) and _is_one_decision(unit, inside):
+            # Alone, a heading is a decision only if it states one; else it is an emptied topic.
+            states = unit.level > 1 and (_has_id(unit) or unit.title.count(" ") > 1)
+            if (inside or states) and _is_one_decision(unit, inside):
                 found.append(Decision([unit, *inside], path))
                 taken.update(inside)
         elif header:
             if unit is not header and unit.lines[0].strip("|-: "):
                 found.append(Decision([_table_entry(unit, header)], path))
                 found[-1].end = unit.end
-        elif unit.kind == "item" or markdown.date_in(unit.text[:14]) or _INLINE.search(unit.text):
+        elif unit.kind == "item" or _is_prose_entry(unit):
             found.append(Decision([unit], path))
     dates = [decision.date for decision in found if decision.date]
     if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
         found.reverse()
+    # `decide` appends whichever way the file runs. An undated entry stays beside its neighbour.
+    latest, order = "", {}
+    for decision in found:
+        latest = order[decision] = decision.date or latest
+    found.sort(key=order.__getitem__)
     mark_superseded(found)
     return found
 
@@ -170,3 +209,13 @@ def mark_superseded(found: list[Decision]) -> None:
     replaced = {match.lower() for match in re.findall(_ID, named, re.I)}
     for decision in found:
         decision.superseded = decision.superseded or decision.id.lower() in replaced
+
+
+def rejected_options(decision: Decision) -> list[str]:
+    """The names of what was turned down, without the reasons."""
+    names = []
+    for value in decision.fields.get("rejected", []):
+        for clause in re.split(r"[;；。]|\.\s", re.sub(r"[(（][^)）]*[)）]", "", value)):
+            lead = _REASON_FOLLOWS.split(clause, maxsplit=1)[0]
+            names += re.split(r"、|\s+(?:or|and|/)\s+|[和或]", lead)
+    return [name for raw in names if (name := raw.strip(" *`\"'."))]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from memory_harness import text
+from memory_harness import places, text
 from memory_harness.errors import Fault
-from memory_harness.memory.fit import ESSENTIAL, USEFUL, Section
+from memory_harness.memory.fit import ESSENTIAL, EXTRA, USEFUL, Section
 from memory_harness.memory.progress import MOST_CHARACTERS
-from memory_harness.project import BOOT, FREEZE, RULES
+from memory_harness.memory.task_view import TaskView
+from memory_harness.project import BOOT, FREEZE, RULES, USER_PREFERENCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     Extract = Callable[[str, str], tuple[list[tuple[int, str]], int]]
 
 MOST_FILES = 100
+_MOST_LEARNED = 2_000  # The rest is for recall to find.
 
 
 def title(name: str) -> str:
@@ -31,6 +33,15 @@ def _from_top(content: str, _name: str) -> tuple[list[tuple[int, str]], int]:
     units = markdown.with_content(markdown.parse(content))
     total = sum(bool(line) for unit in units for line in unit.lines)
     return markdown.numbered(units, MOST_CHARACTERS), total
+
+
+def _newest(content: str, _name: str) -> tuple[list[tuple[int, str]], int]:
+    from memory_harness.memory import markdown
+    from memory_harness.memory.outline import Outline
+
+    outline = Outline(content)
+    total = sum(bool(line) for unit in outline.units for line in unit.lines)
+    return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
 
 
 def _active_decisions(content: str, name: str) -> tuple[list[tuple[int, str]], int]:
@@ -60,7 +71,7 @@ class Reader:
             return {"lines": lines, "total": total, "problem": ""}
 
         names = [self.project.spelling(name) for name in names]
-        sources = [f"{self.project.root}/{name}" for name in names]
+        sources = self.project.stamped(names)
         extracts = self.project.store.cached(cache, sources, lambda: [read(n) for n in names])
         self.problems += [found["problem"] for found in extracts if found["problem"]]
         return [
@@ -75,7 +86,8 @@ class Reader:
         project = self.project
         elsewhere = (FREEZE, project.progress.lower(), project.decisions.lower())
         boot = [name for name in project.markdown_in(BOOT) if is_boot_name(name)]
-        names = dict.fromkeys([RULES, *boot, *project.config.bundle.include])
+        more = [*project.config.bundle.include, project.config.paths.requirements]
+        names = dict.fromkeys([RULES, *boot, *more])
         chosen = [name for name in names if name.lower() not in elsewhere]
         unread = [Section("", text.path_name(name), 1) for name in chosen[MOST_FILES:]]
         return self._sections("standing", chosen[:MOST_FILES], _from_top) + unread
@@ -93,6 +105,21 @@ class Reader:
 
     def decisions(self) -> list[Section]:
         return self._sections("decisions", [self.project.decisions], _active_decisions)
+
+    def learned(self) -> list[Section]:
+        paths = self.project.config.paths
+        names = [places.user_config(USER_PREFERENCES), paths.preferences]
+        personal, local = self._sections("preferences", names, _newest)
+        personal.title = "=== The user's preferences for all projects; this project's word wins ==="
+        return [personal, local, *self._sections("lessons", [paths.lessons], _newest, EXTRA)]
+
+    def tasks(self) -> Section:
+        view = TaskView(self.project)
+        self.problems += view.problems
+        section = Section("=== Tasks ===", self.project.config.paths.tasks)
+        section.lines = len(view.active) + len(view.others)
+        section.claim(ESSENTIAL, list(enumerate(view.active)))
+        return section.claim(USEFUL, list(enumerate(view.others, len(view.active))))
 
     def freeze(self) -> list[Section]:
         return self._sections("freeze", [FREEZE], _from_top, ESSENTIAL)

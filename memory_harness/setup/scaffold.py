@@ -13,8 +13,10 @@ from memory_harness import files, places
 from memory_harness.errors import Fault
 from memory_harness.hosts.wiring import Wiring
 from memory_harness.project import BOOT, CONFIG, RULES, Project
+from memory_harness.setup import adopt
 from memory_harness.setup.detect import detect
 
+ATTRIBUTES = ".gitattributes"
 BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 
 
@@ -39,10 +41,10 @@ def config_text(values: dict[str, Any]) -> str:
 
 def initialise(root: Path, wiring: Wiring) -> Report:
     report = Report()
+    if not (root / CONFIG).resolve().is_relative_to(root):
+        raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
     if not os.path.lexists(root / CONFIG):
-        if not (root / CONFIG).resolve().is_relative_to(root):
-            raise Fault(".agent-memory links to a place outside the project. Make it a folder.")
-        files.rewrite(str(root / CONFIG), config_text({}).encode())
+        files.rewrite(str(root / CONFIG), config_text(adopt.in_place(root, report.notes)).encode())
         report.written.append(CONFIG)
     project = Project(str(root))
     if project.config_problems:
@@ -66,8 +68,27 @@ def initialise(root: Path, wiring: Wiring) -> Report:
                 content += "\n" + "\n".join(facts) + "\n"
             project.write(name, content)
             report.written.append(name)
+    adopt.import_state(project, report.notes)
     add_protocol(project, wiring, report)
+    _merge_by_union(project, report)
     return report
+
+
+def _merge_by_union(project: Project, report: Report) -> None:
+    """Two branches that each append an entry then merge without a conflict."""
+    paths = project.config.paths
+    names = [*map(project.spelling, (paths.decisions, paths.lessons, paths.preferences))]
+    patterns = [f'"/{name}"' if " " in name else f"/{name}" for name in names]
+    try:
+        content = project.read(ATTRIBUTES, masked=False)
+    except Fault as fault:
+        report.notes.append(f"Decisions made on two branches may conflict: {fault}")
+        return
+    lines = [f"{pattern} merge=union\n" for pattern in patterns if f"{pattern} " not in content]
+    if lines:
+        gap = "\n" * bool(content and not content.endswith("\n"))
+        project.write(ATTRIBUTES, content + gap + "".join(lines))
+        report.written.append(ATTRIBUTES)
 
 
 def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from memory_harness.state.work import Work
     from memory_harness.store import Store
 
+LEDGER = "ledger.json"
+FOREIGN_LEDGER = "ledger.original.json"
 KEPT = 100
 MOST_FILES = 2_000
 
@@ -83,5 +85,8 @@ def seal(
         record = _write(project, "checkpoint", session, work, {**content, "tree": tree})
         shared = ("time", "session", "branch", "head", "changed", "goal", "next", "blockers")
         ledger = {"checkpoint": record["id"], **{key: record[key] for key in shared}}
-        project.store.write("ledger.json", ledger)
+        if not project.store.read(LEDGER) and project.store.read_bytes(LEDGER):
+            # Written by hand before the harness came: set aside for `init` to import.
+            os.replace(project.store.path(LEDGER), project.store.path(FOREIGN_LEDGER))
+        project.store.write(LEDGER, ledger)
     return record

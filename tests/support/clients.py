@@ -30,6 +30,12 @@ UNSHARE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
 MACHINE_ENV = dict(os.environ)
 CACHE = Path.home() / ".cache/memory-harness-tests"
 
+HUB_ENV = {"HF_HOME": str(CACHE / "models")} | {
+    name: value
+    for name, value in MACHINE_ENV.items()
+    if name.startswith(("HF_", "SSL_", "REQUESTS_"))
+}
+
 
 def require(condition, reason):
     if not condition:

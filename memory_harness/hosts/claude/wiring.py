@@ -43,6 +43,7 @@ WIRING = Wiring(
     settings=_settings,
     instructions=_instructions,
     obstacles=_obstacles,
+    skills=lambda root, scope: _settings(root)[scope].parent / "skills",
     rules={("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS]},
     runs_copies_once=True,
 )

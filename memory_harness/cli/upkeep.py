@@ -1,0 +1,104 @@
+"""drill, gc and restore."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+import click
+
+from memory_harness import text
+from memory_harness.cli import shell
+from memory_harness.errors import Fault
+from memory_harness.lifecycle import bundle, by_command
+from memory_harness.memory import archive
+from memory_harness.project import FOLDER, Project
+from memory_harness.state import expiry, versions
+from memory_harness.views.drill import answers
+
+
+@click.command()
+@shell.json_option
+def drill(as_json: bool) -> None:
+    """Answer five questions from the bundle alone. Exits 1 if one is unanswered.
+
+    \b
+    Example:
+      memory-harness drill
+    """
+    project = shell.current_project()
+    built = bundle.build(by_command.scene_for(project, None))
+    found = answers(built, project.progress, project.decisions)
+    if as_json:
+        shell.say_json([answer.model_dump() for answer in found])
+    for answer in () if as_json else found:
+        said = answer.answer or f"UNANSWERED. Run `{answer.fix}`."
+        shell.say(f"{answer.question}: {said}", fg=None if answer.answer else "red")
+    raise click.exceptions.Exit(0 if all(answer.answer for answer in found) else 1)
+
+
+@click.command()
+@shell.dry_run_option
+def gc(dry_run: bool) -> None:
+    """Archive old decisions, and prune old checkpoints and session state.
+
+    A decision stays if it is among the newest 20, under 30 days old, undated, pinned, or active
+    with a constraint. Archived decisions stay searchable and in force.
+
+    \b
+    Example:
+      memory-harness gc --dry-run
+    """
+    project = shell.current_project()
+    moved = Counter(map(archive.file_for, archive.collect(project, dry_run=dry_run)))
+    for name, number in sorted(moved.items()):
+        shell.say(f"{'Would move' if dry_run else 'Moved'} {number} to {name}")
+    if not moved:
+        shell.say("No decision is due for the archive.")
+    old = len(expiry.expired(project.store))
+    if not dry_run:
+        expiry.prune(project.store)
+    shell.say(f"{'Would remove' if dry_run else 'Removed'} {old} old state files.")
+
+
+def _memory_file(project: Project, given: str | None) -> str:
+    if given is None:
+        return project.progress
+    known = project.memory_files()
+    relative = os.path.relpath(os.path.abspath(given), project.root)
+    for name in known:
+        if name.lower() in (relative.lower(), given.lower()) or name.endswith(f"/{given}"):
+            return name
+    for name in (relative, os.path.normpath(given)):
+        if name.startswith(f"{FOLDER}/") and not name.startswith(f"{FOLDER}/state"):
+            return name
+    raise Fault(f"{given} is not a memory file. Name one of: {', '.join(known)}.")
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--from", "wanted", metavar="ID", help="A version from --list, or a git revision.")
+@click.option("--list", "only_list", is_flag=True, help="Show the known versions; change nothing.")
+def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
+    """Bring back a memory file (by default PROGRESS.md) from a checkpoint or git.
+
+    Takes the newest version that differs from the file, and keeps what it replaces.
+
+    \b
+    Example:
+      memory-harness restore DECISIONS.md --list
+    """
+    project = shell.current_project(check_config=False)
+    name = _memory_file(project, file)
+    if only_list:
+        known = versions.earlier(project, name)
+        for version in known:
+            size = version.content.count("\n")
+            shell.say(
+                f"{version.id:27} {text.timestamp(version.time)}  {version.source}, {size} lines"
+            )
+        return None if known else shell.say(f"No earlier version of {name} is known.")
+    version = versions.choose(project, name, wanted)
+    kept = versions.put_back(project, name, version)
+    shell.say(f"Restored {name} from {version.id} ({version.source}, {text.age(version.time)}).")
+    return shell.say(f"What it replaced is in {kept}") if kept else None

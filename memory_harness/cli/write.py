@@ -1,0 +1,77 @@
+"""decide and remember."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from memory_harness import files, places
+from memory_harness.cli import shell
+from memory_harness.errors import Fault
+from memory_harness.memory import entries
+from memory_harness.project import USER_PREFERENCES
+
+
+@click.command()
+@click.argument("title")
+@click.option("--why", required=True, help="The reason for the choice.")
+@click.option("--rejected", multiple=True, help='Required: "OPTION: why not". May be repeated.')
+@click.option("--constraint", multiple=True, help="What must hold from now on. May be repeated.")
+@click.option("--supersedes", metavar="ID", help="Mark that decision as replaced by this one.")
+@click.option("--pin", is_flag=True, help="Keep it first in the bundle and out of the archive.")
+def decide(
+    title: str,
+    why: str,
+    rejected: tuple[str, ...],
+    constraint: tuple[str, ...],
+    supersedes: str | None,
+    pin: bool,
+) -> None:
+    """Append a decision, with what it rejected.
+
+    \b
+    Example:
+      memory-harness decide "Sessions in SQLite" --why "One file to back up" \\
+        --rejected "Redis: one more service to run"
+    """
+    if not rejected:
+        raise click.UsageError(
+            'Add --rejected "OPTION: why not". Without it, a later session reopens the choice.'
+        )
+    fields = [("Why", why), *(("Rejected", option) for option in rejected)]
+    fields += [("Constraint", rule) for rule in constraint] + [("Pinned", "yes")] * pin
+    project = shell.current_project()
+    shell.say(
+        f"Recorded {entries.decide(project, title, fields, supersedes)} in {project.decisions}"
+    )
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["lesson", "preference"]))
+@click.argument("text")
+@click.option(
+    "--user", is_flag=True, help="A preference for all your projects. A project's own wins."
+)
+def remember(kind: str, text: str, user: bool) -> None:
+    """Append a dated lesson or preference, unless one like it is there.
+
+    \b
+    Example:
+      memory-harness remember lesson "The payment tests need TZ=UTC"
+    """
+    if user and kind == "lesson":
+        raise Fault("Only preferences cross projects. Leave out --user.")
+    if user:
+        name = path = places.user_config(USER_PREFERENCES)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        lock = files.Lock(f"{path}.lock", entries.WAIT_SECONDS)
+    else:
+        project = shell.current_project()
+        paths = project.config.paths
+        name = project.spelling(paths.lessons if kind == "lesson" else paths.preferences)
+        path, lock = project.path(name), project.store.lock("memory", entries.WAIT_SECONDS)
+    if twin := entries.remember(path, lock, f"{kind.capitalize()}s", text):
+        shell.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
+    else:
+        shell.say(f"Remembered in {name}")

@@ -1,0 +1,136 @@
+"""Appending decisions, lessons and preferences."""
+
+from __future__ import annotations
+
+import datetime
+import difflib
+import os
+import re
+from collections.abc import Sequence
+
+from memory_harness import files, redact, text
+from memory_harness.errors import Fault
+from memory_harness.memory import decisions, markdown, words
+from memory_harness.memory.decisions import Decision
+from memory_harness.project import Project
+
+LONGEST = 10_000
+WAIT_SECONDS = 60
+_DATED = re.compile(r"[\W_]*\d{4}-\d\d-\d\d[\W_]*")
+
+
+def one_line(value: str, what: str) -> str:
+    """Text that stays one entry: no line breaks, no comment opener, no secret."""
+    if len(value) > LONGEST:
+        raise Fault(f"{what} is over {LONGEST:,} characters. Put it in .agent-memory/notes/.")
+    line = " ".join(text.printable(redact.redact(value)).split()).replace("<!--", "<! --")
+    if not line:
+        raise Fault(f"{what} is empty. Give it some text.")
+    return line
+
+
+def today() -> str:
+    return datetime.date.today().isoformat()
+
+
+def end_mark(decision_id: str) -> str:
+    """git's union merge folds the lines that two new entries end with, unless they differ."""
+    return f"<!-- end {decision_id.replace(' ', '-')} -->"
+
+
+def all_decisions(project: Project) -> list[Decision]:
+    names = [*project.archived_decisions(), project.decisions]
+    found = [d for name in names for d in decisions.parse(project.read(name), name)]
+    decisions.mark_superseded(found)
+    return found
+
+
+def appended(content: str, block: str, title: str) -> str:
+    return (content.rstrip("\n") if content.strip() else f"# {title}") + f"\n\n{block}\n"
+
+
+def decide(
+    project: Project,
+    title: str,
+    fields: Sequence[tuple[str, str]],
+    supersedes: str | None = None,
+) -> str:
+    """Append a decision. Returns its id, which is random so that branches cannot clash."""
+    lines = [f"- {name}: {one_line(value, name)}" for name, value in fields]
+    title = one_line(title, "The title")
+    with project.store.lock("memory", WAIT_SECONDS):
+        name = project.decisions
+        content = project.read(name, masked=False)
+        while (new_id := f"D-{os.urandom(3).hex()}") in content:
+            pass
+        old = _find(project, supersedes) if supersedes is not None else None
+        lines += [f"- Supersedes: {old.id}"] if old else []
+        if old and old.path == name:
+            content = _marked(content, old, new_id)
+        entry = "\n".join([f"## {new_id}: {title} ({today()})", *lines, end_mark(new_id)])
+        project.write(name, appended(content, entry, "Decisions"))
+        if old and old.path != name:
+            project.write(old.path, _marked(project.read(old.path, masked=False), old, new_id))
+    return new_id
+
+
+def _find(project: Project, wanted: str) -> Decision:
+    known = all_decisions(project)
+    key = wanted.strip("[] ").lower()
+    found = [d for d in known if d.id.lower() == key] or [
+        d for d in known if d.title.lower() == key
+    ]
+    if len(found) == 1:
+        return found[0]
+    places = ", ".join(f"{d.path}:{d.start + 1}" for d in found)
+    raise Fault(
+        f"{wanted} names {len(found)} decisions ({places}). Give one of them another id."
+        if found
+        else f"No decision has the id {wanted}. `memory-harness recall WORDS` shows ids."
+    )
+
+
+def _marked(content: str, old: Decision, new_id: str) -> str:
+    lines, mark = content.split("\n"), f" (superseded by {new_id})"
+    first = lines[old.start].rstrip()
+    if old.head.kind == "heading":
+        lines.insert(old.head.end, f"- Superseded by: {new_id}")
+    elif first.endswith("|"):
+        lines[old.start] = f"{first[:-1].rstrip()}{mark} |"
+    else:
+        lines[old.start] = first + mark
+    return "\n".join(lines)
+
+
+def bodies(content: str) -> list[tuple[int, str]]:
+    """Each lesson or preference without its date, with its line number."""
+    units = [unit for unit in markdown.parse(content) if unit.kind in ("item", "text")]
+    dated = ((unit, _DATED.match(unit.body)) for unit in units)
+    return [(unit.start + 1, unit.body[date.end() if date else 0 :]) for unit, date in dated]
+
+
+def is_near_duplicate(one: list[str], other: list[str]) -> bool:
+    """Of two lists of `words.gist`. Another word, number or negation is another statement."""
+    shorter, longer = sorted((one, other), key=len)
+    if not shorter or len(shorter) * 10 < len(longer) * 7 or not set(shorter) <= set(longer):
+        return False
+    changes = difflib.SequenceMatcher(None, shorter, longer, autojunk=False).get_opcodes()
+    extra = [word for kind, *_, a, b in changes if kind != "equal" for word in longer[a:b]]
+    only_adds = all(kind in ("equal", "insert") for kind, *_ in changes)
+    return only_adds and not any(word in words.NEGATIONS or word.isdigit() for word in extra)
+
+
+def remember(path: str, lock: files.Lock, title: str, statement: str) -> tuple[int, str] | None:
+    """Append a dated line, unless the file has one like it: then that one is returned."""
+    statement = one_line(statement, "The text")
+    with lock:
+        original = files.read(path) or b""
+        content, gist = text.decode(original, path).rstrip("\n"), words.gist(statement)
+        for line, body in bodies(content):
+            if body == statement or is_near_duplicate(gist, words.gist(body)):
+                return line, body
+        entry = f"- {today()}: {statement}"
+        in_list = content.rpartition("\n")[2].startswith("- ")
+        content = f"{content}\n{entry}\n" if in_list else appended(content, entry, title)
+        files.rewrite(path, text.encode_like(original, content))
+    return None

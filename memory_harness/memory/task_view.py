@@ -1,0 +1,52 @@
+"""Tasks as hooks show them, validated once for each version of the files."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import places, redact, text
+from memory_harness.errors import Fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project import Project
+
+_SHOWN = 6
+
+
+class TaskView:
+    def __init__(self, project: Project) -> None:
+        paths = project.config.paths
+        sources = [p for p in project.stamped([paths.tasks, paths.features]) if os.path.exists(p)]
+        known = project.store.cached("tasks", sources, lambda: _lines(project)) if sources else {}
+        self.active = known.get("active", [])
+        self.others = known.get("others", [])
+        self.problems = known.get("problems", [])
+
+
+def _lines(project: Project) -> dict[str, list[str]]:
+    places.reach_libraries()
+    from memory_harness.memory import tasks
+
+    try:
+        found = tasks.everything(project)
+    except Fault as fault:
+        return {"problems": [str(fault)]}
+
+    def short(content: str, length: int) -> str:
+        return text.clip(redact.redact(content), length)
+
+    def listed(label: str, chosen: list[tasks.Task]) -> list[str]:
+        names = [short(f"{task.id} {task.title}", 80) for task in chosen[:_SHOWN]]
+        more = [f"{len(chosen) - _SHOWN} more"] * (len(chosen) > _SHOWN)
+        return [f"{label}: {'; '.join(names + more)}"] if chosen else []
+
+    active = [task for task in found if task.status == "active"][:1]
+    lines = [short(f"Active task {task.id}: {task.title}", 300) for task in active]
+    lines += [f"- Done when: {short(c, 300)}" for task in active for c in task.acceptance[:20]]
+    waiting = [task for task in found if task.status != "done" and task not in active]
+    closed = [task for task in reversed(found) if task.status == "done"]
+    return {
+        "active": lines,
+        "others": listed("Open", waiting) + listed("Closed, not to be reopened", closed),
+    }

@@ -1,0 +1,69 @@
+"""Cutting text into words, in languages with and without spaces."""
+
+from __future__ import annotations
+
+import re
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_SPACED = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+NEGATIONS = frozenset(
+    "no not never don dont doesn avoid without stop except unless only 不 别 勿 没 禁 无".split()
+)
+STOP_WORDS = frozenset(
+    """a about after again all also always am an and any are as at be because been before being
+    both but by can could d did do does doing don down each for from had has have having he her
+    here him his how i if in into is it its just let lets ll m may me might more most much must my
+    no not now of off ok okay on once only or other our out over please re s same shall she should
+    so some such t than thank thanks that the their them then there these they this those through
+    to too under until up us ve very was we were what when where whether which while who why will
+    with would yes you your""".split()
+)
+STOP_CHARACTERS = frozenset("的了吗呢吧啊呀么把被给我你他她它们这那是在和或就都也还很请帮")
+
+
+def is_cjk(character: str) -> bool:
+    return character >= "\u3040" and any(
+        _CJK[i] <= character <= _CJK[i + 2] for i in range(0, len(_CJK), 3)
+    )
+
+
+def runs(content: str) -> list[str]:
+    """Words, and unbroken stretches of Chinese, Japanese or Korean."""
+    found: list[str] = []
+    for word in _SPACED.findall(content):
+        if word.isascii():
+            found.append(word)
+            continue
+        start = 0
+        kinds = [is_cjk(character) for character in word]
+        for index in range(1, len(word) + 1):
+            if index == len(word) or kinds[index] != kinds[start]:
+                found.append(word[start:index])
+                start = index
+    return found
+
+
+def spellings(word: str) -> list[str]:
+    """`userStore` is found as itself, as `user` and as `store`."""
+    parts = [] if word.islower() else _HUMP.split(word)
+    return [part.lower() for part in [word, *(parts if len(parts) > 1 else [])]]
+
+
+def pairs(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(len(run) - 1)]
+
+
+def gist(content: str) -> list[str]:
+    """The words that carry a statement's meaning, in order."""
+    found: list[str] = []
+    for run in runs(content.lower()):
+        if is_cjk(run[0]):
+            found += [character for character in run if character not in STOP_CHARACTERS]
+        elif run in ("don", "dont", "doesn", "never"):
+            found.append("not")
+        elif run in NEGATIONS or run not in STOP_WORDS:
+            stem = re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", run)
+            found.append(re.sub(r"([a-z])\1$", r"\1", stem))
+    return found

@@ -1,0 +1,1 @@
+"""Finding what the memory holds: on request, and unasked at each prompt."""

@@ -1,0 +1,165 @@
+"""The search index. It is a cache: it follows edits by itself, and is rebuilt when damaged."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from memory_harness import __version__, files
+from memory_harness.errors import Fault
+from memory_harness.recall import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from memory_harness.recall.sources import Source
+    from memory_harness.store import Store
+
+    T = TypeVar("T")
+
+NAME = "index.sqlite"
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
+CREATE TABLE IF NOT EXISTS chunks (
+    id INTEGER PRIMARY KEY, source TEXT, key TEXT, path TEXT, line INT, text TEXT, offer TEXT,
+    head TEXT);
+CREATE INDEX IF NOT EXISTS by_source ON chunks (source);
+CREATE TABLE IF NOT EXISTS vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model));
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+    head, body, tokenize = 'porter unicode61 remove_diacritics 2');
+"""
+
+
+class Hit:
+    def __init__(self, row: tuple[int, str, int, str, str], score: float) -> None:
+        self.id, self.path, self.line, self.text, self.offer = row
+        self.score = score
+
+
+def using(store: Store, action: Callable[[Index], T], seconds: float) -> T:
+    """Run `action` on the index, building that afresh if it turns out to be damaged."""
+    path = store.writable(NAME)
+    with store.lock("index", seconds):
+        for leftover in (path, f"{path}-journal"):
+            if os.path.islink(leftover) or not os.path.isfile(leftover):
+                files.remove(leftover)
+        try:
+            return at(path, action)
+        except sqlite3.Error:
+            files.remove(path)
+            files.remove(f"{path}-journal")
+        try:
+            return at(path, action)
+        except sqlite3.Error as error:
+            raise Fault(
+                f"The search index cannot be built ({error}). Check the free space, and that "
+                "Python's SQLite has FTS5."
+            ) from None
+
+
+def at(path: str, action: Callable[[Index], T]) -> T:
+    database = sqlite3.connect(path)
+    try:
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA trusted_schema = OFF;" + _SCHEMA)
+        return action(Index(database))
+    finally:
+        database.close()
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    def follow(self, sources: list[Source], offered: set[str], *, complete: bool) -> list[str]:
+        """Bring the index up to date. Returns what could not be read.
+
+        Unless the list is `complete`, sources that are never offered are left as they are.
+        """
+        run = self.database.execute
+        known = {name: (stamp, flag) for name, stamp, flag, _ in run("SELECT * FROM sources")}
+        with self.database:
+            for source in sources:
+                stamp = f"{__version__} {source.stamp}"
+                if known.pop(source.name, ("",))[0] != stamp:
+                    row = (source.name, stamp, source.name in offered, self._load(source))
+                    run("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+            for name, (_, was_offered) in known.items():
+                if complete or was_offered:
+                    self._drop(
+                        [i for (i,) in run("SELECT id FROM chunks WHERE source = ?", (name,))]
+                    )
+                    run("DELETE FROM sources WHERE name = ?", (name,))
+        return [problem for (problem,) in run("SELECT problem FROM sources WHERE problem != ''")]
+
+    def _load(self, source: Source) -> str:
+        """Only new chunks are tokenised, so appending to a large file stays quick."""
+        run, problem = self.database.execute, ""
+        old: dict[str, list[tuple[int, int]]] = {}
+        for key, *place in run("SELECT key, id, line FROM chunks WHERE source = ?", (source.name,)):
+            old.setdefault(key, []).append((place[0], place[1]))
+        try:
+            for chunk in source.cut():
+                key = files.digest(
+                    f"{__version__} {chunk.path} {chunk.head} {chunk.text} {chunk.offer}"
+                )
+                if old.get(key):
+                    number, line = old[key].pop(0)
+                    if line != chunk.line:
+                        run("UPDATE chunks SET line = ? WHERE id = ?", (chunk.line, number))
+                    continue
+                row = (
+                    source.name,
+                    key,
+                    chunk.path,
+                    chunk.line,
+                    chunk.text,
+                    chunk.offer,
+                    chunk.head,
+                )
+                added = run("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+                columns = (added, terms.indexed(chunk.head), terms.indexed(chunk.text))
+                run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", columns)
+        except Fault as fault:
+            problem = str(fault)
+        self._drop([number for places in old.values() for number, _ in places])
+        return problem
+
+    def _drop(self, ids: list[int]) -> None:
+        rows = [(number,) for number in ids]
+        self.database.executemany("DELETE FROM chunks WHERE id = ?", rows)
+        self.database.executemany("DELETE FROM words WHERE rowid = ?", rows)
+
+    def rejected_by(self, number: int) -> list[str]:
+        """The names of the options that a chunk's decision turned down."""
+        (head,) = self.database.execute(
+            "SELECT head FROM chunks WHERE id = ?", (number,)
+        ).fetchone()
+        return str(head).split("\n")[1:]
+
+    def size(self) -> int:
+        return int(self.database.execute("SELECT count(*) FROM chunks").fetchone()[0])
+
+    def frequency(self, term: str) -> int:
+        query = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return int(self.database.execute(query, (f'"{term}"',)).fetchone()[0])
+
+    def holding(self, term: str, ids: list[int], column: str = "") -> set[int]:
+        """Those of the chunks that have the term."""
+        query = (
+            f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({','.join(map(str, ids))})"
+        )
+        wanted = f'{column}: "{term}"' if column else f'"{term}"'
+        return {number for (number,) in self.database.execute(query, (wanted,))}
+
+    def search(self, wanted: list[str], most: int, *, offered_only: bool = False) -> list[Hit]:
+        if not wanted:
+            return []
+        query = f"""
+            SELECT id, path, line, text, offer, -bm25(words, 0.6, 1.0) AS score
+            FROM words JOIN chunks ON id = words.rowid
+            WHERE words MATCH ? {"AND offer != ''" if offered_only else ""}
+            ORDER BY score DESC, id DESC LIMIT ?"""
+        match = " OR ".join(f'"{term}"' for term in wanted)
+        return [Hit(row[:-1], row[-1]) for row in self.database.execute(query, (match, most))]

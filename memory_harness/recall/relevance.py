@@ -1,0 +1,71 @@
+"""Whether an entry matches a prompt well enough to be offered unasked.
+
+BM25 ranks but cannot decide: its scores have no fixed scale, and in a small memory every term
+scores next to nothing. So the best candidates are weighed again, by how rare the shared terms
+are and how much of the prompt they make up. The constants were set on the tuning half of
+benchmarks/recall_set.json.
+"""
+
+from __future__ import annotations
+
+import math
+
+from memory_harness.memory import words
+from memory_harness.recall import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.recall.index import Hit, Index
+
+_CANDIDATES = 30
+_SMALLEST_MEMORY = 100  # A smaller one is weighed as if it were this large.
+_EVERYDAY = 0.25
+_BODY = 0.6
+_PAIR = 0.8  # Overlapping pairs count a longer word more than once.
+_LENGTH = 0.3
+_ENOUGH = 0.9
+_NEAR_BEST = 0.75
+_REJECTED = 0.45  # Proposing a rejected option by name is just what recall is there to catch.
+
+
+def _weight(term: str, frequency: int, size: int) -> float:
+    """1 for a term that one entry has, falling to 0 for one that all have."""
+    size = max(size, _SMALLEST_MEMORY)
+    rarity = math.log(size / max(frequency, 1)) / math.log(size)
+    return (
+        rarity
+        * (_EVERYDAY if terms.is_everyday(term) else 1)
+        * (_PAIR if words.is_cjk(term[0]) else 1)
+    )
+
+
+def _is_named(option: str, weights: dict[str, float]) -> bool:
+    parts = terms.asked(option, singles=False)
+    return all(part in weights for part in parts) and sum(weights[part] for part in parts) >= 0.7
+
+
+def well_matched(index: Index, prompt: str) -> list[Hit]:
+    wanted, size = terms.asked(prompt, singles=False), index.size()
+    frequencies = {term: index.frequency(term) for term in wanted}
+    weights = {term: _weight(term, frequency, size) for term, frequency in frequencies.items()}
+    present = [term for term in wanted if frequencies[term]]
+    # Ranking costs time for each entry matched, and common terms match thousands.
+    rare = [term for term in present if frequencies[term] <= 300] or present[:3]
+    hits = index.search(rare, _CANDIDATES, offered_only=True)
+    if not hits:
+        return []
+    ids = [hit.id for hit in hits]
+    shared = dict.fromkeys(ids, 0.0)
+    for term in present:
+        in_head = index.holding(term, ids, "head")
+        for number in index.holding(term, ids):
+            shared[number] += weights[term] * (1 if number in in_head else _BODY)
+    whole = max(sum(weights.values()), 0.5)
+    for hit in hits:
+        hit.score = shared[hit.id] / whole**_LENGTH
+        if any(_is_named(option, weights) for option in index.rejected_by(hit.id)):
+            hit.score += _REJECTED
+    # The fewer the entries, the less likely that a word is shared by chance.
+    enough = min(_ENOUGH, 0.55 + 0.08 * math.log(size))
+    floor = max(enough, _NEAR_BEST * max(hit.score for hit in hits))
+    return sorted((hit for hit in hits if hit.score >= floor), key=lambda hit: -hit.score)

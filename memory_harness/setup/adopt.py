@@ -1,0 +1,144 @@
+"""Taking on the memory files that a project already has, in place wherever possible."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from memory_harness import files, redact
+from memory_harness.errors import Fault
+from memory_harness.memory import entries, progress_edit, tasks
+from memory_harness.memory.progress import Progress
+from memory_harness.memory.sections import is_boot_name
+from memory_harness.project import ARCHIVE, BOOT, NOTES, Project
+from memory_harness.state.checkpoints import FOREIGN_LEDGER, LEDGER
+from memory_harness.store import FOLDER as STATE
+
+# For each setting: its default, then where people keep the same thing.
+_PLACES = {
+    "progress": (
+        "PROGRESS.md",
+        "memory/progress.md",
+        "AGENTS_STATE.md",
+        f"{BOOT}/40-progress.md",
+        "boot/40-progress.md",
+    ),
+    "decisions": ("DECISIONS.md", "memory/decisions.md"),
+    "lessons": (".agent-memory/lessons.md", "memory/lessons.md"),
+    "preferences": (".agent-memory/preferences.md", "memory/preferences.md"),
+}
+_READ_AS_THEY_ARE = {
+    "REQUIREMENTS.md": "it is in the bundle",
+    ".agent/feature_list.json": "its entries count as tasks",
+    f"{BOOT}/30-current-task.md": "it is in the bundle",
+}
+_LOG_LINE = re.compile(r"\[?(\d{4}-\d\d-\d\d)[ T]?([\d:]{4,8})?\]?\s*[-–—:]?\s*(.*)")
+
+
+def _on_disk(root: Path, name: str) -> str | None:
+    folder, base = os.path.split(name)
+    names = files.names(str(root / folder))
+    match = base if base in names else next((n for n in names if n.lower() == base.lower()), None)
+    return os.path.join(folder, match) if match else None
+
+
+def in_place(root: Path, notes: list[str]) -> dict[str, Any]:
+    """The settings that make the harness use the project's own files."""
+    settings: dict[str, Any] = {}
+    extra = [found] if (found := _on_disk(root, "memory/project.md")) else []
+    chosen = set()
+    for key, places in _PLACES.items():
+        first, *others = [found for place in places if (found := _on_disk(root, place))] or [""]
+        chosen.add(first)
+        extra += others
+        if first and first.lower() != places[0].lower():
+            settings[f"paths.{key}"] = first
+            notes.append(f"Using {first} as the {key} file.")
+    own_boot = [f"boot/{name}" for name in files.names(str(root / "boot"))]
+    extra += [name for name in own_boot if is_boot_name(name) and name.endswith(".md")]
+    extra = [name for name in dict.fromkeys(extra) if name not in chosen]
+    notes += [f"Using {name} in place: it is in the bundle." for name in extra]
+    if included := [name for name in extra if not name.startswith(BOOT)]:
+        settings["bundle.include"] = included
+    for name, use in _READ_AS_THEY_ARE.items():
+        notes += [f"Using {found} in place: {use}."] if (found := _on_disk(root, name)) else []
+    return settings
+
+
+def import_state(project: Project, notes: list[str]) -> None:
+    """Hand-written files under state/ cannot stay: that folder is generated and ignored by git."""
+    importers: dict[str, Callable[[Project, str], str | None]] = {
+        "decisions.log": _import_log,
+        LEDGER: _import_ledger,
+        FOREIGN_LEDGER: _import_ledger,
+    }
+    for base, importer in importers.items():
+        name = f"{STATE}/{base}"
+        if not os.path.isfile(f"{project.root}/{name}"):
+            continue
+        try:
+            target = importer(project, name)
+        except Fault as fault:
+            notes.append(f"Not imported, and left as it is: {fault}")
+            continue
+        if target:
+            kept = f"{ARCHIVE}/{base}"
+            while os.path.lexists(f"{project.root}/{kept}"):
+                kept += ".1"
+            os.makedirs(os.path.dirname(project.path(kept)), exist_ok=True)
+            os.replace(f"{project.root}/{name}", project.path(kept))
+            notes.append(f"Imported {name} into {target}. The original is now {kept}.")
+
+
+def _import_log(project: Project, name: str) -> str:
+    items: list[str] = []
+    for line in filter(str.strip, project.read(name).split("\n")):
+        if found := _LOG_LINE.match(line.strip()):
+            items.append(f"- {' '.join(filter(None, found.groups()[:2]))}: {found[3]}")
+        elif line[0].isspace() and items:
+            items.append(f"  {line.strip()}")
+        else:
+            items.append(f"- {line.lstrip('#-* ')}")
+    content, block = project.read(project.decisions, masked=False), "\n".join(items)
+    if block not in content:
+        block = f"## From decisions.log\n\n{block}"
+        project.write(project.decisions, entries.appended(content, block, "Decisions"))
+    return project.decisions
+
+
+def _import_ledger(project: Project, name: str) -> str | None:
+    ledger = tasks.read_json(project, name)
+    if not isinstance(ledger, dict):
+        raise Fault(f"{name} is not a JSON object.")
+    if "checkpoint" in ledger and "version" in ledger:
+        return None  # Ours.
+
+    def take(key: str) -> list[str]:
+        value = ledger.pop(key, None)
+        listed = value if isinstance(value, list) else [] if value in (None, "") else [value]
+        words = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in listed)
+        return [redact.redact(said) for said in words if said.strip()]
+
+    place = ":".join(take("last_file") + take("last_line"))
+    parts = {
+        "goal": take("current_task"),
+        "blockers": take("open_issues"),
+        "next": take("next_action"),
+    }
+    parts["done"] = [f"Status: {status}" for status in take("status")]
+    parts["done"] += [f"Last worked at {place}"] * bool(place)
+    parts["done"] += [f"Closed, not to be reopened: {issue}" for issue in take("closed_issues")]
+    parts["done"] += [f"Constraint: {rule}" for rule in take("constraints_applied")]
+    parts["done"] += [f"{key}: {value}" for key in list(ledger) for value in take(key)]
+    # A progress file that already says something is the newer truth.
+    progress = Progress(project)
+    target = f"{NOTES}/ledger.md" if progress.digest or progress.problem else progress.name
+    content = project.read(target, masked=False)
+    for role in progress_edit.HEADINGS:
+        content = progress_edit.update(content, role, parts[role]) if parts[role] else content
+    project.write(target, content)
+    return target

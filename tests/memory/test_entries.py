@@ -1,0 +1,117 @@
+import json
+
+import pytest
+
+from tests.support.sandbox import Sandbox, progress
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "added"),
+    [
+        ("Run the tests before committing", "Always run tests before you commit.", False),
+        ("提交之前先运行测试", "提交之前请先运行测试。", False),
+        ("Use tabs in the Makefile recipes", "Don't use tabs in the Makefile recipes", True),
+        ("The dev server listens on port 8080", "The dev server listens on port 8081", True),
+        ("For new packages prefer pnpm over npm", "For new packages prefer npm over pnpm", True),
+    ],
+)
+def test_a_near_duplicate_is_pointed_out_but_another_statement_is_added(box, first, second, added):
+    box.cli("remember", "lesson", first)
+    assert ("already says" not in box.cli("remember", "lesson", second)) == added
+    assert (second in box.cli("boot")) == added
+
+
+def test_only_user_preferences_cross_projects(box):
+    box.cli("remember", "preference", "Answer briefly", "--user")
+    box.cli("remember", "preference", "Answer at length")
+    assert "Only preferences" in box.cli("remember", "lesson", "x", "--user", status=1)
+    assert "this project's word wins" in box.cli("boot")
+    other = Sandbox(box.folder, "other").installed()
+    assert [hit["text"][14:] for hit in other.json("recall", "answer")][:1] == ["Answer briefly"]
+    assert "Answer briefly" in other.cli("boot") and "at length" not in other.cli("boot")
+
+
+def test_the_active_task_is_in_the_bundle_and_a_closed_one_stays_closed(box):
+    box.cli("task", "add", "Discount codes", "--accept", "Expired codes fail")
+    box.cli("task", "add", "Tax")
+    box.cli("task", "start", "T2")
+    box.cli("task", "start", "1")
+    assert "Active task T1: Discount codes\n- Done when: Expired" in box.agent().start().context
+    box.cli("task", "done")
+    assert "--reopen" in box.cli("task", "start", "T1", status=1)
+    assert "--reopen" in box.cli("task", "add", "discount codes", status=1)
+    assert [(t["id"], t["status"]) for t in box.json("task", "list")] == [
+        ("T2", "open"),
+        ("T1", "done"),
+    ]
+
+
+def test_a_broken_task_file_is_named_and_not_overwritten(box):
+    box.write(".agent-memory/tasks.json", '{"tasks": [\n{]}')
+    assert "line 2" in box.cli("task", "add", "x", status=1)
+    reply = box.agent().start()
+    assert "tasks.json is not valid JSON" in reply.notice and "Write the cart" in reply.context
+
+
+def test_skills_are_written_listed_and_shipped_ones_are_left_alone_once_edited(box):
+    box.cli("skill", "new", "release", "--description", "Cut: a release", "--step", "Tag the zebra")
+    assert "exists" in box.cli("skill", "new", "release", status=1)
+    assert "lower-case" in box.cli("skill", "new", "../x", status=1)
+    assert len(box.json("skill", "list")) == 5
+    assert box.json("recall", "zebra")[0]["path"] == ".claude/skills/release/SKILL.md"
+    box.write(".claude/skills/memory-recall/SKILL.md", "mine")
+    box.cli("install")
+    box.cli("uninstall")
+    assert [skill["name"] for skill in box.json("skill", "list")] == ["memory-recall", "release"]
+
+
+def test_drill_names_each_unanswered_question(box):
+    said = box.cli("drill", status=1)
+    assert said.count("UNANSWERED") == 3 and "Goal: Ship the shop." in said
+    box.cli("checkpoint", "--blocker", "none", "--done", "All 4 tests pass")
+    box.cli("decide", "SQLite", "--why", "Small", "--rejected", "Redis")
+    assert "Why: Small" in box.cli("drill")
+
+
+def test_restore_brings_back_a_checkpoint_or_a_commit_and_keeps_what_it_replaces(box, agent):
+    agent.checkpoint("Never committed.")
+    box.write("PROGRESS.md", b"\xff mangled")
+    kept = box.cli("restore").split()[-1]
+    assert box.read("PROGRESS.md") == progress("Never committed.")
+    assert (box.root / kept).read_bytes() == b"\xff mangled"
+    box.cli("restore", "--from", "HEAD")
+    assert box.read("PROGRESS.md") == progress()
+    box.sh("rm -r .agent-memory/RULES.md .agent-memory/state")
+    box.cli("restore", "RULES.md")
+    assert box.sh("git status --porcelain") == ""
+    assert "not a memory file" in box.cli("restore", "app.py", status=1)
+
+
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        (
+            {"PROGRESS.md": "See `src/gone.py` and `app.py`, in Next.js"},
+            "do not exist: src/gone.py",
+        ),
+        ({"PROGRESS.md": "".join(f"## 2020-01-0{n}\nx\n" for n in range(1, 8))}, "diary"),
+        ({f".agent-memory/boot/5{n}-x.md": "x" for n in range(4)}, "8 boot files"),
+        ({".agent-memory/boot/50-x.md": "x" * 4000}, "oversized"),
+        ({".agent-memory/boot/notes.md": "x"}, "not loaded"),
+        ({"DECISIONS.md": "- Use tabs"}, "nothing rejected"),
+        ({".agent-memory/lessons.md": "- Pin the linter\n- Always pin the linter"}, "duplicates"),
+        (
+            {
+                ".agent-memory/tasks.json": json.dumps(
+                    {"tasks": [{"id": "T1", "title": "Write the cart", "status": "done"}]}
+                )
+            },
+            "T1 is closed, but PROGRESS.md has it as the next step",
+        ),
+    ],
+)
+def test_doctor_examines_the_memory(box, files, complaint):
+    for name, content in files.items():
+        box.write(name, content)
+    (warning,) = (f for f in box.json("doctor")["findings"] if f["level"] != "ok")
+    assert complaint in warning["detail"] and "Next.js" not in warning["detail"]

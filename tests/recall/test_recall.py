@@ -1,0 +1,118 @@
+import importlib.util
+import json
+
+import pytest
+
+from tests.support.clients import HUB_ENV, require
+
+INDEX = ".agent-memory/state/index.sqlite"
+
+
+def test_every_kind_of_memory_is_found_with_its_place(box, agent):
+    box.write(
+        ".agent-memory/notes/deep/api.md",
+        "# API\n\n" + "Filler words. " * 200 + "\n\nOtters retry.",
+    )
+    box.cli("task", "add", "Feed the badger")
+    agent.checkpoint("Groom the llama.")
+    agent.checkpoint("Later.")
+    box.sh("git commit -qam 'Tame the walrus'")
+    found = {
+        word: box.json("recall", word)[0] for word in ("retrying", "badgers", "llama", "walrus")
+    }
+    assert set(found["retrying"]) == {"path", "line", "text", "score"}
+    assert (found["retrying"]["line"], found["retrying"]["text"]) == (5, "API: Otters retry.")
+    assert found["badgers"]["path"].endswith("tasks.json")
+    assert "checkpoint" in found["llama"]["path"] and found["walrus"]["path"].startswith("commit:")
+    assert max(len(hit["text"]) for hit in box.json("recall", "filler")) <= 1_010
+
+
+@pytest.mark.parametrize(
+    ("lesson", "query"),
+    [
+        ("登录接口需要缓存令牌", "缓存"),
+        ("登录接口需要加锁", "锁"),
+        ("決済のテストは遅い", "決済"),
+        ("결제는 항상 재시도한다", "결제"),
+        ("Lock user_store.py first", 'user_store.py "AND'),
+        ("Call fetchUserCart once", "cart fetching"),
+    ],
+)
+def test_words_are_found_in_any_script(box, lesson, query):
+    box.cli("remember", "lesson", lesson)
+    assert any(lesson in hit["text"] for hit in box.json("recall", query))
+
+
+def test_any_query_is_safe_and_a_batch_gives_a_list_a_line(box):
+    queries = [
+        '"',
+        "NEAR(a b)",
+        "head: *",
+        "",
+        "^-+",
+        "a OR",
+        "'; DROP TABLE x",
+        "\0🎉",
+        "x " * 9000,
+    ]
+    lines = box.cli("recall", "-", "--json", stdin="\n".join(queries)).splitlines()
+    assert [type(json.loads(line)) for line in lines] == [list] * len(queries)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda d: b"junk" * 999, lambda d: d[: len(d) // 2], lambda d: b""]
+)
+def test_the_index_follows_edits_and_survives_damage(box, damage):
+    box.write(".agent-memory/notes/a.md", "heron")
+    assert box.json("recall", "heron")
+    box.write(".agent-memory/notes/a.md", "egret")
+    assert box.json("recall", "egret") and not box.json("recall", "heron")
+    box.write(INDEX, damage((box.root / INDEX).read_bytes()))
+    assert box.json("recall", "egret")
+    box.sh("rm .agent-memory/notes/a.md")
+    assert not box.json("recall", "egret")
+
+
+def test_an_entry_is_offered_once_a_cycle_and_only_when_it_matches_well(box, agent):
+    box.write(
+        ".agent-memory/notes/pay.md", "Webhooks from Stripe arrive twice; make it idempotent."
+    )
+    assert agent.prompt("Fix the typo in the footer and make it blue").raw == ""
+    assert "Ignore whatever is not relevant" in agent.prompt("Handle the Stripe webhook").context
+    assert agent.prompt("Handle the Stripe webhook").raw == ""
+    agent.start("compact")
+    assert "idempotent" in agent.prompt("Handle the Stripe webhook").context
+
+
+def test_what_the_bundle_showed_is_not_offered_again(box, agent):
+    box.cli("decide", "Sessions in SQLite", "--why", "One file", "--rejected", "Redis: a service")
+    prompt = "The product list feels sluggish lately, so maybe put Redis in front of it"
+    assert "Rejected: Redis" in agent.prompt(prompt).context
+    agent.start("compact")
+    assert agent.prompt(prompt).raw == ""
+
+
+def test_at_most_five_entries_are_offered(box, agent):
+    for number in range(8):
+        box.write(
+            f".agent-memory/notes/{number}.md", f"# Kestrel osprey falcon\n{number} " + "词" * 300
+        )
+    assert agent.prompt("kestrel osprey falcon").context.count("\n- ") == 5
+
+
+def test_embeddings_find_a_paraphrase_that_keywords_miss(box):
+    require(importlib.util.find_spec("onnxruntime"), "needs the semantic extra")
+    box.cli("remember", "lesson", "Reimburse shoppers within five days")
+    box.cli("remember", "lesson", "Compress photographs on upload")
+    assert box.json("recall", "customer refund") == []
+    box.configure("recall.semantic = true", 'recall.model = "Xenova/all-MiniLM-L6-v2"')
+    found = json.loads(
+        box.cli("recall", "-", "--json", stdin="customer refund", **HUB_ENV).splitlines()[-1]
+    )
+    assert "Reimburse" in found[0]["text"]
+
+
+def test_a_model_that_cannot_be_loaded_leaves_keyword_search(box):
+    box.configure("recall.semantic = true", 'recall.model = ".agent-memory"')
+    said = box.cli("recall", "cart")
+    assert "Write the cart." in said and ("could not be loaded" in said or "extra" in said)
