@@ -96,6 +96,40 @@ class Recall(Table):
     """A Hugging Face model, or a folder, with tokenizer.json and onnx/model.onnx."""
 
 
+class Verify(Table):
+    command: str = ""
+    """The shell command that checks the project. It runs only after `memory-harness trust`."""
+    timeout: int = Field(default=900, ge=1, le=86_400)
+    """Seconds after which a check is ended, with all its processes."""
+    at_start: bool = False
+    """Run the trusted command when a session starts, for at most 100 seconds."""
+    before_stop: bool = False
+    """After work, refuse a stop until the trusted command has passed on the present code."""
+
+
+class Guards(Table):
+    frozen: bool = True
+    """Enforce the paths in boot/90-freeze.md."""
+    protected: bool = True
+    """Ask before an edit of the rules, boot files or settings; report other changes to them."""
+    claims: bool = True
+    """Refuse a stop, once, that says tests pass when no run supports it."""
+    reversal: bool = True
+    """Recall the decision when an edit or install brings in an option that it rejected."""
+    loops: bool = True
+    """Point out a third identical call with the same result."""
+    undo: bool = True
+    """Point out a file that is edited back to a state from before the last compaction."""
+    paths: bool = True
+    """Offer real paths for a missing one, and mark remembered paths that are gone."""
+    removals: bool = True
+    """Name, at a stop, a removed definition that is still imported or called."""
+    drift: bool = True
+    """Repeat the goal and criteria with each request, and show the user a rewritten goal."""
+    secrets: bool = True
+    """Flag a secret in a memory file before it is committed."""
+
+
 class Config(Table):
     """Settings for Memory Harness, in .agent-memory/config.toml."""
 
@@ -108,6 +142,8 @@ class Config(Table):
     compact: Compact = Compact()
     stop: Stop = Stop()
     recall: Recall = Recall()
+    verify: Verify = Verify()
+    guards: Guards = Guards()
 
 
 def fields() -> Iterator[tuple[str, FieldInfo]]:

@@ -88,8 +88,6 @@ class Host(Protocol):
     name: str
     limit: int
     """The most context that one reply can carry, as measured by `size`."""
-    own_paths: tuple[str, ...]
-    """Prefixes of the host's settings, whose changes are no work."""
     session_variable: str
     """The variable in which the agent's shell finds its session id."""
 

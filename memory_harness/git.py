@@ -184,6 +184,23 @@ class Repository:
             listed = listed.replace(b"\0" + deleted + b"\0", b"\0") if deleted else listed
         return listed
 
+    def grep(self, word: str, revision: str = "") -> list[tuple[str, str]]:
+        """The path and text of each tracked line that has the word, in any case."""
+        flags = ("-I", "-z", "-i", "-F", "--no-color", "--no-line-number", "--no-column")
+        place = [revision] if revision else []
+        output = self.run("grep", *flags, "-e", word, *place, "--", self.prefix or ".")
+        found = (line.partition("\0") for line in os.fsdecode(output or b"").split("\n") if line)
+        return [
+            (self._relative(path.removeprefix(f"{revision}:")), said) for path, _, said in found
+        ]
+
+    def removed_lines(self, revision: str, paths: list[str]) -> list[str]:
+        """The lines that the revision has in these files, and the work tree has not."""
+        flags = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--end-of-options", revision)
+        output = self.run("diff-index", *flags, "--", *(self.prefix + path for path in paths))
+        lines = (output or b"").decode("utf-8", "replace").split("\n")
+        return [line[1:] for line in lines if line.startswith("-")]
+
     def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
         """The id, time and message of the latest commits that touch the project, or a path."""
         scope = ["--", self.prefix + path] if self.prefix + path else []

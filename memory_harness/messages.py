@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.text import path_list
+from memory_harness.text import path_list, path_name
 
 TAG = "Memory Harness:"
 
@@ -116,9 +116,12 @@ def stop_message(lines: list[str]) -> str:
     )
 
 
-def stop_released(progress: str, refusals: int, stale: list[str], dirty: list[str]) -> str:
+def stop_released(
+    progress: str, refusals: int, stale: list[str], dirty: list[str], unverified: bool
+) -> str:
     left = [f"{progress} is out of date."] * bool(stale)
     left += [f"Uncommitted: {path_list(dirty)}."] * bool(dirty)
+    left += ["The check has not passed on this code."] * unverified
     return " ".join(
         [f"{TAG} let the agent stop after {refusals} reminders.", *left, "Snapshot saved."]
     )
@@ -147,3 +150,82 @@ def worktree_without_memory(folder: str) -> str:
         f"the worktree {folder} has no .agent-memory folder, so work there is not tracked. "
         "Commit the memory files and merge them into its branch."
     )
+
+
+def frozen(path: str, item: str) -> str:
+    return (
+        f"{TAG} {path_name(path)} is frozen by the project's freeze list: {item}\n"
+        "Find another way, or ask the user to lift the freeze."
+    )
+
+
+def frozen_changed(path: str, item: str, undo: str) -> str:
+    way = f"Undo it with: {undo}" if undo else "Undo your change by hand"
+    return f"{path_name(path)} changed during this turn, but is frozen ({item}). {way}"
+
+
+def frozen_left(paths: list[str]) -> str:
+    return f"{TAG} frozen, but changed during this turn and not put back: {path_list(paths)}."
+
+
+def protected_edit(path: str) -> str:
+    return f"{TAG} {path_name(path)} holds rules or settings that bind the agent. Allow this edit?"
+
+
+def protected_changed(path: str, restore: str) -> str:
+    return f"{TAG} {path_name(path)} changed during this session without an approved edit. " + (
+        f"If that was not you, run: {restore}" if restore else "It is new; read it."
+    )
+
+
+def unsupported_claim(failed: bool) -> str:
+    found = "the last run failed" if failed else "none ran after your last change"
+    return f"You said that the tests pass, but {found}. Run them, or say what is untested."
+
+
+VERIFY = "Run `memory-harness verify`: this project needs it to pass on the present code."
+UNTRUSTED = (
+    "verify.command is not run or required until you approve it with `memory-harness trust`."
+)
+
+
+def reversal(name: str, decision: str) -> str:
+    return (
+        f"{TAG} this brings in {name}, which a decision rejected: {decision}\n"
+        "Keep to the decision, or, if the user wants it changed, record that with "
+        "`memory-harness decide ... --supersedes ID`."
+    )
+
+
+def loop(next_step: str) -> str:
+    onward = f"The next step on record is: {next_step}" if next_step else "Try another approach."
+    return (
+        f"{TAG} that call has given the same result three times, with no change between. {onward}"
+    )
+
+
+def undone(path: str, progress: str) -> str:
+    return (
+        f"{TAG} {path_name(path)} is now as it was before you changed it, earlier in this session. "
+        f"If undoing that was not the aim, see {progress} for why it was changed."
+    )
+
+
+def nearest_paths(path: str, near: list[str]) -> str:
+    return f"{TAG} there is no {path_name(path)}. The nearest real paths: {path_list(near)}."
+
+
+def still_used(name: str, path: str, users: list[str]) -> str:
+    return (
+        f"You removed `{name}` from {path_name(path)}, but it is still used in "
+        f"{path_list(users, 5)}. Put it back or update those."
+    )
+
+
+def new_goal(old: str, new: str) -> str:
+    return f'{TAG} the agent rewrote the goal from "{old}" to "{new}".'
+
+
+def secret(path: str, lines: list[int]) -> str:
+    where = ", ".join(map(str, lines[:10]))
+    return f"{path_name(path)} seems to hold a secret (line {where}). Remove it before committing."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from types import SimpleNamespace
 
-from memory_harness import files, places
+from memory_harness import files, hosts, places
 from memory_harness.errors import Fault
 from memory_harness.store import FOLDER as STATE
 from memory_harness.store import Store
@@ -164,6 +164,6 @@ class Project:
         return {n.lower() for name in names for n in (name, self.relative(name) or name)}
 
     def work_among(self, paths: list[str]) -> list[str]:
-        """Those of the paths that are not memory files."""
-        memory = self.memory_names()
-        return [p for p in paths if p.lower() not in memory and not p.startswith(FOLDER + "/")]
+        """Those of the paths that are neither memory files nor a host's settings."""
+        memory, apart = self.memory_names(), (FOLDER + "/", *hosts.SETTINGS)
+        return [p for p in paths if p.lower() not in memory and not p.startswith(apart)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import files
 from memory_harness.errors import Fault
 from memory_harness.events import Verdict
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from memory_harness.project import Project
     from memory_harness.state.session import Session
     from memory_harness.state.work import Work
+
+_REMEMBERED = 300
 
 
 class Scene:
@@ -33,14 +36,14 @@ class Scene:
         if self._work is None:
             from memory_harness.state.work import Work
 
-            session, settings = self.session, self.host.own_paths
+            session = self.session
             self._work = Work.load(self.project.store, session.id)
             self.head_before = self._work.tree.head
             try:
-                self.found = self._work.examine(self.project, session, settings)
+                self.found = self._work.examine(self.project, session)
             except Fault as fault:
                 self.faults.append(f"{fault} Until then only file-tool edits count as work.")
-                self.found = self._work.take_on_trust(self.project, session, settings)
+                self.found = self._work.take_on_trust(self.project, session)
                 self.blind = True
             session.edits, session.revisions, session.unexamined = [], [], False
         return self._work
@@ -61,6 +64,15 @@ class Scene:
             log.append(self.project.store, session.id, kind, session.cycle.tokens, verdict, reason)
         except (OSError, Fault) as error:
             self.faults.append(state_fault(error))
+
+    def speaks_first(self, guard: str, about: str) -> bool:
+        """Whether the guard has yet to speak of this. If so, it is logged as having spoken."""
+        key = files.digest(f"{guard} {about}")
+        if key in self.session.said:
+            return False
+        self.session.said = [*self.session.said[-_REMEMBERED:], key]
+        self.log(f"guard:{guard}", about)
+        return True
 
     def snapshot(self, reason: str) -> None:
         from memory_harness.state import checkpoints

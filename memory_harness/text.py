@@ -73,6 +73,12 @@ def path_name(path: str) -> str:
     return shown if shown.isprintable() and "," not in shown else repr(shown)
 
 
+def quoted(word: str) -> str:
+    """As one word of a shell command. `shlex.quote` would import `re`."""
+    plain = word.isascii() and all(c.isalnum() or c in "_-./" for c in word)
+    return word if word and plain else "'" + word.replace("'", "'\\''") + "'"
+
+
 def path_list(paths: list[str], most: int = 12) -> str:
     shown = ", ".join(path_name(path) for path in paths[:most])
     return shown + (f" and {len(paths) - most:,} more" if len(paths) > most else "")

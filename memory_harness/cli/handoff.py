@@ -9,6 +9,7 @@ from memory_harness.cli import shell
 from memory_harness.errors import Fault
 from memory_harness.lifecycle import bundle, by_command
 from memory_harness.memory import progress_edit
+from memory_harness.state.runs import Run
 
 
 @click.command()
@@ -63,6 +64,9 @@ def checkpoint(
         sealed = by_command.seal(project, edited=content != before)
     if sealed:
         shell.say(f"Sealed checkpoint {sealed}")
+        if run := Run.latest(project.store):
+            tree = by_command.scene_for(project, None).work.tree
+            shell.say(f"Last verification: {run.describe(project, tree)}")
     else:
         shell.say(
             f"{project.progress} is as it was at the last checkpoint. "

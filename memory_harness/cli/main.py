@@ -27,6 +27,8 @@ _MODULES = {
     "task": "tasks",
     "skill": "skills",
     "recall": "search",
+    "verify": "verification",
+    "trust": "verification",
     "drill": "upkeep",
     "gc": "upkeep",
     "restore": "upkeep",

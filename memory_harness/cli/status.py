@@ -9,6 +9,7 @@ import click
 
 from memory_harness import text
 from memory_harness.cli import shell
+from memory_harness.state.formats import Verification
 from memory_harness.views.status import Gauge, Status, gather
 
 _LABEL_WIDTH = 12
@@ -45,6 +46,15 @@ def _gauge(gauge: Gauge) -> str:
     )
 
 
+def _verified(run: Verification | None) -> tuple[str, str, str | None]:
+    if run is None:
+        return "Verified", "never", None
+    result = f"failed (exit {run.exit_code})" if run.exit_code else "passed"
+    since = "; code has changed since" if run.code_changed else ""
+    colour = "red" if run.exit_code else "yellow" if run.code_changed else "green"
+    return "Verified", f"`{run.command}` {result} at {run.time}{since}", colour
+
+
 def _rows(state: Status) -> list[tuple[str, str, str | None]]:
     sealed = state.checkpoint.age if state.checkpoint else "none yet"
     if state.stale:
@@ -63,6 +73,7 @@ def _rows(state: Status) -> list[tuple[str, str, str | None]]:
         ),
         ("Checkpoint", sealed, "yellow" if state.stale else None),
         ("Dirty", text.path_list(state.dirty, 8) or "nothing", None),
+        _verified(state.verification),
         ("Sessions", live or "none live", None),
         ("Stop", gate, "green" if state.stop.passes else "red"),
         *(("Problem", problem, "red") for problem in state.problems),

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 
 NAMES = ("claude",)
 
+# Prefixes of what hosts keep in a project for themselves. A change there is no work.
+SETTINGS = (".claude/settings", ".claude/worktrees", ".claude/scheduled_")
+
 
 def load(name: str) -> Host:
     if name not in NAMES:

@@ -25,6 +25,11 @@ def command(hook: str, host: str) -> str:
     return f'h="$HOME/{MARK}{hook}"; [ -x "$h" ] && exec "$h" {host}; exit 0'
 
 
+def seconds(hook: str) -> int:
+    """How long a host should wait for a hook. The first may run the project's check."""
+    return 120 if hook == "session-start" else 20
+
+
 @dataclass(frozen=True)
 class Entry:
     event: str

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from memory_harness import messages, redact, text
+from memory_harness import hosts, messages, redact, text
 from memory_harness.errors import Fault
-from memory_harness.memory import fit
+from memory_harness.memory import fit, mentions
 from memory_harness.memory.fit import ESSENTIAL, Section
 from memory_harness.memory.progress import Progress, entry_covers
 from memory_harness.memory.sections import Reader
 from memory_harness.state import session as sessions
 from memory_harness.state.checkpoints import Latest
+from memory_harness.state.runs import Run
 from memory_harness.state.work import Work
 
 TYPE_CHECKING = False
@@ -35,11 +36,19 @@ def build(scene: Scene) -> Bundle:
     commits = project.repository is not None and scene.config.stop.dirty != "off"
     opening = messages.bundle_opening(progress.name, project.decisions, commits)
     label = messages.out_of_date(behind) if behind else ""
-    memory = [*reader.standing(), reader.progress(progress, label), reader.tasks()]
+    memory = [
+        *reader.standing(),
+        reader.requirements(),
+        reader.progress(progress, label),
+        reader.tasks(),
+    ]
     memory += [*reader.decisions(), *reader.learned()]
     freeze = reader.freeze()
 
     facts = _tree_facts(scene, progress) + _checkpoint_facts(scene, latest)
+    facts += _verification_facts(scene)
+    if scene.config.guards.paths:
+        facts += _path_facts(scene, memory)
     if not progress.digest and not progress.problem:
         facts.append(f"{progress.name} says nothing yet. {label}".strip())
     if unsettled:
@@ -81,7 +90,7 @@ def _tree_facts(scene: Scene, progress: Progress) -> list[str]:
         return ["git could not be read." if scene.blind else "This is not a git repository."]
     place = f"Branch {text.path_name(tree.branch)}" if tree.branch else "Detached HEAD"
     facts = [f"{place}, {f'at {tree.head[:10]}' if tree.head else 'with no commits yet'}."]
-    dirty = sorted(path for path in tree.dirty if not path.startswith(scene.host.own_paths))
+    dirty = sorted(path for path in tree.dirty if not path.startswith(hosts.SETTINGS))
     facts.append(f"Uncommitted: {text.path_list(dirty)}." if dirty else "The tree is clean.")
     entries = progress.uncommitted[:200]
     if noted := [path for path in dirty[:500] if any(entry_covers(e, path) for e in entries)]:
@@ -100,8 +109,25 @@ def _checkpoint_facts(scene: Scene, latest: Latest) -> list[str]:
         changes = sorted(scene.work.tree.changes_since(latest.tree, repository))
     except Fault:
         return [fact]
-    changed = [p for p in project.work_among(changes) if not p.startswith(scene.host.own_paths)]
-    return [f"{fact} Changed since: {text.path_list(changed) or 'nothing'}."]
+    return [f"{fact} Changed since: {text.path_list(project.work_among(changes)) or 'nothing'}."]
+
+
+def _verification_facts(scene: Scene) -> list[str]:
+    run = Run.latest(scene.project.store)
+    if run is None:
+        return ["No verification has been recorded."]
+    return [f"Last verification: {run.describe(scene.project, scene.work.tree)}"]
+
+
+def _path_facts(scene: Scene, memory: list[Section]) -> list[str]:
+    """A decision may well speak of a file that is gone, so those are not looked at."""
+    current = (section for section in memory if section.path != scene.project.decisions)
+    claims = (lines for section in current for _, lines in section.claims)
+    said = "\n".join(line for lines in claims for _, line in lines[:40])
+    gone = mentions.missing(scene.project, said)
+    return [f"Named in the memory, but gone or not made yet: {text.path_list(gone, 6)}."] * bool(
+        gone
+    )
 
 
 def _session_facts(scene: Scene) -> list[str]:

@@ -46,6 +46,7 @@ def seal(project: Project, *, edited: bool) -> str | None:
             scene = scene_for(project, Session.load(project.store, caller.id))
             scene.session.ran_shell = scene.session.turn_open = True
             sealing.notice_rewrite(scene, edited=edited, commands=["memory-harness checkpoint"])
+            scene.session.held_notices += scene.verdict.notices  # The next hook shows them.
             scene.save()
     if Latest(project.store).digest != progress.digest:
         scene = scene_for(project, None)

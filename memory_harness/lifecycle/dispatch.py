@@ -71,6 +71,8 @@ def _run(project: Project, host: Host, event: Event, faults: list[str]) -> Scene
 
 def _join_midway(scene: Scene) -> None:
     """A baseline for a session that came from another worktree or has lost its state."""
+    from memory_harness.guards import boundaries
+    from memory_harness.lifecycle import sealing
     from memory_harness.memory.progress import Progress
 
     session, project, event = scene.session, scene.project, scene.event
@@ -78,6 +80,7 @@ def _join_midway(scene: Scene) -> None:
     session.edits = [path for call in done if not call.failed for path in scene.inside(call.paths)]
     if project.relative(project.progress) not in session.edits:
         progress = Progress(project)
-        session.progress_stamp = progress.stamp
-        session.progress_digest = session.sealed_digest = progress.digest
+        sealing.take_note(session, progress)
+        session.sealed_digest = progress.digest
+    boundaries.watch_protected(scene)
     scene.look()

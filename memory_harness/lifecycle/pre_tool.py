@@ -1,6 +1,8 @@
-"""Before an edit: the pause for a session that has ignored the request for a checkpoint."""
+"""Before an edit: frozen paths, and the pause for a session that will not checkpoint."""
 
 from __future__ import annotations
+
+from memory_harness.guards import boundaries, undo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +27,8 @@ def pause_is_due(cycle: Cycle, config: Checkpoint) -> bool:
 def handle(scene: Scene) -> None:
     event, session, project = scene.event, scene.session, scene.project
     paths = [p for call in event.calls if call.kind == "edit" for p in scene.inside(call.paths)]
+    if boundaries.refuse_frozen(scene):
+        return
     may_refuse = paths and not event.subagent and not event.planning
     if may_refuse and pause_is_due(session.cycle, scene.config.checkpoint):
         from memory_harness import messages
@@ -41,5 +45,7 @@ def handle(scene: Scene) -> None:
             scene.verdict.refusal = messages.edit_paused(project.progress)
             scene.log("deny", f"edit pause: {paths[0]}")
             return
+    boundaries.ask_if_protected(scene, paths)
+    undo.note_states(scene, paths)
     # If Esc cuts this step off, no other hook will hear of the edit.
     session.editing = list(dict.fromkeys(session.editing + paths))

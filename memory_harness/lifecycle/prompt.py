@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness import redact, text
+from memory_harness.guards import boundaries
 from memory_harness.lifecycle import gauge, interrupt, request, sealing
 from memory_harness.recall import offer
 
@@ -22,7 +23,10 @@ def handle(scene: Scene) -> None:
     if event.human:
         interrupt.account_for_open_turn(scene)
         scene.look()
-        session.ran_shell, session.refusals = False, 0
+        session.ran_shell, session.refusals, session.recent_calls = False, 0, []
+        session.turns += 1
+        boundaries.report_protected(scene)
+        boundaries.watch_frozen(scene)
         if scene.config.bundle.requests:
             said = redact.redact(event.prompt[: _REQUEST_CHARACTERS * 50])
             session.latest_request = text.printable(text.clip(said, _REQUEST_CHARACTERS))

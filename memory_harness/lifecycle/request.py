@@ -28,6 +28,7 @@ def consider(scene: Scene, unsent_characters: int) -> None:
     if kind != "first" and not ((session.stale or session.unexamined) and scene.work.stale):
         return
     from memory_harness import messages
+    from memory_harness.guards import drift
 
     names = (scene.project.progress, scene.project.decisions)
     if kind == "first":
@@ -40,5 +41,5 @@ def consider(scene: Scene, unsent_characters: int) -> None:
     if not cycle.awaiting_checkpoint:
         cycle.awaiting_checkpoint, cycle.ignored_steps = True, 0
     session.was_asked = True
-    scene.verdict.context.append(message)
+    scene.verdict.context += [*drift.reminder(scene), message]
     scene.log("request", f"{kind}; threshold {session.threshold} of {session.window}")

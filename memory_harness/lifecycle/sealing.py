@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from memory_harness.state.session import Session
     from memory_harness.state.work import Work
 
+_GOAL_LENGTH = 300
+
 
 def notice_rewrite(scene: Scene, *, edited: bool, commands: list[str] | None) -> bool:
     """Seal PROGRESS.md if it has changed through this session. Returns whether it did.
@@ -21,32 +23,45 @@ def notice_rewrite(scene: Scene, *, edited: bool, commands: list[str] | None) ->
     project, session = scene.project, scene.session
     if files.stamp(f"{project.root}/{project.progress}") == session.progress_stamp:
         return False
-    from memory_harness import messages
     from memory_harness.memory.progress import Progress
     from memory_harness.state.checkpoints import Latest
 
-    progress, seen = Progress(project), session.progress_digest
+    progress = Progress(project)
+    ours = _is_ours(scene, progress, edited, commands)
+    if ours:
+        latest = Latest(project.store)
+        if latest.digest != progress.digest or latest.session not in ("", session.id):
+            seal(project, session, scene.work, progress)
+        settle(scene, progress)
+    else:
+        take_note(session, progress)
+    return ours
+
+
+def take_note(session: Session, progress: Progress) -> None:
     session.progress_stamp, session.progress_digest = progress.stamp, progress.digest
+    session.goal = progress.goal[:_GOAL_LENGTH] or session.goal
+
+
+def _is_ours(scene: Scene, progress: Progress, edited: bool, commands: list[str] | None) -> bool:
+    from memory_harness import messages
+    from memory_harness.state.checkpoints import Latest
+
+    session = scene.session
     if progress.problem:
         scene.faults.append(progress.problem)
         if edited or commands is not None:
             scene.verdict.context.append(f"{messages.TAG} {progress.problem}")
-    if progress.digest in ("", seen):
+    if progress.digest in ("", session.progress_digest):
         return False
-    latest = Latest(project.store)
-    sealed_by = latest.session if latest.digest == progress.digest else None
-    if sealed_by and sealed_by != session.id and not edited:
+    latest = Latest(scene.project.store)
+    if latest.digest == progress.digest and latest.session not in ("", session.id) and not edited:
         if latest.time >= int(session.started):
             scene.verdict.context.append(messages.rewritten_elsewhere(progress.name))
         return False
     if progress.digest == session.sealed_digest:
         return False  # Only put back as it was.
-    if not edited and (commands is None or not _written_by_shell(scene, progress, commands)):
-        return False
-    if sealed_by is None or sealed_by not in ("", session.id):
-        seal(project, session, scene.work, progress)
-    settle(scene, progress)
-    return True
+    return edited or (commands is not None and _written_by_shell(scene, progress, commands))
 
 
 def _written_by_shell(scene: Scene, progress: Progress, commands: list[str]) -> bool:
@@ -84,14 +99,18 @@ def seal(project: Project, session: Session | None, work: Work, progress: Progre
 
 def settle(scene: Scene, progress: Progress) -> None:
     """The checkpoint covers all that the session has done."""
+    from memory_harness.guards import drift, secrets
+
     session, work = scene.session, scene.work
     inherited = committed_entries(scene, scene.head_before)
     work.declared = [e for e in progress.uncommitted if e in work.declared or e not in inherited]
     work.unsealed.clear()
-    session.progress_stamp = progress.stamp
-    session.progress_digest = session.sealed_digest = progress.digest
+    session.sealed_digest = progress.digest
     session.cycle.awaiting_checkpoint = session.cycle.owes_deferral_reason = False
     scene.log("checkpoint", progress.next)
+    drift.show_new_goal(scene, progress.goal[:_GOAL_LENGTH])
+    secrets.flag(scene, [progress.name])
+    take_note(session, progress)
 
 
 def committed_entries(scene: Scene, head: str) -> list[str]:

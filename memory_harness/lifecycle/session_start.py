@@ -5,7 +5,8 @@ from __future__ import annotations
 from memory_harness import places
 from memory_harness.errors import Fault
 from memory_harness.events import Event
-from memory_harness.lifecycle import bundle, gauge, interrupt
+from memory_harness.guards import boundaries
+from memory_harness.lifecycle import bundle, gauge, interrupt, sealing
 from memory_harness.memory.progress import Progress
 from memory_harness.recall import offer
 from memory_harness.scene import Scene
@@ -51,7 +52,12 @@ def _begin(scene: Scene) -> None:
         pass  # The bundle matters more, and saving the session reports broken state.
     interrupt.account_for_open_turn(scene)  # Resumed after a crash.
     progress = Progress(scene.project)
-    session.progress_stamp, session.progress_digest = progress.stamp, progress.digest
+    sealing.take_note(session, progress)
+    boundaries.watch_protected(scene)
+    if scene.config.verify.at_start:
+        from memory_harness.guards import evidence
+
+        evidence.verify_at_start(scene)
     if not scene.work.stale:
         session.sealed_digest = progress.digest
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness.guards.step import after_step
 from memory_harness.lifecycle import gauge, request, sealing
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ def handle(scene: Scene) -> None:
     _take_notes(scene, edits, commands)
     edited = bool(edits) and scene.project.relative(scene.project.progress) in edits
     sealing.notice_rewrite(scene, edited=edited, commands=commands or None)
+    after_step(scene, edits)
     if event.subagent:
         return
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from memory_harness import hosts
+from memory_harness.guards import boundaries
 from memory_harness.lifecycle import gauge, sealing
 
 TYPE_CHECKING = False
@@ -14,6 +16,8 @@ class Facts:
         self.stale: list[str] = []
         self.dirty: list[str] = []
         self.excused: list[str] = []  # Dirty, but named under `Uncommitted`.
+        self.unverified = False
+        self.concerns: list[str] = []  # The guards' words, each said only once.
         self.exemption = ""
         self.refusals = 0
         self.most_refusals = 0
@@ -22,6 +26,7 @@ class Facts:
 def judge(facts: Facts) -> tuple[str, str]:
     """ "allow", "refuse" or "release", and why."""
     wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
+    wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.concerns)
     if facts.exemption or not facts.most_refusals:
         return "allow", facts.exemption or "the stop gate is off"
     if not wrong:
@@ -36,9 +41,14 @@ def gather(scene: Scene) -> Facts:
     facts.stale = work.stale if config.stale else []
     if scene.blind:
         return facts
+    if scene.config.verify.before_stop and work.turn_work:
+        from memory_harness.guards import evidence
+
+        facts.unverified = evidence.lacks_green_run(scene)
     if config.dirty == "strict":
-        settings = scene.host.own_paths
-        facts.dirty = sorted(path for path in work.tree.dirty if not path.startswith(settings))
+        facts.dirty = sorted(
+            path for path in work.tree.dirty if not path.startswith(hosts.SETTINGS)
+        )
     elif config.dirty == "session":
         facts.excused = _excused(scene, work.dirty) if work.dirty else []
         facts.dirty = sorted(set(work.dirty) - set(facts.excused))
@@ -75,17 +85,33 @@ def handle(scene: Scene) -> None:
     if event.subagent:
         return
     gauge.read(scene, len(event.message))
+    boundaries.report_protected(scene)
+    touched_frozen = boundaries.frozen_changes(scene)
+    scene.work.turn_changed |= bool(touched_frozen)
     facts = gather(scene)
+    # A file that is to be put back is not also to be committed.
+    facts.dirty = [path for path in facts.dirty if path not in touched_frozen]
+    facts.stale = [path for path in facts.stale if path not in touched_frozen]
+    if not facts.exemption and facts.refusals < facts.most_refusals:
+        _add_concerns(scene, facts, touched_frozen)
     verdict, reason = judge(facts)
     if verdict == "refuse":
         session.refusals += 1
         scene.verdict.refusal = _refusal(scene, facts)
     else:
-        _tell_user(scene, facts, verdict)
+        _tell_user(scene, facts, verdict, touched_frozen)
         if not event.background_agent:  # Its work belongs to this turn.
             scene.work.close_turn()
             session.turn_open, session.editing = False, []
     scene.log(verdict, reason)
+
+
+def _add_concerns(scene: Scene, facts: Facts, touched_frozen: list[str]) -> None:
+    from memory_harness.guards import evidence, removals, secrets
+
+    facts.concerns = boundaries.frozen_concerns(scene, touched_frozen)
+    facts.concerns += secrets.concerns(scene, scene.work.dirty)
+    facts.concerns += removals.concerns(scene) + evidence.concerns(scene)
 
 
 def _refusal(scene: Scene, facts: Facts) -> str:
@@ -96,16 +122,22 @@ def _refusal(scene: Scene, facts: Facts) -> str:
     loose = [path for path in facts.dirty if path not in certain]
     strict = scene.config.stop.dirty == "strict"
     lines = messages.stop_refusal(scene.project.progress, facts.stale, exact, loose, strict)
-    return messages.stop_message(lines)
+    return messages.stop_message(facts.concerns + [messages.VERIFY] * facts.unverified + lines)
 
 
-def _tell_user(scene: Scene, facts: Facts, verdict: str) -> None:
+def _tell_user(scene: Scene, facts: Facts, verdict: str, touched_frozen: list[str]) -> None:
     from memory_harness import messages
 
     progress, notices = scene.project.progress, scene.verdict.notices
+    if touched_frozen:
+        notices.append(messages.frozen_left(touched_frozen))
     if verdict == "release":
         scene.snapshot("stop gate released")
-        notices.append(messages.stop_released(progress, facts.refusals, facts.stale, facts.dirty))
+        notices.append(
+            messages.stop_released(
+                progress, facts.refusals, facts.stale, facts.dirty, facts.unverified
+            )
+        )
     elif facts.excused and not facts.exemption and facts.excused != scene.work.announced:
         scene.work.announced = facts.excused
         notices.append(messages.left_uncommitted(progress, facts.excused))

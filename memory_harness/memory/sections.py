@@ -86,11 +86,20 @@ class Reader:
         project = self.project
         elsewhere = (FREEZE, project.progress.lower(), project.decisions.lower())
         boot = [name for name in project.markdown_in(BOOT) if is_boot_name(name)]
-        more = [*project.config.bundle.include, project.config.paths.requirements]
-        names = dict.fromkeys([RULES, *boot, *more])
+        names = dict.fromkeys([RULES, *boot, *project.config.bundle.include])
         chosen = [name for name in names if name.lower() not in elsewhere]
         unread = [Section("", text.path_name(name), 1) for name in chosen[MOST_FILES:]]
         return self._sections("standing", chosen[:MOST_FILES], _from_top) + unread
+
+    def requirements(self) -> Section:
+        (section,) = self._sections(
+            "requirements", [self.project.config.paths.requirements], _from_top
+        )
+        for _, lines in list(section.claims):
+            section.claim(
+                ESSENTIAL, [(number, line) for number, line in lines[:12] if len(line) < 300]
+            )
+        return section
 
     def progress(self, progress: Progress, label: str) -> Section:
         if progress.problem:

@@ -44,7 +44,10 @@ def initialise(root: Path, wiring: Wiring) -> Report:
     if not (root / CONFIG).resolve().is_relative_to(root):
         raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
     if not os.path.lexists(root / CONFIG):
-        files.rewrite(str(root / CONFIG), config_text(adopt.in_place(root, report.notes)).encode())
+        settings = adopt.in_place(root, report.notes)
+        if test := detect(root).test:
+            settings["verify.command"] = test
+        files.rewrite(str(root / CONFIG), config_text(settings).encode())
         report.written.append(CONFIG)
     project = Project(str(root))
     if project.config_problems:

@@ -8,6 +8,7 @@ import time
 from memory_harness import files, redact, text
 from memory_harness.fastjson import count, table
 from memory_harness.state.record import Record
+from memory_harness.state.runs import Run
 from memory_harness.state.tree import Tree
 
 TYPE_CHECKING = False
@@ -59,6 +60,7 @@ def _write(
         "head": tree.head,
         "dirty": _names(sorted(tree.dirty)),
         "changed": _names(work.stale),
+        "verification": run.summary(project, tree) if (run := Run.latest(project.store)) else None,
         **more,
     }
     store = project.store
@@ -83,7 +85,17 @@ def seal(
     tree = {"time": work.tree.time, "head": work.tree.head, "dirty": work.tree.dirty}
     with project.store.lock("ledger"):
         record = _write(project, "checkpoint", session, work, {**content, "tree": tree})
-        shared = ("time", "session", "branch", "head", "changed", "goal", "next", "blockers")
+        shared = (
+            "time",
+            "session",
+            "branch",
+            "head",
+            "changed",
+            "verification",
+            "goal",
+            "next",
+            "blockers",
+        )
         ledger = {"checkpoint": record["id"], **{key: record[key] for key in shared}}
         if not project.store.read(LEDGER) and project.store.read_bytes(LEDGER):
             # Written by hand before the harness came: set aside for `init` to import.

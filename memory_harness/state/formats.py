@@ -17,6 +17,14 @@ class Stored(BaseModel):
     session: str
 
 
+class Verification(BaseModel):
+    time: str
+    command: str
+    exit_code: int
+    code_changed: bool | None
+    """None where there is no git to tell."""
+
+
 class Snapshot(Stored):
     """Facts that the harness recorded by itself."""
 
@@ -27,6 +35,7 @@ class Snapshot(Stored):
     head: str
     dirty: list[str]
     changed: list[str]
+    verification: Verification | None = None
     reason: str = ""
 
 
@@ -46,6 +55,7 @@ class Ledger(Stored):
     branch: str
     head: str
     changed: list[str]
+    verification: Verification | None = None
     goal: str
     next: str
     blockers: str

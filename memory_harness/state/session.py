@@ -70,6 +70,7 @@ class Session(Record):
         self.last_calls: list[str] = []
         self.last_result_characters = 0
         self.planning = False
+        self.turns = 0
         self.turn_open = False
         self.refusals = 0
 
@@ -88,6 +89,15 @@ class Session(Record):
         self.first_request = ""
         self.latest_request = ""
         self.held_notices: list[str] = []
+
+        # The guards' notes.
+        self.said: list[str] = []
+        self.recent_calls: list[str] = []
+        self.protected: dict[str, str] = {}
+        self.goal = ""
+        self.tested_at = 0.0
+        self.tests_failed = False
+        self.acted_since_test = False
 
     @staticmethod
     def load(store: Store, session_id: str) -> Session | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import hosts
 from memory_harness.state import session as sessions
 from memory_harness.state.record import Record
 from memory_harness.state.tree import Tree
@@ -31,7 +32,9 @@ class Work(Record):
         self.exact: list[str] = []  # Made with a file tool, so certainly this session's.
         self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
         self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
+        self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
         self.turn_changed = False
+        self.turn_work: list[str] = []
         self.did_work = False
 
     @staticmethod
@@ -61,13 +64,13 @@ class Work(Record):
         self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
         self.unsealed = {path: self.unsealed[path] for path in self.stale}
         self.exact = [path for path in self.exact if path in self.uncommitted]
-        self.turn_changed = False
+        self.turn_changed, self.turn_work = False, []
 
-    def examine(self, project: Project, session: Session, settings: tuple[str, ...]) -> list[str]:
+    def examine(self, project: Project, session: Session) -> list[str]:
         """Look at the tree, and take on the changes that the session explains. Returns them."""
         repository = project.repository
         if repository is None:
-            return self.take_on_trust(project, session, settings)
+            return self.take_on_trust(project, session)
         before, now = self.tree, Tree.look(repository, self.tree)
         edits = {*session.edits, *session.editing}
         if not before.time:
@@ -89,24 +92,23 @@ class Work(Record):
                 loose = {
                     path: content
                     for path, content in changes.items()
-                    if (path in now.dirty or path in committed) and not path.startswith(settings)
+                    if (path in now.dirty or path in committed)
+                    and not path.startswith(hosts.SETTINGS)
                 }
                 # A branch named in a command may hold the session's own commits.
                 brought = _brought(loose, repository, session, before) - committed.keys()
                 loose = {path: loose[path] for path in loose.keys() - brought}
                 own = _unclaimed(loose, project, session, before.time) | own
         lasting = committed.keys() & (own.keys() | self.unsealed.keys())
-        self._take(own, edits, before, project, settings)
+        self._take(own, edits, before, project)
         self.unsealed |= {path: LASTING for path in lasting if path in self.unsealed}
         self.tree = now
         return sorted(own)
 
-    def take_on_trust(
-        self, project: Project, session: Session, settings: tuple[str, ...]
-    ) -> list[str]:
+    def take_on_trust(self, project: Project, session: Session) -> list[str]:
         """Without git, each file-tool edit counts as a change and nothing else is seen."""
         edits = set(session.edits)
-        self._take(dict.fromkeys(edits, LASTING), edits, None, project, settings)
+        self._take(dict.fromkeys(edits, LASTING), edits, None, project)
         return sorted(edits)
 
     def _take(
@@ -115,9 +117,8 @@ class Work(Record):
         edits: set[str],
         before: Tree | None,
         project: Project,
-        settings: tuple[str, ...],
     ) -> None:
-        work = {path for path in project.work_among(list(own)) if not path.startswith(settings)}
+        work = set(project.work_among(list(own)))
         for path in sorted(own):
             origin = before.origin(path) if before else LASTING
             self.touched.pop(path, None)
@@ -128,6 +129,7 @@ class Work(Record):
                 self.unsealed.setdefault(path, origin)
         self.exact = sorted({*self.exact, *(edits & own.keys())})
         self.turn_changed |= bool(own)
+        self.turn_work = sorted({*self.turn_work, *work})
         self.did_work |= bool(work)
 
 

@@ -10,6 +10,8 @@ from memory_harness.memory.progress import Progress
 from memory_harness.project import Project
 from memory_harness.state import session as sessions
 from memory_harness.state.checkpoints import Latest
+from memory_harness.state.formats import Verification
+from memory_harness.state.runs import Run
 
 
 class Gauge(BaseModel):
@@ -47,6 +49,7 @@ class Status(BaseModel):
     dirty: list[str]
     stale: list[str]
     checkpoint: Sealed | None
+    verification: Verification | None
     gauge: Gauge | None
     sessions: list[LiveSession]
     stop: StopGate
@@ -62,6 +65,7 @@ def gather(project: Project) -> Status:
     facts = stop.gather(scene)
     verdict, reason = stop.judge(facts)
     progress, latest = Progress(project), Latest(project.store)
+    run = Run.latest(project.store)
     sealed = Sealed(id=latest.id, time=text.timestamp(latest.time), age=text.age(latest.time))
     return Status(
         project=project.root,
@@ -72,6 +76,7 @@ def gather(project: Project) -> Status:
         dirty=sorted(scene.work.tree.dirty),
         stale=scene.work.stale,
         checkpoint=sealed if latest.id else None,
+        verification=Verification(**run.summary(project, scene.work.tree)) if run else None,
         gauge=_gauge(session) if session and session.window else None,
         sessions=[LiveSession(id=s.id, host=s.host, tokens=s.cycle.tokens) for s in live],
         stop=StopGate(

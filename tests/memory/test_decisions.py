@@ -7,7 +7,7 @@ from memory_harness.memory import decisions, entries
 SHAPES = {
     "numbered": "# D\n\nIntro.\n\n## 1) SQLite\n### Why\n- small\n### Alternatives\n- Redis: big\n",
     "adr": "# D\n## ADR-001 — SQLite\nWe keep it small.\n\nRejected: Redis, too big\n",
-    "fields": "\ufeff# D\n## D-001 SQLite\n- Date: 2020-01-02\n- Reason: small\n- Rejected: Redis\n",
+    "fields": "\ufeff# D\n## D-001 SQLite\n- Date: 2020-01-02\n- Why: small\n- Rejected: Redis\n",
     "dated": "# D\n## 2020-01-02\n- SQLite. Rejected: Redis because it is big\n",
     "topic": "# D\n## Storage\n- SQLite for all. Reason: it is\n  small. Rejected: Redis (big)\n",
     "flat": "# D\n- **Store:** SQLite\n  - **Rejected:** Redis - big\n",

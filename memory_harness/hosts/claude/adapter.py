@@ -64,7 +64,6 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
 class ClaudeCode:
     name = "claude"
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
-    own_paths: tuple[str, ...] = (".claude/settings", ".claude/worktrees", ".claude/scheduled_")
     session_variable = "CLAUDE_CODE_SESSION_ID"
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -138,8 +137,9 @@ class ClaudeCode:
         script = os.environ.get("CLAUDE_ENV_FILE")
         if not script:
             return
-        quoted = "'" + folder.replace("'", "'\\''") + "'"
-        line = f'export PATH="$PATH":{quoted}\n'.encode("utf-8", "surrogateescape")
+        from memory_harness.text import quoted
+
+        line = os.fsencode(f'export PATH="$PATH":{quoted(folder)}\n')
         with open(script, "ab+") as file:
             file.seek(0)
             if line not in file.read():

@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.wiring import HARMLESS, Entry, Wiring
+from memory_harness.hosts.wiring import HARMLESS, Entry, Wiring, seconds
 
 
 def _settings(root: Path) -> dict[str, Path]:
@@ -37,13 +37,22 @@ WIRING = Wiring(
     program="claude",
     entries=[
         # Without a timeout of its own, SessionEnd is killed after 1.5 s.
-        Entry(event, hook, {"timeout": 20}, "|".join(EDIT_TOOLS) if hook == "pre-tool" else "")
+        Entry(
+            event,
+            hook,
+            {"timeout": seconds(hook)},
+            "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
+        )
         for hook, event in EVENTS.items()
     ],
     settings=_settings,
     instructions=_instructions,
     obstacles=_obstacles,
     skills=lambda root, scope: _settings(root)[scope].parent / "skills",
-    rules={("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS]},
+    rules={
+        ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
+        # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
+        ("permissions", "ask"): ["Bash(*memory-harness trust*)", "Bash(*memory_harness trust*)"],
+    },
     runs_copies_once=True,
 )

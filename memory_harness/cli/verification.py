@@ -1,0 +1,81 @@
+"""verify and trust."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from memory_harness.cli import shell
+from memory_harness.errors import Fault
+from memory_harness.project import CONFIG, Project
+from memory_harness.verification import approval, runner
+
+
+def _configured(project: Project) -> tuple[str, str]:
+    """The command, and a way to show it in which no character can hide."""
+    command = project.config.verify.command
+    if not command.strip():
+        raise Fault(f"No check is set. Set verify.command in {CONFIG}, or run `verify -- COMMAND`.")
+    return command, command if command.isprintable() else repr(command)
+
+
+def _show(chunk: bytes) -> None:
+    sys.stdout.buffer.write(chunk)
+    sys.stdout.buffer.flush()
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, metavar="[-- COMMAND]")
+def verify(command: tuple[str, ...]) -> None:
+    """Run verify.command, or COMMAND, and keep the evidence. Exits as the command did.
+
+    A timeout (verify.timeout) ends all its processes and exits 124.
+
+    \b
+    Example:
+      memory-harness verify -- pytest -q
+    """
+    project = shell.current_project()
+    chosen: str | list[str]
+    if command:
+        # One quoted argument is a line for the shell; several are a program and its arguments.
+        chosen = command[0] if len(command) == 1 and " " in command[0] else list(command)
+    else:
+        chosen, shown = _configured(project)
+        if not approval.is_trusted(project.root, chosen):
+            raise Fault(
+                f"verify.command is new or has changed, and was not run: {shown}\n"
+                "The user can approve it with `memory-harness trust`."
+            )
+    folder = shell.here() if command else project.root
+    run, log = runner.verify(project, chosen, folder, project.config.verify.timeout, _show)
+    result = "timed out (see verify.timeout)" if run.timed_out else f"exit {run.exit_code}"
+    try:
+        run.save(project.store, log)
+        click.echo(f"Verification recorded: {result}, {run.seconds:.1f} s, {run.log}", err=True)
+    except (OSError, Fault) as error:
+        shell.warn(f"The result ({result}) could not be recorded: {error}")
+    raise click.exceptions.Exit(run.exit_code)
+
+
+@click.command()
+@click.option("--revoke", is_flag=True, help="Withdraw the approval.")
+def trust(revoke: bool) -> None:
+    """Approve this project's verify.command, as it reads now, to run on your machine.
+
+    \b
+    Example:
+      memory-harness trust
+    """
+    project = shell.current_project()
+    if revoke:
+        approval.revoke(project.root)
+        return shell.say(f"No command is trusted in {project.root}")
+    command, shown = _configured(project)
+    approval.trust(project.root, command)
+    shell.say(f"Trusted in {project.root}:")
+    click.echo(f"  {shown}")  # Unmasked: what looks like a secret could hide part of the command.
+    settings = project.config.verify
+    uses = ["by `verify`", *["at each session start"] * settings.at_start]
+    return shell.say(f"It runs {' and '.join(uses)}, with whatever code the project then holds.")

@@ -1,0 +1,1 @@
+"""Checks on what the agent does. Each speaks once, and would rather miss than nag."""

@@ -1,0 +1,146 @@
+"""Files that the agent may not change (frozen), or not without the user's word (protected)."""
+
+from __future__ import annotations
+
+from memory_harness import files
+from memory_harness.errors import Fault
+from memory_harness.guards.freeze import FreezeList
+from memory_harness.project import BOOT, CONFIG, FOLDER, RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project import Project
+    from memory_harness.scene import Scene
+
+_THE_AGENTS_OWN = (f"{BOOT}/30-", f"{BOOT}/40-")
+_MOST_NAMED = 5
+
+
+def refuse_frozen(scene: Scene) -> bool:
+    """Deny a file tool on a frozen path. Nothing needs that edit to end, so there is no limit."""
+    paths = [path for call in scene.event.calls if call.kind == "edit" for path in call.paths]
+    if not (paths and scene.config.guards.frozen):
+        return False
+    frozen = FreezeList(scene.project)
+    for path in paths:
+        if item := frozen.item_for(path):
+            from memory_harness import messages
+
+            shown = scene.project.relative(path) or path
+            scene.verdict.refusal, scene.verdict.counted = messages.frozen(shown, item), False
+            scene.log("guard:frozen", shown)
+            return True
+    return False
+
+
+def _content(project: Project, name: str) -> str:
+    try:
+        data = files.read(project.path(name))
+    except (OSError, Fault):
+        return "unreadable"
+    return "" if data is None else files.digest(data)
+
+
+def watch_frozen(scene: Scene) -> None:
+    """git cannot say whether a file that it ignores has changed, and `.env` is often frozen."""
+    named = FreezeList(scene.project).files() if scene.config.guards.frozen else []
+    scene.work.frozen = {path: _content(scene.project, path) for path in named}
+
+
+def frozen_changes(scene: Scene) -> list[str]:
+    """Frozen paths that changed through this session's shell."""
+    if not scene.config.guards.frozen:
+        return []
+    project, work = scene.project, scene.work
+    frozen = FreezeList(project)
+    if not frozen.items:
+        return []
+    changed = sorted(set(work.outstanding(work.uncommitted)) & set(work.turn_work))
+    for path, content in work.frozen.items() if scene.session.ran_shell else ():
+        if path not in work.tree.dirty and _content(project, path) != content:
+            untracked = (
+                not project.repository or scene.blind or not project.repository.tracked(path)
+            )
+            changed += [path] * untracked
+    return [path for path in changed[:2_000] if path not in work.exact and frozen.item_for(path)]
+
+
+def frozen_concerns(scene: Scene, changed: list[str]) -> list[str]:
+    from memory_harness import messages
+
+    frozen = FreezeList(scene.project)
+    new = [
+        path
+        for path in changed[:_MOST_NAMED]
+        if scene.speaks_first("frozen", f"{path} in turn {scene.session.turns}")
+    ]
+    return [
+        messages.frozen_changed(path, frozen.item_for(path), _undo(scene, path)) for path in new
+    ]
+
+
+def _undo(scene: Scene, path: str) -> str:
+    """A command, unless it would also wipe out what the user had not committed."""
+    from memory_harness.text import quoted
+
+    origin, repository = scene.work.uncommitted.get(path, ""), scene.project.repository
+    if not (origin.startswith("@") and repository and path.isprintable()) or scene.blind:
+        return ""
+    place = quoted(
+        path if scene.event.cwd == scene.project.root else f"{scene.project.root}/{path}"
+    )
+    if origin[1:] and repository.blobs(origin[1:], [path]):
+        return f"git --literal-pathspecs restore --source={quoted(origin[1:13])} -SW -- {place}"
+    return f"rm -- {place}"
+
+
+def is_protected(project: Project, path: str) -> bool:
+    named = path.lower()
+    in_boot = named.startswith(f"{BOOT}/") and not named.startswith(_THE_AGENTS_OWN)
+    fixed = named in (RULES.lower(), CONFIG)
+    return (in_boot or fixed) and named != project.config.paths.progress.lower()
+
+
+def ask_if_protected(scene: Scene, paths: list[str]) -> None:
+    for path in paths if scene.config.guards.protected else ():
+        if path.startswith(FOLDER) and is_protected(scene.project, path):
+            from memory_harness import messages
+
+            scene.verdict.question = messages.protected_edit(path)
+            scene.log("guard:protected", f"asked about {path}")
+
+
+def _protected_now(project: Project) -> dict[str, str]:
+    names = [project.spelling(RULES), CONFIG, *project.markdown_in(BOOT)[:50]]
+    return {name: _content(project, name) for name in names if is_protected(project, name)}
+
+
+def watch_protected(scene: Scene) -> None:
+    scene.session.protected = _protected_now(scene.project) if scene.config.guards.protected else {}
+
+
+def accept_approved(scene: Scene, edits: list[str]) -> None:
+    for path in edits:
+        if scene.session.protected and is_protected(scene.project, path):
+            scene.session.protected[path] = _content(scene.project, path)
+
+
+def report_protected(scene: Scene) -> None:
+    """This goes by the switch as it stood before the change, which may have been to turn it off."""
+    project, before = scene.project, scene.session.protected
+    now = _protected_now(project) if before else {}
+    changed = sorted(n for n in before.keys() | now.keys() if before.get(n, "") != now.get(n, ""))
+    for name in changed[:_MOST_NAMED]:
+        from memory_harness import messages
+        from memory_harness.text import quoted
+
+        work, repository = scene.work, project.repository
+        committed = repository and not scene.blind and name not in work.tree.dirty
+        if repository and committed and name not in work.uncommitted and repository.tracked(name):
+            continue  # A pull or a branch switch brought it, or the user committed it.
+        restore = f"memory-harness restore {quoted(name)}" if before.get(name) else ""
+        scene.verdict.notices.append(messages.protected_changed(name, restore))
+        scene.log("guard:protected", f"{name} changed")
+    scene.session.protected = now if now and scene.config.guards.protected else {}
+    if not before:
+        watch_protected(scene)

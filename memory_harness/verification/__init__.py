@@ -1,0 +1,1 @@
+"""Running a project's check, and the approval that a committed command needs first."""

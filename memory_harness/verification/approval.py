@@ -1,0 +1,32 @@
+"""The user's approval of a committed command, kept outside the repository."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import fastjson, files, places
+
+
+def _path(root: str) -> str:
+    return places.data(f"trust/{files.digest(root)}.json")
+
+
+def _record(root: str, command: str) -> bytes:
+    import hashlib
+
+    # A digest, because a command may hold a secret.
+    digest = hashlib.sha256(command.encode("utf-8", "surrogatepass")).hexdigest()
+    return fastjson.dumps({"version": 1, "project": root, "sha256": digest}).encode()
+
+
+def is_trusted(root: str, command: str) -> bool:
+    stored = files.read(_path(root)) if os.path.isfile(_path(root)) else None
+    return bool(command and stored) and stored == _record(root, command)
+
+
+def trust(root: str, command: str) -> None:
+    files.replace(_path(root), _record(root, command), mode=0o600, durable=True)
+
+
+def revoke(root: str) -> None:
+    files.remove(_path(root))
