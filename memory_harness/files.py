@@ -46,15 +46,15 @@ def open_regular(path: str, flags: int = os.O_RDONLY) -> int:
     return descriptor
 
 
-def read(path: str, flags: int = 0) -> bytes | None:
+def read(path: str, flags: int = 0, most: int = MAX_BYTES) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
     try:
         descriptor = open_regular(path, os.O_RDONLY | flags)
     except (FileNotFoundError, NotADirectoryError):
         return None
     with open(descriptor, "rb", buffering=0) as file:
-        if os.fstat(descriptor).st_size > MAX_BYTES:
-            raise Fault(f"{path} is over the limit of {MAX_BYTES >> 20} MB. Split or shorten it.")
+        if os.fstat(descriptor).st_size > most:
+            raise Fault(f"{path} is over the limit of {most >> 20} MB. Split or shorten it.")
         return file.read()
 
 

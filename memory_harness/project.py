@@ -26,6 +26,9 @@ NOTES = f"{FOLDER}/notes"
 ARCHIVE = f"{FOLDER}/archive"
 USER_PREFERENCES = "preferences.md"
 
+MAX_BYTES = 8 * 1024 * 1024
+MAX_LINES = 100_000
+
 
 def _upwards(folder: str) -> list[str]:
     """The folder and its parents, as far as the top of its checkout."""
@@ -124,9 +127,11 @@ class Project:
         from memory_harness import redact, text
 
         try:
-            content = text.decode(files.read(self.path(name)) or b"", name)
+            content = text.decode(files.read(self.path(name), most=MAX_BYTES) or b"", name)
         except OSError as error:
             raise Fault(f"{name} cannot be read ({error}). Make it a readable file.") from None
+        if content.count("\n") > MAX_LINES:
+            raise Fault(f"{name} is over the limit of {MAX_LINES:,} lines. Split or shorten it.")
         return redact.redact(content) if masked else content
 
     def write(self, name: str, content: str) -> None:

@@ -65,14 +65,18 @@ class Scene:
         except (OSError, Fault) as error:
             self.faults.append(state_fault(error))
 
-    def speaks_first(self, guard: str, about: str) -> bool:
-        """Whether the guard has yet to speak of this. If so, it is logged as having spoken."""
-        key = files.digest(f"{guard} {about}")
+    def first_time(self, topic: str) -> bool:
+        key = files.digest(topic)
         if key in self.session.said:
             return False
         self.session.said = [*self.session.said[-_REMEMBERED:], key]
-        self.log(f"guard:{guard}", about)
         return True
+
+    def speaks_first(self, guard: str, about: str) -> bool:
+        """Whether the guard has yet to speak of this. If so, it is logged as having spoken."""
+        if first := self.first_time(f"{guard} {about}"):
+            self.log(f"guard:{guard}", about)
+        return first
 
     def snapshot(self, reason: str) -> None:
         from memory_harness.state import checkpoints

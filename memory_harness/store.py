@@ -25,6 +25,7 @@ class Store:
     def __init__(self, root: str) -> None:
         self.root = root
         self.refusal = ""
+        self._ignored = False
         self._checked: set[str] = set()
 
     def path(self, name: str) -> str:
@@ -41,12 +42,14 @@ class Store:
     def writable(self, name: str) -> str:
         """The path of a file about to be written, in a folder that git is sure to ignore."""
         ignore, path = self.path(".gitignore"), self.path(name)
-        if not os.path.lexists(ignore) or not os.lstat(ignore).st_size:
+        if not self._ignored and self.read_bytes(".gitignore") != b"*\n":
             # Written in place: git would list a temporary file until this one exists.
             os.makedirs(os.path.dirname(ignore), exist_ok=True)
             flags = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW
             with open(files.open_regular(ignore, flags), "wb") as file:
                 file.write(b"*\n")
+                file.truncate()
+        self._ignored = True
         if not os.path.isdir(os.path.dirname(path)):
             os.makedirs(os.path.dirname(path), exist_ok=True)
         return path
@@ -74,6 +77,10 @@ class Store:
 
     def lock(self, name: str, seconds: float = files.LOCK_SECONDS) -> files.Lock:
         return files.Lock(self.writable(f"{name}.lock"), seconds)
+
+    def drop_caches(self) -> None:
+        for name in self.names("cache"):
+            files.remove(self.path(f"cache/{name}"))
 
     def cached(self, name: str, sources: list[str], compute: Callable[[], T]) -> T:
         """`compute()`, which must give JSON, run again only once a source file has changed."""

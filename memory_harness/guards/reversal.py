@@ -110,7 +110,7 @@ def check(scene: Scene, call: Call) -> None:
     rejected = project.store.cached("rejected", sources, lambda: _rejected(project))
     for name in sorted(names)[:300]:
         at = rejected.find(f"\n{name}\t")
-        if at >= 0 and not _already_used(project, name):
+        if at >= 0 and scene.first_time(f"looked for {name}") and not _already_used(project, name):
             _recall(scene, name, rejected[at : at + 200].split("\t")[1].partition("\n")[0])
 
 

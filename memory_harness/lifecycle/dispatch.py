@@ -10,6 +10,7 @@ from memory_harness.lifecycle import whereabouts
 from memory_harness.project import Project
 from memory_harness.scene import Scene, state_fault
 from memory_harness.state.session import safe_id
+from memory_harness.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,14 @@ def decide(host: Host, event: Event, faults: list[str]) -> Verdict:
     root = whereabouts.locate(event, faults)
     if root is None:
         return Verdict()
-    project = Project(root)
+    try:
+        return _decide_in(Project(root), host, event, faults)
+    except Exception:
+        Store(root).drop_caches()  # If a damaged one was the cause, the next hook is rid of it.
+        raise
+
+
+def _decide_in(project: Project, host: Host, event: Event, faults: list[str]) -> Verdict:
     faults += [f"{problem} The default is used until then." for problem in project.config_problems]
     scene = None
     try:

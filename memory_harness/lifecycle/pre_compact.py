@@ -62,9 +62,8 @@ def _estimate(scene: Scene) -> int | None:
 
 def _blocks_manual(scene: Scene) -> bool:
     session = scene.session
-    repeated = (
-        session.last_event == "pre-compact" and time.time() - session.seen < _SECOND_TRY_SECONDS
-    )
+    repeated = session.last_event == "pre-compact" and time.time() < session.second_try_until
+    session.second_try_until = time.time() + _SECOND_TRY_SECONDS
     return scene.config.compact.block_manual and not repeated
 
 

@@ -5,22 +5,28 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.scene import Scene
+    from memory_harness.state.session import Cycle
 
 LATE_TOKENS = 10_000
+MOST_REQUESTS = 6
 
 
-def due(tokens: int, threshold: int, trigger: int, requests: int) -> str:
+def due(tokens: int, threshold: int, trigger: int, cycle: Cycle) -> str:
     """Which request has come due: "first", "late" (if the session is stale) or neither."""
-    if not requests:
+    if not cycle.requests:
         return "first" if tokens >= threshold else ""
-    return "late" if requests == 1 and tokens >= trigger - LATE_TOKENS else ""
+    if cycle.requests == 1:
+        return "late" if tokens >= trigger - LATE_TOKENS else ""
+    # Past the trigger, any request may be the last: some models compact only after an API error.
+    heeded = not cycle.awaiting_checkpoint
+    return "late" if tokens >= trigger and heeded and cycle.requests < MOST_REQUESTS else ""
 
 
 def consider(scene: Scene, unsent_characters: int) -> None:
     session, cycle = scene.session, scene.session.cycle
     # At 4 characters a token this errs low, so that the request never comes early.
     tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
-    kind = due(tokens, session.threshold, session.trigger, cycle.requests)
+    kind = due(tokens, session.threshold, session.trigger, cycle)
     kind = "deferred" if cycle.owes_deferral_reason else kind
     if not kind or session.planning:  # Plan mode cannot write, so the request is held.
         return
@@ -37,7 +43,7 @@ def consider(scene: Scene, unsent_characters: int) -> None:
         message = messages.checkpoint_request(percent, cycle.estimated, *names)
     else:
         message = (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
-    cycle.requests = 2 if tokens >= session.trigger - LATE_TOKENS else max(cycle.requests, 1)
+    cycle.requests = max(cycle.requests + 1, 2 if tokens >= session.trigger - LATE_TOKENS else 1)
     if not cycle.awaiting_checkpoint:
         cycle.awaiting_checkpoint, cycle.ignored_steps = True, 0
     session.was_asked = True

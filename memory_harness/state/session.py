@@ -73,6 +73,7 @@ class Session(Record):
         self.turns = 0
         self.turn_open = False
         self.refusals = 0
+        self.second_try_until = 0.0
 
         # Noted by steps without git, for the next look at the tree to explain what it finds.
         self.edits: list[str] = []

@@ -129,3 +129,12 @@ def test_no_deferral_when_the_transcript_lacks_the_last_step(agent):
     agent.write("cart.py", tokens=168_000)
     agent.fire("step", tool_calls=[{"tool_name": "Read", "tool_use_id": "unwritten"}])
     assert agent.compact().raw.startswith("In the summary")
+
+
+def test_past_the_trigger_an_agent_that_heeds_is_asked_again_up_to_a_limit(agent):
+    agent.model, asked = "claude-sonnet-4-5", 0
+    for _ in range(7):
+        asked += bool(agent.write("cart.py", tokens=180_000).context)
+        assert agent.read().raw == ""
+        agent.checkpoint()
+    assert asked == 5

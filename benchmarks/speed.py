@@ -1,0 +1,167 @@
+"""Whole hook processes, through the installed commands, as multiples of a bare Python start."""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from memory_harness.hosts import wiring
+from tests.support.sandbox import Agent, Sandbox, progress
+
+# Files, megabytes of transcript, decisions, lessons.
+SIZES = {
+    "base": (1_000, 50, 100, 50),
+    "tenfold": (10_000, 500, 1_000, 500),
+    "many-files": (100_000, 50, 100, 50),
+    "many-entries": (1_000, 50, 7_000, 3_000),
+}
+BARE = [sys.executable, "-I", "-S", "-c", "pass"]
+# A child's peak includes its parent's size at the fork, so a small parent has to start it.
+PEAK = """import os, sys
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
+print(os.wait4(pid, 0)[2].ru_maxrss // 1024, file=sys.stderr)"""
+MEMORIES = json.loads(Path(__file__).with_name("recall_set.json").read_text())
+WORDS = " ".join(str(m.get("why") or m.get("text")) for m in MEMORIES["memories"][:80]).split()
+PROMPTS = [query["text"] for query in MEMORIES["queries"] if query["lang"] == "en"]
+CODE = "import json\nfrom shop import cart\n" + "def total(prices):\n    return sum(prices)\n" * 40
+
+
+def run(command, data=b"", **options):
+    start = time.perf_counter()
+    done = subprocess.run(command, input=data, capture_output=True, check=True, **options)
+    return time.perf_counter() - start, done
+
+
+class TimedAgent(Agent):
+    """Adds up the time of the hooks it fires or, when weighing, takes their peak memory."""
+
+    spent = peak = 0
+    weighing = False
+
+    def send(self, hook, data, host="claude"):
+        return self.measure(["/bin/sh", "-c", wiring.command(hook, host)], data)
+
+    def measure(self, command, data=b""):
+        launcher = [*BARE[:-1], PEAK] if self.weighing else []
+        seconds, done = run([*launcher, *command], data, cwd=self.cwd, env=self.env)
+        self.spent += seconds
+        self.peak = max(self.peak, int(done.stderr or 0))
+        return done.stdout.decode()
+
+
+def build(folder, files, megabytes, decisions, lessons):
+    box, chance = Sandbox(folder).installed(), random.Random(1)
+
+    def words(count):
+        return " ".join(chance.choices(WORDS, k=count))
+
+    for number in range(files):
+        box.write(f"src/{number // 100}/m{number}.py", f"value = {number}\n")
+    entry = "## D-{0}: {1}\n- Why: {2}\n- Rejected: tool{0}: {3}\n"
+    box.write(
+        "DECISIONS.md",
+        "\n".join(entry.format(n, words(5), words(15), words(8)) for n in range(decisions)),
+    )
+    box.write(".agent-memory/lessons.md", "".join(f"- {words(18)}\n" for _ in range(lessons)))
+    box.write(".agent-memory/boot/90-freeze.md", "- `db/**` is applied\n- `uv.lock`\n")
+    box.write(
+        "PROGRESS.md", progress("Finish `src/0/m1.py`.", "\n## State\n" + f"- {words(12)}\n" * 20)
+    )
+    time.sleep(1.1)  # git reads files as new as its index again and again.
+    box.sh("git config gc.auto 0")
+    box.commit()
+    agent = TimedAgent(box)
+    row = json.dumps({"type": "user", "message": {"content": "x" * 9_950}}) + "\n"
+    with agent.transcript.open("w") as transcript:
+        transcript.writelines([row] * (100 * megabytes))
+    return box, agent
+
+
+def scenarios(box, agent):
+    """For each: what is done first and not timed, then what is timed."""
+    chance = random.Random(2)
+
+    def nothing():
+        pass
+
+    def settle():
+        agent.prompt()
+        agent.write("src/0/m1.py")
+        agent.checkpoint()
+        agent.commit()
+
+    def leave_work():
+        agent.prompt()
+        agent.write("src/0/m2.py")
+
+    def fresh_start():
+        agent.id = os.urandom(8).hex()
+        assert "boot bundle" in agent.start().context
+
+    def edit():
+        return agent.call("Write", {"file_path": str(box.root / "src/0/m3.py"), "content": CODE})
+
+    def stop(refused):
+        assert bool(agent.stop().context) == refused
+
+    def decide():
+        box.cli("decide", os.urandom(4).hex(), "--why", "w", "--rejected", "r")
+
+    return {
+        "quiet step": (
+            nothing,
+            lambda: agent.step("Bash", {"command": f"ls {chance.random()}"}, CODE),
+        ),
+        "gate before an edit": (nothing, lambda: agent.fire("pre-tool", **edit())),
+        "edit step, both hooks": (nothing, lambda: agent.write("src/0/m3.py", CODE)),
+        "prompt": (nothing, lambda: agent.prompt(chance.choice(PROMPTS))),
+        "Stop, passing": (settle, lambda: stop(False)),
+        "Stop, refusing": (leave_work, lambda: stop(True)),
+        "SessionStart": (lambda: (settle(), agent.end()), fresh_start),
+        "prompt after a new decision": (decide, lambda: agent.prompt(chance.choice(PROMPTS))),
+        "git status": (nothing, lambda: agent.measure(["/usr/bin/env", "git", "status", "-uall"])),
+        "recall command": (
+            nothing,
+            lambda: agent.measure([*BARE[:2], "-m", "memory_harness", "recall", "cart"]),
+        ),
+    }
+
+
+def measure(size, rounds, only):
+    with tempfile.TemporaryDirectory() as folder:
+        box, agent = build(folder, *SIZES[size])
+        agent.start()
+        agent.prompt()
+        print(f"\n{size}: files, transcript MB, decisions, lessons = {SIZES[size]}")
+        for name, (prepare, timed) in scenarios(box, agent).items():
+            if only not in name:
+                continue
+            bare, hooks, agent.peak = [], [], 0
+            for number in range(rounds + 2):  # The first round warms up; the last weighs.
+                prepare()
+                bare.append(run(BARE)[0])
+                agent.spent, agent.weighing = 0, number > rounds
+                timed()
+                agent.weighing = False
+                hooks.append(agent.spent)
+            took, unit = statistics.median(hooks[1:-1]), statistics.median(bare)
+            print(
+                f"  {name:28}{took / unit:6.2f}x {took * 1000:7.1f} ms {agent.peak:4} MB"
+                f" (bare {unit * 1000:.1f} ms)"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
+    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--only", default="", help="part of a scenario's name")
+    options = parser.parse_args()
+    for size in options.sizes:
+        measure(size, options.rounds, options.only)

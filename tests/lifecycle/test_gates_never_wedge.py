@@ -1,0 +1,174 @@
+"""Any order of events, in two sessions that share a checkout, against a model of the promises."""
+
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+
+from memory_harness import hook, hosts
+from memory_harness.lifecycle import pre_compact, pre_tool, stop
+from memory_harness.scene import Scene
+from tests.support.sandbox import Agent, Sandbox
+
+SETTINGS = settings(
+    max_examples=30,
+    stateful_step_count=25,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+who = st.sampled_from([0, 0, 0, 1])
+tokens = st.sampled_from([30_000, 125_000, 163_000, 168_000, 173_000, 175_000, 190_000])
+times = st.sampled_from([1, 2, 8])
+
+
+class QuickAgent(Agent):
+    def send(self, name, data, host="claude"):
+        with mock.patch.dict(os.environ, self.env, clear=True):
+            return hook.respond(hosts.load(host), name, data, 0)
+
+
+@dataclass
+class Model:
+    agent: Agent
+    acted: bool = False  # It has edited or run a shell since its last completed stop.
+    refusals: int = 0
+    paused_steps: int = 0
+    deferrals: int = 0
+    estimate: int | None = None  # Known only right after a step.
+    blocked_manually: bool = False
+
+    def did(self, estimate=None, acted=False):
+        self.estimate, self.blocked_manually = estimate, False
+        self.acted |= acted
+
+
+class Gates(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.box = Sandbox(tempfile.mkdtemp()).installed()
+        self.sessions = [self.begin(), self.begin()]
+
+    def teardown(self):
+        shutil.rmtree(self.box.folder)
+
+    def begin(self, source="startup"):
+        agent = QuickAgent(self.box)
+        assert "boot bundle" in agent.start(source).context
+        agent.prompt()
+        return Model(agent)
+
+    @rule(who=who, human=st.booleans(), mode=st.sampled_from(["default"] * 4 + ["plan"]))
+    def prompt(self, who, human, mode):
+        session = self.sessions[who]
+        session.agent.mode = mode
+        session.agent.prompt("Go on." if human else "<task-notification>")
+        session.refusals = 0 if human else session.refusals
+        session.did(acted=not human)  # What a background task did belongs to this turn.
+
+    @rule(who=who, tokens=tokens, size=st.sampled_from([10, 14_000]))
+    def read(self, who, tokens, size):
+        self.sessions[who].agent.read(tokens, "x" * size)
+        self.sessions[who].did(tokens + size // 2)
+
+    @rule(who=who, tokens=tokens, name=st.sampled_from(["a.py", "b.py"]), times=times)
+    def edit(self, who, tokens, name, times):
+        session = self.sessions[who]
+        for _ in range(times):
+            denied = session.agent.write(name, tokens=tokens).decision == "deny"
+            session.paused_steps += denied
+            session.did(tokens, acted=not denied)
+            assert session.paused_steps <= 3, "the pause is unbounded"
+
+    @rule(
+        who=who, command=st.sampled_from(["date +%N > c.py", "git add -A; git commit -qm x; true"])
+    )
+    def shell(self, who, command):
+        session = self.sessions[who]
+        session.agent.shell(command)
+        session.did(session.agent.tokens, acted=True)
+
+    @rule(who=who)
+    def checkpoint(self, who):
+        session = self.sessions[who]
+        assert session.agent.checkpoint().decision == "", "the way out is barred"
+        session.did(session.agent.tokens, acted=True)
+
+    @rule()
+    def user_edits(self):
+        self.box.sh("date +%N > mine.py")
+
+    @rule(who=who, times=times)
+    def stop(self, who, times):
+        session = self.sessions[who]
+        for _ in range(times):
+            refused = bool(session.agent.stop().context)
+            session.refusals += refused
+            assert session.refusals <= 3, "refusals are unbounded"
+            assert session.acted or not refused, "a turn that changed nothing was refused"
+            session.did()
+            session.acted = refused
+
+    @rule(who=who)
+    def end_the_turn_and_ask_a_question(self, who):
+        self.stop(who, 4)
+        self.prompt(who, True, "default")
+        self.stop(who, 1)
+
+    @rule(who=who, trigger=st.sampled_from(["auto", "auto", "manual"]))
+    def compact(self, who, trigger):
+        session, before = self.sessions[who], self.box.stored("snapshot")
+        blocked = session.agent.compact(trigger).decision == "block"
+        if not blocked:
+            assert self.box.stored("snapshot")[-1:] != before[-1:], "compacted without a snapshot"
+            assert "boot bundle" in session.agent.start("compact").context
+            session.paused_steps = session.deferrals = 0
+        elif trigger == "manual":
+            assert not session.blocked_manually, "a second /compact was blocked"
+        else:
+            session.deferrals += 1
+            assert 164_000 <= (session.estimate or 0) <= 174_000, "deferred without headroom"
+            assert session.deferrals <= 4 and session.agent.mode != "plan"
+        session.did()
+        session.blocked_manually = blocked and trigger == "manual"
+
+    @rule(who=who, how=st.sampled_from(["crash", "clear"]))
+    def replace(self, who, how):
+        old = self.sessions[who]
+        if how == "clear":
+            old.agent.end("clear")
+        self.sessions[who] = self.begin("clear" if how == "clear" else "startup")
+        self.sessions[who].acted = old.acted and how == "clear"
+
+
+def test_the_gates_keep_their_promises():
+    run_state_machine_as_test(Gates, settings=SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "broken", "complaint"),
+    [
+        (
+            stop,
+            "judge",
+            lambda f: ("allow" if f.exemption else "refuse", ""),
+            "refusals are unbounded",
+        ),
+        (stop, "_exemption", lambda scene: "", "changed nothing was refused"),
+        (pre_compact, "may_defer", lambda *facts: True, "without headroom"),
+        (pre_tool, "pause_is_due", lambda *facts: True, "pause is unbounded"),
+        (Scene, "snapshot", lambda *facts: None, "without a snapshot"),
+    ],
+)
+def test_a_broken_gate_is_caught(monkeypatch, owner, name, broken, complaint):
+    monkeypatch.setattr(owner, name, broken)
+    with pytest.raises(AssertionError, match=complaint):
+        run_state_machine_as_test(Gates, settings=settings(SETTINGS, max_examples=200))

@@ -1,0 +1,225 @@
+"""Whatever is broken, hooks exit 0 (the agent fixture checks that), and a fault is told once."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from memory_harness.hosts import wiring
+from memory_harness.hosts.claude.adapter import EVENTS
+from tests.support.sandbox import Agent
+
+STATE = ".agent-memory/state"
+
+
+class CappedAgent(Agent):
+    """Hooks run under shell limits: by default 400 MB of address space and 10 s of CPU."""
+
+    limits = "ulimit -v 400000; ulimit -t 10"
+
+    def send(self, hook, data, host="claude"):
+        command = ["/bin/sh", "-c", f"{self.limits}; {wiring.command(hook, host)}"]
+        done = subprocess.run(command, input=data, cwd=self.cwd, env=self.env, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+
+def whole_turn(agent):
+    replies = [agent.start(), agent.prompt(), agent.write("cart.py", tokens=168_000)]
+    replies += [agent.compact(), agent.compact("manual"), agent.stop(), agent.end()]
+    assert "Write the cart." in replies[0].context
+    return replies, [reply.notice for reply in replies if reply.notice]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        f"rm -r {STATE}; touch {STATE}",
+        f"rm -r {STATE}; mkdir ../elsewhere; ln -s ../../elsewhere {STATE}",
+        f"mkdir -p {STATE}; touch {STATE}/sessions",
+    ],
+)
+def test_with_unwritable_state_the_bundle_arrives_and_nothing_is_refused(box, damage):
+    box.sh(damage)
+    replies, notices = whole_turn(box.agent())
+    assert len(notices) == 1 and "state" in notices[0] and "\n" not in notices[0]
+    assert not any(reply.decision or reply.context for reply in replies[1:])
+    assert not list(box.folder.glob("elsewhere/*"))
+
+
+def test_a_full_disk_opens_the_gates(box):
+    agent = CappedAgent(box)
+    agent.start()
+    agent.prompt()
+    agent.write("cart.py")
+    agent.limits = "ulimit -f 0"  # Every write to a file now fails.
+    stops = [agent.stop() for _ in range(3)]
+    assert [bool(reply.notice) for reply in stops] == [True, False, False]
+    assert not any(reply.context for reply in stops) and agent.compact("manual").decision == ""
+    assert "Write the cart." in agent.start("compact").context
+    assert not list(box.root.rglob("*.tmp"))
+
+
+@pytest.mark.parametrize(
+    "junk",
+    ["", "\0\0", "[]", '{"version": 1, "cycle": 7, "edits": [1], "tree": {"dirty": 3}, "key": 1}'],
+)
+def test_corrupt_state_is_rebuilt(box, agent, junk):
+    agent.checkpoint()
+    agent.commit()
+    box.cli("verify", "--", "true")
+    for path in (box.root / STATE).rglob("*"):
+        if path.is_file():
+            path.write_text(junk)
+    assert "Ship the shop" in agent.start("compact").context
+    agent.prompt()
+    agent.write("cart.py")
+    assert "does not cover cart.py" in agent.stop().context and box.json("status")
+    assert box.sh("git status --porcelain") == "?? cart.py\n"
+
+
+def test_a_damaged_cache_costs_one_hook(box, agent):
+    path = box.root / STATE / "cache/config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"value": 7}))
+    payload = json.dumps({"session_id": agent.id, "cwd": str(box.root)}).encode()
+    assert "a hook failed" in agent.send("stop", payload)
+    assert "Write the cart." in agent.start("compact").context
+
+
+@pytest.mark.parametrize("script", ["echo 'fatal: broken' >&2; exit 128", "exec sleep 60"])
+def test_a_failing_or_hanging_git_leaves_the_bundle_and_is_told_once(box, script):
+    box.write("../fake/git", f"#!/bin/sh\n{script}\n")
+    box.sh("chmod +x ../fake/git")
+    agent = box.agent(PATH=f"{box.folder}/fake:/usr/bin:/bin")
+    reply = agent.start()
+    assert "Write the cart." in reply.context and "git status" in reply.notice
+    assert agent.stop().raw == ""
+
+
+def test_without_git_on_the_machine_the_fault_is_named(box, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    said = box.cli("boot")
+    assert "Write the cart." in said and "git was not found" in said
+
+
+@pytest.mark.parametrize(
+    "config", ["[stop", b"\xff\xfe\x00", b"# \xd6\xd0\xce\xc4", "a = " + "[" * 5000]
+)
+def test_a_broken_config_leaves_the_gates_working(box, config):
+    box.write(".agent-memory/config.toml", config)
+    replies, notices = whole_turn(box.agent())
+    assert len(notices) == 1 and "config.toml" in notices[0] and "cart.py" in replies[-2].context
+
+
+WRONG = [None, 7, -1, 10**400, True, "", "\0", "\ud800", "x" * 5000, [None, {}], {"a": []}]
+FIELDS = (
+    "cwd transcript_path source trigger prompt model context_window tool_calls tool_name tool_input"
+)
+FIELDS += (
+    " background_tasks last_assistant_message permission_mode reason context_tokens session_id"
+)
+
+
+@pytest.mark.parametrize("hook", EVENTS)
+def test_no_payload_makes_a_hook_fail(box, agent, hook):
+    for junk in (b"", b"\xff", b"[]", b"{", b"null", b'{"a":' * 100_000):
+        assert agent.send(hook, junk) == ""
+    for value in WRONG:
+        given = dict.fromkeys(("file_path", "command", "content", "edits", "old_string"), value)
+        call = {"tool_input": given, "tool_response": value, "tool_use_id": value}
+        agent.fire(hook, **dict.fromkeys(FIELDS.split(), value))
+        agent.fire(hook, **dict.fromkeys(FIELDS.split()[1:-1], value))
+        calls = [call | {"tool_name": name} for name in ("Edit", "Bash", "Read")]
+        agent.fire(hook, **calls[0], tool_calls=calls)
+    assert "Traceback" not in agent.fault_log()
+
+
+def test_a_transcript_of_a_gigabyte_with_huge_and_half_written_lines(box):
+    agent = CappedAgent(box)
+    agent.start()
+    with agent.transcript.open("wb") as file:
+        file.truncate(1 << 30)
+    assert agent.prompt().raw == ""
+    agent.note({})
+    call = agent.call("Read", {}, tokens=125_000)
+    agent.note({"type": "user", "message": {"content": 'a "usage" ' * 600_000}})
+    agent.note({"type": "assistant", "message": {"model": "<synthetic>", "usage": {}}})
+    with agent.transcript.open("a") as file:
+        file.write('{"type": "assistant", "message": {"usage": {"input_tokens": 1')
+    assert "at 62%" in agent.fire("step", tool_calls=[call]).context
+
+
+def test_zero_usage_is_estimated_and_said_to_be(agent):
+    replies = [agent.read(tokens=0, result="x" * 60_000) for _ in range(6)]
+    assert ["estimated" in reply.notice for reply in replies] == [True] + [False] * 5
+    assert "context is estimated at" in replies[-1].context
+
+
+def test_with_no_transcript_the_gauge_is_estimated(agent):
+    call = {"tool_name": "Read", "tool_response": "x" * 60_000}
+    said = [
+        agent.fire("step", tool_calls=[call | {"tool_input": {"n": n}}]).context for n in range(7)
+    ]
+    assert sum("context is estimated at" in words for words in said) == 1
+
+
+def test_past_each_limit_comes_a_clear_message(box):
+    agent = CappedAgent(box)
+    with (box.root / "DECISIONS.md").open("wb") as file:
+        file.truncate(1 << 30)
+    assert "over the limit of" in agent.start().notice
+    box.write("DECISIONS.md", "- x\n" * 1_000_000)
+    assert "over the limit of 100,000 lines" in agent.start().notice
+    assert "over the limit of 32 MB" in agent.read(result="x" * 33 * 2**20).notice
+    box.sh("mkdir many && cd many && seq 20001 | xargs touch")
+    assert "over the limit of 20,000" in agent.prompt().notice
+    agent.write("cart.py")
+    assert "does not cover cart.py" in agent.stop().context
+
+
+@pytest.mark.parametrize(
+    "line", ["- x\n", "# h\n", "## D-1 x\n", "```a\n", "<!-- ", "`a.py` ", "- 2020-01-01 x\n"]
+)
+def test_the_worst_files_within_the_limit_still_give_a_bundle(box, line):
+    for name in ("PROGRESS.md", "DECISIONS.md", ".agent-memory/boot/90-freeze.md"):
+        box.write(name, line * (99_000 if "\n" in line else 8_000_000 // len(line)))
+    assert "boot bundle" in CappedAgent(box).start().context
+
+
+def test_a_pipe_in_place_of_a_file_does_not_hang(box):
+    box.sh("rm PROGRESS.md && mkfifo PROGRESS.md pipe")
+    agent = box.agent()
+    reply = agent.start(transcript_path=str(box.root / "pipe"))
+    assert "PROGRESS.md cannot be read" in reply.notice and "boot bundle" in reply.context
+
+
+def test_the_quiet_path_imports_only_these_modules(box, agent):
+    box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
+    agent.write("cart.py")
+    agent.read()
+    box.sh(
+        "sed -i 's| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|' "
+        "~/.local/share/*/hooks/run.sh"
+    )
+    box.sh('"$python" -I -S -X importtime -c pass 2>~/bare', python=sys.executable)
+    agent.shell("ls")
+    agent.fire("pre-tool", **agent.call("Edit", {"file_path": "db/a.py"}))
+    loaded, bare = (
+        {line.split()[-1] for line in (box.home / n).read_text().splitlines()}
+        for n in ("imports", "bare")
+    )
+    ours = {name.partition(".")[2] for name in loaded if name.startswith("memory_harness.")}
+    standard = {name for name in loaded - bare if not name.startswith("memory_harness")}
+    assert standard <= set(
+        "__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json "
+        "_blake2 types _types".split()
+    )
+    assert ours == set(
+        """errors events fastjson files hook places project scene store
+        hosts hosts.common hosts.claude hosts.claude.adapter state state.record state.session
+        state.trail lifecycle lifecycle.dispatch lifecycle.whereabouts lifecycle.step
+        lifecycle.gauge lifecycle.request lifecycle.sealing lifecycle.pre_tool
+        guards guards.step guards.boundaries guards.freeze guards.undo""".split()
+    )
