@@ -19,6 +19,7 @@ main() {
         esac
         shift
     done
+    case $host in claude | codex | gemini) ;; *) fail "unknown host $host. $usage" ;; esac
     [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
     command -v git >/dev/null || fail "git was not found. Install it and run this again."
 
@@ -34,10 +35,21 @@ main() {
         return
     fi
     CDPATH='' cd -- "$project"
-    "$venv/bin/memory-harness" init --host "$host" | sed '/^Next: /d'
+    # Outside user scope, `install` makes the memory files by itself.
+    [ "$scope" != user ] || "$venv/bin/memory-harness" init --host "$host"
     "$venv/bin/memory-harness" install --host "$host" --scope "$scope"
+    mention_other_hosts
     echo
-    "$venv/bin/memory-harness" doctor
+    # Codex cannot pass until its user has approved the hooks, which no installer should do.
+    "$venv/bin/memory-harness" doctor || [ "$host" = codex ]
+}
+
+mention_other_hosts() {
+    for other in claude codex gemini; do
+        if [ "$other" != "$host" ] && { command -v "$other" >/dev/null || [ -d "$HOME/.$other" ]; }; then
+            echo "Also found $other. To give it the same memory: memory-harness install --host $other"
+        fi
+    done
 }
 
 fail() {

@@ -47,6 +47,7 @@ class Event:
         self.model_window = 0
         self.tokens = 0
         self.pid = 0
+        self.dialect = ""  # For the adapter: another program is running this host's hooks.
 
 
 class Verdict:
@@ -91,6 +92,17 @@ class Host(Protocol):
     session_variable: str
     """The variable in which the agent's shell finds its session id."""
 
+    bundle_at_start: bool
+    """Context given at session start arrives. If not, the bundle waits for the first prompt."""
+    announces_compaction: bool
+    """An event follows each compaction. If not, `usage` has to notice one."""
+    blocks_compaction: bool
+    """A manual compaction can be refused. `Window.hard_stop` governs an automatic one."""
+    reports_every_call: bool
+    """A denied call still makes a step, and an interrupted one an event."""
+    asks_user: bool
+    """A call can be put to the user to allow or deny."""
+
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
 
     def reply(self, event: Event, verdict: Verdict) -> str: ...
@@ -103,5 +115,5 @@ class Host(Protocol):
 
     def window(self, model: str, model_window: int, root: str) -> Window: ...
 
-    def offer_command(self, folder: str) -> None:
-        """Add the folder to the PATH of the agent's shell, if the host has a way."""
+    def offer_command(self, folder: str) -> bool:
+        """Add the folder to the PATH of the agent's shell. False if the host has no way to."""

@@ -176,6 +176,10 @@ class Repository:
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
+    def ignored_folders(self) -> list[str]:
+        records = self._records("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+        return [self._relative(record) + "/" for record in records if record.endswith("/")]
+
     def listing(self) -> bytes:
         """Every tracked file that is on disk, each ended by a NUL. Bytes are quicker to search."""
         scope = ("--", self.prefix or ".")

@@ -6,6 +6,8 @@ from memory_harness.text import path_list, path_name
 
 TAG = "Memory Harness:"
 
+BEFORE_STOP = f"{TAG} before you stop:"
+
 SUMMARY_GUIDANCE = (
     "In the summary, keep every constraint and every option that was rejected, with its reason. "
     "Keep open questions open: do not turn them into decisions."
@@ -109,7 +111,7 @@ def stop_refusal(
 def stop_message(lines: list[str]) -> str:
     return "\n".join(
         [
-            f"{TAG} before you stop:",
+            BEFORE_STOP,
             *(f"- {line}" for line in lines),
             "Then end by restating your answer or question for the user.",
         ]

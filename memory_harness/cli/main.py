@@ -22,6 +22,7 @@ _MODULES = {
     "boot": "handoff",
     "checkpoint": "handoff",
     "status": "status",
+    "watch": "watch",
     "decide": "write",
     "remember": "write",
     "task": "tasks",

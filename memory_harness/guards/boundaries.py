@@ -102,7 +102,7 @@ def is_protected(project: Project, path: str) -> bool:
 
 
 def ask_if_protected(scene: Scene, paths: list[str]) -> None:
-    for path in paths if scene.config.guards.protected else ():
+    for path in paths if scene.config.guards.protected and scene.host.asks_user else ():
         if path.startswith(FOLDER) and is_protected(scene.project, path):
             from memory_harness import messages
 
@@ -120,7 +120,8 @@ def watch_protected(scene: Scene) -> None:
 
 
 def accept_approved(scene: Scene, edits: list[str]) -> None:
-    for path in edits:
+    """Where the user could not be asked, the edit is left to be reported afterwards."""
+    for path in edits if scene.host.asks_user else ():
         if scene.session.protected and is_protected(scene.project, path):
             scene.session.protected[path] = _content(scene.project, path)
 

@@ -8,10 +8,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Host
 
-NAMES = ("claude",)
+NAMES = ("claude", "codex", "gemini")
 
 # Prefixes of what hosts keep in a project for themselves. A change there is no work.
-SETTINGS = (".claude/settings", ".claude/worktrees", ".claude/scheduled_")
+SETTINGS = (
+    ".claude/settings",
+    ".claude/worktrees",
+    ".claude/scheduled_",
+    ".codex/",
+    ".gemini/settings",
+)
 
 
 def load(name: str) -> Host:

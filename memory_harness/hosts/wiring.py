@@ -30,6 +30,11 @@ def seconds(hook: str) -> int:
     return 120 if hook == "session-start" else 20
 
 
+def shared_skills(root: Path, scope: str) -> Path:
+    """The folder that several hosts read, so that they do not list two copies of a skill."""
+    return (Path.home() if scope == "user" else root) / ".agents/skills"
+
+
 @dataclass(frozen=True)
 class Entry:
     event: str
@@ -42,14 +47,13 @@ class Entry:
 class Wiring:
     name: str
     title: str
-    program: str
     entries: Sequence[Entry]
     settings: Callable[[Path], dict[str, Path]]
     """The settings file of each scope that the host has, given the project."""
     instructions: Callable[[Path], str]
     """The file of standing instructions that the host will load in the project."""
-    obstacles: Callable[[Path], list[tuple[str, str]]]
-    """What would keep installed hooks from running, each with its fix."""
+    obstacles: Callable[[Path, Path], list[tuple[str, str]]]
+    """Given the project and a settings file: what keeps its hooks from running, with the fix."""
     skills: Callable[[Path, str], Path]
     """The folder of skills, given the project and a scope."""
     rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
@@ -58,6 +62,7 @@ class Wiring:
     runs_copies_once: bool = False
     finds_hooks_from_subfolders: bool = False
     advice: str = ""
+    """What the user has to do before the host will run the hooks."""
 
 
 def load(name: str) -> Wiring:

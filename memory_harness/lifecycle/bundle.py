@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts, messages, redact, text
+from memory_harness import hosts, messages, places, redact, text
 from memory_harness.errors import Fault
 from memory_harness.memory import fit, mentions
 from memory_harness.memory.fit import ESSENTIAL, Section
 from memory_harness.memory.progress import Progress, entry_covers
 from memory_harness.memory.sections import Reader
+from memory_harness.recall import offer
 from memory_harness.state import session as sessions
 from memory_harness.state.checkpoints import Latest
 from memory_harness.state.runs import Run
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from memory_harness.scene import Scene
     from memory_harness.state.session import Session
 
+MOST = 10_000  # Even where a host takes more: every token here is paid for at every step.
 _ROOM_FOR_NOTES = 250
 
 
@@ -28,7 +30,18 @@ class Bundle:
         self.problems = problems
 
 
-def build(scene: Scene) -> Bundle:
+def give(scene: Scene, occasion: str) -> None:
+    compacted = occasion == "compact"
+    built = build(scene, compacted=compacted)
+    scene.faults += built.problems
+    scene.verdict.context.insert(0, built.text)
+    if not scene.event.subagent:
+        scene.session.owed_bundle = ""
+        offer.note_shown(scene, built.text, afresh=compacted)
+        scene.log("compacted" if compacted else "bundle", occasion)
+
+
+def build(scene: Scene, *, compacted: bool = False) -> Bundle:
     project, host = scene.project, scene.host
     reader, progress, latest = Reader(project), Progress(project), Latest(project.store)
     unsettled = _left_stale(scene, latest, progress)
@@ -58,7 +71,9 @@ def build(scene: Scene) -> Bundle:
         facts.append(
             "Older decisions are archived and still in force: `memory-harness recall WORDS`."
         )
-    if scene.event.source == "compact":
+    if scene.session.lacks_command:
+        facts.append(f"Run `memory-harness` as ~/{places.DATA_UNDER_HOME}/bin/memory-harness.")
+    if compacted:
         facts += _session_facts(scene)
     facts += [f"Not loaded; tell the user: {problem}" for problem in reader.problems[:5]]
     sections = [
@@ -67,7 +82,7 @@ def build(scene: Scene) -> Bundle:
         _own("=== Measured facts ===", [f"- {fact}" for fact in facts]),
         *freeze,
     ]
-    content = fit.fit(sections, host.limit - _ROOM_FOR_NOTES, host.size)
+    content = fit.fit(sections, min(host.limit, MOST) - _ROOM_FOR_NOTES, host.size)
     return Bundle(content, sections, reader.problems)
 
 

@@ -79,8 +79,14 @@ def refresh_window(scene: Scene) -> None:
 def read(scene: Scene, added_characters: int = 0) -> Usage:
     """Bring the session's count up to date. Only the transcript's new rows are looked at."""
     event, session = scene.event, scene.session
-    usage = scene.host.usage(event.transcript, session.transcript_position)
+    known = event.transcript in ("", session.transcript)
+    session.transcript = event.transcript or session.transcript
+    usage = scene.host.usage(session.transcript, session.transcript_position if known else 0)
     session.transcript_position = usage.position
+    if usage.compacted and not scene.host.announces_compaction and event.kind != "session-start":
+        _reset_cycle(scene)
+        session.owed_bundle = "compact"
+        scene.snapshot("a compaction, noticed afterwards")
     cycle = session.cycle
     cycle.characters += added_characters
     # A row written late, after a compaction, still tells of the context before it.
@@ -93,7 +99,8 @@ def read(scene: Scene, added_characters: int = 0) -> Usage:
     if cycle.estimated:
         cycle.tokens = _SYSTEM_PROMPT_TOKENS + cycle.characters // 3
 
-    model = event.model or session.model or usage.model
+    # A transcript's name for a model can lack detail, so it never replaces one that it is part of.
+    model = event.model or (session.model if usage.model in session.model else usage.model)
     size = event.model_window or usage.model_window
     size = size or (session.model_window if model == session.model else 0)
     if (model, size) != (session.model, session.model_window) or not session.window:
@@ -115,8 +122,12 @@ def catch_up(scene: Scene) -> bool:
 
 
 def begin_cycle(scene: Scene) -> None:
-    session = scene.session
     read(scene)  # Moves past the rows of the cycle that has ended.
+    _reset_cycle(scene)
+
+
+def _reset_cycle(scene: Scene) -> None:
+    session = scene.session
     session.compacted_calls = session.last_calls
     session.cycle = Cycle()
     session.compactions += 1

@@ -24,7 +24,7 @@ def account_for_open_turn(scene: Scene) -> None:
     # No hook reports a tool that Esc cut short, but the transcript has its call.
     unreported = set(session.transcript_calls) - {"", *session.last_calls}
     blind = scene.event.kind == "interrupt" and not session.cycle.reported
-    session.ran_shell |= bool(unreported) or blind
+    session.ran_shell |= bool(unreported) or blind or not scene.host.reports_every_call
     edited = scene.project.relative(scene.project.progress) in session.editing
     sealing.notice_rewrite(scene, edited=edited, commands=None)
     scene.look()

@@ -52,7 +52,7 @@ def handle(scene: Scene) -> None:
 def _estimate(scene: Scene) -> int | None:
     """What the next request will hold. It is only known right after a step."""
     session = scene.session
-    if session.last_event != "step" or not gauge.catch_up(scene):
+    if session.last_event != "step" or not session.last_calls or not gauge.catch_up(scene):
         return None
     estimate = session.cycle.tokens + session.last_result_characters // 2
     if not session.cycle.deferrals:
@@ -64,7 +64,7 @@ def _blocks_manual(scene: Scene) -> bool:
     session = scene.session
     repeated = session.last_event == "pre-compact" and time.time() < session.second_try_until
     session.second_try_until = time.time() + _SECOND_TRY_SECONDS
-    return scene.config.compact.block_manual and not repeated
+    return scene.host.blocks_compaction and scene.config.compact.block_manual and not repeated
 
 
 def _defers(scene: Scene, estimate: int | None) -> bool:

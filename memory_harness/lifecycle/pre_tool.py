@@ -44,8 +44,22 @@ def handle(scene: Scene) -> None:
             session.cycle.denied_this_step = True
             scene.verdict.refusal = messages.edit_paused(project.progress)
             scene.log("deny", f"edit pause: {paths[0]}")
+            if not scene.host.reports_every_call:
+                count_paused_step(scene)
             return
     boundaries.ask_if_protected(scene, paths)
     undo.note_states(scene, paths)
     # If Esc cuts this step off, no other hook will hear of the edit.
     session.editing = list(dict.fromkeys(session.editing + paths))
+
+
+def count_paused_step(scene: Scene) -> None:
+    cycle = scene.session.cycle
+    cycle.denied_this_step = False
+    cycle.paused_steps += 1
+    if cycle.awaiting_checkpoint and cycle.paused_steps == scene.config.checkpoint.pause_steps:
+        from memory_harness import messages
+
+        scene.snapshot("edit pause released")
+        scene.verdict.notices.append(messages.pause_released(scene.project.progress))
+        scene.log("release", "edit pause")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness import redact, text
+from memory_harness import messages, redact, text
 from memory_harness.guards import boundaries
 from memory_harness.lifecycle import gauge, interrupt, request, sealing
 from memory_harness.recall import offer
@@ -18,6 +18,8 @@ def handle(scene: Scene) -> None:
     event, session = scene.event, scene.session
     if event.subagent:
         return
+    # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
+    event.human = event.human and messages.BEFORE_STOP not in event.prompt
     gauge.read(scene, len(event.prompt))
     gauge.refresh_window(scene)  # Settings can change between turns.
     if event.human:
@@ -33,6 +35,10 @@ def handle(scene: Scene) -> None:
             session.first_request = session.first_request or session.latest_request
     sealing.notice_rewrite(scene, edited=False, commands=None)
     session.turn_open = True
+    if session.owed_bundle:
+        from memory_harness.lifecycle import bundle
+
+        bundle.give(scene, session.owed_bundle)
     request.consider(scene, len(event.prompt))
     if event.human:
         offer.relevant_entries(scene)

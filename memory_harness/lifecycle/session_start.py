@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
 from memory_harness import places
 from memory_harness.errors import Fault
 from memory_harness.events import Event
 from memory_harness.guards import boundaries
 from memory_harness.lifecycle import bundle, gauge, interrupt, sealing
 from memory_harness.memory.progress import Progress
-from memory_harness.recall import offer
 from memory_harness.scene import Scene
 from memory_harness.state import copies, expiry
 from memory_harness.state import session as sessions
@@ -24,19 +25,19 @@ def handle(scene: Scene) -> None:
             _begin(scene)
         gauge.read(scene)
         session.cycle.tokens = session.cycle.tokens or event.tokens
-    built = bundle.build(scene)
-    scene.faults += built.problems
-    scene.verdict.context.append(built.text)
-    if not event.subagent:
-        offer.note_shown(scene, built.text, afresh=event.source == "compact")
-        copies.keep(scene.project)
-        scene.log("compacted" if event.source == "compact" else "bundle", event.source)
+    if scene.host.bundle_at_start:
+        bundle.give(scene, event.source)
+    else:
+        session.owed_bundle = event.source or "startup"
 
 
 def _begin(scene: Scene) -> None:
     session, store = scene.session, scene.project.store
     try:
-        scene.host.offer_command(places.data("bin"))
+        offered = scene.host.offer_command(places.data("bin"))
+        folders = os.environ.get("PATH", "").split(":")
+        on_path = any(os.access(f"{folder}/memory-harness", os.X_OK) for folder in folders)
+        session.lacks_command = not (offered or on_path)
     except OSError as error:
         scene.faults.append(f"`memory-harness` could not be put on the agent's PATH ({error}).")
     try:
@@ -50,6 +51,7 @@ def _begin(scene: Scene) -> None:
             expiry.prune(store)  # Some hosts never report the end of a session.
     except (OSError, Fault):
         pass  # The bundle matters more, and saving the session reports broken state.
+    copies.keep(scene.project)
     interrupt.account_for_open_turn(scene)  # Resumed after a crash.
     progress = Progress(scene.project)
     sealing.take_note(session, progress)

@@ -27,13 +27,17 @@ def handle(scene: Scene) -> None:
     if event.subagent:
         return
 
-    cycle = session.cycle
-    cycle.steps += 1
-    cycle.earlier_tokens = cycle.tokens
+    session.cycle.steps += 1
+    session.cycle.earlier_tokens = session.cycle.tokens
     session.last_calls = [call.id for call in event.calls if call.id]
     session.last_result_characters = sum(len(call.result) for call in event.calls)
     requested = sum(len(call.request) for call in event.calls)
     usage = gauge.read(scene, session.last_result_characters + requested)
+    cycle = session.cycle
+    if session.owed_bundle:
+        from memory_harness.lifecycle import bundle
+
+        bundle.give(scene, session.owed_bundle)
     if usage.tokens == 0:
         from memory_harness import messages
 
@@ -41,7 +45,12 @@ def handle(scene: Scene) -> None:
     if abs(cycle.tokens - cycle.logged_tokens) >= _LOGGED_TOKENS:
         cycle.logged_tokens = cycle.tokens
         scene.log("gauge")
-    _count_pause(scene)
+    if cycle.awaiting_checkpoint and not session.planning:
+        cycle.ignored_steps += 1
+    if cycle.denied_this_step:
+        from memory_harness.lifecycle import pre_tool
+
+        pre_tool.count_paused_step(scene)
     request.consider(scene, session.last_result_characters)
 
 
@@ -73,19 +82,3 @@ def revisions_named(command: str) -> list[str]:
             given = [w.strip("'\"") for w in words[words.index(verb) + 1 :] if w[0] != "-"]
             named += ["stash"] if verb == "stash" else [w for w in given[:1] if w.isascii()]
     return [word for word in named if word.isprintable() and word not in ("", ".", "HEAD")]
-
-
-def _count_pause(scene: Scene) -> None:
-    cycle = scene.session.cycle
-    if cycle.awaiting_checkpoint and not scene.session.planning:
-        cycle.ignored_steps += 1
-    if not cycle.denied_this_step:
-        return
-    cycle.denied_this_step = False
-    cycle.paused_steps += 1
-    if cycle.awaiting_checkpoint and cycle.paused_steps == scene.config.checkpoint.pause_steps:
-        from memory_harness import messages
-
-        scene.snapshot("edit pause released")
-        scene.verdict.notices.append(messages.pause_released(scene.project.progress))
-        scene.log("release", "edit pause")

@@ -50,9 +50,11 @@ def session_in(project: Project, event: Event) -> tuple[Session, bool]:
 _TRAVELLING = (
     "cycle",
     "compactions",
+    "owed_bundle",
     "refusals",
     "model",
     "model_window",
+    "transcript",
     "transcript_position",
     "compacted_calls",
     "first_request",

@@ -105,8 +105,9 @@ def _settings(wiring: Wiring, root: Path) -> Iterator[Finding]:
     if len(scopes) > 1 and not wiring.runs_copies_once:
         fix = f"Run `memory-harness uninstall --host {wiring.name} --scope {scopes[0]}`."
         yield fault(check, f"hooks in both {' and '.join(scopes)} scope fire twice", fix)
-    if scopes:
-        yield from (fault(check, detail, fix) for detail, fix in wiring.obstacles(root))
+    for scope in scopes[:1]:
+        obstacles = wiring.obstacles(root, wiring.settings(root)[scope])
+        yield from (fault(check, detail, fix) for detail, fix in obstacles)
 
 
 def _firing(wiring: Wiring) -> Finding:

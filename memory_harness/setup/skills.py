@@ -12,6 +12,7 @@ from memory_harness import files, hosts, places, text
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring as wirings
 from memory_harness.hosts.wiring import Wiring
+from memory_harness.setup.settings import scopes_installed
 
 _SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. {} -->\n"
 
@@ -89,7 +90,11 @@ def ship(wiring: Wiring, root: Path, scope: str) -> list[Path]:
 
 def withdraw(wiring: Wiring, root: Path, scope: str) -> list[Path]:
     """Remove our skills. Returns those that stay because they have been edited."""
-    kept = []
+    kept: list[Path] = []
+    for other in map(wirings.load, hosts.NAMES):
+        shares = other is not wiring and scope in scopes_installed(other, root)
+        if shares and other.skills(root, scope) == wiring.skills(root, scope):
+            return kept
     for _, target in _ours(wiring, root, scope):
         ignore = target.with_name(".gitignore")
         if not target.exists() or (scope == "local" and not ignore.exists()):
@@ -102,4 +107,5 @@ def withdraw(wiring: Wiring, root: Path, scope: str) -> list[Path]:
         with contextlib.suppress(OSError):
             target.parent.rmdir()
             target.parent.parent.rmdir()
+            target.parent.parent.parent.rmdir()
     return kept

@@ -53,7 +53,9 @@ class Session(Record):
         self.started = time.time()
         self.seen = self.started
         self.ended = ""
+        self.lacks_command = False  # The agent's PATH does not have `memory-harness`.
         self.compactions = 0
+        self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.cycle = Cycle()
 
         self.model = ""
@@ -62,6 +64,7 @@ class Session(Record):
         self.window_source = ""
         self.trigger = 0
         self.threshold = 0
+        self.transcript = ""
         self.transcript_position = 0
         self.transcript_calls: list[str] = []
         self.compacted_calls: list[str] = []

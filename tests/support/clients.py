@@ -73,6 +73,22 @@ def events(*pairs):
     return "".join(f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in pairs)
 
 
+class Sent:
+    """What a model was sent, request by request: all of it, and what came since it last spoke."""
+
+    def __init__(self):
+        self.whole, self.new = [], []
+        self.compacted_at = None
+        self.output = ""
+
+    def add(self, whole, new):
+        self.whole.append(json.dumps(whole, ensure_ascii=False))
+        self.new.append(json.dumps(new, ensure_ascii=False))
+
+    def told(self, words):
+        return [number for number, new in enumerate(self.new) if words in new]
+
+
 class Mock:
     """`answer(path, headers, body)` gives a status, a content type and a body."""
 
@@ -99,6 +115,18 @@ class Mock:
                     self.wfile.write(text.encode())
 
         self.handler = Handler
+
+    def run(self, command, **options):
+        """The output of a client that runs to its end, and must succeed."""
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
+        with self.client(command, text=True, **pipes, **options) as process:
+            output = process.communicate(timeout=120)[0]
+        assert process.returncode == 0, output
+        return output
 
     @contextlib.contextmanager
     def client(self, command, **options):

@@ -65,8 +65,14 @@ class ClaudeCode:
     name = "claude"
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
     session_variable = "CLAUDE_CODE_SESSION_ID"
+    bundle_at_start = announces_compaction = blocks_compaction = True
+    reports_every_call = asks_user = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        if "cursor_version" in payload or "conversation_id" in payload or "timestamp" in payload:
+            from memory_harness.hosts.claude import guests
+
+            return guests.parse(kind, payload)
         event = common.event_from(kind, payload)
         if event is None:
             return None
@@ -89,7 +95,11 @@ class ClaudeCode:
     def reply(self, event: Event, verdict: Verdict) -> str:
         name, context = EVENTS[event.kind], "\n\n".join(verdict.context)
         reply: dict[str, Any] = {}
-        if event.kind == "pre-compact":
+        if event.dialect:
+            reply = (
+                {event.dialect: context, **common.context_reply(name, context)} if context else {}
+            )
+        elif event.kind == "pre-compact":
             if not verdict.refusal:
                 return context  # Pasted into the summariser's prompt as it is, even if JSON.
             reply = {"decision": "block", "reason": verdict.refusal}
@@ -133,10 +143,10 @@ class ClaudeCode:
 
         return window(model, model_window, root)
 
-    def offer_command(self, folder: str) -> None:
+    def offer_command(self, folder: str) -> bool:
         script = os.environ.get("CLAUDE_ENV_FILE")
         if not script:
-            return
+            return False
         from memory_harness.text import quoted
 
         line = os.fsencode(f'export PATH="$PATH":{quoted(folder)}\n')
@@ -144,6 +154,7 @@ class ClaudeCode:
             file.seek(0)
             if line not in file.read():
                 file.write(b"\n" + line)
+        return True
 
 
 HOST: Host = ClaudeCode()

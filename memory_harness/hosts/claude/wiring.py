@@ -23,7 +23,7 @@ def _instructions(root: Path) -> str:
     return next((n for n in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / n).exists()), "AGENTS.md")
 
 
-def _obstacles(root: Path) -> list[tuple[str, str]]:
+def _obstacles(root: Path, _file: Path) -> list[tuple[str, str]]:
     return [
         (f"disableAllHooks is set in {path}", "Remove that setting.")
         for path in _settings(root).values()
@@ -34,7 +34,6 @@ def _obstacles(root: Path) -> list[tuple[str, str]]:
 WIRING = Wiring(
     name="claude",
     title="Claude Code",
-    program="claude",
     entries=[
         # Without a timeout of its own, SessionEnd is killed after 1.5 s.
         Entry(

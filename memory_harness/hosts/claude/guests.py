@@ -1,0 +1,30 @@
+"""Cursor and Copilot CLI, which also run the hooks in .claude/settings.json.
+
+This is built from their documentation alone. Their tool names, loop flags and reply forms differ,
+so they get the bundle and nothing that could deny a tool or repeat a turn.
+"""
+
+from __future__ import annotations
+
+from memory_harness.hosts import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Event
+
+
+def parse(kind: str, payload: dict[str, Any]) -> Event | None:
+    if kind not in ("session-start", "session-end"):
+        return None
+    roots = payload.get("workspace_roots")
+    fields = {
+        "session_id": payload.get("conversation_id") or payload.get("session_id"),
+        "cwd": payload.get("cwd") or (roots[0] if isinstance(roots, list) and roots else ""),
+    }
+    event = common.event_from(kind, fields)
+    if event:
+        is_cursor = "cursor_version" in payload or "conversation_id" in payload
+        event.dialect = "additional_context" if is_cursor else "additionalContext"
+    return event

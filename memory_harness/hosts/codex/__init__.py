@@ -1,0 +1,1 @@
+"""Codex CLI. Quirks noted here were measured on 0.177.3."""

@@ -1,0 +1,159 @@
+"""Codex's payloads, replies and transcript."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import files
+from memory_harness.errors import Fault
+from memory_harness.events import Call, Usage, Window
+from memory_harness.fastjson import count, table, text
+from memory_harness.hosts import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import CallKind, Event, Host, Verdict
+
+EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "step": "PostToolUse",
+    "pre-compact": "PreCompact",
+    "stop": "Stop",
+    "session-end": "SessionEnd",
+}
+_KINDS: dict[str, CallKind] = {"Bash": "shell", "write_stdin": "wait", "wait_agent": "wait"}
+_PATH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_ASSUMED_WINDOW = 258_400
+
+
+def user_folder() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def _edits(patch: str, cwd: str) -> list[Call]:
+    """One edit for each file in a patch, which has no other record of its paths."""
+    found: list[tuple[Call, list[str], list[str]]] = []
+    for line in patch.split("\n"):
+        # The client trims a header's line; in a hunk, a leading space marks context.
+        header = line.strip()
+        if header.startswith(_PATH_LINES):
+            if not (found and header.startswith("*** Move")):
+                found.append((Call("edit"), [], []))
+            found[-1][0].paths.append(
+                os.path.join(cwd, common.usable_path(header.partition(": ")[2]))
+            )
+        elif found and line[:1] in ("+", "-"):
+            _, added, removed = found[-1]
+            (added if line[0] == "+" else removed).append(line[1:])
+    for call, added, removed in found:
+        call.added, call.removed = "\n".join(added), "\n".join(removed)
+    return [call for call, _, _ in found]
+
+
+def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
+    name, given = text(payload.get("tool_name")), payload.get("tool_input")
+    command, result = (
+        text(table(given).get("command")),
+        common.flatten(payload.get("tool_response")),
+    )
+    if name == "apply_patch":
+        calls = _edits(command, cwd)
+        for call in calls:
+            call.failed = result.startswith("Exit code: ") and not result.startswith("Exit code: 0")
+            call.failed |= result.startswith("apply_patch verification failed")
+    else:
+        calls = [Call(_KINDS.get(name, "external" if name.startswith("mcp__") else "other"))]
+        calls[0].command = command if name == "Bash" else ""
+    for call in calls[:1]:
+        call.request, call.result = f"{name} {given}", result
+    return calls
+
+
+def _compaction_limit(root: str) -> tuple[int, str]:
+    """`tomllib` would add half again to every prompt, for one top-level number."""
+    for path in (f"{root}/.codex/config.toml", f"{user_folder()}/config.toml"):
+        try:
+            top = (b"\n" + (files.read(path) or b"")).partition(b"\n[")[0]
+        except (OSError, Fault):
+            continue
+        for line in top.split(b"\n"):
+            key, _, value = line.partition(b"#")[0].partition(b"=")
+            digits = value.strip().replace(b"_", b"")[:12]
+            if key.strip() == b"model_auto_compact_token_limit" and digits.isdigit():
+                return int(digits), path
+    return 0, ""
+
+
+class Codex:
+    name = "codex"
+    limit = 10_000  # Past this, the middle is cut out.
+    session_variable = "CODEX_SESSION_ID"
+    bundle_at_start = announces_compaction = blocks_compaction = True
+    reports_every_call = asks_user = False
+
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        event = common.event_from(kind, payload)
+        if event:
+            event.message = text(payload.get("last_assistant_message"))
+            event.calls = _calls(payload, event.cwd) if kind in ("pre-tool", "step") else []
+        return event
+
+    def reply(self, event: Event, verdict: Verdict) -> str:
+        """One key that the event does not take voids the whole reply."""
+        name = EVENTS[event.kind]
+        reply: dict[str, Any] = {}
+        if event.kind == "pre-compact":
+            # This aborts the turn, so only a manual compaction, which has none, may get it.
+            if verdict.refusal and event.source == "manual":
+                reply = {"continue": False, "stopReason": verdict.refusal}
+        elif event.kind == "stop":
+            reply = {"decision": "block", "reason": verdict.refusal} if verdict.refusal else {}
+        elif verdict.refusal:
+            reply = common.permission_reply(name, "deny", verdict.refusal)
+        elif verdict.context:
+            reply = common.context_reply(name, "\n\n".join(verdict.context))
+        return common.encode(reply, verdict.notices)
+
+    def shows_notices(self, event: Event) -> bool:
+        return event.kind not in ("pre-compact", "session-end")
+
+    def size(self, content: str) -> int:
+        return len(content.encode("utf-8", "replace"))
+
+    def usage(self, transcript: str, position: int) -> Usage:
+        usage, file = Usage(), common.Transcript(transcript, position)
+        cues = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"compacted"')
+        for row in file.rows(*cues):
+            payload = table(row.get("payload"))
+            info = table(payload.get("info"))
+            usage.compacted |= row.get("type") == "compacted" and usage.tokens is None
+            # The other totals in these rows are running sums, not the size of the context.
+            is_record = row.get("type") == "token_usage_record"
+            reported = payload.get("usage") if is_record else info.get("last_token_usage")
+            if usage.tokens is None and reported and not usage.compacted:
+                usage.tokens = count(table(reported).get("total_tokens"))
+            window = count((info or payload).get("model_context_window"))
+            usage.model_window = usage.model_window or window
+            if usage.model_window and (usage.tokens is not None or usage.compacted):
+                break
+        usage.position = file.position
+        return usage
+
+    def window(self, model: str, model_window: int, root: str) -> Window:
+        """`hard_stop` stays 0: refusing an automatic compaction deadlocks the session."""
+        size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
+        trigger = size * 90 // 95  # It compacts at 90% of a window of which it reports 95%.
+        limit, path = _compaction_limit(root)
+        if 1_000 <= limit < trigger:
+            return Window(limit * 95 // 90, limit, f"model_auto_compact_token_limit in {path}")
+        return Window(size, trigger, "the transcript" if size == model_window else "assumed")
+
+    def offer_command(self, folder: str) -> bool:
+        return False
+
+
+HOST: Host = Codex()

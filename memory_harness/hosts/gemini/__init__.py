@@ -1,0 +1,1 @@
+"""Gemini CLI. Quirks noted here were measured on 0.72.0."""

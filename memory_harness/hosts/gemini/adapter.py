@@ -1,0 +1,154 @@
+"""Gemini CLI's payloads, replies and transcript."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import files
+from memory_harness.errors import Fault
+from memory_harness.events import Call, Usage, Window
+from memory_harness.fastjson import count, table, tables, text
+from memory_harness.hosts import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import CallKind, Event, Host, Verdict
+
+EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "BeforeAgent",
+    "pre-tool": "BeforeTool",
+    "step": "AfterTool",
+    "pre-compact": "PreCompress",
+    "stop": "AfterAgent",
+    "session-end": "SessionEnd",
+}
+EDIT_TOOLS = ("write_file", "replace")
+_KINDS: dict[str, CallKind] = {
+    **dict.fromkeys(EDIT_TOOLS, "edit"),
+    "run_shell_command": "shell",
+    "read_file": "read",
+    "read_background_output": "wait",
+}
+_SUMMARY = "<state_snapshot>"
+_ESCAPES = "(Below, an HTML-escaped angle bracket stands for the plain character.)\n"
+
+
+def user_folder() -> str:
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+
+
+def _call(payload: dict[str, Any], cwd: str) -> Call:
+    name, given = text(payload.get("tool_name")), table(payload.get("tool_input"))
+    external = name.startswith("mcp_") or "mcp_context" in payload
+    call, response = (
+        Call(_KINDS.get(name, "external" if external else "other")),
+        table(payload.get("tool_response")),
+    )
+    if path := common.usable_path(given.get("file_path")):
+        call.paths = [os.path.join(cwd, path)]
+    call.command = text(given.get("command")) if call.kind == "shell" else ""
+    call.added = text(given.get("content") or given.get("new_string"))
+    call.removed = text(given.get("old_string"))
+    call.request = f"{name} {[v for k, v in given.items() if k != 'description']}"
+    # The process group differs on every run, and would hide a repeated result.
+    call.result = common.flatten(response.get("llmContent")).partition("\nProcess Group PGID:")[0]
+    code = call.result[-300:].partition("\nExit Code: ")[2][:1] if call.command else ""
+    call.failed = bool(response.get("error")) or code not in ("", "0")
+    return call
+
+
+def _is_summary(row: dict[str, Any]) -> bool:
+    """Up to 0.61 the summary came inside a row that replaced the whole history."""
+    for message in tables(table(row.get("$set")).get("messages"))[:2] or [row]:
+        content = message.get("content")
+        said = text(content) or "".join(text(part.get("text")) for part in tables(content))
+        whole = _SUMMARY in said and said.rstrip().endswith("</state_snapshot>")
+        if message.get("type") == "user" and (said.startswith(_SUMMARY) or whole):
+            return True
+    return False
+
+
+def _compression_share(root: str) -> tuple[float, str]:
+    """Found by its key, because these settings may have comments and so are not JSON."""
+    for path in (f"{root}/.gemini/settings.json", f"{user_folder()}/settings.json"):
+        try:
+            for line in (files.read(path) or b"").split(b"\n"):
+                before, key, after = line.partition(b'"compressionThreshold"')
+                if key and not before.lstrip().startswith((b"//", b"/*", b"*")):
+                    words = after.replace(b",", b" ").replace(b"}", b" ").strip(b": \t").split()
+                    if words and 0.01 <= (share := float(words[0])) <= 1:
+                        return share, f"model.compressionThreshold in {path}"
+        except (OSError, Fault, ValueError):
+            continue
+    return 0.5, "half the model's window, where Gemini compresses by default"
+
+
+class Gemini:
+    name = "gemini"
+    limit = 20_000  # The client sets none. This is room for a bundle and what is recalled.
+    session_variable = "GEMINI_SESSION_ID"
+    # Context given at SessionStart is dropped after /clear, and on resume takes the user's first
+    # prompt with it.
+    bundle_at_start = False
+    announces_compaction = blocks_compaction = reports_every_call = False
+    asks_user = False  # It has an "ask" decision, but a headless client that gets one exits.
+
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        event = common.event_from(kind, payload)
+        # An automatic PreCompress comes before every request, whether or not it will compress.
+        if event is None or (kind, event.source) == ("pre-compact", "auto"):
+            return None
+        event.launch_folder = os.environ.get("GEMINI_PROJECT_DIR", "")
+        event.prompt = event.prompt.rpartition("</hook_context>")[2].strip()
+        error = table(table(payload.get("tool_response")).get("error"))
+        event.message = text(payload.get("prompt_response") or error.get("message"))
+        event.calls = [_call(payload, event.cwd)] if kind in ("pre-tool", "step") else []
+        return event
+
+    def reply(self, event: Event, verdict: Verdict) -> str:
+        reply: dict[str, Any] = {}
+        if verdict.refusal:
+            reply = {
+                "decision": "block" if event.kind == "stop" else "deny",
+                "reason": verdict.refusal,
+            }
+        elif verdict.context and event.kind in ("prompt", "step"):
+            context = "\n\n".join(verdict.context)
+            escaped = "<" in context or ">" in context
+            reply = common.context_reply(EVENTS[event.kind], _ESCAPES * escaped + context)
+            if event.message:
+                # The model gets only the error of a failed tool, so the context joins the error.
+                reply = {"decision": "deny", "reason": f"{event.message}\n\n{context}"}
+        return common.encode(reply, verdict.notices)
+
+    def shows_notices(self, event: Event) -> bool:
+        return event.kind not in ("pre-compact", "session-end")
+
+    def size(self, content: str) -> int:
+        return len(content)
+
+    def usage(self, transcript: str, position: int) -> Usage:
+        usage, file = Usage(), common.Transcript(transcript, position)
+        for row in file.rows(b'"tokens"', _SUMMARY.encode()):
+            if _is_summary(row):
+                usage.compacted = True
+                break
+            if usage.tokens is None and row.get("type") == "gemini" and row.get("tokens"):
+                usage.tokens = count(table(row["tokens"]).get("total"))
+                usage.model = text(row.get("model"))[:100]
+        usage.position = file.position
+        return usage
+
+    def window(self, model: str, model_window: int, root: str) -> Window:
+        share, source = _compression_share(root)
+        trigger = int((256_000 if "gemma" in model else 1_048_576) * share)
+        return Window(trigger, trigger, source)
+
+    def offer_command(self, folder: str) -> bool:
+        return False
+
+
+HOST: Host = Gemini()
