@@ -87,6 +87,10 @@ def scenarios(box, agent):
     """For each: what is done first and not timed, then what is timed."""
     chance = random.Random(2)
 
+    context = {"context_window_size": 200_000, "total_input_tokens": 60_000, "used_percentage": 30}
+    shown = {"session_id": agent.id, "cwd": str(box.root), "context_window": context}
+    status = json.dumps(shown | {"model": {"id": agent.model}}).encode()
+
     def nothing():
         pass
 
@@ -120,6 +124,7 @@ def scenarios(box, agent):
         ),
         "gate before an edit": (nothing, lambda: agent.fire("pre-tool", **edit())),
         "edit step, both hooks": (nothing, lambda: agent.write("src/0/m3.py", CODE)),
+        "status line": (nothing, lambda: agent.send("statusline", status)),
         "prompt": (nothing, lambda: agent.prompt(chance.choice(PROMPTS))),
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),

@@ -46,6 +46,7 @@ class Event:
         self.model = ""
         self.model_window = 0
         self.tokens = 0
+        self.percent = 0  # Of the compaction window, by the host's own count.
         self.pid = 0
         self.dialect = ""  # For the adapter: another program is running this host's hooks.
 

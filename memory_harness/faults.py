@@ -57,7 +57,8 @@ def to_tell(host: Host, event: Event, problems: list[str]) -> list[str]:
     session, told = safe_id(event.session), []
     for problem in dict.fromkeys(problems):
         if not host.shows_notices(event):
-            _record(problem)
+            if trail.first_telling(session, f"logged {problem}"):
+                _record(problem)
             continue
         # Counts vary from one sighting of a fault to the next.
         first = trail.first_telling(session, "".join(c for c in problem if not c.isdigit()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 import textwrap
 from pathlib import Path
@@ -9,14 +10,17 @@ from pathlib import Path
 import click
 
 from memory_harness.cli import shell
+from memory_harness.cli.report import output_option
 from memory_harness.setup.demo import Replay
 
 
 @click.command()
-def demo() -> None:
+@output_option
+def demo(output: Path | None) -> None:
     """Replay a scripted session through the real hooks, in a scratch repository.
 
-    Needs no agent and no key, and touches none of your projects or settings.
+    Needs no agent and no key, and touches none of your projects or settings. Ends by
+    writing a report, by default to the temporary folder.
 
     \b
     Example:
@@ -27,3 +31,9 @@ def demo() -> None:
         for number, beat in enumerate(replay.play(), 1):
             shell.say(f"{number}. {beat.title}", bold=True)
             shell.say(textwrap.indent(beat.reply or "(the hooks say nothing)", "   ") + "\n")
+        if output is None:
+            descriptor, name = tempfile.mkstemp(".html", "memory-harness-demo-")
+            os.close(descriptor)
+            output = Path(name)
+        replay.command("report", "-o", str(output.resolve()))
+    shell.say(f"A report of this session is in {output}")

@@ -14,7 +14,7 @@ from memory_harness.errors import Fault
 from memory_harness.hosts import wiring as wirings
 from memory_harness.hosts.wiring import Wiring
 from memory_harness.project import CONFIG, FOLDER, Project
-from memory_harness.setup import executables, scaffold, skills
+from memory_harness.setup import executables, scaffold, skills, statusline
 from memory_harness.setup.settings import SettingsFile, scopes_installed
 
 scope_option = click.option(
@@ -66,7 +66,8 @@ def _settings_file(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
 @shell.host_option
 @scope_option
 @shell.dry_run_option
-def install(host: str, scope: str, dry_run: bool) -> None:
+@click.option("--statusline", "with_status", is_flag=True, help="Also add a status line segment.")
+def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
     """Add the hooks to a host's settings, and run `init` if the project has no memory yet.
 
     Adds only its own entries, and changes nothing when repeated.
@@ -85,6 +86,8 @@ def install(host: str, scope: str, dry_run: bool) -> None:
             f"--scope {elsewhere[0]}`."
         )
     file.install()
+    if with_status:
+        statusline.add(wiring, root, scope)  # So that it fails before anything is written.
     needs_memory = scope != "user" and not (root / CONFIG).exists()
     if dry_run:
         shell.say(f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is")
@@ -103,9 +106,19 @@ def install(host: str, scope: str, dry_run: bool) -> None:
         shell.say(
             f"{'Added the hooks to' if file.changed else 'The hooks are already in'} {file.path}"
         )
+        if with_status:
+            _add_status_line(wiring, root, scope)
         if scope == "project":
             _list_files_to_commit(root, wiring, [*written, str(file.path)])
     _explain(wiring, scope, elsewhere)
+
+
+def _add_status_line(wiring: Wiring, root: Path, scope: str) -> None:
+    file = statusline.add(wiring, root, scope)
+    file.save()
+    shell.say(f"The status line segment is in {file.path}")
+    if file.path == wiring.settings(root)["project"]:
+        shell.say("Committed, it hides teammates' own status lines; `--scope user` would not.")
 
 
 def _list_files_to_commit(root: Path, wiring: Wiring, written: list[str]) -> None:
@@ -161,8 +174,15 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
     else:
         for kept in skills.withdraw(wiring, root, scope):
             shell.say(f"Kept {kept}, which has been edited.")
+        statusline.remove(file)
         file.uninstall()
         file.save()
+        if scope == "project" and wiring.status_line:
+            local = _settings_file(
+                wiring, root, "local"
+            )  # Where a personal status line was wrapped.
+            if not local.installed and statusline.remove(local):
+                local.save()
         shell.say(f"Removed the hooks from {file.path}")
         shell.say(
             f"The memory files stay, as does the marked block in {wiring.instructions(root)}."

@@ -22,6 +22,8 @@ _MODULES = {
     "boot": "handoff",
     "checkpoint": "handoff",
     "status": "status",
+    "report": "report",
+    "statusline": "statusline",
     "watch": "watch",
     "decide": "write",
     "remember": "write",
@@ -71,4 +73,8 @@ def main() -> None:
     \b
     Example:
       memory-harness install
+
+    \b
+    Shell completion (also zsh_source and fish_source):
+      eval "$(_MEMORY_HARNESS_COMPLETE=bash_source memory-harness)"
     """

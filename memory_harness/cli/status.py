@@ -9,11 +9,9 @@ import click
 
 from memory_harness import text
 from memory_harness.cli import shell
-from memory_harness.state.formats import Verification
-from memory_harness.views.status import Gauge, Status, gather
+from memory_harness.views.status import Status, gather, rows
 
 _LABEL_WIDTH = 12
-_BAR_WIDTH = 20
 
 
 def _width(content: str) -> int:
@@ -35,55 +33,10 @@ def _wrap(content: str, columns: int) -> list[str]:
     return lines
 
 
-def _gauge(gauge: Gauge) -> str:
-    cells = [
-        "#" if n * gauge.window < gauge.tokens * _BAR_WIDTH else "." for n in range(_BAR_WIDTH)
-    ]
-    cells.insert(gauge.threshold * _BAR_WIDTH // gauge.window, "|")
-    return (
-        f"[{''.join(cells)}] {'about ' * gauge.estimated}{gauge.tokens * 100 // gauge.window}% "
-        f"of {gauge.window:,}; threshold {gauge.threshold:,}"
-    )
-
-
-def _verified(run: Verification | None) -> tuple[str, str, str | None]:
-    if run is None:
-        return "Verified", "never", None
-    result = f"failed (exit {run.exit_code})" if run.exit_code else "passed"
-    since = "; code has changed since" if run.code_changed else ""
-    colour = "red" if run.exit_code else "yellow" if run.code_changed else "green"
-    return "Verified", f"`{run.command}` {result} at {run.time}{since}", colour
-
-
-def _rows(state: Status) -> list[tuple[str, str, str | None]]:
-    sealed = state.checkpoint.age if state.checkpoint else "none yet"
-    if state.stale:
-        sealed += f"; stale: {text.path_list(state.stale, 5)}"
-    over = state.gauge and state.gauge.tokens >= state.gauge.threshold
-    live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
-    gate = f"would {'pass' if state.stop.passes else 'be refused'}: {state.stop.reason}"
-    return [
-        ("Goal", state.goal or "not written down", None),
-        ("Next step", state.next or "not written down", None),
-        *([("Blockers", state.blockers, None)] if state.blockers else []),
-        (
-            "Context",
-            _gauge(state.gauge) if state.gauge else "no session yet",
-            (over and "yellow") or None,
-        ),
-        ("Checkpoint", sealed, "yellow" if state.stale else None),
-        ("Dirty", text.path_list(state.dirty, 8) or "nothing", None),
-        _verified(state.verification),
-        ("Sessions", live or "none live", None),
-        ("Stop", gate, "green" if state.stop.passes else "red"),
-        *(("Problem", problem, "red") for problem in state.problems),
-    ]
-
-
 def render(state: Status) -> str:
     columns = max(shutil.get_terminal_size((100, 24)).columns - _LABEL_WIDTH, 20)
     lines = []
-    for label, value, colour in _rows(state):
+    for label, value, colour in rows(state):
         for number, line in enumerate(_wrap(text.clip(shell.safe(value), 300), columns)):
             margin = shell.styled(f"{'' if number else label:{_LABEL_WIDTH}}", bold=True)
             lines.append(margin + shell.styled(line, fg=colour))

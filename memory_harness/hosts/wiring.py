@@ -58,6 +58,8 @@ class Wiring:
     """The folder of skills, given the project and a scope."""
     rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
     """Strings to add to lists in the settings, by the list's place."""
+    status_line: str = ""
+    """The settings key of the status line, if the host has one."""
     allows_comments: bool = False
     runs_copies_once: bool = False
     finds_hooks_from_subfolders: bool = False

@@ -33,6 +33,12 @@ def decide(host: Host, event: Event, faults: list[str]) -> Verdict:
 
 
 def _decide_in(project: Project, host: Host, event: Event, faults: list[str]) -> Verdict:
+    if event.kind == "statusline":
+        from memory_harness.lifecycle import statusline
+
+        verdict = Verdict()
+        verdict.context.append(statusline.segment(project, host, event))
+        return verdict
     faults += [f"{problem} The default is used until then." for problem in project.config_problems]
     scene = None
     try:

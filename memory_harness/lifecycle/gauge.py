@@ -27,7 +27,7 @@ def threshold(window: Window, percent: int) -> int:
     return min(window.size * percent // 100, latest)
 
 
-def _learned_key(host: Host, model: str, model_window: int) -> str:
+def learned_key(host: Host, model: str, model_window: int) -> str:
     return f"{host.name} {model} {model_window}"
 
 
@@ -38,7 +38,7 @@ def window_in_force(project: Project, host: Host, model: str, model_window: int)
         trigger = size - min(margin, size // 3)
         return Window(size, trigger, "gauge.window in config.toml")
     known = fastjson.table(project.store.read("windows.json").get("models"))
-    learned = fastjson.table(known.get(_learned_key(host, model, model_window)))
+    learned = fastjson.table(known.get(learned_key(host, model, model_window)))
     if not window.configured and (trigger := fastjson.count(learned.get("trigger"))):
         return Window(trigger + margin, trigger, fastjson.text(learned.get("source")))
     return window
@@ -54,7 +54,7 @@ def learn(scene: Scene, estimate: int, passed: int) -> None:
         seen = 0
     else:
         seen = estimate if estimate < session.trigger else passed
-    key = _learned_key(scene.host, session.model, session.model_window)
+    key = learned_key(scene.host, session.model, session.model_window)
     remember_trigger(project, key, seen, f"an earlier automatic compaction on {session.model}")
 
 

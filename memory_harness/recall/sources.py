@@ -167,7 +167,7 @@ def _checkpoints(project: Project) -> Source:
             ):
                 if chunk.text not in seen:
                     seen.add(chunk.text)
-                    yield Chunk(chunk.path, 1, f"[checkpoint {sealed.time[:10]}] {chunk.text}")
+                    yield Chunk(chunk.path, 1, f"[checkpoint {sealed.time:%Y-%m-%d}] {chunk.text}")
 
     names = checkpoints.listing(project.store)
     return Source(

@@ -49,6 +49,10 @@ class Replay:
         progress = _PROGRESS.format(state="The cart adds up prices.", next="Write apply_discount.")
         (self.root / "PROGRESS.md").write_text(progress)
         (self.root / "cart.py").write_text("def total(prices):\n    return sum(prices)\n")
+        freeze = "- `migrations/**` is already applied in production\n"
+        (self.root / ".agent-memory/boot/90-freeze.md").write_text(freeze)
+        reasons = ("--why", "Sums must be exact", "--rejected", "numpy: floats round wrongly")
+        self.command("decide", "Keep prices in whole cents", *reasons)
         self.commit()
 
     def command(self, *arguments: str) -> None:
@@ -129,9 +133,18 @@ class Replay:
         newest = after[after.find("=== PROGRESS.md") :]
         yield beat("The bundle comes back, up to date (shown in part)", newest, "expired codes")
         self.fire("prompt", prompt="Continue.")
-        self.write("test_discount.py", "def test_expired(): ...\n", 24_000)
-        yield beat("The agent adds a file and tries to stop", self.fire("stop"), "before you stop")
-        self.checkpoint("Expired codes are tested.", "Show the discount at checkout.", 30_000)
+        frozen = self.write("migrations/001.sql", "", 18_000)
+        yield beat("The agent edits a frozen path", frozen, "is frozen")
+        reopened = self.write("discount.py", "import numpy\n", 22_000)
+        yield beat("It reaches for an option that was rejected", reopened, "round wrongly")
+        self.write("discount.py", "RATE = 2\n", 27_000)
+        self.write("test_discount.py", "def test_expired(): ...\n", 33_000)
+        yield beat(
+            "It takes that back, adds a file and tries to stop",
+            self.fire("stop"),
+            "before you stop",
+        )
+        self.checkpoint("Expired codes are tested.", "Show the discount at checkout.", 38_000)
         self.commit()
         yield beat("It checkpoints, commits and stops", self.fire("stop"), "")
         self.fire("session-end", reason="other")

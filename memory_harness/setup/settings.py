@@ -95,6 +95,14 @@ class SettingsFile:
             for rule in rules:
                 if rule in self._strings(place) and f"{place[-1]} {rule}" not in receipt.rules:
                     self._remove((*place, self._strings(place).index(rule)), receipt)
+        self._undo_creation(receipt)
+
+    def take_out(self, place: Place) -> None:
+        receipt = self._stored_receipt()
+        self._remove(place, receipt)
+        self._undo_creation(receipt)
+
+    def _undo_creation(self, receipt: Receipt) -> None:
         if not self.document.value:
             self._delete = not receipt.existed and not self.path.is_symlink()
             if receipt.blank is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -13,7 +14,7 @@ from memory_harness.store import Store
 
 class Stored(BaseModel):
     version: Literal[1]
-    time: str
+    time: datetime
     session: str
 
 

@@ -13,6 +13,8 @@ from memory_harness.state.checkpoints import Latest
 from memory_harness.state.formats import Verification
 from memory_harness.state.runs import Run
 
+_BAR_WIDTH = 20
+
 
 class Gauge(BaseModel):
     tokens: int
@@ -95,3 +97,49 @@ def _gauge(session: sessions.Session) -> Gauge:
         window_source=session.window_source,
         threshold=session.threshold,
     )
+
+
+def _bar(gauge: Gauge) -> str:
+    cells = [
+        "#" if n * gauge.window < gauge.tokens * _BAR_WIDTH else "." for n in range(_BAR_WIDTH)
+    ]
+    cells.insert(gauge.threshold * _BAR_WIDTH // gauge.window, "|")
+    return (
+        f"[{''.join(cells)}] {'about ' * gauge.estimated}{gauge.tokens * 100 // gauge.window}% "
+        f"of {gauge.window:,}; threshold {gauge.threshold:,}"
+    )
+
+
+def _verified(run: Verification | None) -> tuple[str, str, str | None]:
+    if run is None:
+        return "Verified", "never", None
+    result = f"failed (exit {run.exit_code})" if run.exit_code else "passed"
+    since = "; code has changed since" if run.code_changed else ""
+    colour = "red" if run.exit_code else "yellow" if run.code_changed else "green"
+    return "Verified", f"`{run.command}` {result} at {run.time}{since}", colour
+
+
+def rows(state: Status) -> list[tuple[str, str, str | None]]:
+    """A label, its value, and a colour if it deserves one."""
+    sealed = state.checkpoint.age if state.checkpoint else "none yet"
+    if state.stale:
+        sealed += f"; stale: {text.path_list(state.stale, 5)}"
+    over = state.gauge and state.gauge.tokens >= state.gauge.threshold
+    live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
+    gate = f"would {'pass' if state.stop.passes else 'be refused'}: {state.stop.reason}"
+    return [
+        ("Goal", state.goal or "not written down", None),
+        ("Next step", state.next or "not written down", None),
+        *([("Blockers", state.blockers, None)] if state.blockers else []),
+        (
+            "Context",
+            _bar(state.gauge) if state.gauge else "no session yet",
+            "yellow" if over else None,
+        ),
+        ("Checkpoint", sealed, "yellow" if state.stale else None),
+        ("Dirty", text.path_list(state.dirty, 8) or "nothing", None),
+        _verified(state.verification),
+        ("Sessions", live or "none live", None),
+        ("Stop", gate, "green" if state.stop.passes else "red"),
+        *(("Problem", problem, "red") for problem in state.problems),
+    ]

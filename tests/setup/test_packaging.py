@@ -16,6 +16,7 @@ def run(box, *command):
     """With the machine's package settings, but the sandbox's home."""
     lent = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy")
     env = box.env | {k: v for k, v in MACHINE_ENV.items() if k.startswith(lent)}
+    env["TMPDIR"] = str(box.folder)
     env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
     own_settings = Path(MACHINE_ENV["HOME"], ".config/pip/pip.conf")
     if own_settings.exists():

@@ -82,7 +82,12 @@ class ClaudeCode:
         event.human = not event.prompt.lstrip().startswith("<task-notification>")
         event.message = text(payload.get("last_assistant_message"))
         event.tokens = count(payload.get("context_tokens"))
-        event.model_window = count(table(payload.get("context_window")).get("context_window_size"))
+        context = table(payload.get("context_window"))
+        event.model_window = count(context.get("context_window_size"))
+        if kind == "statusline":
+            event.model = text(table(payload.get("model")).get("id"))[:100]
+            event.tokens = count(context.get("total_input_tokens"))
+            event.percent = count(context.get("used_percentage"))
         raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
         event.background_agent = any(
@@ -93,7 +98,10 @@ class ClaudeCode:
         return event
 
     def reply(self, event: Event, verdict: Verdict) -> str:
-        name, context = EVENTS[event.kind], "\n\n".join(verdict.context)
+        context = "\n\n".join(verdict.context)
+        if event.kind == "statusline":
+            return context
+        name = EVENTS[event.kind]
         reply: dict[str, Any] = {}
         if event.dialect:
             reply = (
@@ -112,7 +120,7 @@ class ClaudeCode:
         return common.encode(reply, verdict.notices)
 
     def shows_notices(self, event: Event) -> bool:
-        return event.kind not in ("pre-compact", "interrupt", "session-end")
+        return event.kind not in ("pre-compact", "interrupt", "session-end", "statusline")
 
     def size(self, content: str) -> int:
         return len(content.encode("utf-16-le", "replace")) // 2

@@ -53,5 +53,6 @@ WIRING = Wiring(
         # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
         ("permissions", "ask"): ["Bash(*memory-harness trust*)", "Bash(*memory_harness trust*)"],
     },
+    status_line="statusLine",
     runs_copies_once=True,
 )

@@ -1,0 +1,39 @@
+"""report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from memory_harness import files
+from memory_harness.cli import shell
+from memory_harness.views.report import page
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the page.",
+)
+
+
+@click.command()
+@output_option
+def report(output: Path | None) -> None:
+    """Write one HTML page: context over time, the bundle, decisions, checkpoints and guards.
+
+    The page needs no network. By default it goes to .agent-memory/state/report.html.
+
+    \b
+    Example:
+      memory-harness report -o report.html
+    """
+    project = shell.current_project()
+    content = page(project).encode()
+    if output:
+        output.write_bytes(content)
+    else:
+        output = Path(project.store.writable("report.html"))
+        files.replace(str(output), content)
+    shell.say(f"Wrote {output}")

@@ -1,0 +1,70 @@
+import os
+import pty
+import subprocess
+import unicodedata
+
+import click
+import pytest
+
+from memory_harness.cli.main import main
+from tests.support.sandbox import progress
+
+
+def on_a_terminal(box, **env):
+    ours, theirs = pty.openpty()
+    box.spawn("status", stdout=theirs, env=box.env | env).wait()
+    try:
+        return os.read(ours, 65536).decode()
+    finally:
+        os.close(ours)
+        os.close(theirs)
+
+
+def test_status_says_whether_a_stop_would_pass_and_changes_nothing(box, agent):
+    agent.write("cart.py", tokens=130_000)
+    status = box.json("status")
+    assert status["stop"] == {"passes": False, "reason": "dirty and stale"}
+    assert (status["gauge"]["tokens"], status["gauge"]["threshold"]) == (130_000, 120_000)
+    assert (status["dirty"], [s["id"] for s in status["sessions"]]) == (["cart.py"], [agent.id])
+    assert "[############|#.......] 65% of 200,000" in box.cli("status")
+    assert "cart.py" in agent.stop().context
+
+
+def test_a_process_that_took_over_a_dead_sessions_number_is_not_the_session(box, agent):
+    path = f".agent-memory/state/sessions/{agent.id}.json"
+    box.sh(f"""sed -i 's/"seen":[0-9.]*/"seen":1000.0/' {path}""")
+    assert box.json("status")["sessions"] == []
+
+
+def test_colour_on_a_terminal_but_not_in_a_pipe_or_with_no_color(box):
+    assert "\x1b[32m" in on_a_terminal(box)
+    assert "\x1b" not in on_a_terminal(box, NO_COLOR="1")
+    assert b"\x1b" not in box.spawn("status", stdout=subprocess.PIPE).communicate()[0]
+
+
+def test_chinese_text_wraps_by_columns(box):
+    box.write("PROGRESS.md", progress("修好购物车" * 10))
+    lines = [line for line in box.cli("status", COLUMNS="40").splitlines() if not line.isascii()]
+    widths = [sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines]
+    assert widths == [40, 40, 40, 28] and all(line[11] == " " != line[12] for line in lines)
+
+
+def every_command(group=main, path=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        yield (*path, name)
+        if isinstance(command := group.get_command(context, name), click.Group):
+            yield from every_command(command, (*path, name))
+
+
+@pytest.mark.parametrize("path", list(every_command()), ids=" ".join)
+def test_every_command_has_help_with_an_example(bare, path):
+    assert f"memory-harness {' '.join(path)}" in bare.cli(*path, "--help").partition("Example:")[2]
+
+
+def test_the_shell_completes_commands_and_the_version_is_shown(box):
+    asking = "_MEMORY_HARNESS_COMPLETE=bash_complete COMP_WORDS='memory-harness che' COMP_CWORD=1"
+    assert (
+        box.sh(f"{asking} ~/.local/share/memory-harness/bin/memory-harness") == "plain,checkpoint\n"
+    )
+    assert box.cli("--version").startswith("memory-harness, version ")
