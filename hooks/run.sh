@@ -6,8 +6,9 @@ packages=
 [ "${MEMORY_HARNESS-}" = off ] && exit 0
 
 if [ -x "$python" ] && [ -f "$packages/memory_harness/hook.py" ]; then
-    # -I keeps the project's own modules out; -S skips the cost of site-packages.
-    "$python" -I -S -c 'import sys
+    # -I keeps the project's own modules out; -S skips the cost of site-packages. Payloads
+    # name files in UTF-8 whatever the locale is.
+    "$python" -I -S -X utf8 -c 'import sys
 sys.path.append(sys.argv[1])
 from memory_harness.hook import main
 main()' "$packages" "$event" "${1:-claude}" "$PPID" 2>/dev/null && exit 0

@@ -157,6 +157,8 @@ class Repository:
 
     def between(self, old: str, new: str) -> dict[str, tuple[str, str]]:
         """The blobs before and after, for each path that differs between two commits."""
+        if old == new:
+            return {}
         if not old or not new:
             blobs = self.blobs(old or new).items()
             return {path: (blob, ABSENT) if old else (ABSENT, blob) for path, blob in blobs}
@@ -176,9 +178,10 @@ class Repository:
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
-    def ignored_folders(self) -> list[str]:
+    def ignored(self) -> list[str]:
+        """What git ignores. A folder stands for all that is in it, and ends with a slash."""
         records = self._records("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
-        return [self._relative(record) + "/" for record in records if record.endswith("/")]
+        return [record[len(self.prefix) :] for record in records]
 
     def listing(self) -> bytes:
         """Every tracked file that is on disk, each ended by a NUL. Bytes are quicker to search."""

@@ -92,8 +92,7 @@ def stop_refusal(
     if stale:
         lines.append(f"Update {progress} (state, next step): it does not cover {path_list(stale)}.")
     if exact:
-        also = [progress] if stale and progress not in exact + loose else []
-        lines.append(f"Commit these by name: {path_list(also + exact)}.")
+        lines.append(f"Commit these by name: {path_list(exact)}.")
     if loose and strict:
         lines.append(f"This project requires a clean tree. Also uncommitted: {path_list(loose)}.")
     elif loose:
@@ -162,8 +161,11 @@ def frozen(path: str, item: str) -> str:
 
 
 def frozen_changed(path: str, item: str, undo: str) -> str:
-    way = f"Undo it with: {undo}" if undo else "Undo your change by hand"
-    return f"{path_name(path)} changed during this turn, but is frozen ({item}). {way}"
+    way = f"undo it with: {undo}" if undo else "undo that by hand."
+    return (
+        f"{path_name(path)} changed during this turn, but is frozen ({item}). If that was not your "
+        f"doing, leave it and tell the user. If it was, {way}"
+    )
 
 
 def frozen_left(paths: list[str]) -> str:

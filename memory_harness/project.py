@@ -150,6 +150,9 @@ class Project:
     def archived_decisions(self) -> list[str]:
         return [name for name in self.markdown_in(ARCHIVE) if "/decisions-" in name]
 
+    def decision_files(self) -> list[str]:
+        return [*self.archived_decisions(), self.decisions]
+
     def stamped(self, names: list[str]) -> list[str]:
         """The paths to watch for a cache that is made from these files."""
         return [os.path.join(self.root, self.spelling(name)) for name in names]

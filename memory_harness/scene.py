@@ -52,6 +52,10 @@ class Scene:
         """Take a baseline, or account for the steps since the last one."""
         _ = self.work
 
+    @property
+    def turn_work(self) -> list[str]:
+        return self.project.work_among(self.work.turn_paths)
+
     def inside(self, paths: list[str]) -> list[str]:
         """Those of a call's paths that are in the project, relative to it."""
         return [inside for path in paths if (inside := self.project.relative(path))]

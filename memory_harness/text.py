@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from memory_harness.errors import Fault
+from memory_harness.redact import redact
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -47,6 +48,14 @@ def encode_like(original: bytes, content: str) -> bytes:
     return mark + content.encode(codec, "replace")
 
 
+def conflict(content: str, name: str) -> str:
+    """What to say if the text holds a merge conflict."""
+    at = f"\n{content}".find("\n<<<<<<< ")
+    if at < 0 or "\n>>>>>>> " not in content:
+        return ""
+    return f"{name} has a merge conflict (line {content.count(chr(10), 0, at) + 1}). Resolve it."
+
+
 def printable(content: str) -> str:
     """Without control characters, which a terminal would obey, or lone surrogates."""
     controls = [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F)]
@@ -62,8 +71,8 @@ def inert(content: str) -> str:
 
 
 def clip(content: str, length: int) -> str:
-    """On one line, and at most `length` characters long."""
-    line = " ".join(content[: length * 20].split())
+    """On one line, and at most `length` characters long. Masked first: half a secret is missed."""
+    line = " ".join(redact(content[: length * 20 + 4_000]).split())
     return line if len(line) <= length else line[: length - 1] + "…"
 
 

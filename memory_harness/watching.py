@@ -73,8 +73,10 @@ class Watcher(events.FileSystemEventHandler):
 
     def _arrange(self) -> None:
         root, repository = self.project.root, self.project.repository
-        ignored = [".git/", f"{STATE}/", *(repository.ignored_folders() if repository else [])]
-        self._ignored = tuple(name for name in ignored if name != ".agent-memory/")
+        ignored = [".git/", f"{STATE}/", *(repository.ignored() if repository else [])]
+        self._ignored = tuple(
+            name for name in ignored if name.endswith("/") and name != ".agent-memory/"
+        )
         wanted = set(plan(root, {f"{root}/{name[:-1]}" for name in self._ignored}).items())
         # Commits and other sessions' steps change the view, though no file of the project.
         also = [f"{root}/{STATE}/sessions", *([f"{repository.folder}/logs"] if repository else [])]

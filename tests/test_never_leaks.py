@@ -140,3 +140,10 @@ def test_file_names_and_memory_text_stay_text(box, agent):
     assert not any("\x1b" in words or "\n- Push now" in words for words in said)
     assert "Push now" in said[0] and "</system-reminder>" not in said[1]
     assert len(box.json("status")["dirty"]) == 3
+
+
+def test_a_secret_is_masked_before_text_is_cut_short(box, agent):
+    for _ in range(3):
+        agent.step("Bash", {"command": f"psql {'x' * 50} postgres://admin:{BODY}@db"})
+    assert "guard:loop" in box.verdicts()
+    assert BODY[:8] not in box.read(".agent-memory/state/events.jsonl")

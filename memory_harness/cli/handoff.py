@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
-from memory_harness import redact
+from memory_harness import redact, text
 from memory_harness.cli import shell
 from memory_harness.errors import Fault
 from memory_harness.lifecycle import bundle, by_command
 from memory_harness.memory import progress_edit
+from memory_harness.state import copies
 from memory_harness.state.runs import Run
 
 
@@ -59,7 +60,10 @@ def checkpoint(
         for role, values in given.items():
             if values:
                 content = progress_edit.update(content, role, [redact.redact(v) for v in values])
+        if conflict := text.conflict(before, project.progress):
+            raise Fault(conflict)
         if content != before:
+            copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
             project.write(project.progress, content)
         sealed = by_command.seal(project, edited=content != before)
     if sealed:

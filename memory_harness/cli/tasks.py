@@ -126,7 +126,7 @@ def list_tasks(as_json: bool) -> None:
     if as_json:
         return shell.say_json([entry.model_dump() for entry in known])
     for entry in known:
-        shell.say(f"{entry.id:5} {entry.status:7}{entry.title}")
+        shell.say(f"{entry.id:7} {entry.status:7}{entry.title}")
         for criterion in entry.acceptance if entry.status != "done" else ():
-            shell.say(f"{'':13}- {criterion}")
+            shell.say(f"{'':15}- {criterion}")
     return None if known else shell.say("No tasks. Add one with `memory-harness task add TITLE`.")

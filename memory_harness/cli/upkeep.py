@@ -88,7 +88,7 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
     Example:
       memory-harness restore DECISIONS.md --list
     """
-    project = shell.current_project(check_config=False)
+    project = Project(str(shell.project_root()))  # All of .agent-memory may be what was lost.
     name = _memory_file(project, file)
     if only_list:
         known = versions.earlier(project, name)

@@ -42,56 +42,63 @@ def _content(project: Project, name: str) -> str:
 
 
 def watch_frozen(scene: Scene) -> None:
-    """git cannot say whether a file that it ignores has changed, and `.env` is often frozen."""
-    named = FreezeList(scene.project).files() if scene.config.guards.frozen else []
-    scene.work.frozen = {path: _content(scene.project, path) for path in named}
+    """git cannot say whether a file that it ignores has changed, and `.env` is often frozen.
+
+    Ignored folders are left out: running programs write to those all the time.
+    """
+    project, frozen = scene.project, FreezeList(scene.project)
+    ignored: list[str] = []
+    if frozen.items and scene.config.guards.frozen and project.repository and not scene.blind:
+        ignored = [path for path in project.repository.ignored()[:1_000] if path[-1] != "/"]
+    scene.work.frozen = {path: _content(project, path) for path in ignored if frozen.item_for(path)}
 
 
 def frozen_changes(scene: Scene) -> list[str]:
-    """Frozen paths that changed through this session's shell."""
-    if not scene.config.guards.frozen:
+    """Frozen paths that changed while this session's shell ran, and are not as they were."""
+    project, work, frozen = scene.project, scene.work, FreezeList(scene.project)
+    if not (frozen.items and scene.config.guards.frozen):
         return []
-    project, work = scene.project, scene.work
-    frozen = FreezeList(project)
-    if not frozen.items:
-        return []
-    changed = sorted(set(work.outstanding(work.uncommitted)) & set(work.turn_work))
-    for path, content in work.frozen.items() if scene.session.ran_shell else ():
-        if path not in work.tree.dirty and _content(project, path) != content:
-            untracked = (
-                not project.repository or scene.blind or not project.repository.tracked(path)
-            )
-            changed += [path] * untracked
-    return [path for path in changed[:2_000] if path not in work.exact and frozen.item_for(path)]
+    changed = set(work.outstanding(work.uncommitted)) & set(work.turn_paths) - set(work.exact)
+    found = [p for p in sorted(changed)[:2_000] if frozen.item_for(p)]
+    found = [path for path in found[:50] if not _committed_back(scene, path)] + found[50:]
+    watched = work.frozen.items() if scene.session.ran_shell else ()
+    return found + [path for path, content in watched if _content(project, path) != content]
+
+
+def _committed_back(scene: Scene, path: str) -> bool:
+    origin, tree, repository = (
+        scene.work.uncommitted[path],
+        scene.work.tree,
+        scene.project.repository,
+    )
+    if not (repository and origin.startswith("@") and origin[1:]) or scene.blind:
+        return False
+    now = tree.dirty.get(path) or repository.blobs(tree.head, [path]).get(path, "absent")
+    return now == repository.blobs(origin[1:], [path]).get(path, "absent")
 
 
 def frozen_concerns(scene: Scene, changed: list[str]) -> list[str]:
     from memory_harness import messages
 
-    frozen = FreezeList(scene.project)
-    new = [
-        path
-        for path in changed[:_MOST_NAMED]
-        if scene.speaks_first("frozen", f"{path} in turn {scene.session.turns}")
-    ]
-    return [
-        messages.frozen_changed(path, frozen.item_for(path), _undo(scene, path)) for path in new
-    ]
+    frozen, turn = FreezeList(scene.project), scene.session.turns
+    new = [p for p in changed[:_MOST_NAMED] if scene.speaks_first("frozen", f"{p} in turn {turn}")]
+    return [messages.frozen_changed(p, frozen.item_for(p), _undo(scene, p)) for p in new]
 
 
 def _undo(scene: Scene, path: str) -> str:
-    """A command, unless it would also wipe out what the user had not committed."""
+    """A command that destroys nothing, since the change may after all be the user's."""
     from memory_harness.text import quoted
 
-    origin, repository = scene.work.uncommitted.get(path, ""), scene.project.repository
-    if not (origin.startswith("@") and repository and path.isprintable()) or scene.blind:
+    origin, tree = scene.work.uncommitted.get(path, ""), scene.work.tree
+    if not (origin.startswith("@") and origin[1:] and path.isprintable()):
         return ""
-    place = quoted(
-        path if scene.event.cwd == scene.project.root else f"{scene.project.root}/{path}"
-    )
-    if origin[1:] and repository.blobs(origin[1:], [path]):
-        return f"git --literal-pathspecs restore --source={quoted(origin[1:13])} -SW -- {place}"
-    return f"rm -- {place}"
+    root = scene.project.root
+    place = quoted(path if scene.event.cwd == root else f"{root}/{path}")
+    steps = [f"stash push -u -- {place}"] if path in tree.dirty else []
+    if origin[1:] != tree.head:
+        steps.append(f"restore --source={quoted(origin[1:13])} -SW -- {place}")
+    literal = " --literal-pathspecs" * bool(set(place) & set("*?[:"))
+    return " && ".join(f"git{literal} {step}" for step in steps)
 
 
 def is_protected(project: Project, path: str) -> bool:

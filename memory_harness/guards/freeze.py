@@ -42,11 +42,6 @@ class FreezeList:
         (source,) = project.stamped([FREEZE])
         self.items = project.store.cached("frozen", [source], lambda: _parse(project))
 
-    def files(self) -> list[str]:
-        """The entries that name one file."""
-        inside = (self.project.relative(pattern.lstrip("/")) for pattern, _ in self.items[:200])
-        return [path for path in inside if path and os.path.isfile(f"{self.project.root}/{path}")]
-
     def item_for(self, path: str) -> str:
         """The item that freezes a path, however that is spelled; empty if none does."""
         if not self.items:

@@ -31,7 +31,7 @@ def concerns(scene: Scene) -> list[str]:
         return []
     # A file that was dirty before may have lost the definition at the user's hand.
     by_commit: dict[str, list[str]] = {}
-    for path in [p for p in work.turn_work if p.endswith(SOURCES)][:_MOST_FILES]:
+    for path in [p for p in scene.turn_work if p.endswith(SOURCES)][:_MOST_FILES]:
         origin = work.uncommitted.get(path, "")
         if origin.startswith("@") and origin[1:]:
             by_commit.setdefault(origin[1:], []).append(path)
@@ -68,7 +68,7 @@ def _check(scene: Scene, repository: Repository, commit: str, paths: list[str]) 
             # The module may only have moved to another folder.
             twins = [
                 p
-                for p in {*holders, *scene.work.turn_work}
+                for p in {*holders, *scene.turn_work}
                 if p != path and definitions.module(p) == definitions.module(path)
             ]
             if any(name in definitions.defined(twin, read(twin)) for twin in twins):

@@ -106,7 +106,7 @@ def check(scene: Scene, call: Call) -> None:
         names |= names_brought(path, call.added) - names_brought(path, call.removed)
     if not names:
         return
-    sources = project.stamped([project.decisions, *project.archived_decisions()])
+    sources = project.stamped(project.decision_files())
     rejected = project.store.cached("rejected", sources, lambda: _rejected(project))
     for name in sorted(names)[:300]:
         at = rejected.find(f"\n{name}\t")

@@ -11,32 +11,9 @@ if TYPE_CHECKING:
     from memory_harness.events import Call
     from memory_harness.scene import Scene
 
-_TEST_CUES = (
-    "test",
-    "check",
-    "spec",
-    "verify",
-    "tox",
-    "nox",
-    "jest",
-    "mocha",
-    "unit",
-    "prove",
-    " t",
-)
+_TEST_CUES = "test check spec verify tox nox jest mocha unit prove mvn gradle ava e2e ci".split()
 _DEPENDENCY_CUES = ("install", " add ", " i ", " get ", " require ")
-_READERS = (
-    "cat ",
-    "ls",
-    "grep ",
-    "rg ",
-    "head ",
-    "find ",
-    "wc ",
-    "git status",
-    "git diff",
-    "git log",
-)
+_READERS = tuple("cat ,ls,grep ,rg ,head ,find ,wc ,git status,git diff,git log".split(","))
 _REMEMBERED_CALLS = 10
 
 
@@ -44,7 +21,7 @@ def after_step(scene: Scene, edits: list[str]) -> None:
     switches = scene.config.guards
     for call in scene.event.calls:
         _note_tests(scene, call)
-        if switches.loops and not scene.event.subagent:
+        if switches.loops:
             _note_repeats(scene, call)
         if switches.paths and call.failed and (call.kind == "read" or call.removed):
             from memory_harness.guards import missing
@@ -66,35 +43,45 @@ def after_step(scene: Scene, edits: list[str]) -> None:
         undo.check(scene, edits)
 
 
+def _may_change_files(call: Call) -> bool:
+    if call.kind == "edit":
+        return not call.failed
+    only_reads = call.command.startswith(_READERS) and not set(call.command) & set(">;&")
+    return call.kind in ("shell", "external") and not only_reads
+
+
 def _note_tests(scene: Scene, call: Call) -> None:
-    session, own = scene.session, scene.config.verify.command
-    if call.kind == "shell" and (
-        any(c in call.command for c in _TEST_CUES) or (own and own in call.command)
-    ):
+    session, command, own = scene.session, call.command, scene.config.verify.command
+    if any(cue in command for cue in (*_TEST_CUES, "npm t", own or "test")):
         from memory_harness.guards import runners
 
-        if runners.is_one(call.command, own):
+        if runners.is_one(command, own):
             session.tests_failed = runners.failed(call)
             session.tested_at, session.acted_since_test = time.time(), False
             return
-    if call.kind == "edit" and not call.failed and session.tested_at > session.seen:
-        session.tested_at = session.seen  # It followed the run within this very step.
-    only_git = call.command.startswith("git ") and call.command.count("&&") < call.command.count(
-        "git "
-    )
-    session.acted_since_test |= call.kind in ("edit", "shell", "external") and not only_git
+    if not session.tested_at or not _may_change_files(call):
+        return
+    if call.kind == "edit":
+        session.tested_at = min(session.tested_at, session.seen)  # It may share the run's step.
+        session.acted_since_test |= bool(scene.project.work_among(scene.inside(call.paths)))
+    else:
+        # git renews the times of files whose content it only puts back.
+        parts = command.replace(";", "&&").split("&&")
+        session.acted_since_test |= not all(
+            p.split()[:1] in (["git"], ["memory-harness"]) for p in parts
+        )
 
 
 def _note_repeats(scene: Scene, call: Call) -> None:
     session, signature = scene.session, files.digest(call.request + call.result)
-    acts = call.kind in ("shell", "external") and not (
-        call.command.startswith(_READERS) and ">" not in call.command
-    )
-    changed = (call.kind == "edit" and not call.failed) or (
-        acts and signature not in session.recent_calls
+    # A command that is itself being repeated is not the change that it is waiting for.
+    changed = _may_change_files(call) and (
+        call.kind == "edit" or signature not in session.recent_calls
     )
     if changed or call.kind == "wait" or "sleep" in call.command:
         session.recent_calls = []
+    if scene.event.subagent:
+        return
     session.recent_calls = [*session.recent_calls[1 - _REMEMBERED_CALLS :], signature]
     if session.recent_calls.count(signature) == 3:
         from memory_harness.guards import loops

@@ -75,7 +75,7 @@ def build(scene: Scene, *, compacted: bool = False) -> Bundle:
         facts.append(f"Run `memory-harness` as ~/{places.DATA_UNDER_HOME}/bin/memory-harness.")
     if compacted:
         facts += _session_facts(scene)
-    facts += [f"Not loaded; tell the user: {problem}" for problem in reader.problems[:5]]
+    facts += [f"Tell the user: {problem}" for problem in reader.problems[:5]]
     sections = [
         _own("", opening),
         *memory,

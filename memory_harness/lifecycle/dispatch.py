@@ -64,7 +64,7 @@ def _uncounted(scene: Scene) -> Verdict:
 
 
 def _run(project: Project, host: Host, event: Event, faults: list[str]) -> Scene:
-    session, is_new = whereabouts.session_in(project, event)
+    session, is_new = whereabouts.session_in(project, host, event)
     scene = Scene(project, host, event, session)
     scene.faults = faults
     session.host, session.pid, session.ended = host.name, event.pid, ""

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from memory_harness.events import Event
 from memory_harness.lifecycle import gauge, sealing
+from memory_harness.scene import Scene
+from memory_harness.state.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.events import Host
+    from memory_harness.project import Project
 
 
 def handle(scene: Scene) -> None:
@@ -28,4 +32,14 @@ def account_for_open_turn(scene: Scene) -> None:
     edited = scene.project.relative(scene.project.progress) in session.editing
     sealing.notice_rewrite(scene, edited=edited, commands=None)
     scene.look()
-    session.editing, session.turn_open = [], False
+    session.close_turn()
+
+
+def close_for(project: Project, host: Host, session_id: str, how: str) -> None:
+    """Account for a session that is not here to do so itself."""
+    with project.store.lock(f"sessions/{session_id}", seconds=0.2):
+        if session := Session.load(project.store, session_id):
+            scene = Scene(project, host, Event("session-end", session_id, project.root), session)
+            account_for_open_turn(scene)
+            session.ended = session.ended or how
+            scene.save()

@@ -47,6 +47,8 @@ def handle(scene: Scene) -> None:
             if not scene.host.reports_every_call:
                 count_paused_step(scene)
             return
+        if project.work_among(paths) and not scene.work.stale:
+            session.cycle.ignored_steps = 0  # Its commands only read, so its grace starts here.
     boundaries.ask_if_protected(scene, paths)
     undo.note_states(scene, paths)
     # If Esc cuts this step off, no other hook will hear of the edit.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness import messages, redact, text
+from memory_harness import messages, text
 from memory_harness.guards import boundaries
 from memory_harness.lifecycle import gauge, interrupt, request, sealing
 from memory_harness.recall import offer
@@ -24,14 +24,15 @@ def handle(scene: Scene) -> None:
     gauge.refresh_window(scene)  # Settings can change between turns.
     if event.human:
         interrupt.account_for_open_turn(scene)
+    if not session.turn_open:
         scene.look()
-        session.ran_shell, session.refusals, session.recent_calls = False, 0, []
+    if event.human:
+        session.refusals, session.recent_calls = 0, []
         session.turns += 1
         boundaries.report_protected(scene)
         boundaries.watch_frozen(scene)
         if scene.config.bundle.requests:
-            said = redact.redact(event.prompt[: _REQUEST_CHARACTERS * 50])
-            session.latest_request = text.printable(text.clip(said, _REQUEST_CHARACTERS))
+            session.latest_request = text.printable(text.clip(event.prompt, _REQUEST_CHARACTERS))
             session.first_request = session.first_request or session.latest_request
     sealing.notice_rewrite(scene, edited=False, commands=None)
     session.turn_open = True

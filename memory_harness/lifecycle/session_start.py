@@ -6,7 +6,6 @@ import os
 
 from memory_harness import places
 from memory_harness.errors import Fault
-from memory_harness.events import Event
 from memory_harness.guards import boundaries
 from memory_harness.lifecycle import bundle, gauge, interrupt, sealing
 from memory_harness.memory.progress import Progress
@@ -44,7 +43,7 @@ def _begin(scene: Scene) -> None:
         others = [other for other in sessions.recent(store) if other.id != session.id]
         for other in others:
             if other.turn_open and not other.is_live():
-                _close_dead(scene, other)
+                interrupt.close_for(scene.project, scene.host, other.id, "died")
         if scene.event.source == "clear":
             _inherit(scene, others)
         if len(others) >= sessions.MOST_RECENT - 1:
@@ -62,16 +61,6 @@ def _begin(scene: Scene) -> None:
         evidence.verify_at_start(scene)
     if not scene.work.stale:
         session.sealed_digest = progress.digest
-
-
-def _close_dead(scene: Scene, dead: sessions.Session) -> None:
-    """Work out what a session that died in mid-turn had done, as it would have itself."""
-    with scene.project.store.lock(f"sessions/{dead.id}", seconds=0.2):
-        event = Event("session-end", dead.id, scene.event.cwd)
-        theirs = Scene(scene.project, scene.host, event, dead)
-        interrupt.account_for_open_turn(theirs)
-        dead.ended = dead.ended or "died"
-        theirs.save()
 
 
 def _inherit(scene: Scene, others: list[sessions.Session]) -> None:

@@ -45,7 +45,7 @@ def handle(scene: Scene) -> None:
     if abs(cycle.tokens - cycle.logged_tokens) >= _LOGGED_TOKENS:
         cycle.logged_tokens = cycle.tokens
         scene.log("gauge")
-    if cycle.awaiting_checkpoint and not session.planning:
+    if cycle.awaiting_checkpoint and (session.stale or session.unexamined) and not session.planning:
         cycle.ignored_steps += 1
     if cycle.denied_this_step:
         from memory_harness.lifecycle import pre_tool

@@ -24,7 +24,7 @@ class Facts:
 
 
 def judge(facts: Facts) -> tuple[str, str]:
-    """ "allow", "refuse" or "release", and why."""
+    """The verdict (allow, refuse or release) and its reason."""
     wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
     wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.concerns)
     if facts.exemption or not facts.most_refusals:
@@ -41,7 +41,7 @@ def gather(scene: Scene) -> Facts:
     facts.stale = work.stale if config.stale else []
     if scene.blind:
         return facts
-    if scene.config.verify.before_stop and work.turn_work:
+    if scene.config.verify.before_stop and scene.turn_work:
         from memory_harness.guards import evidence
 
         facts.unverified = evidence.lacks_green_run(scene)
@@ -57,7 +57,7 @@ def gather(scene: Scene) -> Facts:
 
 def _exemption(scene: Scene) -> str:
     repository, work = scene.project.repository, scene.work
-    if not work.turn_changed:
+    if not work.turn_paths:
         return "this turn changed nothing"
     if scene.session.was_asked and not work.did_work:
         return "the session only read, and wrote the checkpoint it was asked for"
@@ -87,7 +87,7 @@ def handle(scene: Scene) -> None:
     gauge.read(scene, len(event.message))
     boundaries.report_protected(scene)
     touched_frozen = boundaries.frozen_changes(scene)
-    scene.work.turn_changed |= bool(touched_frozen)
+    scene.work.turn_paths = sorted({*scene.work.turn_paths, *touched_frozen})
     facts = gather(scene)
     # A file that is to be put back is not also to be committed.
     facts.dirty = [path for path in facts.dirty if path not in touched_frozen]
@@ -102,7 +102,7 @@ def handle(scene: Scene) -> None:
         _tell_user(scene, facts, verdict, touched_frozen)
         if not event.background_agent:  # Its work belongs to this turn.
             scene.work.close_turn()
-            session.turn_open, session.editing = False, []
+            session.close_turn()
     scene.log(verdict, reason)
 
 
@@ -121,7 +121,17 @@ def _refusal(scene: Scene, facts: Facts) -> str:
     exact = [path for path in facts.dirty if path in certain]
     loose = [path for path in facts.dirty if path not in certain]
     strict = scene.config.stop.dirty == "strict"
-    lines = messages.stop_refusal(scene.project.progress, facts.stale, exact, loose, strict)
+    progress, repository = scene.project.progress, scene.project.repository
+    # It is about to be dirty, and naming it now saves a second refusal. git may ignore it, though.
+    if (
+        exact
+        and facts.stale
+        and progress not in facts.dirty
+        and repository
+        and repository.tracked(progress)
+    ):
+        exact.insert(0, progress)
+    lines = messages.stop_refusal(progress, facts.stale, exact, loose, strict)
     return messages.stop_message(facts.concerns + [messages.VERIFY] * facts.unverified + lines)
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from memory_harness import project as projects
+from memory_harness.errors import Fault
 from memory_harness.state import trail
 from memory_harness.state.session import Session
 from memory_harness.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Event
+    from memory_harness.events import Event, Host
     from memory_harness.project import Project
 
 
@@ -31,7 +32,7 @@ def locate(event: Event, faults: list[str]) -> str | None:
     return next((root for place in earlier if place and (root := projects.find_root(place))), None)
 
 
-def session_in(project: Project, event: Event) -> tuple[Session, bool]:
+def session_in(project: Project, host: Host, event: Event) -> tuple[Session, bool]:
     """The session's state in this project, and whether it is new here.
 
     Work belongs to a checkout, but the context belongs to the conversation and travels with it.
@@ -44,7 +45,18 @@ def session_in(project: Project, event: Event) -> tuple[Session, bool]:
         if came_from and (there := Session.load(Store(came_from), event.session)):
             for field in _TRAVELLING:
                 setattr(session, field, getattr(there, field))
+            _leave(came_from, host, event)
     return session, known is None
+
+
+def _leave(root: str, host: Host, event: Event) -> None:
+    """The work stays behind, for that checkout's next bundle or for the session's return."""
+    from memory_harness.lifecycle import interrupt
+
+    try:
+        interrupt.close_for(projects.Project(root), host, event.session, "moved")
+    except (OSError, Fault):
+        pass  # The next session there works it out instead.
 
 
 _TRAVELLING = (

@@ -6,25 +6,32 @@ import datetime
 from itertools import groupby
 
 from memory_harness import text
-from memory_harness.memory import decisions, entries
+from memory_harness.memory import decisions, entries, markdown, superseded
 from memory_harness.memory.decisions import Decision
 from memory_harness.project import ARCHIVE, Project
 
 KEPT_NEWEST = 20
 KEPT_DAYS = 30
-_DIGEST_END = "<!-- end digest -->"
 
 
-def due(found: list[Decision]) -> list[Decision]:
-    """An undated decision stays: it may be from today."""
+def due(content: str, found: list[Decision]) -> list[Decision]:
+    """An undated decision stays, as it may be from today. So does one that prose qualifies."""
+    prose = markdown.parse(decisions.prose_between(content, found))
+    qualified = {u.parents[-1].start for u in prose if u.kind != "heading" and u.parents[1:]}
     cutoff = (datetime.date.today() - datetime.timedelta(days=KEPT_DAYS)).isoformat()
     return [
         decision
         for decision in found[:-KEPT_NEWEST]
         if "" < decision.date <= cutoff
         and not decision.pinned
-        and (decision.superseded or not decision.field("constraints"))
+        and (decision.superseded or not _constrains(decision))
+        and not any(parent.start in qualified for parent in decision.head.parents)
     ]
+
+
+def _constrains(decision: Decision) -> bool:
+    topics = " ".join(parent.title.lower() for parent in decision.head.parents[1:])
+    return bool(decision.field("constraints")) or "constraint" in topics or "约束" in topics
 
 
 def file_for(decision: Decision) -> str:
@@ -35,12 +42,15 @@ def collect(project: Project, *, dry_run: bool) -> list[Decision]:
     with project.store.lock("memory", entries.WAIT_SECONDS):
         name = project.decisions
         content = project.read(name, masked=False)
-        moving, lines = due(decisions.parse(content, name)), content.split("\n")
+        moving, lines = (
+            due(content, decisions.parse(content, name, superseded.ids(project))),
+            content.split("\n"),
+        )
         if dry_run or not moving:
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
         for target, month in groupby(sorted(moving, key=file_for), key=file_for):
-            _add(project, target, [_block(decision, lines) for decision in month])
+            _add(project, target, {(d.id, d.title): _block(d, lines) for d in month})
         gone = {number for decision in moving for number in _span(decision, lines)}
         project.write(
             name, "\n".join(line for n, line in enumerate(lines) if n not in gone).rstrip() + "\n"
@@ -67,14 +77,23 @@ def _block(decision: Decision, lines: list[str]) -> str:
     return "\n".join([*own, entries.end_mark(decision.id)])
 
 
-def _add(project: Project, name: str, blocks: list[str]) -> None:
-    existing = project.read(name, masked=False)
-    body = existing.partition(_DIGEST_END)[2] if _DIGEST_END in existing else existing
+def _add(project: Project, name: str, blocks: dict[tuple[str, str], str]) -> None:
+    """`blocks` is by id and title. The digest is made afresh, since a merge may have doubled it."""
+    title, existing = f"# Archived decisions, {name[-10:-3]}", project.read(name, masked=False)
+    kept = (
+        line
+        for line in existing.split("\n")
+        if line != title and not line.startswith(decisions.DIGEST)
+    )
+    body = "\n".join(kept).strip()
+    there = {(d.id, d.title) for d in decisions.parse(f"{title}\n{body}", name)}
     body = "\n\n".join(
-        [body.strip(), *(block for block in blocks if block not in existing)]
+        [body, *(block for key, block in blocks.items() if key not in there)]
     ).strip()
-    digest = [f"> {d.id}: {text.clip(d.title, 100)}  " for d in decisions.parse(body, name)]
-    title = existing.partition("> Digest")[0].strip() if _DIGEST_END in existing else ""
-    title = title or f"# Archived decisions, {name[-10:-3]}"
-    top = [title, "", "> Digest. These stay in force unless marked as superseded.  ", *digest]
-    project.write(name, "\n".join([*top, _DIGEST_END, "", body, ""]))
+    listed = (
+        f"{d.id}: {text.clip(d.title, 100)}" for d in decisions.parse(f"{title}\n{body}", name)
+    )
+    digest = [
+        f"{decisions.DIGEST}{line}  " for line in ("in force unless marked superseded.", *listed)
+    ]
+    project.write(name, "\n".join([title, "", *digest, "", body, ""]))

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
+from collections.abc import Iterable
 from itertools import pairwise
 
 from memory_harness import files, text
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 
-_ID = r"(?:ADR|DEC|DR|D)[- ]?(?:[0-9a-f]{6}|\d{1,5})\b"
+DIGEST = "> Digest: "
+
+_ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,5})\b"
 _LEADING_ID = re.compile(rf"[\W_]{{0,4}}({_ID})[\W_]*|(\d{{1,3}})[.)]\s+", re.I)
 _FIELDS = {
     "superseded_by": r"(?:superseded|replaced) by|被取代",
@@ -19,10 +22,10 @@ _FIELDS = {
         r"rejected|(?:options?|alternatives?) rejected|alternatives?|not chosen|ruled out"
         r"|被?否决|被?拒绝|放弃|弃用|排除|备选|替代方案|기각|却下"
     ),
-    "why": r"why|reason|rationale|原因|理由|이유",
-    "decision": r"decision$|chosen|choice|决[定策]$|결정$",
-    "constraints": r"constraints?|约束|限制",
-    "status": r"status|状态",
+    "why": r"why|reason(?:s|ing)?$|rationale|原因|理由|이유",
+    "decision": r"decision$|chosen|choice$|决[定策]$|결정$",
+    "constraints": r"constraints?$|约束|限制$",
+    "status": r"status$|状态$",
     "date": r"date$|日期",
     "pinned": r"pinned",
     "context": r"context|impact|consequences|options|trade-?offs|背景|影响",
@@ -35,7 +38,14 @@ _REASON_FOLLOWS = re.compile(
 )
 _END = re.compile(r"<!-- end \S+ -->")
 _INLINE_MARK = re.compile(rf" \(superseded by {_ID}\)", re.I)
-_MARKED = re.compile(rf"[(\[*]superseded[)\]*]|superseded by:? \W?{_ID}|^\W*~~", re.I)
+_MARKED = re.compile(
+    rf"^\W*[(\[*]superseded[)\]*]|[(\[*]superseded[)\]*]\W*$"
+    rf"|superseded by:? \W?{_ID}|^\W*~~.*~~\W*$",
+    re.I,
+)
+_NONE = re.compile(r"(?:none|n/?a|no|nothing|无)\b|\W*$", re.I)
+_SUPERSEDES = re.compile(r"(?im)^[-*\s]*(?:supersedes|replaces|取代)[*\s]*[:：]\**\s*(.*)")
+_WRITTEN_DATE = re.compile(r" \((\d{4}-\d\d-\d\d)\)$")
 
 
 class Decision:
@@ -51,17 +61,22 @@ class Decision:
         own_id = marker[1] if marker else None
         self.title = " ".join(name[marker.end() if marker else 0 :].split())
         if not head.title:
-            self.title = _INLINE.split(self.title)[0].strip("-* ") or self.title
+            label, value = markdown.label(self.title)
+            self.title = value if _field_name(label) == "decision" else self.title
+            self.title = _INLINE.split(self.title)[0].rstrip("-* ").replace("**", "") or self.title
         # An entry with no id of its own is known by its words, which no branch can clash over.
         self.id = own_id or f"D-{files.digest(self.title)[:6]}"
-        places = [self.field("date"), name[:12], head.title, *(p.title for p in head.parents)]
+        written = "".join(_WRITTEN_DATE.findall(name))  # The title may mention another date.
+        places = [written, self.field("date"), name[:12], head.title]
+        places += [parent.title for parent in head.parents]
         self.date = next((date for place in places if (date := markdown.date_in(place))), "")
         self.title = self.title.removesuffix(f" ({self.date})")
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
         self.superseded = bool(
-            self.field("superseded_by")
+            not _NONE.match(self.field("superseded_by"))
             or _RETIRED.match(self.field("status"))
             or _MARKED.search(head.title or head.text)
+            or _MARKED.search(self.title)
         )
 
     def field(self, name: str) -> str:
@@ -122,6 +137,8 @@ def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
     marker = _LEADING_ID.match(heading.title)
     if _has_id(heading):
         return True
+    if any([*map(_field_name, labels)].count(name) > 1 for name in ("decision", "why")):
+        return False
     if heading.level == 1 and not heading.start:
         return len(named) > 1 and not any(map(_has_id, own))
     listed = [unit for unit in own if unit.kind in ("item", "row")]
@@ -130,7 +147,9 @@ def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
 
 def _table_entry(row: Unit, header: Unit) -> Unit:
     """A table's row as a bullet, with its columns as labelled lines."""
-    names, cells = ([c.strip() for c in u.lines[0].strip("| ").split("|")] for u in (header, row))
+    names, cells = (
+        [c.strip() for c in re.split(r"(?<!\\)\|", u.lines[0].strip()[1:])] for u in (header, row)
+    )
     pairs = [(name, cell) for name, cell in zip(names, cells, strict=False) if cell]
     title = " ".join(cell for name, cell in pairs if _field_name(name) in ("", "decision"))
     entry = Unit("item", row.start, f"- {title}", row.parents)
@@ -167,14 +186,24 @@ def _contents(units: list[Unit], content: str) -> dict[Unit, list[Unit]]:
     return under
 
 
-def parse(content: str, path: str) -> list[Decision]:
+def _following_fields(units: list[Unit], at: int) -> list[Unit]:
+    """The "Why:" and "Rejected:" lines that stand beside an entry, not indented under it."""
+    end = at + 1
+    while end < len(units) and units[end].kind in ("item", "text"):
+        if _field_name(markdown.label(units[end].lines[0])[0]) in ("", "decision"):
+            break
+        end += 1
+    return units[at + 1 : end]
+
+
+def parse(content: str, path: str, replaced: Iterable[str] = ()) -> list[Decision]:
     """The file's decisions, oldest first as far as can be told."""
     units = markdown.parse(content)
     under = _contents(units, content)
     found: list[Decision] = []
     taken: set[Unit] = set()
     header: Unit | None = None
-    for unit in units:
+    for at, unit in enumerate(units):
         if unit in taken:
             continue
         header = header or unit if unit.kind == "row" else None
@@ -189,8 +218,11 @@ def parse(content: str, path: str) -> list[Decision]:
             if unit is not header and unit.lines[0].strip("|-: "):
                 found.append(Decision([_table_entry(unit, header)], path))
                 found[-1].end = unit.end
-        elif unit.kind == "item" or _is_prose_entry(unit):
-            found.append(Decision([unit], path))
+        elif (
+            (fields := _following_fields(units, at)) or unit.kind == "item" or _is_prose_entry(unit)
+        ):
+            found.append(Decision([unit, *fields], path))
+            taken.update(fields)
     dates = [decision.date for decision in found if decision.date]
     if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
         found.reverse()
@@ -199,16 +231,24 @@ def parse(content: str, path: str) -> list[Decision]:
     for decision in found:
         latest = order[decision] = decision.date or latest
     found.sort(key=order.__getitem__)
-    mark_superseded(found)
+    # A later entry's word is enough, even where the old one was never marked.
+    retired = replaced_in(content).union(replaced)
+    for decision in found:
+        decision.superseded = decision.superseded or decision.id.lower() in retired
     return found
 
 
-def mark_superseded(found: list[Decision]) -> None:
-    """A later entry's word is enough, even where the old one was never marked."""
-    named = " ".join(decision.field("supersedes") for decision in found)
-    replaced = {match.lower() for match in re.findall(_ID, named, re.I)}
+def replaced_in(content: str) -> set[str]:
+    named = (value for value in _SUPERSEDES.findall(content) if not _NONE.match(value))
+    return {found.lower() for value in named for found in re.findall(_ID, value, re.I)}
+
+
+def prose_between(content: str, found: list[Decision]) -> str:
+    """The file with its entries and any archive digest blanked out, line for line."""
+    lines = ["" if line.startswith(DIGEST) else line for line in content.split("\n")]
     for decision in found:
-        decision.superseded = decision.superseded or decision.id.lower() in replaced
+        lines[decision.start : decision.end] = [""] * (decision.end - decision.start)
+    return "\n".join(lines)
 
 
 def rejected_options(decision: Decision) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from memory_harness import files, redact, text
 from memory_harness.errors import Fault
-from memory_harness.memory import decisions, markdown, words
+from memory_harness.memory import decisions, markdown, superseded, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project import Project
 
@@ -39,10 +39,12 @@ def end_mark(decision_id: str) -> str:
 
 
 def all_decisions(project: Project) -> list[Decision]:
-    names = [*project.archived_decisions(), project.decisions]
-    found = [d for name in names for d in decisions.parse(project.read(name), name)]
-    decisions.mark_superseded(found)
-    return found
+    """Each once: a merge can bring back into the main file what the other branch archived."""
+    replaced, found = superseded.ids(project), {}
+    for name in project.decision_files():
+        for decision in decisions.parse(project.read(name), name, replaced):
+            found[decision.id, decision.title, decision.date] = decision
+    return list(found.values())
 
 
 def appended(content: str, block: str, title: str) -> str:
@@ -117,7 +119,7 @@ def is_near_duplicate(one: list[str], other: list[str]) -> bool:
     changes = difflib.SequenceMatcher(None, shorter, longer, autojunk=False).get_opcodes()
     extra = [word for kind, *_, a, b in changes if kind != "equal" for word in longer[a:b]]
     only_adds = all(kind in ("equal", "insert") for kind, *_ in changes)
-    return only_adds and not any(word in words.NEGATIONS or word.isdigit() for word in extra)
+    return only_adds and not any(word in words.QUALIFIERS or not word.isalpha() for word in extra)
 
 
 def remember(path: str, lock: files.Lock, title: str, statement: str) -> tuple[int, str] | None:

@@ -98,6 +98,8 @@ def _without_comments(content: str) -> str:
 
 
 def parse(content: str) -> list[Unit]:
+    if "\x1b" in content:  # Colour codes, in text pasted from a terminal.
+        content = re.sub(r"\x1b\[[\d;]*m", "", content)
     lines = [line.rstrip() for line in _without_comments(content).split("\n")]
     units: list[Unit] = []
     parents: tuple[Unit, ...] = ()

@@ -16,29 +16,30 @@ _SUFFIXES = frozenset(
 )
 _SEPARATORS = dict.fromkeys(map(ord, "()[]\"',;|，。、（）：；"), " ")
 _MOST = 300
+# After these, a path is not expected to exist.
+_NOT_THERE = tuple("creat add writ new delet remov renam mov 新建 创建 新增 删除".split())
 
 
 def _paths_in(content: str) -> list[str]:
     found = []
     for line in content.split("\n"):
+        before: list[str] = []
         for number, part in enumerate(line.split("`")):
             for word in part.translate(_SEPARATORS).split():
-                if "://" in word or ("." not in word and "/" not in word):
-                    continue
                 path = word.partition(":")[0].rstrip(".").removeprefix("./")
-                is_file = "." in path[1:] and path.rpartition(".")[2] in _SUFFIXES
-                # Unquoted, "Next.js" is a product and "and/or" is prose.
-                plain = is_file and ("/" in path or not path.endswith(".js"))
-                quoted = number % 2 and (is_file or path.endswith("/"))
-                literal = path[:1] not in "/~-@" and not set(path) & set("*?{}<>$=…\\")
-                if (
-                    (plain or quoted)
-                    and literal
-                    and ".." not in path
-                    and (number % 2 or path.isascii())
-                ):
-                    found.append(path)
+                if "://" not in word and _is_path(path, quoted=number % 2 == 1):
+                    found += [] if any(w.startswith(_NOT_THERE) for w in before[-3:]) else [path]
+                before.append(word.lower())
     return list(dict.fromkeys(found))[:_MOST]
+
+
+def _is_path(word: str, *, quoted: bool) -> bool:
+    if word[:1] in "/~-@" or ".." in word or not (quoted or word.isascii()):
+        return False
+    suffix = word[1:].rpartition(".")[2] if "." in word[1:] else ""
+    # Next.js is a product and res.json a method.
+    is_file = suffix in _SUFFIXES and ("/" in word or suffix not in ("js", "json"))
+    return (is_file or (quoted and word.endswith("/"))) and not set(word) & set("*?{}<>$=…\\")
 
 
 def missing(project: Project, content: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, pairwise, takewhile, zip_longest
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
@@ -18,7 +18,8 @@ _ROLES = {
     "todo": r"to.?do|remaining|pending|in progress|待办|待辦|待完成|进行中|미완성|할 일",
     "goal": (
         r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b|original prompt"
-        r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標]|当前任务|목표|ziel|objectif"
+        r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標](?!用户|客户|平台)"
+        r"|当前任务|목표|ziel|objectif"
         r"|objetivo|цель|hedef"
     ),
     "blockers": (
@@ -29,6 +30,12 @@ _ROLES = {
 }
 _ROLE = re.compile(
     r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()) + ")"
+)
+_EXACT = re.compile(
+    r"[\W\d_]*(?:(?:current |project )?(?:goals?|objectives?|task|state)|done|completed?"
+    r"|next(?: steps?| actions?| up| focus| tasks?)?|up next|what.?s next|blockers?|blocked"
+    r"|(?:当前|项目)?目[标標]|下一步(?:计划|工作)?|阻塞项?|已完成|목표|다음 (?:단계|작업))"
+    r"[\W_]*(?:[/(（:：].*)?"
 )
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
 
@@ -41,13 +48,18 @@ class Group:
         self.head = head
         self.key = key  # That of the log entry it stands in; empty outside a log.
         self.units = [head]
+        # "Next Auth setup" may be about what comes next; "Next step" surely is.
+        name = head.title or markdown.label(head.lines[0])[0] or head.lines[0]
+        self.exact = bool(_EXACT.fullmatch(name.lower()))
 
     @property
     def text(self) -> str:
         head = self.head
         first, *more = [head.title] if head.kind == "heading" else head.text.split("\n")
         name, value = markdown.label(first)
-        parts = [value if name else "", *more, *(unit.text for unit in self.units[1:])]
+        # Subsections speak for a section only if it says nothing itself.
+        direct = list(takewhile(lambda unit: unit.kind != "heading", self.units[1:]))
+        parts = [value if name else "", *more, *(unit.text for unit in direct or self.units[1:])]
         return "\n".join(part for part in parts if part).strip()
 
 
@@ -113,7 +125,7 @@ class Outline:
                 if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
                     name, value = unit.lines[0], ""
                 role = _role(name) if unit.kind != "code" else ""
-                if role and (section is None or role == "next" != section.role):
+                if role and (section is None or section.role != role in ("next", "uncommitted")):
                     groups.append(Group(role, unit, self._key(unit)))
                     open_label = groups[-1] if unit.kind == "text" and not value else None
                     continue
@@ -132,6 +144,8 @@ class Outline:
         if self.direction > 0:
             groups.reverse()
         standing = [group for group in groups if not group.key]
+        if role != "blockers":
+            standing = [group for group in standing if group.exact] or standing
         if len(standing) > 2:
             standing = [standing[-1], standing[0]]  # An undated log may run either way.
         logged = [group for group in groups if group.key]

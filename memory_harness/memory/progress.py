@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness import files
+from memory_harness import files, text
 from memory_harness.errors import Fault
 
 TYPE_CHECKING = False
@@ -55,7 +55,7 @@ def _summarise(project: Project, name: str) -> dict[str, Any]:
         content, problem = project.read(name), ""
     except Fault as fault:
         content, problem = "", str(fault)
-    outline = Outline(content)
+    outline, problem = Outline(content), problem or text.conflict(content, name)
     next_step, next_units = outline.next_step()
     goal, blockers = outline.live("goal"), outline.live("blockers")
     essentials = [next_units, *(interleave([g.units for g in role]) for role in (goal, blockers))]
@@ -63,10 +63,10 @@ def _summarise(project: Project, name: str) -> dict[str, Any]:
     substance = "".join(re.sub(_STAMP_LINE, "", re.sub(_DATES, "", said)).split())
     return {
         "problem": problem,
-        "digest": substance and files.digest(substance),
+        "digest": files.digest(substance) if substance and not problem else "",
         "goal": goal[0].text[:_ESSENTIAL_CHARACTERS] if goal else "",
         "next": next_step[:_ESSENTIAL_CHARACTERS],
-        "blockers": blockers[0].text[:_ESSENTIAL_CHARACTERS] if blockers else "",
+        "blockers": "\n".join(group.text for group in blockers)[:_ESSENTIAL_CHARACTERS],
         "uncommitted": uncommitted_entries(content),
         "essentials": [markdown.numbered(units, _ESSENTIAL_CHARACTERS) for units in essentials],
         "rest": markdown.numbered(outline.newest_first(), MOST_CHARACTERS),
@@ -81,7 +81,12 @@ def uncommitted_entries(content: str) -> list[str]:
     from memory_harness.memory.outline import Outline
 
     groups = [group for group in Outline(content).groups if group.role == "uncommitted"]
-    return [line.strip() for group in groups for line in group.text.split("\n") if line.strip()]
+    return [
+        line.strip()
+        for group in groups
+        for line in "\n".join([group.text, *(u.text for u in group.units[1:])]).split("\n")
+        if line.strip()
+    ]
 
 
 def entry_covers(entry: str, path: str) -> bool:

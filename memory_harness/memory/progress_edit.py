@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import datetime
+import re
+
 from memory_harness.memory import markdown
+from memory_harness.memory.markdown import Unit
 from memory_harness.memory.outline import Group, Outline
 
 HEADINGS = {"goal": "Goal", "done": "State", "blockers": "Blockers", "next": "Next step"}
 _NOTHING = ("none", "无", "")
 
 
-def _standing(outline: Outline, role: str) -> Group | None:
-    """The section to change. A log's entries are history, and are never rewritten."""
-    empty = [group for group in outline.groups if group.role == role]
-    return next((g for g in outline.live(role) + empty if not g.key and g.head.kind != "row"), None)
-
-
 def _as_text(value: str) -> str:
-    """A value must not open a section of its own."""
-    return "\n  ".join(line.strip().lstrip("#").strip() for line in value.strip().splitlines())
+    """A value must not open a section or a comment of its own."""
+    lines = (
+        re.sub(r"^(?=#+\s|##|#[^\x00-\x7f]|```|~~~)", r"\\", line.strip())
+        for line in value.splitlines()
+    )
+    return "\n  ".join(filter(None, lines)).replace("<!--", "<! --")
 
 
 def update(content: str, role: str, values: list[str]) -> str:
@@ -26,15 +28,44 @@ def update(content: str, role: str, values: list[str]) -> str:
     new = [_as_text(value) if replaces else f"- {_as_text(value)}" for value in values]
     if role == "blockers" and values[0].strip().lower() in _NOTHING:
         replaces, new = True, new[1:] or ["None."]
-    group = _standing(Outline(content), role)
-    if group is None:
-        section = f"## {HEADINGS[role]}\n\n" + "\n".join(new) + "\n"
-        return content.rstrip("\n") + "\n\n" + section if content.strip() else section
+    outline, lines = Outline(content), content.rstrip("\n").split("\n")
+    # Only a section named for just this is changed. A log's entries are history.
+    groups = outline.live(role) + [group for group in outline.groups if group.role == role]
+    group = next((g for g in groups if g.exact and not g.key and g.head.kind != "row"), None)
+    if group:
+        _change(lines, group, new, replaces or group.text.lower().strip("-.。 ") in _NOTHING)
+    elif role != "goal" and any(group.key[:1].isdigit() for group in outline.live("next")):
+        _log(lines, outline, f"- {HEADINGS[role]}: {_joined(new)}")
+    else:
+        lines += ["", f"## {HEADINGS[role]}", "", *new]
+    return "\n".join(lines).strip("\n") + "\n"
 
-    lines, head = content.split("\n"), group.head
-    body = [u for u in group.units[1:] if u.kind != "heading" and u.parents[-1:] in _under(head)]
+
+def _joined(new: list[str]) -> str:
+    return "; ".join(line.removeprefix("- ") for line in new)
+
+
+def _log(lines: list[str], outline: Outline, line: str) -> None:
+    """A standing section would outrank every later entry, so a log gets an entry."""
+    dated = [unit for unit in outline.all if unit.title and markdown.date_in(unit.title)]
+    heading = f"{'#' * (dated[0].level if dated else 2)} {datetime.date.today()}"
+    newest = dated[:1] if outline.direction < 0 else dated[-1:]
+    if newest and newest[0].lines[0] == heading:
+        same = [u for u in outline.all if newest[0] in u.parents]
+        old = [
+            u for u in same if u.lines[0].startswith("- Next step: ") and line.startswith("- Next")
+        ]
+        start, end = (old[0].start, old[0].end) if old else ([*newest, *same][-1].end,) * 2
+        lines[start:end] = [line]
+    elif dated and outline.direction < 0:
+        lines[dated[0].start : dated[0].start] = [heading, line, ""]
+    else:
+        lines += ["", heading, line]
+
+
+def _change(lines: list[str], group: Group, new: list[str], replaces: bool) -> None:
+    head, body = group.head, _own_text(lines, group)
     end = body[-1].end if body else head.end
-    replaces = replaces or group.text.lower().strip("-.。 ") in _NOTHING
     if not replaces:
         lines[end:end] = [f"  {line}" for line in new] if head.kind == "item" else new
     elif head.kind == "heading" and not all(markdown.label(head.title)):
@@ -43,9 +74,17 @@ def update(content: str, role: str, values: list[str]) -> str:
     else:
         value = markdown.label(head.title or head.lines[0])[1]
         first = lines[head.start].rstrip().removesuffix(value).rstrip()
-        lines[head.start : end] = [f"{first} " + "; ".join(line.removeprefix("- ") for line in new)]
-    return "\n".join(lines).rstrip("\n") + "\n"
+        lines[head.start : head.end if head.title else end] = [f"{first} {_joined(new)}"]
 
 
-def _under(head: markdown.Unit) -> tuple[tuple[markdown.Unit, ...], ...]:
-    return ((head,),) if head.kind == "heading" else (head.parents[-1:],)
+def _own_text(lines: list[str], group: Group) -> list[Unit]:
+    """A section's text ends at a subsection, a rule, or a paragraph with a label of its own."""
+    body: list[Unit] = []
+    for unit in group.units[1:]:
+        gap = lines[(body or [group.head])[-1].end : unit.start]
+        ruled = any(line.strip()[:3] in ("---", "***", "___") for line in gap)
+        labelled = body and gap and unit.kind == "text" and markdown.label(unit.lines[0])[0]
+        if unit.kind == "heading" or ruled or labelled:
+            break
+        body.append(unit)
+    return body

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import places, text
 from memory_harness.errors import Fault
+from memory_harness.memory import superseded
 from memory_harness.memory.fit import ESSENTIAL, EXTRA, USEFUL, Section
 from memory_harness.memory.progress import MOST_CHARACTERS
 from memory_harness.memory.task_view import TaskView
@@ -44,15 +45,22 @@ def _newest(content: str, _name: str) -> tuple[list[tuple[int, str]], int]:
     return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
 
 
-def _active_decisions(content: str, name: str) -> tuple[list[tuple[int, str]], int]:
+def _active_decisions(
+    content: str, name: str, replaced: list[str]
+) -> tuple[list[tuple[int, str]], int]:
     from memory_harness.memory import decisions
 
-    found = decisions.parse(content, name)
+    found = decisions.parse(content, name, replaced)
     if not found:
         return _from_top(content, name)
+    # Prose between the entries may bind as much as they do. It is shown first, and kept after
+    # the newest entries.
+    prose, total = _from_top(decisions.prose_between(content, found), name)
+    prose = [(number - len(prose), line) for number, (_, line) in enumerate(prose)]
     active = [(number, d) for number, d in enumerate(found) if not d.superseded]
     active.sort(key=lambda entry: (entry[1].pinned, entry[0]), reverse=True)
-    return [(number, f"- {d.summary()}") for number, d in active[:150]], len(active)
+    lines = [(number, f"- {d.summary()}") for number, d in active[:150]]
+    return lines[:5] + prose[:8] + lines[5:] + prose[8:], len(active) + total
 
 
 class Reader:
@@ -113,7 +121,12 @@ class Reader:
         return section.claim(ESSENTIAL, newest).claim(USEFUL, progress.rest)
 
     def decisions(self) -> list[Section]:
-        return self._sections("decisions", [self.project.decisions], _active_decisions)
+        project = self.project
+        return self._sections(
+            "decisions",
+            [project.decisions],
+            lambda content, name: _active_decisions(content, name, superseded.ids(project)),
+        )
 
     def learned(self) -> list[Section]:
         paths = self.project.config.paths

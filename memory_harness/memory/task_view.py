@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import places, redact, text
+from memory_harness import places, text
 from memory_harness.errors import Fault
 
 TYPE_CHECKING = False
@@ -33,17 +33,14 @@ def _lines(project: Project) -> dict[str, list[str]]:
     except Fault as fault:
         return {"problems": [str(fault)]}
 
-    def short(content: str, length: int) -> str:
-        return text.clip(redact.redact(content), length)
-
     def listed(label: str, chosen: list[tasks.Task]) -> list[str]:
-        names = [short(f"{task.id} {task.title}", 80) for task in chosen[:_SHOWN]]
+        names = [text.clip(f"{task.id} {task.title}", 80) for task in chosen[:_SHOWN]]
         more = [f"{len(chosen) - _SHOWN} more"] * (len(chosen) > _SHOWN)
         return [f"{label}: {'; '.join(names + more)}"] if chosen else []
 
     active = [task for task in found if task.status == "active"][:1]
-    lines = [short(f"Active task {task.id}: {task.title}", 300) for task in active]
-    lines += [f"- Done when: {short(c, 300)}" for task in active for c in task.acceptance[:20]]
+    lines = [text.clip(f"Active task {task.id}: {task.title}", 300) for task in active]
+    lines += [f"- Done when: {text.clip(c, 300)}" for task in active for c in task.acceptance[:20]]
     waiting = [task for task in found if task.status != "done" and task not in active]
     closed = [task for task in reversed(found) if task.status == "done"]
     return {

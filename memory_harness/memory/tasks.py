@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from memory_harness import files, text
 from memory_harness.errors import Fault
 from memory_harness.project import Project
 
@@ -35,6 +36,8 @@ class TaskFile(BaseModel):
 
 def read_json(project: Project, name: str) -> Any:
     content = project.read(name, masked=False)
+    if conflict := text.conflict(content, name):
+        raise Fault(f"{conflict} Keep both sides' tasks, each with an id of its own.")
     try:
         return json.loads(content) if content.strip() else None
     except (ValueError, RecursionError) as error:
@@ -67,17 +70,20 @@ def features(project: Project) -> list[Task]:
     )
     if entries is None:
         raise Fault(f"{name} holds no list of features. Make it a JSON list of objects.")
-    return [_feature(number, entry) for number, entry in enumerate(entries, 1)]
+    return [_feature(entry) for entry in entries]
 
 
-def _feature(number: int, entry: dict[str, Any]) -> Task:
+def _feature(entry: dict[str, Any]) -> Task:
     titles = [str(entry[key]) for key in _FEATURE_TITLES if entry.get(key)]
     criteria: Any = next((entry[key] for key in _FEATURE_CRITERIA if entry.get(key)), [])
     status = str(entry.get("status", "")).lower().replace("-", "_").replace(" ", "_")
     passes = str(entry.get("passes", entry.get("done"))).lower() == "true" or status in _FINISHED
+    title = ": ".join(titles[:2]) or json.dumps(entry, ensure_ascii=False)
     return Task(
-        id=str(entry.get("id", f"F{number}")),
-        title=": ".join(titles[:2]) or json.dumps(entry, ensure_ascii=False),
+        id=str(
+            entry.get("id", f"F-{files.digest(title)[:5]}")
+        ),  # Its place in the list may change.
+        title=title,
         status="done" if passes else "active" if status in ("active", "in_progress") else "open",
         acceptance=[str(c) for c in (criteria if isinstance(criteria, list) else [criteria])],
     )

@@ -8,8 +8,13 @@ _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _SPACED = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
-NEGATIONS = frozenset(
-    "no not never don dont doesn avoid without stop except unless only 不 别 勿 没 禁 无".split()
+# One of these, added to a statement, makes it another statement.
+QUALIFIERS = frozenset(
+    """no not avoid without stop except unless only before after on off if
+    不 别 勿 没 禁 无 只""".split()
+)
+_FILLERS = frozenset(
+    "a an the always please you we i it is are be do should must that s t 的 了 请 要".split()
 )
 STOP_WORDS = frozenset(
     """a about after again all also always am an and any are as at be because been before being
@@ -56,14 +61,16 @@ def pairs(run: str) -> list[str]:
 
 
 def gist(content: str) -> list[str]:
-    """The words that carry a statement's meaning, in order."""
+    """What carries a statement's meaning, in order: `-d` is not `-D`, nor "on" "off"."""
     found: list[str] = []
-    for run in runs(content.lower()):
-        if is_cjk(run[0]):
-            found += [character for character in run if character not in STOP_CHARACTERS]
-        elif run in ("don", "dont", "doesn", "never"):
-            found.append("not")
-        elif run in NEGATIONS or run not in STOP_WORDS:
-            stem = re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", run)
-            found.append(re.sub(r"([a-z])\1$", r"\1", stem))
+    for token in re.findall(r"[^\s,;:!?\"'’`()*，。；：！？、（）]+", content):
+        for run in runs(token) if not token.isascii() else [token.rstrip(".")]:
+            word = run if run.startswith("-") else run.lower()
+            if run and is_cjk(run[0]):
+                found += [character for character in run if character not in _FILLERS]
+            elif word in ("don", "dont", "doesn", "never"):
+                found.append("not")
+            elif word and word not in _FILLERS:
+                stem = re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", word)
+                found.append(word if word in QUALIFIERS else re.sub(r"([a-z])\1$", r"\1", stem))
     return found

@@ -6,6 +6,7 @@ import os
 
 from memory_harness import files, places, redact
 from memory_harness.errors import Fault
+from memory_harness.memory import superseded
 from memory_harness.project import ARCHIVE, NOTES, USER_PREFERENCES
 from memory_harness.store import FOLDER as STATE
 
@@ -50,10 +51,10 @@ def _pieces(content: str) -> Iterator[tuple[int, str]]:
     yield offset, content.strip()
 
 
-def _decisions(name: str, content: str) -> Iterator[Chunk]:
+def _decisions(name: str, content: str, replaced: list[str]) -> Iterator[Chunk]:
     from memory_harness.memory import decisions
 
-    found = decisions.parse(content, name)
+    found = decisions.parse(content, name, replaced)
     for decision in found:
         head = "\n".join([decision.title[:200], *decisions.rejected_options(decision)])
         label = "[superseded] " if decision.superseded else ""
@@ -61,15 +62,7 @@ def _decisions(name: str, content: str) -> Iterator[Chunk]:
         for offset, piece in _pieces(decision.text):
             named = "" if decision.id in piece else f"[{decision.id}] "
             yield Chunk(name, decision.start + 1 + offset, label + named + piece, head, offer)
-    # Prose between the entries is memory too.
-    lines = content.split("\n")
-    for decision in found:
-        lines[decision.start : decision.end] = [""] * (decision.end - decision.start)
-    yield from (
-        chunk
-        for chunk in _prose(name, "\n".join(lines))
-        if "> Digest" not in chunk.text and not chunk.text.startswith(">")
-    )
+    yield from _prose(name, decisions.prose_between(content, found))
 
 
 def _prose(
@@ -100,7 +93,8 @@ def _tasks(project: Project, name: str, content: str) -> Iterator[Chunk]:
     from memory_harness.memory import tasks
 
     own = name == project.config.paths.tasks
-    for task in tasks.load(project).tasks if own else tasks.features(project):
+    kept = {task.id for task in tasks.load(project).tasks}
+    for task in (task for task in tasks.everything(project) if (task.id in kept) == own):
         said = "\n".join([f"Task {task.id} ({task.status}): {task.title}", *task.acceptance])
         line = content.count("\n", 0, max(content.find(f'"{task.id}"'), 0)) + 1
         yield Chunk(name, line, redact.redact(said)[: 2 * CHUNK], redact.redact(task.title))
@@ -128,12 +122,15 @@ def offered(project: Project) -> list[Source]:
     """What may be put to the model unasked. Finding these needs no git."""
     paths = project.config.paths
     listed = [*map(project.spelling, (paths.lessons, paths.preferences))]
+    replaced = superseded.ids(project)
+    decided = [
+        _file(project, n, lambda n, c: _decisions(n, c, replaced)) for n in project.decision_files()
+    ]
+    for source in decided:
+        source.stamp += files.digest(str(replaced))
     listed.append(places.user_config(USER_PREFERENCES))
     return [
-        *(
-            _file(project, n, _decisions)
-            for n in (project.decisions, *project.archived_decisions())
-        ),
+        *decided,
         *(_file(project, n, lambda n, c: _prose(n, c, offered=True, by_item=True)) for n in listed),
         *(
             _file(project, n, lambda n, c: _prose(n, c, offered=True))
@@ -147,6 +144,8 @@ def everything(project: Project, skills: list[str]) -> list[Source]:
     sources += [
         _file(project, n, lambda n, c: _tasks(project, n, c)) for n in (paths.tasks, paths.features)
     ]
+    for source in sources[-2:]:  # Each of the two files bears on how the other reads.
+        source.stamp = " ".join(map(files.stamp, project.stamped([paths.tasks, paths.features])))
     names = [*project.memory_files(), project.spelling(paths.requirements), *skills]
     names += files_under(project, ARCHIVE)
     taken = {source.name for source in sources}

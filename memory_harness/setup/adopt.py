@@ -36,7 +36,10 @@ _READ_AS_THEY_ARE = {
     ".agent/feature_list.json": "its entries count as tasks",
     f"{BOOT}/30-current-task.md": "it is in the bundle",
 }
-_LOG_LINE = re.compile(r"\[?(\d{4}-\d\d-\d\d)[ T]?([\d:]{4,8})?\]?\s*[-–—:]?\s*(.*)")
+_LOG_LINE = re.compile(
+    r"\[?(\d{4}-\d\d-\d\d)[ T]?(\d\d?:[\d:.]*\d(?:Z|[+-]\d\d:?\d\d| ?[AaPp][Mm]\b)?)?\]?"
+    r"\s*[-–—:]?\s*(.*)"
+)
 
 
 def _on_disk(root: Path, name: str) -> str | None:

@@ -50,6 +50,8 @@ def _files(project: Project) -> Iterator[Finding]:
             yield fault(
                 "secrets", f"{name} has a secret on line {where}", "Remove it and rotate it."
             )
+        if conflict := text.conflict(content, name):
+            yield fault("memory", conflict, "Keep what is true of both sides.")
         if name not in history:
             said = "\n".join(unit.text for unit in markdown.parse(redact.redact(content)))
             if gone := mentions.missing(project, said):
@@ -96,6 +98,14 @@ def _decisions(project: Project) -> Iterator[Finding]:
     if bare := [decision.id for decision in active if not decision.field("rejected")]:
         detail = f"decisions with nothing rejected: {text.path_list(bare, 5)}"
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
+    archived = {
+        (d.id, d.title)
+        for n in project.archived_decisions()
+        for d in decisions.parse(project.read(n), n)
+    }
+    if back := [d.id for d in active if (d.id, d.title) in archived]:
+        detail = f"a merge brought back archived decisions: {text.path_list(back, 5)}"
+        yield warning("duplicates", detail, "Run `memory-harness gc`.")
     seen: dict[str, int] = {}
     for decision in active:
         for key in (decision.id, " ".join(words.gist(decision.title)) or decision.id):
@@ -138,6 +148,7 @@ def _tasks(project: Project) -> Iterator[Finding]:
 
 
 def _names(task: tasks.Task, content: str) -> bool:
-    title = " ".join(words.gist(task.title))
-    by_id = not task.id.isdecimal() and task.id in words.runs(content)
-    return by_id or (bool(title) and f" {title} " in f" {' '.join(words.gist(content))} ")
+    """By id or by its whole title: "Add login rate limiting" is not the task "Add login"."""
+    by_id = not task.id.isdecimal() and task.id in content.replace(":", " ").split()
+    lines = (words.gist(line.lstrip("-*[]x ")) for line in content.split("\n"))
+    return by_id or words.gist(task.title) in lines

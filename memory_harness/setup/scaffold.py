@@ -12,7 +12,7 @@ import tomli_w
 from memory_harness import files, places
 from memory_harness.errors import Fault
 from memory_harness.hosts.wiring import Wiring
-from memory_harness.project import BOOT, CONFIG, RULES, Project
+from memory_harness.project import ARCHIVE, BOOT, CONFIG, RULES, Project
 from memory_harness.setup import adopt
 from memory_harness.setup.detect import detect
 
@@ -81,6 +81,7 @@ def _merge_by_union(project: Project, report: Report) -> None:
     """Two branches that each append an entry then merge without a conflict."""
     paths = project.config.paths
     names = [*map(project.spelling, (paths.decisions, paths.lessons, paths.preferences))]
+    names.append(f"{ARCHIVE}/decisions-*.md")
     patterns = [f'"/{name}"' if " " in name else f"/{name}" for name in names]
     try:
         content = project.read(ATTRIBUTES, masked=False)

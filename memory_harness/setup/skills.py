@@ -44,7 +44,11 @@ def in_project(root: Path) -> list[Skill]:
             if path.resolve().is_relative_to(root):
                 content = _read(path)
                 said = re.search(r"(?m)^description:[ >|-]*\n?(.*)", content)
-                description = said[1].strip(" \"'") if said else ""
+                description = (
+                    said[1].strip().removeprefix('"').removesuffix('"').replace('\\"', '"')
+                    if said
+                    else ""
+                )
                 found.append(Skill(path.parent.name, description, path, _is_pristine(content)))
     return found
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from memory_harness import fastjson, files, redact, text
+from memory_harness import fastjson, files, text
 from memory_harness.store import VERSION
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def append(store: Store, session: str, event: str, tokens: int, verdict: str, re
         "event": event,
         "tokens": tokens,
         "verdict": verdict,
-        "reason": text.clip(redact.redact(reason), 500),
+        "reason": text.clip(reason, 500),
     }
     line = (fastjson.dumps(row) + "\n").encode()
     path = store.writable(NAME)

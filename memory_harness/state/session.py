@@ -116,6 +116,10 @@ class Session(Record):
     def save(self, store: Store) -> None:
         store.write(f"sessions/{self.id}.json", self.stored() | {"cycle": self.cycle.stored()})
 
+    def close_turn(self) -> None:
+        """From here until the next step, whatever changes is someone else's."""
+        self.turn_open, self.ran_shell, self.editing = False, False, []
+
     def is_live(self) -> bool:
         if self.ended or self.pid <= 1:
             return False

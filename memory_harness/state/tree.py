@@ -75,9 +75,11 @@ class Tree(Record):
         algorithm = "sha256" if len(self.head) == 64 else "sha1"
         return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
 
-    def changes_since(self, earlier: Tree, repository: Repository) -> dict[str, str]:
+    def changes_since(
+        self, earlier: Tree, repository: Repository, moved: dict[str, tuple[str, str]] | None = None
+    ) -> dict[str, str]:
         """The content now of each path that differs. Committing a file does not change it."""
-        moved = repository.between(earlier.head, self.head) if earlier.head != self.head else {}
+        moved = repository.between(earlier.head, self.head) if moved is None else moved
         changes = {}
         for path in earlier.dirty.keys() | self.dirty.keys() | moved.keys():
             before, after = moved.get(path, (CLEAN, CLEAN))

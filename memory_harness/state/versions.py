@@ -66,9 +66,10 @@ def choose(project: Project, name: str, wanted: str | None) -> Version:
             now = project.read(name)
             versions = [v for v in versions if redact.redact(v.content) != now]
     if not versions:
-        what = f"version {wanted}" if wanted else "other version"
         raise Fault(
-            f"No {what} of {name} is known. `memory-harness restore {name} --list` shows them."
+            f"{name} has no version {wanted}. `memory-harness restore {name} --list` shows them."
+            if wanted
+            else f"No version of {name} is known that differs from it. `init` writes a missing one."
         )
     return versions[0]
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts
 from memory_harness.state import session as sessions
+from memory_harness.state.attribution import Interval
 from memory_harness.state.record import Record
 from memory_harness.state.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.git import Repository
     from memory_harness.project import Project
     from memory_harness.state.session import Session
     from memory_harness.store import Store
@@ -33,8 +32,9 @@ class Work(Record):
         self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
         self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
-        self.turn_changed = False
-        self.turn_work: list[str] = []
+        self.stashed: dict[str, str] = {}
+        self.stashed_edits: list[str] = []
+        self.turn_paths: list[str] = []
         self.did_work = False
 
     @staticmethod
@@ -64,7 +64,7 @@ class Work(Record):
         self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
         self.unsealed = {path: self.unsealed[path] for path in self.stale}
         self.exact = [path for path in self.exact if path in self.uncommitted]
-        self.turn_changed, self.turn_work = False, []
+        self.turn_paths, self.stashed_edits, self.stashed = [], [], {}
 
     def examine(self, project: Project, session: Session) -> list[str]:
         """Look at the tree, and take on the changes that the session explains. Returns them."""
@@ -78,32 +78,45 @@ class Work(Record):
             before = Tree().restore(now.stored())
             before.dirty = {path: blob for path, blob in now.dirty.items() if path not in edits}
         own: dict[str, str] = {}
-        committed: dict[str, str] = {}
-        if edits or (session.turn_open and session.ran_shell):
-            changes = now.changes_since(before, repository)
-            own = {path: changes[path] for path in changes if _is_edited(path, edits, now)}
-            if (now.reflog_length, now.head) != (before.reflog_length, before.head):
-                committed = repository.committed(before.reflog_length, before.head, before.time)
-            for path, blob in committed.items():
-                # Committing earlier dirt as it stood changes nothing.
-                if path not in before.dirty or (path in changes and before.dirty[path] != blob):
-                    changes.setdefault(path, blob)
-            if session.ran_shell:
-                loose = {
-                    path: content
-                    for path, content in changes.items()
-                    if (path in now.dirty or path in committed)
-                    and not path.startswith(hosts.SETTINGS)
-                }
-                # A branch named in a command may hold the session's own commits.
-                brought = _brought(loose, repository, session, before) - committed.keys()
-                loose = {path: loose[path] for path in loose.keys() - brought}
-                own = _unclaimed(loose, project, session, before.time) | own
-        lasting = committed.keys() & (own.keys() | self.unsealed.keys())
-        self._take(own, edits, before, project)
-        self.unsealed |= {path: LASTING for path in lasting if path in self.unsealed}
+        if edits or session.ran_shell or self.uncommitted or self.unsealed:
+            interval = Interval(repository, before, now)
+            own = self._own(project, session, interval, edits)
+            self._take(own, edits, before, project)
+            self._carry_origins(interval, own, users_turn=not (session.turn_open or edits))
         self.tree = now
         return sorted(own)
+
+    def _own(
+        self, project: Project, session: Session, interval: Interval, edits: set[str]
+    ) -> dict[str, str]:
+        before, changes = interval.before, interval.changes
+        own = interval.by_file_tools(edits | set(self.stashed_edits))
+        if "stash" in session.revisions:
+            # What goes into a stash is unchanged when it comes out, and still whose it was.
+            self.stashed_edits = sorted({*self.stashed_edits, *edits} - own.keys())
+            self.stashed |= {path: before.dirty[path] for path in interval.cleaned()}
+        elif session.ran_shell:
+            # Throwing away an earlier turn's work leaves its checkpoint wrong.
+            earlier = self.uncommitted.keys() - set(self.turn_paths)
+            own |= {p: changes[p] for p in project.work_among(interval.cleaned()) if p in earlier}
+        if session.ran_shell:
+            own = _unclaimed(interval.by_shell(session), project, session, before.time) | own
+        return {path: content for path, content in own.items() if self.stashed.get(path) != content}
+
+    def _carry_origins(self, interval: Interval, own: dict[str, str], *, users_turn: bool) -> None:
+        old, new = f"@{interval.before.head}", f"@{interval.now.head}"
+        for origins in (self.uncommitted, self.unsealed):
+            # A commit of other files leaves this one's origin as good as it was.
+            unmoved = (
+                p for p in origins if p not in interval.moved and p not in interval.committed
+            )
+            origins |= {path: new for path in unmoved if origins[path] == old}
+        in_submodules = (path for path, content in own.items() if content == "folder")
+        for path in self.unsealed.keys() & {*interval.committed, *in_submodules}:
+            self.unsealed[path] = LASTING
+        # Once the user has committed or changed a file, what is uncommitted in it is theirs.
+        for path in {*interval.changes, *interval.moved} if users_turn else ():
+            self.uncommitted.pop(path, None)
 
     def take_on_trust(self, project: Project, session: Session) -> list[str]:
         """Without git, each file-tool edit counts as a change and nothing else is seen."""
@@ -128,29 +141,8 @@ class Work(Record):
             if path in work:
                 self.unsealed.setdefault(path, origin)
         self.exact = sorted({*self.exact, *(edits & own.keys())})
-        self.turn_changed |= bool(own)
-        self.turn_work = sorted({*self.turn_work, *work})
+        self.turn_paths = sorted({*self.turn_paths, *own})
         self.did_work |= bool(work)
-
-
-def _is_edited(path: str, edits: set[str], now: Tree) -> bool:
-    """git shows an edit inside a submodule as a change of its folder."""
-    if now.dirty.get(path) == "folder":
-        return any(edit.startswith(path + "/") for edit in edits)
-    return path in edits
-
-
-def _brought(
-    changes: dict[str, str], repository: Repository, session: Session, before: Tree
-) -> set[str]:
-    """The paths that now hold what a stash or a revision named in a git command holds."""
-    stashes = [s + part for s in before.stashes for part in ("", "^3")]  # ^3: untracked files.
-    named = [r for word in session.revisions for r in (stashes if word == "stash" else [word])]
-    brought: set[str] = set()
-    for revision in named if changes else ():
-        blobs = repository.blobs(revision, list(changes) if len(changes) < 200 else None)
-        brought.update(path for path, content in changes.items() if blobs.get(path) == content)
-    return brought
 
 
 def _unclaimed(

@@ -35,7 +35,7 @@ def test_a_frozen_path_is_denied_to_a_subagents_file_tool(box, claude, frozen, f
 def test_a_frozen_path_changed_through_the_shell(claude, frozen, fires):
     command = "echo new > db/1.sql" if fires else "cp db/1.sql copy.sql"
     run = claude.run(script(bash(command), *settled()), "go")
-    assert len(run.told("Undo it with: git")) == fires
+    assert len(run.told("undo it with: git")) == fires
 
 
 @both

@@ -53,12 +53,12 @@ def test_the_way_to_undo_a_shell_change_works_even_after_a_commit(box, agent, ch
     refusal = agent.stop().context
     assert "commit them" not in refusal
     assert "not put back" in agent.stop().notice
-    box.sh(refusal.partition("Undo it with: ")[2].partition("\n")[0])
+    box.sh(refusal.partition("undo it with: ")[2].partition("\n")[0])
     assert box.read("db/it's $(x).sql") == "old"
 
 
 def test_an_ignored_frozen_file_is_watched_too(box, agent):
-    box.write(FREEZE, "- `.env`")
+    box.write(FREEZE, "- `.env*`")
     box.sh("echo .env > .gitignore && echo a > .env")
     agent.prompt()
     agent.shell("echo b > .env")
@@ -83,3 +83,25 @@ def test_a_switch_silences_its_guard(box, agent):
     box.configure("[guards]", "frozen = false", "protected = false", "loops = false")
     assert agent.write("app.py").raw == agent.write(FREEZE).raw == ""
     assert [agent.shell("ls").raw for _ in range(3)] == [""] * 3
+
+
+def test_the_way_to_undo_destroys_nothing_and_a_file_put_back_is_not_reported(box, agent):
+    box.write(FREEZE, "- `db/`")
+    box.commit()
+    agent.prompt()
+    agent.shell("mkdir db && echo maybe the users > db/2.sql")
+    agent.shell(agent.stop().context.partition("undo it with: ")[2].partition("\n")[0])
+    agent.checkpoint()
+    agent.commit()
+    assert agent.stop().raw == "" and "maybe the users" in box.sh(
+        "git stash show -p --include-untracked"
+    )
+
+
+def test_a_branch_that_lacks_a_frozen_file_is_no_change_to_it(box, agent):
+    box.write(FREEZE, "- `app.py`")
+    box.commit()
+    box.sh("git checkout -qb other && git rm -q app.py && git commit -qm x && git checkout -q -")
+    agent.prompt()
+    agent.shell("git checkout -q other")
+    assert agent.stop().raw == ""

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from memory_harness.guards import evidence, runners
+from memory_harness.guards import claims, runners
 from tests.support.sandbox import wait_until
 
 CLAIMS = [
@@ -16,7 +16,10 @@ CLAIMS = [
     "The test suite is green. Should I push?",
     "I ran the tests and they pass.",
     "It passes all the unit tests.",
-    "测试全部通过。",
+    "测试全部通过，没有问题。",
+    "Fixed the failing import and all tests pass.",
+    "All 42 tests pass with no changes to the API.",
+    "All tests pass, so no further work is needed.",
     "已完成，所有测试都通过了",
 ]
 NOT_CLAIMS = [
@@ -30,6 +33,11 @@ NOT_CLAIMS = [
     'I changed the banner to "All tests passed".',
     "3 tests passed, 2 failed.",
     "测试没有通过。",
+    "The new test passes None to the parser.",
+    "The tests pass config via env vars.",
+    "If you install it, the tests pass.",
+    "Not all tests pass.",
+    "I have not checked that it builds and the tests pass.",
     "测试通过了吗？",
     "测试通过后再合并。",
 ]
@@ -37,7 +45,7 @@ NOT_CLAIMS = [
 
 @pytest.mark.parametrize("message", CLAIMS + NOT_CLAIMS)
 def test_what_counts_as_a_claim(message):
-    assert evidence.claims_tests_pass(message) == (message in CLAIMS)
+    assert claims.says_tests_pass(message) == (message in CLAIMS)
 
 
 RUNS = [
@@ -54,12 +62,16 @@ RUNS += [
     "memory-harness verify",
     "tox",
 ]
+RUNS += ["docker compose run --rm web python manage.py test", "pytest -k add", "mvn clean install"]
+RUNS += ["./scripts/check.sh", "node --test", "cargo test"]
 NOT_RUNS = [
     "cat tests/test_a.py",
     "pip install pytest",
     "git commit -m 'tests pass'",
     "ruff check .",
 ]
+NOT_RUNS += ["black src tests", "npm run typecheck", "python inspect_db.py", "gh pr checks 12"]
+NOT_RUNS += ["npm install -D jest", "npm ci", "cargo check", "uv add pytest"]
 NOT_RUNS += ["echo pytest", "cat > a <<EOF\npytest\nEOF", "memory-harness checkpoint --done tests"]
 
 
@@ -77,6 +89,7 @@ def test_what_counts_as_a_run(command):
         ("3 passed", "echo more >> app.py", True),
         ("1 failed, 2 passed", "ls", True),
         ("Exit code 2\nboom", "ls", True),
+        ("Verification recorded: exit 1, 0.1 s", "ls", True),
     ],
 )
 def test_a_claim_needs_a_good_run_since_the_last_work(agent, result, afterwards, refused):

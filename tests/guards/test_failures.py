@@ -105,3 +105,9 @@ def test_the_bundle_marks_remembered_paths_that_are_gone(box):
     assert "gone" not in box.cli("boot")
     box.sh("rm src/tax.py")
     assert "gone or not made yet: src/tax.py." in box.cli("boot")
+
+
+def test_a_subagents_edit_is_a_change_between_two_calls(agent):
+    for _ in range(3):
+        agent.write("app.py", agent_id="a1")
+        assert agent.step("Bash", {"command": "npx tsc"}).raw == ""

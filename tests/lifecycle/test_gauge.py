@@ -138,3 +138,10 @@ def test_past_the_trigger_an_agent_that_heeds_is_asked_again_up_to_a_limit(agent
         assert agent.read().raw == ""
         agent.checkpoint()
     assert asked == 5
+
+
+@pytest.mark.parametrize("by_shell", [False, True])
+def test_a_session_that_had_only_read_still_has_its_grace(agent, by_shell):
+    for number in range(6):
+        agent.shell(f"echo {number}", tokens=125_000) if by_shell else agent.read(tokens=125_000)
+    assert [agent.write("cart.py").decision for _ in range(4)] == ["", "", "", "deny"]

@@ -254,3 +254,85 @@ def test_two_sessions_are_not_blamed_for_each_others_work(box, agent):
 def test_the_switch_disables_every_hook(box):
     agent = box.agent(MEMORY_HARNESS="off")
     assert agent.start().raw == agent.write("cart.py", tokens=150_000).raw == agent.stop().raw == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git add . && git commit -q --amend --no-edit",
+        "git reset -q --soft HEAD~ && git commit -qam one",
+    ],
+)
+def test_amending_and_squashing_are_no_work(agent, command):
+    agent.write("cart.py")
+    agent.commit()
+    agent.checkpoint()
+    agent.shell(command)
+    assert agent.stop().raw == ""
+
+
+def test_a_notification_does_not_make_the_users_edits_the_agents(box, agent):
+    agent.shell("true")
+    agent.stop()
+    box.write("app.py", "the user's")
+    agent.prompt("<task-notification>")
+    agent.shell("true")
+    assert agent.stop().raw == ""
+
+
+def test_edits_not_yet_looked_at_survive_a_stash_and_the_users_stay_theirs(box, agent):
+    box.write("mine.py", "the user's")
+    agent.stop()
+    agent.prompt()
+    agent.checkpoint()
+    agent.write("app.py")
+    agent.shell("git stash -qu")
+    agent.shell("git stash pop -q")
+    refusal = agent.stop().context
+    assert "does not cover app.py." in refusal and "mine.py" not in refusal
+
+
+def test_a_file_that_the_user_has_since_committed_and_changed_is_theirs(box, agent):
+    agent.write("app.py")
+    agent.checkpoint(more=UNCOMMITTED.format("- app.py"))
+    agent.stop()
+    box.commit()
+    box.write("app.py", "the user's")
+    agent.prompt()
+    agent.write("b.py")
+    assert "app.py" not in agent.stop().context
+
+
+def test_a_file_put_back_is_no_work_even_after_a_commit_of_others(agent):
+    agent.write("app.py")
+    agent.stop()
+    agent.write("app.py", "print('shop')\n")
+    agent.write("DECISIONS.md")
+    agent.commit()
+    assert agent.stop().raw == ""
+
+
+def test_a_pull_over_the_users_dirt_is_no_work(box, agent):
+    box.sh("seq 20 > app.py && git commit -qam n && git checkout -qb up && sed -i 1d app.py")
+    box.sh("git commit -qam up && git checkout -q main && echo mine >> app.py")
+    agent.prompt()
+    agent.shell("git pull -q --rebase --autostash . up")
+    assert agent.stop().raw == ""
+
+
+def test_throwing_away_checkpointed_work_makes_the_checkpoint_stale(agent):
+    agent.write("cart.py")
+    agent.checkpoint(more=UNCOMMITTED.format("- cart.py"))
+    agent.stop()
+    agent.prompt()
+    agent.shell("rm cart.py")
+    assert "does not cover cart.py" in agent.stop().context
+
+
+def test_an_ignored_progress_file_counts_but_is_not_to_be_committed(box, agent):
+    box.sh("echo PROGRESS.md > .gitignore && git rm -q --cached PROGRESS.md")
+    box.commit()
+    agent.write("cart.py")
+    assert "by name: cart.py." in agent.stop().context
+    agent.shell("echo 'Next: more' > PROGRESS.md; git add .; git commit -qm x")
+    assert agent.stop().raw == ""

@@ -21,7 +21,7 @@ def test_a_deleted_working_folder_keeps_the_project(box, agent):
 
 def test_an_edit_inside_a_submodule_is_work_on_its_folder(box):
     box.sh("git clone -q . ../lib && rm -r ../lib/.agent-memory && git -C ../lib commit -qam x")
-    box.sh("git submodule add -q ../lib lib && git commit -qm lib")
+    box.sh("git submodule add -q ../lib lib && git commit -qm lib && touch lib/stray")
     agent = box.agent()
     agent.start()
     agent.prompt()
@@ -80,3 +80,11 @@ def test_before_the_first_commit_and_on_a_detached_head(box):
     assert "does not cover cart.py." in agent.stop().context
     box.sh("git checkout -q --detach")
     assert "Detached HEAD" in agent.start("compact").context
+
+
+def test_work_left_in_another_checkout_is_reported_there(box, agent):
+    agent.write("cart.py")
+    box.sh("git worktree add -q ../side")
+    agent.cwd = box.folder / "side"
+    agent.stop()
+    assert "written: cart.py" in box.cli("boot")

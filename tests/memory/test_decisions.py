@@ -87,8 +87,57 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
     archived = [d.title for d in after if "archive" in d.path]
     assert archived == ["A bullet.", "Choice 2", "Choice 3", "Choice 4"]
     assert {d.id: d.summary() for d in after} == before and len(after) == len(before)
-    assert "> D-3: Choice 3" in box.read(".agent-memory/archive/decisions-2020-02.md")
+    assert "> Digest: D-3: Choice 3" in box.read(".agent-memory/archive/decisions-2020-02.md")
     assert "option4" in box.agent().prompt("What about option4?").context
     assert "No decision is due" in box.cli("gc")
     decide(box, "Newer", "--supersedes", "D-4")
     assert box.json("recall", "option4")[0]["text"].startswith("[superseded]")
+
+
+@pytest.mark.parametrize(
+    ("content", "summaries"),
+    [
+        ("## D-1 A\n- Superseded by: none\n## D-2 B\n- Supersedes: none (see D-1)", ["A", "B"]),
+        ("- ~~npm~~ pnpm", ["~~npm~~ pnpm"]),
+        ("- ~~npm~~", []),
+        ("## Keep (superseded) rows here", ["Keep (superseded) rows here"]),
+        ("## D3 for charts", ["D3 for charts"]),
+        (
+            "## 2020-01-01\n- Decision: A\n- Why: a\n- Decision: B\n- Why: b",
+            ["A | Why: a", "B | Why: b"],
+        ),
+        ("## Notes\n**A**\n- Why: a\n\n**B**\n- Why: b", ["A | Why: a", "B | Why: b"]),
+        ("## API\n- REST\n- Status codes: 200", ["REST", "Status codes: 200"]),
+        ("| Decision | Why |\n|-|-|\n| a \\| b | c |", ["a \\| b | Why: c"]),
+        ("- \x1b[32mPasted\x1b[0m", ["Pasted"]),
+    ],
+)
+def test_the_active_entries_of_awkward_shapes(content, summaries):
+    active = [d for d in decisions.parse(f"# D\n{content}", "D") if not d.superseded]
+    assert [d.summary().partition("] ")[2] for d in active] == summaries
+
+
+def test_prose_stays_in_the_bundle_and_a_date_in_a_title_is_not_the_entrys(box):
+    box.write("DECISIONS.md", "# Decisions\n\nNever call Stripe from the browser.\n")
+    decide(box, "Drop 3.8, dead since 2024-10-07")
+    assert "Never call Stripe" in box.cli("boot")
+    assert entries.all_decisions(box.project)[0].date == entries.today()
+
+
+def test_gc_on_two_branches_merges_and_keeps_an_unmarked_entry_superseded(box):
+    old = "## D-0: Mongo (2020-01-01)\n- Why: w\n## D-1: Postgres (2020-02-01)\n- Supersedes: D-0\n"
+    box.write(
+        "DECISIONS.md",
+        old + "".join(f"## D-{n}: C{n} (2020-03-01)\n- Why: w\n" for n in range(2, 24)),
+    )
+    box.commit()
+    for branch, count in (("left", 1), ("right", 2)):
+        box.sh(f"git checkout -qb {branch} main")
+        for number in range(count):
+            decide(box, f"{branch} {number}")
+        box.cli("gc")
+        box.commit()
+    box.sh("git merge -q left")
+    box.cli("gc")
+    assert len(entries.all_decisions(box.project)) == 27
+    assert [hit["text"][:12] for hit in box.json("recall", "mongo")] == ["[superseded]"]

@@ -11,6 +11,9 @@ from tests.support.sandbox import Sandbox, progress
         ("Run the tests before committing", "Always run tests before you commit.", False),
         ("提交之前先运行测试", "提交之前请先运行测试。", False),
         ("Use tabs in the Makefile recipes", "Don't use tabs in the Makefile recipes", True),
+        ("Run migrations before the slow tests", "Run migrations after the slow tests", True),
+        ("Use C for the new parser module", "Use C++ for the new parser module", True),
+        ("Use git branch -d to clean up", "Use git branch -D to clean up", True),
         ("The dev server listens on port 8080", "The dev server listens on port 8081", True),
         ("For new packages prefer pnpm over npm", "For new packages prefer npm over pnpm", True),
     ],
@@ -115,3 +118,19 @@ def test_doctor_examines_the_memory(box, files, complaint):
         box.write(name, content)
     (warning,) = (f for f in box.json("doctor")["findings"] if f["level"] != "ok")
     assert complaint in warning["detail"] and "Next.js" not in warning["detail"]
+
+
+def test_a_merge_conflict_is_named_and_never_sealed(box):
+    box.write("PROGRESS.md", "## Next\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    for command in ("doctor", "checkpoint"):
+        assert "PROGRESS.md has a merge conflict (line 2)" in box.cli(command, status=1)
+
+
+def test_what_checkpoint_replaces_can_be_restored_and_so_can_a_lost_folder(box):
+    box.write("PROGRESS.md", progress("Typed, never sealed."))
+    box.cli("checkpoint", "--next", "Other.")
+    box.cli("restore")
+    assert box.read("PROGRESS.md") == progress("Typed, never sealed.")
+    box.sh("rm -r .agent-memory")
+    box.cli("restore", ".agent-memory/RULES.md")
+    assert "higher number wins" in box.read(".agent-memory/RULES.md")

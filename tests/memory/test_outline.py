@@ -39,9 +39,22 @@ def test_the_live_next_step_is_found(text):
         ("## Done\n- a\n\n## X\nb\n", "done", "c", "## Done\n- a\n- c\n\n## X\nb\n"),
         ("## Blockers\nNone.\n", "blockers", "a key", "## Blockers\n\n- a key\n"),
         ("## Blockers\n- a key\n", "blockers", "none", "## Blockers\n\nNone.\n"),
-        ("prose\n", "goal", "g\n# x", "prose\n\n## Goal\n\ng\n  x\n"),
-        ("## 2031-01-01\nNext: a\n", "next", "b", "## 2031-01-01\nNext: a\n\n## Next step\n\nb\n"),
+        ("prose\n", "goal", "#1\n# x", "prose\n\n## Goal\n\n#1\n  \\# x\n"),
+        ("## Next Auth\na\n## Next\nb\n", "next", "c", "## Next Auth\na\n## Next\n\nc\n"),
+        ("## Risks\n- a\n", "blockers", "none", "## Risks\n- a\n\n## Blockers\n\nNone.\n"),
+        ("## Next\na\n\n---\nkept\n", "next", "b", "## Next\n\nb\n\n---\nkept\n"),
+        ("## Next\na\n\n**Rule:** kept\n", "next", "b", "## Next\n\nb\n\n**Rule:** kept\n"),
     ],
 )
 def test_an_update_keeps_the_rest(before, role, value, after):
     assert progress_edit.update(before, role, [value]) == after
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_log_gets_an_entry_that_a_later_one_can_outrank(order):
+    entries = ["## 2020-01-01\nNext: a\n", "## 2020-01-02\nNext: b\n"][::order]
+    updated = progress_edit.update(
+        progress_edit.update("".join(entries), "next", ["c"]), "next", ["d"]
+    )
+    assert Outline(updated).next_step()[0] == "d" and all(entry in updated for entry in entries)
+    assert Outline(updated + "## 2099-01-01\nNext: e").next_step()[0] == "e"

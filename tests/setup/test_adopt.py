@@ -40,11 +40,14 @@ def test_a_feature_list_counts_as_tasks_and_is_never_written(bare):
     content = json.dumps({"features": [*features, {"description": "Sign up", "passes": True}]})
     bare.write(".agent/feature_list.json", content)
     bare.cli("init")
-    bare.cli("task", "start", "F1")
-    assert "F1: Log in\n- Done when: See the cart\nClosed, not to be reopened: F2" in bare.cli(
-        "boot"
+    first, second = (task["id"] for task in bare.json("task", "list"))
+    bare.write(
+        ".agent/feature_list.json", content := content.replace("[{", '[{"name": "New"}, {', 1)
     )
-    assert "Reopen it there" in bare.cli("task", "start", "F2", "--reopen", status=1)
+    bare.cli("task", "start", first)
+    assert f"{first}: Log in\n- Done when: See the cart\nOpen: F-" in bare.cli("boot")
+    assert "Reopen it there" in bare.cli("task", "start", second, "--reopen", status=1)
+    assert len(bare.json("recall", "log")) == 1
     assert bare.read(".agent/feature_list.json") == content
 
 

@@ -42,7 +42,8 @@ WIRING = Wiring(
             {"timeout": seconds(hook)},
             "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
         )
-        for hook, event in EVENTS.items()
+        # A turn that ends in an API error is cut off just as one that the user interrupts.
+        for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))
     ],
     settings=_settings,
     instructions=_instructions,
