@@ -11,7 +11,8 @@ from memory_harness.scene import Scene
 
 # What such calls look at changes by itself, so repeating them is waiting.
 _POLLING = re.compile(
-    r"(?i)(?<![a-z0-9])(?:(?<!git )status|wait|poll|watch|tail|(?<!git )logs?|output|curl|wget|ping|nc"
+    r"(?i)(?<![a-z0-9])(?:(?<!git )status|wait|poll|watch|tail|(?<!git )logs?|output"
+    r"|curl|wget|ping|nc"
     r"|ps|pgrep|jobs|lsof|health|ready|isready|gh|glab|kubectl|docker|systemctl|aws|gcloud|az"
     r"|screenshot|snapshot|click|press|scroll|test -[defs])(?![a-z0-9])"
 )

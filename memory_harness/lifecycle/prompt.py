@@ -40,6 +40,7 @@ def handle(scene: Scene) -> None:
         from memory_harness.lifecycle import bundle
 
         bundle.give(scene, session.owed_bundle)
-    request.consider(scene, len(event.prompt))
+    if session.model:  # A fork starts full, but only its first step says how large the window is.
+        request.consider(scene, len(event.prompt))
     if event.human:
         offer.relevant_entries(scene)

@@ -138,3 +138,9 @@ def test_a_secret_in_a_memory_file(claude, fires):
     value = "ghp_" + "a1" * 18 if fires else "a1" * 20
     run = claude.run(script(checkpoint(f"Use {value}."), commit()), "go")
     assert run.told("seems to hold a secret") == [1] * fires
+
+
+def test_a_preference_for_all_projects_needs_a_prompt(box, claude):
+    remember = "memory-harness remember preference"
+    claude.run(script(bash(f"{remember} Here"), bash(f"{remember} Everywhere --user")), "go")
+    assert "Here" in box.cli("boot") and "Everywhere" not in box.cli("boot")

@@ -145,3 +145,9 @@ def test_a_session_that_had_only_read_still_has_its_grace(agent, by_shell):
     for number in range(6):
         agent.shell(f"echo {number}", tokens=125_000) if by_shell else agent.read(tokens=125_000)
     assert [agent.write("cart.py").decision for _ in range(4)] == ["", "", "", "deny"]
+
+
+def test_a_fork_is_not_asked_before_its_model_is_known(box):
+    agent = box.agent(model="claude-opus-5-6", window=1_000_000)
+    agent.start("fork", context_tokens=150_000)
+    assert agent.prompt().raw == agent.read(tokens=151_000).raw == ""

@@ -52,7 +52,11 @@ WIRING = Wiring(
     rules={
         ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
         # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
-        ("permissions", "ask"): ["Bash(*memory-harness trust*)", "Bash(*memory_harness trust*)"],
+        ("permissions", "ask"): [
+            "Bash(*memory-harness trust*)",
+            "Bash(*memory_harness trust*)",
+            "Bash(*memory-harness remember*--user*)",  # It reaches every other project.
+        ],
     },
     status_line="statusLine",
     runs_copies_once=True,
