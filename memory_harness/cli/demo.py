@@ -17,9 +17,9 @@ from memory_harness.setup.demo import Replay
 @click.command()
 @output_option
 def demo(output: Path | None) -> None:
-    """Replay a scripted session through the real hooks, in a scratch repository.
+    """Replay a scripted session through the real hooks.
 
-    Needs no agent and no key, and touches none of your projects or settings. Ends by
+    Needs no agent and no key, and works in a scratch repository with a scratch home. Ends by
     writing a report, by default to the temporary folder.
 
     \b

@@ -32,9 +32,10 @@ def _repair(project: Project) -> None:
     "--fix", is_flag=True, help="First restore the executables and any missing hook entry."
 )
 def doctor(as_json: bool, fix: bool) -> None:
-    """Check the set-up by firing the installed hooks, and give the fix for each fault.
+    """Check the set-up and the memory.
 
-    Exits 1 if there is a fault; warnings alone exit 0.
+    Fires the installed hooks, and gives the fix for each fault. Exits 1 if there is a fault;
+    warnings alone exit 0.
 
     \b
     Example:

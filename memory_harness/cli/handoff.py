@@ -40,7 +40,9 @@ def boot(host: str) -> None:
 def checkpoint(
     goal: str | None, done: tuple[str, ...], blocker: tuple[str, ...], next_step: str | None
 ) -> None:
-    """Seal PROGRESS.md as a checkpoint, after updating the parts given and keeping the rest.
+    """Seal PROGRESS.md as a checkpoint.
+
+    The options update those parts of it first, and keep the rest.
 
     \b
     Example:

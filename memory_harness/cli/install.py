@@ -29,9 +29,12 @@ scope_option = click.option(
 def _initialise(root: Path, wiring: Wiring) -> list[str]:
     if root == Path.home().resolve():
         raise Fault("This is your home folder. Change to a project, or install with --scope user.")
-    report = scaffold.initialise(root, wiring)
+    return _told(scaffold.initialise(root, wiring))
+
+
+def _told(report: scaffold.Report) -> list[str]:
     for name in report.written:
-        shell.say(f"Wrote {name}")
+        shell.say(f"{'Appended to' if name in report.extended else 'Created'} {name}")
     for note in report.notes:
         shell.say(note)
     return report.written
@@ -40,10 +43,10 @@ def _initialise(root: Path, wiring: Wiring) -> list[str]:
 @click.command()
 @shell.host_option
 def init(host: str) -> None:
-    """Create the memory files that are missing, in the current folder.
+    """Create the memory files that are missing.
 
-    Overwrites nothing and asks nothing. Run it at the top of a repository, or in a subproject
-    of a monorepo.
+    Overwrites nothing and asks nothing. It works in the current folder, so run it at the top of
+    a repository, or in a subproject of a monorepo.
 
     \b
     Example:
@@ -68,9 +71,10 @@ def _settings_file(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
 @shell.dry_run_option
 @click.option("--statusline", "with_status", is_flag=True, help="Also add a status line segment.")
 def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
-    """Add the hooks to a host's settings, and run `init` if the project has no memory yet.
+    """Add the hooks to a host's settings.
 
-    Adds only its own entries, and changes nothing when repeated.
+    Adds only its own entries, and changes nothing when repeated. Runs `init` first if the
+    project has no memory yet.
 
     \b
     Example:
@@ -99,7 +103,7 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
         if scope != "user" and not needs_memory:
             report = scaffold.Report()
             scaffold.add_protocol(Project(str(root)), wiring, report)
-            written = report.written
+            written = _told(report)
         executables.place()
         file.save()
         written += map(str, skills.ship(wiring, root, scope))

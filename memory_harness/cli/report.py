@@ -21,9 +21,10 @@ output_option = click.option(
 @click.command()
 @output_option
 def report(output: Path | None) -> None:
-    """Write one HTML page: context over time, the bundle, decisions, checkpoints and guards.
+    """Write one HTML page of what the harness knows and did.
 
-    The page needs no network. By default it goes to .agent-memory/state/report.html.
+    It shows context over time, the bundle, decisions, checkpoints and guards, and needs no
+    network. By default it goes to .agent-memory/state/report.html.
 
     \b
     Example:

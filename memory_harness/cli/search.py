@@ -71,7 +71,7 @@ def _search(project: Project, queries: list[str], most: int) -> list[list[Hit]]:
 )
 @shell.json_option
 def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
-    """Search the memory, notes, archive, checkpoints and commit messages.
+    """Search the memory. That includes notes, the archive, checkpoints and commit messages.
 
     With QUERY `-`, reads one query a line; with --json, prints one list a line.
 

@@ -17,7 +17,7 @@ from memory_harness.setup import skills
 
 @click.group()
 def skill() -> None:
-    """Keep reusable procedures, in the host's own skill format and folder.
+    """Keep reusable procedures. They use the host's own skill format and folder.
 
     \b
     Example:

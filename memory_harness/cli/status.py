@@ -46,7 +46,9 @@ def render(state: Status) -> str:
 @click.command()
 @shell.json_option
 def status(as_json: bool) -> None:
-    """Show the goal, the next step, the gauge, and whether a stop would pass now.
+    """Show where the project and its session stand.
+
+    That is the goal, the next step, the gauge, and whether a stop would pass now.
 
     \b
     Example:

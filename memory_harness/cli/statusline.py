@@ -14,10 +14,10 @@ from memory_harness.state import session as sessions
 
 @click.command()
 def statusline() -> None:
-    """Print the status line's segment for the Claude Code payload on standard input.
+    """Print a segment for Claude Code's status line.
 
-    With no input, it describes the latest session. `install --statusline` sets up a much
-    quicker way to the same result.
+    Reads the client's payload on standard input; with none, it describes the latest session.
+    `install --statusline` sets up a much quicker way to the same result.
 
     \b
     Example:

@@ -40,7 +40,7 @@ def drill(as_json: bool) -> None:
 @click.command()
 @shell.dry_run_option
 def gc(dry_run: bool) -> None:
-    """Archive old decisions, and prune old checkpoints and session state.
+    """Archive old decisions, and prune old state.
 
     A decision stays if it is among the newest 20, under 30 days old, undated, pinned, or active
     with a constraint. Archived decisions stay searchable and in force.
@@ -80,9 +80,10 @@ def _memory_file(project: Project, given: str | None) -> str:
 @click.option("--from", "wanted", metavar="ID", help="A version from --list, or a git revision.")
 @click.option("--list", "only_list", is_flag=True, help="Show the known versions; change nothing.")
 def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
-    """Bring back a memory file (by default PROGRESS.md) from a checkpoint or git.
+    """Bring back a memory file from a checkpoint or git.
 
-    Takes the newest version that differs from the file, and keeps what it replaces.
+    FILE is PROGRESS.md by default. Takes the newest version that differs from the file, and
+    keeps what it replaces.
 
     \b
     Example:

@@ -66,7 +66,7 @@ def verify(command: tuple[str, ...]) -> None:
 @click.command()
 @click.option("--revoke", is_flag=True, help="Withdraw the approval.")
 def trust(revoke: bool) -> None:
-    """Approve this project's verify.command, as it reads now, to run on your machine.
+    """Approve this project's verify.command. A change to it needs approval again.
 
     \b
     Example:

@@ -31,7 +31,7 @@ def _draw(project: Project, notes: list[str], stale: list[str]) -> None:
 
 @click.command()
 def watch() -> None:
-    """Show the status live, and keep checkpoints and snapshots for an agent without hooks.
+    """Show the status live, and stand in for missing hooks.
 
     Seals PROGRESS.md when it is rewritten, takes a snapshot after a burst of work, and warns of
     a stale PROGRESS.md or a changed frozen path. Runs until Ctrl-C.

@@ -54,7 +54,7 @@ def decide(
     "--user", is_flag=True, help="A preference for all your projects. A project's own wins."
 )
 def remember(kind: str, text: str, user: bool) -> None:
-    """Append a dated lesson or preference, unless one like it is there.
+    """Append a dated lesson or preference. A near-duplicate is pointed out instead.
 
     \b
     Example:

@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from memory_harness.state.session import Cycle
 
 LATE_TOKENS = 10_000
-MOST_REQUESTS = 6
+LAST_TOKENS = 5_000
+MOST_REQUESTS = 5
 
 
 def due(tokens: int, threshold: int, trigger: int, cycle: Cycle) -> str:
@@ -17,9 +18,9 @@ def due(tokens: int, threshold: int, trigger: int, cycle: Cycle) -> str:
         return "first" if tokens >= threshold else ""
     if cycle.requests == 1:
         return "late" if tokens >= trigger - LATE_TOKENS else ""
-    # Past the trigger, any request may be the last: some models compact only after an API error.
-    heeded = not cycle.awaiting_checkpoint
-    return "late" if tokens >= trigger and heeded and cycle.requests < MOST_REQUESTS else ""
+    # Here any step may be the last, and not every compaction can be deferred.
+    heeded, last = not cycle.awaiting_checkpoint, tokens >= trigger - LAST_TOKENS
+    return "late" if last and heeded and cycle.requests < MOST_REQUESTS else ""
 
 
 def consider(scene: Scene, unsent_characters: int) -> None:

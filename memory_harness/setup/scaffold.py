@@ -23,6 +23,7 @@ BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 @dataclass
 class Report:
     written: list[str] = field(default_factory=list)
+    extended: list[str] = field(default_factory=list)  # Those of them that were there before.
     notes: list[str] = field(default_factory=list)
 
 
@@ -93,6 +94,7 @@ def _merge_by_union(project: Project, report: Report) -> None:
         gap = "\n" * bool(content and not content.endswith("\n"))
         project.write(ATTRIBUTES, content + gap + "".join(lines))
         report.written.append(ATTRIBUTES)
+        report.extended += [ATTRIBUTES] * bool(content)
 
 
 def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:
@@ -108,3 +110,4 @@ def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:
         gap = "" if not content else "\n" if content.endswith("\n") else "\n\n"
         project.write(name, content + gap + block)
         report.written.append(project.relative(name) or name)
+        report.extended += [report.written[-1]] * bool(content)

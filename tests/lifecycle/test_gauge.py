@@ -15,8 +15,8 @@ WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVE
         ("claude-opus-5-6", 1_000_000, {}, 367_000, 240_000),
         ("claude-opus-5-6", 0, {}, 367_000, 240_000),
         ("claude-opus-5-6", 0, {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, 167_000, 120_000),
-        ("claude-sonnet-4-5", 200_000, {}, 177_000, 120_000),
-        ("claude-opus-4-6[1m]", 1_000_000, {}, 977_000, 600_000),
+        ("claude-sonnet-4-5", 200_000, {}, 200_000, 120_000),
+        ("claude-opus-4-6[1m]", 1_000_000, {}, 1_000_000, 600_000),
         ("some-gateway-model", 1_000_000, {}, 967_000, 600_000),
         ("claude-opus-5-6", 1_000_000, {WINDOW: "50000"}, 67_000, 52_000),
         ("claude-sonnet-4-6", 200_000, {WINDOW: "200000", PERCENT: "60"}, 108_000, 93_000),
@@ -131,13 +131,13 @@ def test_no_deferral_when_the_transcript_lacks_the_last_step(agent):
     assert agent.compact().raw.startswith("In the summary")
 
 
-def test_past_the_trigger_an_agent_that_heeds_is_asked_again_up_to_a_limit(agent):
+def test_just_short_of_the_trigger_an_agent_that_heeds_is_asked_again_up_to_a_limit(agent):
     agent.model, asked = "claude-sonnet-4-5", 0
     for _ in range(7):
-        asked += bool(agent.write("cart.py", tokens=180_000).context)
+        asked += bool(agent.write("cart.py", tokens=196_000).context)
         assert agent.read().raw == ""
         agent.checkpoint()
-    assert asked == 5
+    assert asked == 4
 
 
 @pytest.mark.parametrize("by_shell", [False, True])

@@ -91,7 +91,7 @@ def window(model: str, model_window: int, root: str) -> Window:
         size, source = min(known[1], model_window), f"the table of models, for {model}"
     else:
         source = f"the window of {model}, which compacts only after an API error"
-        return Window(model_window, hard_stop, source)
+        return Window(model_window, model_window, source)
 
     result = Window(size, size - TRIGGER_MARGIN, source)
     result.configured = bool(chosen)
