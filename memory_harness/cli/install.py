@@ -99,8 +99,10 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
         shell.say(f"Would put four skills in {wiring.skills(root, scope)}")
         shell.say(f"Would place the hook executables in {places.data('hooks')}")
     else:
-        written = _initialise(root, wiring) if needs_memory else []
-        if scope != "user" and not needs_memory:
+        written = []
+        if needs_memory:
+            written = _initialise(root, wiring)
+        elif scope != "user":  # This host may read another file of instructions than the first.
             report = scaffold.Report()
             scaffold.add_protocol(Project(str(root)), wiring, report)
             written = _told(report)
@@ -182,9 +184,8 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
         file.uninstall()
         file.save()
         if scope == "project" and wiring.status_line:
-            local = _settings_file(
-                wiring, root, "local"
-            )  # Where a personal status line was wrapped.
+            # A personal status line is wrapped in the local file, even by a project install.
+            local = _settings_file(wiring, root, "local")
             if not local.installed and statusline.remove(local):
                 local.save()
         shell.say(f"Removed the hooks from {file.path}")

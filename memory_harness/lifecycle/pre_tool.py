@@ -25,34 +25,40 @@ def pause_is_due(cycle: Cycle, config: Checkpoint) -> bool:
 
 
 def handle(scene: Scene) -> None:
-    event, session, project = scene.event, scene.session, scene.project
-    paths = [p for call in event.calls if call.kind == "edit" for p in scene.inside(call.paths)]
-    if boundaries.refuse_frozen(scene):
+    paths = [
+        p for call in scene.event.calls if call.kind == "edit" for p in scene.inside(call.paths)
+    ]
+    if boundaries.refuse_frozen(scene) or _pauses(scene, paths):
         return
-    may_refuse = paths and not event.subagent and not event.planning
-    if may_refuse and pause_is_due(session.cycle, scene.config.checkpoint):
-        from memory_harness import messages
-        from memory_harness.lifecycle import sealing
-
-        # One step may hold both the checkpoint and the edit that follows it.
-        progress = project.relative(project.progress)
-        sealed = progress in session.editing and sealing.notice_rewrite(
-            scene, edited=True, commands=None
-        )
-        if not sealed and progress not in paths and project.work_among(paths) and scene.work.stale:
-            session.cycle.denials += 1
-            session.cycle.denied_this_step = True
-            scene.verdict.refusal = messages.edit_paused(project.progress)
-            scene.log("deny", f"edit pause: {paths[0]}")
-            if not scene.host.reports_every_call:
-                count_paused_step(scene)
-            return
-        if project.work_among(paths) and not scene.work.stale:
-            session.cycle.ignored_steps = 0  # Its commands only read, so its grace starts here.
     boundaries.ask_if_protected(scene, paths)
     undo.note_states(scene, paths)
     # If Esc cuts this step off, no other hook will hear of the edit.
-    session.editing = list(dict.fromkeys(session.editing + paths))
+    scene.session.editing = list(dict.fromkeys(scene.session.editing + paths))
+
+
+def _pauses(scene: Scene, paths: list[str]) -> bool:
+    event, session, project, cycle = scene.event, scene.session, scene.project, scene.session.cycle
+    if event.subagent or event.planning or not pause_is_due(cycle, scene.config.checkpoint):
+        return False
+    from memory_harness import messages
+    from memory_harness.lifecycle import sealing
+
+    # One patch, or one step, may hold both the checkpoint and the edit that follows it.
+    progress = project.relative(project.progress)
+    if progress in paths or not project.work_among(paths):
+        return False
+    if progress in session.editing and sealing.notice_rewrite(scene, edited=True, commands=None):
+        return False
+    if not scene.work.stale:
+        cycle.ignored_steps = 0  # Its commands only read, so its grace starts here.
+        return False
+    cycle.denials += 1
+    cycle.denied_this_step = True
+    scene.verdict.refusal = messages.edit_paused(project.progress)
+    scene.log("deny", f"edit pause: {paths[0]}")
+    if not scene.host.reports_every_call:
+        count_paused_step(scene)
+    return True
 
 
 def count_paused_step(scene: Scene) -> None:

@@ -15,18 +15,20 @@ _LOGGED_TOKENS = 4_000
 
 
 def handle(scene: Scene) -> None:
-    event, session = scene.event, scene.session
-    edits = [
-        p for c in event.calls if c.kind == "edit" and not c.failed for p in scene.inside(c.paths)
-    ]
+    event = scene.event
+    written = [call for call in event.calls if call.kind == "edit" and not call.failed]
+    edits = [path for call in written for path in scene.inside(call.paths)]
     commands = [call.command for call in event.calls if call.kind in ("shell", "external")]
     _take_notes(scene, edits, commands)
     edited = bool(edits) and scene.project.relative(scene.project.progress) in edits
     sealing.notice_rewrite(scene, edited=edited, commands=commands or None)
     after_step(scene, edits)
-    if event.subagent:
-        return
+    if not event.subagent:
+        _follow_context(scene)
 
+
+def _follow_context(scene: Scene) -> None:
+    event, session = scene.event, scene.session
     session.cycle.steps += 1
     session.cycle.earlier_tokens = session.cycle.tokens
     session.last_calls = [call.id for call in event.calls if call.id]

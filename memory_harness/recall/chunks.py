@@ -1,0 +1,78 @@
+"""Cutting the memory into chunks of about 800 characters, at entries and paragraphs."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memory_harness.memory.markdown import Unit
+
+SIZE = 800
+
+
+class Chunk:
+    def __init__(self, path: str, line: int, text: str, head: str = "", offer: str = "") -> None:
+        self.path = path
+        self.line = line
+        self.text = text
+        # What it is about, which counts for more; then any rejected options, one a line.
+        self.head = head
+        self.offer = offer  # How it is put to the model unasked; empty if it never is.
+
+
+def pieces(content: str) -> Iterator[tuple[int, str]]:
+    """Text in pieces of about SIZE characters, each with its offset in lines."""
+    offset = 0
+    while len(content) > SIZE * 5 // 4:
+        breaks = (content.rfind(mark, SIZE // 2, SIZE) for mark in ("\n", ". ", "。", " "))
+        end = next((at + 1 for at in breaks if at > 0), SIZE)
+        yield offset, content[:end].strip()
+        offset, content = offset + content.count("\n", 0, end), content[end:]
+    yield offset, content.strip()
+
+
+def of_decisions(name: str, content: str, replaced: list[str]) -> Iterator[Chunk]:
+    from memory_harness.memory import decisions
+
+    found = decisions.parse(content, name, replaced)
+    for decision in found:
+        head = "\n".join([decision.title[:200], *decisions.rejected_options(decision)])
+        label = "[superseded] " if decision.superseded else ""
+        offer = "" if decision.superseded else decision.summary(scale=2)
+        for offset, piece in pieces(decision.text):
+            named = "" if decision.id in piece else f"[{decision.id}] "
+            yield Chunk(name, decision.start + 1 + offset, label + named + piece, head, offer)
+    yield from of_prose(name, decisions.prose_between(content, found))
+
+
+def of_prose(
+    name: str, content: str, *, offered: bool = False, by_item: bool = False
+) -> Iterator[Chunk]:
+    from memory_harness.memory import markdown
+
+    groups: list[list[Unit]] = []
+    size = 0
+    for unit in markdown.parse(content):
+        if unit.kind == "heading":
+            continue
+        size += len(unit.text)
+        apart = not groups or groups[-1][0].parents != unit.parents or by_item
+        if apart or size > SIZE:
+            groups.append([])
+            size = len(unit.text)
+        groups[-1].append(unit)
+    for group in groups:
+        titles = [parent.title for parent in group[0].parents if parent.level > by_item][-2:]
+        for offset, piece in pieces("\n".join(unit.text for unit in group)):
+            said = f"{titles[-1]}: {piece}" if titles and not by_item else piece
+            head = " ".join(piece.split() if by_item else titles)
+            yield Chunk(name, group[0].start + 1 + offset, said, head, piece if offered else "")
+
+
+def of_list(name: str, content: str) -> Iterator[Chunk]:
+    return of_prose(name, content, offered=True, by_item=True)
+
+
+def of_note(name: str, content: str) -> Iterator[Chunk]:
+    return of_prose(name, content, offered=True)
