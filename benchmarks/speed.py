@@ -83,6 +83,10 @@ def build(folder, files, megabytes, decisions, lessons):
     return box, agent
 
 
+def nothing():
+    pass
+
+
 def scenarios(box, agent):
     """For each: what is done first and not timed, then what is timed."""
     chance = random.Random(2)
@@ -90,9 +94,6 @@ def scenarios(box, agent):
     context = {"context_window_size": 200_000, "total_input_tokens": 60_000, "used_percentage": 30}
     shown = {"session_id": agent.id, "cwd": str(box.root), "context_window": context}
     status = json.dumps(shown | {"model": {"id": agent.model}}).encode()
-
-    def nothing():
-        pass
 
     def settle():
         agent.prompt()
@@ -138,13 +139,73 @@ def scenarios(box, agent):
     }
 
 
+def other_host(box, agent, host):
+    """The four limited paths, in another host's payloads and on the same large transcript."""
+    usage = {"total_tokens": 20_000, "total": 20_000}
+    row = {
+        "codex": {"type": "token_usage_record", "payload": {"usage": usage}},
+        "gemini": {"type": "gemini", "tokens": usage, "model": "gemini-2.5-pro"},
+    }[host]
+    shell, editor = {
+        "codex": ("Bash", "apply_patch"),
+        "gemini": ("run_shell_command", "write_file"),
+    }[host]
+    patch = "*** Update File: src/0/m3.py\n+" + CODE.replace("\n", "\n+")
+    edit = {"command": patch} if host == "codex" else {"file_path": "src/0/m3.py", "content": CODE}
+
+    def fire(hook, **fields):
+        agent.note(row)
+        payload = {
+            "session_id": host,
+            "cwd": str(box.root),
+            "transcript_path": str(agent.transcript),
+        }
+        return agent.send(hook, json.dumps(payload | fields).encode(), host)
+
+    def step():
+        given = {"command": f"ls {os.urandom(4).hex()}"}
+        assert not fire("step", tool_name=shell, tool_input=given, tool_response=CODE)
+
+    def start():
+        """Gemini gets its bundle with the first prompt, so both of its hooks count."""
+        said = fire("session-start", source="startup")
+        assert "boot bundle" in (said or fire("prompt", prompt=""))
+
+    def end_all():
+        """Another session in mid-turn would add the cost of checking that it is alive."""
+        agent.end()
+        for session in ("codex", "gemini"):
+            fire("session-end", session_id=session)
+
+    def leave_work():
+        fire("prompt", prompt="")
+        box.write("src/0/m4.py", os.urandom(4).hex())
+        step()
+
+    def stop():
+        assert "before you stop" in fire("stop")
+
+    return {
+        f"{host}: start": (end_all, start),
+        f"{host}: quiet step": (nothing, step),
+        f"{host}: gate before an edit": (
+            nothing,
+            lambda: fire("pre-tool", tool_name=editor, tool_input=edit),
+        ),
+        f"{host}: Stop, refusing": (leave_work, stop),
+    }
+
+
 def measure(size, rounds, only):
     with tempfile.TemporaryDirectory() as folder:
         box, agent = build(folder, *SIZES[size])
         agent.start()
         agent.prompt()
         print(f"\n{size}: files, transcript MB, decisions, lessons = {SIZES[size]}")
-        for name, (prepare, timed) in scenarios(box, agent).items():
+        chosen = scenarios(box, agent)
+        for host in ("codex", "gemini") if size == "base" else ():
+            chosen |= other_host(box, agent, host)
+        for name, (prepare, timed) in chosen.items():
             if only not in name:
                 continue
             bare, hooks, agent.peak = [], [], 0
@@ -157,7 +218,7 @@ def measure(size, rounds, only):
                 hooks.append(agent.spent)
             took, unit = statistics.median(hooks[1:-1]), statistics.median(bare)
             print(
-                f"  {name:28}{took / unit:6.2f}x {took * 1000:7.1f} ms {agent.peak:4} MB"
+                f"  {name:30}{took / unit:6.2f}x {took * 1000:7.1f} ms {agent.peak:4} MB"
                 f" (bare {unit * 1000:.1f} ms)"
             )
 
