@@ -75,6 +75,6 @@ def checkpoint(
             shell.say(f"Last verification: {run.describe(project, tree)}")
     else:
         shell.say(
-            f"{project.progress} is as it was at the last checkpoint. "
+            f"{project.progress} has nothing new. "
             "To cover newer work, update it or pass --done and --next."
         )

@@ -45,6 +45,7 @@ def build(scene: Scene, *, compacted: bool = False) -> Bundle:
     behind = scene.work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
     commits = project.repository is not None and scene.config.stop.dirty != "off"
     opening = messages.bundle_opening(progress.name, project.decisions, commits)
+    scene.session.found_stale = bool(unsettled and behind)
     label = messages.out_of_date(behind) if behind else ""
     memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
     memory += [reader.tasks(), *reader.decisions(), *reader.learned()]

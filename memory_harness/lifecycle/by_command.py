@@ -33,7 +33,7 @@ def scene_for(project: Project, session: Session | None, host: str = "") -> Scen
 
 
 def seal(project: Project, *, edited: bool) -> str | None:
-    """Seal PROGRESS.md. Returns the checkpoint's id, or None if the latest one already holds it."""
+    """Seal PROGRESS.md. Returns the checkpoint's id, or None if it has nothing new."""
     progress = Progress(project)
     if not progress.digest:
         raise Fault(
@@ -45,9 +45,13 @@ def seal(project: Project, *, edited: bool) -> str | None:
         with project.store.lock(f"sessions/{caller.id}"):
             scene = scene_for(project, Session.load(project.store, caller.id))
             scene.session.ran_shell = scene.session.turn_open = True
+            # The rest of the agent's command line is not known yet, and may have popped a stash.
+            scene.session.revisions.append("stash")
             sealing.notice_rewrite(scene, edited=edited, commands=["memory-harness checkpoint"])
             scene.session.held_notices += scene.verdict.notices  # The next hook shows them.
             scene.save()
+        if scene.work.stale:
+            return None
     if Latest(project.store).digest != progress.digest:
         scene = scene_for(project, None)
         sealing.seal(project, None, scene.work, progress)

@@ -30,7 +30,7 @@ def account_for_open_turn(scene: Scene) -> None:
     blind = scene.event.kind == "interrupt" and not session.cycle.reported
     session.ran_shell |= bool(unreported) or blind or not scene.host.reports_every_call
     edited = scene.project.relative(scene.project.progress) in session.editing
-    sealing.notice_rewrite(scene, edited=edited, commands=None)
+    sealing.notice_rewrite(scene, edited=edited, commands=[] if unreported else None)
     scene.look()
     session.close_turn()
 

@@ -29,6 +29,8 @@ def handle(scene: Scene) -> None:
     if event.human:
         session.refusals, session.recent_calls = 0, []
         session.turns += 1
+        if not scene.work.dirty:  # What was left uncommitted has been dealt with.
+            scene.work.declared, scene.work.announced = [], []
         boundaries.report_protected(scene)
         boundaries.watch_frozen(scene)
         if scene.config.bundle.requests:

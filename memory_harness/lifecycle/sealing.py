@@ -39,6 +39,7 @@ def notice_rewrite(scene: Scene, *, edited: bool, commands: list[str] | None) ->
 
 
 def take_note(session: Session, progress: Progress) -> None:
+    session.found_stale &= progress.digest == session.progress_digest
     session.progress_stamp, session.progress_digest = progress.stamp, progress.digest
     session.goal = progress.goal[:_GOAL_LENGTH] or session.goal
 

@@ -19,7 +19,7 @@ def segment(project: Project, host: Host, event: Event) -> str:
     if event.tokens and _SMALLEST_PERCENT <= event.percent < 100:
         _learn_window(project, host, event, session)
     percent = event.percent or session.cycle.tokens * 100 // (session.window or 1)
-    stale = session.stale or project.work_among(session.edits)
+    stale = session.stale or session.found_stale or project.work_among(session.edits)
     return f"ctx {percent}% · checkpoint {'stale' if stale else 'fresh'}"
 
 

@@ -82,5 +82,8 @@ def revisions_named(command: str) -> list[str]:
         verb = next((word for word in words[:6] if word in _BRINGS_FILES), "")
         if verb and "git" in words[:3]:
             given = [w.strip("'\"") for w in words[words.index(verb) + 1 :] if w[0] != "-"]
-            named += ["stash"] if verb == "stash" else [w for w in given[:1] if w.isascii()]
+            if verb != "stash":
+                named += [word for word in given[:1] if word.isascii()]
+            elif given[:1] not in (["list"], ["show"]):
+                named.append("stash")
     return [word for word in named if word.isprintable() and word not in ("", ".", "HEAD")]

@@ -100,6 +100,7 @@ def handle(scene: Scene) -> None:
         scene.verdict.refusal = _refusal(scene, facts)
     else:
         _tell_user(scene, facts, verdict, touched_frozen)
+        session.ran_shell = False
         if not event.background_agent:  # Its work belongs to this turn.
             scene.work.close_turn()
             session.close_turn()

@@ -25,9 +25,18 @@ class Interval:
 
     def cleaned(self) -> list[str]:
         """Paths whose uncommitted changes are gone, and not into a commit."""
-        return [
-            path for path in self.changes if path not in self.now.dirty and path not in self.moved
-        ]
+        elsewhere = {*self.now.dirty, *self.moved, *self.committed}
+        return [path for path in self.changes if path not in elsewhere]
+
+    def stashed_unseen(self) -> set[str]:
+        """Paths that were changed and then stashed, both since the earlier look."""
+        held: dict[str, str] = {}
+        for stash in set(self.now.stashes) - set(self.before.stashes):
+            held |= {
+                p: after for p, (_, after) in self.repository.between(f"{stash}^", stash).items()
+            }
+            held |= self.repository.blobs(f"{stash}^3")
+        return {path for path, blob in held.items() if self.before.dirty.get(path) != blob}
 
     def by_file_tools(self, edits: set[str]) -> dict[str, str]:
         own = {path: self.changes[path] for path in edits & self.changes.keys()}

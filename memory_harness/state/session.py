@@ -86,6 +86,7 @@ class Session(Record):
         self.unexamined = False
 
         self.stale = False
+        self.found_stale = False  # Another session left PROGRESS.md behind, and it still is.
         self.was_asked = False
         self.progress_stamp = ""
         self.progress_digest = ""  # As last seen, whoever wrote it.

@@ -33,7 +33,7 @@ class Work(Record):
         self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
         self.stashed: dict[str, str] = {}
-        self.stashed_edits: list[str] = []
+        self.stashed_work: list[str] = []
         self.turn_paths: list[str] = []
         self.did_work = False
 
@@ -64,7 +64,8 @@ class Work(Record):
         self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
         self.unsealed = {path: self.unsealed[path] for path in self.stale}
         self.exact = [path for path in self.exact if path in self.uncommitted]
-        self.turn_paths, self.stashed_edits, self.stashed = [], [], {}
+        self.turn_paths, self.stashed = [], {}
+        self.stashed_work = self.stashed_work if self.tree.stashes else []
 
     def examine(self, project: Project, session: Session) -> list[str]:
         """Look at the tree, and take on the changes that the session explains. Returns them."""
@@ -90,10 +91,13 @@ class Work(Record):
         self, project: Project, session: Session, interval: Interval, edits: set[str]
     ) -> dict[str, str]:
         before, changes = interval.before, interval.changes
-        own = interval.by_file_tools(edits | set(self.stashed_edits))
+        own = interval.by_file_tools(edits)
         if "stash" in session.revisions:
             # What goes into a stash is unchanged when it comes out, and still whose it was.
-            self.stashed_edits = sorted({*self.stashed_edits, *edits} - own.keys())
+            own |= {path: changes[path] for path in self.stashed_work if path in changes}
+            self.stashed_work = sorted(
+                {*self.stashed_work, *interval.stashed_unseen()} - own.keys()
+            )
             self.stashed |= {path: before.dirty[path] for path in interval.cleaned()}
         elif session.ran_shell:
             # Throwing away an earlier turn's work leaves its checkpoint wrong.

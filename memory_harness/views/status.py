@@ -6,12 +6,14 @@ from pydantic import BaseModel
 
 from memory_harness import text
 from memory_harness.lifecycle import by_command, stop
+from memory_harness.lifecycle.facts import left_stale
 from memory_harness.memory.progress import Progress
 from memory_harness.project import Project
 from memory_harness.state import session as sessions
 from memory_harness.state.checkpoints import Latest
 from memory_harness.state.formats import Verification
 from memory_harness.state.runs import Run
+from memory_harness.state.work import Work
 
 _BAR_WIDTH = 20
 
@@ -67,6 +69,7 @@ def gather(project: Project) -> Status:
     facts = stop.gather(scene)
     verdict, reason = stop.judge(facts)
     progress, latest = Progress(project), Latest(project.store)
+    left = left_stale(scene, latest, progress)
     run = Run.latest(project.store)
     sealed = Sealed(id=latest.id, time=text.timestamp(latest.time), age=text.age(latest.time))
     return Status(
@@ -76,7 +79,7 @@ def gather(project: Project) -> Status:
         blockers=progress.blockers,
         branch=scene.work.tree.branch,
         dirty=sorted(scene.work.tree.dirty),
-        stale=scene.work.stale,
+        stale=scene.work.stale or (Work.load(project.store, left.id).stale if left else []),
         checkpoint=sealed if latest.id else None,
         verification=Verification(**run.summary(project, scene.work.tree)) if run else None,
         gauge=_gauge(session) if session and session.window else None,

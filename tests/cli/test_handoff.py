@@ -24,11 +24,11 @@ def test_checkpoint_keeps_the_files_encoding_and_line_endings(box):
 def test_only_a_changed_file_settles_the_session(box, agent, by_agent):
     env = {"CLAUDE_CODE_SESSION_ID": agent.id} if by_agent else {}
     agent.write("cart.py")
-    box.cli("checkpoint", **env)
+    assert ("nothing new" in box.cli("checkpoint", **env)) == by_agent
     assert box.json("status")["stale"] == ["cart.py"]
     box.cli("checkpoint", "--done", "The cart.", **env)
     agent.shell("true memory-harness checkpoint")
-    assert agent.compact("manual").decision == "" and len(box.stored("checkpoint")) == 2
+    assert agent.compact("manual").decision == "" and len(box.stored("checkpoint")) == 2 - by_agent
 
 
 @pytest.mark.parametrize(

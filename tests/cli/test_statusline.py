@@ -64,3 +64,14 @@ def test_the_gauge_learns_the_true_window(box, agent, percent, window):
     agent.prompt()
     gauge = box.json("status")["gauge"]
     assert (gauge["window"], "status line" in gauge["window_source"]) == (window, percent == 41)
+
+
+def test_what_another_session_left_stale_shows_until_it_is_rewritten(box, agent):
+    agent.write("cart.py")
+    agent.end()
+    later = box.agent()
+    later.start()
+    assert "stale" in box.cli("statusline", stdin=payload(later))
+    assert box.json("status")["stale"] == ["cart.py"]
+    later.checkpoint()
+    assert "fresh" in box.cli("statusline", stdin=payload(later))

@@ -336,3 +336,49 @@ def test_an_ignored_progress_file_counts_but_is_not_to_be_committed(box, agent):
     assert "by name: cart.py." in agent.stop().context
     agent.shell("echo 'Next: more' > PROGRESS.md; git add .; git commit -qm x")
     assert agent.stop().raw == ""
+
+
+@pytest.mark.parametrize("between_turns", [False, True])
+def test_shell_work_survives_a_stash(agent, between_turns):
+    agent.checkpoint()
+    agent.shell("echo x >> app.py; touch new.py")
+    agent.shell("git stash -qu")
+    if between_turns:
+        agent.stop()
+        agent.prompt()
+    agent.shell("git stash pop -q")
+    assert "does not cover app.py, new.py." in agent.stop().context
+
+
+def test_an_uncommitted_entry_lapses_once_the_user_has_committed_it(box, agent):
+    for expected in ("left uncommitted", "before you stop"):
+        agent.prompt()
+        agent.write("app.py")
+        agent.checkpoint(more=UNCOMMITTED.format("- app.py"))
+        assert expected in agent.stop().raw
+        box.commit()
+
+
+def test_the_users_edit_while_a_background_agent_runs_is_theirs(box, agent):
+    agent.shell("ls")
+    agent.stop(background_tasks=[{"type": "subagent", "status": "running"}])
+    box.write("mine.py", "x")
+    agent.prompt()
+    assert agent.stop().raw == ""
+
+
+def test_committing_checkpointed_work_on_a_branch_is_no_work(agent):
+    agent.write("app.py")
+    agent.checkpoint(more=UNCOMMITTED.format("- app.py"))
+    agent.stop()
+    agent.prompt()
+    agent.shell("git checkout -qb f && git commit -qam x && git checkout -q main")
+    assert agent.stop().raw == ""
+
+
+def test_a_checkpoint_written_by_a_command_that_was_cut_off_counts(box, agent):
+    agent.write("cart.py")
+    agent.call("Bash", {"command": "write PROGRESS.md; sleep 99"})
+    box.write("PROGRESS.md", progress("Cut off."))
+    agent.fire("interrupt")
+    assert agent.compact("manual").decision == ""
