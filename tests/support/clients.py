@@ -25,6 +25,9 @@ PACKAGES = {
 }
 URL = f"http://127.0.0.1:{namespace.PORT}"
 UNSHARE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
+# Making the namespace turns an ordinary user into its root. The client should see the real ids.
+_OWN_IDS = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}"]
+AS_ONESELF = _OWN_IDS if os.geteuid() else []
 
 # Taken at import, before a test replaces HOME: installers need the machine's own configuration.
 MACHINE_ENV = dict(os.environ)
@@ -140,7 +143,7 @@ class Mock:
             door.settimeout(30)
             inside = [sys.executable, "-I", "-S", namespace.__file__, f"{folder}/door"]
             process = subprocess.Popen(
-                [*UNSHARE, *inside, *command], start_new_session=True, **options
+                [*UNSHARE, *inside, *AS_ONESELF, *command], start_new_session=True, **options
             )
             with door.accept()[0] as channel:
                 (descriptor,) = socket.recv_fds(channel, 1, 1)[1]
