@@ -49,8 +49,9 @@ def seal(project: Project, *, edited: bool) -> str | None:
             scene.session.revisions.append("stash")
             sealing.notice_rewrite(scene, edited=edited, commands=["memory-harness checkpoint"])
             scene.session.held_notices += scene.verdict.notices  # The next hook shows them.
+            stale = scene.work.stale  # Before saving, so that this look uses up the note above.
             scene.save()
-        if scene.work.stale:
+        if stale:
             return None
     if Latest(project.store).digest != progress.digest:
         scene = scene_for(project, None)
