@@ -28,7 +28,7 @@ def main() -> None:
 
         faults.keep_traceback(error)
     finally:
-        os._exit(0)  # Tearing the interpreter down would add a tenth to every step.
+        os._exit(0)  # Tearing the interpreter down would only slow every step.
 
 
 def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:

@@ -66,6 +66,8 @@ def frozen_changes(scene: Scene) -> list[str]:
 
 
 def _committed_back(scene: Scene, path: str) -> bool:
+    from memory_harness.git import ABSENT
+
     origin, tree, repository = (
         scene.work.uncommitted[path],
         scene.work.tree,
@@ -73,8 +75,8 @@ def _committed_back(scene: Scene, path: str) -> bool:
     )
     if not (repository and origin.startswith("@") and origin[1:]) or scene.blind:
         return False
-    now = tree.dirty.get(path) or repository.blobs(tree.head, [path]).get(path, "absent")
-    return now == repository.blobs(origin[1:], [path]).get(path, "absent")
+    now = tree.dirty.get(path) or repository.blobs(tree.head, [path]).get(path, ABSENT)
+    return now == repository.blobs(origin[1:], [path]).get(path, ABSENT)
 
 
 def frozen_concerns(scene: Scene, changed: list[str]) -> list[str]:

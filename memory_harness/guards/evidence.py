@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness import messages, places
-from memory_harness.guards import claims
+from memory_harness.guards import PROSE, claims
 from memory_harness.state.runs import Run
 from memory_harness.verification import approval
 
@@ -14,12 +14,11 @@ if TYPE_CHECKING:
     from memory_harness.scene import Scene
 
 _START_SECONDS = 100
-_PROSE = (".md", ".rst", ".txt", ".adoc")
 
 
 def concerns(scene: Scene) -> list[str]:
     session = scene.session
-    code = [path for path in scene.turn_work if not path.lower().endswith(_PROSE)]
+    code = [path for path in scene.turn_work if not path.lower().endswith(PROSE)]
     if not (scene.config.guards.claims and code):
         return []
     # Whether content changed is settled by now. Only its order against the run is in question.

@@ -7,6 +7,7 @@ comment, a variable, the docs) is far more often talk about it than use of it.
 from __future__ import annotations
 
 from memory_harness.errors import Fault
+from memory_harness.guards import PROSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ _MANIFESTS = (
     *("cargo.toml", "go.mod", "gemfile", "composer.json", "pom.xml", "build.gradle"),
     *("docker-compose", "compose.y", "dockerfile"),
 )
-_PROSE = (".md", ".rst", ".txt", ".adoc")
 _PUNCTUATION = dict.fromkeys(map(ord, "\"'`,;:=<>~^!()[]{}@/|&\\"), " ")
 # Every project imports these, whatever it once rejected them for.
 _EVERYWHERE = frozenset(
@@ -42,7 +42,7 @@ def names_brought(path: str, content: str) -> set[str]:
     base = path.rpartition("/")[2].lower()
     manifest = base.startswith(_MANIFESTS) and not base.endswith(".md")
     found: set[str] = set()
-    if base.endswith(_PROSE) and not manifest:
+    if base.endswith(PROSE) and not manifest:
         return found
     for raw in content.split("\n"):
         if not (

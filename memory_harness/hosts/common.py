@@ -49,6 +49,11 @@ def flatten(value: object, depth: int = 0) -> str:
     return text(value)
 
 
+def request_of(name: str, given: dict[str, Any]) -> str:
+    """What makes two calls the same. The model words a call's description anew each time."""
+    return f"{name} {[v for k, v in given.items() if k != 'description']}"
+
+
 def context_reply(event_name: str, context: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
 

@@ -47,9 +47,9 @@ def window_in_force(project: Project, host: Host, model: str, model_window: int)
 def learn(scene: Scene, estimate: int, passed: int) -> None:
     """The host compacts at `estimate` and did not at `passed`. Keep that if it is a surprise."""
     session, project = scene.session, scene.project
-    trigger = scene.host.window(session.model, session.model_window, project.root).trigger
     if estimate < _SMALLEST_TRIGGER or passed - TOLERANCE < session.trigger < estimate + TOLERANCE:
         return
+    trigger = scene.host.window(session.model, session.model_window, project.root).trigger
     if passed - TOLERANCE < trigger < estimate + TOLERANCE:
         seen = 0
     else:

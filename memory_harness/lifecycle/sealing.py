@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from memory_harness.memory.progress import Progress
     from memory_harness.project import Project
     from memory_harness.scene import Scene
+    from memory_harness.state.checkpoints import Latest
     from memory_harness.state.session import Session
     from memory_harness.state.work import Work
 
@@ -26,10 +27,9 @@ def notice_rewrite(scene: Scene, *, edited: bool, commands: list[str] | None) ->
     from memory_harness.memory.progress import Progress
     from memory_harness.state.checkpoints import Latest
 
-    progress = Progress(project)
-    ours = _is_ours(scene, progress, edited, commands)
+    progress, latest = Progress(project), Latest(project.store)
+    ours = _is_ours(scene, progress, latest, edited, commands)
     if ours:
-        latest = Latest(project.store)
         if latest.digest != progress.digest or latest.session not in ("", session.id):
             seal(project, session, scene.work, progress)
         settle(scene, progress)
@@ -44,9 +44,10 @@ def take_note(session: Session, progress: Progress) -> None:
     session.goal = progress.goal[:_GOAL_LENGTH] or session.goal
 
 
-def _is_ours(scene: Scene, progress: Progress, edited: bool, commands: list[str] | None) -> bool:
+def _is_ours(
+    scene: Scene, progress: Progress, latest: Latest, edited: bool, commands: list[str] | None
+) -> bool:
     from memory_harness import messages
-    from memory_harness.state.checkpoints import Latest
 
     session = scene.session
     if progress.problem:
@@ -55,7 +56,6 @@ def _is_ours(scene: Scene, progress: Progress, edited: bool, commands: list[str]
             scene.verdict.context.append(f"{messages.TAG} {progress.problem}")
     if progress.digest in ("", session.progress_digest):
         return False
-    latest = Latest(scene.project.store)
     if latest.digest == progress.digest and latest.session not in ("", session.id) and not edited:
         if latest.time >= int(session.started):
             scene.verdict.context.append(messages.rewritten_elsewhere(progress.name))
@@ -103,7 +103,7 @@ def settle(scene: Scene, progress: Progress) -> None:
     from memory_harness.guards import drift, secrets
 
     session, work = scene.session, scene.work
-    inherited = committed_entries(scene, scene.head_before)
+    inherited = committed_entries(scene, scene.head_before) if progress.uncommitted else []
     work.declared = [e for e in progress.uncommitted if e in work.declared or e not in inherited]
     work.unsealed.clear()
     session.sealed_digest = progress.digest
@@ -118,10 +118,10 @@ def committed_entries(scene: Scene, head: str) -> list[str]:
     """The `Uncommitted` entries that PROGRESS.md had in a commit."""
     from memory_harness import redact, text
     from memory_harness.errors import Fault
-    from memory_harness.memory.progress import Progress, uncommitted_entries
+    from memory_harness.memory.progress import uncommitted_entries
 
     project = scene.project
-    if not (head and project.repository and Progress(project).uncommitted):
+    if not (head and project.repository):
         return []
     name = project.relative(project.progress) or project.progress
     try:

@@ -55,7 +55,7 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     for edit in tables(given.get("edits")) or [given]:
         call.added += text(edit.get("content") or edit.get("new_string") or edit.get("new_source"))
         call.removed += text(edit.get("old_string"))
-    call.request = f"{name} {[v for k, v in given.items() if k != 'description']}"
+    call.request = common.request_of(name, given)
     call.result = common.flatten(raw.get("tool_response"))
     call.failed = call.result.startswith(_FAILURES)
     return call

@@ -52,7 +52,7 @@ def _call(payload: dict[str, Any], cwd: str) -> Call:
     call.command = text(given.get("command")) if call.kind == "shell" else ""
     call.added = text(given.get("content") or given.get("new_string"))
     call.removed = text(given.get("old_string"))
-    call.request = f"{name} {[v for k, v in given.items() if k != 'description']}"
+    call.request = common.request_of(name, given)
     # The process group differs on every run, and would hide a repeated result.
     call.result = common.flatten(response.get("llmContent")).partition("\nProcess Group PGID:")[0]
     code = call.result[-300:].partition("\nExit Code: ")[2][:1] if call.command else ""
