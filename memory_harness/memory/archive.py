@@ -6,7 +6,7 @@ import datetime
 from itertools import groupby
 
 from memory_harness import text
-from memory_harness.memory import decisions, entries, markdown, superseded
+from memory_harness.memory import decisions, entries, markdown, superseded, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project import ARCHIVE, Project
 
@@ -50,7 +50,7 @@ def collect(project: Project, *, dry_run: bool) -> list[Decision]:
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
         for target, month in groupby(sorted(moving, key=file_for), key=file_for):
-            _add(project, target, {(d.id, d.title): _block(d, lines) for d in month})
+            _add(project, target, [_block(decision, lines) for decision in month])
         gone = {number for decision in moving for number in _span(decision, lines)}
         project.write(
             name, "\n".join(line for n, line in enumerate(lines) if n not in gone).rstrip() + "\n"
@@ -69,7 +69,9 @@ def _block(decision: Decision, lines: list[str]) -> str:
     """The entry as it was written, under a heading that keeps its date and topic."""
     head, own = decision.head, lines[decision.start : decision.end]
     if own[0].lstrip().startswith("|"):
-        own = head.lines
+        # A row means nothing without its header, so it becomes a bullet. That may not hold it all.
+        whole = set(words.runs(own[0])) <= set(words.runs(head.text))
+        own = head.lines + [f"  As written: {own[0].strip()}"] * (not whole)
     if head.kind != "heading" or decision.date not in "\n".join(own):
         topics = [p.title for p in head.parents if p.level > 1 and decision.date not in p.title]
         marks = "#" * max((head.level or 3) - 1, 1)
@@ -77,8 +79,8 @@ def _block(decision: Decision, lines: list[str]) -> str:
     return "\n".join([*own, entries.end_mark(decision.id)])
 
 
-def _add(project: Project, name: str, blocks: dict[tuple[str, str], str]) -> None:
-    """`blocks` is by id and title. The digest is made afresh, since a merge may have doubled it."""
+def _add(project: Project, name: str, blocks: list[str]) -> None:
+    """The digest is made afresh, since a merge may have doubled it."""
     title, existing = f"# Archived decisions, {name[-10:-3]}", project.read(name, masked=False)
     kept = (
         line
@@ -86,10 +88,9 @@ def _add(project: Project, name: str, blocks: dict[tuple[str, str], str]) -> Non
         if line != title and not line.startswith(decisions.DIGEST)
     )
     body = "\n".join(kept).strip()
-    there = {(d.id, d.title) for d in decisions.parse(f"{title}\n{body}", name)}
-    body = "\n\n".join(
-        [body, *(block for key, block in blocks.items() if key not in there)]
-    ).strip()
+    # A crash or a merge can leave an entry in both files. Only its very text shows that.
+    there = f"\n{body}\n"
+    body = "\n\n".join([body, *(b for b in blocks if f"\n{b}\n" not in there)]).strip()
     listed = (
         f"{d.id}: {text.clip(d.title, 100)}" for d in decisions.parse(f"{title}\n{body}", name)
     )

@@ -38,6 +38,7 @@ _REASON_FOLLOWS = re.compile(
 )
 _END = re.compile(r"<!-- end \S+ -->")
 _INLINE_MARK = re.compile(rf" \(superseded by {_ID}\)", re.I)
+_LATER_MARKS = re.compile(rf"{_INLINE_MARK.pattern}|\n- Superseded by: {_ID}", re.I)
 _MARKED = re.compile(
     rf"^\W*[(\[*]superseded[)\]*]|[(\[*]superseded[)\]*]\W*$"
     rf"|superseded by:? \W?{_ID}|^\W*~~.*~~\W*$",
@@ -78,6 +79,11 @@ class Decision:
             or _MARKED.search(head.title or head.text)
             or _MARKED.search(self.title)
         )
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Equal for two copies of an entry. Ids and titles are not: people repeat those."""
+        return self.date, " ".join(_LATER_MARKS.sub("", self.text).split())
 
     def field(self, name: str) -> str:
         return "; ".join(value for value in self.fields.get(name, []) if value)

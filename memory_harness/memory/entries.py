@@ -43,7 +43,7 @@ def all_decisions(project: Project) -> list[Decision]:
     replaced, found = superseded.ids(project), {}
     for name in project.decision_files():
         for decision in decisions.parse(project.read(name), name, replaced):
-            found[decision.id, decision.title, decision.date] = decision
+            found[decision.identity] = decision
     return list(found.values())
 
 

@@ -99,11 +99,11 @@ def _decisions(project: Project) -> Iterator[Finding]:
         detail = f"decisions with nothing rejected: {text.path_list(bare, 5)}"
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
     archived = {
-        (d.id, d.title)
+        d.identity
         for n in project.archived_decisions()
         for d in decisions.parse(project.read(n), n)
     }
-    if back := [d.id for d in active if (d.id, d.title) in archived]:
+    if back := [d.id for d in active if d.identity in archived]:
         detail = f"a merge brought back archived decisions: {text.path_list(back, 5)}"
         yield warning("duplicates", detail, "Run `memory-harness gc`.")
     seen: dict[str, int] = {}
