@@ -22,6 +22,9 @@ def test_a_token_is_masked_even_inside_chinese_text(secret):
         (f"a\n{KEY}\nb", "a\n[redacted]\n\n\n\n\nb"),
         ("连postgres://app:p@ss@db/x", "连postgres://app:[redacted]@db/x"),
         ("redis://:hunter2@db", "redis://:[redacted]@db"),
+        ("mysql://root:p#s?s,(1)@db?to=a@b.co", "mysql://root:[redacted]@db?to=a@b.co"),
+        ("amqp://${USER}:123456@mq", "amqp://${USER}:[redacted]@mq"),
+        ("`ftp://me:p%40ss@host`，找a@b.co", "`ftp://me:[redacted]@host`，找a@b.co"),
     ],
 )
 def test_keys_and_passwords_in_urls_are_masked(text, masked):
@@ -38,6 +41,29 @@ def test_keys_and_passwords_in_urls_are_masked(text, masked):
 )
 def test_what_is_no_secret_stays(text):
     assert redact.redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Open http://localhost:3000?email=a@b.co",
+        "http://localhost:3000#a@b.co",
+        "http://localhost:PORT?email=a@b.co",
+        "http://[::1]:3000?email=a@b.co",
+        "https://shop.example?at=12:30&to=a@b.co",
+        "http://localhost:3000,admin@b.co",
+        "打开http://localhost:3000，账号admin@b.co",
+        "打开https://shop.example，邮箱:admin@b.co",
+        '["http://localhost:3000","a@b.co"]',
+        "[shop](https://shop.example):admin@b.co",
+        "docker://alpine:3.20@sha256:beefdbd8a1da6d2915566fde36db9db0",
+    ],
+)
+def test_an_ordinary_url_is_stored_as_typed(box, text):
+    box.cli("checkpoint", "--next", text)
+    box.cli("decide", "Log in", "--why", text, "--rejected", "r")
+    assert text in box.read("PROGRESS.md") and text in box.read("DECISIONS.md")
+    assert redact.secret_lines(text) == []
 
 
 def test_nothing_stored_or_said_holds_a_secret(box, agent):
