@@ -1,0 +1,338 @@
+"""What release 1 left on users' machines, and what it made public, against the present code.
+
+fixtures/release-1 is a record of that release. It is never regenerated.
+"""
+
+import importlib.util
+import json
+import math
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from memory_harness import __version__
+from memory_harness.cli.main import main
+from tests.support.sandbox import Reply, progress
+
+RELEASE = Path(__file__).parent / "fixtures/release-1"
+DATA = ".local/share/memory-harness"
+SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+}
+EVENTS = {
+    "claude": ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "PreCompact", "Stop"),
+    "codex": ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop"),
+    "gemini": ("BeforeAgent", "BeforeTool", "AfterTool", "PreCompress", "AfterAgent"),
+}
+JSON_TYPES = {
+    **{dict: "object", list: "array", str: "string", bool: "boolean"},
+    **{int: "integer", float: "number", type(None): "null"},
+}
+
+
+def released(name):
+    return json.loads((RELEASE / f"{name}.json").read_text())
+
+
+@pytest.fixture
+def upgraded(bare):
+    """A project whose executables are those of release 1, pointed at the present package."""
+    bare.cli("init")
+    packages = Path(importlib.util.find_spec("memory_harness").origin).parents[1]
+    for source in (RELEASE / "hooks").iterdir():
+        script = source.read_text()
+        for name, value in (("python", sys.executable), ("packages", str(packages))):
+            script = script.replace(f"\n{name}=\n", f"\n{name}={shlex.quote(value)}\n")
+        folder = "bin" if source.name == "memory-harness" else "hooks"
+        path = bare.home / DATA / folder / source.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(script)
+        path.chmod(0o755)
+    bare.write("PROGRESS.md", progress())
+    bare.write(".agent-memory/boot/90-freeze.md", "- `app.py` is generated\n")
+    return bare
+
+
+class Client:
+    """Runs the commands that it finds in the settings of release 1, as its host would."""
+
+    def __init__(self, box, host, variant=""):
+        self.box, self.host = box, host
+        self.transcript = box.folder / "transcript.jsonl"
+        box.write(SETTINGS[host], (RELEASE / f"settings/{host}{variant}.json").read_bytes())
+        box.commit()
+        self.settings = json.loads(box.read(SETTINGS[host]))
+
+    def run(self, command, **fields):
+        payload = {"session_id": "one", "cwd": str(self.box.root)}
+        payload |= {"transcript_path": str(self.transcript), **fields}
+        done = subprocess.run(
+            ["/bin/sh", "-c", command],
+            input=json.dumps(payload).encode(),
+            cwd=self.box.root,
+            env=self.box.env,
+            capture_output=True,
+            timeout=60,
+        )
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+    def fire(self, event, **fields):
+        (group,) = self.settings["hooks"][event]
+        (hook,) = group["hooks"]
+        return Reply(self.run(hook["command"], hook_event_name=event, **fields))
+
+    def write(self, name, content):
+        """Returns the gate's reply if it objected, and otherwise the step's."""
+        _, before, after, _, _ = EVENTS[self.host]
+        given = {"file_path": str(self.box.root / name), "content": content}
+        tool, given, result = {
+            "claude": ("Write", given, "ok"),
+            "codex": ("apply_patch", {"command": f"*** Add File: {name}\n+x"}, "Exit code: 0"),
+            "gemini": ("write_file", given, {"llmContent": "ok"}),
+        }[self.host]
+        call = {"tool_name": tool, "tool_input": given}
+        if (gate := self.fire(before, **call)).decision:
+            return gate
+        self.box.write(name, content)
+        call["tool_response"] = result
+        return self.fire(after, **({"tool_calls": [call]} if self.host == "claude" else call))
+
+    def pass_the_threshold(self):
+        usage = {"input_tokens": 130_000}
+        row = {
+            "claude": {"type": "assistant", "message": {"usage": usage}},
+            "codex": {
+                "type": "token_usage_record",
+                "payload": {"usage": {"total_tokens": 170_000}},
+            },
+            "gemini": {"type": "gemini", "tokens": {"total": 350_000}},
+        }[self.host]
+        self.transcript.write_text(json.dumps(row) + "\n")
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_the_released_hooks_carry_a_whole_turn(upgraded, host):
+    client, (prompt, _, _, compact, stop) = Client(upgraded, host), EVENTS[host]
+    model = {"model": "claude-sonnet-4-6"} if host == "claude" else {}
+    opening = client.fire("SessionStart", source="startup", **model).context
+    assert "Write the cart." in opening + client.fire(prompt, prompt="Do it.").context
+
+    denial = client.write("app.py", "changed\n")
+    assert denial.decision == "deny" and "is generated" in denial.reason
+
+    assert client.write("cart.py", "cart = []\n").raw == ""
+    client.pass_the_threshold()
+    assert "Update PROGRESS.md" in client.write("tax.py", "rate = 1\n").context
+
+    refusal = client.fire(stop)
+    assert "cart.py" in (refusal.context if host == "claude" else refusal.reason)
+    client.write("PROGRESS.md", progress("Test the cart."))
+    upgraded.commit()
+    assert client.fire(stop).raw == ""
+    assert upgraded.verdicts("stop") == ["refuse", "allow"]
+
+    client.fire(compact, trigger="manual")
+    assert upgraded.verdicts("pre-compact") == ["allow"]
+    assert len(upgraded.json("status")["sessions"]) == 1
+    client.fire("SessionEnd", reason="other")
+    assert upgraded.json("status")["sessions"] == []
+
+
+@pytest.mark.parametrize(("variant", "theirs"), [("-statusline", ""), ("-two-lines", "mine | ")])
+def test_the_released_status_line_shows_the_gauge(upgraded, variant, theirs):
+    client = Client(upgraded, "claude", variant)
+    command = client.settings["statusLine"]["command"]
+    shown = client.run(command, context_window={"used_percentage": 42})
+    assert shown.startswith(theirs) and "42%" in shown
+
+
+def test_the_released_command_shim_runs_commands_and_passes_on_their_status(upgraded):
+    shim = f"~/{DATA}/bin/memory-harness"
+    assert json.loads(upgraded.sh(f"{shim} status --json"))["next"] == "Write the cart."
+    said = upgraded.sh(f"{shim} no-such-command 2>&1; echo status $?")
+    assert said.startswith("Usage: memory-harness ") and said.endswith("status 2\n")
+
+
+def test_the_package_runs_as_a_module_and_main_takes_a_program_name(bare, capsys):
+    said = bare.sh(f"{shlex.quote(sys.executable)} -I -m memory_harness --version")
+    assert said.split()[-1] == __version__
+    with pytest.raises(SystemExit) as ended:
+        main(["--help"], prog_name="other-name")
+    assert ended.value.code == 0 and capsys.readouterr().out.startswith("Usage: other-name ")
+
+
+def commands_in(settings):
+    found = (
+        {("statusLine", settings["statusLine"]["command"])} if "statusLine" in settings else set()
+    )
+    for event, groups in settings["hooks"].items():
+        found |= {(event, hook["command"]) for group in groups for hook in group["hooks"]}
+    return found
+
+
+@pytest.mark.parametrize("name", [*SETTINGS, "claude-statusline", "claude-two-lines"])
+def test_install_still_writes_each_released_command_byte_for_byte(bare, name):
+    host, _, variant = name.partition("-")
+    if variant == "two-lines":
+        theirs = {"statusLine": {"type": "command", "command": "echo mine"}}
+        bare.write(SETTINGS[host], json.dumps(theirs))
+    bare.cli("install", "--host", host, *["--statusline"] * bool(variant))
+    written = commands_in(json.loads(bare.read(SETTINGS[host])))
+    assert commands_in(released(f"settings/{name}")) - written == set()
+
+
+def command_line(command=main, name="memory-harness", parent=None):
+    """Each command, flag and argument. An argument goes by its place: no caller names it."""
+    context = click.Context(command, parent, **command.context_settings)
+    found, place = {name: {}}, 0
+    for parameter in command.get_params(context):
+        kind, is_option = parameter.type, isinstance(parameter, click.Option)
+        place += not is_option
+        takes_value = not (is_option and (parameter.is_flag or parameter.count))
+        facts = {
+            "takes_value": takes_value,
+            "repeatable": parameter.multiple or parameter.nargs == -1,
+            "required": parameter.required,
+            "default": parameter.to_info_dict()["default"] or None,
+        }
+        if takes_value:
+            facts["type"] = kind.name
+        if isinstance(kind, click.Choice):
+            facts["enum"] = list(kind.choices)
+        if isinstance(kind, click.IntRange):
+            bounds = {"minimum": kind.min, "maximum": kind.max}
+            facts |= {bound: value for bound, value in bounds.items() if value is not None}
+        for label in parameter.opts + parameter.secondary_opts if is_option else [f"<{place}>"]:
+            found[f"{name} {label}"] = facts
+    for child in command.list_commands(context) if isinstance(command, click.Group) else ():
+        found |= command_line(command.get_command(context, child), f"{name} {child}", context)
+    return found
+
+
+def config_keys(box):
+    """Each key, with what the schema allows and the value in force when it is not set."""
+    schema = json.loads(box.cli("config", "--schema"))
+
+    def walk(node, value, path):
+        if "$ref" in node:
+            node = schema["$defs"][node["$ref"].rpartition("/")[2]] | node
+        for key, child in node.get("properties", {}).items():
+            yield from walk(child, value[key], [*path, key])
+        if "properties" not in node:
+            facts = {k: v for k, v in node.items() if k not in ("title", "description")}
+            yield ".".join(path), facts | {"in_force": value}
+
+    return dict(walk(schema, box.json("config"), []))
+
+
+def broken_promises(old, new):
+    """More choices, wider bounds and fewer demands break nothing. Any other change does."""
+
+    def holds(fact, was, now):
+        if fact == "enum":
+            return now is None or (was is not None and set(was) <= set(now))
+        if fact in ("minimum", "maximum"):
+            sign = 1 if fact == "maximum" else -1
+            was, now = (math.inf if bound is None else sign * bound for bound in (was, now))
+            return was <= now
+        return was == now or (fact, now) in (("required", False), ("repeatable", True))
+
+    broken = [f"{name} has gone" for name in old if name not in new]
+    for name in old.keys() & new.keys():
+        for fact in {*old[name], "enum", "minimum", "maximum"}:
+            was, now = old[name].get(fact), new[name].get(fact)
+            if not holds(fact, was, now):
+                broken.append(f"{name}: {fact} was {was!r} and is {now!r}")
+    for name in new.keys() - old.keys():
+        if new[name].get("required") and name.rpartition(" ")[0] in old:
+            broken.append(f"{name} is new and required")
+    return sorted(broken)
+
+
+def test_every_released_command_flag_and_argument_is_taken_as_before():
+    assert broken_promises(released("commands"), command_line()) == []
+
+
+def test_every_released_config_key_keeps_its_default_and_its_values(box):
+    assert broken_promises(released("config"), config_keys(box)) == []
+
+
+def shape(value, path):
+    """Each place in a JSON value, with its type."""
+    yield path, JSON_TYPES[type(value)]
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from shape(child, f"{path}.{key}")
+    elif isinstance(value, list):
+        for child in value:
+            yield from shape(child, f"{path}[]")
+
+
+def json_keys(box):
+    """The types at each place of every public JSON, in a project that leaves nothing empty."""
+    box.write("extra.md", "More to know.\n")
+    box.configure('bundle.include = ["extra.md"]')
+    box.cli("decide", "Keep carts in SQLite", "--why", "One file", "--rejected", "Redis: a service")
+    box.cli("task", "add", "Discounts", "--accept", "An expired code is refused")
+    box.cli("task", "done", "T1")
+    box.cli("skill", "new", "release", "--description", "Cut a release", "--step", "Tag it")
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
+    agent.write("cart.py", tokens=50_000)
+    box.cli("verify", "--", "true")
+    agent.checkpoint(more="\n## Blockers\nThe tax rates are missing.\n")
+    agent.write("tax.py")
+    agent.stop()
+    commands = ("status", "doctor", "config", "task list", "skill list", "drill")
+    outputs = [(command, box.json(*command.split())) for command in commands]
+    outputs += [
+        ("recall", box.json("recall", "carts")),
+        ("config --schema", json.loads(box.cli("config", "--schema"))),
+        ("ledger.json", json.loads(box.read(".agent-memory/state/ledger.json"))),
+    ]
+    rows = box.read(".agent-memory/state/events.jsonl").splitlines()
+    outputs += [("events.jsonl", json.loads(row)) for row in rows]
+    box.write("PROGRESS.md", b"\xff\0\xfe")
+    outputs.append(("status", {"problems": box.json("status")["problems"]}))
+    found = {}
+    for name, value in outputs:
+        for path, kind in shape(value, f"{name}: $"):
+            found.setdefault(path, set()).add(kind)
+    return {path: {"types": sorted(kinds)} for path, kinds in found.items()}
+
+
+def test_every_released_json_key_is_there_with_its_type(box):
+    assert broken_promises(released("json-keys"), json_keys(box)) == []
+
+
+def test_commands_exit_with_the_documented_codes(box):
+    def status(*arguments):
+        with box.spawn(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            return run.wait()
+
+    codes = {
+        "success": status("task", "list"),
+        "a fault": status("task", "start", "T9"),
+        "wrong usage": status("decide", "No reason given"),
+        "an unanswered drill": status("drill"),
+        "the check's own": status("verify", "--", "exit 7"),
+    }
+    box.configure("verify.timeout = 1")
+    codes["a timeout"] = status("verify", "--", "sleep", "60")
+    assert list(codes.values()) == [0, 1, 2, 1, 7, 124], codes
+
+
+def test_doctor_exits_0_on_warnings_and_1_on_a_fault(box):
+    box.write(".agent-memory/boot/unnumbered.md", "Never loaded.\n")
+    levels = {finding["level"] for finding in box.json("doctor", status=0)["findings"]}
+    assert levels == {"ok", "warning"}
+    box.configure("gauge.percent = 'most'")
+    assert box.json("doctor", status=1)["ok"] is False
