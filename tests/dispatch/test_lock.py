@@ -1,0 +1,53 @@
+"""Hooks of one session that run at once, with the overlap forced so that luck plays no part."""
+
+import shlex
+import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+
+from tests.support.sandbox import wait_until
+
+STALLING_GIT = """#!/bin/sh
+if mkdir "${{0%/*}}/stalled" 2>/dev/null; then
+    until [ -e "${{0%/*}}/go" ]; do sleep 0.02; done
+fi
+exec {git} "$@"
+"""
+
+
+def overlapping(agent, first, others):
+    """Stall `first` in git, between reading the session and saving it, and run `others` meanwhile.
+
+    Hooks that wait their turn cannot finish by then, so `first` is let go after a second anyway.
+    """
+    folder, path = agent.box.folder / "bin", agent.env["PATH"]
+    folder.mkdir()
+    (folder / "git").write_text(
+        STALLING_GIT.format(git=shlex.quote(shutil.which("git", path=path)))
+    )
+    (folder / "git").chmod(0o755)
+    agent.env["PATH"] = f"{folder}:{path}"
+    with ThreadPoolExecutor(1 + len(others)) as pool:
+        try:
+            runs = [pool.submit(first)]
+            wait_until((folder / "stalled").exists)
+            runs += [pool.submit(other) for other in others]
+            wait(runs[1:], timeout=1)
+        finally:
+            (folder / "go").touch()
+    return [run.result() for run in runs]
+
+
+def test_edits_that_subagents_report_during_another_hook_are_all_named_at_the_stop(agent):
+    names = ["cart.py", "tax.py", "stock.py"]
+    edits = [partial(agent.write, name, agent_id=name) for name in names]
+    request, *_ = overlapping(agent, partial(agent.read, tokens=130_000), edits)
+    assert "checkpoint" in request.context
+    refusal = agent.stop().context
+    assert [name for name in names if name in refusal] == names
+
+
+def test_stops_at_once_are_refused_no_more_often_than_the_limit(agent):
+    agent.write("cart.py")
+    replies = overlapping(agent, agent.stop, [agent.stop] * 3)
+    assert sum("cart.py" in reply.context for reply in replies) == 3
