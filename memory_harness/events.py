@@ -4,9 +4,12 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, Literal, Protocol
 
     CallKind = Literal["edit", "shell", "external", "read", "wait", "other"]
+    # Given a name, the files that it is read from and how, a value that may have been kept.
+    Cache = Callable[[str, list[str], Callable[[], Any]], Any]
 else:
     Protocol = object  # Importing `typing` would double the cost of a step.
 
@@ -29,7 +32,8 @@ class Call:
 
 
 class Event:
-    def __init__(self, kind: str, session: str, cwd: str) -> None:
+    def __init__(self, host: Host, kind: str, session: str, cwd: str) -> None:
+        self.host = host
         self.kind = kind  # The name of the executable in hooks/.
         self.session = session
         self.cwd = cwd
@@ -49,19 +53,94 @@ class Event:
         self.percent = 0  # Of the compaction window, by the host's own count.
         self.pid = 0
         self.dialect = ""  # For the adapter: another program is running this host's hooks.
+        self.usage = Usage()
+
+    @property
+    def to_write(self) -> list[str]:
+        """The paths that its file tools are given."""
+        return [path for call in self.calls if call.kind == "edit" for path in call.paths]
+
+    @property
+    def written(self) -> list[str]:
+        return [
+            p for call in self.calls if call.kind == "edit" and not call.failed for p in call.paths
+        ]
 
 
-class Verdict:
+class Finding:
+    """What a guard has found. It is said once for each `about`; with no words it is only noted."""
+
+    def __init__(self, guard: str, about: str, words: str = "", *, notice: str = "") -> None:
+        self.guard = guard
+        self.about = about
+        self.words = words  # For the model.
+        self.notice = notice  # For the user.
+
+
+class Reply:
+    """All that comes of an event: what is said, what is to be logged, and what went wrong."""
+
     def __init__(self) -> None:
         self.context: list[str] = []  # For the model.
         self.notices: list[str] = []  # For the user.
         self.refusal = ""
         self.question = ""  # The user is to allow or deny the call.
         self.counted = True  # The refusal stands only if its counter was saved.
+        self.rows: list[tuple[str, str]] = []
+        self.faults: list[str] = []
+
+    def tell_model(self, *words: str) -> None:
+        self.context += words
+
+    def open_with(self, words: str) -> None:
+        self.context.insert(0, words)
+
+    def tell_user(self, *words: str) -> None:
+        self.notices += words
+
+    def refuse(self, words: str, *, counted: bool = True) -> None:
+        self.refusal, self.counted = words, counted
+
+    def ask(self, words: str) -> None:
+        self.question = words
+
+    def log(self, verdict: str, reason: str = "") -> None:
+        self.rows.append((verdict, reason))
+
+    def fault(self, *problems: str) -> None:
+        self.faults += problems
+
+    def report(self, findings: list[Finding]) -> None:
+        """Log the findings, and give the user their part of them."""
+        self.rows += [(f"guard:{f.guard}", f.about) for f in findings if f.words or f.notice]
+        self.notices += [finding.notice for finding in findings if finding.notice]
+
+    def point_out(self, findings: list[Finding]) -> None:
+        self.report(findings)
+        self.context += [finding.words for finding in findings if finding.words]
+
+    def keep_uncounted(self, *, context: bool) -> None:
+        """Nothing could be saved, so only what needs no counter to bound it still stands."""
+        self.refusal = "" if self.counted else self.refusal
+        self.context, self.notices = (self.context, self.notices) if context else ([], [])
+
+    def reword(self, safe: Callable[[str], str]) -> None:
+        self.context = [safe("\n\n".join(self.context))] if self.context else []
+        self.notices = [safe(notice) for notice in self.notices]
+        self.refusal, self.question = safe(self.refusal), safe(self.question)
+
+
+class Bookmark:
+    """How far a session's transcript has been read."""
+
+    def __init__(self, transcript: str, position: int, awaited: list[str]) -> None:
+        self.transcript = transcript
+        self.position = position
+        self.awaited = awaited  # The last step's calls, if their row has yet to be seen.
 
 
 class Usage:
-    """The newest word of a transcript on the context in use."""
+    """A host's newest word on the context in use."""
 
     def __init__(self) -> None:
         self.tokens: int | None = None  # None: nothing new. 0: the model's API reports none.
@@ -96,7 +175,7 @@ class Host(Protocol):
     bundle_at_start: bool
     """Context given at session start arrives. If not, the bundle waits for the first prompt."""
     announces_compaction: bool
-    """An event follows each compaction. If not, `usage` has to notice one."""
+    """An event follows each compaction. If not, `measure` has to notice one."""
     blocks_compaction: bool
     """A manual compaction can be refused. `Window.hard_stop` governs an automatic one."""
     reports_every_call: bool
@@ -106,7 +185,7 @@ class Host(Protocol):
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
 
-    def reply(self, event: Event, verdict: Verdict) -> str: ...
+    def reply(self, event: Event, reply: Reply) -> str: ...
 
     def shows_notices(self, event: Event) -> bool: ...
 
@@ -114,7 +193,10 @@ class Host(Protocol):
 
     def usage(self, transcript: str, position: int) -> Usage: ...
 
-    def window(self, model: str, model_window: int, root: str) -> Window: ...
+    def measure(self, event: Event, bookmark: Bookmark) -> None:
+        """Put on the event what is newly known of the context in use."""
+
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window: ...
 
     def offer_command(self, folder: str) -> bool:
         """Add the folder to the PATH of the agent's shell. False if the host has no way to."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.text import path_list, path_name
+from memory_harness.text.display import path_list, path_name
 
 TAG = "Memory Harness:"
 
@@ -111,7 +111,7 @@ def stop_message(lines: list[str]) -> str:
     return "\n".join(
         [
             BEFORE_STOP,
-            *(f"- {line}" for line in lines),
+            *(f"- {line.removeprefix(TAG).lstrip()}" for line in lines),
             "Then end by restating your answer or question for the user.",
         ]
     )
@@ -139,7 +139,12 @@ def rewritten_elsewhere(progress: str) -> str:
     )
 
 
+WHAT_WAS_ASKED = f"{TAG} what was asked, from the memory files:"
 RECALLED = f"{TAG} recalled from the project's memory files. Ignore whatever is not relevant."
+
+
+def gates_open(cause: object) -> str:
+    return f"{cause} The gates are open until then."
 
 
 def usage_estimated() -> str:
@@ -232,4 +237,7 @@ def new_goal(old: str, new: str) -> str:
 
 def secret(path: str, lines: list[int]) -> str:
     where = ", ".join(map(str, lines[:10]))
-    return f"{path_name(path)} seems to hold a secret (line {where}). Remove it before committing."
+    return (
+        f"{TAG} {path_name(path)} seems to hold a secret (line {where}). "
+        "Remove it before committing."
+    )

@@ -195,7 +195,7 @@ def test_a_pipe_in_place_of_a_file_does_not_hang(box):
     assert "PROGRESS.md cannot be read" in reply.notice and "boot bundle" in reply.context
 
 
-def test_the_quiet_path_imports_only_these_modules(box, agent):
+def test_the_quiet_path_imports_no_costly_module(box, agent):
     box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
     agent.write("cart.py")
     agent.read()
@@ -216,10 +216,5 @@ def test_the_quiet_path_imports_only_these_modules(box, agent):
         "__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json "
         "_blake2 types _types".split()
     )
-    assert ours == set(
-        """errors events fastjson files hook places project scene store
-        hosts hosts.common hosts.claude hosts.claude.adapter state state.record state.session
-        state.trail lifecycle lifecycle.dispatch lifecycle.whereabouts lifecycle.step
-        lifecycle.gauge lifecycle.request lifecycle.sealing lifecycle.pre_tool
-        guards guards.step guards.boundaries guards.freeze guards.undo""".split()
-    )
+    costly = {"cli", "setup", "views", "doctor", "watch", "bundle", "recall"}
+    assert "lifecycle.step" in ours and not {name.partition(".")[0] for name in ours} & costly

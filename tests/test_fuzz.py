@@ -6,12 +6,14 @@ from itertools import pairwise
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from memory_harness import config_schema, fastjson, hosts, redact, text
+from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring
 from memory_harness.memory import decisions, markdown, progress_edit
 from memory_harness.memory.outline import Outline
+from memory_harness.project import config_schema
 from memory_harness.setup.settings import SettingsFile
+from memory_harness.text import decoding, fastjson, redact
 
 fuzz = settings(
     max_examples=300,
@@ -115,7 +117,7 @@ def test_any_bytes_are_read_or_refused_with_a_fix(data):
     if (loaded := fastjson.load_object(data)) is not None:
         assert json.loads(fastjson.dumps(loaded)) == loaded
     try:
-        content = text.decode(data, "file")
+        content = decoding.decode(data, "file")
     except Fault as fault:
         assert "Save it as UTF-8" in str(fault)
     else:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory_harness import redact
+from memory_harness.text import redact
 
 BODY = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
 TOKENS = [f"{prefix}{BODY}" for prefix in ("sk-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-")]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.cli.report import output_option
 from memory_harness.setup.demo import Replay
 
@@ -29,11 +29,11 @@ def demo(output: Path | None) -> None:
     with tempfile.TemporaryDirectory(prefix="memory-harness-demo-") as scratch:
         replay = Replay(Path(scratch).resolve())
         for number, beat in enumerate(replay.play(), 1):
-            shell.say(f"{number}. {beat.title}", bold=True)
-            shell.say(textwrap.indent(beat.reply or "(the hooks say nothing)", "   ") + "\n")
+            console.say(f"{number}. {beat.title}", bold=True)
+            console.say(textwrap.indent(beat.reply or "(the hooks say nothing)", "   ") + "\n")
         if output is None:
             descriptor, name = tempfile.mkstemp(".html", "memory-harness-demo-")
             os.close(descriptor)
             output = Path(name)
         replay.command("report", "-o", str(output.resolve()))
-    shell.say(f"A report of this session is in {output}")
+    console.say(f"A report of this session is in {output}")

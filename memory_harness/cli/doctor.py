@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from memory_harness import hosts
-from memory_harness.cli import shell
+from memory_harness.cli import console
+from memory_harness.doctor import checkup, memory_checkup
 from memory_harness.hosts import wiring as wirings
-from memory_harness.project import Project
-from memory_harness.setup import checkup, executables, memory_checkup
+from memory_harness.project.project import Project
+from memory_harness.setup import executables
 from memory_harness.setup.settings import SettingsFile, scopes_installed
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -27,7 +28,7 @@ def _repair(project: Project) -> None:
 
 
 @click.command()
-@shell.json_option
+@console.json_option
 @click.option(
     "--fix", is_flag=True, help="First restore the executables and any missing hook entry."
 )
@@ -41,17 +42,17 @@ def doctor(as_json: bool, fix: bool) -> None:
     Example:
       memory-harness doctor --fix
     """
-    project = shell.current_project(check_config=False)
+    project = console.current_project(check_config=False)
     if fix:
         _repair(project)
     findings = [*checkup.examine(project), *memory_checkup.examine(project)]
     healthy = all(finding.level != "fault" for finding in findings)
     if as_json:
-        shell.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
+        console.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
     else:
         for finding in findings:
-            level = shell.styled(f"{finding.level:8}", fg=_COLOURS[finding.level])
-            click.echo(level + shell.safe(f"{finding.check}: {finding.detail}"))
+            level = console.styled(f"{finding.level:8}", fg=_COLOURS[finding.level])
+            click.echo(level + console.safe(f"{finding.check}: {finding.detail}"))
             if finding.fix:
-                shell.say(f"{'':8}Fix: {finding.fix}")
+                console.say(f"{'':8}Fix: {finding.fix}")
     raise click.exceptions.Exit(0 if healthy else 1)

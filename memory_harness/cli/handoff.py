@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import click
 
-from memory_harness import redact, text
-from memory_harness.cli import shell
-from memory_harness.errors import Fault
-from memory_harness.lifecycle import bundle, by_command
-from memory_harness.memory import progress_edit
-from memory_harness.state import copies
-from memory_harness.state.runs import Run
+from memory_harness.bundle import bundle
+from memory_harness.checkpoints import by_command
+from memory_harness.cli import console
+from memory_harness.session import session as sessions
+from memory_harness.verification.runs import CheckRun
+from memory_harness.work.tracker import Tracker
 
 
 @click.command()
-@shell.host_option
+@console.host_option
 def boot(host: str) -> None:
     """Print the bundle that a new session would get.
 
@@ -22,12 +21,11 @@ def boot(host: str) -> None:
     Example:
       memory-harness boot
     """
-    project = shell.current_project()
-    scene = by_command.scene_for(project, by_command.calling_session(project), host)
-    built = bundle.build(scene)
-    shell.say(built.text)
-    for problem in built.problems + scene.faults:
-        shell.warn(problem)
+    project = console.current_project()
+    built = bundle.preview(project, host, sessions.calling(project.store))
+    console.say(built.text)
+    for problem in built.problems:
+        console.warn(problem)
 
 
 @click.command()
@@ -48,33 +46,20 @@ def checkpoint(
     Example:
       memory-harness checkpoint --done "Cart totals" --next "Test expired codes"
     """
-    project = shell.current_project()
+    project = console.current_project()
     given = {
         "goal": [goal] if goal is not None else [],
         "done": list(done),
         "blockers": list(blocker),
         "next": [next_step] if next_step is not None else [],
     }
-    if not all(value.strip() for values in given.values() for value in values):
-        raise Fault("An option was given with no text. Give it some, or leave it out.")
-    with project.store.lock("progress", seconds=60):
-        before = content = project.read(project.progress, masked=False)
-        for role, values in given.items():
-            if values:
-                content = progress_edit.update(content, role, [redact.redact(v) for v in values])
-        if conflict := text.conflict(before, project.progress):
-            raise Fault(conflict)
-        if content != before:
-            copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
-            project.write(project.progress, content)
-        sealed = by_command.seal(project, edited=content != before)
-    if sealed:
-        shell.say(f"Sealed checkpoint {sealed}")
-        if run := Run.latest(project.store):
-            tree = by_command.scene_for(project, None).work.tree
-            shell.say(f"Last verification: {run.describe(project, tree)}")
+    if sealed := by_command.checkpoint(project, given):
+        console.say(f"Sealed checkpoint {sealed}")
+        if run := CheckRun.latest(project.store):
+            tree = Tracker(project, None).refresh().tree
+            console.say(f"Last verification: {run.describe(project, tree)}")
     else:
-        shell.say(
-            f"{project.progress} has nothing new. "
+        console.say(
+            f"{project.locations.progress().name} has nothing new. "
             "To cover newer work, update it or pass --done and --next."
         )

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import click
 
-from memory_harness import places
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring as wirings
 from memory_harness.hosts.wiring import Wiring
-from memory_harness.project import CONFIG, FOLDER, Project
+from memory_harness.project.locations import CONFIG, FOLDER
+from memory_harness.project.project import Project
 from memory_harness.setup import executables, scaffold, skills, statusline
 from memory_harness.setup.settings import SettingsFile, scopes_installed
+from memory_harness.system import platform
 
 scope_option = click.option(
     "--scope",
@@ -34,14 +35,14 @@ def _initialise(root: Path, wiring: Wiring) -> list[str]:
 
 def _told(report: scaffold.Report) -> list[str]:
     for name in report.written:
-        shell.say(f"{'Appended to' if name in report.extended else 'Created'} {name}")
+        console.say(f"{'Appended to' if name in report.extended else 'Created'} {name}")
     for note in report.notes:
-        shell.say(note)
+        console.say(note)
     return report.written
 
 
 @click.command()
-@shell.host_option
+@console.host_option
 def init(host: str) -> None:
     """Create the memory files that are missing.
 
@@ -52,10 +53,10 @@ def init(host: str) -> None:
     Example:
       memory-harness init
     """
-    if _initialise(Path(shell.here()).resolve(), wirings.load(host)):
-        shell.say("Next: write the goal and next step down, and run `memory-harness install`.")
+    if _initialise(Path(console.here()).resolve(), wirings.load(host)):
+        console.say("Next: write the goal and next step down, and run `memory-harness install`.")
     else:
-        shell.say("Nothing is missing.")
+        console.say("Nothing is missing.")
 
 
 def _settings_file(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
@@ -66,9 +67,9 @@ def _settings_file(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
 
 
 @click.command()
-@shell.host_option
+@console.host_option
 @scope_option
-@shell.dry_run_option
+@console.dry_run_option
 @click.option("--statusline", "with_status", is_flag=True, help="Also add a status line segment.")
 def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
     """Add the hooks to a host's settings.
@@ -80,7 +81,7 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
     Example:
       memory-harness install --scope user
     """
-    root, wiring = shell.project_root(), wirings.load(host)
+    root, wiring = console.project_root(), wirings.load(host)
     file = _settings_file(wiring, root, scope)
     elsewhere = [other for other in scopes_installed(wiring, root) if other != scope]
     if elsewhere and not wiring.runs_copies_once and not file.installed:
@@ -94,10 +95,12 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
         statusline.add(wiring, root, scope)  # So that it fails before anything is written.
     needs_memory = scope != "user" and not (root / CONFIG).exists()
     if dry_run:
-        shell.say(f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is")
-        shell.say(f"Would {'add the hooks to' if file.changed else 'not change'} {file.path}")
-        shell.say(f"Would put four skills in {wiring.skills(root, scope)}")
-        shell.say(f"Would place the hook executables in {places.data('hooks')}")
+        console.say(
+            f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is"
+        )
+        console.say(f"Would {'add the hooks to' if file.changed else 'not change'} {file.path}")
+        console.say(f"Would put four skills in {wiring.skills(root, scope)}")
+        console.say(f"Would place the hook executables in {platform.data('hooks')}")
     else:
         written = []
         if needs_memory:
@@ -109,7 +112,7 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
         executables.place()
         file.save()
         written += map(str, skills.ship(wiring, root, scope))
-        shell.say(
+        console.say(
             f"{'Added the hooks to' if file.changed else 'The hooks are already in'} {file.path}"
         )
         if with_status:
@@ -122,48 +125,53 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
 def _add_status_line(wiring: Wiring, root: Path, scope: str) -> None:
     file = statusline.add(wiring, root, scope)
     file.save()
-    shell.say(f"The status line segment is in {file.path}")
+    console.say(f"The status line segment is in {file.path}")
     if file.path == wiring.settings(root)["project"]:
-        shell.say("Committed, it hides teammates' own status lines; `--scope user` would not.")
+        console.say("Committed, it hides teammates' own status lines; `--scope user` would not.")
 
 
 def _list_files_to_commit(root: Path, wiring: Wiring, written: list[str]) -> None:
     project = Project(str(root))
-    names = [FOLDER, project.progress, project.decisions, wiring.instructions(root)]
+    names = [
+        FOLDER,
+        project.locations.progress().name,
+        project.locations.decisions().name,
+        wiring.instructions(root),
+    ]
     names += [scaffold.ATTRIBUTES, *written]
-    inside = [path for name in names if (path := project.relative(name))]
+    inside = [path for name in names if (path := project.locations.relative(name))]
     folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
     if project.repository:
         with contextlib.suppress(Fault):
             dirty = project.repository.status()[2]
             pending = [name for name in folded if any(p.startswith(name) for p in dirty)]
             if pending:
-                shell.say(f"Commit these, to share the memory: git add {shlex.join(pending)}")
+                console.say(f"Commit these, to share the memory: git add {shlex.join(pending)}")
 
 
 def _explain(wiring: Wiring, scope: str, elsewhere: list[str]) -> None:
     if wiring.rules:
-        shell.say(f"Allowed without a prompt: memory-harness {', '.join(wirings.HARMLESS)}")
+        console.say(f"Allowed without a prompt: memory-harness {', '.join(wirings.HARMLESS)}")
     if elsewhere and wiring.runs_copies_once:
-        shell.say(
+        console.say(
             f"The same hooks are in {' and '.join(elsewhere)} scope. "
             f"{wiring.title} runs identical commands once, so nothing fires twice."
         )
     if scope == "user":
-        shell.say("The hooks act in each project where you have run `memory-harness init`.")
+        console.say("The hooks act in each project where you have run `memory-harness init`.")
     elif not wiring.finds_hooks_from_subfolders and "user" not in elsewhere:
-        shell.say(
+        console.say(
             f"Note: {wiring.title} skips project hooks when launched in a subfolder. "
             "`--scope user` avoids that."
         )
     if wiring.advice:
-        shell.say(wiring.advice)
+        console.say(wiring.advice)
 
 
 @click.command()
-@shell.host_option
+@console.host_option
 @scope_option
-@shell.dry_run_option
+@console.dry_run_option
 def uninstall(host: str, scope: str, dry_run: bool) -> None:
     """Take back what `install` added to a host's settings. The memory files stay.
 
@@ -171,15 +179,15 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
     Example:
       memory-harness uninstall --scope user
     """
-    root, wiring = shell.project_root(), wirings.load(host)
+    root, wiring = console.project_root(), wirings.load(host)
     file = _settings_file(wiring, root, scope)
     if not file.installed:
-        shell.say(f"No hooks of ours are in {file.path}")
+        console.say(f"No hooks of ours are in {file.path}")
     elif dry_run:
-        shell.say(f"Would remove the hooks from {file.path}")
+        console.say(f"Would remove the hooks from {file.path}")
     else:
         for kept in skills.withdraw(wiring, root, scope):
-            shell.say(f"Kept {kept}, which has been edited.")
+            console.say(f"Kept {kept}, which has been edited.")
         statusline.remove(file)
         file.uninstall()
         file.save()
@@ -188,10 +196,10 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
             local = _settings_file(wiring, root, "local")
             if not local.installed and statusline.remove(local):
                 local.save()
-        shell.say(f"Removed the hooks from {file.path}")
-        shell.say(
+        console.say(f"Removed the hooks from {file.path}")
+        console.say(
             f"The memory files stay, as does the marked block in {wiring.instructions(root)}."
         )
     for other in scopes_installed(wiring, root):
         if other != scope:
-            shell.say(f"They are also in {other} scope; `--scope {other}` removes those.")
+            console.say(f"They are also in {other} scope; `--scope {other}` removes those.")

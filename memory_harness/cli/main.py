@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from memory_harness import __version__
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
 
 # Each command's module, imported only when it is used.
@@ -63,10 +63,10 @@ class Commands(click.Group):
         except OSError as error:
             message = f"{error}. Check that path, its permissions and the free space."
         except Exception as error:
-            from memory_harness import faults
+            from memory_harness.dispatch import faults
 
             message = f"Unexpected {type(error).__name__}. {faults.keep_traceback(error)}"
-        raise click.ClickException(shell.safe(message))
+        raise click.ClickException(console.safe(message))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from memory_harness import files
-from memory_harness.cli import shell
+from memory_harness.cli import console
+from memory_harness.system import files
 from memory_harness.views.report import page
 
 output_option = click.option(
@@ -30,11 +30,11 @@ def report(output: Path | None) -> None:
     Example:
       memory-harness report -o report.html
     """
-    project = shell.current_project()
+    project = console.current_project()
     content = page(project).encode()
     if output:
         output.write_bytes(content)
     else:
         output = Path(project.store.writable("report.html"))
         files.replace(str(output), content)
-    shell.say(f"Wrote {output}")
+    console.say(f"Wrote {output}")

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import click
 
-from memory_harness import text
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.project import Project
+from memory_harness.project.project import Project
 from memory_harness.recall import index, sources, terms
+from memory_harness.recall.everything import everything
 from memory_harness.recall.index import Hit, Index
 from memory_harness.setup import skills
+from memory_harness.text import display
 
 _WAIT_SECONDS = 120
 
@@ -37,9 +38,11 @@ def _searcher(project: Project, opened: Index, most: int) -> Callable[[str], lis
             hybrid = semantic.Hybrid(opened, embedder, _progress)
             return lambda query: hybrid.search(query, terms.asked(query, singles=True), most)
         except ImportError:
-            shell.warn("recall.semantic needs the `semantic` extra: run `./install.sh --semantic`.")
+            console.warn(
+                "recall.semantic needs the `semantic` extra: run `./install.sh --semantic`."
+            )
         except Fault as fault:
-            shell.warn(f"{fault} Searching by keyword.")
+            console.warn(f"{fault} Searching by keyword.")
     return lambda query: opened.search(terms.asked(query, singles=True), most)
 
 
@@ -48,8 +51,8 @@ def _search(project: Project, queries: list[str], most: int) -> list[list[Hit]]:
         root = Path(project.root)
         written = [str(s.path.relative_to(root)) for s in skills.in_project(root) if not s.shipped]
         offered = {source.name for source in sources.offered(project)}
-        for problem in opened.follow(sources.everything(project, written), offered, complete=True):
-            shell.warn(f"Not searched: {problem}")
+        for problem in opened.follow(everything(project, written), offered, complete=True):
+            console.warn(f"Not searched: {problem}")
         search = _searcher(project, opened, most)
         return [search(query) for query in queries]
 
@@ -69,7 +72,7 @@ def _search(project: Project, queries: list[str], most: int) -> list[list[Hit]]:
     show_default=True,
     help="How many results.",
 )
-@shell.json_option
+@console.json_option
 def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
     """Search the memory. That includes notes, the archive, checkpoints and commit messages.
 
@@ -79,19 +82,19 @@ def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
     Example:
       memory-harness recall "why not redis" -k 3
     """
-    project, batch = shell.current_project(), query == ("-",)
+    project, batch = console.current_project(), query == ("-",)
     lines = sys.stdin.buffer.read().splitlines() if batch else []
     queries = [line.decode("utf-8", "replace") for line in lines] if batch else [" ".join(query)]
-    for hits in _search(project, [text.printable(q) for q in queries], most):
+    for hits in _search(project, [display.printable(q) for q in queries], most):
         if as_json:
             rows = [
                 {"path": h.path, "line": h.line, "text": h.text, "score": float(f"{h.score:.5g}")}
                 for h in hits
             ]
-            shell.say_json(rows, indent=None if batch else 2)
+            console.say_json(rows, indent=None if batch else 2)
             continue
         for hit in hits:
-            shell.say(f"{text.path_name(hit.path)}:{hit.line}", bold=True)
-            shell.say(textwrap.indent(hit.text, "  "))
+            console.say(f"{display.path_name(hit.path)}:{hit.line}", bold=True)
+            console.say(textwrap.indent(hit.text, "  "))
         if not hits:
-            shell.say("Nothing matches. Try other words.")
+            console.say("Nothing matches. Try other words.")

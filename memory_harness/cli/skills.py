@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from memory_harness import redact, text
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring
 from memory_harness.memory.entries import one_line
 from memory_harness.setup import skills
+from memory_harness.text import display, redact
 
 
 @click.group()
@@ -31,7 +31,7 @@ def skill() -> None:
 @click.option("--step", multiple=True, help="One step. May be repeated.")
 @click.option("--template", default="", help="The shape of the result.")
 @click.option("--accept", multiple=True, help="How to tell that it is done. May be repeated.")
-@shell.host_option
+@console.host_option
 def new(
     name: str,
     description: str | None,
@@ -50,7 +50,7 @@ def new(
         raise Fault(
             "A skill's name is up to 64 lower-case letters, digits and hyphens: cut-release."
         )
-    project = shell.current_project()
+    project = console.current_project()
     root = Path(project.root)
     path = str(wiring.load(host).skills(root, "project").relative_to(root) / name / "SKILL.md")
     if (root / path).exists():
@@ -62,12 +62,12 @@ def new(
         redact.redact(template),
         [one_line(value, "--accept") for value in accept],
     )
-    project.write(path, content)
-    shell.say(f"Wrote {path}")
+    project.locations.named(path).write(content)
+    console.say(f"Wrote {path}")
 
 
 @skill.command("list")
-@shell.json_option
+@console.json_option
 def list_skills(as_json: bool) -> None:
     """Show the project's skills.
 
@@ -75,13 +75,15 @@ def list_skills(as_json: bool) -> None:
     Example:
       memory-harness skill list --json
     """
-    root = Path(shell.current_project().root)
+    root = Path(console.current_project().root)
     rows = [
         {"name": s.name, "description": s.description, "path": str(s.path.relative_to(root))}
         for s in skills.in_project(root)
     ]
     if as_json:
-        return shell.say_json(rows)
+        return console.say_json(rows)
     for row in rows:
-        shell.say(f"{row['path']}\n  {text.clip(row['description'], 200)}")
-    return None if rows else shell.say("No skills. Write one with `memory-harness skill new NAME`.")
+        console.say(f"{row['path']}\n  {display.clip(row['description'], 200)}")
+    return (
+        None if rows else console.say("No skills. Write one with `memory-harness skill new NAME`.")
+    )

@@ -7,8 +7,8 @@ import unicodedata
 
 import click
 
-from memory_harness import text
-from memory_harness.cli import shell
+from memory_harness.cli import console
+from memory_harness.text import display
 from memory_harness.views.status import Status, gather, rows
 
 _LABEL_WIDTH = 12
@@ -37,14 +37,14 @@ def render(state: Status) -> str:
     columns = max(shutil.get_terminal_size((100, 24)).columns - _LABEL_WIDTH, 20)
     lines = []
     for label, value, colour in rows(state):
-        for number, line in enumerate(_wrap(text.clip(shell.safe(value), 300), columns)):
-            margin = shell.styled(f"{'' if number else label:{_LABEL_WIDTH}}", bold=True)
-            lines.append(margin + shell.styled(line, fg=colour))
+        for number, line in enumerate(_wrap(display.clip(console.safe(value), 300), columns)):
+            margin = console.styled(f"{'' if number else label:{_LABEL_WIDTH}}", bold=True)
+            lines.append(margin + console.styled(line, fg=colour))
     return "\n".join(lines)
 
 
 @click.command()
-@shell.json_option
+@console.json_option
 def status(as_json: bool) -> None:
     """Show where the project and its session stand.
 
@@ -54,8 +54,8 @@ def status(as_json: bool) -> None:
     Example:
       memory-harness status --json
     """
-    state = gather(shell.current_project())
+    state = gather(console.current_project())
     if as_json:
-        shell.say_json(state.model_dump())
+        console.say_json(state.model_dump())
     else:
         click.echo(render(state))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
 import click
 
-from memory_harness import hook, hosts
-from memory_harness.cli import shell
-from memory_harness.state import session as sessions
+from memory_harness import hosts
+from memory_harness.cli import console
+from memory_harness.dispatch import respond
+from memory_harness.lifecycle.statusline import segment
+from memory_harness.session import session as sessions
 
 
 @click.command()
@@ -24,8 +25,7 @@ def statusline() -> None:
       memory-harness statusline
     """
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-    if not payload.strip():
-        project = shell.current_project()
-        latest = next((session.id for session in sessions.recent(project.store)), "none")
-        payload = json.dumps({"session_id": latest, "cwd": project.root}).encode()
-    shell.say(hook.respond(hosts.load(hosts.NAMES[0]), "statusline", payload, 0))
+    if payload.strip():
+        return console.say(respond.respond(hosts.load(hosts.NAMES[0]), "statusline", payload, 0))
+    project = console.current_project()
+    return console.say(segment(project, next(iter(sessions.recent(project.store)), None)))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import click
 
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.memory import entries, tasks, words
 from memory_harness.memory.tasks import Task
@@ -26,7 +26,7 @@ def task() -> None:
 @contextlib.contextmanager
 def _editing() -> Iterator[list[Task]]:
     """Every task. The feature list is never written: a changed feature goes into tasks.json."""
-    project = shell.current_project()
+    project = console.current_project()
     with project.store.lock("memory", entries.WAIT_SECONDS):
         file, listed = tasks.load(project), tasks.features(project)
         known = tasks.merged(file.tasks, [feature.model_copy() for feature in listed])
@@ -69,7 +69,7 @@ def add(title: str, accept: tuple[str, ...]) -> None:
         numbers = [int(t.id[1:]) for t in known if t.id[:1] == "T" and t.id[1:].isdecimal()]
         new_id = f"T{max(numbers, default=0) + 1}"
         known.append(Task(id=new_id, title=title, acceptance=criteria, created=entries.today()))
-    shell.say(f"Added {new_id}" + ("" if accept else ", with no acceptance criteria (--accept)"))
+    console.say(f"Added {new_id}" + ("" if accept else ", with no acceptance criteria (--accept)"))
 
 
 @task.command()
@@ -86,12 +86,12 @@ def start(task_id: str, reopen: bool) -> None:
         chosen = _find(known, task_id)
         if chosen.status == "done" and not reopen:
             raise Fault(f"{chosen.id} is closed. If the user wants it redone, add --reopen.")
-        if chosen.status == "done" and chosen in tasks.features(shell.current_project()):
+        if chosen.status == "done" and chosen in tasks.features(console.current_project()):
             raise Fault(f"The project's feature list closes {chosen.id}. Reopen it there.")
         for other in known:
             other.status = "open" if other.status == "active" else other.status
         chosen.status, chosen.closed = "active", ""
-    shell.say(f"Started {chosen.id}: {chosen.title}")
+    console.say(f"Started {chosen.id}: {chosen.title}")
 
 
 @task.command()
@@ -109,11 +109,11 @@ def done(task_id: str | None) -> None:
         if chosen is None:
             raise Fault("No task is active. Name one: `memory-harness task done ID`.")
         chosen.status, chosen.closed = "done", chosen.closed or entries.today()
-    shell.say(f"Closed {chosen.id}: {chosen.title}")
+    console.say(f"Closed {chosen.id}: {chosen.title}")
 
 
 @task.command("list")
-@shell.json_option
+@console.json_option
 def list_tasks(as_json: bool) -> None:
     """Show the tasks: active, open, then closed.
 
@@ -121,12 +121,12 @@ def list_tasks(as_json: bool) -> None:
     Example:
       memory-harness task list --json
     """
-    known = tasks.everything(shell.current_project())
+    known = tasks.everything(console.current_project())
     known.sort(key=lambda entry: ("active", "open", "done").index(entry.status))
     if as_json:
-        return shell.say_json([entry.model_dump() for entry in known])
+        return console.say_json([entry.model_dump() for entry in known])
     for entry in known:
-        shell.say(f"{entry.id:7} {entry.status:7}{entry.title}")
+        console.say(f"{entry.id:7} {entry.status:7}{entry.title}")
         for criterion in entry.acceptance if entry.status != "done" else ():
-            shell.say(f"{'':15}- {criterion}")
-    return None if known else shell.say("No tasks. Add one with `memory-harness task add TITLE`.")
+            console.say(f"{'':15}- {criterion}")
+    return None if known else console.say("No tasks. Add one with `memory-harness task add TITLE`.")

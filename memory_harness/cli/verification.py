@@ -7,9 +7,10 @@ import sys
 
 import click
 
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.project import CONFIG, Project
+from memory_harness.project.locations import CONFIG
+from memory_harness.project.project import Project
 from memory_harness.verification import approval, runner
 
 
@@ -40,7 +41,7 @@ def verify(command: tuple[str, ...]) -> None:
     Example:
       memory-harness verify -- pytest -q
     """
-    project = shell.current_project()
+    project = console.current_project()
     chosen: str | list[str]
     if command:
         # One quoted argument is a line for the shell; several are a program and its arguments.
@@ -52,14 +53,14 @@ def verify(command: tuple[str, ...]) -> None:
                 f"verify.command is new or has changed, and was not run: {shown}\n"
                 "The user can approve it with `memory-harness trust`."
             )
-    folder = shell.here() if command else project.root
+    folder = console.here() if command else project.root
     run, log = runner.verify(project, chosen, folder, project.config.verify.timeout, _show)
     result = "timed out (see verify.timeout)" if run.timed_out else f"exit {run.exit_code}"
     try:
         run.save(project.store, log)
         click.echo(f"Verification recorded: {result}, {run.seconds:.1f} s, {run.log}", err=True)
     except (OSError, Fault) as error:
-        shell.warn(f"The result ({result}) could not be recorded: {error}")
+        console.warn(f"The result ({result}) could not be recorded: {error}")
     raise click.exceptions.Exit(run.exit_code)
 
 
@@ -72,14 +73,14 @@ def trust(revoke: bool) -> None:
     Example:
       memory-harness trust
     """
-    project = shell.current_project()
+    project = console.current_project()
     if revoke:
         approval.revoke(project.root)
-        return shell.say(f"No command is trusted in {project.root}")
+        return console.say(f"No command is trusted in {project.root}")
     command, shown = _configured(project)
     approval.trust(project.root, command)
-    shell.say(f"Trusted in {project.root}:")
+    console.say(f"Trusted in {project.root}:")
     click.echo(f"  {shown}")  # Unmasked: what looks like a secret could hide part of the command.
     settings = project.config.verify
     uses = ["by `verify`", *["at each session start"] * settings.at_start]
-    return shell.say(f"It runs {' and '.join(uses)}, with whatever code the project then holds.")
+    return console.say(f"It runs {' and '.join(uses)}, with whatever code the project then holds.")

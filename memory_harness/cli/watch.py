@@ -9,24 +9,23 @@ import time
 
 import click
 
-from memory_harness.cli import shell, status
+from memory_harness.cli import console, status
 from memory_harness.errors import Fault
-from memory_harness.lifecycle.unattended import Onlooker
-from memory_harness.project import Project
+from memory_harness.project.project import Project
 from memory_harness.views.status import gather
-from memory_harness.watching import Watcher
+from memory_harness.watch.file_events import FileEvents
+from memory_harness.watch.watcher import Watcher
 
 _SHOWN_NOTES = 10
 
 
 def _draw(project: Project, notes: list[str], stale: list[str]) -> None:
-    state = gather(project)
-    state.stale = state.stale or stale
+    state = gather(project, also_stale=stale)
     click.clear()
     click.echo(status.render(state))
-    shell.say(f"\nWatching {project.root}. Ctrl-C ends it.")
+    console.say(f"\nWatching {project.root}. Ctrl-C ends it.")
     for note in notes:
-        shell.say(note, fg="yellow" if "Warning" in note else None)
+        console.say(note, fg="yellow" if "Warning" in note else None)
 
 
 @click.command()
@@ -40,28 +39,28 @@ def watch() -> None:
     Example:
       memory-harness watch
     """
-    project, shown = shell.current_project(), list[str]()
+    project, shown = console.current_project(), list[str]()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
         project.store.writable("sessions/")
-        with Watcher(project) as watcher:
-            onlooker = Onlooker(project)
+        with FileEvents(project) as events:
+            watcher = Watcher(project)
             _draw(project, shown, [])
             while True:
-                touched = watcher.next_burst()
+                touched = events.next_burst()
                 if not os.path.isdir(project.root):
                     raise Fault(f"{project.root} has gone. Run `watch` again where it is now.")
                 project = Project(project.root)  # The settings may be what changed.
                 try:
-                    notes = onlooker.after_burst(project, touched)
+                    notes = watcher.after_burst(project, touched)
                 except (Fault, OSError) as error:
                     notes = [f"Warning: {error}"]
                 notes = [f"{time.strftime('%H:%M:%S')} {note}" for note in notes]
                 shown = (shown + notes)[-_SHOWN_NOTES:]
                 if sys.stdout.isatty():
-                    _draw(project, shown, onlooker.work.stale)
+                    _draw(project, shown, watcher.work.stale)
                 elif notes:
-                    shell.say("\n".join(notes))
+                    console.say("\n".join(notes))
     except KeyboardInterrupt:
-        shell.say("Stopped watching.")
+        console.say("Stopped watching.")

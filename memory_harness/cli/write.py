@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 import click
 
-from memory_harness import files, places
-from memory_harness.cli import shell
+from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.memory import entries
-from memory_harness.project import USER_PREFERENCES
 
 
 @click.command()
@@ -41,10 +37,9 @@ def decide(
         )
     fields = [("Why", why), *(("Rejected", option) for option in rejected)]
     fields += [("Constraint", rule) for rule in constraint] + [("Pinned", "yes")] * pin
-    project = shell.current_project()
-    shell.say(
-        f"Recorded {entries.decide(project, title, fields, supersedes)} in {project.decisions}"
-    )
+    project = console.current_project()
+    new_id = entries.decide(project, title, fields, supersedes)
+    console.say(f"Recorded {new_id} in {project.locations.decisions().name}")
 
 
 @click.command()
@@ -62,16 +57,8 @@ def remember(kind: str, text: str, user: bool) -> None:
     """
     if user and kind == "lesson":
         raise Fault("Only preferences cross projects. Leave out --user.")
-    if user:
-        name = path = places.user_config(USER_PREFERENCES)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        lock = files.Lock(f"{path}.lock", entries.WAIT_SECONDS)
+    name, twin = entries.remember(None if user else console.current_project(), kind, text)
+    if twin:
+        console.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
     else:
-        project = shell.current_project()
-        paths = project.config.paths
-        name = project.spelling(paths.lessons if kind == "lesson" else paths.preferences)
-        path, lock = project.path(name), project.store.lock("memory", entries.WAIT_SECONDS)
-    if twin := entries.remember(path, lock, f"{kind.capitalize()}s", text):
-        shell.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
-    else:
-        shell.say(f"Remembered in {name}")
+        console.say(f"Remembered in {name}")

@@ -2,44 +2,40 @@
 
 from __future__ import annotations
 
-from memory_harness import messages, text
+from memory_harness import messages
+from memory_harness.events import Finding
+from memory_harness.memory import extracts
 from memory_harness.memory.progress import Progress
-from memory_harness.memory.sections import Reader
 from memory_harness.memory.task_view import TaskView
+from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import Coverage
 
 _LONGEST = 1_200
 
 
-def reminder(scene: Scene) -> list[str]:
+def with_request(project: Project) -> list[str]:
     """What goes before a request for a checkpoint, so that the checkpoint is held against it."""
-    if not scene.config.guards.drift:
-        return []
-    project, goal = scene.project, Progress(scene.project).goal
-    required = Reader(project).requirements()
-    requirements = "\n".join(line for _, lines in required.claims[:1] for _, line in lines)
-    parts = [
-        goal and f"Goal: {text.clip(goal, 400)}",
-        "\n".join(TaskView(project).active)[:_LONGEST],
-    ]
+    goal, required = Progress(project).goal, extracts.requirements(project)
+    requirements = "\n".join(line for _, line in required.lines)
     more = " […]" * (len(requirements) > _LONGEST)
-    parts.append(requirements and f"{required.path}:\n{requirements[:_LONGEST]}{more}")
-    if not any(parts):
-        return []
-    return [
-        "\n".join([f"{messages.TAG} what was asked, from the memory files:", *filter(None, parts)])
+    parts = [
+        goal and f"Goal: {display.clip(goal, 400)}",
+        "\n".join(TaskView(project).active)[:_LONGEST],
+        requirements and f"{display.path_name(required.name)}:\n{requirements[:_LONGEST]}{more}",
     ]
+    return ["\n".join([messages.WHAT_WAS_ASKED, *filter(None, parts)])] if any(parts) else []
 
 
-def show_new_goal(scene: Scene, goal: str) -> None:
-    old = scene.session.goal
-    if not (scene.config.guards.drift and old and goal) or _letters(old) == _letters(goal):
-        return
-    if scene.speaks_first("drift", f"goal rewritten: {goal}"):
-        scene.verdict.notices.append(messages.new_goal(text.clip(old, 200), text.clip(goal, 200)))
+def after_checkpoint(_project: Project, coverage: Coverage) -> list[Finding]:
+    old, new = coverage.reviewed_goal, coverage.goal
+    if not old or _letters(old) == _letters(new):
+        return []
+    notice = messages.new_goal(display.clip(old, 200), display.clip(new, 200))
+    return [Finding("drift", f"goal rewritten: {new}", notice=notice)]
 
 
 def _letters(goal: str) -> str:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-import re
+from memory_harness import messages
+from memory_harness.events import Finding
+from memory_harness.system import files
+from memory_harness.text import display
+from memory_harness.work import commands
 
-from memory_harness import messages, text
-from memory_harness.events import Call
-from memory_harness.memory.progress import Progress
-from memory_harness.scene import Scene
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Call, Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+
 
 # What such calls look at changes by itself, so repeating them is waiting.
-_POLLING = re.compile(
+_POLLING = (
     r"(?i)(?<![a-z0-9])(?:(?<!git )status|wait|poll|watch|tail|(?<!git )logs?|output"
     r"|curl|wget|ping|nc"
     r"|ps|pgrep|jobs|lsof|health|ready|isready|gh|glab|kubectl|docker|systemctl|aws|gcloud|az"
@@ -18,12 +24,32 @@ _POLLING = re.compile(
 )
 
 
-def point_out(scene: Scene, call: Call, signature: str) -> None:
+def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
+    notes, findings = session.guard_notes, []
+    for call in event.calls:
+        signature = files.digest(call.request + call.result)
+        # A command that is itself being repeated is not the change that it is waiting for.
+        repeated = call.kind != "edit" and signature in notes.recent_calls
+        waits = call.kind == "wait" or "sleep" in call.command
+        if waits or (commands.may_change_files(call) and not repeated):
+            notes.something_changed()
+        if not event.subagent:
+            notes.called(signature)
+            if notes.recent_calls.count(signature) == 3:
+                findings += _unless_polling(project, call, signature)
+    return findings
+
+
+def _unless_polling(project: Project, call: Call, signature: str) -> list[Finding]:
+    import re
+
+    from memory_harness.memory.progress import Progress
+
     # Of a path, only the ending says that it is a log: the folders could be called anything.
     subject = call.command or (
         call.paths[0].rpartition(".")[2] if call.paths else call.request.partition(" ")[0]
     )
-    if _POLLING.search(subject.replace(scene.project.root, "")) or messages.TAG in call.result:
-        return
-    if scene.speaks_first("loop", f"{text.clip(call.request, 100)} {signature}"):
-        scene.verdict.context.append(messages.loop(text.clip(Progress(scene.project).next, 300)))
+    if re.search(_POLLING, subject.replace(project.root, "")) or messages.TAG in call.result:
+        return []
+    words = messages.loop(display.clip(Progress(project).next, 300))
+    return [Finding("loop", f"{display.clip(call.request, 100)} {signature}", words)]

@@ -2,30 +2,43 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts, messages, redact
+from memory_harness import hosts, messages
 from memory_harness.errors import Fault
+from memory_harness.events import Finding
+from memory_harness.text import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.guards import Ending
+    from memory_harness.project.file import File
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import Coverage
+    from memory_harness.session.session import Session
+    from memory_harness.work.work import Work
 
 
-def concerns(scene: Scene, paths: list[str]) -> list[str]:
-    """For those of the paths that are memory files. The user is told as well."""
-    if not scene.config.guards.secrets:
+def after_edits(project: Project, _session: Session, edits: list[str]) -> list[Finding]:
+    return _among(project, edits)
+
+
+def after_checkpoint(project: Project, _coverage: Coverage) -> list[Finding]:
+    return _in(project.locations.progress())
+
+
+def at_stop(project: Project, _session: Session, work: Work, _ending: Ending) -> list[Finding]:
+    return _among(project, work.dirty)
+
+
+def _among(project: Project, paths: list[str]) -> list[Finding]:
+    work = set(project.locations.work_among(paths))
+    memory = [path for path in paths if path not in work and not path.startswith(hosts.SETTINGS)]
+    return [finding for path in memory[:50] for finding in _in(project.locations.named(path))]
+
+
+def _in(file: File) -> list[Finding]:
+    try:
+        lines = redact.secret_lines(file.read(masked=False))
+    except Fault:
         return []
-    project, found = scene.project, []
-    work = set(project.work_among(paths))
-    for path in [p for p in paths if p not in work and not p.startswith(hosts.SETTINGS)][:50]:
-        try:
-            lines = redact.secret_lines(project.read(path, masked=False))
-        except Fault:
-            continue
-        if lines and scene.speaks_first("secret", f"{len(lines)} in {path}"):
-            found.append(messages.secret(path, lines))
-    scene.verdict.notices += [f"{messages.TAG} {line}" for line in found]
-    return found
-
-
-def flag(scene: Scene, paths: list[str]) -> None:
-    scene.verdict.context += [f"{messages.TAG} {line}" for line in concerns(scene, paths)]
+    words = messages.secret(file.name, lines)
+    return [Finding("secret", f"{len(lines)} in {file.name}", words, notice=words)] if lines else []

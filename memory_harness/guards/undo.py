@@ -4,60 +4,63 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import files
+from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.events import Finding
+from memory_harness.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
 
 _MAX_BYTES = 1024 * 1024
+
+
 _ASKED_FOR = (
     "revert",
     "undo",
     "restore",
     "roll back",
     "rollback",
-    "回退",
-    "回滚",
-    "撤销",
-    "还原",
-    "恢复",
+    *"回退 回滚 撤销 还原 恢复".split(),
 )
 
 
-def _state(scene: Scene, path: str) -> str:
-    full = f"{scene.project.root}/{path}"
-    small = os.path.isfile(full) and 0 < os.path.getsize(full) <= _MAX_BYTES
-    return files.digest(os.fsencode(path) + (files.read(full) or b"")) if small else ""
+def is_asked_for(prompt: str) -> bool:
+    return any(word in prompt[:20_000].lower() for word in _ASKED_FOR)
 
 
-def note_states(scene: Scene, paths: list[str]) -> None:
-    """Before an edit, note the state that is about to be left, and in which cycle."""
-    if not scene.config.guards.undo:
-        return
+def _state(project: Project, path: str) -> str:
+    full = f"{project.root}/{path}"
     try:
-        for state in filter(None, (_state(scene, path) for path in paths)):
-            history = scene.project.store.writable(f"sessions/{scene.session.id}.states")
-            flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
-            with open(files.open_regular(history, flags), "ab", buffering=0) as file:
-                if file.tell() > _MAX_BYTES:
-                    file.truncate(0)
-                file.write(f"{state} {scene.session.compactions}\n".encode())
-    except (OSError, Fault):
+        small = os.path.isfile(full) and 0 < os.path.getsize(full) <= _MAX_BYTES
+        return files.digest(os.fsencode(path) + (files.read(full) or b"")) if small else ""
+    except OSError:
+        return ""
+
+
+def before_edit(project: Project, session: Session, paths: list[str]) -> None:
+    """Note the state that is about to be left, and in which cycle."""
+    history, cycle = f"sessions/{session.id}.states", session.conversation.compactions
+    states = (_state(project, path) for path in paths if project.config.guards.undo)
+    try:
+        for state in filter(None, states):
+            if project.store.append(history, f"{state} {cycle}") > _MAX_BYTES:
+                project.store.remove(history)
+    except Fault:
         pass  # Saving the session reports unwritable state.
 
 
-def check(scene: Scene, edits: list[str]) -> None:
+def after_edits(project: Project, session: Session, edits: list[str]) -> list[Finding]:
     """A state that was also seen in this cycle is an experiment taken back, which is fine."""
-    session = scene.session
-    if any(word in session.latest_request.lower() for word in _ASKED_FOR):
-        return
-    history = scene.project.store.read_bytes(f"sessions/{session.id}.states") or b""
-    for path in scene.project.work_among(edits):
-        state = _state(scene, path)
-        forgotten = f"{state} {session.compactions}\n".encode() not in history
-        if state and state.encode() in history and forgotten and scene.speaks_first("undo", path):
-            from memory_harness import messages
-
-            scene.verdict.context.append(messages.undone(path, scene.project.progress))
+    cycle = session.conversation.compactions
+    if not cycle or session.guard_notes.asked_to_revert:
+        return []
+    history = project.store.read_bytes(f"sessions/{session.id}.states") or b""
+    states = {path: _state(project, path) for path in project.locations.work_among(edits)}
+    return [
+        Finding("undo", path, messages.undone(path, project.locations.progress().name))
+        for path, state in states.items()
+        if state and state.encode() in history and f"{state} {cycle}\n".encode() not in history
+    ]

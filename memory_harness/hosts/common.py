@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import fastjson, files
 from memory_harness.errors import Fault
 from memory_harness.events import Event
-from memory_harness.fastjson import text
+from memory_harness.system import files, platform
+from memory_harness.text import fastjson
+from memory_harness.text.fastjson import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from memory_harness.events import Host
+
 MAX_LOOK_BACK = 16 * 1024 * 1024
 _CHUNK = 32 * 1024
 
 
-def event_from(kind: str, payload: dict[str, Any]) -> Event | None:
+def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     session = text(payload.get("session_id"))
     if not session:
         return None
-    event = Event(kind, session, usable_path(payload.get("cwd")))
+    event = Event(host, kind, session, usable_path(payload.get("cwd")))
     event.transcript = usable_path(payload.get("transcript_path"))
     event.source = text(payload.get("source") or payload.get("trigger") or payload.get("reason"))
     event.prompt = text(payload.get("prompt"))
@@ -63,10 +66,10 @@ def permission_reply(event_name: str, decision: str, reason: str) -> dict[str, A
     return {"hookSpecificOutput": {"hookEventName": event_name, **fields}}
 
 
-def encode(reply: dict[str, Any], notices: list[str]) -> str:
+def encode(fields: dict[str, Any], notices: list[str]) -> str:
     if notices:
-        reply["systemMessage"] = "\n".join(notices)
-    return fastjson.dumps(reply) if reply else ""
+        fields["systemMessage"] = "\n".join(notices)
+    return fastjson.dumps(fields) if fields else ""
 
 
 def read_settings(path: str) -> dict[str, Any]:
@@ -86,7 +89,7 @@ class Transcript:
     def rows(self, *cues: bytes) -> Iterator[dict[str, Any]]:
         """Only rows that hold a cue are parsed: others can be megabytes long."""
         try:
-            descriptor = files.open_regular(self.path)
+            descriptor = platform.open_regular(self.path)
         except OSError:
             return
         try:
@@ -103,7 +106,7 @@ class Transcript:
         newest = True
         while end > floor:
             start = self._line_start(descriptor, floor, end)
-            line = os.pread(descriptor, end - start, start)
+            line = platform.read_at(descriptor, start, end)
             if newest:
                 # A last line without its newline is still being written: read it again next time.
                 self.position, newest = (end if line.endswith(b"\n") else start), False
@@ -115,7 +118,7 @@ class Transcript:
         end -= 1
         while end > floor:
             start = max(floor, end - _CHUNK)
-            newline = os.pread(descriptor, end - start, start).rfind(b"\n")
+            newline = platform.read_at(descriptor, start, end).rfind(b"\n")
             if newline >= 0:
                 return start + newline + 1
             end = start

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memory_harness import places
+from memory_harness.system import platform
 
 SCOPES = ("project", "local", "user")
-MARK = f"{places.DATA_UNDER_HOME}/hooks/"
+MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
 
 # Each only reads, or adds to the memory. None runs another command or loosens a gate.
 HARMLESS = (

@@ -1,1 +1,1 @@
-"""One module an event: facts in, verdict out. Nothing here knows a host."""
+"""One module an event. Each gathers, judges, records and replies, and knows no host."""

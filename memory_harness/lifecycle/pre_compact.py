@@ -5,76 +5,71 @@ from __future__ import annotations
 import time
 
 from memory_harness import messages
-from memory_harness.lifecycle import gauge
+from memory_harness.checkpoints import records
+from memory_harness.events import Reply
+from memory_harness.gates import compaction
+from memory_harness.session import gauge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Window
-    from memory_harness.scene import Scene
-    from memory_harness.state.session import Cycle
-
-_SECOND_TRY_SECONDS = 600
-
-
-def may_defer(estimate: int | None, window: Window, cycle: Cycle, most: int) -> bool:
-    """Whether a blocked automatic compaction is provably survivable.
-
-    The fatal cases (at the hard stop, or after a too-long error) send the same payload as the
-    harmless one, and after them the model never gets another turn. Only the count tells them apart.
-    """
-    return (
-        estimate is not None
-        and window.trigger - gauge.TOLERANCE <= estimate <= window.hard_stop - gauge.TOLERANCE
-        and cycle.deferred_at_step != cycle.steps
-        and cycle.deferrals < most
-    )
+    from memory_harness.events import Event, Host
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def handle(scene: Scene) -> None:
-    event, session = scene.event, scene.session
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, work, manual = Reply(), tracker.refresh(), event.source == "manual"
     if event.subagent:
-        scene.snapshot("a subagent's compaction")
-        return
-    manual = event.source == "manual"
-    estimate = None if manual else _estimate(scene)
-    scene.snapshot(f"{'manual' if manual else 'automatic'} compaction")
-    stale = scene.work.stale
-    if stale and (_blocks_manual(scene) if manual else _defers(scene, estimate)):
-        scene.verdict.refusal = messages.compact_blocked(scene.project.progress, stale)
-        scene.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
-        return
+        records.snapshot_or_tell(project, session, work, "a subagent's compaction", reply)
+        return reply
+    gauge.read(project, event, session.conversation)
+    estimate = None if manual else _estimate(session)
+    if estimate is not None and not session.conversation.cycle.deferrals:
+        gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
+    reason = f"{'manual' if manual else 'automatic'} compaction"
+    records.snapshot_or_tell(project, session, work, reason, reply)
+
+    stale, progress = work.stale, project.locations.progress().name
+    if stale and (
+        _blocks(project, event.host, session)
+        if manual
+        else _defers(project, event.host, session, estimate)
+    ):
+        reply.refuse(messages.compact_blocked(progress, stale))
+        reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
+        return reply
     if stale:
-        session.held_notices.append(messages.compacted_stale(scene.project.progress))
-    scene.verdict.context.append(messages.SUMMARY_GUIDANCE)
-    scene.log("release" if stale else "allow", event.source)
+        session.hold(messages.compacted_stale(progress))
+    reply.tell_model(messages.SUMMARY_GUIDANCE)
+    reply.log("release" if stale else "allow", event.source)
+    return reply
 
 
-def _estimate(scene: Scene) -> int | None:
+def _estimate(session: Session) -> int | None:
     """What the next request will hold. It is only known right after a step."""
-    session = scene.session
-    if session.last_event != "step" or not session.last_calls or not gauge.catch_up(scene):
+    conversation = session.conversation
+    if session.last_event != "step" or not conversation.caught_up or conversation.cycle.estimated:
         return None
-    estimate = session.cycle.tokens + session.last_result_characters // 2
-    if not session.cycle.deferrals:
-        gauge.learn(scene, estimate, passed=session.cycle.earlier_tokens)
-    return estimate
+    return conversation.cycle.tokens + conversation.last_result_characters // 2
 
 
-def _blocks_manual(scene: Scene) -> bool:
-    session = scene.session
-    repeated = session.last_event == "pre-compact" and time.time() < session.second_try_until
-    session.second_try_until = time.time() + _SECOND_TRY_SECONDS
-    return scene.host.blocks_compaction and scene.config.compact.block_manual and not repeated
+def _blocks(project: Project, host: Host, session: Session) -> bool:
+    conversation, now = session.conversation, time.time()
+    repeated = compaction.is_second_try(session.last_event, now, conversation.second_try_until)
+    conversation.manual_compaction_tried(now)
+    return host.blocks_compaction and project.config.compact.block_manual and not repeated
 
 
-def _defers(scene: Scene, estimate: int | None) -> bool:
-    session, cycle = scene.session, scene.session.cycle
-    # The host's own figures, not configured or learned ones: those may mark an API's limit.
-    window = scene.host.window(session.model, session.model_window, scene.project.root)
-    most = scene.config.compact.max_deferrals
-    if session.planning or not may_defer(estimate, window, cycle, most):
+def _defers(project: Project, host: Host, session: Session, estimate: int | None) -> bool:
+    cycle = session.conversation.cycle
+    # Not a configured or learned window: those may mark an API's limit.
+    window = gauge.hosts_own_window(project, host, session.conversation)
+    left = project.config.compact.max_deferrals - cycle.deferrals
+    answered = cycle.deferred_at_step != cycle.steps
+    if session.turn.planning or not compaction.may_defer(
+        estimate, window, answered=answered, left=left
+    ):
         return False
-    cycle.deferrals += 1
-    cycle.deferred_at_step = cycle.steps
-    cycle.owes_deferral_reason = True
+    cycle.deferred()
     return True

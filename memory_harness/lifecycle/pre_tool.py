@@ -2,72 +2,60 @@
 
 from __future__ import annotations
 
-from memory_harness.guards import boundaries, undo
+from memory_harness import messages
+from memory_harness.checkpoints import request, sealing
+from memory_harness.events import Reply
+from memory_harness.gates import edit_pause
+from memory_harness.guards import frozen, protected, undo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.config_schema import Checkpoint
-    from memory_harness.scene import Scene
-    from memory_harness.state.session import Cycle
-
-# Steps are counted by another hook. This bounds the pause even if that one never runs.
-MOST_DENIALS = 20
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def pause_is_due(cycle: Cycle, config: Checkpoint) -> bool:
-    """Whether edits are paused, provided that the session is stale."""
-    return (
-        cycle.awaiting_checkpoint
-        and cycle.ignored_steps >= config.grace_steps
-        and cycle.paused_steps < config.pause_steps
-        and cycle.denials < MOST_DENIALS
-    )
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, paths = Reply(), project.locations.inside(event.to_write)
+    if finding := frozen.before_edit(project, event.to_write):
+        reply.refuse(finding.words, counted=False)  # No turn needs that edit in order to end.
+        reply.report([finding])
+    elif not event.subagent and _is_paused(project, session, tracker, paths, reply):
+        session.conversation.cycle.edit_denied()
+        reply.refuse(messages.edit_paused(project.locations.progress().name))
+        reply.log("deny", f"edit pause: {paths[0]}")
+        if not event.host.reports_every_call:
+            request.count_paused_step(project, session, tracker, reply)
+    else:
+        if event.host.asks_user and (finding := protected.before_edit(project, paths)):
+            reply.ask(finding.words)
+            reply.report([finding])
+        undo.before_edit(project, session, paths)
+        session.turn.edit_begun(paths)
+    return reply
 
 
-def handle(scene: Scene) -> None:
-    paths = [
-        p for call in scene.event.calls if call.kind == "edit" for p in scene.inside(call.paths)
-    ]
-    if boundaries.refuse_frozen(scene) or _pauses(scene, paths):
-        return
-    boundaries.ask_if_protected(scene, paths)
-    undo.note_states(scene, paths)
-    # If Esc cuts this step off, no other hook will hear of the edit.
-    scene.session.editing = list(dict.fromkeys(scene.session.editing + paths))
-
-
-def _pauses(scene: Scene, paths: list[str]) -> bool:
-    event, session, project, cycle = scene.event, scene.session, scene.project, scene.session.cycle
-    if event.subagent or event.planning or not pause_is_due(cycle, scene.config.checkpoint):
+def _is_paused(
+    project: Project, session: Session, tracker: Tracker, paths: list[str], reply: Reply
+) -> bool:
+    cycle, config, turn = session.conversation.cycle, project.config.checkpoint, session.turn
+    if turn.planning or not edit_pause.pause_is_due(
+        asked=cycle.awaiting_checkpoint,
+        grace_left=config.grace_steps - cycle.ignored_steps,
+        pause_left=config.pause_steps - cycle.paused_steps,
+        denials=cycle.denials,
+    ):
         return False
-    from memory_harness import messages
-    from memory_harness.lifecycle import sealing
-
     # One patch, or one step, may hold both the checkpoint and the edit that follows it.
-    progress = project.relative(project.progress)
-    if progress in paths or not project.work_among(paths):
+    progress = project.locations.progress()
+    if progress.is_among(paths) or not project.locations.work_among(paths):
         return False
-    if progress in session.editing and sealing.notice_rewrite(scene, edited=True, commands=None):
+    if progress.is_among(turn.editing) and sealing.seal_if_rewritten(
+        project, session, tracker, "edit", reply
+    ):
         return False
-    if not scene.work.stale:
-        cycle.ignored_steps = 0  # Its commands only read, so its grace starts here.
+    if not tracker.refresh().stale:
+        cycle.grace_restarted()  # Its commands only read.
         return False
-    cycle.denials += 1
-    cycle.denied_this_step = True
-    scene.verdict.refusal = messages.edit_paused(project.progress)
-    scene.log("deny", f"edit pause: {paths[0]}")
-    if not scene.host.reports_every_call:
-        count_paused_step(scene)
     return True
-
-
-def count_paused_step(scene: Scene) -> None:
-    cycle = scene.session.cycle
-    cycle.denied_this_step = False
-    cycle.paused_steps += 1
-    if cycle.awaiting_checkpoint and cycle.paused_steps == scene.config.checkpoint.pause_steps:
-        from memory_harness import messages
-
-        scene.snapshot("edit pause released")
-        scene.verdict.notices.append(messages.pause_released(scene.project.progress))
-        scene.log("release", "edit pause")

@@ -2,47 +2,76 @@
 
 from __future__ import annotations
 
-from memory_harness import messages, text
-from memory_harness.guards import boundaries
-from memory_harness.lifecycle import gauge, interrupt, request, sealing
+from memory_harness import messages
+from memory_harness.checkpoints import cut_off, records, request, sealing
+from memory_harness.errors import Fault
+from memory_harness.events import Reply
+from memory_harness.guards import frozen, protected, table, undo
 from memory_harness.recall import offer
+from memory_harness.session import gauge
+from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+    from memory_harness.work.work import Work
+
 
 _REQUEST_CHARACTERS = 400
 
 
-def handle(scene: Scene) -> None:
-    event, session = scene.event, scene.session
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, conversation = Reply(), session.conversation
     if event.subagent:
-        return
+        return reply
     # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
-    event.human = event.human and messages.BEFORE_STOP not in event.prompt
-    gauge.read(scene, len(event.prompt))
-    gauge.refresh_window(scene)  # Settings can change between turns.
-    if event.human:
-        interrupt.account_for_open_turn(scene)
-    if not session.turn_open:
-        scene.look()
-    if event.human:
-        session.refusals, session.recent_calls = 0, []
-        session.turns += 1
-        if not scene.work.dirty:  # What was left uncommitted has been dealt with.
-            scene.work.declared, scene.work.announced = [], []
-        boundaries.report_protected(scene)
-        boundaries.watch_frozen(scene)
-        if scene.config.bundle.requests:
-            session.latest_request = text.printable(text.clip(event.prompt, _REQUEST_CHARACTERS))
-            session.first_request = session.first_request or session.latest_request
-    sealing.notice_rewrite(scene, edited=False, commands=None)
-    session.turn_open = True
-    if session.owed_bundle:
-        from memory_harness.lifecycle import bundle
+    human = event.human and messages.BEFORE_STOP not in event.prompt
+    if gauge.read(project, event, conversation, len(event.prompt)):
+        records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
+    gauge.refresh_window(project, event.host, conversation)  # Settings can change between turns.
 
-        bundle.give(scene, session.owed_bundle)
-    if session.model:  # A fork starts full, but only its first step says how large the window is.
-        request.consider(scene, len(event.prompt))
-    if event.human:
-        offer.relevant_entries(scene)
+    if human:
+        cut_off.account(project, session, tracker, reply)
+        _begin_turn(project, session, tracker.refresh(), event.prompt, reply)
+    elif not session.turn.open:
+        tracker.refresh()
+    sealing.seal_if_rewritten(project, session, tracker, "", reply)
+    session.turn.prompted(human=human)
+    reply.point_out(table.after_checkpoint(project, session))
+
+    if occasion := conversation.owed_bundle:
+        from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
+
+        given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
+        session.bundle_given(found_stale=given.found_stale)
+    # A fork starts full, but only its first step says how large the window is.
+    if conversation.model and (
+        asking := request.consider(project, session, tracker, len(event.prompt), reply)
+    ):
+        reply.tell_model(*table.with_request(project), asking)
+    if human:
+        _recall(project, event, session.id, reply)
+    return reply
+
+
+def _begin_turn(project: Project, session: Session, work: Work, prompt: str, reply: Reply) -> None:
+    reply.report(protected.changes(project, session.guard_notes, work))
+    work.turn_began(frozen.ignored_contents(project, work))
+    session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
+    if project.config.bundle.requests:
+        session.conversation.asked_for(display.printable(display.clip(prompt, _REQUEST_CHARACTERS)))
+
+
+def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> None:
+    room = event.host.limit - event.host.size("\n\n".join(reply.context)) - 10
+    try:
+        lines = offer.relevant_entries(project, event, session_id, room)
+    except Fault as fault:
+        return reply.fault(f"nothing was recalled: {fault}")
+    if lines:
+        reply.tell_model("\n".join([messages.RECALLED, *lines]))
+        reply.log("recall", offer.places(lines))
+    return None

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from memory_harness.lifecycle import interrupt
-from memory_harness.state import expiry, trail
+from memory_harness.checkpoints import cut_off, records
+from memory_harness.events import Reply
+from memory_harness.project import expiry
+from memory_harness.session import gauge, trail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def handle(scene: Scene) -> None:
-    if scene.event.subagent:
-        return
-    interrupt.account_for_open_turn(scene)
-    scene.session.ended = scene.event.source[:40] or "other"
-    scene.snapshot("session end")
-    scene.log("ended stale" if scene.work.stale else "ended", scene.session.ended)
-    expiry.prune(scene.project.store)
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply = Reply()
+    if event.subagent:
+        return reply
+    gauge.read(project, event, session.conversation)
+    cut_off.account(project, session, tracker, reply)
+    session.end(event.source[:40] or "other")
+    work = tracker.refresh()
+    records.snapshot_or_tell(project, session, work, "session end", reply)
+    reply.log("ended stale" if work.stale else "ended", session.ended)
+    expiry.prune(project.store)
     trail.prune()
+    return reply

@@ -2,76 +2,92 @@
 
 from __future__ import annotations
 
-import os
-
-from memory_harness import places
+from memory_harness import messages
+from memory_harness.bundle import bundle
+from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
-from memory_harness.guards import boundaries
-from memory_harness.lifecycle import bundle, gauge, interrupt, sealing
+from memory_harness.events import Reply
+from memory_harness.guards import protected
+from memory_harness.memory import copies
 from memory_harness.memory.progress import Progress
-from memory_harness.scene import Scene
-from memory_harness.state import copies, expiry
-from memory_harness.state import session as sessions
-from memory_harness.state.work import Work
+from memory_harness.project import expiry
+from memory_harness.session import gauge
+from memory_harness.session import session as sessions
+from memory_harness.system import platform
+from memory_harness.verification import evidence
+from memory_harness.work.work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event, Host
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def handle(scene: Scene) -> None:
-    event, session = scene.event, scene.session
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, conversation = Reply(), session.conversation
     if not event.subagent:
+        gauge.read(project, event, conversation)  # After a compaction, moves past the old rows.
         if event.source == "compact":
-            gauge.begin_cycle(scene)
+            conversation.compacted()
         else:
-            _begin(scene)
-        gauge.read(scene)
-        session.cycle.tokens = session.cycle.tokens or event.tokens
-    if scene.host.bundle_at_start:
-        bundle.give(scene, event.source)
-    else:
-        session.owed_bundle = event.source or "startup"
+            _offer_command(event.host, session, reply)
+            _settle_others(project, session, cleared=event.source == "clear")
+            _take_baseline(project, session, tracker, reply)
+        conversation.cycle.resumed_with(event.tokens)
+    if not event.host.bundle_at_start:
+        conversation.owe_bundle(event.source or "startup")
+        return reply
+    given = bundle.give(project, event, session, tracker.refresh(), event.source, reply)
+    if not event.subagent:
+        session.bundle_given(found_stale=given.found_stale)
+    return reply
 
 
-def _begin(scene: Scene) -> None:
-    session, store = scene.session, scene.project.store
+def _offer_command(host: Host, session: Session, reply: Reply) -> None:
     try:
-        offered = scene.host.offer_command(places.data("bin"))
-        folders = os.environ.get("PATH", "").split(":")
-        on_path = any(os.access(f"{folder}/memory-harness", os.X_OK) for folder in folders)
-        session.lacks_command = not (offered or on_path)
+        offered = host.offer_command(platform.data("bin"))
+        session.command_found(on_path=offered or bool(platform.find_program("memory-harness")))
     except OSError as error:
-        scene.faults.append(f"`memory-harness` could not be put on the agent's PATH ({error}).")
+        reply.fault(f"`memory-harness` could not be put on the agent's PATH ({error}).")
+
+
+def _settle_others(project: Project, session: Session, *, cleared: bool) -> None:
     try:
-        others = [other for other in sessions.recent(store) if other.id != session.id]
+        others = [other for other in sessions.recent(project.store) if other.id != session.id]
         for other in others:
-            if other.turn_open and not other.is_live():
-                interrupt.close_for(scene.project, scene.host, other.id, "died")
-        if scene.event.source == "clear":
-            _inherit(scene, others)
+            if other.turn.open and not other.is_live():
+                cut_off.close_absent(project, other.id, "died")
+        if cleared:
+            _inherit(project.store, session, [other for other in others if other.ended == "clear"])
         if len(others) >= sessions.MOST_RECENT - 1:
-            expiry.prune(store)  # Some hosts never report the end of a session.
-    except (OSError, Fault):
+            expiry.prune(project.store)  # Some hosts never report the end of a session.
+    except Fault:
         pass  # The bundle matters more, and saving the session reports broken state.
-    copies.keep(scene.project)
-    interrupt.account_for_open_turn(scene)  # Resumed after a crash.
-    progress = Progress(scene.project)
-    sealing.take_note(session, progress)
-    boundaries.watch_protected(scene)
-    if scene.config.verify.at_start:
-        from memory_harness.guards import evidence
-
-        evidence.verify_at_start(scene)
-    if not scene.work.stale:
-        session.sealed_digest = progress.digest
 
 
-def _inherit(scene: Scene, others: list[sessions.Session]) -> None:
+def _inherit(store: Store, session: Session, cleared: list[Session]) -> None:
     """Clearing the conversation makes a new session, which takes over the old one's work."""
-    session, store = scene.session, scene.project.store
-    cleared = [other for other in others if other.ended == "clear"]
-    same_client = [other for other in others if other.pid == session.pid]
-    old = next((o for o in cleared if o in same_client), None) or next(iter(cleared), None)
-    if old is None:
-        return
-    Work.load(store, old.id).save(store, session.id)
-    session.sealed_digest, session.was_asked = old.sealed_digest, old.was_asked
-    old.ended, old.stale = "continued", False
-    old.save(store)
+    same_client = [other for other in cleared if other.pid == session.pid]
+    for old in (same_client or cleared)[:1]:
+        Work.load(store, old.id).save(store, session.id)
+        session.coverage.inherit(old.coverage)
+        old.handed_over()
+        old.save(store)
+
+
+def _take_baseline(project: Project, session: Session, tracker: Tracker, reply: Reply) -> None:
+    copies.keep(project)
+    cut_off.account(project, session, tracker, reply)  # Resumed after a crash.
+    progress = Progress(project)
+    sealing.record_seen(session.coverage, progress)
+    protected.watch(project, session.guard_notes)
+    if project.config.verify.at_start:
+        if evidence.is_trusted(project):
+            reply.log("verified", f"exit {evidence.verify_at_start(project).exit_code}")
+        else:
+            reply.fault(messages.UNTRUSTED)
+    if not tracker.refresh().stale:
+        session.coverage.covered_by(progress.digest)

@@ -1,89 +1,59 @@
-"""After each step. A quiet one only takes notes: it runs no git and imports next to nothing."""
+"""After each step. A quiet one only takes notes, and runs no git."""
 
 from __future__ import annotations
 
-from memory_harness.guards.step import after_step
-from memory_harness.lifecycle import gauge, request, sealing
+from memory_harness import messages
+from memory_harness.checkpoints import records, request, sealing
+from memory_harness.events import Reply
+from memory_harness.guards import protected, table
+from memory_harness.session import gauge
+from memory_harness.work import commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
-
-_BRINGS_FILES = ("stash", "checkout", "restore", "cherry-pick", "merge", "reset")
-_MOST_REVISIONS = 8
-_LOGGED_TOKENS = 4_000
-
-
-def handle(scene: Scene) -> None:
-    event = scene.event
-    written = [call for call in event.calls if call.kind == "edit" and not call.failed]
-    edits = [path for call in written for path in scene.inside(call.paths)]
-    commands = [call.command for call in event.calls if call.kind in ("shell", "external")]
-    _take_notes(scene, edits, commands)
-    edited = bool(edits) and scene.project.relative(scene.project.progress) in edits
-    sealing.notice_rewrite(scene, edited=edited, commands=commands or None)
-    after_step(scene, edits)
-    if not event.subagent:
-        _follow_context(scene)
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def _follow_context(scene: Scene) -> None:
-    event, session = scene.event, scene.session
-    session.cycle.steps += 1
-    session.cycle.earlier_tokens = session.cycle.tokens
-    session.last_calls = [call.id for call in event.calls if call.id]
-    session.last_result_characters = sum(len(call.result) for call in event.calls)
-    requested = sum(len(call.request) for call in event.calls)
-    usage = gauge.read(scene, session.last_result_characters + requested)
-    cycle = session.cycle
-    if session.owed_bundle:
-        from memory_harness.lifecycle import bundle
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, turn, locations = Reply(), session.turn, project.locations
+    edits = locations.inside(event.written)
+    lines = [call.command for call in event.calls if call.kind in ("shell", "external")]
+    revisions = [name for line in lines for name in commands.revisions_named(line)]
+    turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
+    turn.stepped(edits, shell=bool(lines), revisions=revisions)
 
-        bundle.give(scene, session.owed_bundle)
-    if usage.tokens == 0:
-        from memory_harness import messages
+    means = sealing.means_of(locations.progress(), edits, lines)
+    sealing.seal_if_rewritten(project, session, tracker, means, reply)
+    reply.point_out(table.after_checkpoint(project, session))
+    reply.point_out(table.after_step(project, session, event, edits))
+    if event.host.asks_user:  # Where it cannot ask, the edit is left to be reported afterwards.
+        protected.accept(project, session.guard_notes, edits)
+    if event.subagent:
+        return reply
 
-        scene.faults.append(messages.usage_estimated())
-    if abs(cycle.tokens - cycle.logged_tokens) >= _LOGGED_TOKENS:
-        cycle.logged_tokens = cycle.tokens
-        scene.log("gauge")
-    if cycle.awaiting_checkpoint and (session.stale or session.unexamined) and not session.planning:
-        cycle.ignored_steps += 1
+    conversation = session.conversation
+    conversation.stepped(event.calls)
+    added = sum(len(call.request) + len(call.result) for call in event.calls)
+    if gauge.read(project, event, conversation, added):
+        records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
+    if event.usage.tokens == 0:
+        reply.fault(messages.usage_estimated())
+    if occasion := conversation.owed_bundle:
+        from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
+
+        given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
+        session.bundle_given(found_stale=given.found_stale)
+
+    cycle, unsent = conversation.cycle, conversation.last_result_characters
+    if cycle.moved_enough_to_log():
+        reply.log("gauge")
+    if cycle.awaiting_checkpoint and session.may_be_stale and not turn.planning:
+        cycle.request_ignored()
     if cycle.denied_this_step:
-        from memory_harness.lifecycle import pre_tool
-
-        pre_tool.count_paused_step(scene)
-    request.consider(scene, session.last_result_characters)
-
-
-def _take_notes(scene: Scene, edits: list[str], commands: list[str]) -> None:
-    session = scene.session
-    session.turn_open = True
-    session.edits = list(dict.fromkeys(session.edits + edits))
-    tried = [p for call in scene.event.calls if call.kind == "edit" for p in call.paths]
-    if scene.event.subagent:
-        session.editing = [p for p in session.editing if p not in scene.inside(tried)]
-    else:
-        session.editing = []
-    session.ran_shell |= bool(commands)
-    session.unexamined |= bool(edits or commands)
-    for command in commands:
-        named = dict.fromkeys(session.revisions + revisions_named(command))
-        session.revisions = list(named)[-_MOST_REVISIONS:]
-
-
-def revisions_named(command: str) -> list[str]:
-    """Where a git command may have brought files from, which makes those files no work."""
-    if "git " not in command:
-        return []
-    named = []
-    for part in command[:10_000].replace("&&", "\n").replace(";", "\n").split("\n"):
-        words = part.replace("--source=", " ").split()
-        verb = next((word for word in words[:6] if word in _BRINGS_FILES), "")
-        if verb and "git" in words[:3]:
-            given = [w.strip("'\"") for w in words[words.index(verb) + 1 :] if w[0] != "-"]
-            if verb != "stash":
-                named += [word for word in given[:1] if word.isascii()]
-            elif given[:1] not in (["list"], ["show"]):
-                named.append("stash")
-    return [word for word in named if word.isprintable() and word not in ("", ".", "HEAD")]
+        request.count_paused_step(project, session, tracker, reply)
+    if asking := request.consider(project, session, tracker, unsent, reply):
+        reply.tell_model(*table.with_request(project), asking)
+    return reply

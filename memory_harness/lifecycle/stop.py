@@ -2,153 +2,113 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts
-from memory_harness.guards import boundaries
-from memory_harness.lifecycle import gauge, sealing
+from memory_harness import hosts, messages
+from memory_harness.checkpoints import records, uncommitted
+from memory_harness.events import Reply
+from memory_harness.gates import stop as gate
+from memory_harness.gates.stop import Facts
+from memory_harness.guards import Ending, frozen, protected, table
+from memory_harness.session import gauge
+from memory_harness.session.turn import Turn
+from memory_harness.verification import evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.scene import Scene
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+    from memory_harness.work.work import Work
 
 
-class Facts:
-    def __init__(self) -> None:
-        self.stale: list[str] = []
-        self.dirty: list[str] = []
-        self.excused: list[str] = []  # Dirty, but named under `Uncommitted`.
-        self.unverified = False
-        self.concerns: list[str] = []  # The guards' words, each said only once.
-        self.exemption = ""
-        self.refusals = 0
-        self.most_refusals = 0
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    reply, turn = Reply(), session.turn
+    if event.subagent:
+        return reply
+    work = tracker.refresh()
+    if gauge.read(project, event, session.conversation, len(event.message)):
+        records.snapshot_or_tell(project, session, work, records.NOTICED, reply)
+    reply.report(protected.changes(project, session.guard_notes, work))
+    turn.stopping(awaits_agent=event.background_agent)
+
+    facts = assess(project, session, work, event.message, event.cwd)
+    verdict = gate.judge(facts)
+
+    reply.fault(*facts.problems)
+    if verdict.kind == "refuse":
+        turn.refused()
+        session.guard_notes.spoke(facts.findings)
+        reply.report(facts.findings)
+        reply.refuse(_refusal(project, work, facts))
+    else:
+        _tell_user(project, work, facts, verdict.kind == "release", reply)
+        if verdict.kind == "release":
+            records.snapshot_or_tell(project, session, work, "stop gate released", reply)
+        if turn.awaits_agent:
+            turn.suspend()
+        else:
+            work.close_turn()
+            turn.close()
+    reply.log(verdict.kind, verdict.reason)
+    return reply
 
 
-def judge(facts: Facts) -> tuple[str, str]:
-    """The verdict (allow, refuse or release) and its reason."""
-    wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
-    wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.concerns)
-    if facts.exemption or not facts.most_refusals:
-        return "allow", facts.exemption or "the stop gate is off"
-    if not wrong:
-        return "allow", "nothing is dirty or stale"
-    return "refuse" if facts.refusals < facts.most_refusals else "release", " and ".join(wrong)
-
-
-def gather(scene: Scene) -> Facts:
-    facts, work, config = Facts(), scene.work, scene.config.stop
-    facts.refusals, facts.most_refusals = scene.session.refusals, config.max_refusals
-    facts.exemption = _exemption(scene)
-    facts.stale = work.stale if config.stale else []
-    if scene.blind:
-        return facts
-    if scene.config.verify.before_stop and scene.turn_work:
-        from memory_harness.guards import evidence
-
-        facts.unverified = evidence.lacks_green_run(scene)
-    if config.dirty == "strict":
-        facts.dirty = sorted(
-            path for path in work.tree.dirty if not path.startswith(hosts.SETTINGS)
-        )
-    elif config.dirty == "session":
-        facts.excused = _excused(scene, work.dirty) if work.dirty else []
-        facts.dirty = sorted(set(work.dirty) - set(facts.excused))
+def assess(
+    project: Project, session: Session | None, work: Work, message: str = "", cwd: str = ""
+) -> Facts:
+    """All that a stop is judged by. This changes nothing, so `status` asks it too."""
+    config, turn = project.config, session.turn if session else Turn()
+    facts = Facts(turn.refusals, config.stop.max_refusals)
+    facts.frozen = frozen.changed(project, turn, work)
+    facts.exemption = gate.exemption(
+        changed=bool(work.turn_paths or facts.frozen),
+        only_read=bool(session and session.coverage.was_asked) and not work.did_work,
+        planning=turn.planning,
+        waiting=turn.awaits_agent,
+        merging=bool(project.repository and project.repository.mid_operation()),
+    )
+    # A file that is to be put back is not also to be described or committed.
+    facts.stale = sorted(set(work.stale if config.stop.stale else ()) - set(facts.frozen))
+    if not work.git_failed:
+        facts.excused = uncommitted.excused(project, work) if config.stop.dirty == "session" else []
+        facts.dirty = sorted(set(_dirt(config.stop.dirty, work)) - {*facts.excused, *facts.frozen})
+        if config.verify.before_stop and work.turn_work(project.locations):
+            trusted = evidence.is_trusted(project)
+            facts.unverified = trusted and not evidence.own_command_is_green(project, work)
+            facts.problems += [] if trusted else [messages.UNTRUSTED]
+    if session and not facts.exemption and facts.refusals < facts.most_refusals:
+        facts.findings = table.at_stop(project, session, work, Ending(message, cwd, facts.frozen))
     return facts
 
 
-def _exemption(scene: Scene) -> str:
-    repository, work = scene.project.repository, scene.work
-    if not work.turn_paths:
-        return "this turn changed nothing"
-    if scene.session.was_asked and not work.did_work:
-        return "the session only read, and wrote the checkpoint it was asked for"
-    if scene.event.planning:
-        return "plan mode"
-    if scene.event.background_agent:
-        return "a background agent is running"
-    return "a merge or rebase is under way" if repository and repository.mid_operation() else ""
+def _dirt(counted: str, work: Work) -> list[str]:
+    if counted == "strict":
+        return [path for path in work.tree.dirty if not path.startswith(hosts.SETTINGS)]
+    return work.dirty if counted == "session" else []
 
 
-def _excused(scene: Scene, dirty: list[str]) -> list[str]:
-    from memory_harness.memory.progress import Progress, entry_covers
-
-    entries, work = Progress(scene.project).uncommitted, scene.work
-    if set(entries) - set(work.declared):
-        inherited = sealing.committed_entries(scene, work.tree.head)
-        entries = [entry for entry in entries if entry in work.declared or entry not in inherited]
-    named = {path for path in dirty if any(entry_covers(entry, path) for entry in entries)}
-    others = set(scene.project.work_among(dirty))
-    return [path for path in dirty if path in named or path not in others] if named else []
-
-
-def handle(scene: Scene) -> None:
-    event, session = scene.event, scene.session
-    if event.subagent:
-        return
-    gauge.read(scene, len(event.message))
-    boundaries.report_protected(scene)
-    touched_frozen = boundaries.frozen_changes(scene)
-    scene.work.turn_paths = sorted({*scene.work.turn_paths, *touched_frozen})
-    facts = gather(scene)
-    # A file that is to be put back is not also to be committed.
-    facts.dirty = [path for path in facts.dirty if path not in touched_frozen]
-    facts.stale = [path for path in facts.stale if path not in touched_frozen]
-    if not facts.exemption and facts.refusals < facts.most_refusals:
-        _add_concerns(scene, facts, touched_frozen)
-    verdict, reason = judge(facts)
-    if verdict == "refuse":
-        session.refusals += 1
-        scene.verdict.refusal = _refusal(scene, facts)
-    else:
-        _tell_user(scene, facts, verdict, touched_frozen)
-        session.ran_shell = False
-        if not event.background_agent:  # Its work belongs to this turn.
-            scene.work.close_turn()
-            session.close_turn()
-    scene.log(verdict, reason)
-
-
-def _add_concerns(scene: Scene, facts: Facts, touched_frozen: list[str]) -> None:
-    from memory_harness.guards import evidence, removals, secrets
-
-    facts.concerns = boundaries.frozen_concerns(scene, touched_frozen)
-    facts.concerns += secrets.concerns(scene, scene.work.dirty)
-    facts.concerns += removals.concerns(scene) + evidence.concerns(scene)
-
-
-def _refusal(scene: Scene, facts: Facts) -> str:
-    from memory_harness import messages
-
-    certain = set(scene.work.exact)
+def _refusal(project: Project, work: Work, facts: Facts) -> str:
+    certain, repository = set(work.exact), project.repository
     exact = [path for path in facts.dirty if path in certain]
     loose = [path for path in facts.dirty if path not in certain]
-    strict = scene.config.stop.dirty == "strict"
-    progress, repository = scene.project.progress, scene.project.repository
+    progress = project.locations.progress()
     # It is about to be dirty, and naming it now saves a second refusal. git may ignore it, though.
-    if (
-        exact
-        and facts.stale
-        and progress not in facts.dirty
-        and repository
-        and repository.tracked(progress)
-    ):
-        exact.insert(0, progress)
-    lines = messages.stop_refusal(progress, facts.stale, exact, loose, strict)
-    return messages.stop_message(facts.concerns + [messages.VERIFY] * facts.unverified + lines)
+    will_change = exact and facts.stale and not progress.is_among(facts.dirty)
+    if will_change and repository and progress.in_tree and repository.tracked(progress.in_tree):
+        exact.insert(0, progress.in_tree)
+    strict = project.config.stop.dirty == "strict"
+    lines = [finding.words for finding in facts.findings] + [messages.VERIFY] * facts.unverified
+    lines += messages.stop_refusal(progress.name, facts.stale, exact, loose, strict)
+    return messages.stop_message(lines)
 
 
-def _tell_user(scene: Scene, facts: Facts, verdict: str, touched_frozen: list[str]) -> None:
-    from memory_harness import messages
-
-    progress, notices = scene.project.progress, scene.verdict.notices
-    if touched_frozen:
-        notices.append(messages.frozen_left(touched_frozen))
-    if verdict == "release":
-        scene.snapshot("stop gate released")
-        notices.append(
-            messages.stop_released(
-                progress, facts.refusals, facts.stale, facts.dirty, facts.unverified
-            )
-        )
-    elif facts.excused and not facts.exemption and facts.excused != scene.work.announced:
-        scene.work.announced = facts.excused
-        notices.append(messages.left_uncommitted(progress, facts.excused))
+def _tell_user(project: Project, work: Work, facts: Facts, released: bool, reply: Reply) -> None:
+    progress = project.locations.progress().name
+    if facts.frozen:
+        reply.tell_user(messages.frozen_left(facts.frozen))
+    if released:
+        left = (facts.stale, facts.dirty, facts.unverified)
+        reply.tell_user(messages.stop_released(progress, facts.refusals, *left))
+    elif facts.excused and not facts.exemption and facts.excused != work.announced:
+        work.user_told_of(facts.excused)
+        reply.tell_user(messages.left_uncommitted(progress, facts.excused))

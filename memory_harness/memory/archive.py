@@ -5,10 +5,15 @@ from __future__ import annotations
 import datetime
 from itertools import groupby
 
-from memory_harness import text
 from memory_harness.memory import decisions, entries, markdown, superseded, words
 from memory_harness.memory.decisions import Decision
-from memory_harness.project import ARCHIVE, Project
+from memory_harness.project.project import Project
+from memory_harness.text import display
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.file import File
+
 
 KEPT_NEWEST = 20
 KEPT_DAYS = 30
@@ -34,27 +39,25 @@ def _constrains(decision: Decision) -> bool:
     return bool(decision.field("constraints")) or "constraint" in topics or "约束" in topics
 
 
-def file_for(decision: Decision) -> str:
-    return f"{ARCHIVE}/decisions-{decision.date[:7]}.md"
+def month_of(decision: Decision) -> str:
+    return decision.date[:7]
 
 
 def collect(project: Project, *, dry_run: bool) -> list[Decision]:
     with project.store.lock("memory", entries.WAIT_SECONDS):
-        name = project.decisions
-        content = project.read(name, masked=False)
+        file = project.locations.decisions()
+        content = file.read(masked=False)
         moving, lines = (
-            due(content, decisions.parse(content, name, superseded.ids(project))),
+            due(content, decisions.parse(content, file.name, superseded.ids(project))),
             content.split("\n"),
         )
         if dry_run or not moving:
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
-        for target, month in groupby(sorted(moving, key=file_for), key=file_for):
-            _add(project, target, [_block(decision, lines) for decision in month])
+        for month, group in groupby(sorted(moving, key=month_of), key=month_of):
+            _add(project.locations.archive_of(month), month, [_block(d, lines) for d in group])
         gone = {number for decision in moving for number in _span(decision, lines)}
-        project.write(
-            name, "\n".join(line for n, line in enumerate(lines) if n not in gone).rstrip() + "\n"
-        )
+        file.write("\n".join(line for n, line in enumerate(lines) if n not in gone).rstrip() + "\n")
     return moving
 
 
@@ -79,9 +82,9 @@ def _block(decision: Decision, lines: list[str]) -> str:
     return "\n".join([*own, entries.end_mark(decision.id)])
 
 
-def _add(project: Project, name: str, blocks: list[str]) -> None:
+def _add(file: File, month: str, blocks: list[str]) -> None:
     """The digest is made afresh, since a merge may have doubled it."""
-    title, existing = f"# Archived decisions, {name[-10:-3]}", project.read(name, masked=False)
+    title, existing = f"# Archived decisions, {month}", file.read(masked=False)
     kept = (
         line
         for line in existing.split("\n")
@@ -92,9 +95,10 @@ def _add(project: Project, name: str, blocks: list[str]) -> None:
     there = f"\n{body}\n"
     body = "\n\n".join([body, *(b for b in blocks if f"\n{b}\n" not in there)]).strip()
     listed = (
-        f"{d.id}: {text.clip(d.title, 100)}" for d in decisions.parse(f"{title}\n{body}", name)
+        f"{d.id}: {display.clip(d.title, 100)}"
+        for d in decisions.parse(f"{title}\n{body}", file.name)
     )
     digest = [
         f"{decisions.DIGEST}{line}  " for line in ("in force unless marked superseded.", *listed)
     ]
-    project.write(name, "\n".join([title, "", *digest, "", body, ""]))
+    file.write("\n".join([title, "", *digest, "", body, ""]))

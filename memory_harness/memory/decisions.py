@@ -7,9 +7,10 @@ from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 
-from memory_harness import files, text
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
+from memory_harness.system import files
+from memory_harness.text import display
 
 DIGEST = "> Digest: "
 
@@ -91,10 +92,10 @@ class Decision:
     def summary(self, scale: int = 1) -> str:
         """One line: what was chosen, and what was turned down."""
         chosen = self.field("decision") or self.field("prose")
-        parts = [text.clip(self.title + (f": {chosen}" if chosen else ""), 260 * scale)]
+        parts = [display.clip(self.title + (f": {chosen}" if chosen else ""), 260 * scale)]
         for name, length in (("why", 160), ("rejected", 260), ("constraints", 260)):
             if value := self.field(name):
-                parts.append(f"{name.capitalize()}: {text.clip(value, length * scale)}")
+                parts.append(f"{name.capitalize()}: {display.clip(value, length * scale)}")
         return f"[{self.id}] " + " | ".join(parts)
 
 

@@ -8,11 +8,13 @@ import os
 import re
 from collections.abc import Sequence
 
-from memory_harness import files, redact, text
 from memory_harness.errors import Fault
 from memory_harness.memory import decisions, markdown, superseded, words
 from memory_harness.memory.decisions import Decision
-from memory_harness.project import Project
+from memory_harness.project.locations import user_preferences
+from memory_harness.project.project import Project
+from memory_harness.system import platform
+from memory_harness.text import display, redact
 
 LONGEST = 10_000
 WAIT_SECONDS = 60
@@ -23,7 +25,7 @@ def one_line(value: str, what: str) -> str:
     """Text that stays one entry: no line breaks, no comment opener, no secret."""
     if len(value) > LONGEST:
         raise Fault(f"{what} is over {LONGEST:,} characters. Put it in .agent-memory/notes/.")
-    line = " ".join(text.printable(redact.redact(value)).split()).replace("<!--", "<! --")
+    line = " ".join(display.printable(redact.redact(value)).split()).replace("<!--", "<! --")
     if not line:
         raise Fault(f"{what} is empty. Give it some text.")
     return line
@@ -41,8 +43,8 @@ def end_mark(decision_id: str) -> str:
 def all_decisions(project: Project) -> list[Decision]:
     """Each once: a merge can bring back into the main file what the other branch archived."""
     replaced, found = superseded.ids(project), {}
-    for name in project.decision_files():
-        for decision in decisions.parse(project.read(name), name, replaced):
+    for file in project.locations.decision_files():
+        for decision in decisions.parse(file.read(), file.name, replaced):
             found[decision.identity] = decision
     return list(found.values())
 
@@ -61,18 +63,19 @@ def decide(
     lines = [f"- {name}: {one_line(value, name)}" for name, value in fields]
     title = one_line(title, "The title")
     with project.store.lock("memory", WAIT_SECONDS):
-        name = project.decisions
-        content = project.read(name, masked=False)
+        file = project.locations.decisions()
+        content = file.read(masked=False)
         while (new_id := f"D-{os.urandom(3).hex()}") in content:
             pass
         old = _find(project, supersedes) if supersedes is not None else None
         lines += [f"- Supersedes: {old.id}"] if old else []
-        if old and old.path == name:
+        if old and old.path == file.name:
             content = _marked(content, old, new_id)
         entry = "\n".join([f"## {new_id}: {title} ({today()})", *lines, end_mark(new_id)])
-        project.write(name, appended(content, entry, "Decisions"))
-        if old and old.path != name:
-            project.write(old.path, _marked(project.read(old.path, masked=False), old, new_id))
+        file.write(appended(content, entry, "Decisions"))
+        if old and old.path != file.name:
+            archive = project.locations.named(old.path)
+            archive.write(_marked(archive.read(masked=False), old, new_id))
     return new_id
 
 
@@ -122,17 +125,27 @@ def is_near_duplicate(one: list[str], other: list[str]) -> bool:
     return only_adds and not any(word in words.QUALIFIERS or not word.isalpha() for word in extra)
 
 
-def remember(path: str, lock: files.Lock, title: str, statement: str) -> tuple[int, str] | None:
-    """Append a dated line, unless the file has one like it: then that one is returned."""
+def remember(
+    project: Project | None, kind: str, statement: str
+) -> tuple[str, tuple[int, str] | None]:
+    """Append a dated lesson or preference; with no project, a preference for all of them.
+
+    Returns the file's name and, if it has a line like this one already, that line instead.
+    """
     statement = one_line(statement, "The text")
+    if project:
+        file = project.locations.of("lessons" if kind == "lesson" else "preferences")
+        lock = project.store.lock("memory", WAIT_SECONDS)
+    else:
+        file = user_preferences()
+        os.makedirs(os.path.dirname(file.path), exist_ok=True)
+        lock = platform.Lock(f"{file.path}.lock", WAIT_SECONDS)
     with lock:
-        original = files.read(path) or b""
-        content, gist = text.decode(original, path).rstrip("\n"), words.gist(statement)
+        content, gist = file.read(masked=False).rstrip("\n"), words.gist(statement)
         for line, body in bodies(content):
             if body == statement or is_near_duplicate(gist, words.gist(body)):
-                return line, body
-        entry = f"- {today()}: {statement}"
+                return file.name, (line, body)
+        entry, title = f"- {today()}: {statement}", f"{kind.capitalize()}s"
         in_list = content.rpartition("\n")[2].startswith("- ")
-        content = f"{content}\n{entry}\n" if in_list else appended(content, entry, title)
-        files.rewrite(path, text.encode_like(original, content))
-    return None
+        file.write(f"{content}\n{entry}\n" if in_list else appended(content, entry, title))
+    return file.name, None

@@ -8,7 +8,7 @@ from memory_harness.errors import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project import Project
+    from memory_harness.project.project import Project
 
 _SUFFIXES = frozenset(
     "c cc cfg cpp cs css go h html ini java js json jsx kt md mjs php py rb rs scss sh sql swift "
@@ -43,7 +43,7 @@ def _is_path(word: str, *, quoted: bool) -> bool:
 
 
 def missing(project: Project, content: str) -> list[str]:
-    known = {os.path.basename(name) for name in project.memory_files()}
+    known = {os.path.basename(file.name) for file in project.locations.memory_files()}
     absent = [
         p
         for p in _paths_in(content)

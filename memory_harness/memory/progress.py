@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from memory_harness import files, text
 from memory_harness.errors import Fault
+from memory_harness.system import files
+from memory_harness.text import decoding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.project import Project
+    from memory_harness.project.file import File
+    from memory_harness.project.project import Project
 
 # More than any host's bundle holds, so that a cached extract is never what cuts a file short.
 MOST_CHARACTERS = 12_000
@@ -30,10 +32,9 @@ _STAMP_LINE = (
 
 class Progress:
     def __init__(self, project: Project) -> None:
-        self.name = project.progress
-        source = f"{project.root}/{self.name}"
-        self.stamp = files.stamp(source)
-        known = project.store.cached("progress", [source], lambda: _summarise(project, self.name))
+        self.file = project.locations.progress()
+        self.name, self.stamp = self.file.name, self.file.stamp()
+        known = project.store.cached("progress", [self.file], lambda: _summarise(self.file))
         self.problem: str = known["problem"]
         self.digest: str = known["digest"]  # Empty when the file says nothing.
         self.goal: str = known["goal"]
@@ -45,17 +46,17 @@ class Progress:
         self.lines: int = known["lines"]
 
 
-def _summarise(project: Project, name: str) -> dict[str, Any]:
+def _summarise(file: File) -> dict[str, Any]:
     import re
 
     from memory_harness.memory import markdown
     from memory_harness.memory.outline import Outline, interleave
 
     try:
-        content, problem = project.read(name), ""
+        content, problem = file.read(), ""
     except Fault as fault:
         content, problem = "", str(fault)
-    outline, problem = Outline(content), problem or text.conflict(content, name)
+    outline, problem = Outline(content), problem or decoding.conflict(content, file.name)
     next_step, next_units = outline.next_step()
     goal, blockers = outline.live("goal"), outline.live("blockers")
     essentials = [next_units, *(interleave([g.units for g in role]) for role in (goal, blockers))]

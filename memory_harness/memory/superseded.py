@@ -6,21 +6,21 @@ from memory_harness.errors import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project import Project
+    from memory_harness.project.project import Project
 
 
 def ids(project: Project) -> list[str]:
-    names = project.decision_files()
+    sources = project.locations.decision_files()
 
     def collect() -> list[str]:
         from memory_harness.memory import decisions
 
         found: set[str] = set()
-        for name in names:
+        for file in sources:
             try:
-                found |= decisions.replaced_in(project.read(name))
+                found |= decisions.replaced_in(file.read())
             except Fault:
                 continue  # Whatever reads the file for its entries reports that.
         return sorted(found)
 
-    return project.store.cached("superseded", project.stamped(names), collect) if names[1:] else []
+    return project.store.cached("superseded", sources, collect) if sources[1:] else []

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import os
-
-from memory_harness import places, text
 from memory_harness.errors import Fault
+from memory_harness.system import package
+from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project import Project
+    from memory_harness.project.project import Project
 
 _SHOWN = 6
 
 
 class TaskView:
     def __init__(self, project: Project) -> None:
-        paths = project.config.paths
-        sources = [p for p in project.stamped([paths.tasks, paths.features]) if os.path.exists(p)]
+        both = (project.locations.of("tasks"), project.locations.of("features"))
+        sources = [file for file in both if file.stamp()]
         known = project.store.cached("tasks", sources, lambda: _lines(project)) if sources else {}
         self.active = known.get("active", [])
         self.others = known.get("others", [])
@@ -25,7 +24,7 @@ class TaskView:
 
 
 def _lines(project: Project) -> dict[str, list[str]]:
-    places.reach_libraries()
+    package.reach_libraries()
     from memory_harness.memory import tasks
 
     try:
@@ -34,13 +33,15 @@ def _lines(project: Project) -> dict[str, list[str]]:
         return {"problems": [str(fault)]}
 
     def listed(label: str, chosen: list[tasks.Task]) -> list[str]:
-        names = [text.clip(f"{task.id} {task.title}", 80) for task in chosen[:_SHOWN]]
+        names = [display.clip(f"{task.id} {task.title}", 80) for task in chosen[:_SHOWN]]
         more = [f"{len(chosen) - _SHOWN} more"] * (len(chosen) > _SHOWN)
         return [f"{label}: {'; '.join(names + more)}"] if chosen else []
 
     active = [task for task in found if task.status == "active"][:1]
-    lines = [text.clip(f"Active task {task.id}: {task.title}", 300) for task in active]
-    lines += [f"- Done when: {text.clip(c, 300)}" for task in active for c in task.acceptance[:20]]
+    lines = [display.clip(f"Active task {task.id}: {task.title}", 300) for task in active]
+    lines += [
+        f"- Done when: {display.clip(c, 300)}" for task in active for c in task.acceptance[:20]
+    ]
     waiting = [task for task in found if task.status != "done" and task not in active]
     closed = [task for task in reversed(found) if task.status == "done"]
     return {

@@ -7,9 +7,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from memory_harness import files, text
 from memory_harness.errors import Fault
-from memory_harness.project import Project
+from memory_harness.project.file import File
+from memory_harness.project.project import Project
+from memory_harness.system import files
+from memory_harness.text import decoding
 
 _FEATURE_TITLES = ("title", "name", "description", "feature")
 _FEATURE_CRITERIA = ("acceptance", "acceptance_criteria", "criteria", "steps", "verification")
@@ -34,9 +36,9 @@ class TaskFile(BaseModel):
     tasks: list[Task]
 
 
-def read_json(project: Project, name: str) -> Any:
-    content = project.read(name, masked=False)
-    if conflict := text.conflict(content, name):
+def read_json(file: File) -> Any:
+    name, content = file.name, file.read(masked=False)
+    if conflict := decoding.conflict(content, name):
         raise Fault(f"{conflict} Keep both sides' tasks, each with an id of its own.")
     try:
         return json.loads(content) if content.strip() else None
@@ -45,8 +47,8 @@ def read_json(project: Project, name: str) -> Any:
 
 
 def load(project: Project) -> TaskFile:
-    name = project.config.paths.tasks
-    values = read_json(project, name)
+    file = project.locations.of("tasks")
+    name, values = file.name, read_json(file)
     try:
         return TaskFile(tasks=[]) if values is None else TaskFile.model_validate(values)
     except ValidationError as invalid:
@@ -56,12 +58,12 @@ def load(project: Project) -> TaskFile:
 
 
 def save(project: Project, file: TaskFile) -> None:
-    project.write(project.config.paths.tasks, file.model_dump_json(indent=2) + "\n")
+    project.locations.of("tasks").write(file.model_dump_json(indent=2) + "\n")
 
 
 def features(project: Project) -> list[Task]:
-    name = project.config.paths.features
-    values = read_json(project, name)
+    file = project.locations.of("features")
+    name, values = file.name, read_json(file)
     if values is None:
         return []
     lists = values.values() if isinstance(values, dict) else [values]

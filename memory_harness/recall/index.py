@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from memory_harness import __version__, files
+from memory_harness import __version__
 from memory_harness.errors import Fault
 from memory_harness.recall import terms
+from memory_harness.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
+    from memory_harness.project.store import Store
     from memory_harness.recall.sources import Source
-    from memory_harness.store import Store
 
     T = TypeVar("T")
 

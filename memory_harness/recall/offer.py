@@ -2,38 +2,38 @@
 
 from __future__ import annotations
 
-from memory_harness import fastjson, messages, text
+from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.text import display, fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project import Project
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
     from memory_harness.recall.index import Hit, Index
-    from memory_harness.scene import Scene
 
 MOST_BYTES = 8_000  # Under 4,000 tokens in any language.
 _REMEMBERED = 200_000
 _WAIT_SECONDS = 1.0
 
 
-def _shown(scene: Scene) -> str:
-    stored = scene.project.store.read(f"sessions/{scene.session.id}.shown.json")
+def _shown(store: Store, session_id: str) -> str:
+    stored = store.read(f"sessions/{session_id}.shown.json")
     return fastjson.text(stored.get("text"))
 
 
-def note_shown(scene: Scene, content: str, *, afresh: bool = False) -> None:
+def note_shown(store: Store, session_id: str, content: str, *, afresh: bool = False) -> None:
     """Remember what the model has been given in this cycle."""
-    said = ("" if afresh else _shown(scene)) + " " + " ".join(content.split())
+    said = ("" if afresh else _shown(store, session_id)) + " " + " ".join(content.split())
     try:
-        scene.project.store.write(
-            f"sessions/{scene.session.id}.shown.json", {"text": said[-_REMEMBERED:]}
-        )
-    except (OSError, Fault):
+        store.write(f"sessions/{session_id}.shown.json", {"text": said[-_REMEMBERED:]})
+    except Fault:
         pass  # Saving the session reports unwritable state.
 
 
 def matches(project: Project, prompt: str) -> list[Hit]:
-    from memory_harness.recall import index, relevance, sources
+    from memory_harness.recall import index, relevance, sources  # SQLite, for prompts alone.
 
     def search(opened: Index) -> list[Hit]:
         found = sources.offered(project)
@@ -49,26 +49,23 @@ def _is_in(shown: str, offer: str) -> bool:
     return (line[:80] if line.startswith("[") else line) in shown
 
 
-def relevant_entries(scene: Scene) -> None:
-    most, prompt, host = scene.config.recall.entries, scene.event.prompt, scene.host
-    if not most or not prompt.strip():
-        return
-    try:
-        hits = matches(scene.project, prompt)
-    except Fault as fault:
-        scene.faults.append(f"nothing was recalled: {fault}")
-        return
-    shown = _shown(scene) if hits else ""
+def relevant_entries(project: Project, event: Event, session_id: str, room: int) -> list[str]:
+    """Lines to offer, which with their heading fit in `room`. They are noted as shown."""
+    most = project.config.recall.entries
+    hits = matches(project, event.prompt) if most and event.prompt.strip() else []
+    shown = _shown(project.store, session_id) if hits else ""
     lines: list[str] = []
-    room = host.limit - host.size("\n\n".join(scene.verdict.context)) - 10
     for hit in hits:
-        line = f"- ({text.path_name(hit.path)}:{hit.line}) {' '.join(hit.offer.split())}"
+        line = f"- ({display.path_name(hit.path)}:{hit.line}) {' '.join(hit.offer.split())}"
         whole = "\n".join([messages.RECALLED, *lines, line])
-        fits = len(whole.encode()) <= MOST_BYTES and host.size(whole) <= room
+        fits = len(whole.encode()) <= MOST_BYTES and event.host.size(whole) <= room
         if len(lines) < most and fits and not _is_in(shown, hit.offer):
             lines.append(line)
             shown += line
     if lines:
-        scene.verdict.context.append("\n".join([messages.RECALLED, *lines]))
-        note_shown(scene, "\n".join(lines))
-        scene.log("recall", " ".join(line.partition(")")[0][3:] for line in lines))
+        note_shown(project.store, session_id, "\n".join(lines))
+    return lines
+
+
+def places(lines: list[str]) -> str:
+    return " ".join(line.partition(")")[0][3:] for line in lines)

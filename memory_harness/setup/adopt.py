@@ -9,14 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from memory_harness import files, redact
+from memory_harness.checkpoints.records import FOREIGN_LEDGER, LEDGER
 from memory_harness.errors import Fault
 from memory_harness.memory import entries, progress_edit, tasks
 from memory_harness.memory.progress import Progress
-from memory_harness.memory.sections import is_boot_name
-from memory_harness.project import ARCHIVE, BOOT, NOTES, Project
-from memory_harness.state.checkpoints import FOREIGN_LEDGER, LEDGER
-from memory_harness.store import FOLDER as STATE
+from memory_harness.project.locations import ARCHIVE, BOOT, NOTES, STATE, is_boot_name
+from memory_harness.project.project import Project
+from memory_harness.system import files
+from memory_harness.text import redact
 
 # For each setting: its default, then where people keep the same thing.
 _PLACES = {
@@ -92,29 +92,31 @@ def import_state(project: Project, notes: list[str]) -> None:
             kept = f"{ARCHIVE}/{base}"
             while os.path.lexists(f"{project.root}/{kept}"):
                 kept += ".1"
-            os.makedirs(os.path.dirname(project.path(kept)), exist_ok=True)
-            os.replace(f"{project.root}/{name}", project.path(kept))
+            path = project.locations.named(kept).confined()
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.replace(f"{project.root}/{name}", path)
             notes.append(f"Imported {name} into {target}. The original is now {kept}.")
 
 
 def _import_log(project: Project, name: str) -> str:
     items: list[str] = []
-    for line in filter(str.strip, project.read(name).split("\n")):
+    for line in filter(str.strip, project.locations.named(name).read().split("\n")):
         if found := _LOG_LINE.match(line.strip()):
             items.append(f"- {' '.join(filter(None, found.groups()[:2]))}: {found[3]}")
         elif line[0].isspace() and items:
             items.append(f"  {line.strip()}")
         else:
             items.append(f"- {line.lstrip('#-* ')}")
-    content, block = project.read(project.decisions, masked=False), "\n".join(items)
+    file = project.locations.decisions()
+    content, block = file.read(masked=False), "\n".join(items)
     if block not in content:
         block = f"## From decisions.log\n\n{block}"
-        project.write(project.decisions, entries.appended(content, block, "Decisions"))
-    return project.decisions
+        file.write(entries.appended(content, block, "Decisions"))
+    return file.name
 
 
 def _import_ledger(project: Project, name: str) -> str | None:
-    ledger = tasks.read_json(project, name)
+    ledger = tasks.read_json(project.locations.named(name))
     if not isinstance(ledger, dict):
         raise Fault(f"{name} is not a JSON object.")
     if "checkpoint" in ledger and "version" in ledger:
@@ -139,9 +141,10 @@ def _import_ledger(project: Project, name: str) -> str | None:
     parts["done"] += [f"{key}: {value}" for key in list(ledger) for value in take(key)]
     # A progress file that already says something is the newer truth.
     progress = Progress(project)
-    target = f"{NOTES}/ledger.md" if progress.digest or progress.problem else progress.name
-    content = project.read(target, masked=False)
+    aside = project.locations.named(f"{NOTES}/ledger.md")
+    target = aside if progress.digest or progress.problem else progress.file
+    content = target.read(masked=False)
     for role in progress_edit.HEADINGS:
         content = progress_edit.update(content, role, parts[role]) if parts[role] else content
-    project.write(target, content)
-    return target
+    target.write(content)
+    return target.name

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memory_harness.fastjson import load_object, table
+from memory_harness.text.fastjson import load_object, table
 
 # A marker file, then the language, build command and test command that it implies.
 _MARKERS = (

@@ -7,15 +7,15 @@ import shlex
 import sys
 from pathlib import Path
 
-from memory_harness import files, places
+from memory_harness.system import files, package, platform
 
 
 def expected() -> dict[str, bytes]:
     """Each file's content, by its name under the data folder."""
     python = shlex.quote(sys.executable)
-    packages = shlex.quote(os.path.dirname(places.PACKAGE))
+    packages = shlex.quote(os.path.dirname(package.FOLDER))
     contents = {}
-    for source in Path(places.shipped("hooks")).iterdir():
+    for source in Path(package.shipped("hooks")).iterdir():
         script = source.read_text()
         script = script.replace("\npython=\n", f"\npython={python}\n")
         script = script.replace("\npackages=\n", f"\npackages={packages}\n")
@@ -26,6 +26,6 @@ def expected() -> dict[str, bytes]:
 
 def place() -> None:
     for name, content in expected().items():
-        path = places.data(name)
+        path = platform.data(name)
         if files.read(path) != content or not os.access(path, os.X_OK):
             files.replace(path, content, mode=0o755)

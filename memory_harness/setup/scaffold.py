@@ -9,12 +9,13 @@ from typing import Any
 
 import tomli_w
 
-from memory_harness import files, places
 from memory_harness.errors import Fault
 from memory_harness.hosts.wiring import Wiring
-from memory_harness.project import ARCHIVE, BOOT, CONFIG, RULES, Project
+from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, RULES
+from memory_harness.project.project import Project
 from memory_harness.setup import adopt
 from memory_harness.setup.detect import detect
+from memory_harness.system import files, package
 
 ATTRIBUTES = ".gitattributes"
 BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
@@ -28,7 +29,7 @@ class Report:
 
 
 def shipped_text(name: str) -> str:
-    return Path(places.shipped(f"config/{name}")).read_text(encoding="utf-8")
+    return Path(package.shipped(f"config/{name}")).read_text(encoding="utf-8")
 
 
 def config_text(values: dict[str, Any]) -> str:
@@ -54,23 +55,24 @@ def initialise(root: Path, wiring: Wiring) -> Report:
     if project.config_problems:
         raise Fault("\n".join(project.config_problems))
 
-    paths = project.config.paths
+    of = project.locations.of
     templates = {
-        paths.progress: "PROGRESS.md",
-        paths.decisions: "DECISIONS.md",
+        of("progress").name: "PROGRESS.md",
+        of("decisions").name: "DECISIONS.md",
         RULES: "RULES.md",
         **{
-            f"{BOOT}/{n}": f"boot/{n}" for n in files.names(places.shipped("config/templates/boot"))
+            f"{BOOT}/{n}": f"boot/{n}"
+            for n in files.names(package.shipped("config/templates/boot"))
         },
-        paths.preferences: "preferences.md",
-        paths.lessons: "lessons.md",
+        of("preferences").name: "preferences.md",
+        of("lessons").name: "lessons.md",
     }
     for name, template in templates.items():
-        if not os.path.lexists(root / project.spelling(name)):
+        if not os.path.lexists(root / (file := project.locations.named(name)).name):
             content = shipped_text(f"templates/{template}")
             if template == "boot/10-project.md" and (facts := detect(root).lines()):
                 content += "\n" + "\n".join(facts) + "\n"
-            project.write(name, content)
+            file.write(content)
             report.written.append(name)
     adopt.import_state(project, report.notes)
     add_protocol(project, wiring, report)
@@ -80,34 +82,35 @@ def initialise(root: Path, wiring: Wiring) -> Report:
 
 def _merge_by_union(project: Project, report: Report) -> None:
     """Two branches that each append an entry then merge without a conflict."""
-    paths = project.config.paths
-    names = [*map(project.spelling, (paths.decisions, paths.lessons, paths.preferences))]
+    of = project.locations.of
+    names = [of("decisions").name, of("lessons").name, of("preferences").name]
     names.append(f"{ARCHIVE}/decisions-*.md")
     patterns = [f'"/{name}"' if " " in name else f"/{name}" for name in names]
     try:
-        content = project.read(ATTRIBUTES, masked=False)
+        content = project.locations.named(ATTRIBUTES).read(masked=False)
     except Fault as fault:
         report.notes.append(f"Decisions made on two branches may conflict: {fault}")
         return
     lines = [f"{pattern} merge=union\n" for pattern in patterns if f"{pattern} " not in content]
     if lines:
         gap = "\n" * bool(content and not content.endswith("\n"))
-        project.write(ATTRIBUTES, content + gap + "".join(lines))
+        project.locations.named(ATTRIBUTES).write(content + gap + "".join(lines))
         report.written.append(ATTRIBUTES)
         report.extended += [ATTRIBUTES] * bool(content)
 
 
 def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:
-    name = wiring.instructions(Path(project.root))
+    locations = project.locations
+    file = locations.named(wiring.instructions(Path(project.root)))
     try:
-        content = project.read(name, masked=False)
+        content = file.read(masked=False)
     except Fault as fault:
         report.notes.append(f"The handoff protocol was not added: {fault}")
         return
     if BEGIN not in content:
-        names = {"progress": project.progress, "decisions": project.decisions}
+        names = {"progress": locations.progress().name, "decisions": locations.decisions().name}
         block = f"{BEGIN}\n{shipped_text('protocol.md').format(**names)}{END}\n"
         gap = "" if not content else "\n" if content.endswith("\n") else "\n\n"
-        project.write(name, content + gap + block)
-        report.written.append(project.relative(name) or name)
+        file.write(content + gap + block)
+        report.written.append(file.in_tree or file.name)
         report.extended += [report.written[-1]] * bool(content)

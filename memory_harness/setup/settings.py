@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from memory_harness import files, places
 from memory_harness.errors import Fault
-from memory_harness.fastjson import table
 from memory_harness.hosts.wiring import MARK, Entry, Wiring, command
-from memory_harness.setup.jsonedit import Document, Place
+from memory_harness.system import files, platform
+from memory_harness.text.fastjson import table
+from memory_harness.text.jsonedit import Document, Place
 
 _BOM = "\ufeff"
 
@@ -43,7 +43,7 @@ class SettingsFile:
         self._text = text.removeprefix(_BOM)
         body = self._text if self._text.strip() else "{}\n"
         self.document = Document(body, str(path), comments=wiring.allows_comments)
-        self._receipt_path = places.data(f"receipts/{files.digest(os.path.realpath(path))}.json")
+        self._receipt_path = platform.data(f"receipts/{files.digest(os.path.realpath(path))}.json")
         self._new_receipt: Receipt | None = None
         self._delete = False
 

@@ -8,11 +8,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_harness import files, hosts, places, text
+from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import wiring as wirings
 from memory_harness.hosts.wiring import Wiring
 from memory_harness.setup.settings import scopes_installed
+from memory_harness.system import files, package
+from memory_harness.text import decoding
 
 _SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. {} -->\n"
 
@@ -32,7 +34,7 @@ def _is_pristine(content: str) -> bool:
 
 def _read(path: Path) -> str:
     try:
-        return text.decode(files.read(str(path)) or b"", str(path))
+        return decoding.decode(files.read(str(path)) or b"", str(path))
     except (Fault, OSError):
         return ""
 
@@ -70,7 +72,7 @@ def render(
 
 
 def _ours(wiring: Wiring, root: Path, scope: str) -> list[tuple[Path, Path]]:
-    sources = sorted(Path(places.shipped("config/skills")).glob("*.md"))
+    sources = sorted(Path(package.shipped("config/skills")).glob("*.md"))
     return [(source, wiring.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
 
 

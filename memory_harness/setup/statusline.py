@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 
 from memory_harness.errors import Fault
-from memory_harness.fastjson import table, text
 from memory_harness.hosts.wiring import MARK, Wiring, command
 from memory_harness.setup.settings import SettingsFile
+from memory_harness.text.fastjson import table, text
 
 _STRONGEST_FIRST = ("local", "project", "user")
 # The earlier command is kept inside ours, so it still runs for a teammate who lacks the tool.

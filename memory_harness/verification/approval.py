@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import fastjson, files, places
+from memory_harness.system import files, platform
+from memory_harness.text import fastjson
 
 
 def _path(root: str) -> str:
-    return places.data(f"trust/{files.digest(root)}.json")
+    return platform.data(f"trust/{files.digest(root)}.json")
 
 
 def _record(root: str, command: str) -> bytes:
-    import hashlib
+    import hashlib  # Only where a project has turned its check on.
 
     # A digest, because a command may hold a secret.
     digest = hashlib.sha256(command.encode("utf-8", "surrogatepass")).hexdigest()

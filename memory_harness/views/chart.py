@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 from html import escape
 
-from memory_harness.state.formats import LogRow
+from memory_harness.session.log_format import LogRow
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 900, 220, 48, 16, 14, 24
 _SHORTEST_TIMED = 120  # Log times are in whole seconds, too coarse for a shorter session.

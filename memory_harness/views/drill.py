@@ -6,10 +6,10 @@ import re
 
 from pydantic import BaseModel
 
-from memory_harness import text
-from memory_harness.lifecycle.bundle import Bundle
-from memory_harness.memory import sections
+from memory_harness.bundle import sections
+from memory_harness.bundle.bundle import Bundle
 from memory_harness.memory.outline import Outline
+from memory_harness.text import display
 
 _TEST_STATE = re.compile(
     r"(?i)(?:\b(?:py)?tests?\b|\bCI\b|测试|验证).{0,60}"
@@ -50,6 +50,6 @@ def answers(bundle: Bundle, progress_name: str, decisions_name: str) -> list[Ans
         ("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
     ]
     return [
-        Answer(question=question, answer=text.clip(answer, 300), fix=f"memory-harness {fix}")
+        Answer(question=question, answer=display.clip(answer, 300), fix=f"memory-harness {fix}")
         for question, answer, fix in found
     ]

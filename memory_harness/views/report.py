@@ -10,14 +10,16 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from memory_harness import redact, text
+from memory_harness.bundle import bundle
+from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
-from memory_harness.lifecycle import bundle, by_command
 from memory_harness.memory import entries
-from memory_harness.project import Project
-from memory_harness.state import formats
-from memory_harness.state.formats import LogRow
-from memory_harness.state.session import Session, safe_id
+from memory_harness.project.project import Project
+from memory_harness.session import log_format
+from memory_harness.session.conversation import Conversation
+from memory_harness.session.log_format import LogRow
+from memory_harness.session.session import Session, safe_id
+from memory_harness.text import display, redact
 from memory_harness.views import chart, status
 
 _SESSIONS, _DECISIONS, _CHECKPOINTS, _EVENTS, _DIFF_LINES = 12, 300, 20, 200, 80
@@ -26,7 +28,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 def _e(value: object) -> str:
     """Every piece of the user's text goes through here."""
-    return html.escape(text.printable(redact.redact(str(value))))
+    return html.escape(display.printable(redact.redact(str(value))))
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:
@@ -59,16 +61,17 @@ def _sessions(project: Project, log: list[LogRow]) -> str:
     measured = [(name, rows) for name, rows in by_session.items() if any(r.tokens for r in rows)]
     parts = []
     for name, rows in measured[::-1][:_SESSIONS]:
-        session = Session.load(project.store, safe_id(name)) or Session(name)
-        about = " · ".join(filter(None, (session.host, session.model, name[:8])))
-        parts.append(f"<h3>{_e(about)}</h3>{chart.draw(rows, session.threshold, session.trigger)}")
+        session = Session.load(project.store, safe_id(name))
+        host, context = (session.host, session.conversation) if session else ("", Conversation())
+        about = " · ".join(filter(None, (host, context.model, name[:8])))
+        parts.append(f"<h3>{_e(about)}</h3>{chart.draw(rows, context.threshold, context.trigger)}")
     if not parts:
         return _aside("No session has been measured yet.")
     return chart.legend() + "".join(parts) + _more(len(measured), _SESSIONS)
 
 
 def _bundle(project: Project) -> str:
-    built = bundle.build(by_command.scene_for(project, None))
+    built = bundle.preview(project)
     rows = [
         (
             s.path,
@@ -93,9 +96,9 @@ def _decisions(project: Project) -> str:
     rows = (
         (
             " ".join(filter(None, (d.id, d.date, "superseded" * d.superseded))),
-            text.clip(d.title, 400),
-            text.clip(d.field("why") or d.field("prose"), 400),
-            text.clip(d.field("rejected"), 400),
+            display.clip(d.title, 400),
+            display.clip(d.field("why") or d.field("prose"), 400),
+            display.clip(d.field("rejected"), 400),
         )
         for d in found[::-1][:_DECISIONS]
     )
@@ -115,7 +118,7 @@ def _checkpoints(project: Project) -> str:
             f'<span class="{kinds.get(line[0], "")}">{line[0]} {_e(line[1:])}</span>'
             for line in shown[:_DIFF_LINES]
         )
-        work = text.path_list(after.changed) or "no other file"
+        work = display.path_list(after.changed) or "no other file"
         title = f"{after.time:%b %d %H:%M} UTC, after work on {work}"
         cut = (
             _aside(f"And {len(shown) - _DIFF_LINES} more lines.")
@@ -139,7 +142,7 @@ def _guards(log: list[LogRow]) -> str:
 
 
 def page(project: Project) -> str:
-    log, name = formats.read_log(project.store), _e(os.path.basename(project.root))
+    log, name = log_format.read_log(project.store), _e(os.path.basename(project.root))
     sections = {
         "Now": _now(project),
         "Context over time": _sessions(project, log),
@@ -160,7 +163,7 @@ def page(project: Project) -> str:
 <title>{name}: Memory Harness</title>
 <style>{style}</style>
 <main>
-<h1>{name} <small>Memory Harness report, {text.timestamp(time.time())}</small></h1>
+<h1>{name} <small>Memory Harness report, {display.timestamp(time.time())}</small></h1>
 {body}</main>
 </html>
 """

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
-from memory_harness import text
-from memory_harness.lifecycle import by_command, stop
-from memory_harness.lifecycle.facts import left_stale
+from memory_harness.bundle.facts import left_stale
+from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.gates.stop import judge
+from memory_harness.lifecycle.stop import assess
 from memory_harness.memory.progress import Progress
-from memory_harness.project import Project
-from memory_harness.state import session as sessions
-from memory_harness.state.checkpoints import Latest
-from memory_harness.state.formats import Verification
-from memory_harness.state.runs import Run
-from memory_harness.state.work import Work
+from memory_harness.project.project import Project
+from memory_harness.session import session as sessions
+from memory_harness.session.conversation import Conversation
+from memory_harness.text import display
+from memory_harness.verification.runs import CheckRun
+from memory_harness.verification.summary import Verification
+from memory_harness.work.tracker import Tracker
+from memory_harness.work.work import Work
 
 _BAR_WIDTH = 20
 
@@ -60,45 +65,46 @@ class Status(BaseModel):
     problems: list[str]
 
 
-def gather(project: Project) -> Status:
+def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     """Of the calling agent's session, or else the latest live one, or else the latest."""
     recent = sessions.recent(project.store)
     live = [session for session in recent if session.is_live()]
-    session = by_command.calling_session(project) or next(iter(live + recent), None)
-    scene = by_command.scene_for(project, session)
-    facts = stop.gather(scene)
-    verdict, reason = stop.judge(facts)
-    progress, latest = Progress(project), Latest(project.store)
-    left = left_stale(scene, latest, progress)
-    run = Run.latest(project.store)
-    sealed = Sealed(id=latest.id, time=text.timestamp(latest.time), age=text.age(latest.time))
+    session = sessions.calling(project.store) or next(iter(live + recent), None)
+    work = Tracker(project, session).refresh()
+    facts = assess(project, session, work)
+    verdict = judge(facts)
+    progress, latest = Progress(project), LatestCheckpoint(project.store)
+    left = left_stale(project.store, session, latest, progress)
+    stale = work.stale or (Work.load(project.store, left.id).stale if left else [])
+    run = CheckRun.latest(project.store)
+    sealed = Sealed(id=latest.id, time=display.timestamp(latest.time), age=display.age(latest.time))
+    used_up = ", but its refusals are used up" * (verdict.kind == "release")
     return Status(
         project=project.root,
         goal=progress.goal,
         next=progress.next,
         blockers=progress.blockers,
-        branch=scene.work.tree.branch,
-        dirty=sorted(scene.work.tree.dirty),
-        stale=scene.work.stale or (Work.load(project.store, left.id).stale if left else []),
+        branch=work.tree.branch,
+        dirty=sorted(work.tree.dirty),
+        stale=stale or list(also_stale),
         checkpoint=sealed if latest.id else None,
-        verification=Verification(**run.summary(project, scene.work.tree)) if run else None,
-        gauge=_gauge(session) if session and session.window else None,
-        sessions=[LiveSession(id=s.id, host=s.host, tokens=s.cycle.tokens) for s in live],
-        stop=StopGate(
-            passes=verdict != "refuse",
-            reason=f"{reason}, but its refusals are used up" if verdict == "release" else reason,
-        ),
-        problems=[problem for problem in (progress.problem, *scene.faults) if problem],
+        verification=Verification(**run.summary(project, work.tree)) if run else None,
+        gauge=_gauge(session.conversation) if session and session.conversation.window else None,
+        sessions=[
+            LiveSession(id=s.id, host=s.host, tokens=s.conversation.cycle.tokens) for s in live
+        ],
+        stop=StopGate(passes=verdict.kind != "refuse", reason=verdict.reason + used_up),
+        problems=list(filter(None, (progress.problem, work.git_failed, *facts.problems))),
     )
 
 
-def _gauge(session: sessions.Session) -> Gauge:
+def _gauge(conversation: Conversation) -> Gauge:
     return Gauge(
-        tokens=session.cycle.tokens,
-        estimated=session.cycle.estimated,
-        window=session.window,
-        window_source=session.window_source,
-        threshold=session.threshold,
+        tokens=conversation.cycle.tokens,
+        estimated=conversation.cycle.estimated,
+        window=conversation.window,
+        window_source=conversation.window_source,
+        threshold=conversation.threshold,
     )
 
 
@@ -126,7 +132,7 @@ def rows(state: Status) -> list[tuple[str, str, str | None]]:
     """A label, its value, and a colour if it deserves one."""
     sealed = state.checkpoint.age if state.checkpoint else "none yet"
     if state.stale:
-        sealed += f"; stale: {text.path_list(state.stale, 5)}"
+        sealed += f"; stale: {display.path_list(state.stale, 5)}"
     over = state.gauge and state.gauge.tokens >= state.gauge.threshold
     live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
     gate = f"would {'pass' if state.stop.passes else 'be refused'}: {state.stop.reason}"
@@ -140,7 +146,7 @@ def rows(state: Status) -> list[tuple[str, str, str | None]]:
             "yellow" if over else None,
         ),
         ("Checkpoint", sealed, "yellow" if state.stale else None),
-        ("Dirty", text.path_list(state.dirty, 8) or "nothing", None),
+        ("Dirty", display.path_list(state.dirty, 8) or "nothing", None),
         _verified(state.verification),
         ("Sessions", live or "none live", None),
         ("Stop", gate, "green" if state.stop.passes else "red"),

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_harness.guards.freeze import FreezeList
+from memory_harness.memory.freeze import FreezeList
 
 FREEZE = ".agent-memory/boot/90-freeze.md"
 

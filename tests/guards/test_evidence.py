@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from memory_harness.guards import claims, runners
+from memory_harness.guards.readers import test_runs, wording
 from tests.support.sandbox import wait_until
 
 CLAIMS = [
@@ -45,7 +45,7 @@ NOT_CLAIMS = [
 
 @pytest.mark.parametrize("message", CLAIMS + NOT_CLAIMS)
 def test_what_counts_as_a_claim(message):
-    assert claims.says_tests_pass(message) == (message in CLAIMS)
+    assert wording.says_tests_pass(message) == (message in CLAIMS)
 
 
 RUNS = [
@@ -77,7 +77,7 @@ NOT_RUNS += ["echo pytest", "cat > a <<EOF\npytest\nEOF", "memory-harness checkp
 
 @pytest.mark.parametrize("command", RUNS + NOT_RUNS)
 def test_what_counts_as_a_run(command):
-    assert runners.is_one(command, "") == (command in RUNS)
+    assert test_runs.is_one(command, "") == (command in RUNS)
 
 
 @pytest.mark.parametrize(

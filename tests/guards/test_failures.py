@@ -1,6 +1,6 @@
 import pytest
 
-from memory_harness.guards import definitions
+from memory_harness.guards.readers import definitions
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_third_identical_call(agent, command, between, fires):
     ],
 )
 def test_who_uses_a_definition(source, user, code, uses):
-    assert definitions.uses(user, code, "f", source) == uses
+    assert definitions.uses(user, code.encode(), "f", source) == uses
 
 
 @pytest.mark.parametrize(

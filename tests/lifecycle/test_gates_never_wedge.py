@@ -11,9 +11,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from memory_harness import hook, hosts
-from memory_harness.lifecycle import pre_compact, pre_tool, stop
-from memory_harness.scene import Scene
+from memory_harness import hosts
+from memory_harness.checkpoints import records
+from memory_harness.dispatch import respond
+from memory_harness.gates import compaction, edit_pause, stop
 from tests.support.sandbox import Agent, Sandbox
 
 SETTINGS = settings(
@@ -33,7 +34,7 @@ times = st.sampled_from([1, 2, 8])
 class QuickAgent(Agent):
     def send(self, name, data, host="claude"):
         with mock.patch.dict(os.environ, self.env, clear=True):
-            return hook.respond(hosts.load(host), name, data, 0)
+            return respond.respond(hosts.load(host), name, data, 0)
 
 
 @dataclass
@@ -159,13 +160,13 @@ def test_the_gates_keep_their_promises():
         (
             stop,
             "judge",
-            lambda f: ("allow" if f.exemption else "refuse", ""),
+            lambda f: stop.Verdict("allow" if f.exemption else "refuse", ""),
             "refusals are unbounded",
         ),
-        (stop, "_exemption", lambda scene: "", "changed nothing was refused"),
-        (pre_compact, "may_defer", lambda *facts: True, "without headroom"),
-        (pre_tool, "pause_is_due", lambda *facts: True, "pause is unbounded"),
-        (Scene, "snapshot", lambda *facts: None, "without a snapshot"),
+        (stop, "exemption", lambda **facts: "", "changed nothing was refused"),
+        (compaction, "may_defer", lambda *facts, **more: True, "without headroom"),
+        (edit_pause, "pause_is_due", lambda **facts: True, "pause is unbounded"),
+        (records, "snapshot", lambda *facts: None, "without a snapshot"),
     ],
 )
 def test_a_broken_gate_is_caught(monkeypatch, owner, name, broken, complaint):

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from memory_harness import hosts
-from memory_harness.lifecycle import gauge
+from memory_harness.gates import request
+from memory_harness.project.store import Store
 
 WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 
@@ -27,8 +28,8 @@ WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVE
 def test_the_window_follows_the_client(tmp_path, monkeypatch, model, size, env, trigger, threshold):
     for name, value in env.items():
         monkeypatch.setenv(name, value)
-    window = hosts.load("claude").window(model, size, str(tmp_path))
-    assert (window.trigger, gauge.threshold(window, 60)) == (trigger, threshold)
+    window = hosts.load("claude").window(model, size, str(tmp_path), Store(str(tmp_path)).cached)
+    assert (window.trigger, request.threshold(window, 60)) == (trigger, threshold)
 
 
 def test_config_outranks_the_hosts_settings_which_outrank_the_table(box, agent):

@@ -75,7 +75,7 @@ def test_no_command_that_rewrites_a_memory_file_loses_an_entry(box, seed):
     for action in [*writer.random.choices(actions, k=50), lambda: box.cli("gc")]:
         action()
         assert set(re.findall(r"mark\d+x", stored(box))) == set(writer.words)
-    assert box.project.archived_decisions()
+    assert box.project.locations.archived_decisions()
 
 
 @pytest.mark.parametrize("second_date", ["2020-01-02", "2020-01-09"])

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_harness.hosts import wiring
-from memory_harness.setup.jsonedit import Document
+from memory_harness.text.jsonedit import Document
 
 SETTINGS = ".claude/settings.json"
 FOREIGN = {"type": "command", "command": "echo 你好 \\u00e9"}

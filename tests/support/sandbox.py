@@ -14,8 +14,8 @@ from click.testing import CliRunner
 from memory_harness.cli.main import main
 from memory_harness.hosts import wiring
 from memory_harness.hosts.claude.adapter import EVENTS
-from memory_harness.project import Project
-from memory_harness.state import formats
+from memory_harness.project.project import Project
+from memory_harness.session import log_format
 
 GITCONFIG = """[user]
 name = Test
@@ -115,7 +115,7 @@ class Sandbox:
         return [json.loads(path.read_text()) for path in paths]
 
     def verdicts(self, event=None):
-        rows = formats.read_log(self.project.store)
+        rows = log_format.read_log(self.project.store)
         return [row.verdict for row in rows if event in (None, row.event)]
 
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import time
 
 from memory_harness.events import Call, Usage
-from memory_harness.fastjson import count, table, tables, text
 from memory_harness.hosts import common
+from memory_harness.system import platform
+from memory_harness.text import shell
+from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import CallKind, Event, Host, Verdict, Window
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply, Window
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -41,6 +44,7 @@ _FAILURES = (
     "Permission to use",
     "Claude requested permissions",
 )
+_LAG_SECONDS = 0.3
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -49,7 +53,7 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     kind = _KINDS.get(name, "external" if name.startswith("mcp__") else "other")
     call = Call(kind, text(raw.get("tool_use_id"))[:100])
     if path := common.usable_path(given.get("file_path") or given.get("notebook_path")):
-        call.paths = [os.path.join(cwd, os.path.expanduser(path))]
+        call.paths = [os.path.join(cwd, platform.expand(path))]
     if kind == "shell":
         call.command = text(given.get("command"))
     for edit in tables(given.get("edits")) or [given]:
@@ -72,8 +76,8 @@ class ClaudeCode:
         if "cursor_version" in payload or "conversation_id" in payload or "timestamp" in payload:
             from memory_harness.hosts.claude import guests
 
-            return guests.parse(kind, payload)
-        event = common.event_from(kind, payload)
+            return guests.parse(self, kind, payload)
+        event = common.event_from(self, kind, payload)
         if event is None:
             return None
         event.launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
@@ -97,27 +101,27 @@ class ClaudeCode:
         )
         return event
 
-    def reply(self, event: Event, verdict: Verdict) -> str:
-        context = "\n\n".join(verdict.context)
+    def reply(self, event: Event, reply: Reply) -> str:
+        context = "\n\n".join(reply.context)
         if event.kind == "statusline":
             return context
         name = EVENTS[event.kind]
-        reply: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
         if event.dialect:
-            reply = (
+            fields = (
                 {event.dialect: context, **common.context_reply(name, context)} if context else {}
             )
         elif event.kind == "pre-compact":
-            if not verdict.refusal:
+            if not reply.refusal:
                 return context  # Pasted into the summariser's prompt as it is, even if JSON.
-            reply = {"decision": "block", "reason": verdict.refusal}
-        elif event.kind == "pre-tool" and (verdict.refusal or verdict.question):
-            decision = "deny" if verdict.refusal else "ask"
-            reply = common.permission_reply(name, decision, verdict.refusal or verdict.question)
-        elif verdict.refusal or context:
+            fields = {"decision": "block", "reason": reply.refusal}
+        elif event.kind == "pre-tool" and (reply.refusal or reply.question):
+            decision = "deny" if reply.refusal else "ask"
+            fields = common.permission_reply(name, decision, reply.refusal or reply.question)
+        elif reply.refusal or context:
             # At Stop this continues the turn, as a block does, but shows the user no error.
-            reply = common.context_reply(name, verdict.refusal or context)
-        return common.encode(reply, verdict.notices)
+            fields = common.context_reply(name, reply.refusal or context)
+        return common.encode(fields, reply.notices)
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind not in ("pre-compact", "interrupt", "session-end", "statusline")
@@ -146,7 +150,16 @@ class ClaudeCode:
         usage.position = file.position
         return usage
 
-    def window(self, model: str, model_window: int, root: str) -> Window:
+    def measure(self, event: Event, bookmark: Bookmark) -> None:
+        """An automatic compaction is judged by the last step's row, which can lag by 75 ms."""
+        waits = event.kind == "pre-compact" and event.source != "manual" and bookmark.awaited
+        deadline = time.monotonic() + _LAG_SECONDS
+        event.usage = self.usage(bookmark.transcript, bookmark.position)
+        while waits and set(waits).isdisjoint(event.usage.calls) and time.monotonic() < deadline:
+            time.sleep(0.01)
+            event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         from memory_harness.hosts.claude.window import window
 
         return window(model, model_window, root)
@@ -155,9 +168,7 @@ class ClaudeCode:
         script = os.environ.get("CLAUDE_ENV_FILE")
         if not script:
             return False
-        from memory_harness.text import quoted
-
-        line = os.fsencode(f'export PATH="$PATH":{quoted(folder)}\n')
+        line = os.fsencode(f'export PATH="$PATH":{shell.quoted(folder)}\n')
         with open(script, "ab+") as file:
             file.seek(0)
             if line not in file.read():

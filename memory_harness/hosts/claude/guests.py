@@ -12,10 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Event
+    from memory_harness.events import Event, Host
 
 
-def parse(kind: str, payload: dict[str, Any]) -> Event | None:
+def parse(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     if kind not in ("session-start", "session-end"):
         return None
     roots = payload.get("workspace_roots")
@@ -23,7 +23,7 @@ def parse(kind: str, payload: dict[str, Any]) -> Event | None:
         "session_id": payload.get("conversation_id") or payload.get("session_id"),
         "cwd": payload.get("cwd") or (roots[0] if isinstance(roots, list) and roots else ""),
     }
-    event = common.event_from(kind, fields)
+    event = common.event_from(host, kind, fields)
     if event:
         is_cursor = "cursor_version" in payload or "conversation_id" in payload
         event.dialect = "additional_context" if is_cursor else "additionalContext"

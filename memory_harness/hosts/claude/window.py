@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from memory_harness.events import Window
-from memory_harness.fastjson import count, table
 from memory_harness.hosts.common import read_settings
+from memory_harness.system import platform
+from memory_harness.text.fastjson import count, table
 
 TRIGGER_MARGIN = 33_000
 HARD_STOP_MARGIN = 23_000
@@ -25,7 +26,7 @@ _MODELS = {
 
 
 def user_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    return os.environ.get("CLAUDE_CONFIG_DIR") or platform.expand("~/.claude")
 
 
 class _Settings:

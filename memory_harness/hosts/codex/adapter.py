@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import files
 from memory_harness.errors import Fault
 from memory_harness.events import Call, Usage, Window
-from memory_harness.fastjson import count, table, text
 from memory_harness.hosts import common
+from memory_harness.system import files, platform
+from memory_harness.text.fastjson import count, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import CallKind, Event, Host, Verdict
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -31,7 +31,7 @@ _ASSUMED_WINDOW = 258_400
 
 
 def user_folder() -> str:
-    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    return os.environ.get("CODEX_HOME") or platform.expand("~/.codex")
 
 
 def _edits(patch: str, cwd: str) -> list[Call]:
@@ -96,27 +96,27 @@ class Codex:
     reports_every_call = asks_user = False
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
-        event = common.event_from(kind, payload)
+        event = common.event_from(self, kind, payload)
         if event:
             event.message = text(payload.get("last_assistant_message"))
             event.calls = _calls(payload, event.cwd) if kind in ("pre-tool", "step") else []
         return event
 
-    def reply(self, event: Event, verdict: Verdict) -> str:
+    def reply(self, event: Event, reply: Reply) -> str:
         """One key that the event does not take voids the whole reply."""
         name = EVENTS[event.kind]
-        reply: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
         if event.kind == "pre-compact":
             # This aborts the turn, so only a manual compaction, which has none, may get it.
-            if verdict.refusal and event.source == "manual":
-                reply = {"continue": False, "stopReason": verdict.refusal}
+            if reply.refusal and event.source == "manual":
+                fields = {"continue": False, "stopReason": reply.refusal}
         elif event.kind == "stop":
-            reply = {"decision": "block", "reason": verdict.refusal} if verdict.refusal else {}
-        elif verdict.refusal:
-            reply = common.permission_reply(name, "deny", verdict.refusal)
-        elif verdict.context:
-            reply = common.context_reply(name, "\n\n".join(verdict.context))
-        return common.encode(reply, verdict.notices)
+            fields = {"decision": "block", "reason": reply.refusal} if reply.refusal else {}
+        elif reply.refusal:
+            fields = common.permission_reply(name, "deny", reply.refusal)
+        elif reply.context:
+            fields = common.context_reply(name, "\n\n".join(reply.context))
+        return common.encode(fields, reply.notices)
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind not in ("pre-compact", "session-end")
@@ -143,7 +143,10 @@ class Codex:
         usage.position = file.position
         return usage
 
-    def window(self, model: str, model_window: int, root: str) -> Window:
+    def measure(self, event: Event, bookmark: Bookmark) -> None:
+        event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         """`hard_stop` stays 0: refusing an automatic compaction deadlocks the session."""
         size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
         trigger = size * 90 // 95  # It compacts at 90% of a window of which it reports 95%.

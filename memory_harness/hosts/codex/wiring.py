@@ -9,10 +9,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from memory_harness.fastjson import table, tables
 from memory_harness.hosts.codex.adapter import EVENTS, user_folder
 from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.wiring import MARK, Entry, Wiring, seconds, shared_skills
+from memory_harness.text.fastjson import table, tables
 
 _APPROVE = "Start `codex` in the project, trust the folder, and approve the hooks (or use /hooks)."
 

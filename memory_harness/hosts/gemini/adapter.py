@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import files
 from memory_harness.errors import Fault
 from memory_harness.events import Call, Usage, Window
-from memory_harness.fastjson import count, table, tables, text
 from memory_harness.hosts import common
+from memory_harness.system import files, platform
+from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import CallKind, Event, Host, Verdict
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -37,7 +37,7 @@ _ESCAPES = "(Below, an HTML-escaped angle bracket stands for the plain character
 
 
 def user_folder() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or platform.home(), ".gemini")
 
 
 def _call(payload: dict[str, Any], cwd: str) -> Call:
@@ -97,7 +97,7 @@ class Gemini:
     asks_user = False  # It has an "ask" decision, but a headless client that gets one exits.
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
-        event = common.event_from(kind, payload)
+        event = common.event_from(self, kind, payload)
         # An automatic PreCompress comes before every request, whether or not it will compress.
         if event is None or (kind, event.source) == ("pre-compact", "auto"):
             return None
@@ -108,21 +108,21 @@ class Gemini:
         event.calls = [_call(payload, event.cwd)] if kind in ("pre-tool", "step") else []
         return event
 
-    def reply(self, event: Event, verdict: Verdict) -> str:
-        reply: dict[str, Any] = {}
-        if verdict.refusal:
-            reply = {
+    def reply(self, event: Event, reply: Reply) -> str:
+        fields: dict[str, Any] = {}
+        if reply.refusal:
+            fields = {
                 "decision": "block" if event.kind == "stop" else "deny",
-                "reason": verdict.refusal,
+                "reason": reply.refusal,
             }
-        elif verdict.context and event.kind in ("prompt", "step"):
-            context = "\n\n".join(verdict.context)
+        elif reply.context and event.kind in ("prompt", "step"):
+            context = "\n\n".join(reply.context)
             escaped = "<" in context or ">" in context
-            reply = common.context_reply(EVENTS[event.kind], _ESCAPES * escaped + context)
+            fields = common.context_reply(EVENTS[event.kind], _ESCAPES * escaped + context)
             if event.message:
                 # The model gets only the error of a failed tool, so the context joins the error.
-                reply = {"decision": "deny", "reason": f"{event.message}\n\n{context}"}
-        return common.encode(reply, verdict.notices)
+                fields = {"decision": "deny", "reason": f"{event.message}\n\n{context}"}
+        return common.encode(fields, reply.notices)
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind not in ("pre-compact", "session-end")
@@ -142,7 +142,10 @@ class Gemini:
         usage.position = file.position
         return usage
 
-    def window(self, model: str, model_window: int, root: str) -> Window:
+    def measure(self, event: Event, bookmark: Bookmark) -> None:
+        event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         share, source = _compression_share(root)
         trigger = int((256_000 if "gemma" in model else 1_048_576) * share)
         return Window(trigger, trigger, source)

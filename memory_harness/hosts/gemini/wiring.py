@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memory_harness.fastjson import table
 from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, user_folder
 from memory_harness.hosts.wiring import Entry, Wiring, seconds, shared_skills
+from memory_harness.text.fastjson import table
 
 # Unmatched, PreCompress would start a process before every request.
 _MATCHERS = {"pre-tool": f"^({'|'.join(EDIT_TOOLS)})$", "pre-compact": "manual"}

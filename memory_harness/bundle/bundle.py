@@ -1,0 +1,95 @@
+"""The bundle: the memory files and measured facts, fitted to the host's limit."""
+
+from __future__ import annotations
+
+from memory_harness import hosts, messages
+from memory_harness.bundle import facts, fit
+from memory_harness.bundle.fit import ESSENTIAL, Section
+from memory_harness.bundle.sections import Reader
+from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.memory.progress import Progress
+from memory_harness.recall import offer
+from memory_harness.system import platform
+from memory_harness.text import display, redact
+from memory_harness.work.tracker import Tracker
+from memory_harness.work.work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memory_harness.events import Event, Host, Reply
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+
+MOST = 10_000  # Even where a host takes more: every token here is paid for at every step.
+_MARGIN = 250  # `fit` can only estimate the marks that it puts at gaps.
+
+
+class Bundle:
+    def __init__(
+        self, content: str, sections: list[Section], problems: list[str], *, found_stale: bool
+    ) -> None:
+        self.text = content
+        self.sections = sections
+        self.problems = problems
+        self.found_stale = found_stale  # An earlier session left PROGRESS.md behind.
+
+
+def give(
+    project: Project, event: Event, session: Session, work: Work, occasion: str, reply: Reply
+) -> Bundle:
+    """Open the reply with the bundle."""
+    compacted = occasion == "compact"
+    lost = facts.of_session(project, session, work, subagent=event.subagent) if compacted else []
+    built = build(project, event.host, session, work, lost)
+    reply.fault(*built.problems)
+    reply.open_with(built.text)
+    if not event.subagent:
+        offer.note_shown(project.store, session.id, built.text, afresh=compacted)
+        reply.log("compacted" if compacted else "bundle", occasion)
+    return built
+
+
+def build(
+    project: Project, host: Host, session: Session | None, work: Work, lost: Sequence[str] = ()
+) -> Bundle:
+    """`lost` are the facts that a compaction has just taken from the model."""
+    reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
+    unsettled = facts.left_stale(project.store, session, latest, progress)
+    behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
+    commits = project.repository is not None and project.config.stop.dirty != "off"
+    opening = messages.bundle_opening(progress.name, project.locations.decisions().name, commits)
+    label = messages.out_of_date(behind) if behind else ""
+    memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
+    memory += [reader.tasks(), reader.decisions(), *reader.learned()]
+    freeze = reader.freeze()
+
+    # The last lines are the first to be cut.
+    lines = [*lost, *(f"Tell the user: {problem}" for problem in reader.problems[:5])]
+    if not progress.digest and not progress.problem:
+        lines.append(f"{progress.name} says nothing yet. {label}".strip())
+    if unsettled:
+        how = "died" if unsettled.ended in ("", "died") else "ended"
+        lines.append(
+            f"The previous session {how} without a handoff, {display.age(unsettled.seen)}."
+        )
+    lines += facts.of_project(project, work, progress, latest, memory)
+    if session and session.lacks_command:
+        lines.append(f"Run `memory-harness` as ~/{platform.DATA_UNDER_HOME}/bin/memory-harness.")
+    measured = _own("=== Measured facts ===", [f"- {line}" for line in lines])
+    sections = [_own("", opening), *memory, measured, freeze]
+    content = fit.fit(sections, min(host.limit, MOST) - _MARGIN, host.size)
+    return Bundle(content, sections, reader.problems, found_stale=bool(unsettled and behind))
+
+
+def _own(title: str, lines: list[str]) -> Section:
+    return Section(title).claim(ESSENTIAL, list(enumerate(map(redact.redact, lines))))
+
+
+def preview(project: Project, host: str = "", session: Session | None = None) -> Bundle:
+    """The bundle as it would be given now. Nothing is recorded."""
+    work = Tracker(project, session).refresh()
+    built = build(project, hosts.load(host or hosts.NAMES[0]), session, work)
+    built.problems += [work.git_failed] * bool(work.git_failed)
+    return built

@@ -1,0 +1,107 @@
+"""The bundle's measured facts: what the harness knows without taking anyone's word for it."""
+
+from __future__ import annotations
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+from memory_harness.memory import mentions
+from memory_harness.memory.progress import entry_covers
+from memory_harness.session import session as sessions
+from memory_harness.text import display
+from memory_harness.verification.runs import CheckRun
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.bundle.fit import Section
+    from memory_harness.checkpoints.records import LatestCheckpoint
+    from memory_harness.memory.progress import Progress
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+    from memory_harness.work.work import Work
+
+
+def of_project(
+    project: Project,
+    work: Work,
+    progress: Progress,
+    latest: LatestCheckpoint,
+    memory: list[Section],
+) -> list[str]:
+    facts = _tree_facts(project, work, progress) + _checkpoint_facts(project, work, latest)
+    if run := CheckRun.latest(project.store):
+        facts.append(f"Last verification: {run.describe(project, work.tree)}")
+    else:
+        facts.append("No verification has been recorded.")
+    if project.config.guards.paths:
+        facts += _path_facts(project, memory)
+    if project.locations.archived_decisions():
+        facts.append("Older decisions are archived, and in force: `memory-harness recall WORDS`.")
+    return facts
+
+
+def left_stale(
+    store: Store, own: Session | None, latest: LatestCheckpoint, progress: Progress
+) -> Session | None:
+    """The last other session to end with work that PROGRESS.md, as it stands, does not cover."""
+    for other in sessions.recent(store):
+        coverage = other.coverage
+        unchanged = coverage.progress_digest == progress.digest and int(other.seen) >= latest.time
+        if (
+            not (own and own.id == other.id)
+            and coverage.stale
+            and unchanged
+            and not other.is_live()
+        ):
+            return other
+    return None
+
+
+def _tree_facts(project: Project, work: Work, progress: Progress) -> list[str]:
+    tree = work.tree
+    if project.repository is None or work.git_failed:
+        return ["git could not be read." if work.git_failed else "This is not a git repository."]
+    place = f"Branch {display.path_name(tree.branch)}" if tree.branch else "Detached HEAD"
+    facts = [f"{place}, {f'at {tree.head[:10]}' if tree.head else 'with no commits yet'}."]
+    dirty = sorted(path for path in tree.dirty if not path.startswith(hosts.SETTINGS))
+    facts.append(f"Uncommitted: {display.path_list(dirty)}." if dirty else "The tree is clean.")
+    entries = progress.uncommitted[:200]
+    if noted := [path for path in dirty[:500] if any(entry_covers(e, path) for e in entries)]:
+        facts.append(f"Left uncommitted on purpose: {display.path_list(noted)}.")
+    return facts
+
+
+def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) -> list[str]:
+    repository = project.repository
+    if not latest.id:
+        return ["No checkpoint has been sealed in this checkout."]
+    fact = f"Last checkpoint: {display.age(latest.time)}."
+    if repository is None or work.git_failed or not latest.tree.time:
+        return [fact]
+    try:
+        changes = sorted(work.tree.changes_since(latest.tree, repository))
+    except Fault:
+        return [fact]
+    changed = display.path_list(project.locations.work_among(changes))
+    return [f"{fact} Changed since: {changed or 'nothing'}."]
+
+
+def _path_facts(project: Project, memory: list[Section]) -> list[str]:
+    """A decision may well speak of a file that is gone, so those are not looked at."""
+    decisions = project.locations.decisions().name
+    current = (section for section in memory if section.path != decisions)
+    claims = (lines for section in current for _, lines in section.claims)
+    said = "\n".join(line for lines in claims for _, line in lines[:40])
+    gone = display.path_list(mentions.missing(project, said), 6)
+    return [f"Named in the memory, but gone or not made yet: {gone}."] if gone else []
+
+
+def of_session(project: Project, session: Session, work: Work, *, subagent: bool) -> list[str]:
+    conversation, facts = session.conversation, []
+    if touched := project.locations.work_among(reversed(work.touched)):
+        facts.append(f"Files this session touched, latest first: {display.path_list(touched, 20)}.")
+    if project.config.bundle.requests and conversation.first_request and not subagent:
+        facts.append(f"The user's first request: {conversation.first_request}")
+        if conversation.latest_request != conversation.first_request:
+            facts.append(f"The user's latest request: {conversation.latest_request}")
+    return facts

@@ -1,0 +1,84 @@
+"""The memory files as sections of the bundle, each with its claim to room."""
+
+from __future__ import annotations
+
+from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
+from memory_harness.memory import extracts
+from memory_harness.memory.task_view import TaskView
+from memory_harness.project.locations import FREEZE, user_preferences
+from memory_harness.text import display
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.memory.extracts import Extract
+    from memory_harness.memory.progress import Progress
+    from memory_harness.project.project import Project
+
+
+MOST_FILES = 100
+
+
+def title(name: str) -> str:
+    return f"=== {display.path_name(name)} ==="
+
+
+class Reader:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.problems: list[str] = []
+
+    def _section(self, extract: Extract, priority: int = USEFUL, heading: str = "") -> Section:
+        self.problems += [extract.problem] * bool(extract.problem)
+        name = display.path_name(extract.name)
+        section = Section(heading or title(extract.name), name, extract.total)
+        return section.claim(priority, extract.lines)
+
+    def standing(self) -> list[Section]:
+        chosen = self.project.locations.standing()
+        unread = [Section("", display.path_name(file.name), 1) for file in chosen[MOST_FILES:]]
+        found = extracts.from_top(self.project, "standing", chosen[:MOST_FILES])
+        return [*map(self._section, found), *unread]
+
+    def requirements(self) -> Section:
+        extract = extracts.requirements(self.project)
+        opening = [(number, line) for number, line in extract.lines[:12] if len(line) < 300]
+        return self._section(extract).claim(ESSENTIAL, opening)
+
+    def progress(self, progress: Progress, label: str) -> Section:
+        self.problems += [progress.problem] * bool(progress.problem)
+        heading = title(progress.name) + (f"\n{label}" if label else "")
+        section = Section(heading, display.path_name(progress.name), progress.lines)
+        for lines in progress.essentials:
+            section.claim(ESSENTIAL, lines)
+        # The very newest is essential too: in a bare log it is the only next step there is.
+        newest = [(number, line) for number, line in progress.rest[:3] if len(line) <= 400]
+        return section.claim(ESSENTIAL, newest).claim(USEFUL, progress.rest)
+
+    def decisions(self) -> Section:
+        return self._section(extracts.active_decisions(self.project))
+
+    def learned(self) -> list[Section]:
+        project, locations = self.project, self.project.locations
+        both = [user_preferences(), locations.of("preferences")]
+        personal, local = extracts.newest(project, "preferences", both)
+        (lessons,) = extracts.newest(project, "lessons", [locations.of("lessons")])
+        heading = "=== The user's preferences for all projects; this project's word wins ==="
+        return [
+            self._section(personal, heading=heading),
+            self._section(local),
+            self._section(lessons, EXTRA),
+        ]
+
+    def tasks(self) -> Section:
+        view = TaskView(self.project)
+        self.problems += view.problems
+        name = self.project.locations.of("tasks").name
+        section = Section("=== Tasks ===", name, len(view.active) + len(view.others))
+        section.claim(ESSENTIAL, list(enumerate(view.active)))
+        return section.claim(USEFUL, list(enumerate(view.others, len(view.active))))
+
+    def freeze(self) -> Section:
+        (extract,) = extracts.from_top(
+            self.project, "freeze", [self.project.locations.named(FREEZE)]
+        )
+        return self._section(extract, ESSENTIAL)

@@ -1,0 +1,1 @@
+"""Asking for checkpoints, sealing them, and taking snapshots."""

@@ -1,0 +1,48 @@
+"""Asking for a checkpoint, and counting the steps of the edit pause that backs the request."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.checkpoints import records
+from memory_harness.gates.request import due, is_late
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Reply
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+
+
+def consider(
+    project: Project, session: Session, tracker: Tracker, unsent_characters: int, reply: Reply
+) -> str:
+    """The request to make now, if any: at the threshold, near the trigger, or after a deferral."""
+    conversation, cycle = session.conversation, session.conversation.cycle
+    # At 4 characters a token this errs low, so that the request never comes early.
+    tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
+    limits = (conversation.threshold, conversation.trigger)
+    kind = due(tokens, *limits, requests=cycle.requests, heeded=not cycle.awaiting_checkpoint)
+    kind = "deferred" if cycle.owes_deferral_reason else kind
+    if not kind or session.turn.planning:  # Plan mode cannot write, so the request is held.
+        return ""
+    cycle.deferral_explained()
+    if kind != "first" and not (session.may_be_stale and tracker.refresh().stale):
+        return ""
+    cycle.requested(late=is_late(tokens, conversation.trigger))
+    session.coverage.asked()
+    reply.log("request", f"{kind}; threshold {conversation.threshold} of {conversation.window}")
+    names = (project.locations.progress().name, project.locations.decisions().name)
+    if kind != "first":
+        return (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
+    records.snapshot_or_tell(project, session, tracker.refresh(), "threshold", reply)
+    return messages.checkpoint_request(tokens * 100 // conversation.window, cycle.estimated, *names)
+
+
+def count_paused_step(project: Project, session: Session, tracker: Tracker, reply: Reply) -> None:
+    cycle = session.conversation.cycle
+    cycle.step_paused()
+    if cycle.awaiting_checkpoint and cycle.paused_steps == project.config.checkpoint.pause_steps:
+        records.snapshot_or_tell(project, session, tracker.refresh(), "edit pause released", reply)
+        reply.tell_user(messages.pause_released(project.locations.progress().name))
+        reply.log("release", "edit pause")

@@ -1,0 +1,92 @@
+"""Telling whose rewrite of PROGRESS.md it is, and sealing this session's as a checkpoint."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.checkpoints import records, uncommitted
+from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.memory.progress import Progress
+from memory_harness.session import session as sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from memory_harness.events import Reply
+    from memory_harness.project.file import File
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import Coverage
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+    from memory_harness.work.work import Work
+
+    # How the session may have written the file: with a file tool, with a command that named it,
+    # with some other command, or not at all.
+    Means = Literal["edit", "named", "shell", ""]
+
+
+def means_of(file: File, edits: list[str], commands: list[str]) -> Means:
+    names = (file.name.rpartition("/")[2].lower(), "memory-harness checkpoint")
+    if file.is_among(edits):
+        return "edit"
+    if any(name in command.lower() for command in commands for name in names):
+        return "named"
+    return "shell" if commands else ""
+
+
+def seal_if_rewritten(
+    project: Project, session: Session, tracker: Tracker, means: Means, reply: Reply
+) -> bool:
+    """Seal PROGRESS.md if it has changed through this session. Returns whether it did."""
+    if project.locations.progress().stamp() == session.coverage.progress_stamp:
+        return False
+    progress, latest = Progress(project), LatestCheckpoint(project.store)
+    if progress.problem:
+        reply.fault(progress.problem)
+        reply.tell_model(*[f"{messages.TAG} {progress.problem}"] * bool(means))
+    is_new = progress.digest not in ("", session.coverage.progress_digest)
+    theirs = latest.digest == progress.digest and latest.session not in ("", session.id)
+    if is_new and theirs and means != "edit":
+        if latest.time >= int(session.started):
+            reply.tell_model(messages.rewritten_elsewhere(progress.name))
+        is_new = False
+    put_back = progress.digest == session.coverage.sealed_digest
+    if not is_new or put_back or not _is_ours(project, session, tracker, progress.file, means):
+        record_seen(session.coverage, progress)
+        return False
+    work = tracker.refresh()
+    if theirs or latest.digest != progress.digest:
+        records.seal(project, session, work, progress)
+    session.coverage.rewritten_by_agent()
+    mark_covered(project, session, work, progress)
+    reply.log("checkpoint", progress.next)
+    return True
+
+
+def _is_ours(
+    project: Project, session: Session, tracker: Tracker, file: File, means: Means
+) -> bool:
+    if means in ("edit", ""):
+        return bool(means)
+    work, repository, named = tracker.refresh(), project.repository, means == "named"
+    path = file.in_tree
+    if repository is None or work.git_failed or path is None:
+        return named
+    if path not in work.found and work.touched.get(path, "") != work.tree.dirty.get(path):
+        # Either git brought it, or git ignores the file and so cannot say.
+        return named and path not in work.tree.dirty and not repository.tracked(path)
+    others = [other for other in sessions.recent(project.store) if other.id != session.id]
+    rivals = any(other.turn.open and other.is_live() for other in others)
+    return (named or not rivals) and not repository.mid_operation()
+
+
+def record_seen(coverage: Coverage, progress: Progress) -> None:
+    coverage.record_seen(progress.stamp, progress.digest, progress.goal)
+
+
+def mark_covered(project: Project, session: Session, work: Work, progress: Progress) -> None:
+    """The checkpoint covers all that the session has done."""
+    work.mark_covered(uncommitted.declared(project, work, progress, work.head_before))
+    session.coverage.covered_by(progress.digest)
+    session.conversation.cycle.checkpointed()
+    record_seen(session.coverage, progress)

@@ -1,0 +1,72 @@
+"""What every command shares: its project, its options and its way of speaking."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+from memory_harness.project.locations import find_root
+from memory_harness.project.project import Project
+from memory_harness.system import git
+from memory_harness.text import display, redact
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+host_option = click.option(
+    "--host",
+    type=click.Choice(hosts.NAMES),
+    default=hosts.NAMES[0],
+    show_default=True,
+    help="The agent program.",
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Say what would change; change nothing."
+)
+
+
+def here() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise Fault("The current folder no longer exists. Change to your project.") from None
+
+
+def current_project(*, check_config: bool = True) -> Project:
+    root = find_root(here())
+    if root is None:
+        raise Fault(f"No .agent-memory folder at or above {here()}. Run `memory-harness init`.")
+    project = Project(root)
+    if check_config and project.config_problems:
+        raise Fault("\n".join(project.config_problems))
+    return project
+
+
+def project_root() -> Path:
+    """Where the project is, or would be made."""
+    folder = here()
+    return Path(find_root(folder) or git.checkout_top(folder) or folder).resolve()
+
+
+def safe(content: str) -> str:
+    return display.printable(redact.redact(content))
+
+
+def styled(content: str, **style: Any) -> str:
+    return safe(content) if os.environ.get("NO_COLOR") else click.style(safe(content), **style)
+
+
+def say(content: str = "", **style: Any) -> None:
+    click.echo(styled(content, **style) if style else safe(content))
+
+
+def warn(content: str) -> None:
+    click.echo(styled(content, fg="yellow"), err=True)
+
+
+def say_json(value: object, *, indent: int | None = 2) -> None:
+    click.echo(display.printable(json.dumps(value, indent=indent, ensure_ascii=False)))

@@ -1,0 +1,1 @@
+"""Taking an event from a host's payload to its reply. Nothing here decides."""

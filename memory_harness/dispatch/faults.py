@@ -1,0 +1,81 @@
+"""Logging a hook's faults, and telling the user of each one once."""
+
+from __future__ import annotations
+
+import re
+import time
+import traceback
+
+from memory_harness import messages
+from memory_harness.errors import Fault
+from memory_harness.events import MAX_PAYLOAD
+from memory_harness.project.locations import find_root
+from memory_harness.project.project import Project
+from memory_harness.session import log, trail
+from memory_harness.system import files, platform
+from memory_harness.text import display, redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Event
+
+LOG = "faults.log"
+_MAX_LOG_BYTES = 200_000
+_MOST_AT_ONCE = 5
+
+
+def _record(entry: str) -> None:
+    try:
+        earlier = (files.read(platform.data(LOG)) or b"")[-_MAX_LOG_BYTES:]
+        line = (
+            f"{display.timestamp(time.time())} {display.printable(redact.redact(entry))[-4000:]}\n"
+        )
+        files.replace(platform.data(LOG), earlier + line.encode(), mode=0o600)
+    except (OSError, Fault):
+        pass  # There is nowhere left to say so.
+
+
+def keep_traceback(error: Exception) -> str:
+    """Log a fault of our own. Returns where the user can read about it."""
+    _record("".join(traceback.format_exception(error)))
+    return f"The details are in {platform.data(LOG)}; `memory-harness doctor` checks the set-up."
+
+
+def unreadable_payload(kind: str, payload: bytes) -> tuple[dict[str, Any], str]:
+    """The session's id, if the payload's start still shows it, and what was wrong."""
+    too_large = len(payload) > MAX_PAYLOAD
+    cause = f"over the limit of {MAX_PAYLOAD >> 20} MB" if too_large else "not a JSON object"
+    problem = f"the input of the {kind} hook was {cause}, so that event was skipped."
+    found = re.search(rb'"session_id":\s*"([\w-]{1,80})"', payload[:2000])
+    if not found:
+        _record(problem)
+    return {"session_id": found[1].decode()} if found else {}, problem
+
+
+def to_tell(event: Event, problems: list[str]) -> list[str]:
+    """Those of the problems that this session's user has not heard of and can be shown now."""
+    session, told = event.session, []
+    for problem in dict.fromkeys(problems):
+        if not event.host.shows_notices(event):
+            if trail.first_telling(session, f"logged {problem}"):
+                _record(problem)
+            continue
+        # Counts vary from one sighting of a fault to the next.
+        first = trail.first_telling(session, "".join(c for c in problem if not c.isdigit()))
+        # With no way to remember a telling, only the start of a session is rare enough.
+        if first or (first is None and event.kind == "session-start"):
+            _record(problem)
+            _log_event(session, event, problem)
+            told.append(f"{messages.TAG} {problem}")
+    return told[:_MOST_AT_ONCE]
+
+
+def _log_event(session: str, event: Event, problem: str) -> None:
+    root = trail.project_of(session)
+    try:
+        if root and find_root(root) == root:
+            log.append(Project(root).store, session, event.kind, 0, "fault", problem)
+    except Exception:
+        pass  # The state may be the very thing that is broken, and the fault log has it.

@@ -1,0 +1,55 @@
+"""Which project an event belongs to, as the agent moves between folders and worktrees."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import messages
+from memory_harness.errors import Fault
+from memory_harness.project.locations import find_root
+from memory_harness.project.project import Project
+from memory_harness.project.store import Store
+from memory_harness.session import gauge, trail
+from memory_harness.session.session import Session
+from memory_harness.system import git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+
+
+def project_of(event: Event, problems: list[str]) -> str | None:
+    """The nearest project, or else the one that the session was last in."""
+    if root := event.cwd and find_root(event.cwd):
+        return root
+    top = git.checkout_top(event.cwd) if event.cwd else None
+    if top and os.path.isfile(f"{top}/.git"):
+        shared = git.Repository(top, top).common_folder()
+        if shared.endswith("/.git") and find_root(os.path.dirname(shared)):
+            problems.append(messages.worktree_without_memory(top))
+    earlier = (trail.project_of(event.session), event.launch_folder)
+    return next((root for place in earlier if place and (root := find_root(place))), None)
+
+
+def session_in(project: Project, event: Event) -> tuple[Session, bool]:
+    """The session's state in this project, and whether it is new here."""
+    known = Session.load(project.store, event.session)
+    session = known or Session(event.session)
+    came_from = trail.project_of(event.session)
+    if came_from != project.root and not event.subagent:
+        trail.set_project(event.session, project.root)
+        if came_from and (there := Session.load(Store(came_from), event.session)):
+            session.came_from(there)
+            gauge.refresh_window(project, event.host, session.conversation)
+            _leave(came_from, event.session)
+    return session, known is None
+
+
+def _leave(root: str, session_id: str) -> None:
+    """The work stays behind, for that checkout's next bundle or for the session's return."""
+    from memory_harness.checkpoints import cut_off
+
+    try:
+        cut_off.close_absent(Project(root), session_id, "moved")
+    except Fault:
+        pass  # The next session there works it out instead.

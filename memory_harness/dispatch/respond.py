@@ -1,0 +1,64 @@
+"""From a host's payload to the reply that it gets: the hooks' error boundary."""
+
+from __future__ import annotations
+
+from memory_harness.dispatch import run
+from memory_harness.errors import Fault
+from memory_harness.events import MAX_PAYLOAD, Reply
+from memory_harness.session.session import safe_id
+from memory_harness.text import display, fastjson, redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event, Host
+
+
+_ENDING = 600
+
+
+def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:
+    problems: list[str] = []
+    fields = fastjson.load_object(payload) if len(payload) <= MAX_PAYLOAD else None
+    if fields is None:
+        from memory_harness.dispatch import faults
+
+        fields, problem = faults.unreadable_payload(kind, payload)
+        problems.append(problem)
+    event = host.parse(kind, fields)
+    if event is None:
+        return ""
+    event.session, event.pid = safe_id(event.session), event.pid or pid
+    reply = Reply() if problems else _decide(event, problems)
+    if problems := problems + reply.faults:
+        from memory_harness.dispatch import faults
+
+        reply.tell_user(*faults.to_tell(event, problems))
+    if not (reply.context or reply.notices or reply.refusal or reply.question):
+        return ""
+    reply.reword(lambda words: _made_safe(host, words))
+    return host.reply(event, reply)
+
+
+def _decide(event: Event, problems: list[str]) -> Reply:
+    try:
+        return run.decide(event, problems)
+    except Fault as fault:
+        problems.append(str(fault))
+    except Exception as error:
+        from memory_harness.dispatch import faults
+
+        cause = error if isinstance(error, OSError) else type(error).__name__
+        problems.append(f"a hook failed ({cause}) and was skipped. {faults.keep_traceback(error)}")
+    return Reply()
+
+
+def _made_safe(host: Host, words: str) -> str:
+    """Everything said passes through here: no secrets, no control characters, within the limit."""
+    words = display.inert(redact.redact(words))
+    if host.size(words) <= host.limit:
+        return words
+    # The cut falls before the end, which says what to do.
+    words, ending = words[: min(len(words) - _ENDING, host.limit)], "…" + words[-_ENDING:]
+    while host.size(words + ending) > host.limit:
+        words = words[:-50]
+    return words + ending

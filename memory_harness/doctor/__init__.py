@@ -1,0 +1,1 @@
+"""`doctor`'s checks, each with its fix."""

@@ -1,0 +1,158 @@
+"""`doctor`'s checks of the memory itself."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+
+from memory_harness.doctor.checkup import Finding, fault, ok, warning
+from memory_harness.errors import Fault
+from memory_harness.memory import decisions, entries, markdown, mentions, tasks, words
+from memory_harness.memory.outline import Outline
+from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
+from memory_harness.project.project import Project
+from memory_harness.text import decoding, display, redact
+
+MOST_BOOT_FILES = 7
+LARGEST_BOOT_FILE = 3_000
+_DIARY_ENTRIES = 6
+_LONGEST_PROGRESS = 8_000
+
+
+def examine(project: Project) -> list[Finding]:
+    checks: list[Callable[[Project], Iterator[Finding]]]
+    checks = [_files, _progress, _boot, _decisions, _duplicates, _tasks]
+    found: list[Finding] = []
+    for check in checks:
+        try:
+            found += check(project)
+        except Fault as error:
+            found.append(_unreadable(error))
+    return list({finding.detail: finding for finding in found}.values()) or [
+        ok("memory", "in order")
+    ]
+
+
+def _unreadable(error: Fault) -> Finding:
+    return fault("memory", str(error), "Correct it, or run `memory-harness restore FILE`.")
+
+
+def _files(project: Project) -> Iterator[Finding]:
+    locations = project.locations
+    history = (locations.decisions().name, CONFIG, locations.of("tasks").name)
+    for file in locations.memory_files() + locations.texts_under(NOTES):
+        name = file.name
+        try:
+            content = file.read(masked=False)
+        except Fault as error:
+            yield _unreadable(error)
+            continue
+        if lines := redact.secret_lines(content):
+            where = ", ".join(map(str, lines[:10]))
+            yield fault(
+                "secrets", f"{name} has a secret on line {where}", "Remove it and rotate it."
+            )
+        if conflict := decoding.conflict(content, name):
+            yield fault("memory", conflict, "Keep what is true of both sides.")
+        if name not in history:
+            said = "\n".join(unit.text for unit in markdown.parse(redact.redact(content)))
+            if gone := mentions.missing(project, said):
+                detail = f"{name} names paths that do not exist: {display.path_list(gone, 6)}"
+                yield warning("paths", detail, "Correct or remove them.")
+
+
+def _progress(project: Project) -> Iterator[Finding]:
+    file = project.locations.progress()
+    name = file.name
+    if not os.path.exists(file.confined()):
+        yield warning("progress", f"{name} is missing", "Run `memory-harness restore`, or `init`.")
+    content = file.read()
+    starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
+    dated = sum(bool(markdown.date_in(start)) for start in starts)
+    if dated >= _DIARY_ENTRIES or len(content) > _LONGEST_PROGRESS:
+        detail = f"{name} has become a diary: {dated} dated entries, {len(content):,} characters"
+        yield warning(
+            "progress", detail, f"Rewrite it to the present; move the history to {NOTES}/."
+        )
+
+
+def _boot(project: Project) -> Iterator[Finding]:
+    loaded = [file.name for file in project.locations.markdown_in(BOOT) if is_boot_name(file.name)]
+    for name in project.locations.names_in(BOOT):
+        if name not in loaded:
+            yield warning("boot", f"{name} is not loaded", "Name it NN-name.md, like 50-api.md.")
+    if len(loaded) > MOST_BOOT_FILES:
+        yield warning(
+            "boot", f"{len(loaded)} boot files", f"Merge them to {MOST_BOOT_FILES} or fewer."
+        )
+    for name in [RULES, *loaded]:
+        if (size := len(project.locations.named(name).read())) > LARGEST_BOOT_FILE:
+            detail = f"{name} is oversized, at {size:,} characters"
+            yield warning(
+                "boot", detail, f"Keep it under {LARGEST_BOOT_FILE:,}; move detail to {NOTES}/."
+            )
+
+
+def _decisions(project: Project) -> Iterator[Finding]:
+    file = project.locations.decisions()
+    active = [d for d in decisions.parse(file.read(), "") if not d.superseded]
+    if bare := [decision.id for decision in active if not decision.field("rejected")]:
+        detail = f"decisions with nothing rejected: {display.path_list(bare, 5)}"
+        yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
+    archived = {
+        d.identity
+        for n in project.locations.archived_decisions()
+        for d in decisions.parse(n.read(), n.name)
+    }
+    if back := [d.id for d in active if d.identity in archived]:
+        detail = f"a merge brought back archived decisions: {display.path_list(back, 5)}"
+        yield warning("duplicates", detail, "Run `memory-harness gc`.")
+    seen: dict[str, int] = {}
+    for decision in active:
+        for key in (decision.id, " ".join(words.gist(decision.title)) or decision.id):
+            if seen.setdefault(key, decision.start) != decision.start:
+                detail = f"{file.name}:{decision.start + 1} duplicates line {seen[key] + 1}"
+                yield warning(
+                    "duplicates", detail, "Supersede one, or give it its own id and title."
+                )
+
+
+def _duplicates(project: Project) -> Iterator[Finding]:
+    for file in (project.locations.of("lessons"), project.locations.of("preferences")):
+        # A near-duplicate adds few words, so it shares one of the other's first three.
+        earlier: dict[str, list[tuple[int, list[str]]]] = {}
+        for line, body in entries.bodies(file.read()):
+            gist = words.gist(body)
+            candidates = (entry for word in gist[:3] for entry in earlier.get(word, [])[-200:])
+            if twin := next(
+                (n for n, other in candidates if entries.is_near_duplicate(gist, other)), 0
+            ):
+                yield warning(
+                    "duplicates", f"{file.name}:{line} duplicates line {twin}", "Remove one."
+                )
+            for word in gist[:3]:
+                earlier.setdefault(word, []).append((line, gist))
+
+
+def _tasks(project: Project) -> Iterator[Finding]:
+    file = project.locations.progress()
+    outline, name = Outline(file.read()), file.name
+    ticked = [u.body for u in outline.units if u.lines[0].lstrip("-* ").lower().startswith("[x]")]
+    finished = [g for g in outline.live("done") if "state" not in g.head.text.lower()]
+    done = ticked + [line for group in finished for line in group.text.split("\n")]
+    for task in tasks.everything(project):
+        if task.status == "done" and _names(task, outline.next_step()[0]):
+            detail = f"task {task.id} is closed, but {name} has it as the next step"
+            yield warning("tasks", detail, "Update the next step, or reopen the task.")
+        elif task.status != "done" and any(_names(task, line) for line in done):
+            detail = f"task {task.id} is {task.status}, but {name} has it as done"
+            yield warning(
+                "tasks", detail, f"Run `memory-harness task done {task.id}`, or correct it."
+            )
+
+
+def _names(task: tasks.Task, content: str) -> bool:
+    """By id or by its whole title: "Add login rate limiting" is not the task "Add login"."""
+    by_id = not task.id.isdecimal() and task.id in content.replace(":", " ").split()
+    lines = (words.gist(line.lstrip("-*[]x ")) for line in content.split("\n"))
+    return by_id or words.gist(task.title) in lines

@@ -1,0 +1,54 @@
+"""Whether a turn may end."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from memory_harness.events import Finding
+
+
+class Facts:
+    def __init__(self, refusals: int, most_refusals: int) -> None:
+        self.refusals = refusals
+        self.most_refusals = most_refusals
+        self.exemption = ""
+        self.stale: list[str] = []
+        self.dirty: list[str] = []
+        self.excused: list[str] = []  # Dirty, but named under `Uncommitted`.
+        self.frozen: list[str] = []  # Changed, and to be put back.
+        self.unverified = False
+        self.findings: list[Finding] = []  # Each refuses only once.
+        self.problems: list[str] = []
+
+
+class Verdict:
+    def __init__(self, kind: Literal["allow", "refuse", "release"], reason: str) -> None:
+        self.kind = kind
+        self.reason = reason
+
+
+def exemption(
+    *, changed: bool, only_read: bool, planning: bool, waiting: bool, merging: bool
+) -> str:
+    """Why this stop is not to be judged at all, if it is not."""
+    reasons = {
+        "this turn changed nothing": not changed,
+        "the session only read, and wrote the checkpoint it was asked for": only_read,
+        "plan mode": planning,
+        "a background agent is running": waiting,
+        "a merge or rebase is under way": merging,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
+
+
+def judge(facts: Facts) -> Verdict:
+    wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
+    wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.findings)
+    if facts.exemption or not facts.most_refusals:
+        return Verdict("allow", facts.exemption or "the stop gate is off")
+    if not wrong:
+        return Verdict("allow", "nothing is dirty or stale")
+    refuses = facts.refusals < facts.most_refusals
+    return Verdict("refuse" if refuses else "release", " and ".join(wrong))

@@ -1,0 +1,87 @@
+"""Files that the agent may not change."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.events import Finding
+from memory_harness.memory.freeze import FreezeList
+from memory_harness.system.git import ABSENT
+from memory_harness.text import shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.guards import Ending
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.session.turn import Turn
+    from memory_harness.work.work import Work
+
+
+_MOST_NAMED = 5
+
+
+def before_edit(project: Project, paths: list[str]) -> Finding | None:
+    if not (paths and project.config.guards.frozen):
+        return None
+    frozen = FreezeList(project)
+    for path in paths:
+        if item := frozen.item_for(path):
+            shown = project.locations.relative(path) or path
+            return Finding("frozen", shown, messages.frozen(shown, item))
+    return None
+
+
+def ignored_contents(project: Project, work: Work) -> dict[str, str]:
+    """git cannot say whether a file that it ignores has changed, and `.env` is often frozen.
+
+    Ignored folders are left out: running programs write to those all the time.
+    """
+    frozen, repository = FreezeList(project), project.repository
+    if not (frozen.items and project.config.guards.frozen and repository) or work.git_failed:
+        return {}
+    ignored = [path for path in repository.ignored()[:1_000] if path[-1] != "/"]
+    return {p: project.locations.named(p).digest() for p in ignored if frozen.item_for(p)}
+
+
+def changed(project: Project, turn: Turn, work: Work) -> list[str]:
+    """Frozen paths that changed while this session's shell ran, and are not as they were."""
+    frozen = FreezeList(project)
+    if not (frozen.items and project.config.guards.frozen):
+        return []
+    by_shell = set(work.outstanding(work.uncommitted)) & set(work.turn_paths) - set(work.exact)
+    found = [path for path in sorted(by_shell)[:2_000] if frozen.item_for(path)]
+    found = [path for path in found[:50] if not _committed_back(project, work, path)] + found[50:]
+    watched = work.frozen.items() if turn.ran_shell else ()
+    return found + [path for path, was in watched if project.locations.named(path).digest() != was]
+
+
+def _committed_back(project: Project, work: Work, path: str) -> bool:
+    commit, tree, repository = work.commit_before(path), work.tree, project.repository
+    if not (repository and commit) or work.git_failed:
+        return False
+    now = tree.dirty.get(path) or repository.blobs(tree.head, [path]).get(path, ABSENT)
+    return now == repository.blobs(commit, [path]).get(path, ABSENT)
+
+
+def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> list[Finding]:
+    frozen, folder = FreezeList(project), "" if ending.cwd == project.root else f"{project.root}/"
+    return [
+        Finding(
+            "frozen",
+            f"{path} in turn {session.turn.number}",
+            messages.frozen_changed(path, frozen.item_for(path), _undo(work, folder, path)),
+        )
+        for path in ending.frozen[:_MOST_NAMED]
+    ]
+
+
+def _undo(work: Work, folder: str, path: str) -> str:
+    """A command that destroys nothing, since the change may after all be the user's."""
+    commit, place = work.commit_before(path), shell.quoted(folder + path)
+    if not (commit and path.isprintable()):
+        return ""
+    steps = [f"stash push -u -- {place}"] if path in work.tree.dirty else []
+    if commit != work.tree.head:
+        steps.append(f"restore --source={shell.quoted(commit[:12])} -SW -- {place}")
+    literal = " --literal-pathspecs" * bool(set(place) & set("*?[:"))
+    return " && ".join(f"git{literal} {step}" for step in steps)

@@ -1,0 +1,54 @@
+"""A failed read or edit of a path that does not exist."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import messages
+from memory_harness.errors import Fault
+from memory_harness.events import Finding
+from memory_harness.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+
+
+_OFFERED = 3
+
+
+def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
+    failed = (c for c in event.calls if c.failed and (c.kind == "read" or c.removed))
+    paths = project.locations.inside(path for call in failed for path in call.paths)
+    missing = (p for p in paths if not _exists(project, p))
+    unheard = (path for path in missing if not session.guard_notes.has_said("path", path))
+    found = ((path, _nearest(project, path)[:_OFFERED]) for path in unheard)
+    return [Finding("path", p, messages.nearest_paths(p, near)) for p, near in found if near]
+
+
+def _exists(project: Project, path: str) -> bool:
+    return os.path.lexists(f"{project.root}/{path}")
+
+
+def _nearest(project: Project, path: str) -> list[str]:
+    import difflib
+
+    folder = os.path.dirname(path)
+    real = [os.path.join(folder, name) for name in files.names(f"{project.root}/{folder}")]
+    try:
+        real += project.repository.present() if project.repository else []
+    except Fault:
+        return []
+    by_name: dict[str, list[str]] = {}
+    for candidate in dict.fromkeys(real):
+        by_name.setdefault(_stem(candidate), []).append(candidate)
+    names = difflib.get_close_matches(_stem(path), by_name, n=5, cutoff=0.75)
+    close = [other for name in names for other in by_name[name][:200] if _exists(project, other)]
+    return sorted(close, key=lambda other: -difflib.SequenceMatcher(None, path, other).ratio())
+
+
+def _stem(path: str) -> str:
+    """A shared extension would make any two short names look alike."""
+    return os.path.splitext(os.path.basename(path))[0].lower()

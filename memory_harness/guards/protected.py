@@ -1,0 +1,66 @@
+"""Rules and settings, which the agent may not change without the user's word."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.events import Finding
+from memory_harness.project.locations import BOOT, CONFIG, RULES
+from memory_harness.text import shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import GuardNotes
+    from memory_harness.work.work import Work
+
+
+_THE_AGENTS_OWN = (f"{BOOT}/30-", f"{BOOT}/40-")
+_MOST_NAMED = 5
+
+
+def _is_protected(project: Project, path: str) -> bool:
+    named = path.lower()
+    in_boot = named.startswith(f"{BOOT}/") and not named.startswith(_THE_AGENTS_OWN)
+    binds = in_boot or named in (RULES.lower(), CONFIG)
+    return binds and named != project.locations.progress().name.lower()
+
+
+def before_edit(project: Project, paths: list[str]) -> Finding | None:
+    found = [path for path in paths if _is_protected(project, path)]
+    if not (found and project.config.guards.protected):
+        return None
+    return Finding("protected", f"asked about {found[-1]}", messages.protected_edit(found[-1]))
+
+
+def _contents(project: Project) -> dict[str, str]:
+    locations = project.locations
+    found = [locations.named(RULES), locations.named(CONFIG), *locations.markdown_in(BOOT)[:50]]
+    return {file.name: file.digest() for file in found if _is_protected(project, file.name)}
+
+
+def watch(project: Project, notes: GuardNotes) -> None:
+    notes.protected_seen(_contents(project) if project.config.guards.protected else {})
+
+
+def accept(project: Project, notes: GuardNotes, approved: list[str]) -> None:
+    paths = [path for path in approved if notes.protected and _is_protected(project, path)]
+    notes.protected_seen(notes.protected | {p: project.locations.named(p).digest() for p in paths})
+
+
+def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
+    """Since they were last watched, which they now are again.
+
+    This goes by the switch as it stood before the change, which may have been to turn it off.
+    """
+    before, repository, findings = notes.protected, project.repository, []
+    now = _contents(project) if before or project.config.guards.protected else {}
+    notes.protected_seen(now if project.config.guards.protected else {})
+    names = before.keys() | now.keys() if before else ()
+    for name in sorted(n for n in names if before.get(n, "") != now.get(n, ""))[:_MOST_NAMED]:
+        clean = not (work.git_failed or name in work.tree.dirty or name in work.uncommitted)
+        if repository and clean and repository.tracked(name):
+            continue  # A pull or a branch switch brought it, or the user committed it.
+        restore = f"memory-harness restore {shell.quoted(name)}" if before.get(name) else ""
+        notice = messages.protected_changed(name, restore)
+        findings.append(Finding("protected", f"{name} changed", notice=notice))
+    return findings

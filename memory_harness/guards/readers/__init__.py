@@ -1,0 +1,1 @@
+"""Pure readers of wording, test runs and source code."""

@@ -1,0 +1,61 @@
+"""Which guard looks at which moment. Only those that are switched on are even imported."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Event, Finding
+    from memory_harness.guards import Ending
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import GuardNotes
+    from memory_harness.session.session import Session
+    from memory_harness.work.work import Work
+
+
+_GUARDS = {
+    "after_step": ("claims", "loops", "paths", "reversal"),
+    "after_edits": ("secrets", "undo"),
+    "after_checkpoint": ("drift", "secrets"),
+    "with_request": ("drift",),
+    "at_stop": ("frozen", "secrets", "removals", "claims"),
+}
+
+
+def _run(moment: str, project: Project, *facts: object) -> list[Any]:
+    """A guard's module has a function named for each of its moments."""
+    names = (name for name in _GUARDS[moment] if getattr(project.config.guards, name))
+    modules = (__import__(f"{__package__}.{name}", fromlist=[moment]) for name in names)
+    return [found for module in modules for found in getattr(module, moment)(project, *facts)]
+
+
+def _said_once(notes: GuardNotes, findings: list[Finding]) -> list[Finding]:
+    new = notes.unsaid(findings)
+    notes.spoke(new)
+    return new
+
+
+def after_step(project: Project, session: Session, event: Event, edits: list[str]) -> list[Finding]:
+    """Take the guards' notes on a step. Returns what is new, now noted as said."""
+    findings = _run("after_step", project, session, event)
+    findings += _run("after_edits", project, session, edits) if edits else []
+    return _said_once(session.guard_notes, findings)
+
+
+def after_checkpoint(project: Project, session: Session) -> list[Finding]:
+    """The same for a checkpoint of the agent's, whichever hook or command sealed it."""
+    if not session.coverage.unreviewed:
+        return []
+    findings = _run("after_checkpoint", project, session.coverage)
+    session.coverage.reviewed()
+    return _said_once(session.guard_notes, findings)
+
+
+def with_request(project: Project) -> list[str]:
+    return _run("with_request", project)
+
+
+def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> list[Finding]:
+    """What has not been said yet. This changes nothing."""
+    return session.guard_notes.unsaid(_run("at_stop", project, session, work, ending))

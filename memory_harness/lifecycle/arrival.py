@@ -1,0 +1,28 @@
+"""A session turns up in mid-course: it came from another worktree, or has lost its state."""
+
+from __future__ import annotations
+
+from memory_harness.checkpoints import sealing
+from memory_harness.events import Reply
+from memory_harness.guards import protected
+from memory_harness.memory.progress import Progress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+
+
+def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+    edits = project.locations.inside(event.written if event.kind == "step" else [])
+    if edits:
+        session.turn.stepped(edits, shell=False)
+    if not project.locations.progress().is_among(edits):
+        progress = Progress(project)
+        sealing.record_seen(session.coverage, progress)
+        session.coverage.covered_by(progress.digest)
+    protected.watch(project, session.guard_notes)
+    tracker.refresh()
+    return Reply()

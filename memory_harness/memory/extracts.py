@@ -1,0 +1,92 @@
+"""What is worth showing of each memory file. It is cached, so a large file is cheap."""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+from memory_harness.memory import superseded
+from memory_harness.memory.progress import MOST_CHARACTERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from memory_harness.project.file import File
+    from memory_harness.project.project import Project
+
+    Lines = list[tuple[int, str]]
+    Cut = Callable[[str, str], tuple[Lines, int]]
+
+_MOST_LEARNED = 2_000  # The rest is for recall to find.
+
+
+def _from_top(content: str, _name: str) -> tuple[Lines, int]:
+    from memory_harness.memory import markdown
+
+    units = markdown.with_content(markdown.parse(content))
+    total = sum(bool(line) for unit in units for line in unit.lines)
+    return markdown.numbered(units, MOST_CHARACTERS), total
+
+
+def _newest(content: str, _name: str) -> tuple[Lines, int]:
+    from memory_harness.memory import markdown
+    from memory_harness.memory.outline import Outline
+
+    outline = Outline(content)
+    total = sum(bool(line) for unit in outline.units for line in unit.lines)
+    return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
+
+
+def _active_decisions(content: str, name: str, replaced: list[str]) -> tuple[Lines, int]:
+    from memory_harness.memory import decisions
+
+    found = decisions.parse(content, name, replaced)
+    if not found:
+        return _from_top(content, name)
+    # Prose between the entries may bind as much as they do. It is shown first, and kept after
+    # the newest entries.
+    prose, total = _from_top(decisions.prose_between(content, found), name)
+    prose = [(number - len(prose), line) for number, (_, line) in enumerate(prose)]
+    active = [(number, d) for number, d in enumerate(found) if not d.superseded]
+    active.sort(key=lambda entry: (entry[1].pinned, entry[0]), reverse=True)
+    lines = [(number, f"- {d.summary()}") for number, d in active[:150]]
+    return lines[:5] + prose[:8] + lines[5:] + prose[8:], len(active) + total
+
+
+class Extract:
+    def __init__(self, file: File, lines: Lines, total: int, problem: str) -> None:
+        self.name = file.name
+        self.lines = lines  # Numbered, in the order in which they should be kept.
+        self.total = total  # How many the file has in all.
+        self.problem = problem
+
+
+def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> list[Extract]:
+    def read(file: File) -> dict[str, Any]:
+        try:
+            lines, total = cut(file.read(), file.name)
+        except Fault as fault:
+            return {"lines": [], "total": 0, "problem": str(fault)}
+        return {"lines": lines, "total": total, "problem": ""}
+
+    found = project.store.cached(cache, sources, lambda: [read(file) for file in sources])
+    return [Extract(file, **values) for file, values in zip(sources, found, strict=True)]
+
+
+def from_top(project: Project, cache: str, sources: list[File]) -> list[Extract]:
+    return _extracts(project, cache, sources, _from_top)
+
+
+def newest(project: Project, cache: str, sources: list[File]) -> list[Extract]:
+    return _extracts(project, cache, sources, _newest)
+
+
+def requirements(project: Project) -> Extract:
+    return from_top(project, "requirements", [project.locations.of("requirements")])[0]
+
+
+def active_decisions(project: Project) -> Extract:
+    def cut(content: str, name: str) -> tuple[Lines, int]:
+        return _active_decisions(content, name, superseded.ids(project))
+
+    return _extracts(project, "decisions", [project.locations.decisions()], cut)[0]

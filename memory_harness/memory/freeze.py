@@ -1,0 +1,67 @@
+"""The enforced part of the freeze list: items that begin with a backticked path or glob."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.errors import Fault
+from memory_harness.project.locations import FREEZE
+from memory_harness.text import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.project import Project
+
+
+def _parse(project: Project) -> list[tuple[str, str]]:
+    import re
+
+    from memory_harness.memory import markdown
+    from memory_harness.text import display
+
+    try:
+        units = markdown.parse(project.locations.named(FREEZE).read())
+    except Fault:
+        return []  # The bundle reports it.
+    item = re.compile(
+        r"\s*(?:[-*+•]|\d+[.)、])\s*(?:\[.\]\s*)?(\**(?:`[^`]+`\**(?:[,，、]\s*| and )?)+)"
+    )
+    found = []
+    for unit in units:
+        for number, line in enumerate(unit.lines if unit.kind in ("item", "text") else []):
+            if lead := item.match(line):
+                whole = unit.body if len(unit.lines) > 1 and not number else line[lead.start(1) :]
+                for pattern in re.findall(r"`([^`]+)`", lead[1]):
+                    path = pattern.strip().replace("\\", "/").removeprefix(project.root)
+                    found.append((path, display.clip(whole, 300)))
+    return found
+
+
+class FreezeList:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        source = project.locations.named(FREEZE)
+        self.items = project.store.cached("frozen", [source], lambda: _parse(project))
+
+    def item_for(self, path: str) -> str:
+        """The item that freezes a path, however that is spelled; empty if none does."""
+        if not self.items:
+            return ""
+        root = self.project.root
+        written = os.path.relpath(os.path.join(root, path), root)
+        spellings = {
+            p for p in (written, self.project.locations.relative(path)) if p and p[:3] != "../"
+        }
+        for pattern, item in self.items:
+            named = os.path.normpath(pattern.lstrip("/") or "/")
+            # An entry that is itself a link freezes what it leads to.
+            for wanted in {named, self._resolved(named)}:
+                if any(
+                    globs.covers(wanted, spelling, "/" in pattern.rstrip("/"))
+                    for spelling in spellings
+                ):
+                    return item
+        return ""
+
+    def _resolved(self, pattern: str) -> str:
+        return self.project.locations.relative(pattern) or pattern

@@ -1,0 +1,1 @@
+"""A project: where its files are, its settings, and its generated state."""

@@ -1,0 +1,48 @@
+"""Opening a project: its settings, its repository and its state."""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+from memory_harness.project.locations import CONFIG, Locations, locate
+from memory_harness.project.store import Store
+from memory_harness.system import git, package
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.project.config_schema import Config
+    from memory_harness.project.file import File
+
+
+class _Table:
+    def __init__(self, values: dict[str, Any]) -> None:
+        vars(self).update({k: _Table(v) if isinstance(v, dict) else v for k, v in values.items()})
+
+
+class Project:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.store = Store(root)
+        top = git.checkout_top(root)
+        self.repository = git.Repository(top, root) if top else None
+        if self.repository:
+            self.store.refuse_if_committed(self.repository)
+        file = locate(root, CONFIG)
+        sources = [file.path, f"{package.FOLDER}/project/config_schema.py"]
+        checked = self.store.cached("config", sources, lambda: self._check_config(file))
+        self.config_problems: list[str] = checked["problems"]
+        # The validated copy has the model's shape, so it is typed as the model.
+        settings: Any = _Table(checked["values"])
+        self.config: Config = settings
+        self.locations = Locations(root, self.config)
+
+    def _check_config(self, file: File) -> dict[str, Any]:
+        package.reach_libraries()
+        from memory_harness.project import config_schema
+
+        try:
+            config, problems = config_schema.parse(file.read(masked=False), CONFIG)
+        except Fault as fault:
+            config, problems = config_schema.Config(), [str(fault)]
+        return {"values": config.model_dump(), "problems": problems}

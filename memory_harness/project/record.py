@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, ClassVar, Self
+
+
+class Record:
+    """State that survives damage: a stored field of the wrong type keeps its default.
+
+    Dataclasses and pydantic would each cost a hook more than all the rest of its run.
+    """
+
+    STORED_AS: ClassVar[dict[str, str | None]] = {}
+    """The key of each field that is stored under another name, or None if it is not stored."""
+
+    def _fields(self) -> dict[str, str]:
+        keys = ((self.STORED_AS.get(name, name), name) for name in vars(self))
+        return {key: name for key, name in keys if key}
+
+    def restore(self, stored: object) -> Self:
+        values = vars(self)
+        for key, name in self._fields().items():
+            value = stored.get(key) if isinstance(stored, dict) else None
+            if isinstance(values[name], Record):
+                values[name].restore(value)
+            elif type(value) is type(values[name]) and _is_flat(value):
+                values[name] = value
+        return self
+
+    def stored(self) -> dict[str, Any]:
+        values = ((key, vars(self)[name]) for key, name in self._fields().items())
+        return {key: v.stored() if isinstance(v, Record) else v for key, v in values}
+
+
+def _is_flat(value: object) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return all(type(item) is str for item in items)

@@ -1,0 +1,81 @@
+"""The sources that only the `recall` command searches, beside those offered unasked."""
+
+from __future__ import annotations
+
+from memory_harness.checkpoints import formats, records
+from memory_harness.errors import Fault
+from memory_harness.memory import tasks
+from memory_harness.project.locations import ARCHIVE, STATE
+from memory_harness.recall import chunks, sources
+from memory_harness.recall.chunks import Chunk
+from memory_harness.recall.sources import Source
+from memory_harness.text import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memory_harness.project.project import Project
+
+
+_COMMITS = 2_000
+
+
+def everything(project: Project, skills: list[str]) -> list[Source]:
+    locations, found = project.locations, sources.offered(project) + _tasks(project)
+    others = [*locations.memory_files(), locations.of("requirements")]
+    others += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
+    taken = {source.name for source in found}
+    plain = {f.name: f for f in others if f.name not in taken and not f.name.endswith(".toml")}
+    found += [sources.of_file(file, chunks.of_prose) for file in plain.values()]
+    return [*found, _checkpoints(project), *_commits(project)]
+
+
+def _tasks(project: Project) -> list[Source]:
+    own, listed = project.locations.of("tasks"), project.locations.of("features")
+
+    def cut(name: str, content: str) -> Iterator[Chunk]:
+        kept = {task.id for task in tasks.load(project).tasks}
+        for task in tasks.everything(project):
+            if name == (own if task.id in kept else listed).name:
+                said = "\n".join(
+                    [f"Task {task.id} ({task.status}): {task.title}", *task.acceptance]
+                )
+                line = content.count("\n", 0, max(content.find(f'"{task.id}"'), 0)) + 1
+                yield Chunk(
+                    name, line, redact.redact(said)[: 2 * chunks.SIZE], redact.redact(task.title)
+                )
+
+    return [sources.of_file(file, cut, own.stamp() + listed.stamp()) for file in (own, listed)]
+
+
+def _checkpoints(project: Project) -> Source:
+    progress = project.locations.progress()
+
+    def cut() -> Iterator[Chunk]:
+        """Only what PROGRESS.md no longer says, and each thing once."""
+        seen = {chunk.text for chunk in chunks.of_prose("", progress.read())}
+        for sealed in reversed(formats.read_checkpoints(project.store)):
+            path = f"{STATE}/checkpoints/{sealed.id}-checkpoint.json"
+            for chunk in chunks.of_prose(path, sealed.progress):
+                if chunk.text not in seen:
+                    seen.add(chunk.text)
+                    yield Chunk(path, 1, f"[checkpoint {sealed.time:%Y-%m-%d}] {chunk.text}")
+
+    return Source("/checkpoints", f"{records.listing(project.store)[-1:]} {progress.stamp()}", cut)
+
+
+def _commits(project: Project) -> list[Source]:
+    repository = project.repository
+    if repository is None:
+        return []
+
+    def cut() -> Iterator[Chunk]:
+        for commit, _, message in repository.history(_COMMITS):
+            for offset, piece in chunks.pieces(redact.redact(message)[: 5 * chunks.SIZE]):
+                yield Chunk(f"commit:{commit[:10]}", 1 + offset, piece)
+
+    try:
+        return [Source("/commits", str(repository.run("rev-parse", "-q", "--verify", "HEAD")), cut)]
+    except Fault:
+        return []

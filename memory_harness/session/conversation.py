@@ -1,0 +1,162 @@
+"""The context that the model holds. It follows the agent from one worktree to another."""
+
+from __future__ import annotations
+
+from memory_harness.events import Bookmark
+from memory_harness.project.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Call, Usage, Window
+
+
+_SYSTEM_PROMPT_TOKENS = 15_000
+_LOGGED_TOKENS = 4_000
+_SECOND_TRY_SECONDS = 600
+
+
+class Cycle(Record):
+    """What a compaction resets."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.tokens = 0
+        self.earlier_tokens = 0  # As of the step before the last.
+        self.characters = 0
+        self.reported = False
+        self.estimated = False
+        self.logged_tokens = 0
+        self.requests = 0
+        self.awaiting_checkpoint = False
+        self.ignored_steps = 0
+        self.paused_steps = 0
+        self.denials = 0
+        self.denied_this_step = False
+        self.deferrals = 0
+        self.deferred_at_step = -1
+        self.owes_deferral_reason = False
+
+    def stepped(self) -> None:
+        self.steps += 1
+        self.earlier_tokens = self.tokens
+
+    def measured(self, tokens: int | None, added_characters: int) -> None:
+        """With no count, or an API that reports zero, the size of the messages stands in."""
+        self.characters += added_characters
+        if tokens is not None:
+            self.tokens, self.estimated, self.reported = tokens, not tokens, True
+        elif not self.reported and self.steps > 3:
+            self.estimated = True
+        if self.estimated:
+            self.tokens = _SYSTEM_PROMPT_TOKENS + self.characters // 3
+
+    def resumed_with(self, tokens: int) -> None:
+        self.tokens = self.tokens or tokens
+
+    def moved_enough_to_log(self) -> bool:
+        moved = abs(self.tokens - self.logged_tokens) >= _LOGGED_TOKENS
+        self.logged_tokens = self.tokens if moved else self.logged_tokens
+        return moved
+
+    def requested(self, *, late: bool) -> None:
+        self.requests = max(self.requests + 1, 2 if late else 1)
+        if not self.awaiting_checkpoint:
+            self.awaiting_checkpoint, self.ignored_steps = True, 0
+
+    def request_ignored(self) -> None:
+        self.ignored_steps += 1
+
+    def grace_restarted(self) -> None:
+        self.ignored_steps = 0
+
+    def edit_denied(self) -> None:
+        self.denials += 1
+        self.denied_this_step = True
+
+    def step_paused(self) -> None:
+        self.denied_this_step = False
+        self.paused_steps += 1
+
+    def deferred(self) -> None:
+        self.deferrals += 1
+        self.deferred_at_step = self.steps
+        self.owes_deferral_reason = True
+
+    def deferral_explained(self) -> None:
+        self.owes_deferral_reason = False
+
+    def checkpointed(self) -> None:
+        self.awaiting_checkpoint = self.owes_deferral_reason = False
+
+
+class Conversation(Record):
+    def __init__(self) -> None:
+        self.cycle = Cycle()
+        self.compactions = 0
+        self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
+        self.second_try_until = 0.0
+        self.first_request = ""
+        self.latest_request = ""
+
+        self.model = ""
+        self.model_window = 0
+        self.window = 0
+        self.window_source = ""
+        self.trigger = 0
+        self.threshold = 0
+
+        self.transcript = ""
+        self.transcript_position = 0
+        self.transcript_calls: list[str] = []
+        self.compacted_calls: list[str] = []
+        self.last_calls: list[str] = []
+        self.last_result_characters = 0
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the count is as of the last step."""
+        return not set(self.last_calls).isdisjoint(self.transcript_calls)
+
+    @property
+    def has_unreported_calls(self) -> bool:
+        """No hook reports a tool that Esc cut short, but the transcript has its call."""
+        return bool(set(self.transcript_calls) - {"", *self.last_calls})
+
+    def bookmark(self, transcript: str, *, after_step: bool) -> Bookmark:
+        position = self.transcript_position if transcript in ("", self.transcript) else 0
+        awaited = self.last_calls if after_step and not self.caught_up else []
+        return Bookmark(transcript or self.transcript, position, awaited)
+
+    def stepped(self, calls: list[Call]) -> None:
+        self.cycle.stepped()
+        self.last_calls = [call.id for call in calls if call.id]
+        self.last_result_characters = sum(len(call.result) for call in calls)
+
+    def measured(self, transcript: str, usage: Usage, added_characters: int = 0) -> None:
+        self.transcript, self.transcript_position = transcript or self.transcript, usage.position
+        # A row written late, after a compaction, still tells of the context before it.
+        current = usage.tokens is not None and set(usage.calls).isdisjoint(self.compacted_calls)
+        self.transcript_calls = usage.calls if current else self.transcript_calls
+        self.cycle.measured(usage.tokens if current else None, added_characters)
+
+    def runs_on(self, model: str, model_window: int) -> None:
+        self.model, self.model_window = model, model_window
+
+    def sized(self, window: Window, threshold: int) -> None:
+        self.window, self.trigger, self.window_source = window.size, window.trigger, window.source
+        self.threshold = threshold
+
+    def compacted(self) -> None:
+        self.compacted_calls = self.last_calls
+        self.cycle = Cycle()
+        self.compactions += 1
+
+    def manual_compaction_tried(self, now: float) -> None:
+        self.second_try_until = now + _SECOND_TRY_SECONDS
+
+    def owe_bundle(self, occasion: str) -> None:
+        self.owed_bundle = occasion
+
+    def asked_for(self, request: str) -> None:
+        self.latest_request = request
+        self.first_request = self.first_request or request

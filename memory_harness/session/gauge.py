@@ -1,0 +1,111 @@
+"""The estimate of context in use, against the window at which the host compacts."""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+from memory_harness.events import Window
+from memory_harness.gates.compaction import TOLERANCE
+from memory_harness.gates.request import threshold
+from memory_harness.text import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event, Host
+    from memory_harness.project.project import Project
+    from memory_harness.session.conversation import Conversation
+
+_SMALLEST_TRIGGER = 60_000
+# The percentage comes rounded, so a small one says little about the window.
+_SMALLEST_PERCENT = 10
+
+
+def _learned_key(host: Host, model: str, model_window: int) -> str:
+    return f"{host.name} {model} {model_window}"
+
+
+def window_in_force(project: Project, host: Host, model: str, model_window: int) -> Window:
+    window = host.window(model, model_window, project.root, project.store.cached)
+    margin = window.size - window.trigger
+    if size := project.config.gauge.window:
+        trigger = size - min(margin, size // 3)
+        return Window(size, trigger, "gauge.window in config.toml")
+    known = fastjson.table(project.store.read("windows.json").get("models"))
+    learned = fastjson.table(known.get(_learned_key(host, model, model_window)))
+    if not window.configured and (trigger := fastjson.count(learned.get("trigger"))):
+        return Window(trigger + margin, trigger, fastjson.text(learned.get("source")))
+    return window
+
+
+def _remember_trigger(project: Project, key: str, trigger: int, source: str) -> None:
+    try:
+        with project.store.lock("windows"):
+            known = fastjson.table(project.store.read("windows.json").get("models"))
+            known[key] = {"trigger": trigger, "source": source}
+            project.store.write("windows.json", {"models": known})
+    except Fault:
+        pass  # Saving the session reports it.
+
+
+def hosts_own_window(project: Project, host: Host, conversation: Conversation) -> Window:
+    model, size = conversation.model, conversation.model_window
+    return host.window(model, size, project.root, project.store.cached)
+
+
+def learn_from_compaction(
+    project: Project, host: Host, conversation: Conversation, estimate: int
+) -> None:
+    """The host compacts at `estimate` and did not a step before. Keep that if it is a surprise."""
+    passed, model = conversation.cycle.earlier_tokens, conversation.model
+
+    def explains(trigger: int) -> bool:
+        return passed - TOLERANCE < trigger < estimate + TOLERANCE
+
+    if estimate < _SMALLEST_TRIGGER or explains(conversation.trigger):
+        return
+    seen = estimate if estimate < conversation.trigger else passed
+    seen = 0 if explains(hosts_own_window(project, host, conversation).trigger) else seen
+    key = _learned_key(host, model, conversation.model_window)
+    _remember_trigger(project, key, seen, f"an earlier automatic compaction on {model}")
+
+
+def learn_from_percentage(project: Project, event: Event, believed: int) -> None:
+    """The host's percentage is of its true compaction window, which nothing else reveals."""
+    if not (event.tokens and _SMALLEST_PERCENT <= event.percent < 100):
+        return
+    host, model = event.host, (event.model, event.model_window)
+    low, high = (event.tokens * 100 / (event.percent + half) for half in (0.5, -0.5))
+    if low <= believed <= high or low <= window_in_force(project, host, *model).size <= high:
+        return
+    # People and hosts choose round numbers.
+    rounded = (round((low + high) / 2 / unit) * unit for unit in (100_000, 10_000, 1_000, 1))
+    size = next(candidate for candidate in rounded if low <= candidate <= high + 1)
+    expected = host.window(*model, project.root, project.store.cached)
+    trigger = 0 if low <= expected.size <= high else size - (expected.size - expected.trigger)
+    _remember_trigger(project, _learned_key(host, *model), max(trigger, 0), "the status line")
+
+
+def refresh_window(project: Project, host: Host, conversation: Conversation) -> None:
+    window = window_in_force(project, host, conversation.model, conversation.model_window)
+    conversation.sized(window, threshold(window, project.config.gauge.percent))
+
+
+def read(project: Project, event: Event, conversation: Conversation, added: int = 0) -> bool:
+    """Take in the event's usage and `added` characters.
+
+    Returns whether that showed a compaction of which the host gave no word.
+    """
+    usage, announced = event.usage, event.host.announces_compaction
+    if noticed := usage.compacted and not announced and event.kind != "session-start":
+        conversation.compacted()
+        conversation.owe_bundle("compact")
+    conversation.measured(event.transcript, usage, added)
+
+    # A transcript's name for a model can lack detail, so it never replaces one that it is part of.
+    known = conversation.model
+    model = event.model or (known if usage.model in known else usage.model)
+    size = event.model_window or usage.model_window
+    size = size or (conversation.model_window if model == known else 0)
+    if (model, size) != (known, conversation.model_window) or not conversation.window:
+        conversation.runs_on(model, size)
+        refresh_window(project, event.host, conversation)
+    return noticed

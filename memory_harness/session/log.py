@@ -1,0 +1,38 @@
+"""The event log: one JSON object a line."""
+
+from __future__ import annotations
+
+import time
+
+from memory_harness.project.store import VERSION
+from memory_harness.text import display, fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+
+NAME = "events.jsonl"
+OLDER = "events.1.jsonl"
+MAX_BYTES = 2 * 1024 * 1024
+
+
+def append(store: Store, session: str, event: str, tokens: int, verdict: str, reason: str) -> None:
+    row = {
+        "version": VERSION,
+        "time": display.timestamp(time.time()),
+        "session": session,
+        "event": event,
+        "tokens": tokens,
+        "verdict": verdict,
+        "reason": display.clip(reason, 500),
+    }
+    if store.append(NAME, fastjson.dumps(row)) > MAX_BYTES:
+        with store.lock("events"):
+            if len(store.read_bytes(NAME) or b"") > MAX_BYTES:  # Another hook may have been first.
+                store.rename(NAME, OLDER)
+
+
+def append_rows(store: Store, session: Session, event: str, rows: list[tuple[str, str]]) -> None:
+    for verdict, reason in rows:
+        append(store, session.id, event, session.conversation.cycle.tokens, verdict, reason)

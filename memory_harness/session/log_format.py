@@ -1,0 +1,19 @@
+"""The event log, as commands read it."""
+
+from __future__ import annotations
+
+from memory_harness.project.store import Store
+from memory_harness.project.stored import Stored, whole
+from memory_harness.session import log
+
+
+class LogRow(Stored):
+    event: str
+    tokens: int
+    verdict: str
+    reason: str
+
+
+def read_log(store: Store) -> list[LogRow]:
+    parts = [store.read_bytes(name) or b"" for name in (log.OLDER, log.NAME)]
+    return whole(LogRow, b"\n".join(parts).splitlines())

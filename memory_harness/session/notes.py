@@ -1,0 +1,98 @@
+"""What `checkpoints/` and `guards/` remember of a session."""
+
+from __future__ import annotations
+
+from memory_harness.project.record import Record
+from memory_harness.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Finding
+
+
+_GOAL_LENGTH = 300
+_REMEMBERED_FINDINGS = 300
+_REMEMBERED_CALLS = 10
+
+
+class Coverage(Record):
+    """How the progress file stands to the session's work."""
+
+    def __init__(self) -> None:
+        self.stale = False
+        self.found_stale = False  # Another session left PROGRESS.md behind, and it still is.
+        self.was_asked = False
+        self.progress_stamp = ""
+        self.progress_digest = ""  # As last seen, whoever wrote it.
+        self.sealed_digest = ""  # When the session last had nothing to add to it.
+        self.goal = ""
+        self.unreviewed = False  # The guards have yet to see the agent's latest checkpoint.
+        self.reviewed_goal = ""
+
+    def record_seen(self, stamp: str, digest: str, goal: str) -> None:
+        self.found_stale &= digest == self.progress_digest
+        self.progress_stamp, self.progress_digest = stamp, digest
+        self.goal = goal[:_GOAL_LENGTH] or self.goal
+
+    def covered_by(self, digest: str) -> None:
+        self.sealed_digest = digest
+
+    def rewritten_by_agent(self) -> None:
+        if not self.unreviewed:
+            self.unreviewed, self.reviewed_goal = True, self.goal
+
+    def reviewed(self) -> None:
+        self.unreviewed, self.reviewed_goal = False, ""
+
+    def asked(self) -> None:
+        self.was_asked = True
+
+    def work_seen(self, *, stale: bool) -> None:
+        self.stale = stale
+
+    def others_work_seen(self, *, stale: bool) -> None:
+        self.found_stale = stale
+
+    def inherit(self, cleared: Coverage) -> None:
+        self.sealed_digest, self.was_asked = cleared.sealed_digest, cleared.was_asked
+
+
+class GuardNotes(Record):
+    def __init__(self) -> None:
+        self.said: list[str] = []
+        self.recent_calls: list[str] = []
+        self.protected: dict[str, str] = {}
+        self.asked_to_revert = False
+        self.tested_at = 0.0
+        self.tests_failed = False
+        self.acted_since_test = False
+
+    def has_said(self, guard: str, about: str) -> bool:
+        return files.digest(f"{guard} {about}") in self.said
+
+    def unsaid(self, findings: list[Finding]) -> list[Finding]:
+        distinct = {(finding.guard, finding.about): finding for finding in findings}
+        return [finding for topic, finding in distinct.items() if not self.has_said(*topic)]
+
+    def spoke(self, findings: list[Finding]) -> None:
+        topics = [files.digest(f"{finding.guard} {finding.about}") for finding in findings]
+        self.said = (self.said + topics)[-_REMEMBERED_FINDINGS:]
+
+    def prompted(self, *, to_revert: bool) -> None:
+        self.recent_calls, self.asked_to_revert = [], to_revert
+
+    def called(self, signature: str) -> None:
+        self.recent_calls = [*self.recent_calls, signature][-_REMEMBERED_CALLS:]
+
+    def something_changed(self) -> None:
+        self.recent_calls = []
+
+    def protected_seen(self, contents: dict[str, str]) -> None:
+        self.protected = contents
+
+    def tested(self, now: float, *, failed: bool) -> None:
+        self.tested_at, self.tests_failed, self.acted_since_test = now, failed, False
+
+    def acted(self, since: float) -> None:
+        """Something may have changed code, at any time from `since` on."""
+        self.tested_at, self.acted_since_test = min(self.tested_at, since), True

@@ -1,0 +1,136 @@
+"""One session's counters. Every step reads and writes this, so it stays small."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+from memory_harness.project.record import Record
+from memory_harness.session.conversation import Conversation
+from memory_harness.session.notes import Coverage, GuardNotes
+from memory_harness.session.turn import Turn
+from memory_harness.system import files, platform
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+    from memory_harness.project.store import Store
+
+MOST_RECENT = 20
+_CARRY_MODE = ("prompt", "pre-tool", "step", "stop")
+
+
+def safe_id(session_id: str) -> str:
+    """The id, fit to be a file name."""
+    plain = session_id.replace("-", "").replace("_", "")
+    usable = plain.isascii() and plain.isalnum() and len(session_id) <= 80
+    return session_id if usable else files.digest(session_id)
+
+
+class Session(Record):
+    """One session in one checkout. Its parts are stored beside its own fields, in one write."""
+
+    STORED_AS = dict.fromkeys(("conversation", "turn", "coverage", "guard_notes"))
+
+    def __init__(self, session_id: str) -> None:
+        self.id = session_id
+        self.host = ""
+        self.pid = 0
+        self.started = time.time()
+        self.seen = self.started
+        self.ended = ""
+        self.last_event = ""
+        self.lacks_command = False  # The agent's PATH does not have `memory-harness`.
+        self.held_notices: list[str] = []
+        self.conversation = Conversation()
+        self.turn = Turn()
+        self.coverage = Coverage()
+        self.guard_notes = GuardNotes()
+
+    @property
+    def may_be_stale(self) -> bool:
+        """As far as is known without git."""
+        return self.coverage.stale or self.turn.unexamined
+
+    def _parts(self) -> list[Record]:
+        return [self, self.conversation, self.turn, self.coverage, self.guard_notes]
+
+    @staticmethod
+    def load(store: Store, session_id: str) -> Session | None:
+        stored = store.read(f"sessions/{session_id}.json")
+        if not stored:
+            return None
+        session, stored["id"] = Session(session_id), session_id
+        for part in session._parts():
+            part.restore(stored)
+        return session
+
+    def save(self, store: Store) -> None:
+        stored = {key: value for part in self._parts() for key, value in part.stored().items()}
+        store.write(f"sessions/{self.id}.json", stored)
+
+    def heard_from(self, event: Event) -> None:
+        self.host, self.pid, self.ended = event.host.name, event.pid, ""
+        if event.kind in _CARRY_MODE and not event.subagent:
+            self.turn.mode_seen(planning=event.planning)
+
+    def handled(self, event: Event) -> None:
+        self.seen = time.time()
+        self.last_event = self.last_event if event.subagent else event.kind
+
+    def came_from(self, elsewhere: Session) -> None:
+        """Work belongs to a checkout, but the context belongs to the agent and travels with it."""
+        self.conversation = elsewhere.conversation
+        self.turn.continued_from(elsewhere.turn)
+
+    def command_found(self, *, on_path: bool) -> None:
+        self.lacks_command = not on_path
+
+    def bundle_given(self, *, found_stale: bool) -> None:
+        self.conversation.owe_bundle("")
+        self.coverage.others_work_seen(stale=found_stale)
+
+    def hold(self, notice: str) -> None:
+        """For the next event at which the host shows the user anything."""
+        self.held_notices.append(notice)
+
+    def release_notices(self) -> list[str]:
+        held, self.held_notices = self.held_notices, []
+        return held
+
+    def end(self, how: str) -> None:
+        self.ended = self.ended or how
+
+    def handed_over(self) -> None:
+        """The session that a `/clear` began has taken on this one's work."""
+        self.ended = "continued"
+        self.coverage.work_seen(stale=False)
+
+    def is_live(self) -> bool:
+        return not self.ended and self.pid > 1 and platform.has_run_since(self.pid, self.seen)
+
+
+def lock(store: Store, session_id: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:
+    return store.lock(f"sessions/{session_id}", seconds)
+
+
+def calling(store: Store) -> Session | None:
+    """The session whose agent is running this command, if an agent is."""
+    for name in hosts.NAMES:
+        given = os.environ.get(hosts.load(name).session_variable)
+        if given and (session := Session.load(store, safe_id(given))):
+            return session
+    return None
+
+
+def recent(store: Store, since: float = 0.0) -> list[Session]:
+    """The sessions most lately active, newest first."""
+    try:
+        entries = files.newest_first(store.path("sessions/"))
+    except Fault:
+        return []
+    names = [name for moment, name in entries if moment >= since and name.endswith(".json")]
+    ids = [name[:-5] for name in names if "." not in name[:-5]][:MOST_RECENT]
+    return [session for session_id in ids if (session := Session.load(store, session_id))]

@@ -1,0 +1,213 @@
+"""Asking git. Nothing here writes to a repository or takes its index lock."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.errors import Fault
+from memory_harness.system import files, platform
+
+TIMEOUT_SECONDS = 5.0
+MAX_OUTPUT = 8 * 1024 * 1024
+ABSENT = "absent"
+
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_NO_HELPERS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+_OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
+_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+class GitFault(Fault):
+    """git is missing, hangs, or cannot read the repository."""
+
+
+def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
+    program = platform.find_program("git", platform.USUAL_FOLDERS)
+    if program is None:
+        raise GitFault("git was not found. Install it, or add it to the agent's PATH.")
+    environment = {k: v for k, v in os.environ.items() if k not in _REDIRECTS} | _ENVIRONMENT
+    try:
+        return platform.run([program, *arguments], environment, TIMEOUT_SECONDS, MAX_OUTPUT)
+    except TimeoutError:
+        trouble = f"git gave no answer in {TIMEOUT_SECONDS:.0f} s. See why `git status` is slow."
+    except OverflowError:
+        trouble = "git lists too many changed files. Commit them or add them to .gitignore."
+    except OSError as error:
+        trouble = f"{program} cannot be run ({error.strerror}). Mend it, or take it off the PATH."
+    raise GitFault(trouble)
+
+
+def checkout_top(folder: str) -> str | None:
+    return next((f for f in platform.upwards(folder) if os.path.lexists(f"{f}/.git")), None)
+
+
+def _blob(object_id: str) -> str:
+    return object_id if object_id.strip("0") else ABSENT
+
+
+class Repository:
+    """A checkout, seen from a project inside it. Paths are relative to that project."""
+
+    def __init__(self, top: str, root: str) -> None:
+        self.top = top
+        self.root = root
+        self.prefix = "" if root == top else root[len(top) :].lstrip("/") + "/"
+        self._fault: GitFault | None = None
+        self.folder = f"{top}/.git"
+        if os.path.isfile(self.folder):
+            link = os.fsdecode(files.read(self.folder) or b"").removeprefix("gitdir:").strip()
+            self.folder = os.path.normpath(os.path.join(top, link))
+        self.index = f"{self.folder}/index"
+
+    def common_folder(self) -> str:
+        """The folder that a worktree shares with its main checkout."""
+        link = os.fsdecode(files.read(f"{self.folder}/commondir") or b".").strip()
+        return os.path.normpath(os.path.join(self.folder, link))
+
+    def run(self, *arguments: str, required: bool = False) -> bytes | None:
+        """git's output, or None if it says no to something not `required`."""
+        if self._fault:
+            raise self._fault  # One timeout a hook is enough.
+        try:
+            code, output, errors = _git(["-C", self.top, *_NO_HELPERS, *arguments])
+        except GitFault as fault:
+            self._fault = fault
+            raise
+        if code and required:
+            cause = errors.decode("utf-8", "replace").strip().partition("\n")[0][:200]
+            raise GitFault(f"git failed ({cause}). Run `git status` and follow its advice.")
+        return None if code else output
+
+    def _records(self, *arguments: str, paths: list[str] | None = None) -> list[str]:
+        scope = [self.prefix + path for path in paths] if paths else [self.prefix or "."]
+        output = self.run(*arguments, "--", *scope, required=arguments[0] == "status")
+        return os.fsdecode(output or b"").split("\0")[:-1]
+
+    def _relative(self, path: str) -> str:
+        return path[len(self.prefix) :].rstrip("/")
+
+    def status(self) -> tuple[str, str, list[str]]:
+        """HEAD (empty before the first commit), the branch (empty if detached), dirty paths."""
+        head, branch, dirty = "", "", []
+        fields_before_path = {"1": 8, "u": 10, "?": 1}
+        flags = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
+        for record in self._records("status", "--porcelain=v2", "-z", *flags):
+            if record.startswith("# branch.oid "):
+                head = record[13:].replace("(initial)", "")
+            elif record.startswith("# branch.head "):
+                branch = record[14:].replace("(detached)", "")
+            elif record[:1] in fields_before_path:
+                dirty.append(self._relative(record.split(" ", fields_before_path[record[0]])[-1]))
+        return head, branch, dirty
+
+    def _changes(self, *arguments: str) -> list[tuple[str, str, str]]:
+        records = self._records(*arguments)
+        changes = []
+        for header, path in zip(records[::2], records[1::2], strict=False):
+            *_, before, after, _ = header.split(" ")
+            changes.append((self._relative(path), _blob(before), _blob(after)))
+        return changes
+
+    def between(self, old: str, new: str) -> dict[str, tuple[str, str]]:
+        """The blobs before and after, for each path that differs between two commits."""
+        if old == new:
+            return {}
+        if not old or not new:
+            blobs = self.blobs(old or new).items()
+            return {path: (blob, ABSENT) if old else (ABSENT, blob) for path, blob in blobs}
+        changes = self._changes(
+            "diff-tree", "-r", "-z", "--no-renames", "--end-of-options", old, new
+        )
+        return {path: (before, after) for path, before, after in changes}
+
+    def blobs(self, revision: str, paths: list[str] | None = None) -> dict[str, str]:
+        found = {}
+        for record in self._records("ls-tree", "-rz", "--end-of-options", revision, paths=paths):
+            header, _, path = record.partition("\t")
+            found[self._relative(path)] = header.split(" ")[2]
+        return found
+
+    def tracked(self, path: str = "") -> list[str]:
+        records = self._records("ls-files", "-z", paths=[path] if path else None)
+        return [self._relative(record) for record in records]
+
+    def present(self) -> list[str]:
+        """The tracked files, and the others that git does not ignore."""
+        return list(map(self._relative, self._records("ls-files", "-zco", "--exclude-standard")))
+
+    def ignored(self) -> list[str]:
+        """What git ignores. A folder stands for all that is in it, and ends with a slash."""
+        records = self._records("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+        return [record[len(self.prefix) :] for record in records]
+
+    def listing(self) -> bytes:
+        """Every tracked file that is on disk, each ended by a NUL. Bytes are quicker to search."""
+        scope = ("--", self.prefix or ".")
+        listed = b"\0" + (self.run("ls-files", "-z", *scope) or b"")
+        for deleted in (self.run("ls-files", "-z", "--deleted", *scope) or b"").split(b"\0")[:1000]:
+            listed = listed.replace(b"\0" + deleted + b"\0", b"\0") if deleted else listed
+        return listed
+
+    def grep(self, word: str, revision: str = "") -> list[tuple[str, str]]:
+        """The path and text of each tracked line that has the word, in any case."""
+        flags = ("-I", "-z", "-i", "-F", "--no-color", "--no-line-number", "--no-column")
+        place = [revision] if revision else []
+        output = self.run("grep", *flags, "-e", word, *place, "--", self.prefix or ".")
+        found = (line.partition("\0") for line in os.fsdecode(output or b"").split("\n") if line)
+        return [
+            (self._relative(path.removeprefix(f"{revision}:")), said) for path, _, said in found
+        ]
+
+    def removed_lines(self, revision: str, paths: list[str]) -> list[str]:
+        """The lines that the revision has in these files, and the work tree has not."""
+        flags = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--end-of-options", revision)
+        output = self.run("diff-index", *flags, "--", *(self.prefix + path for path in paths))
+        lines = (output or b"").decode("utf-8", "replace").split("\n")
+        return [line[1:] for line in lines if line.startswith("-")]
+
+    def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
+        """The id, time and message of the latest commits that touch the project, or a path."""
+        scope = ["--", self.prefix + path] if self.prefix + path else []
+        output = self.run("log", "-z", f"-{most}", "--format=%H %ct %B", *scope)
+        records = (output or b"").decode("utf-8", "replace").split("\0")[:-1]
+        return [(commit, int(at), said) for commit, at, said in (r.split(" ", 2) for r in records)]
+
+    def show(self, revision: str, path: str) -> bytes | None:
+        return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
+
+    def reflog_length(self) -> int:
+        return int(files.stamp(f"{self.folder}/logs/HEAD").partition("-")[0] or 0)
+
+    def committed(self, reflog_length: int, head: str, since: float) -> dict[str, str]:
+        """The latest blob of each path committed in this checkout since it was as described."""
+        if self.reflog_length():
+            with open(f"{self.folder}/logs/HEAD", "rb") as log:
+                log.seek(reflog_length)
+                lines = log.read(MAX_OUTPUT).decode("utf-8", "replace").splitlines()
+            own = [line for line in lines if line.partition("\t")[2].startswith(_OWN_COMMITS)]
+            revisions = [line.split(" ")[1] for line in reversed(own[-200:])]
+            walk = ["--no-walk=unsorted"]
+        else:
+            # With no reflog file, only its date tells a new commit from one that was pulled.
+            revisions = [f"{head}..HEAD" if head else "HEAD"]
+            walk = ["--no-merges", f"--max-age={int(since)}"]
+        if not revisions:
+            return {}
+        shape = ("--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--root")
+        changes = self._changes("log", *shape, *walk, "--end-of-options", *revisions)
+        return {path: after for path, _, after in reversed(changes)}
+
+    def stashes(self) -> list[str]:
+        log = files.read(f"{self.common_folder()}/logs/refs/stash") or b""
+        return [line.split(b" ")[1].decode() for line in log.splitlines()[-5:] if b" " in line]
+
+    def mid_operation(self) -> bool:
+        """Whether a merge, rebase, cherry-pick or revert is waiting to be finished."""
+        return any(os.path.exists(f"{self.folder}/{name}") for name in _OPERATIONS)

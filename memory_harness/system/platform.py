@@ -1,0 +1,210 @@
+"""All that depends on the operating system: folders, PATH, safe opens, locks and processes."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from memory_harness.errors import Fault
+from memory_harness.system import package
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import subprocess
+
+# Not XDG_DATA_HOME: a client launched from the desktop lacks what a shell profile exports, and
+# would look for the hooks in another place than the one `install` filled.
+DATA_UNDER_HOME = ".local/share/memory-harness"
+DESKTOP_PATH = "/usr/bin:/bin"
+USUAL_FOLDERS = ("/usr/bin", "/usr/local/bin")
+SHELL = ("/bin/sh", "-c")
+LOCK_SECONDS = 5.0
+
+_MODES = {
+    "read": os.O_RDONLY,
+    "write": os.O_RDWR | os.O_CREAT,
+    "append": os.O_RDWR | os.O_CREAT | os.O_APPEND,
+    "create": os.O_WRONLY | os.O_CREAT | os.O_EXCL,
+}
+
+
+def expand(path: str) -> str:
+    """With the user's home folder in place of a leading `~`."""
+    return os.path.expanduser(path)
+
+
+def home() -> str:
+    return expand("~")
+
+
+def data(name: str) -> str:
+    return os.path.join(home(), DATA_UNDER_HOME, name)
+
+
+def user_config(name: str) -> str:
+    base = os.environ.get("XDG_CONFIG_HOME", "")
+    return os.path.join(
+        base if os.path.isabs(base) else expand("~/.config"), "memory-harness", name
+    )
+
+
+def upwards(folder: str) -> list[str]:
+    """The folder's real path, and then each of its parents."""
+    chain = [os.path.realpath(folder)]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
+
+
+def search_path() -> str:
+    return os.environ.get("PATH", DESKTOP_PATH)
+
+
+def is_program(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def find_program(name: str, also: tuple[str, ...] = ()) -> str | None:
+    """Relative entries of PATH are passed over: they would run what came with the project."""
+    folders = filter(os.path.isabs, (*search_path().split(os.pathsep), *also))
+    return next(filter(is_program, (os.path.join(folder, name) for folder in folders)), None)
+
+
+def open_regular(
+    path: str, mode: str = "read", *, follow: bool = True, permissions: int = 0o644
+) -> int:
+    """A descriptor for a regular file. A pipe or a device in its place would hang a hook."""
+    flags = _MODES[mode] | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW)
+    descriptor = os.open(path, flags, permissions)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(f"{path} is not a regular file")
+    return descriptor
+
+
+def read_at(descriptor: int, start: int, end: int) -> bytes:
+    return os.pread(descriptor, end - start, start)
+
+
+class Lock:
+    """Excludes other processes, from when it is made to the end of its `with`.
+
+    The kernel lifts it when its holder dies.
+    """
+
+    def __init__(self, path: str, seconds: float = LOCK_SECONDS) -> None:
+        self.descriptor = open_regular(path, "write", follow=False)
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                os.lockf(self.descriptor, os.F_TLOCK, 0)
+                return
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() > deadline:
+                    os.close(self.descriptor)
+                    raise Fault(f"Another process holds {path}. Try again.") from None
+                time.sleep(0.005)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+
+
+def readable(pipes: list[int], seconds: float) -> list[int]:
+    """Those of the pipes that have something to read within the time."""
+    import select  # Only once a program is run, which a quiet step never does.
+
+    ready: list[int] = select.select(pipes, [], [], seconds)[0] if seconds > 0 else []
+    return ready
+
+
+def run(
+    command: list[str], environment: dict[str, str], seconds: float, most: int
+) -> tuple[int, bytes, bytes]:
+    """`subprocess.run` without its import, which costs as much as starting Python.
+
+    Raises TimeoutError after `seconds`, and OverflowError past `most` bytes of output.
+    """
+    (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+    actions: list[tuple[int | str, ...]] = [
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_DUP2, out_end, 1),
+        (os.POSIX_SPAWN_DUP2, err_end, 2),
+    ]
+    received = {out: bytearray(), err: bytearray()}
+    try:
+        try:
+            pid = os.posix_spawn(
+                command[0], command, environment, file_actions=actions, setpgroup=0
+            )
+        finally:
+            os.close(out_end)
+            os.close(err_end)
+        try:
+            _drain(received, time.monotonic() + seconds, most)
+        except (TimeoutError, OverflowError):
+            end_group(pid)
+            raise
+        finally:
+            _, status = os.waitpid(pid, 0)
+    finally:
+        os.close(out)
+        os.close(err)
+    return os.waitstatus_to_exitcode(status), bytes(received[out]), bytes(received[err])
+
+
+def _drain(received: dict[int, bytearray], deadline: float, most: int) -> None:
+    pending = list(received)
+    while pending:
+        if not (ready := readable(pending, deadline - time.monotonic())):
+            raise TimeoutError
+        for pipe in ready:
+            chunk = os.read(pipe, 1 << 16)
+            received[pipe] += chunk
+            if not chunk:
+                pending.remove(pipe)
+            if len(received[pipe]) > most:
+                raise OverflowError
+
+
+def start_apart(command: str | list[str], folder: str) -> subprocess.Popen[bytes]:
+    """A shell line or an argument list, in a group of its own and with its output in one pipe."""
+    import subprocess  # Only once a check is run.
+
+    return subprocess.Popen(
+        command,
+        shell=isinstance(command, str),
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+
+
+def end_group(pid: int) -> None:
+    try:
+        os.killpg(pid, 9)
+    except OSError:
+        pass  # It has ended by itself.
+
+
+def has_run_since(pid: int, moment: float) -> bool:
+    """Whether the process is alive and is the one that had this number at `moment`."""
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False
+    # The number may have gone to another process. Only now is psutil worth its import.
+    package.reach_libraries()
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        # Start times are reckoned from the boot time, which is only good to a second or two.
+        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= moment + 2
+    except psutil.Error:
+        return False

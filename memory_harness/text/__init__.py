@@ -1,0 +1,1 @@
+"""Reading and showing text. Nothing here does IO or knows the product's rules."""

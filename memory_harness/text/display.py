@@ -1,0 +1,51 @@
+"""Turning any text into something safe and short to show."""
+
+from __future__ import annotations
+
+import time
+
+from memory_harness.text.redact import redact
+
+
+def printable(content: str) -> str:
+    """Without control characters, which a terminal would obey, or lone surrogates."""
+    controls = [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F)]
+    return content.encode("utf-8", "replace").decode().translate(dict.fromkeys(controls))
+
+
+def inert(content: str) -> str:
+    """Printable, and unable to close or forge the tags in which hosts wrap their own words."""
+    content = printable(content)
+    for tag in ("system-reminder", "hook_context", "hook_prompt", "task-notification"):
+        content = content.replace(f"<{tag}", f"({tag}").replace(f"</{tag}", f"(/{tag}")
+    return content
+
+
+def clip(content: str, length: int) -> str:
+    """On one line, and at most `length` characters long. Masked first: half a secret is missed."""
+    line = " ".join(redact(content[: length * 20 + 4_000]).split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def path_name(path: str) -> str:
+    """A file name that cannot pass for a new line or for two names."""
+    shown = path if len(path) <= 160 else "…" + path[-159:]
+    return shown if shown.isprintable() and "," not in shown else repr(shown)
+
+
+def path_list(paths: list[str], most: int = 12) -> str:
+    shown = ", ".join(path_name(path) for path in paths[:most])
+    return shown + (f" and {len(paths) - most:,} more" if len(paths) > most else "")
+
+
+def timestamp(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+def age(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            number = int(seconds // length)
+            return f"{number} {unit}{'s' * (number > 1)} ago"
+    return "just now"

@@ -1,0 +1,84 @@
+"""Recorded runs of a project's check, and what they still prove."""
+
+from __future__ import annotations
+
+import time
+
+from memory_harness.errors import Fault
+from memory_harness.project.locations import STATE
+from memory_harness.project.record import Record
+from memory_harness.system import files
+from memory_harness.text import display, redact
+from memory_harness.work.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+
+KEPT = 20
+TIMED_OUT = 124
+
+
+class CheckRun(Record):
+    def __init__(self) -> None:
+        self.id = ""
+        self.time = ""
+        self.epoch = 0.0
+        self.command = ""
+        self.seconds = 0.0
+        self.exit_code = 1
+        self.timed_out = False
+        self.log = ""
+        self.fingerprint = ""
+        self.tree = Tree()
+
+    @staticmethod
+    def latest(store: Store) -> CheckRun | None:
+        names = [name for name in store.names("runs") if name.endswith(".json")]
+        stored = store.read(f"runs/{names[-1]}") if names else {}
+        return CheckRun().restore(stored) if stored else None
+
+    def began(self, command: str, now: float) -> None:
+        self.command, self.epoch, self.time = redact.redact(command), now, display.timestamp(now)
+
+    def ended(self, exit_code: int | None, seconds: float, tree: Tree) -> None:
+        """No exit code means that it timed out."""
+        self.timed_out, self.exit_code = (
+            exit_code is None,
+            TIMED_OUT if exit_code is None else exit_code,
+        )
+        self.seconds, self.tree = round(seconds, 3), tree
+        self.fingerprint = files.digest(f"{tree.head} {sorted(tree.dirty.items())}")
+        self.id = str(time.time_ns() // 1000)
+        self.log = f"{STATE}/runs/{self.id}.log"
+
+    def save(self, store: Store, output: str) -> None:
+        store.write_bytes(f"runs/{self.id}.log", output.encode("utf-8", "replace"))
+        store.write(f"runs/{self.id}.json", self.stored())
+        for name in store.names("runs")[: -2 * KEPT]:
+            store.remove(f"runs/{name}")
+
+    def code_changed(self, project: Project, now: Tree) -> bool | None:
+        """None if git cannot tell. Committing the code that was checked is no change."""
+        if project.repository is None or not (self.tree.time and now.time):
+            return None
+        try:
+            return bool(
+                project.locations.work_among(now.changes_since(self.tree, project.repository))
+            )
+        except Fault:
+            return None
+
+    def summary(self, project: Project, now: Tree) -> dict[str, Any]:
+        facts = {"time": self.time, "command": self.command, "exit_code": self.exit_code}
+        return facts | {"code_changed": self.code_changed(project, now)}
+
+    def describe(self, project: Project, now: Tree) -> str:
+        failure = "timed out" if self.timed_out else f"failed (exit {self.exit_code})"
+        result = f"{failure}, log in {self.log}," if self.exit_code else "passed"
+        since = {True: "; code has changed since", False: "; code is unchanged since", None: ""}
+        changed = since[self.code_changed(project, now)]
+        return f"`{display.clip(self.command, 120)}` {result} {display.age(self.epoch)}{changed}."

@@ -1,0 +1,1 @@
+"""The tree, and whose change is whose."""

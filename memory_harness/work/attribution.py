@@ -1,0 +1,76 @@
+"""Whose are the changes between two looks at the tree: this session's, git's or someone else's."""
+
+from __future__ import annotations
+
+from memory_harness import hosts
+from memory_harness.system.git import ABSENT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.system.git import Repository
+    from memory_harness.work.tree import Tree
+
+_MOST_ARGUMENTS = 200
+
+
+class Interval:
+    def __init__(self, repository: Repository, before: Tree, now: Tree) -> None:
+        self.repository, self.before, self.now = repository, before, now
+        self.moved = repository.between(before.head, now.head)
+        self.changes = now.changes_since(before, repository, self.moved)
+        self.committed: dict[str, str] = {}
+        if (now.reflog_length, now.head) != (before.reflog_length, before.head):
+            self.committed = repository.committed(before.reflog_length, before.head, before.time)
+
+    def cleaned(self) -> list[str]:
+        """Paths whose uncommitted changes are gone, and not into a commit."""
+        elsewhere = {*self.now.dirty, *self.moved, *self.committed}
+        return [path for path in self.changes if path not in elsewhere]
+
+    def stashed_unseen(self) -> set[str]:
+        """Paths that were changed and then stashed, both since the earlier look."""
+        held: dict[str, str] = {}
+        for stash in set(self.now.stashes) - set(self.before.stashes):
+            held |= {
+                p: after for p, (_, after) in self.repository.between(f"{stash}^", stash).items()
+            }
+            held |= self.repository.blobs(f"{stash}^3")
+        return {path for path, blob in held.items() if self.before.dirty.get(path) != blob}
+
+    def by_file_tools(self, edits: set[str]) -> dict[str, str]:
+        own = {path: self.changes[path] for path in edits & self.changes.keys()}
+        own |= {path: blob for path, blob in self._committed_work().items() if path in edits}
+        # git shows an edit inside a submodule as a change of its folder, or as none.
+        folders = [path for path, content in self.now.dirty.items() if content == "folder"]
+        return own | {f: "folder" for f in folders if any(e.startswith(f + "/") for e in edits)}
+
+    def by_shell(self, revisions: list[str]) -> dict[str, str]:
+        """What a command may have changed, less what git brought in."""
+        if self.repository.mid_operation():
+            return {}
+        # A pull that moves a dirty file also merges the dirt, which changes its content.
+        pulled = (self.moved.keys() - self.committed.keys()) & self.before.dirty.keys()
+        loose = {p: self.changes[p] for p in self.changes.keys() & self.now.dirty.keys() - pulled}
+        for revision in self._revisions(revisions) if loose else ():
+            blobs = self._blobs(revision, list(loose))
+            loose = {path: content for path, content in loose.items() if blobs.get(path) != content}
+        found = self._committed_work() | loose
+        return {path: found[path] for path in found if not path.startswith(hosts.SETTINGS)}
+
+    def _committed_work(self) -> dict[str, str]:
+        """Committing earlier dirt, amending and squashing change no content."""
+        work = {p: self.changes[p] for p in self.committed.keys() & self.changes.keys()}
+        work = {p: c for p, c in work.items() if self.before.dirty.get(p) != self.committed[p]}
+        # What is not in the tree any more may be on a branch that has since been left.
+        away = [p for p in self.committed if p not in self.changes and p not in self.before.dirty]
+        was = self._blobs(self.before.head, away) if away and self.before.head else {}
+        return work | {
+            p: self.committed[p] for p in away if was.get(p, ABSENT) != self.committed[p]
+        }
+
+    def _revisions(self, named: list[str]) -> list[str]:
+        stashes = [s + part for s in self.before.stashes for part in ("", "^3")]  # ^3: untracked.
+        return [r for word in named for r in (stashes if word == "stash" else [word])]
+
+    def _blobs(self, revision: str, paths: list[str]) -> dict[str, str]:
+        return self.repository.blobs(revision, paths if len(paths) < _MOST_ARGUMENTS else None)

@@ -1,0 +1,199 @@
+"""Which changes in the tree are this session's, and which of those a checkpoint covers."""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+from memory_harness.project.record import Record
+from memory_harness.session import session as sessions
+from memory_harness.work.attribution import Interval
+from memory_harness.work.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.locations import Locations
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.turn import Turn
+    from memory_harness.system.git import Repository
+
+# The origin of a change that cannot be taken back by restoring the file: it is in a commit,
+# or there is no git to compare with.
+LASTING = "lasting"
+
+
+class Work(Record):
+    """Kept apart from the session, because it can be large and a quiet step has no use for it."""
+
+    STORED_AS = dict.fromkeys(("found", "head_before", "git_failed"))
+
+    def __init__(self) -> None:
+        self.tree = Tree()
+        # Path to its content when this session last changed it, latest last.
+        self.touched: dict[str, str] = {}
+        # Path to its origin, for changes since the last commit and the last checkpoint.
+        self.uncommitted: dict[str, str] = {}
+        self.unsealed: dict[str, str] = {}
+        self.exact: list[str] = []  # Made with a file tool, so certainly this session's.
+        self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
+        self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
+        self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
+        self.stashed: dict[str, str] = {}
+        self.stashed_work: list[str] = []
+        self.turn_paths: list[str] = []
+        self.did_work = False
+
+        # Of the latest look.
+        self.found: list[str] = []  # The session's own changes that it came upon.
+        self.head_before = ""  # HEAD as it was at the look before.
+        self.git_failed = ""  # If so, why. The tree is then as it was last seen.
+
+    @staticmethod
+    def load(store: Store, session_id: str) -> Work:
+        return Work().restore(store.read(f"sessions/{session_id}.work.json"))
+
+    def save(self, store: Store, session_id: str) -> None:
+        store.write(f"sessions/{session_id}.work.json", self.stored())
+
+    def outstanding(self, origins: dict[str, str]) -> list[str]:
+        return sorted(path for path, origin in origins.items() if not self.tree.holds(path, origin))
+
+    @property
+    def stale(self) -> list[str]:
+        return self.outstanding(self.unsealed)
+
+    @property
+    def dirty(self) -> list[str]:
+        return [path for path in self.outstanding(self.uncommitted) if path in self.tree.dirty]
+
+    def commit_before(self, path: str) -> str:
+        """The commit that has the path as it was before the session changed it, if one has."""
+        origin = self.uncommitted.get(path, "")
+        return origin[1:] if origin.startswith("@") else ""
+
+    def turn_work(self, locations: Locations) -> list[str]:
+        return locations.work_among(self.turn_paths)
+
+    def turn_began(self, frozen: dict[str, str]) -> None:
+        self.frozen = frozen
+        if not self.dirty:  # What was left uncommitted has been dealt with.
+            self.declared, self.announced = [], []
+
+    def mark_covered(self, declared: list[str]) -> None:
+        self.unsealed, self.declared = {}, declared
+
+    def user_told_of(self, uncommitted: list[str]) -> None:
+        self.announced = uncommitted
+
+    def close_turn(self) -> None:
+        """Forget what is settled, so that the user's next edit of the same file is not ours."""
+        self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
+        self.unsealed = {path: self.unsealed[path] for path in self.stale}
+        self.exact = [path for path in self.exact if path in self.uncommitted]
+        self.turn_paths, self.stashed = [], {}
+        self.stashed_work = self.stashed_work if self.tree.stashes else []
+
+    def examine(self, project: Project, session_id: str, turn: Turn) -> None:
+        """Look at the tree, and take on the changes that the turn's notes explain."""
+        self.head_before, self.git_failed = self.tree.head, ""
+        try:
+            if project.repository:
+                return self._compare(project, project.repository, session_id, turn)
+        except Fault as fault:
+            self.git_failed = f"{fault} Until then only file-tool edits count as work."
+        return self._from_edits_only(project, set(turn.edits))
+
+    def _compare(
+        self, project: Project, repository: Repository, session_id: str, turn: Turn
+    ) -> None:
+        before, now = self.tree, Tree().look(repository, self.tree)
+        edits, self.found = {*turn.edits, *turn.editing}, []
+        if not before.time:
+            # A first look in mid-turn: all is earlier dirt but what the file tools changed.
+            before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})
+        if edits or turn.ran_shell or self.uncommitted or self.unsealed:
+            interval = Interval(repository, before, now)
+            own = self._own(project, session_id, turn, interval, edits)
+            self._take(own, edits, before, project)
+            self._carry_origins(interval, own, users_turn=not (turn.open or edits))
+        self.tree = now
+
+    def _own(
+        self, project: Project, session_id: str, turn: Turn, interval: Interval, edits: set[str]
+    ) -> dict[str, str]:
+        before, changes = interval.before, interval.changes
+        own = interval.by_file_tools(edits)
+        if "stash" in turn.revisions:
+            # What goes into a stash is unchanged when it comes out, and still whose it was.
+            own |= {path: changes[path] for path in self.stashed_work if path in changes}
+            self.stashed_work = sorted(
+                {*self.stashed_work, *interval.stashed_unseen()} - own.keys()
+            )
+            self.stashed |= {path: before.dirty[path] for path in interval.cleaned()}
+        elif turn.ran_shell:
+            # Throwing away an earlier turn's work leaves its checkpoint wrong.
+            earlier = self.uncommitted.keys() - set(self.turn_paths)
+            own |= {
+                p: changes[p]
+                for p in project.locations.work_among(interval.cleaned())
+                if p in earlier
+            }
+        if turn.ran_shell:
+            own = (
+                _unclaimed(interval.by_shell(turn.revisions), project, session_id, before.time)
+                | own
+            )
+        return {path: content for path, content in own.items() if self.stashed.get(path) != content}
+
+    def _carry_origins(self, interval: Interval, own: dict[str, str], *, users_turn: bool) -> None:
+        old, new = f"@{interval.before.head}", f"@{interval.now.head}"
+        for origins in (self.uncommitted, self.unsealed):
+            # A commit of other files leaves this one's origin as good as it was.
+            unmoved = (
+                p for p in origins if p not in interval.moved and p not in interval.committed
+            )
+            origins |= {path: new for path in unmoved if origins[path] == old}
+        in_submodules = (path for path, content in own.items() if content == "folder")
+        for path in self.unsealed.keys() & {*interval.committed, *in_submodules}:
+            self.unsealed[path] = LASTING
+        # Once the user has committed or changed a file, what is uncommitted in it is theirs.
+        for path in {*interval.changes, *interval.moved} if users_turn else ():
+            self.uncommitted.pop(path, None)
+
+    def _from_edits_only(self, project: Project, edits: set[str]) -> None:
+        """Without git, each file-tool edit counts as a change and nothing else is seen."""
+        self._take(dict.fromkeys(edits, LASTING), edits, None, project)
+
+    def _take(
+        self,
+        own: dict[str, str],
+        edits: set[str],
+        before: Tree | None,
+        project: Project,
+    ) -> None:
+        work = set(project.locations.work_among(list(own)))
+        self.found = sorted(own)
+        for path in self.found:
+            origin = before.origin(path) if before else LASTING
+            self.touched.pop(path, None)
+            self.touched[path] = own[path]
+            if before:
+                self.uncommitted.setdefault(path, origin)
+            if path in work:
+                self.unsealed.setdefault(path, origin)
+        self.exact = sorted({*self.exact, *(edits & own.keys())})
+        self.turn_paths = sorted({*self.turn_paths, *own})
+        self.did_work |= bool(work)
+
+
+def _unclaimed(
+    changes: dict[str, str], project: Project, session_id: str, since: float
+) -> dict[str, str]:
+    """Less what another session is editing, or has itself left just as it is now."""
+    for other in sessions.recent(project.store, since - 2) if changes else ():
+        if other.id != session_id:
+            seen = Work.load(project.store, other.id).touched
+            editing = {*other.turn.edits, *other.turn.editing}
+            changes = {
+                p: now for p, now in changes.items() if p not in editing and seen.get(p) != now
+            }
+    return changes

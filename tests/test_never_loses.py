@@ -1,0 +1,143 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from memory_harness.checkpoints import formats, records
+from memory_harness.memory import entries
+from memory_harness.project import expiry
+from memory_harness.session import log, log_format
+from memory_harness.system import files
+from tests.support.sandbox import progress
+
+# Dies without cleaning up, just before the Nth call that writes, syncs, renames or removes.
+KILLED_AT = """
+import os, sys
+left = int(sys.argv[1])
+def count(frame, event, function):
+    global left
+    if event != "c_call":
+        return
+    writes = ("write", "fsync", "unlink") + ("replace",) * (function.__module__ == "posix")
+    if function.__name__ in writes and "memory_harness" in frame.f_code.co_filename:
+        left -= 1
+        if not left:
+            os.kill(os.getpid(), 9)
+from memory_harness import hosts
+from memory_harness.dispatch.respond import respond
+if sys.argv[2] == "hook":
+    sys.setprofile(count)
+    respond(hosts.load("claude"), sys.argv[3], sys.argv[4].encode(), 0)
+else:
+    from memory_harness.cli.main import main
+    main.get_command(None, sys.argv[2])
+    sys.setprofile(count)
+    main(sys.argv[2:])
+"""
+OLD = "".join(f"## D-{n}: Choice {n} (2020-01-01)\n- Why: w\n" for n in range(25))
+
+
+def contents(box):
+    paths = (p for p in box.root.rglob("*") if p.is_file() and ".git" not in p.parts)
+    return {str(p.relative_to(box.root)): p.read_bytes() for p in paths if p.suffix != ".tmp"}
+
+
+def kill_at_each_point(box, *arguments):
+    """Yields the files left by each death, and last those of the run that finished."""
+    box.sh("cp -a . ../pristine")
+    for point in range(1, 200):
+        command = [sys.executable, "-c", KILLED_AT, str(point), *arguments]
+        done = subprocess.run(command, cwd=box.root, env=box.env, capture_output=True)
+        assert done.returncode in (0, -9), done.stderr
+        left = contents(box)
+        for name, data in left.items():
+            lines = (
+                data.splitlines() if name.endswith(".jsonl") else [data] * name.endswith(".json")
+            )
+            assert all(isinstance(json.loads(line), dict) for line in lines), name
+        yield left
+        if done.returncode == 0:
+            assert point > 3
+            return
+        box.sh("find . -mindepth 1 -delete && cp -a ../pristine/. .")
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("PROGRESS.md", "checkpoint --next new"),
+        (".agent-memory/lessons.md", "remember lesson new"),
+        (".agent-memory/tasks.json", "task add new"),
+        (".claude/settings.local.json", "install --scope local"),
+        ("PROGRESS.md", "restore --from HEAD"),
+    ],
+)
+def test_a_killed_command_leaves_the_file_old_or_new(box, name, command):
+    box.write("PROGRESS.md", progress("Changed."))
+    old = contents(box).get(name)
+    versions = [left.get(name) for left in kill_at_each_point(box, *command.split())]
+    assert versions[-1] != old and set(versions) == {old, versions[-1]}
+
+
+@pytest.mark.parametrize("command", ["gc", "decide New --why w --rejected r --supersedes D-1"])
+def test_a_killed_command_loses_no_decision(box, command):
+    box.write("DECISIONS.md", OLD)
+    for _ in kill_at_each_point(box, *command.split()):
+        found = entries.all_decisions(box.project)
+        assert {f"D-{n}" for n in range(25)} <= {d.id for d in found if d.field("why") == "w"}
+
+
+def test_a_killed_hook_leaves_state_that_the_next_one_can_use(box, agent):
+    box.write("PROGRESS.md", progress("Changed."))
+    call = {"tool_name": "Write", "tool_input": {"file_path": "PROGRESS.md"}}
+    payload = {"session_id": agent.id, "cwd": str(box.root), "tool_calls": [call]}
+    for _ in kill_at_each_point(box, "hook", "step", json.dumps(payload)):
+        reply = agent.start("compact")
+        assert "Changed." in reply.context and not reply.notice
+        assert box.sh("git status --porcelain") == " M PROGRESS.md\n"
+
+
+def test_sixteen_parallel_writers_lose_nothing(box):
+    commands = [
+        command
+        for n in range(16)
+        for command in (
+            ("decide", f"Choice {n}", "--why", "w", "--rejected", "r"),
+            ("remember", "lesson", f"Lesson {n}"),
+            ("checkpoint", "--done", f"Item {n}."),
+        )
+    ]
+    writers = [box.spawn(*command, stdout=subprocess.DEVNULL) for command in commands]
+    assert [writer.wait() for writer in writers] == [0] * 48
+    assert len({decision.id for decision in entries.all_decisions(box.project)}) == 16
+    assert len(entries.bodies(box.read(".agent-memory/lessons.md"))) == 16
+    assert box.read("PROGRESS.md").count("- Item") == len(box.stored("checkpoint")) == 16
+
+
+def test_both_sessions_versions_of_progress_can_be_restored(box, agent):
+    other = box.agent()
+    other.start()
+    agent.checkpoint("Ours.")
+    other.checkpoint("Theirs.")
+    assert "another session has rewritten" in agent.prompt().context
+    for sealed in formats.read_checkpoints(box.project.store):
+        box.cli("restore", "--from", sealed.id)
+        assert box.read("PROGRESS.md") == progress(sealed.next)
+    assert [sealed["next"] for sealed in box.stored("checkpoint")] == ["Ours.", "Theirs."]
+
+
+def test_logs_and_state_are_bounded(box, agent, monkeypatch):
+    monkeypatch.setattr(log, "MAX_BYTES", 1_000)
+    monkeypatch.setattr(records, "KEPT", 3)
+    monkeypatch.setattr(expiry, "KEPT_SESSIONS", 2)
+    store = box.project.store
+    for number in range(6):
+        box.cli("checkpoint", "--next", f"Step {number}")
+        box.agent().start()
+    for number in range(100):
+        log.append(store, "s", "step", number, "gauge", "")
+    box.cli("gc")
+    assert log_format.read_log(store)[-1].tokens == 99 and len(log_format.read_log(store)) < 25
+    assert [sealed["next"] for sealed in box.stored("checkpoint")] == ["Step 3", "Step 4", "Step 5"]
+    assert len({name.partition(".")[0] for name in files.names(store.path("sessions/"))}) == 2
