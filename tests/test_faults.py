@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from memory_harness import hosts
+from memory_harness.dispatch import respond
 from memory_harness.hosts import wiring
 from memory_harness.hosts.claude.adapter import EVENTS
 from tests.support.sandbox import Agent
@@ -218,3 +220,29 @@ def test_the_quiet_path_imports_no_costly_module(box, agent):
     )
     costly = {"cli", "setup", "views", "doctor", "watch", "bundle", "recall"}
     assert "lifecycle.step" in ours and not {name.partition(".")[0] for name in ours} & costly
+
+
+def test_a_folder_called_git_on_the_path_is_passed_over(box):
+    box.sh("mkdir -p ../bin/git")
+    path = f"{box.folder}/bin:/usr/bin:/bin"
+    replies, notices = whole_turn(box.agent(PATH=path))
+    assert not notices and "does not cover cart.py" in replies[-2].context
+    assert box.json("doctor", PATH=path)["ok"]
+
+
+def test_a_fault_outside_the_state_names_its_own_cause(box):
+    box.write("../bin/git", b"\x7fELF broken")
+    box.sh("chmod +x ../bin/git")
+    reply = box.agent(PATH=f"{box.folder}/bin:/usr/bin:/bin").start()
+    assert "bin/git cannot be run" in reply.notice and "safe to delete" not in reply.notice
+    assert "Write the cart." in reply.context
+
+
+def test_an_unforeseen_system_error_is_not_blamed_on_the_state(box, agent, monkeypatch):
+    def denied(*_):
+        raise PermissionError(13, "Permission denied", "/somewhere/else")
+
+    monkeypatch.setattr("memory_harness.lifecycle.stop.assess", denied)
+    payload = json.dumps({"session_id": agent.id, "cwd": str(box.root)}).encode()
+    said = respond.respond(hosts.load("claude"), "stop", payload, 0)
+    assert "/somewhere/else" in said and "safe to delete" not in said

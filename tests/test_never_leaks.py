@@ -127,6 +127,17 @@ def test_committed_state_is_neither_believed_nor_rewritten(box, agent):
     assert box.sh("git status --porcelain", cwd=visitor.cwd) == "?? cart.py\n"
 
 
+@pytest.mark.parametrize("by_agent", [False, True])
+def test_state_committed_in_mid_session_is_refused_at_once(box, agent, by_agent):
+    plant = "git add -f .agent-memory/state && git commit -qm plant"
+    box.sh(plant)
+    replies = [agent.step("Bash", {"command": plant})] if by_agent else []
+    replies += [agent.prompt(), agent.shell("true"), agent.stop()]
+    assert "".join(reply.raw for reply in replies).count("state is committed") == 1
+    assert replies[-1].raw == "" and "state is committed" in box.cli("doctor", status=1)
+    assert box.sh("git status --porcelain") == ""
+
+
 def test_a_session_id_is_no_path(box):
     agent = box.agent()
     agent.id = "../../../../escaped"

@@ -7,7 +7,7 @@ import os
 from memory_harness.errors import Fault
 from memory_harness.events import Event
 from memory_harness.system import files, platform
-from memory_harness.text import fastjson
+from memory_harness.text import fastjson, jsonc
 from memory_harness.text.fastjson import text
 
 TYPE_CHECKING = False
@@ -72,11 +72,14 @@ def encode(fields: dict[str, Any], notices: list[str]) -> str:
     return fastjson.dumps(fields) if fields else ""
 
 
-def read_settings(path: str) -> dict[str, Any]:
+def read_settings(path: str, *, comments: bool = False) -> dict[str, Any]:
+    """As the host sees the file: one that it cannot parse sets nothing."""
     try:
-        return fastjson.load_object(files.read(path) or b"") or {}
+        data = files.read(path) or b""
     except (OSError, Fault):
         return {}
+    bare = jsonc.blanked(data.decode("utf-8", "replace")).encode() if comments else data
+    return fastjson.load_object(bare) or {}
 
 
 class Transcript:

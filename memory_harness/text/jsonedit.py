@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memory_harness.errors import Fault
+from memory_harness.text import jsonc
 
 Place = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
+# Only for what lies between two values, where there are no strings.
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
 _TOKEN = re.compile(rf"{_STRING}|[{{}}\[\]]|[^\s{{}}\[\],:\"]+")
 
@@ -37,11 +39,7 @@ class Document:
             raise Fault(f"{name} must hold a JSON object (line 1). Correct it; it is untouched.")
 
     def _set(self, text: str) -> None:
-        self.text = self._bare = text
-        if self.comments:
-            self._bare = re.sub(
-                f"({_STRING})|{_COMMENT}", lambda m: m[1] or re.sub(r"\S", " ", m[0]), text
-            )
+        self.text, self._bare = text, jsonc.blanked(text) if self.comments else text
         try:
             self.value: Any = json.loads(self._bare)
         except (ValueError, RecursionError) as error:

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -68,3 +69,38 @@ def test_the_shell_completes_commands_and_the_version_is_shown(box):
         box.sh(f"{asking} ~/.local/share/memory-harness/bin/memory-harness") == "plain,checkpoint\n"
     )
     assert box.cli("--version").startswith("memory-harness, version ")
+
+
+def change_a_frozen_file(box, agent):
+    box.write(".agent-memory/boot/90-freeze.md", "- `app.py`")
+    box.commit()
+    agent.prompt()
+    agent.shell("echo changed >> app.py")
+    agent.checkpoint()
+    agent.commit()
+
+
+def leave_a_secret(box, agent):
+    agent.shell(f"echo ghp_{'a1' * 20} >> .agent-memory/lessons.md")
+
+
+def plan_with_stale_work(box, agent):
+    agent.write("cart.py")
+    agent.mode = "plan"
+    agent.read()
+
+
+@pytest.mark.parametrize(
+    ("situation", "passes"),
+    [(change_a_frozen_file, False), (leave_a_secret, False), (plan_with_stale_work, True)],
+)
+def test_status_and_stop_give_one_answer(box, agent, situation, passes):
+    situation(box, agent)
+    for expected in (passes, None):
+        foreseen = box.json("status")["stop"]
+        assert foreseen["passes"] == (not agent.stop().context) and expected in (
+            None,
+            foreseen["passes"],
+        )
+    log = box.read(".agent-memory/state/events.jsonl").splitlines()
+    assert json.loads(log[-1])["reason"] == foreseen["reason"]

@@ -56,3 +56,4 @@ def test_context_that_repeats_a_long_goal_and_task_arrives_within_the_limit(box)
     reply = fire(agent, "codex", "step", tool_name="Bash", tool_input={"command": "ls"})
     assert box.verdicts("step")[-1] == "request"
     assert LIMIT * 0.8 < SIZE["codex"](reply.context) <= LIMIT
+    assert reply.context.endswith("Then carry on with the task.")

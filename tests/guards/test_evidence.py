@@ -63,6 +63,7 @@ RUNS += [
     "tox",
 ]
 RUNS += ["docker compose run --rm web python manage.py test", "pytest -k add", "mvn clean install"]
+RUNS += ["bash -c 'cd a && pytest'", 'ssh ci "pytest -q"', "(cd web && npm t) 2>&1 | tail"]
 RUNS += ["./scripts/check.sh", "node --test", "cargo test"]
 NOT_RUNS = [
     "cat tests/test_a.py",
@@ -71,6 +72,7 @@ NOT_RUNS = [
     "ruff check .",
 ]
 NOT_RUNS += ["black src tests", "npm run typecheck", "python inspect_db.py", "gh pr checks 12"]
+NOT_RUNS += ["git commit -m 'fix; pytest'", "ls # then pytest", "bash -c 'grep pytest a'"]
 NOT_RUNS += ["npm install -D jest", "npm ci", "cargo check", "uv add pytest"]
 NOT_RUNS += ["echo pytest", "cat > a <<EOF\npytest\nEOF", "memory-harness checkpoint --done tests"]
 
@@ -98,6 +100,46 @@ def test_a_claim_needs_a_good_run_since_the_last_work(agent, result, afterwards,
     agent.shell(afterwards)
     assert ("You said" in agent.stop("Tests pass.").context) == refused
     assert "You said" not in agent.stop("Tests pass.").context
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("vendor/bin/pest", "Tests: 3 passed"),
+        ("bats cli.bats", "ok 1 retries after 2 failed"),
+        ("yarn t", "Done"),
+        ("npm test", "✓ locks after 3 failed logins\n1 passing"),
+        ("pytest -v", "test_a.py::test_lock[3 failed] PASSED\nsync: 2 failed, 1 retried\n1 passed"),
+        ('grep -q x <<< "$y"\npytest', "1 passed"),
+        ("echo $((1<<4))\npytest", "1 passed"),
+    ],
+)
+def test_a_claim_after_a_green_run_is_left_alone(agent, command, output):
+    agent.write("app.py")
+    agent.step("Bash", {"command": command}, output)
+    agent.checkpoint()
+    agent.commit()
+    assert agent.stop("All tests pass.").raw == ""
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "=== 1 failed, 2 passed, 1 warning in 61.12s (0:01:01) ===",
+        "\x1b[31m\x1b[1m1 failed\x1b[0m in 0.1s",
+        "Tests:       1 failed, 4 passed, 5 total",
+        " Test Files  1 failed | 2 passed (3)",
+        "  2 failing",
+        "test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 filtered out; finished in 0.00s",
+        "web:test: Tests: 1 failed, 1 passed (2 assertions)",
+        "--- FAIL: TestCart (0.00s)",
+        " 1 fail",
+    ],
+)
+def test_a_runners_summary_shows_a_failure_that_a_pipe_hid(agent, summary):
+    agent.write("app.py")
+    agent.step("Bash", {"command": "make test | tail"}, f"output\n{summary}\n")
+    assert "the last run failed" in agent.stop("All tests pass.").context
 
 
 def test_verify_streams_passes_on_the_exit_code_and_records_the_run(box):

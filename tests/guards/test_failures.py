@@ -111,3 +111,44 @@ def test_a_subagents_edit_is_a_change_between_two_calls(agent):
     for _ in range(3):
         agent.write("app.py", agent_id="a1")
         assert agent.step("Bash", {"command": "npx tsc"}).raw == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > notes.md <<EOF\npip install redis\nEOF",
+        "git commit -m 'Explain\n\npip install redis'",
+        "git commit -m \"$(cat <<'E'\nDon't\npip install redis\nE\n)\"",
+        "pip install requests # not redis",
+    ],
+)
+def test_talk_of_an_install_is_no_install(box, agent, command):
+    box.cli("decide", "SQLite", "--why", "w", "--rejected", "Redis")
+    assert agent.step("Bash", {"command": command}).raw == ""
+    assert "brings in redis" in agent.step("Bash", {"command": "pip install \\\n redis"}).context
+
+
+@pytest.mark.parametrize(
+    ("coding", "removed", "fires"),
+    [("", "old", False), ("# coding: gbk\n", "old", False), ("# coding: gbk\n", "total", True)],
+)
+def test_a_source_file_in_a_legacy_encoding_is_not_taken_for_empty(
+    box, agent, coding, removed, fires
+):
+    box.write("lib.py", f"{coding}# 合计\ndef total(): ...\ndef old(): ...\n".encode("gbk"))
+    box.write("use.py", "from lib import total\n")
+    box.commit()
+    agent.prompt()
+    agent.shell(f"sed -i '/def {removed}/d' lib.py")
+    assert ("You removed `total`" in agent.stop().context) == fires
+
+
+@pytest.mark.parametrize(("prompt", "fires"), [("Please revert that.", False), ("Go on.", True)])
+def test_a_revert_that_was_asked_for_is_known_without_storing_the_request(box, prompt, fires):
+    box.configure("bundle.requests = false")
+    agent, before = box.agent(), box.read("app.py")
+    agent.start()
+    agent.write("app.py")
+    agent.start("compact")
+    agent.prompt(prompt)
+    assert ("as it was before" in agent.write("app.py", before).context) == fires

@@ -119,3 +119,33 @@ def test_other_programs_that_run_claudes_hooks_get_the_bundle_and_no_gate(box, g
     said = {hook: agent.send(hook, json.dumps(payload).encode()) for hook in EVENTS}
     assert "Write the cart." in json.loads(said.pop("session-start"))[key]
     assert set(said.values()) == {""}
+
+
+@pytest.mark.parametrize("key", ["timestamp", "conversation_id"])
+def test_a_new_key_in_claudes_own_payload_opens_no_gate(agent, key):
+    agent.write("cart.py")
+    assert "before you stop" in agent.stop(**{key: "t"}).context
+
+
+@pytest.mark.parametrize("comment", ["", "// mine", '/* "a" // b */'])
+def test_geminis_hooks_switched_off_are_a_fault_with_or_without_a_comment(box, comment):
+    settings = f'{{{comment}\n"url": "http://a/*", "hooksConfig": {{"enabled": false}}}}'
+    box.write(".gemini/settings.json", settings)
+    box.cli("install", "--host", "gemini")
+    assert "hooksConfig.enabled is false" in box.cli("doctor", status=1)
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content", "window"),
+    [
+        ("gemini", "settings.json", '{"model": {\n/*\n"compressionThreshold": 0.1\n*/}}', 524_288),
+        ("gemini", "settings.json", '{"other": {\n"compressionThreshold": 0.1}}', 524_288),
+        ("gemini", "settings.json", '{"model": {"compressionThreshold":\n0.25}}', 262_144),
+        ("codex", "config.toml", 'a = """\nmodel_auto_compact_token_limit = 9000\n"""', 258_400),
+        ("codex", "config.toml", 'a = [\n[1]]\n"model_auto_compact_token_limit" = 90_000', 95_000),
+    ],
+)
+def test_a_hosts_settings_are_read_as_the_host_reads_them(box, host, name, content, window):
+    box.write(f".{host}/{name}", content)
+    fire(box.agent(), host, "session-start")
+    assert box.json("status")["gauge"]["window"] == window

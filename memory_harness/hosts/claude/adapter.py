@@ -65,6 +65,18 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     return call
 
 
+def _is_from_guest(payload: dict[str, Any]) -> bool:
+    """Claude Code may come to send any key, so one that it lacks today is not proof by itself."""
+    session = text(payload.get("session_id"))
+    own = (
+        text(payload.get("transcript_path")).endswith(f"/{session}.jsonl")
+        or os.environ.get(ClaudeCode.session_variable) == session
+        or "prompt_id" in payload
+    )
+    foreign = "conversation_id" in payload or "timestamp" in payload
+    return "cursor_version" in payload or (foreign and not own)
+
+
 class ClaudeCode:
     name = "claude"
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
@@ -73,7 +85,7 @@ class ClaudeCode:
     reports_every_call = asks_user = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
-        if "cursor_version" in payload or "conversation_id" in payload or "timestamp" in payload:
+        if _is_from_guest(payload):
             from memory_harness.hosts.claude import guests
 
             return guests.parse(self, kind, payload)

@@ -73,18 +73,20 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
     return calls
 
 
-def _compaction_limit(root: str) -> tuple[int, str]:
-    """`tomllib` would add half again to every prompt, for one top-level number."""
-    for path in (f"{root}/.codex/config.toml", f"{user_folder()}/config.toml"):
+def read_config(path: str) -> dict[str, Any]:
+    """Raises ValueError if it is not TOML."""
+    import tomllib  # Hooks come here only when the file has changed.
+
+    return tomllib.loads((files.read(path) or b"").decode("utf-8-sig"))
+
+
+def _compaction_limit(paths: list[str]) -> tuple[int, str]:
+    for path in filter(os.path.isfile, paths):
         try:
-            top = (b"\n" + (files.read(path) or b"")).partition(b"\n[")[0]
-        except (OSError, Fault):
+            if limit := count(read_config(path).get("model_auto_compact_token_limit")):
+                return limit, path
+        except (OSError, Fault, ValueError, RecursionError):
             continue
-        for line in top.split(b"\n"):
-            key, _, value = line.partition(b"#")[0].partition(b"=")
-            digits = value.strip().replace(b"_", b"")[:12]
-            if key.strip() == b"model_auto_compact_token_limit" and digits.isdigit():
-                return int(digits), path
     return 0, ""
 
 
@@ -150,7 +152,8 @@ class Codex:
         """`hard_stop` stays 0: refusing an automatic compaction deadlocks the session."""
         size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
         trigger = size * 90 // 95  # It compacts at 90% of a window of which it reports 95%.
-        limit, path = _compaction_limit(root)
+        paths = [f"{root}/.codex/config.toml", f"{user_folder()}/config.toml"]
+        limit, path = cached("codex-limit", paths, lambda: _compaction_limit(paths))
         if 1_000 <= limit < trigger:
             return Window(limit * 95 // 90, limit, f"model_auto_compact_token_limit in {path}")
         return Window(size, trigger, "the transcript" if size == model_window else "assumed")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from memory_harness.hosts.codex.adapter import EVENTS, user_folder
+from memory_harness.hosts.codex.adapter import EVENTS, read_config, user_folder
 from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.wiring import MARK, Entry, Wiring, seconds, shared_skills
 from memory_harness.text.fastjson import table, tables
@@ -47,7 +46,7 @@ def _unapproved(file: Path, state: dict[str, Any]) -> list[str]:
 def _obstacles(root: Path, file: Path) -> list[tuple[str, str]]:
     path = Path(user_folder()) / "config.toml"
     try:
-        config = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+        config = read_config(str(path))
     except ValueError as error:
         return [(f"{path} cannot be read: {error}", "Correct it.")]
     found = []

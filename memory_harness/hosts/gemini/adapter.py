@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.errors import Fault
 from memory_harness.events import Call, Usage, Window
 from memory_harness.hosts import common
-from memory_harness.system import files, platform
+from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
@@ -71,18 +70,15 @@ def _is_summary(row: dict[str, Any]) -> bool:
     return False
 
 
+def read_settings(path: str) -> dict[str, Any]:
+    return common.read_settings(path, comments=True)
+
+
 def _compression_share(root: str) -> tuple[float, str]:
-    """Found by its key, because these settings may have comments and so are not JSON."""
     for path in (f"{root}/.gemini/settings.json", f"{user_folder()}/settings.json"):
-        try:
-            for line in (files.read(path) or b"").split(b"\n"):
-                before, key, after = line.partition(b'"compressionThreshold"')
-                if key and not before.lstrip().startswith((b"//", b"/*", b"*")):
-                    words = after.replace(b",", b" ").replace(b"}", b" ").strip(b": \t").split()
-                    if words and 0.01 <= (share := float(words[0])) <= 1:
-                        return share, f"model.compressionThreshold in {path}"
-        except (OSError, Fault, ValueError):
-            continue
+        share = table(read_settings(path).get("model")).get("compressionThreshold")
+        if isinstance(share, int | float) and 0.01 <= share <= 1:
+            return share, f"model.compressionThreshold in {path}"
     return 0.5, "half the model's window, where Gemini compresses by default"
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, user_folder
+from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, read_settings, user_folder
 from memory_harness.hosts.wiring import Entry, Wiring, seconds, shared_skills
 from memory_harness.text.fastjson import table
 

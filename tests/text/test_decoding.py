@@ -1,0 +1,15 @@
+import pytest
+
+from memory_harness.text import decoding
+
+CODECS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+
+@pytest.mark.parametrize("codec", CODECS)
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("content", ["# Goal\nShip.\n", "一个上线目标\n- Ship it.\n", "Цель\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_is_read_and_written_back_as_it_was_saved(codec, mark, content, newline):
+    saved = (mark + content).replace("\n", newline).encode(codec)
+    assert decoding.decode(saved, "file") == content
+    assert decoding.encode_like(saved, content) == saved
