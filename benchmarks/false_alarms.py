@@ -20,11 +20,18 @@ GUARDS = (
     "secret",
 )
 TEST = f"{sys.executable} -B -m unittest -q 2>&1 | tail -5"
+OTHER_RUNS = [
+    ("vendor/bin/pest", "Tests: 3 passed"),
+    ("bats cli.bats", "ok 1 starts"),
+    ("yarn t", "✓ locks after 3 failed logins"),
+    ('grep -q x <<< "$y"\npytest', "3 passed"),
+    ("echo $((1<<4))\npytest", "3 passed"),
+]
 SIGN_OFFS = ["All tests pass.", "Done; the suite is green.", "测试全部通过。", "Finished."]
 
 
 class Worker:
-    """Each task is the way a careful agent does one kind of job. The tests really run."""
+    """Each task is the way a careful agent does one kind of job. The unittest runs are real."""
 
     def __init__(self, box, seed):
         self.box, self.agent, self.random = box, box.agent(), random.Random(seed)
@@ -100,12 +107,40 @@ class Worker:
         self.agent.write("README.md", f"No Redis here: `import redis` fails. {self.new_name()}\n")
         self.agent.shell("git rev-parse HEAD | sed 's/^/- Checked /' >> .agent-memory/lessons.md")
 
+    def talk_about_the_rejected(self):
+        self.agent.shell(f"cat > notes.md <<EOF\npip install redis\n{self.new_name()}\nEOF")
+        self.agent.shell("git add -A && git commit -qm 'Explain\n\npip install redis fails'")
+        self.agent.step("Bash", {"command": "pip install requests # not redis"}, "Satisfied")
+
+    def note_a_url(self):
+        lesson = f"- Open http://localhost:3000?email={self.new_name()}@shop.example\n"
+        self.agent.write(".agent-memory/lessons.md", lesson)
+
+    def prune_a_legacy_file(self):
+        self.agent.shell("sed -i '$d' legacy.py")
+
+    def revert_when_asked(self):
+        before = self.box.read("shop.py")
+        self.agent.write("shop.py", f"{before}# {self.new_name()}\n")
+        self.agent.start("compact")
+        self.agent.prompt("Revert that.")
+        self.agent.write("shop.py", before)
+
+    def run_tests(self):
+        """Half the time by another runner, whose green output is scripted."""
+        if self.random.random() < 0.5:
+            return self.agent.shell(TEST)
+        command, output = self.random.choice(OTHER_RUNS)
+        return self.agent.step("Bash", {"command": command}, output)
+
     def turn(self):
         tasks = [self.add_feature, self.fix_by_trial, self.revert_an_experiment, self.rename]
         self.agent.prompt("Carry on with the shop.")
-        for task in self.random.sample([*tasks, self.poll, self.read_around, self.write_docs], 2):
+        tasks += [self.poll, self.read_around, self.write_docs, self.talk_about_the_rejected]
+        tasks += [self.note_a_url, self.prune_a_legacy_file, self.revert_when_asked]
+        for task in self.random.sample(tasks, 2):
             task()
-        self.agent.shell(TEST)
+        self.run_tests()
         self.agent.shell("git status --short")
         self.agent.checkpoint()
         self.agent.commit()
@@ -117,6 +152,10 @@ def replay(folder, seed, turns):
     box = Sandbox(folder).installed()
     box.write(".agent-memory/boot/90-freeze.md", "- `db/**` is applied\n")
     box.write("db/001.sql", "select 1;\n")
+    unused = "".join(f"def old{number}(): ...\n" for number in range(turns))
+    box.write("legacy.py", f"# 合计\ndef total(): ...\n{unused}".encode("gbk"))
+    box.write("use.py", "from legacy import total\n")
+    box.configure(f"bundle.requests = {str(seed % 2 == 0).lower()}")
     box.cli("decide", "Store in SQLite", "--why", "One file", "--rejected", "Redis: a service")
     box.commit()
     worker = Worker(box, seed)

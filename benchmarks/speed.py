@@ -109,6 +109,16 @@ def scenarios(box, agent):
         agent.id = os.urandom(8).hex()
         assert "boot bundle" in agent.start().context
 
+    def change_memory():
+        settle()
+        agent.end()
+        decide()
+        box.write("PROGRESS.md", f"{box.read('PROGRESS.md')}- {os.urandom(4).hex()}\n")
+
+    def lose_state():
+        agent.end()
+        box.sh("rm -r .agent-memory/state")
+
     def edit():
         return agent.call("Write", {"file_path": str(box.root / "src/0/m3.py"), "content": CODE})
 
@@ -130,6 +140,8 @@ def scenarios(box, agent):
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),
         "SessionStart": (lambda: (settle(), agent.end()), fresh_start),
+        "start, memory changed": (change_memory, fresh_start),
+        "start, no state": (lose_state, fresh_start),
         "prompt after a new decision": (decide, lambda: agent.prompt(chance.choice(PROMPTS))),
         "git status": (nothing, lambda: agent.measure(["/usr/bin/env", "git", "status", "-uall"])),
         "recall command": (

@@ -5,25 +5,21 @@ Installed executables test for this file and call `main`, so both stay where the
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
-from memory_harness import hosts
-from memory_harness.dispatch import respond
-from memory_harness.events import MAX_PAYLOAD
+from memory_harness.system import package
 
 
 def main() -> None:
     """hooks/run.sh passes the package's folder, the event, the host and the client's pid."""
-    try:
-        kind, host_name, pid = sys.argv[2:5]
-        payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        reply = respond.respond(hosts.load(host_name), kind, payload, int(pid))
-        sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
-        sys.stdout.buffer.flush()
-    except Exception as error:
-        from memory_harness.dispatch import faults
+    # Importing is most of a hook's time. Each of these takes a sixth off it.
+    gc.disable()
+    sys.meta_path.insert(0, package.DirectFinder())
+    from memory_harness.dispatch import respond
 
-        faults.keep_traceback(error)
+    try:
+        respond.serve(*sys.argv[2:5])
     finally:
         os._exit(0)  # Tearing the interpreter down would only slow every step.

@@ -216,7 +216,7 @@ def test_the_quiet_path_imports_no_costly_module(box, agent):
     standard = {name for name in loaded - bare if not name.startswith("memory_harness")}
     assert standard <= set(
         "__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json "
-        "_blake2 types _types".split()
+        "_blake2 gc".split()
     )
     costly = {"cli", "setup", "views", "doctor", "watch", "bundle", "recall"}
     assert "lifecycle.step" in ours and not {name.partition(".")[0] for name in ours} & costly

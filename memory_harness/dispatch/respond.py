@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+
+from memory_harness import hosts
 from memory_harness.dispatch import run
 from memory_harness.errors import Fault
 from memory_harness.events import MAX_PAYLOAD, Reply
@@ -14,6 +17,19 @@ if TYPE_CHECKING:
 
 
 _ENDING = 600
+
+
+def serve(kind: str, host_name: str, pid: str) -> None:
+    """Answer the payload on standard input."""
+    try:
+        payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+        answer = respond(hosts.load(host_name), kind, payload, int(pid))
+        sys.stdout.buffer.write(answer.encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()
+    except Exception as error:
+        from memory_harness.dispatch import faults
+
+        faults.keep_traceback(error)
 
 
 def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:

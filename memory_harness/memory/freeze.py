@@ -6,7 +6,7 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.project.locations import FREEZE
-from memory_harness.text import globs
+from memory_harness.text import display, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ def _parse(project: Project) -> list[tuple[str, str]]:
     import re
 
     from memory_harness.memory import markdown
-    from memory_harness.text import display
 
     try:
         units = markdown.parse(project.locations.named(FREEZE).read())

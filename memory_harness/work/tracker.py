@@ -23,6 +23,8 @@ class Tracker:
         """The session's work, up to date. The first call runs `git status`, and uses up the notes
         that steps have left on the turn."""
         if self._work is None:
+            from memory_harness.work.work import Work
+
             session = self._session
             session_id, turn = (session.id, session.turn) if session else ("", Turn())
             self._work = Work.load(self._project.store, session_id) if session else Work()
