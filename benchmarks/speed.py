@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from tests.support.sandbox import Agent, Sandbox, progress
 
 # Files, megabytes of transcript, decisions, lessons.
@@ -45,7 +45,7 @@ class TimedAgent(Agent):
     weighing = False
 
     def send(self, hook, data, host="claude"):
-        return self.measure(["/bin/sh", "-c", wiring.command(hook, host)], data)
+        return self.measure(["/bin/sh", "-c", installer.command(hook, host)], data)
 
     def measure(self, command, data=b""):
         launcher = [*BARE[:-1], PEAK] if self.weighing else []

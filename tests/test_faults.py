@@ -9,7 +9,7 @@ import pytest
 
 from memory_harness import hosts
 from memory_harness.dispatch import respond
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from memory_harness.hosts.claude.adapter import EVENTS
 from tests.support.sandbox import Agent
 
@@ -22,7 +22,7 @@ class CappedAgent(Agent):
     limits = "ulimit -v 400000; ulimit -t 10"
 
     def send(self, hook, data, host="claude"):
-        command = ["/bin/sh", "-c", f"{self.limits}; {wiring.command(hook, host)}"]
+        command = ["/bin/sh", "-c", f"{self.limits}; {installer.command(hook, host)}"]
         done = subprocess.run(command, input=data, cwd=self.cwd, env=self.env, capture_output=True)
         assert (done.returncode, done.stderr) == (0, b"")
         return done.stdout.decode()

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
+from memory_harness.hosts.json_settings import SettingsFile
 from memory_harness.memory import decisions, markdown, progress_edit
 from memory_harness.memory.outline import Outline
 from memory_harness.project import config_schema
-from memory_harness.setup.settings import SettingsFile
 from memory_harness.text import decoding, fastjson, redact
 
 fuzz = settings(
@@ -102,7 +102,7 @@ def test_any_settings_are_refused_or_come_back_the_same(tmp_path, value, indent,
     path.write_text(original)
     try:
         for action in (SettingsFile.install, SettingsFile.uninstall):
-            file = SettingsFile(wiring.load(host), path)
+            file = installer.load(host).open(path)
             action(file)
             file.save()
             assert file.installed == (action is SettingsFile.install)

@@ -2,29 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 
-from memory_harness import hosts
 from memory_harness.cli import console
 from memory_harness.doctor import checkup, memory_checkup
-from memory_harness.hosts import wiring as wirings
-from memory_harness.project.project import Project
-from memory_harness.setup import executables
-from memory_harness.setup.settings import SettingsFile, scopes_installed
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
-
-
-def _repair(project: Project) -> None:
-    executables.place()
-    root = Path(project.root)
-    for wiring in map(wirings.load, hosts.NAMES):
-        for scope in scopes_installed(wiring, root):
-            file = SettingsFile(wiring, wiring.settings(root)[scope])
-            file.install()
-            file.save()
 
 
 @click.command()
@@ -44,7 +27,7 @@ def doctor(as_json: bool, fix: bool) -> None:
     """
     project = console.current_project(check_config=False)
     if fix:
-        _repair(project)
+        checkup.repair(project)
     findings = [*checkup.examine(project), *memory_checkup.examine(project)]
     healthy = all(finding.level != "fault" for finding in findings)
     if as_json:

@@ -9,7 +9,7 @@ import click
 
 from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from memory_harness.memory.entries import one_line
 from memory_harness.setup import skills
 from memory_harness.text import display, redact
@@ -52,7 +52,7 @@ def new(
         )
     project = console.current_project()
     root = Path(project.root)
-    path = str(wiring.load(host).skills(root, "project").relative_to(root) / name / "SKILL.md")
+    path = str(installer.load(host).skills(root, "project").relative_to(root) / name / "SKILL.md")
     if (root / path).exists():
         raise Fault(f"{path} exists. Edit it, or choose another name.")
     content = skills.render(

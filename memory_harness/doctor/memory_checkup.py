@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from memory_harness.doctor.checkup import Finding, fault, ok, warning
+from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import decisions, entries, markdown, mentions, tasks, words
 from memory_harness.memory.outline import Outline
@@ -19,25 +19,23 @@ _DIARY_ENTRIES = 6
 _LONGEST_PROGRESS = 8_000
 
 
-def examine(project: Project) -> list[Finding]:
-    checks: list[Callable[[Project], Iterator[Finding]]]
+def examine(project: Project) -> list[Diagnosis]:
+    checks: list[Callable[[Project], Iterator[Diagnosis]]]
     checks = [_files, _progress, _boot, _decisions, _duplicates, _tasks]
-    found: list[Finding] = []
+    found: list[Diagnosis] = []
     for check in checks:
         try:
             found += check(project)
         except Fault as error:
             found.append(_unreadable(error))
-    return list({finding.detail: finding for finding in found}.values()) or [
-        ok("memory", "in order")
-    ]
+    return list({one.detail: one for one in found}.values()) or [ok("memory", "in order")]
 
 
-def _unreadable(error: Fault) -> Finding:
+def _unreadable(error: Fault) -> Diagnosis:
     return fault("memory", str(error), "Correct it, or run `memory-harness restore FILE`.")
 
 
-def _files(project: Project) -> Iterator[Finding]:
+def _files(project: Project) -> Iterator[Diagnosis]:
     locations = project.locations
     history = (locations.decisions().name, CONFIG, locations.of("tasks").name)
     for file in locations.memory_files() + locations.texts_under(NOTES):
@@ -61,7 +59,7 @@ def _files(project: Project) -> Iterator[Finding]:
                 yield warning("paths", detail, "Correct or remove them.")
 
 
-def _progress(project: Project) -> Iterator[Finding]:
+def _progress(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
     name = file.name
     if not os.path.exists(file.confined()):
@@ -76,7 +74,7 @@ def _progress(project: Project) -> Iterator[Finding]:
         )
 
 
-def _boot(project: Project) -> Iterator[Finding]:
+def _boot(project: Project) -> Iterator[Diagnosis]:
     loaded = [file.name for file in project.locations.markdown_in(BOOT) if is_boot_name(file.name)]
     for name in project.locations.names_in(BOOT):
         if name not in loaded:
@@ -93,7 +91,7 @@ def _boot(project: Project) -> Iterator[Finding]:
             )
 
 
-def _decisions(project: Project) -> Iterator[Finding]:
+def _decisions(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.decisions()
     active = [d for d in decisions.parse(file.read(), "") if not d.superseded]
     if bare := [decision.id for decision in active if not decision.field("rejected")]:
@@ -117,7 +115,7 @@ def _decisions(project: Project) -> Iterator[Finding]:
                 )
 
 
-def _duplicates(project: Project) -> Iterator[Finding]:
+def _duplicates(project: Project) -> Iterator[Diagnosis]:
     for file in (project.locations.of("lessons"), project.locations.of("preferences")):
         # A near-duplicate adds few words, so it shares one of the other's first three.
         earlier: dict[str, list[tuple[int, list[str]]]] = {}
@@ -134,7 +132,7 @@ def _duplicates(project: Project) -> Iterator[Finding]:
                 earlier.setdefault(word, []).append((line, gist))
 
 
-def _tasks(project: Project) -> Iterator[Finding]:
+def _tasks(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
     outline, name = Outline(file.read()), file.name
     ticked = [u.body for u in outline.units if u.lines[0].lstrip("-* ").lower().startswith("[x]")]

@@ -13,27 +13,29 @@ from memory_harness.checkpoints.records import FOREIGN_LEDGER, LEDGER
 from memory_harness.errors import Fault
 from memory_harness.memory import entries, progress_edit, tasks
 from memory_harness.memory.progress import Progress
-from memory_harness.project.locations import ARCHIVE, BOOT, NOTES, STATE, is_boot_name
+from memory_harness.project.config_schema import Config
+from memory_harness.project.locations import ARCHIVE, BOOT, NOTES, STATE, is_boot_name, state_folder
 from memory_harness.project.project import Project
 from memory_harness.system import files
 from memory_harness.text import redact
 
+_DEFAULT = Config().paths
 # For each setting: its default, then where people keep the same thing.
 _PLACES = {
     "progress": (
-        "PROGRESS.md",
+        _DEFAULT.progress,
         "memory/progress.md",
         "AGENTS_STATE.md",
         f"{BOOT}/40-progress.md",
         "boot/40-progress.md",
     ),
-    "decisions": ("DECISIONS.md", "memory/decisions.md"),
-    "lessons": (".agent-memory/lessons.md", "memory/lessons.md"),
-    "preferences": (".agent-memory/preferences.md", "memory/preferences.md"),
+    "decisions": (_DEFAULT.decisions, "memory/decisions.md"),
+    "lessons": (_DEFAULT.lessons, "memory/lessons.md"),
+    "preferences": (_DEFAULT.preferences, "memory/preferences.md"),
 }
 _READ_AS_THEY_ARE = {
-    "REQUIREMENTS.md": "it is in the bundle",
-    ".agent/feature_list.json": "its entries count as tasks",
+    _DEFAULT.requirements: "it is in the bundle",
+    _DEFAULT.features: "its entries count as tasks",
     f"{BOOT}/30-current-task.md": "it is in the bundle",
 }
 _LOG_LINE = re.compile(
@@ -80,8 +82,8 @@ def import_state(project: Project, notes: list[str]) -> None:
         FOREIGN_LEDGER: _import_ledger,
     }
     for base, importer in importers.items():
-        name = f"{STATE}/{base}"
-        if not os.path.isfile(f"{project.root}/{name}"):
+        name, source = f"{STATE}/{base}", os.path.join(state_folder(project.root), base)
+        if not os.path.isfile(source):
             continue
         try:
             target = importer(project, name)
@@ -94,7 +96,7 @@ def import_state(project: Project, notes: list[str]) -> None:
                 kept += ".1"
             path = project.locations.named(kept).confined()
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            os.replace(f"{project.root}/{name}", path)
+            os.replace(source, path)
             notes.append(f"Imported {name} into {target}. The original is now {kept}.")
 
 

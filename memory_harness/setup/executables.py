@@ -27,5 +27,5 @@ def expected() -> dict[str, bytes]:
 def place() -> None:
     for name, content in expected().items():
         path = platform.data(name)
-        if files.read(path) != content or not os.access(path, os.X_OK):
+        if files.read(path) != content or not platform.is_program(path):
             files.replace(path, content, mode=0o755)

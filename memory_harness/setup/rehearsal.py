@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from memory_harness.errors import Fault
+from memory_harness.system import platform
 
-DESKTOP_PATH = "/usr/bin:/bin"
 
-
-def fire(command: str, payload: dict[str, Any], folder: Path, home: str, **more: str) -> str:
+def fire(command: str, payload: dict[str, Any], folder: Path, home: str) -> str:
     """A hook's output, when run as by a client launched from the desktop."""
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", command],
-            input=json.dumps({"cwd": str(folder), **payload}).encode(),
+            [*platform.SHELL, command],
+            input=json.dumps(payload).encode(),
             cwd=folder,
-            env={"HOME": home, "PATH": DESKTOP_PATH, **more},
+            env={"HOME": home, "PATH": platform.DESKTOP_PATH},
             capture_output=True,
             timeout=20,
             check=False,
@@ -34,7 +32,7 @@ def fire(command: str, payload: dict[str, Any], folder: Path, home: str, **more:
 
 def git(folder: Path, *arguments: str) -> None:
     identity = ("-c", "user.name=Demo", "-c", "user.email=demo@example.invalid")
-    environment = {"PATH": os.environ.get("PATH", DESKTOP_PATH), "HOME": str(folder)}
+    environment = {"PATH": platform.search_path(), "HOME": str(folder)}
     try:
         subprocess.run(
             ["git", *identity, *arguments],

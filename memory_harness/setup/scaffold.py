@@ -10,12 +10,12 @@ from typing import Any
 import tomli_w
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.wiring import Wiring
+from memory_harness.hosts.installer import Installer
 from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, RULES
 from memory_harness.project.project import Project
 from memory_harness.setup import adopt
 from memory_harness.setup.detect import detect
-from memory_harness.system import files, package
+from memory_harness.system import files, package, platform
 
 ATTRIBUTES = ".gitattributes"
 BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
@@ -26,6 +26,10 @@ class Report:
     written: list[str] = field(default_factory=list)
     extended: list[str] = field(default_factory=list)  # Those of them that were there before.
     notes: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        done = [f"{'Appended to' if n in self.extended else 'Created'} {n}" for n in self.written]
+        return done + self.notes
 
 
 def shipped_text(name: str) -> str:
@@ -41,7 +45,9 @@ def config_text(values: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def initialise(root: Path, wiring: Wiring) -> Report:
+def initialise(root: Path, host: Installer) -> Report:
+    if root == Path(platform.home()).resolve():
+        raise Fault("This is your home folder. Change to a project, or install with --scope user.")
     report = Report()
     if not (root / CONFIG).resolve().is_relative_to(root):
         raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
@@ -75,7 +81,7 @@ def initialise(root: Path, wiring: Wiring) -> Report:
             file.write(content)
             report.written.append(name)
     adopt.import_state(project, report.notes)
-    add_protocol(project, wiring, report)
+    add_protocol(project, host, report)
     _merge_by_union(project, report)
     return report
 
@@ -99,9 +105,9 @@ def _merge_by_union(project: Project, report: Report) -> None:
         report.extended += [ATTRIBUTES] * bool(content)
 
 
-def add_protocol(project: Project, wiring: Wiring, report: Report) -> None:
+def add_protocol(project: Project, host: Installer, report: Report) -> None:
     locations = project.locations
-    file = locations.named(wiring.instructions(Path(project.root)))
+    file = locations.named(host.instructions(Path(project.root)))
     try:
         content = file.read(masked=False)
     except Fault as fault:

@@ -8,11 +8,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_harness import hosts
 from memory_harness.errors import Fault
-from memory_harness.hosts import wiring as wirings
-from memory_harness.hosts.wiring import Wiring
-from memory_harness.setup.settings import scopes_installed
+from memory_harness.hosts import installer
+from memory_harness.hosts.installer import Installer
 from memory_harness.system import files, package
 from memory_harness.text import decoding
 
@@ -41,7 +39,7 @@ def _read(path: Path) -> str:
 
 def in_project(root: Path) -> list[Skill]:
     found = []
-    for folder in dict.fromkeys(wirings.load(name).skills(root, "project") for name in hosts.NAMES):
+    for folder in dict.fromkeys(host.skills(root, "project") for host in installer.every()):
         for path in sorted(folder.glob("*/SKILL.md")):
             if path.resolve().is_relative_to(root):
                 content = _read(path)
@@ -71,15 +69,15 @@ def render(
     return f"---\nname: {name}\ndescription: {quoted}\n---\n{body}"
 
 
-def _ours(wiring: Wiring, root: Path, scope: str) -> list[tuple[Path, Path]]:
+def _ours(host: Installer, root: Path, scope: str) -> list[tuple[Path, Path]]:
     sources = sorted(Path(package.shipped("config/skills")).glob("*.md"))
-    return [(source, wiring.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
+    return [(source, host.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
 
 
-def ship(wiring: Wiring, root: Path, scope: str) -> list[Path]:
+def ship(host: Installer, root: Path, scope: str) -> list[Path]:
     """Write our skills, leaving alone any that the user has edited. Returns their folders."""
     placed = []
-    for source, target in _ours(wiring, root, scope):
+    for source, target in _ours(host, root, scope):
         body = source.read_text(encoding="utf-8")
         content, present = body + _SEAL.format(files.digest(body)), target.exists()
         if not present or _is_pristine(_read(target)):
@@ -94,14 +92,14 @@ def ship(wiring: Wiring, root: Path, scope: str) -> list[Path]:
     return placed
 
 
-def withdraw(wiring: Wiring, root: Path, scope: str) -> list[Path]:
+def withdraw(host: Installer, root: Path, scope: str) -> list[Path]:
     """Remove our skills. Returns those that stay because they have been edited."""
     kept: list[Path] = []
-    for other in map(wirings.load, hosts.NAMES):
-        shares = other is not wiring and scope in scopes_installed(other, root)
-        if shares and other.skills(root, scope) == wiring.skills(root, scope):
+    for other in installer.every():
+        shares = other is not host and scope in other.scopes_installed(root)
+        if shares and other.skills(root, scope) == host.skills(root, scope):
             return kept
-    for _, target in _ours(wiring, root, scope):
+    for _, target in _ours(host, root, scope):
         ignore = target.with_name(".gitignore")
         if not target.exists() or (scope == "local" and not ignore.exists()):
             continue

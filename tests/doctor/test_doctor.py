@@ -1,6 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
+
+from memory_harness.hosts import installer
+from memory_harness.hosts.json_settings import Entry
 
 
 def faults(box):
@@ -38,3 +42,18 @@ def test_a_missing_interpreter_is_told_at_the_start_only(box):
     box.sh("sed -i 's|^python=.*|python=/gone|' ~/.local/share/memory-harness/hooks/run.sh")
     agent = box.agent()
     assert "cannot start" in agent.start().notice and agent.stop().raw == ""
+
+
+@pytest.mark.parametrize(("level", "status"), [("warning", 0), ("fault", 1)])
+def test_a_second_hook_on_one_event_is_missed_at_its_own_level_and_added(
+    box, monkeypatch, level, status
+):
+    host = installer.load("claude")
+    entries = [*host.additions.entries, Entry("SessionStart", "prompt", {}, if_missing=level)]
+    monkeypatch.setattr(host, "additions", replace(host.additions, entries=entries))
+    findings = box.json("doctor", status=status)["findings"]
+    assert [f["level"] for f in findings if "lacks SessionStart" in f["detail"]] == [level]
+    assert "10 hooks in" in box.cli("doctor", "--fix")
+    assert len(json.loads(box.read(".claude/settings.json"))["hooks"]["SessionStart"]) == 2
+    box.cli("uninstall")
+    assert not (box.root / ".claude").exists()

@@ -6,7 +6,7 @@ import pytest
 
 import memory_harness
 from memory_harness import hosts
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from memory_harness.hosts.claude.adapter import EVENTS
 from tests.support.sandbox import Reply
 
@@ -93,7 +93,7 @@ def test_where_the_user_cannot_be_asked_an_edit_of_the_rules_is_reported(box):
 @pytest.mark.parametrize("host", hosts.NAMES[1:])
 def test_no_payload_makes_a_hook_fail(box, host):
     agent = box.agent()
-    for entry in wiring.load(host).entries:
+    for entry in installer.load(host).additions.entries:
         assert agent.send(entry.hook, b"{", host) == ""
         for value in (None, 7, "\0", [{}], {"command": [], "file_path": 1, "llmContent": 2}):
             for tool in ("apply_patch", "Bash", "replace", "run_shell_command"):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from memory_harness.text.jsonedit import Document
 
 SETTINGS = ".claude/settings.json"
@@ -85,7 +85,7 @@ def test_install_says_what_to_commit_what_it_allowed_and_where_else_it_is(bare):
 
 
 def test_the_installed_command_never_changes():
-    assert wiring.command("stop", "claude") == (
+    assert installer.command("stop", "claude") == (
         'h="$HOME/.local/share/memory-harness/hooks/stop"; [ -x "$h" ] && exec "$h" claude; exit 0'
     )
 

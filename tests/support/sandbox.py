@@ -12,7 +12,7 @@ from unittest import mock
 from click.testing import CliRunner
 
 from memory_harness.cli.main import main
-from memory_harness.hosts import wiring
+from memory_harness.hosts import installer
 from memory_harness.hosts.claude.adapter import EVENTS
 from memory_harness.project.project import Project
 from memory_harness.session import log_format
@@ -145,7 +145,7 @@ class Agent:
 
     def send(self, hook, data, host="claude"):
         done = subprocess.run(
-            ["/bin/sh", "-c", wiring.command(hook, host)],
+            ["/bin/sh", "-c", installer.command(hook, host)],
             input=data,
             cwd=self.cwd if self.cwd.exists() else self.box.folder,
             env=self.env,

@@ -4,19 +4,41 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.wiring import MARK, Entry, Wiring, command
+from memory_harness.hosts.installer import MARK, Level, command
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import table
 from memory_harness.text.jsonedit import Document, Place
 
 _BOM = "\ufeff"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One hook executable on one of the host's events. An event may have several."""
+
+    event: str
+    hook: str
+    options: Mapping[str, Any]
+    matcher: str = ""
+    if_missing: Level = "fault"
+
+
+@dataclass(frozen=True)
+class Additions:
+    """All that we put in a host's settings file."""
+
+    host: str
+    entries: Sequence[Entry]
+    rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
+    """Strings to add to lists in the settings, by the list's place."""
 
 
 class Receipt(BaseModel):
@@ -30,8 +52,8 @@ class Receipt(BaseModel):
 
 
 class SettingsFile:
-    def __init__(self, wiring: Wiring, path: Path) -> None:
-        self.wiring = wiring
+    def __init__(self, path: Path, additions: Additions, *, comments: bool) -> None:
+        self.additions = additions
         self.path = path
         try:
             self.original = files.read(str(path))
@@ -42,7 +64,7 @@ class SettingsFile:
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._text = text.removeprefix(_BOM)
         body = self._text if self._text.strip() else "{}\n"
-        self.document = Document(body, str(path), comments=wiring.allows_comments)
+        self.document = Document(body, str(path), comments=comments)
         self._receipt_path = platform.data(f"receipts/{files.digest(os.path.realpath(path))}.json")
         self._new_receipt: Receipt | None = None
         self._delete = False
@@ -62,26 +84,26 @@ class SettingsFile:
     def _place_of(self, entry: Entry) -> Place | None:
         for place, handler in self.ours():
             matcher = self.document.get((*place[:3], "matcher")) or ""
-            wanted = (entry.event, command(entry.hook, self.wiring.name), entry.matcher)
+            wanted = (entry.event, command(entry.hook, self.additions.host), entry.matcher)
             if (place[1], handler["command"], matcher) == wanted:
                 return place
         return None
 
     def missing(self) -> list[Entry]:
-        return [entry for entry in self.wiring.entries if self._place_of(entry) is None]
+        return [entry for entry in self.additions.entries if self._place_of(entry) is None]
 
     def install(self) -> None:
-        document, wiring = self.document, self.wiring
+        document, additions = self.document, self.additions
         if not self.installed:
             self._new_receipt = self._receipt_now()
         for entry in self.missing():
-            handler = {"type": "command", "command": command(entry.hook, wiring.name)}
+            handler = {"type": "command", "command": command(entry.hook, additions.host)}
             matcher = {"matcher": entry.matcher} if entry.matcher else {}
             group = {**matcher, "hooks": [{**handler, **entry.options}]}
             document.add(("hooks", entry.event), group)
-        current = {self._place_of(entry) for entry in wiring.entries}
+        current = {self._place_of(entry) for entry in additions.entries}
         self._remove_hooks([p for p, _ in self.ours() if p not in current], Receipt())
-        for place, rules in wiring.rules.items():
+        for place, rules in additions.rules.items():
             for rule in rules:
                 if rule not in self._strings(place):
                     document.add(place, rule)
@@ -91,7 +113,7 @@ class SettingsFile:
             return
         receipt = self._stored_receipt()
         self._remove_hooks([place for place, _ in self.ours()], receipt)
-        for place, rules in self.wiring.rules.items():
+        for place, rules in self.additions.rules.items():
             for rule in rules:
                 if rule in self._strings(place) and f"{place[-1]} {rule}" not in receipt.rules:
                     self._remove((*place, self._strings(place).index(rule)), receipt)
@@ -128,15 +150,15 @@ class SettingsFile:
                 self._remove(parent, receipt)
 
     def _receipt_now(self) -> Receipt:
-        document, wiring = self.document, self.wiring
-        lists = [("hooks", entry.event) for entry in wiring.entries] + list(wiring.rules)
+        document, additions = self.document, self.additions
+        lists = [("hooks", entry.event) for entry in additions.entries] + list(additions.rules)
         containers = {place[:length] for place in lists for length in range(len(place) + 1)}
         return Receipt(
             existed=self.original is not None,
             blank=None if self._text.strip() else self._text,
             rules=[
                 f"{place[-1]} {rule}"
-                for place, rules in wiring.rules.items()
+                for place, rules in additions.rules.items()
                 for rule in rules
                 if rule in self._strings(place)
             ],
@@ -171,13 +193,3 @@ class SettingsFile:
 
 def _key(place: Place) -> str:
     return ".".join(map(str, place))
-
-
-def scopes_installed(wiring: Wiring, root: Path) -> list[str]:
-    """The scopes that hold our hooks. One file serving two scopes counts once."""
-    found: dict[Path, str] = {}
-    for scope, path in wiring.settings(root).items():
-        with contextlib.suppress(Fault, OSError):
-            if SettingsFile(wiring, path).installed:
-                found.setdefault(path.resolve(), scope)
-    return list(found.values())

@@ -1,23 +1,23 @@
-"""Adding our segment to a host's status line, around whatever is there already."""
+"""Adding our segment to the status line, around whatever is there already."""
 
 from __future__ import annotations
 
 import shlex
-from pathlib import Path
+from collections.abc import Callable
 
-from memory_harness.errors import Fault
-from memory_harness.hosts.wiring import MARK, Wiring, command
-from memory_harness.setup.settings import SettingsFile
+from memory_harness.hosts.installer import MARK, command
+from memory_harness.hosts.json_settings import SettingsFile
 from memory_harness.text.fastjson import table, text
 
+_KEY = "statusLine"
 _STRONGEST_FIRST = ("local", "project", "user")
 # The earlier command is kept inside ours, so it still runs for a teammate who lacks the tool.
 # It is this file's `own`, or `lent` by a weaker scope that ours would otherwise hide.
-_WRAPPER = '; h="$HOME/{mark}statusline"; [ -x "$h" ] && exec "$h" {host} "${kind}"; eval "${kind}"'
+_WRAPPER = '; h="$HOME/{mark}statusline"; [ -x "$h" ] && exec "$h" claude "${kind}"; eval "${kind}"'
 
 
 def _command_in(file: SettingsFile) -> str:
-    return text(table(file.document.get((file.wiring.status_line,))).get("command"))
+    return text(table(file.document.get((_KEY,))).get("command"))
 
 
 def _unwrapped(present: str) -> tuple[str, str]:
@@ -29,28 +29,26 @@ def _unwrapped(present: str) -> tuple[str, str]:
     return (kind, "".join(shlex.split(quoted))) if kind in ("own", "lent") else ("own", "")
 
 
-def add(wiring: Wiring, root: Path, scope: str) -> SettingsFile:
+def add(file_of: Callable[[str], SettingsFile], scope: str) -> SettingsFile:
     """The settings file, changed but not saved, in which the segment takes effect."""
-    if not wiring.status_line:
-        raise Fault(f"{wiring.title} has no status line command. Leave out --statusline.")
-    files = {name: SettingsFile(wiring, wiring.settings(root)[name]) for name in _STRONGEST_FIRST}
+    files = {name: file_of(name) for name in _STRONGEST_FIRST}
     theirs = {name: _unwrapped(_command_in(file)) for name, file in files.items()}
     candidates = _STRONGEST_FIRST[2 * (scope == "user") :]
     owner = next((name for name in candidates if theirs[name][0] == "own" and theirs[name][1]), "")
     # A personal command must not be copied into the committed file.
     target = scope if scope != "project" or owner in ("", "project") else "local"
-    line = command("statusline", wiring.name)
+    line = command("statusline", "claude")
     if owner:
         kind = "own" if owner == target else "lent"
-        wrapper = _WRAPPER.format(mark=MARK, host=wiring.name, kind=kind)
+        wrapper = _WRAPPER.format(mark=MARK, kind=kind)
         line = f"{kind}={shlex.quote(theirs[owner][1])}{wrapper}"
     file = files[target]
     if _command_in(file):
-        file.document.replace((wiring.status_line, "command"), line)
-    elif wiring.status_line in file.document.value:
-        file.document.replace((wiring.status_line,), {"type": "command", "command": line})
+        file.document.replace((_KEY, "command"), line)
+    elif _KEY in file.document.value:
+        file.document.replace((_KEY,), {"type": "command", "command": line})
     else:
-        file.document.add((), {"type": "command", "command": line}, wiring.status_line)
+        file.document.add((), {"type": "command", "command": line}, _KEY)
     return file
 
 
@@ -60,7 +58,7 @@ def remove(file: SettingsFile) -> bool:
         return False
     kind, earlier = _unwrapped(_command_in(file))
     if kind == "own" and earlier:
-        file.document.replace((file.wiring.status_line, "command"), earlier)
+        file.document.replace((_KEY, "command"), earlier)
     else:
-        file.take_out((file.wiring.status_line,))
+        file.take_out((_KEY,))
     return True

@@ -1,0 +1,100 @@
+"""Claude Code's settings entries."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from memory_harness.hosts.claude import statusline
+from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
+from memory_harness.hosts.claude.window import user_folder
+from memory_harness.hosts.common import read_settings
+from memory_harness.hosts.installer import HARMLESS, Installer, Plan, seconds
+from memory_harness.hosts.json_installer import JsonInstaller
+from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
+
+_ENTRIES = [
+    # Without a timeout of its own, SessionEnd is killed after 1.5 s.
+    Entry(
+        event,
+        hook,
+        {"timeout": seconds(hook)},
+        "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
+    )
+    # A turn that ends in an API error is cut off just as one that the user interrupts.
+    for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))
+]
+_RULES: dict[tuple[str, ...], list[str]] = {
+    ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
+    # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
+    ("permissions", "ask"): [
+        "Bash(*memory-harness trust*)",
+        "Bash(*memory_harness trust*)",
+        "Bash(*memory-harness remember*--user*)",  # It reaches every other project.
+    ],
+}
+
+
+class ClaudeInstaller(JsonInstaller):
+    name = "claude"
+    title = "Claude Code"
+    additions = Additions(name, _ENTRIES, _RULES)
+    runs_copies_once = True
+
+    def settings(self, root: Path) -> dict[str, Path]:
+        return {
+            "project": root / ".claude/settings.json",
+            "local": root / ".claude/settings.local.json",
+            "user": Path(user_folder()) / "settings.json",
+        }
+
+    def instructions(self, root: Path) -> str:
+        """AGENTS.md is read only where there is no CLAUDE.md."""
+        return next(
+            (n for n in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / n).exists()), "AGENTS.md"
+        )
+
+    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
+        return [
+            (f"disableAllHooks is set in {path}", "Remove that setting.")
+            for path in self.settings(root).values()
+            if read_settings(str(path)).get("disableAllHooks")
+        ]
+
+    def skills(self, root: Path, scope: str) -> Path:
+        return self.settings(root)[scope].parent / "skills"
+
+    def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
+        hooks = super().install(root, scope)
+        if not status_line:
+            return hooks
+
+        def with_segment() -> SettingsFile:
+            return statusline.add(lambda name: self.file(root, name), scope)
+
+        def apply() -> list[str]:
+            hooks.apply()
+            file = with_segment()  # Read again: it may be the file that was just saved.
+            file.save()
+            said = [f"The status line segment is in {file.path}"]
+            if file.path == self.settings(root)["project"]:
+                said += [
+                    "Committed, it hides teammates' own status lines; `--scope user` would not."
+                ]
+            return said
+
+        with_segment()  # So that it fails before anything is written.
+        return replace(hooks, apply=apply)
+
+    def remove(self, file: SettingsFile, root: Path, scope: str) -> list[str]:
+        statusline.remove(file)
+        said = super().remove(file, root, scope)
+        if scope == "project":
+            # A personal status line is wrapped in the local file, even by a project install.
+            local = self.file(root, "local")
+            if not local.installed and statusline.remove(local):
+                local.save()
+        return said
+
+
+INSTALLER: Installer = ClaudeInstaller()

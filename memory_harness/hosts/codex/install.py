@@ -1,0 +1,91 @@
+"""Codex's hooks file, and whether its user has approved what is in it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from memory_harness.hosts.codex.adapter import EVENTS, read_config, user_folder
+from memory_harness.hosts.common import read_settings
+from memory_harness.hosts.installer import MARK, Installer, seconds, shared_skills
+from memory_harness.hosts.json_installer import JsonInstaller
+from memory_harness.hosts.json_settings import Additions, Entry
+from memory_harness.text.fastjson import table, tables
+
+_APPROVE = "Start `codex` in the project, trust the folder, and approve the hooks (or use /hooks)."
+_ENTRIES = [
+    Entry(
+        event,
+        hook,
+        # The client allows SessionEnd no more than 3 s.
+        {"timeout": 3 if hook == "session-end" else seconds(hook)},
+        "Edit|Write" if hook == "pre-tool" else "",
+    )
+    for hook, event in EVENTS.items()
+]
+
+
+def _approval_hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:
+    matcher = {"matcher": group["matcher"]} if "matcher" in group else {}
+    identity = {"event_name": event, **matcher, "hooks": [{"async": False, **handler}]}
+    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def _unapproved(file: Path, state: dict[str, Any]) -> list[str]:
+    """An approval is of one hook at one position in one file, as it read then."""
+    found = []
+    for event, groups in table(read_settings(str(file)).get("hooks")).items():
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        for g, group in enumerate(tables(groups)):
+            for h, handler in enumerate(tables(group.get("hooks"))):
+                given = table(state.get(f"{file}:{name}:{g}:{h}"))
+                approved = given.get("trusted_hash") == _approval_hash(name, group, handler)
+                if MARK in str(handler.get("command")) and not (
+                    approved and given.get("enabled", True)
+                ):
+                    found.append(event)
+    return found
+
+
+class CodexInstaller(JsonInstaller):
+    name = "codex"
+    title = "Codex"
+    additions = Additions(name, _ENTRIES)
+    finds_hooks_from_subfolders = True
+    advice = f"Codex runs no hook until you approve it. {_APPROVE}"
+
+    def instructions(self, root: Path) -> str:
+        return "AGENTS.override.md" if (root / "AGENTS.override.md").exists() else "AGENTS.md"
+
+    def skills(self, root: Path, scope: str) -> Path:
+        return shared_skills(root, scope)
+
+    def settings(self, root: Path) -> dict[str, Path]:
+        return {"project": root / ".codex/hooks.json", "user": Path(user_folder()) / "hooks.json"}
+
+    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
+        path = Path(user_folder()) / "config.toml"
+        try:
+            config = read_config(str(path))
+        except ValueError as error:
+            return [(f"{path} cannot be read: {error}", "Correct it.")]
+        found = []
+        if table(config.get("features")).get("hooks") is False:
+            found.append((f"features.hooks is off in {path}", "Remove that setting."))
+        if stray := sorted(read_settings(str(file)).keys() - {"hooks", "description"}):
+            found.append((f"Codex ignores {file} for its key {stray[0]!r}", "Remove that key."))
+        levels = (table(table(config.get("projects")).get(str(p))) for p in (root, *root.parents))
+        if file.is_relative_to(root) and not any(p.get("trust_level") == "trusted" for p in levels):
+            found.append(("Codex does not trust this folder, so it skips its hooks", _APPROVE))
+        elif events := _unapproved(file, table(table(config.get("hooks")).get("state"))):
+            found.append(
+                (f"Codex silently skips hooks not approved: {', '.join(events)}", _APPROVE)
+            )
+        return found
+
+
+INSTALLER: Installer = CodexInstaller()

@@ -1,0 +1,106 @@
+"""How a host installs itself, as commands see it. Hooks never import this."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from memory_harness import hosts
+from memory_harness.system import platform
+
+Level = Literal["ok", "warning", "fault"]
+
+REPAIR = "Run `memory-harness doctor --fix`."
+SCOPES = ("project", "local", "user")
+MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
+
+# Each only reads, or adds to the memory. None runs another command or loosens a gate.
+HARMLESS = (
+    *("boot", "status", "config", "recall", "drill", "skill list"),
+    *("checkpoint", "decide", "remember", "task"),
+)
+
+
+def command(hook: str, host: str) -> str:
+    """The installed command. Users commit it and hosts hash it, so it never changes."""
+    return f'h="$HOME/{MARK}{hook}"; [ -x "$h" ] && exec "$h" {host}; exit 0'
+
+
+def seconds(hook: str) -> int:
+    """How long a host should wait for a hook. The first may run the project's check."""
+    return 120 if hook == "session-start" else 20
+
+
+def shared_skills(root: Path, scope: str) -> Path:
+    """The folder that several hosts read, so that they do not list two copies of a skill."""
+    return (Path(platform.home()) if scope == "user" else root) / ".agents/skills"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A change that has been checked but not made, so that a refusal leaves nothing half done."""
+
+    path: Path
+    changes: bool
+    apply: Callable[[], list[str]]  # Returns what else it did, for the user.
+    advice: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One thing that is right or wrong with an installation."""
+
+    level: Level
+    detail: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One hook as the host would fire it."""
+
+    hook: str
+    event: str  # The host's name for it.
+    command: str
+    payload: dict[str, Any]
+    complaint: str  # In a reply only if the hook had something to tell the user.
+
+
+class Installer(Protocol):
+    """`root` is the project, and `scope` one of SCOPES. What the host cannot do is a Fault."""
+
+    name: str
+    title: str
+
+    def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan: ...
+
+    def uninstall(self, root: Path, scope: str) -> Plan: ...
+
+    def scopes_installed(self, root: Path) -> list[str]: ...
+
+    def check(self, root: Path) -> list[Condition]:
+        """Empty if the host is not in use here."""
+
+    def repair(self, root: Path) -> None:
+        """Complete each scope that is installed."""
+
+    def instructions(self, root: Path) -> str:
+        """The file of standing instructions that the host will load in the project."""
+
+    def skills(self, root: Path, scope: str) -> Path:
+        """The folder from which the host loads skills."""
+
+    def probes(self, root: Path, session: str) -> list[Probe]:
+        """Every hook, in an order in which one session could fire them."""
+
+
+def load(name: str) -> Installer:
+    installer: Installer = importlib.import_module(f"{__package__}.{name}.install").INSTALLER
+    return installer
+
+
+def every() -> list[Installer]:
+    return [load(name) for name in hosts.NAMES]

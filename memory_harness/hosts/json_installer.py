@@ -1,0 +1,143 @@
+"""The installer of a host that keeps a list of hooks in a JSON file for each scope."""
+
+from __future__ import annotations
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+from memory_harness.hosts.installer import HARMLESS, MARK, REPAIR, Condition, Plan, Probe, command
+from memory_harness.hosts.json_settings import Additions, SettingsFile
+
+
+class JsonInstaller(ABC):
+    name: str
+    title: str
+    additions: Additions
+    allows_comments = False
+    runs_copies_once = False
+    finds_hooks_from_subfolders = False
+    advice = ""  # What the user has to do before the host will run the hooks.
+
+    @abstractmethod
+    def settings(self, root: Path) -> dict[str, Path]:
+        """The settings file of each scope that the host has."""
+
+    @abstractmethod
+    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
+        """What keeps the file's hooks from running, with the fix."""
+
+    def open(self, path: Path) -> SettingsFile:
+        return SettingsFile(path, self.additions, comments=self.allows_comments)
+
+    def file(self, root: Path, scope: str) -> SettingsFile:
+        paths = self.settings(root)
+        if scope not in paths:
+            raise Fault(f"{self.title} has no {scope} scope. Use --scope {' or '.join(paths)}.")
+        return self.open(paths[scope])
+
+    def scopes_installed(self, root: Path) -> list[str]:
+        """One file serving two scopes counts once."""
+        found: dict[Path, str] = {}
+        for scope, path in self.settings(root).items():
+            with contextlib.suppress(Fault, OSError):
+                if self.open(path).installed:
+                    found.setdefault(path.resolve(), scope)
+        return list(found.values())
+
+    def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
+        file = self.file(root, scope)
+        elsewhere = [other for other in self.scopes_installed(root) if other != scope]
+        if elsewhere and not self.runs_copies_once and not file.installed:
+            raise Fault(
+                f"The hooks are already in {elsewhere[0]} scope, and {self.title} would run both. "
+                f"To move them, first run `memory-harness uninstall --host {self.name} "
+                f"--scope {elsewhere[0]}`."
+            )
+        file.install()
+        if status_line:
+            raise Fault(f"{self.title} has no status line command. Leave out --statusline.")
+
+        def apply() -> list[str]:
+            file.save()
+            return []
+
+        return Plan(file.path, file.changed, apply, list(self._explain(scope, elsewhere)))
+
+    def _explain(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
+        if self.additions.rules:
+            yield f"Allowed without a prompt: memory-harness {', '.join(HARMLESS)}"
+        if elsewhere and self.runs_copies_once:
+            yield (
+                f"The same hooks are in {' and '.join(elsewhere)} scope. "
+                f"{self.title} runs identical commands once, so nothing fires twice."
+            )
+        if scope == "user":
+            yield "The hooks act in each project where you have run `memory-harness init`."
+        elif not self.finds_hooks_from_subfolders and "user" not in elsewhere:
+            yield (
+                f"Note: {self.title} skips project hooks when launched in a subfolder. "
+                "`--scope user` avoids that."
+            )
+        if self.advice:
+            yield self.advice
+
+    def uninstall(self, root: Path, scope: str) -> Plan:
+        file = self.file(root, scope)
+        return Plan(file.path, file.installed, lambda: self.remove(file, root, scope))
+
+    def remove(self, file: SettingsFile, root: Path, scope: str) -> list[str]:
+        file.uninstall()
+        file.save()
+        return []
+
+    def repair(self, root: Path) -> None:
+        for scope in self.scopes_installed(root):
+            file = self.file(root, scope)
+            file.install()
+            file.save()
+
+    def check(self, root: Path) -> list[Condition]:
+        found, scopes, paths = [], [], self.settings(root)
+        for scope in {path.resolve(): scope for scope, path in paths.items()}.values():
+            try:
+                file = self.open(paths[scope])
+            except (Fault, OSError) as error:
+                # A broken file of a host that we were never added to is not ours to report.
+                if self.name == hosts.NAMES[0] or MARK.encode() in paths[scope].read_bytes():
+                    fix = "Correct the file: the host ignores it as it is."
+                    found.append(Condition("fault", str(error), fix))
+                continue
+            if file.installed:
+                scopes.append(scope)
+                found += _completeness(file)
+        if len(scopes) > 1 and not self.runs_copies_once:
+            detail = f"hooks in both {' and '.join(scopes)} scope fire twice"
+            fix = f"Run `memory-harness uninstall --host {self.name} --scope {scopes[0]}`."
+            found.append(Condition("fault", detail, fix))
+        obstacles = self.obstacles(root, paths[scopes[0]]) if scopes else []
+        return found + [Condition("fault", detail, fix) for detail, fix in obstacles]
+
+    def probes(self, root: Path, session: str) -> list[Probe]:
+        common = {"cwd": str(root), "session_id": session}
+        return [
+            Probe(
+                entry.hook,
+                entry.event,
+                command(entry.hook, self.name),
+                {**common, "hook_event_name": entry.event},
+                complaint="systemMessage",
+            )
+            for entry in self.additions.entries
+        ]
+
+
+def _completeness(file: SettingsFile) -> list[Condition]:
+    missing, found = file.missing(), []
+    for level in dict.fromkeys(entry.if_missing for entry in missing):
+        events = ", ".join(entry.event for entry in missing if entry.if_missing == level)
+        found.append(Condition(level, f"{file.path} lacks {events}", REPAIR))
+    return found or [Condition("ok", f"{len(file.additions.entries)} hooks in {file.path}")]
