@@ -24,6 +24,12 @@ host_option = click.option(
     show_default=True,
     help="The agent program.",
 )
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the page.",
+)
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Say what would change; change nothing."
 )

@@ -10,12 +10,11 @@ from pathlib import Path
 import click
 
 from memory_harness.cli import console
-from memory_harness.cli.report import output_option
 from memory_harness.setup.demo import Replay
 
 
 @click.command()
-@output_option
+@console.output_option
 def demo(output: Path | None) -> None:
     """Replay a scripted session through the real hooks.
 

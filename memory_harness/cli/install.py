@@ -1,14 +1,12 @@
-"""init, install and uninstall."""
+"""install."""
 
 from __future__ import annotations
-
-from pathlib import Path
 
 import click
 
 from memory_harness.cli import console
 from memory_harness.hosts import installer
-from memory_harness.setup import installation, scaffold
+from memory_harness.setup import installation
 
 scope_option = click.option(
     "--scope",
@@ -17,27 +15,6 @@ scope_option = click.option(
     show_default=True,
     help="project: committed, for the team. local: this checkout only. user: all your projects.",
 )
-
-
-@click.command()
-@console.host_option
-def init(host: str) -> None:
-    """Create the memory files that are missing.
-
-    Overwrites nothing and asks nothing. It works in the current folder, so run it at the top of
-    a repository, or in a subproject of a monorepo.
-
-    \b
-    Example:
-      memory-harness init
-    """
-    report = scaffold.initialise(Path(console.here()).resolve(), installer.load(host))
-    for line in report.lines():
-        console.say(line)
-    if report.written:
-        console.say("Next: write the goal and next step down, and run `memory-harness install`.")
-    else:
-        console.say("Nothing is missing.")
 
 
 @click.command()
@@ -57,20 +34,4 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
     """
     chosen, root = installer.load(host), console.project_root()
     for line in installation.install(chosen, root, scope, dry_run=dry_run, status_line=with_status):
-        console.say(line)
-
-
-@click.command()
-@console.host_option
-@scope_option
-@console.dry_run_option
-def uninstall(host: str, scope: str, dry_run: bool) -> None:
-    """Take back what `install` added to a host's settings. The memory files stay.
-
-    \b
-    Example:
-      memory-harness uninstall --scope user
-    """
-    chosen, root = installer.load(host), console.project_root()
-    for line in installation.uninstall(chosen, root, scope, dry_run=dry_run):
         console.say(line)

@@ -11,43 +11,26 @@ import click
 
 from memory_harness import __version__
 from memory_harness.cli import console
+from memory_harness.dispatch import faults
 from memory_harness.errors import Fault
 
-# Each command's module, imported only when it is used.
-_MODULES = {
-    "init": "install",
-    "install": "install",
-    "uninstall": "install",
-    "doctor": "doctor",
-    "demo": "demo",
-    "config": "config",
-    "boot": "handoff",
-    "checkpoint": "handoff",
-    "status": "status",
-    "report": "report",
-    "statusline": "statusline",
-    "watch": "watch",
-    "decide": "write",
-    "remember": "write",
-    "task": "tasks",
-    "skill": "skills",
-    "recall": "search",
-    "verify": "verification",
-    "trust": "verification",
-    "drill": "upkeep",
-    "gc": "upkeep",
-    "restore": "upkeep",
-}
+# In the order of the help. Each has a module of its name, imported only when it is used.
+_COMMANDS = (
+    *("init", "install", "uninstall", "doctor", "demo", "config"),
+    *("boot", "checkpoint", "status", "report", "statusline", "watch"),
+    *("decide", "remember", "task", "skill", "recall"),
+    *("verify", "trust", "drill", "gc", "restore"),
+)
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"{__package__}.{_MODULES[cmd_name]}")
+        module = importlib.import_module(f"{__package__}.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
         return command
 
@@ -63,8 +46,6 @@ class Commands(click.Group):
         except OSError as error:
             message = f"{error}. Check that path, its permissions and the free space."
         except Exception as error:
-            from memory_harness.dispatch import faults
-
             message = f"Unexpected {type(error).__name__}. {faults.keep_traceback(error)}"
         raise click.ClickException(console.safe(message))
 

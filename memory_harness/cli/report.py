@@ -7,19 +7,11 @@ from pathlib import Path
 import click
 
 from memory_harness.cli import console
-from memory_harness.system import files
-from memory_harness.views.report import page
-
-output_option = click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to write the page.",
-)
+from memory_harness.views.report import write
 
 
 @click.command()
-@output_option
+@console.output_option
 def report(output: Path | None) -> None:
     """Write one HTML page of what the harness knows and did.
 
@@ -30,11 +22,4 @@ def report(output: Path | None) -> None:
     Example:
       memory-harness report -o report.html
     """
-    project = console.current_project()
-    content = page(project).encode()
-    if output:
-        output.write_bytes(content)
-    else:
-        output = Path(project.store.writable("report.html"))
-        files.replace(str(output), content)
-    console.say(f"Wrote {output}")
+    console.say(f"Wrote {write(console.current_project(), output)}")

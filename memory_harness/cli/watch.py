@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-import os
 import signal
 import sys
-import time
 
 import click
 
 from memory_harness.cli import console, status
-from memory_harness.errors import Fault
-from memory_harness.project.project import Project
 from memory_harness.views.status import gather
-from memory_harness.watch.file_events import FileEvents
-from memory_harness.watch.watcher import Watcher
-
-_SHOWN_NOTES = 10
+from memory_harness.watch import loop
 
 
-def _draw(project: Project, notes: list[str], stale: list[str]) -> None:
-    state = gather(project, also_stale=stale)
-    click.clear()
-    click.echo(status.render(state))
-    console.say(f"\nWatching {project.root}. Ctrl-C ends it.")
-    for note in notes:
-        console.say(note, fg="yellow" if "Warning" in note else None)
+def _show(update: loop.Update) -> None:
+    if update.is_first or sys.stdout.isatty():
+        state = gather(update.project, also_stale=update.stale)
+        click.clear()
+        click.echo(status.render(state))
+        console.say(f"\nWatching {update.project.root}. Ctrl-C ends it.")
+        for note in update.recent_notes:
+            console.say(note, fg="yellow" if "Warning" in note else None)
+    elif update.new_notes:
+        console.say("\n".join(update.new_notes))
 
 
 @click.command()
@@ -39,28 +35,10 @@ def watch() -> None:
     Example:
       memory-harness watch
     """
-    project, shown = console.current_project(), list[str]()
+    project = console.current_project()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
-        project.store.writable("sessions/")
-        with FileEvents(project) as events:
-            watcher = Watcher(project)
-            _draw(project, shown, [])
-            while True:
-                touched = events.next_burst()
-                if not os.path.isdir(project.root):
-                    raise Fault(f"{project.root} has gone. Run `watch` again where it is now.")
-                project = Project(project.root)  # The settings may be what changed.
-                try:
-                    notes = watcher.after_burst(project, touched)
-                except (Fault, OSError) as error:
-                    notes = [f"Warning: {error}"]
-                notes = [f"{time.strftime('%H:%M:%S')} {note}" for note in notes]
-                shown = (shown + notes)[-_SHOWN_NOTES:]
-                if sys.stdout.isatty():
-                    _draw(project, shown, watcher.work.stale)
-                elif notes:
-                    console.say("\n".join(notes))
+        loop.run(project, _show)
     except KeyboardInterrupt:
         console.say("Stopped watching.")

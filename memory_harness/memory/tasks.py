@@ -101,3 +101,7 @@ def merged(own: list[Task], listed: list[Task]) -> list[Task]:
 
 def everything(project: Project) -> list[Task]:
     return merged(load(project).tasks, features(project))
+
+
+def by_status(project: Project) -> list[Task]:
+    return sorted(everything(project), key=lambda t: ("active", "open", "done").index(t.status))

@@ -1,11 +1,8 @@
-"""Skills, in the SKILL.md format that the hosts share: the user's own, and the four we ship."""
+"""The hosts' folders of skills: what is in them, and the four that we put there."""
 
 from __future__ import annotations
 
 import contextlib
-import json
-import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from memory_harness.errors import Fault
@@ -15,14 +12,6 @@ from memory_harness.system import files, package
 from memory_harness.text import decoding
 
 _SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. {} -->\n"
-
-
-@dataclass
-class Skill:
-    name: str
-    description: str
-    path: Path
-    shipped: bool
 
 
 def _is_pristine(content: str) -> bool:
@@ -37,36 +26,15 @@ def _read(path: Path) -> str:
         return ""
 
 
-def in_project(root: Path) -> list[Skill]:
-    found = []
-    for folder in dict.fromkeys(host.skills(root, "project") for host in installer.every()):
-        for path in sorted(folder.glob("*/SKILL.md")):
-            if path.resolve().is_relative_to(root):
-                content = _read(path)
-                said = re.search(r"(?m)^description:[ >|-]*\n?(.*)", content)
-                description = (
-                    said[1].strip().removeprefix('"').removesuffix('"').replace('\\"', '"')
-                    if said
-                    else ""
-                )
-                found.append(Skill(path.parent.name, description, path, _is_pristine(content)))
-    return found
+def in_project(root: Path) -> dict[str, str]:
+    """The text of each skill that any host would load, by its path in the project."""
+    folders = dict.fromkeys(host.skills(root, "project") for host in installer.every())
+    paths = (path for folder in folders for path in sorted(folder.glob("*/SKILL.md")))
+    return {str(p.relative_to(root)): _read(p) for p in paths if p.resolve().is_relative_to(root)}
 
 
-def render(
-    name: str, description: str, steps: list[str], template: str, criteria: list[str]
-) -> str:
-    numbered = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
-    sections = {
-        "Steps": numbered or ["<!-- List the steps in order. -->"],
-        "Template": [template or "<!-- Show the shape of the result. -->"],
-        "Acceptance": [f"- {c}" for c in criteria] or ["<!-- Say how to tell that it is done. -->"],
-    }
-    quoted = json.dumps(description, ensure_ascii=False)  # JSON strings are valid YAML.
-    body = "".join(
-        f"\n## {title}\n\n" + "\n".join(lines) + "\n" for title, lines in sections.items()
-    )
-    return f"---\nname: {name}\ndescription: {quoted}\n---\n{body}"
+def users_own(root: Path) -> list[str]:
+    return [path for path, content in in_project(root).items() if not _is_pristine(content)]
 
 
 def _ours(host: Installer, root: Path, scope: str) -> list[tuple[Path, Path]]:

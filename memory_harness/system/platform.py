@@ -208,3 +208,16 @@ def has_run_since(pid: int, moment: float) -> bool:
         return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= moment + 2
     except psutil.Error:
         return False
+
+
+def watch_limit(error: OSError) -> str:
+    """What to do if the error means that no more folders can be watched; otherwise empty."""
+    import errno  # Only `watch` gets here.
+
+    limits = {errno.ENOSPC: "max_user_watches=524288", errno.EMFILE: "max_user_instances=1024"}
+    if error.errno not in limits:
+        return ""
+    return (
+        "The system's inotify limit is used up. Close other watchers, add large folders to "
+        f".gitignore, or raise it: sudo sysctl fs.inotify.{limits[error.errno]}"
+    )

@@ -19,6 +19,7 @@ from memory_harness.session import log_format
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.log_format import LogRow
 from memory_harness.session.session import Session, safe_id
+from memory_harness.system import files
 from memory_harness.text import display, redact
 from memory_harness.views import chart, status
 
@@ -167,3 +168,14 @@ def page(project: Project) -> str:
 {body}</main>
 </html>
 """
+
+
+def write(project: Project, output: Path | None) -> Path:
+    """By default into state/. Returns where the page is."""
+    content = page(project).encode()
+    if output:
+        output.write_bytes(content)
+    else:
+        output = Path(project.store.writable("report.html"))
+        files.replace(str(output), content)
+    return output

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import queue
 import time
@@ -12,8 +11,9 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from memory_harness.errors import Fault
-from memory_harness.project.locations import STATE
+from memory_harness.project.locations import FOLDER, STATE, state_folder
 from memory_harness.project.project import Project
+from memory_harness.system import platform
 
 QUIET_SECONDS = 1.0
 LONGEST_BURST = 30.0
@@ -28,10 +28,6 @@ _WRITES: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.DirMovedEvent,
 ]
-_LIMITS = {
-    errno.ENOSPC: "fs.inotify.max_user_watches=524288",
-    errno.EMFILE: "fs.inotify.max_user_instances=1024",
-}
 
 
 def _subfolders(folder: str) -> list[str]:
@@ -75,11 +71,14 @@ class FileEvents(events.FileSystemEventHandler):
         root, repository = self.project.root, self.project.repository
         ignored = [".git/", f"{STATE}/", *(repository.ignored() if repository else [])]
         self._ignored = tuple(
-            name for name in ignored if name.endswith("/") and name != ".agent-memory/"
+            name for name in ignored if name.endswith("/") and name != f"{FOLDER}/"
         )
         wanted = set(plan(root, {f"{root}/{name[:-1]}" for name in self._ignored}).items())
         # Commits and other sessions' steps change the view, though no file of the project.
-        also = [f"{root}/{STATE}/sessions", *([f"{repository.folder}/logs"] if repository else [])]
+        also = [
+            f"{state_folder(root)}/sessions",
+            *([f"{repository.folder}/logs"] if repository else []),
+        ]
         wanted |= {(folder, False) for folder in also if os.path.isdir(folder)}
         for folder, recursive in wanted - self._watches.keys():
             try:
@@ -89,12 +88,9 @@ class FileEvents(events.FileSystemEventHandler):
             except FileNotFoundError:
                 continue
             except OSError as error:
-                if error.errno not in _LIMITS:
-                    raise
-                raise Fault(
-                    "The system's inotify limit is used up. Close other watchers, add large "
-                    f"folders to .gitignore, or raise it: sudo sysctl {_LIMITS[error.errno]}"
-                ) from None
+                if advice := platform.watch_limit(error):
+                    raise Fault(advice) from None
+                raise
             self._watches[folder, recursive] = watch
         for key in self._watches.keys() - wanted:
             self._observer.unschedule(self._watches.pop(key))

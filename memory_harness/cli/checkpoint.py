@@ -1,31 +1,13 @@
-"""boot and checkpoint: the two ends of a handoff."""
+"""checkpoint."""
 
 from __future__ import annotations
 
 import click
 
-from memory_harness.bundle import bundle
 from memory_harness.checkpoints import by_command
 from memory_harness.cli import console
-from memory_harness.session import session as sessions
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tracker import Tracker
-
-
-@click.command()
-@console.host_option
-def boot(host: str) -> None:
-    """Print the bundle that a new session would get.
-
-    \b
-    Example:
-      memory-harness boot
-    """
-    project = console.current_project()
-    built = bundle.preview(project, host, sessions.calling(project.store))
-    console.say(built.text)
-    for problem in built.problems:
-        console.warn(problem)
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""verify and trust."""
+"""verify."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from memory_harness.project.project import Project
 from memory_harness.verification import approval, runner
 
 
-def _configured(project: Project) -> tuple[str, str]:
+def configured(project: Project) -> tuple[str, str]:
     """The command, and a way to show it in which no character can hide."""
     command = project.config.verify.command
     if not command.strip():
@@ -47,7 +47,7 @@ def verify(command: tuple[str, ...]) -> None:
         # One quoted argument is a line for the shell; several are a program and its arguments.
         chosen = command[0] if len(command) == 1 and " " in command[0] else list(command)
     else:
-        chosen, shown = _configured(project)
+        chosen, shown = configured(project)
         if not approval.is_trusted(project.root, chosen):
             raise Fault(
                 f"verify.command is new or has changed, and was not run: {shown}\n"
@@ -62,25 +62,3 @@ def verify(command: tuple[str, ...]) -> None:
     except (OSError, Fault) as error:
         console.warn(f"The result ({result}) could not be recorded: {error}")
     raise click.exceptions.Exit(run.exit_code)
-
-
-@click.command()
-@click.option("--revoke", is_flag=True, help="Withdraw the approval.")
-def trust(revoke: bool) -> None:
-    """Approve this project's verify.command. A change to it needs approval again.
-
-    \b
-    Example:
-      memory-harness trust
-    """
-    project = console.current_project()
-    if revoke:
-        approval.revoke(project.root)
-        return console.say(f"No command is trusted in {project.root}")
-    command, shown = _configured(project)
-    approval.trust(project.root, command)
-    console.say(f"Trusted in {project.root}:")
-    click.echo(f"  {shown}")  # Unmasked: what looks like a secret could hide part of the command.
-    settings = project.config.verify
-    uses = ["by `verify`", *["at each session start"] * settings.at_start]
-    return console.say(f"It runs {' and '.join(uses)}, with whatever code the project then holds.")

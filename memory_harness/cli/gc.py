@@ -1,0 +1,36 @@
+"""gc."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import click
+
+from memory_harness.cli import console
+from memory_harness.memory import archive
+from memory_harness.project import expiry
+
+
+@click.command()
+@console.dry_run_option
+def gc(dry_run: bool) -> None:
+    """Archive old decisions, and prune old state.
+
+    A decision stays if it is among the newest 20, under 30 days old, undated, pinned, or active
+    with a constraint. Archived decisions stay searchable and in force.
+
+    \b
+    Example:
+      memory-harness gc --dry-run
+    """
+    project = console.current_project()
+    moved = Counter(map(archive.month_of, archive.collect(project, dry_run=dry_run)))
+    for month, number in sorted(moved.items()):
+        name = project.locations.archive_of(month).name
+        console.say(f"{'Would move' if dry_run else 'Moved'} {number} to {name}")
+    if not moved:
+        console.say("No decision is due for the archive.")
+    old = len(expiry.expired(project.store))
+    if not dry_run:
+        expiry.prune(project.store)
+    console.say(f"{'Would remove' if dry_run else 'Removed'} {old} old state files.")

@@ -1,0 +1,32 @@
+"""init."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from memory_harness.cli import console
+from memory_harness.hosts import installer
+from memory_harness.setup import scaffold
+
+
+@click.command()
+@console.host_option
+def init(host: str) -> None:
+    """Create the memory files that are missing.
+
+    Overwrites nothing and asks nothing. It works in the current folder, so run it at the top of
+    a repository, or in a subproject of a monorepo.
+
+    \b
+    Example:
+      memory-harness init
+    """
+    report = scaffold.initialise(Path(console.here()).resolve(), installer.load(host))
+    for line in report.lines():
+        console.say(line)
+    if report.written:
+        console.say("Next: write the goal and next step down, and run `memory-harness install`.")
+    else:
+        console.say("Nothing is missing.")

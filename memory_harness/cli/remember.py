@@ -1,0 +1,31 @@
+"""remember."""
+
+from __future__ import annotations
+
+import click
+
+from memory_harness.cli import console
+from memory_harness.errors import Fault
+from memory_harness.memory import entries
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["lesson", "preference"]))
+@click.argument("text")
+@click.option(
+    "--user", is_flag=True, help="A preference for all your projects. A project's own wins."
+)
+def remember(kind: str, text: str, user: bool) -> None:
+    """Append a dated lesson or preference. A near-duplicate is pointed out instead.
+
+    \b
+    Example:
+      memory-harness remember lesson "The payment tests need TZ=UTC"
+    """
+    if user and kind == "lesson":
+        raise Fault("Only preferences cross projects. Leave out --user.")
+    name, twin = entries.remember(None if user else console.current_project(), kind, text)
+    if twin:
+        console.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
+    else:
+        console.say(f"Remembered in {name}")

@@ -1,0 +1,78 @@
+"""task."""
+
+from __future__ import annotations
+
+import click
+
+from memory_harness.cli import console
+from memory_harness.memory import task_edit, tasks
+
+
+@click.group()
+def task() -> None:
+    """Keep tasks with acceptance criteria. The active one is in the bundle.
+
+    \b
+    Example:
+      memory-harness task list
+    """
+
+
+@task.command()
+@click.argument("title")
+@click.option("--accept", multiple=True, help="How to tell that it is done. May be repeated.")
+def add(title: str, accept: tuple[str, ...]) -> None:
+    """Add a task.
+
+    \b
+    Example:
+      memory-harness task add "Discount codes" --accept "An expired code is refused"
+    """
+    new_id = task_edit.add(console.current_project(), title, accept)
+    console.say(f"Added {new_id}" + ("" if accept else ", with no acceptance criteria (--accept)"))
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--reopen", is_flag=True, help="Start it even though it is closed.")
+def start(task_id: str, reopen: bool) -> None:
+    """Make a task the active one.
+
+    \b
+    Example:
+      memory-harness task start T1
+    """
+    chosen = task_edit.start(console.current_project(), task_id, reopen=reopen)
+    console.say(f"Started {chosen.id}: {chosen.title}")
+
+
+@task.command()
+@click.argument("task_id", metavar="[ID]", required=False)
+def done(task_id: str | None) -> None:
+    """Close a task, by default the active one.
+
+    \b
+    Example:
+      memory-harness task done T1
+    """
+    chosen = task_edit.close(console.current_project(), task_id)
+    console.say(f"Closed {chosen.id}: {chosen.title}")
+
+
+@task.command("list")
+@console.json_option
+def list_tasks(as_json: bool) -> None:
+    """Show the tasks: active, open, then closed.
+
+    \b
+    Example:
+      memory-harness task list --json
+    """
+    known = tasks.by_status(console.current_project())
+    if as_json:
+        return console.say_json([entry.model_dump() for entry in known])
+    for entry in known:
+        console.say(f"{entry.id:7} {entry.status:7}{entry.title}")
+        for criterion in entry.acceptance if entry.status != "done" else ():
+            console.say(f"{'':15}- {criterion}")
+    return None if known else console.say("No tasks. Add one with `memory-harness task add TITLE`.")

@@ -1,0 +1,26 @@
+"""uninstall."""
+
+from __future__ import annotations
+
+import click
+
+from memory_harness.cli import console
+from memory_harness.cli.install import scope_option
+from memory_harness.hosts import installer
+from memory_harness.setup import installation
+
+
+@click.command()
+@console.host_option
+@scope_option
+@console.dry_run_option
+def uninstall(host: str, scope: str, dry_run: bool) -> None:
+    """Take back what `install` added to a host's settings. The memory files stay.
+
+    \b
+    Example:
+      memory-harness uninstall --scope user
+    """
+    chosen, root = installer.load(host), console.project_root()
+    for line in installation.uninstall(chosen, root, scope, dry_run=dry_run):
+        console.say(line)

@@ -1,0 +1,25 @@
+"""Which memory file a person means by what they typed."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.errors import Fault
+from memory_harness.project.file import File
+from memory_harness.project.locations import FOLDER, STATE
+from memory_harness.project.project import Project
+
+
+def meant(project: Project, given: str | None) -> File:
+    """`given` is a path from the current folder or the project, or a bare file name."""
+    if given is None:
+        return project.locations.progress()
+    known = [file.name for file in project.locations.memory_files()]
+    relative = os.path.relpath(os.path.abspath(given), project.root)
+    for name in known:
+        if name.lower() in (relative.lower(), given.lower()) or name.endswith(f"/{given}"):
+            return project.locations.named(name)
+    for name in (relative, os.path.normpath(given)):
+        if name.startswith(f"{FOLDER}/") and not name.startswith(STATE):
+            return project.locations.named(name)
+    raise Fault(f"{given} is not a memory file. Name one of: {', '.join(known)}.")

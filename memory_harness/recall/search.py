@@ -1,0 +1,61 @@
+"""The `recall` command's search: of every source, by meaning too if that is switched on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from memory_harness.errors import Fault
+from memory_harness.project.project import Project
+from memory_harness.recall import index, sources, terms
+from memory_harness.recall.everything import everything
+from memory_harness.recall.index import Hit, Index
+from memory_harness.system import platform
+from memory_harness.text import display
+
+_WAIT_SECONDS = 120
+
+Warn = Callable[[str], None]
+Progress = Callable[[Sequence[int]], Iterable[int]]
+
+
+def search(
+    project: Project,
+    queries: list[str],
+    most: int,
+    skills: list[str],
+    warn: Warn,
+    progress: Progress,
+) -> list[list[Hit]]:
+    """The best hits for each query. `skills` names the files of those to search as well."""
+
+    def answer(opened: Index) -> list[list[Hit]]:
+        offered = {source.name for source in sources.offered(project)}
+        for problem in opened.follow(everything(project, skills), offered, complete=True):
+            warn(f"Not searched: {problem}")
+        find = _searcher(project, opened, most, warn, progress)
+        return [find(display.printable(query)) for query in queries]
+
+    try:
+        return index.using(project.store, answer, _WAIT_SECONDS)
+    except (OSError, Fault):
+        return index.at(":memory:", answer)  # Slower, but a read-only checkout can be searched.
+
+
+def _searcher(
+    project: Project, opened: Index, most: int, warn: Warn, progress: Progress
+) -> Callable[[str], list[Hit]]:
+    if project.config.recall.semantic:
+        try:
+            from memory_harness.recall import semantic
+
+            model = project.config.recall.model
+            folder = Path(project.root, platform.expand(model))
+            embedder = semantic.Embedder(str(folder) if folder.is_dir() else model)
+            hybrid = semantic.Hybrid(opened, embedder, progress)
+            return lambda query: hybrid.search(query, terms.asked(query, singles=True), most)
+        except ImportError:
+            warn("recall.semantic needs the `semantic` extra: run `./install.sh --semantic`.")
+        except Fault as fault:
+            warn(f"{fault} Searching by keyword.")
+    return lambda query: opened.search(terms.asked(query, singles=True), most)

@@ -1,0 +1,78 @@
+"""Reading and writing SKILL.md, the format that the hosts share."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_harness.errors import Fault
+from memory_harness.hosts.installer import Installer
+from memory_harness.memory.entries import one_line
+from memory_harness.project.project import Project
+from memory_harness.setup import skills
+from memory_harness.text import redact
+
+
+@dataclass
+class Skill:
+    name: str
+    description: str
+    path: str
+
+
+def listed(root: Path) -> list[Skill]:
+    found = skills.in_project(root).items()
+    return [Skill(Path(path).parent.name, _description(content), path) for path, content in found]
+
+
+def _description(content: str) -> str:
+    said = re.search(r"(?m)^description:[ >|-]*\n?(.*)", content)
+    return said[1].strip().removeprefix('"').removesuffix('"').replace('\\"', '"') if said else ""
+
+
+def create(
+    project: Project,
+    host: Installer,
+    name: str,
+    description: str | None,
+    steps: Sequence[str],
+    template: str,
+    accept: Sequence[str],
+) -> str:
+    """Returns the new file's path in the project."""
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or len(name) > 64:
+        raise Fault(
+            "A skill's name is up to 64 lower-case letters, digits and hyphens: cut-release."
+        )
+    root = Path(project.root)
+    path = str(host.skills(root, "project").relative_to(root) / name / "SKILL.md")
+    if (root / path).exists():
+        raise Fault(f"{path} exists. Edit it, or choose another name.")
+    content = _render(
+        name,
+        one_line(description or f"Follow the project's {name} procedure.", "--description"),
+        [one_line(value, "--step") for value in steps],
+        redact.redact(template),
+        [one_line(value, "--accept") for value in accept],
+    )
+    project.locations.named(path).write(content)
+    return path
+
+
+def _render(
+    name: str, description: str, steps: list[str], template: str, criteria: list[str]
+) -> str:
+    numbered = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
+    sections = {
+        "Steps": numbered or ["<!-- List the steps in order. -->"],
+        "Template": [template or "<!-- Show the shape of the result. -->"],
+        "Acceptance": [f"- {c}" for c in criteria] or ["<!-- Say how to tell that it is done. -->"],
+    }
+    quoted = json.dumps(description, ensure_ascii=False)  # JSON strings are valid YAML.
+    body = "".join(
+        f"\n## {title}\n\n" + "\n".join(lines) + "\n" for title, lines in sections.items()
+    )
+    return f"---\nname: {name}\ndescription: {quoted}\n---\n{body}"
