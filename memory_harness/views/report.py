@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import difflib
-import html
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+
+import jinja2
 
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import formats
@@ -24,56 +26,34 @@ from memory_harness.text import display, redact
 from memory_harness.views import chart, status
 
 _SESSIONS, _DECISIONS, _CHECKPOINTS, _EVENTS, _DIFF_LINES = 12, 300, 20, 200, 80
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def _e(value: object) -> str:
-    """Every piece of the user's text goes through here."""
-    return html.escape(display.printable(redact.redact(str(value))))
+@dataclass
+class _Newest:
+    """The part of a long list that is shown, newest first."""
+
+    shown: Sequence[object]
+    total: int
+    problem: str = ""
 
 
-def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:
-    body = "".join(f"<tr>{''.join(f'<td>{_e(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    head = "".join(f"<th>{header}</th>" for header in headers)
-    return f"<table><tr>{head}</tr>{body}</table>" if body else _aside(empty)
-
-
-def _aside(words: str) -> str:
-    return f'<p class="aside">{_e(words)}</p>'
-
-
-def _more(total: int, shown: int) -> str:
-    return _aside(f"The newest {shown} of {total:,} are shown.") if total > shown else ""
-
-
-def _now(project: Project) -> str:
-    rows = [row for row in status.rows(status.gather(project)) if row[0] != "Context"]
-    cells = (
-        f'<dt>{label}</dt><dd class="{tone or ""}">{_e(value)}</dd>' for label, value, tone in rows
-    )
-    return f"<dl>{''.join(cells)}</dl>"
-
-
-def _sessions(project: Project, log: list[LogRow]) -> str:
+def _sessions(project: Project, log: list[LogRow]) -> _Newest:
     by_session: dict[str, list[LogRow]] = {}
     for row in log:
         if row.verdict != "fault":
             by_session[row.session] = [*by_session.pop(row.session, []), row]
     measured = [(name, rows) for name, rows in by_session.items() if any(r.tokens for r in rows)]
-    parts = []
+    shown = []
     for name, rows in measured[::-1][:_SESSIONS]:
         session = Session.load(project.store, safe_id(name))
         host, context = (session.host, session.conversation) if session else ("", Conversation())
         about = " · ".join(filter(None, (host, context.model, name[:8])))
-        parts.append(f"<h3>{_e(about)}</h3>{chart.draw(rows, context.threshold, context.trigger)}")
-    if not parts:
-        return _aside("No session has been measured yet.")
-    return chart.legend() + "".join(parts) + _more(len(measured), _SESSIONS)
+        shown.append((about, chart.Chart(rows, context.threshold, context.trigger)))
+    return _Newest(shown, len(measured))
 
 
-def _bundle(project: Project) -> str:
-    built = bundle.preview(project)
-    rows = [
+def _bundle_files(built: bundle.Bundle) -> list[tuple[str, str, str]]:
+    return [
         (
             s.path,
             f"{len(s.kept)} of {s.lines}",
@@ -82,19 +62,14 @@ def _bundle(project: Project) -> str:
         for s in built.sections
         if s.path and s.lines
     ]
-    table = _table(
-        ("File", "Lines or entries held", "Left out"), rows, "The memory files are empty."
-    )
-    summary = f"<summary>As the model gets it: {len(built.text):,} characters</summary>"
-    return f"{table}<details>{summary}<pre>{_e(built.text)}</pre></details>"
 
 
-def _decisions(project: Project) -> str:
+def _decisions(project: Project) -> _Newest:
     try:
         found = entries.all_decisions(project)
     except Fault as fault:
-        return _aside(str(fault))
-    rows = (
+        return _Newest([], 0, str(fault))
+    rows = [
         (
             " ".join(filter(None, (d.id, d.date, "superseded" * d.superseded))),
             display.clip(d.title, 400),
@@ -102,72 +77,62 @@ def _decisions(project: Project) -> str:
             display.clip(d.field("rejected"), 400),
         )
         for d in found[::-1][:_DECISIONS]
-    )
-    table = _table(("Id", "Decision", "Why", "Rejected"), rows, "No decision has been recorded.")
-    return table + _more(len(found), _DECISIONS)
+    ]
+    return _Newest(rows, len(found))
 
 
-def _checkpoints(project: Project) -> str:
-    sealed, parts = formats.read_checkpoints(project.store), []
+def _checkpoints(project: Project) -> _Newest:
+    sealed, shown = formats.read_checkpoints(project.store), []
     for before, after in list(pairwise([None, *sealed]))[::-1][:_CHECKPOINTS]:
         assert after
         old = before.progress.splitlines() if before else []
         changes = list(difflib.unified_diff(old, after.progress.splitlines(), n=1, lineterm=""))[2:]
-        kinds = {"+": "added", "-": "removed"}
-        shown = [line for line in changes if not line.startswith("@@") and line[1:].strip()]
-        lines = (
-            f'<span class="{kinds.get(line[0], "")}">{line[0]} {_e(line[1:])}</span>'
-            for line in shown[:_DIFF_LINES]
-        )
+        lines = [line for line in changes if not line.startswith("@@") and line[1:].strip()]
         work = display.path_list(after.changed) or "no other file"
-        title = f"{after.time:%b %d %H:%M} UTC, after work on {work}"
-        cut = (
-            _aside(f"And {len(shown) - _DIFF_LINES} more lines.")
-            if len(shown) > _DIFF_LINES
-            else ""
-        )
-        parts.append(f'<h3>{_e(title)}</h3><pre class="diff">{"".join(lines)}</pre>{cut}')
-    return "".join(parts) + _more(len(sealed), _CHECKPOINTS) or _aside(
-        "No checkpoint has been sealed."
-    )
+        shown.append((f"{after.time:%b %d %H:%M} UTC, after work on {work}", lines))
+    return _Newest(shown, len(sealed))
 
 
-def _guards(log: list[LogRow]) -> str:
+def _guards(log: list[LogRow]) -> _Newest:
     spoken = [row for row in log if row.verdict.startswith(("guard:", "release", "fault"))]
-    rows = (
+    rows = [
         (f"{row.time:%b %d %H:%M}", row.verdict.removeprefix("guard:"), row.event, row.reason)
         for row in spoken[::-1][:_EVENTS]
-    )
-    table = _table(("UTC", "What", "At", "About"), rows, "No guard has had to speak.")
-    return table + _more(len(spoken), _EVENTS)
+    ]
+    return _Newest(rows, len(spoken))
+
+
+def _finalize(value: object) -> object:
+    """Every value in a template passes through here, and is then escaped."""
+    if hasattr(value, "__html__"):  # A macro's output, whose values have passed already.
+        return value
+    return display.printable(redact.redact(str(value)))
 
 
 def page(project: Project) -> str:
-    log, name = log_format.read_log(project.store), _e(os.path.basename(project.root))
-    sections = {
-        "Now": _now(project),
-        "Context over time": _sessions(project, log),
-        "Decisions": _decisions(project),
-        "The bundle": _bundle(project),
-        "Changes between checkpoints": _checkpoints(project),
-        "Guards, releases and faults": _guards(log),
-    }
-    body = "".join(
-        f"<section><h2>{title}</h2>{part}</section>\n" for title, part in sections.items()
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        finalize=_finalize,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
-    style = Path(__file__).with_name("report.css").read_text()
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>{name}: Memory Harness</title>
-<style>{style}</style>
-<main>
-<h1>{name} <small>Memory Harness report, {display.timestamp(time.time())}</small></h1>
-{body}</main>
-</html>
-"""
+    templates.filters["thousands"] = "{:,}".format
+    log, built = log_format.read_log(project.store), bundle.preview(project)
+    return templates.get_template("report.html.j2").render(
+        name=os.path.basename(project.root),
+        written=display.timestamp(time.time()),
+        now=status.rows(status.gather(project)),
+        sessions=_sessions(project, log),
+        marks=chart.MARKS,
+        decisions=_decisions(project),
+        bundle=built.text,
+        bundle_files=_bundle_files(built),
+        checkpoints=_checkpoints(project),
+        diff_lines=_DIFF_LINES,
+        guards=_guards(log),
+    )
 
 
 def write(project: Project, output: Path | None) -> Path:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -76,3 +77,13 @@ def test_an_empty_project_has_a_report_too(bare):
     bare.cli("init")
     bare.cli("report", "-o", "out.html")
     assert "No session has been measured yet." in bare.read("out.html")
+
+
+def test_a_control_character_is_raw_nowhere_not_even_in_a_tooltip(box, agent):
+    agent.read(tokens=50_000)
+    # Not a colour code, which the Markdown reader drops by itself.
+    box.cli("checkpoint", "--next", "Ring \x1b[2Jthe bell")
+    box.cli("report", "-o", "out.html")
+    page = box.read("out.html")
+    assert "\x1b" not in page
+    assert re.search(r"<title>Checkpoint at [^<]*Ring \[2J", page)
