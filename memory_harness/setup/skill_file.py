@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import yaml
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
@@ -14,6 +17,9 @@ from memory_harness.memory.entries import one_line
 from memory_harness.project.project import Project
 from memory_harness.setup import skills
 from memory_harness.text import redact
+
+_FRONT_MATTER = re.compile(r"(?ms)\s*---[ \t\r]*\n(.*?)^---")
+_ENTRY = re.compile(r"(?m)^(description:(.*)(?:\n[ \t].*)*)")
 
 
 @dataclass
@@ -29,8 +35,15 @@ def listed(root: Path) -> list[Skill]:
 
 
 def _description(content: str) -> str:
-    said = re.search(r"(?m)^description:[ >|-]*\n?(.*)", content)
-    return said[1].strip().removeprefix('"').removesuffix('"').replace('\\"', '"') if said else ""
+    front = _FRONT_MATTER.match(content)
+    entry = _ENTRY.search(front[1] if front else content)
+    # Hosts accept front matter that is not YAML, so the entry is also tried without the others.
+    for found in filter(None, (front, entry)):
+        with contextlib.suppress(yaml.YAMLError, ValueError, OverflowError, RecursionError):
+            values = yaml.load(found[1], yaml.BaseLoader)  # It reads numbers and dates as text.
+            if isinstance(values, dict) and isinstance(said := values.get("description"), str):
+                return said.strip()
+    return entry[2].strip() if entry else ""
 
 
 def create(

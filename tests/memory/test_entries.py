@@ -68,6 +68,24 @@ def test_skills_are_written_listed_and_shipped_ones_are_left_alone_once_edited(b
     assert [skill["name"] for skill in box.json("skill", "list")] == ["memory-recall", "release"]
 
 
+@pytest.mark.parametrize(
+    ("front", "expected"),
+    [
+        ("description: >\n  Cut a release\n  and tag it.", "Cut a release and tag it."),
+        ("description: 'It''s quoted'", "It's quoted"),
+        ("hint: [a] [b]\ndescription: 'It''s beside bad YAML'", "It's beside bad YAML"),
+        ("description: Use when: releasing", "Use when: releasing"),
+        ("description: 2024-13-45", "2024-13-45"),
+        ("description: [a, b]", "[a, b]"),
+        ("description:\nname: mine", ""),
+        ("- no mapping", ""),
+    ],
+)
+def test_a_skills_description_is_read_as_yaml_or_else_as_its_line(box, front, expected):
+    box.write(".claude/skills/mine/SKILL.md", f"---\n{front}\n---\ndescription: of the body\n")
+    assert box.json("skill", "list")[-1]["description"] == expected
+
+
 def test_drill_names_each_unanswered_question(box):
     said = box.cli("drill", status=1)
     assert said.count("UNANSWERED") == 3 and "Goal: Ship the shop." in said
