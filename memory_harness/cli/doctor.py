@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from memory_harness.cli import console
+from memory_harness.cli import console, layout
 from memory_harness.doctor import checkup, memory_checkup
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -34,8 +34,8 @@ def doctor(as_json: bool, fix: bool) -> None:
         console.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
     else:
         for finding in findings:
-            level = console.styled(f"{finding.level:8}", fg=_COLOURS[finding.level])
-            click.echo(level + console.safe(f"{finding.check}: {finding.detail}"))
+            said = f"{finding.check}: {finding.detail}"
+            layout.row(f"{finding.level:8}", said, label_style=_COLOURS[finding.level])
             if finding.fix:
-                console.say(f"{'':8}Fix: {finding.fix}")
+                layout.row(f"{'':8}Fix: ", finding.fix)
     raise click.exceptions.Exit(0 if healthy else 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from memory_harness.checkpoints import versions
-from memory_harness.cli import console
+from memory_harness.cli import console, layout
 from memory_harness.memory import file_choice
 from memory_harness.project.project import Project
 from memory_harness.text import display
@@ -32,9 +32,8 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
         known = versions.earlier(project, chosen)
         for version in known:
             size = version.content.count("\n")
-            console.say(
-                f"{version.id:27} {display.timestamp(version.time)}  {version.source}, {size} lines"
-            )
+            label = f"{version.id:27} {display.timestamp(version.time)}  "
+            layout.row(label, f"{version.source}, {size} lines")
         return None if known else console.say(f"No earlier version of {name} is known.")
     version = versions.choose(project, chosen, wanted)
     kept = versions.put_back(project, chosen, version)

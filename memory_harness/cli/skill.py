@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from memory_harness.cli import console
+from memory_harness.cli import console, layout
 from memory_harness.hosts import installer
 from memory_harness.setup import skill_file
 from memory_harness.text import display
@@ -62,6 +62,7 @@ def list_skills(as_json: bool) -> None:
     if as_json:
         return console.say_json([asdict(one) for one in found])
     for one in found:
-        console.say(f"{one.path}\n  {display.clip(one.description, 200)}")
+        console.say(one.path)
+        layout.row("  ", display.clip(one.description, 200))
     if not found:
         console.say("No skills. Write one with `memory-harness skill new NAME`.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from memory_harness.cli import console
+from memory_harness.cli import console, layout
 from memory_harness.memory import task_edit, tasks
 
 
@@ -72,7 +72,7 @@ def list_tasks(as_json: bool) -> None:
     if as_json:
         return console.say_json([entry.model_dump() for entry in known])
     for entry in known:
-        console.say(f"{entry.id:7} {entry.status:7}{entry.title}")
+        layout.row(f"{entry.id:7} {entry.status:7}", entry.title)
         for criterion in entry.acceptance if entry.status != "done" else ():
-            console.say(f"{'':15}- {criterion}")
+            layout.row(f"{'':15}- ", criterion)
     return None if known else console.say("No tasks. Add one with `memory-harness task add TITLE`.")

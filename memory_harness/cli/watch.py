@@ -16,7 +16,7 @@ def _show(update: loop.Update) -> None:
     if update.is_first or sys.stdout.isatty():
         state = gather(update.project, also_stale=update.stale)
         click.clear()
-        click.echo(status.render(state))
+        status.show(state)
         console.say(f"\nWatching {update.project.root}. Ctrl-C ends it.")
         for note in update.recent_notes:
             console.say(note, fg="yellow" if "Warning" in note else None)

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import unicodedata
 
 import click
@@ -11,9 +12,9 @@ from memory_harness.cli.main import main
 from tests.support.sandbox import progress
 
 
-def on_a_terminal(box, **env):
+def on_a_terminal(box, *command, **env):
     ours, theirs = pty.openpty()
-    box.spawn("status", stdout=theirs, env=box.env | env).wait()
+    box.spawn(*command or ["status"], stdout=theirs, env=box.env | env).wait()
     try:
         return os.read(ours, 65536).decode()
     finally:
@@ -45,9 +46,36 @@ def test_colour_on_a_terminal_but_not_in_a_pipe_or_with_no_color(box):
 
 def test_chinese_text_wraps_by_columns(box):
     box.write("PROGRESS.md", progress("修好购物车" * 10))
-    lines = [line for line in box.cli("status", COLUMNS="40").splitlines() if not line.isascii()]
+    shown = on_a_terminal(box, COLUMNS="40", NO_COLOR="1")
+    lines = [line for line in shown.splitlines() if not line.isascii()]
     widths = [sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines]
     assert widths == [40, 40, 40, 28] and all(line[11] == " " != line[12] for line in lines)
+
+
+def test_a_pipe_gets_whole_lines_and_brackets_and_colons_stay_as_written(box):
+    step = f"Run `pytest {'tests/cart/' * 12}test_it.py -q` [bold]now[/bold] [/x] :smile:"
+    box.write("PROGRESS.md", progress(step))
+    assert f"Next step   {step}\n" in box.cli("status", COLUMNS="40", FORCE_COLOR="1")
+    assert f"hooks in {box.root}/.claude/settings.json\n" in box.cli("doctor", COLUMNS="40")
+
+
+def test_lists_and_doctor_wrap_on_a_terminal_beside_their_labels(box):
+    box.cli("task", "add", "Refuse expired codes at checkout")
+    narrow = {"COLUMNS": "40", "NO_COLOR": "1"}
+    assert on_a_terminal(box, "task", "list", **narrow).splitlines() == [
+        "T1      open   Refuse expired codes at",
+        "               checkout",
+    ]
+    assert max(map(len, on_a_terminal(box, "doctor", **narrow).splitlines())) <= 40
+
+
+@pytest.mark.parametrize(
+    "command", ["recall cart", "checkpoint --next Test", "decide A --why B --rejected C"]
+)
+def test_the_commands_that_agents_run_most_import_no_library_for_display(box, command):
+    imported = box.sh(f"'{sys.executable}' -I -X importtime -m memory_harness {command} 2>&1")
+    names = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
+    assert "click" in names and not names & {"rich", "jinja2", "yaml"}
 
 
 def every_command(group=main, path=()):
