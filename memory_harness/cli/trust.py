@@ -5,7 +5,6 @@ from __future__ import annotations
 import click
 
 from memory_harness.cli import console
-from memory_harness.cli.verify import configured
 from memory_harness.verification import approval
 
 
@@ -22,7 +21,8 @@ def trust(revoke: bool) -> None:
     if revoke:
         approval.revoke(project.root)
         return console.say(f"No command is trusted in {project.root}")
-    command, shown = configured(project)
+    command = project.config.verify.command
+    shown = approval.shown(command)
     approval.trust(project.root, command)
     console.say(f"Trusted in {project.root}:")
     click.echo(f"  {shown}")  # Unmasked: what looks like a secret could hide part of the command.

@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 import click
 
 from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.project.locations import CONFIG
-from memory_harness.project.project import Project
+from memory_harness.system import platform
 from memory_harness.verification import approval, runner
-
-
-def configured(project: Project) -> tuple[str, str]:
-    """The command, and a way to show it in which no character can hide."""
-    command = project.config.verify.command
-    if not command.strip():
-        raise Fault(f"No check is set. Set verify.command in {CONFIG}, or run `verify -- COMMAND`.")
-    return command, command if command.isprintable() else repr(command)
 
 
 def _show(chunk: bytes) -> None:
@@ -27,7 +17,7 @@ def _show(chunk: bytes) -> None:
         sys.stdout.buffer.write(chunk)
         sys.stdout.buffer.flush()
     except BrokenPipeError:  # After `| head` has had enough, the run still counts.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        platform.discard_output(sys.stdout.fileno())
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -47,12 +37,8 @@ def verify(command: tuple[str, ...]) -> None:
         # One quoted argument is a line for the shell; several are a program and its arguments.
         chosen = command[0] if len(command) == 1 and " " in command[0] else list(command)
     else:
-        chosen, shown = configured(project)
-        if not approval.is_trusted(project.root, chosen):
-            raise Fault(
-                f"verify.command is new or has changed, and was not run: {shown}\n"
-                "The user can approve it with `memory-harness trust`."
-            )
+        chosen = project.config.verify.command
+        approval.require(project.root, chosen)
     folder = console.here() if command else project.root
     run, log = runner.verify(project, chosen, folder, project.config.verify.timeout, _show)
     result = "timed out (see verify.timeout)" if run.timed_out else f"exit {run.exit_code}"

@@ -185,6 +185,10 @@ def start_apart(command: str | list[str], folder: str) -> subprocess.Popen[bytes
     )
 
 
+def discard_output(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
 def end_group(pid: int) -> None:
     try:
         os.killpg(pid, 9)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from memory_harness.errors import Fault
+from memory_harness.project.locations import CONFIG
 from memory_harness.system import files, platform
 from memory_harness.text import fastjson
 
@@ -31,3 +33,19 @@ def trust(root: str, command: str) -> None:
 
 def revoke(root: str) -> None:
     files.remove(_path(root))
+
+
+def shown(command: str) -> str:
+    """The configured command, in a form in which no character can hide."""
+    if not command.strip():
+        raise Fault(f"No check is set. Set verify.command in {CONFIG}, or run `verify -- COMMAND`.")
+    return command if command.isprintable() else repr(command)
+
+
+def require(root: str, command: str) -> None:
+    words = shown(command)
+    if not is_trusted(root, command):
+        raise Fault(
+            f"verify.command is new or has changed, and was not run: {words}\n"
+            "The user can approve it with `memory-harness trust`."
+        )
