@@ -85,11 +85,10 @@ def _block(decision: Decision, lines: list[str]) -> str:
 def _add(file: File, month: str, blocks: list[str]) -> None:
     """The digest is made afresh, since a merge may have doubled it."""
     title, existing = f"# Archived decisions, {month}", file.read(masked=False)
-    kept = (
-        line
-        for line in existing.split("\n")
-        if line != title and not line.startswith(decisions.DIGEST)
-    )
+    kept, in_head = [], True
+    for line in existing.split("\n"):
+        in_head = line == title or (in_head and (not line or line.startswith(decisions.DIGEST)))
+        kept += [] if in_head and line else [line]
     body = "\n".join(kept).strip()
     # A crash or a merge can leave an entry in both files. Only its very text shows that.
     there = f"\n{body}\n"

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from memory_harness.errors import Fault
 
+# Up to a space or line break of two or four bytes, but never past a line break of one.
+_TO_FIRST_GAP = rb"(?s)(?:(?!\n[\0-M]|[\0-M]\n)..)*?(?=\0\0\0[\n ]|[\n ]\0|\0[\n ])"
+
 
 def _codec(data: bytes) -> str:
-    """UTF-8, 16 or 32. The library goes by an ASCII character, so it is shown a line break."""
+    """UTF-8, 16 or 32. The library needs an ASCII character first, so it is shown the first gap."""
     import json  # Hooks decode only a file that has changed.
     import re
 
-    line_break = re.match(rb"(?s)(?:..)*?(?=\0\0\0\n|\n\0|\0\n)", data[:4000])
-    return json.detect_encoding(data[line_break.end() if line_break else 0 :])
+    gap = re.match(_TO_FIRST_GAP, data[:4000])
+    return json.detect_encoding(data[gap.end() if gap else 0 :])
 
 
 def decode(data: bytes, name: str) -> str:

@@ -8,12 +8,13 @@ MASK = "[redacted]"
 _EDGE = r"(?<![A-Za-z0-9])"
 _TOKEN = r"[A-Za-z0-9_-]"
 
-# In `://NAME:MORE@`, MORE is a password only if the URL has not ended, or reached its query, before
-# the `@`. Quotes end it, as does Chinese text; a port ends it at any punctuation of a sentence.
-_ENDS_URL = r"\s/\"`\u2e80-\uffff"
-_USER = rf"[^{_ENDS_URL}:@?#,;|'()\[\]]{{0,100}}"
-_NO_PASSWORD = r"[$<{*]|\[redacted\]|\d{1,5}[?#&,;|')\]>]"
-_PASSWORD = rf"(?:(?!\?[\w.%\[\]-]+=)[^{_ENDS_URL}]){{1,200}}"
+# In `://NAME:MORE@`, MORE is a password unless it is a port, with more text up to an address.
+# That is told by a query after it, or by the web's schemes and a NAME that looks like a host.
+_USER = r"[^\s/:@?#()\[\]，。、；（）]{0,100}"
+_QUERY = r"\?[\w.%\[\]-]+="
+_HOST = rf"(?:(?:(?<=http)|(?<=https))://{_USER}|://localhost|://[\w-]{{1,63}}\.[\w.-]{{1,190}})"
+_PORT = rf"{_HOST}:(?:\d{{1,5}}[^A-Za-z0-9@%]|\w{{0,20}}{_QUERY})|://{_USER}:\d{{1,5}}{_QUERY}"
+_PASSWORD = r"(?![$<{*]|\[redacted\])[^\s/@]{1,200}(?:@[^\s/@?,\"`\u2e80-\uffff]{0,100}){0,5}"
 
 # A pattern is compiled only when its cue is in the text, which keeps `re` off most hook runs.
 _SECRETS = (
@@ -41,7 +42,7 @@ _SECRETS = (
     ("pypi-", rf"pypi-AgE{_TOKEN}{{40,}}"),
     ("eyJ", rf"(?<!{_TOKEN})eyJ{_TOKEN}{{8,}}+\.eyJ{_TOKEN}{{8,}}+\.{_TOKEN}{{8,}}"),
     ("Bearer ", r"(Bearer )(?=[A-Za-z._~+/-]{0,60}\d)[A-Za-z0-9._~+/-]{24,}=*"),
-    ("://", rf"(://{_USER}:)(?!{_NO_PASSWORD}){_PASSWORD}(?=@(?!sha\d+:))"),
+    ("://", rf"(?=://)(?!{_PORT})(://{_USER}:){_PASSWORD}(?=@(?!sha\d+:))"),
 )
 
 

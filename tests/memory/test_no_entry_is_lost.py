@@ -34,6 +34,7 @@ class Writer:
                 "## {date}\n\n### {title}\n- Why: {word}\n",
                 "## {title} ({date})\n{word}\n",
                 "## D-77: {title} ({date})\n- Why: w\n<!-- {word} -->\n- Rejected: r\n",
+                "## {title} ({date})\n- Why: w\n\n> Digest: {word}\n",
                 "## {date}\n- {title}\n  - Why: {word}\n",
                 "## {date}\n- {title} <!-- {word} -->\n",
                 "## Log\n| Date | Decision | Why |\n|---|---|---|\n| {date} | {title} | {word} |\n",
