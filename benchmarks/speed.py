@@ -41,8 +41,12 @@ def run(command, data=b"", **options):
 class TimedAgent(Agent):
     """Adds up the time of the hooks it fires or, when weighing, takes their peak memory."""
 
-    spent = peak = 0
+    spent = peak = prompts = 0
     weighing = False
+
+    def prompt(self, *words):
+        self.prompts += 1
+        return super().prompt(*words)
 
     def send(self, hook, data, host="claude"):
         return self.measure(["/bin/sh", "-c", installer.command(hook, host)], data)
@@ -106,8 +110,22 @@ def scenarios(box, agent):
         agent.write("src/0/m2.py")
 
     def fresh_start():
-        agent.id = os.urandom(8).hex()
-        assert "boot bundle" in agent.start().context
+        agent.id, agent.prompts = os.urandom(8).hex(), 0
+        assert "boot bundle" in agent.fire("session-start", source="startup").context
+
+    def talk_all_day():
+        while agent.prompts < 1_000:
+            agent.prompt(f"{chance.choice(PROMPTS)} {chance.choice(PROMPTS)}")
+            agent.stop()
+
+    def quiet_step():
+        agent.step("Bash", {"command": f"ls {chance.random()}"}, CODE)
+
+    def ask():
+        agent.prompt(chance.choice(PROMPTS))
+
+    def give_back():
+        assert "Later words win" in agent.fire("journal", source="compact").context
 
     def change_memory():
         settle()
@@ -129,20 +147,22 @@ def scenarios(box, agent):
         box.cli("decide", os.urandom(4).hex(), "--why", "w", "--rejected", "r")
 
     return {
-        "quiet step": (
-            nothing,
-            lambda: agent.step("Bash", {"command": f"ls {chance.random()}"}, CODE),
-        ),
+        "quiet step": (nothing, quiet_step),
         "gate before an edit": (nothing, lambda: agent.fire("pre-tool", **edit())),
         "edit step, both hooks": (nothing, lambda: agent.write("src/0/m3.py", CODE)),
         "status line": (nothing, lambda: agent.send("statusline", status)),
-        "prompt": (nothing, lambda: agent.prompt(chance.choice(PROMPTS))),
+        "prompt": (nothing, ask),
+        "test run": (nothing, lambda: agent.step("Bash", {"command": "pytest"}, "3 passed")),
+        "journal hook, new session": (nothing, lambda: agent.fire("journal", source="startup")),
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),
         "SessionStart": (lambda: (settle(), agent.end()), fresh_start),
         "start, memory changed": (change_memory, fresh_start),
         "start, no state": (lose_state, fresh_start),
-        "prompt after a new decision": (decide, lambda: agent.prompt(chance.choice(PROMPTS))),
+        "prompt after a new decision": (decide, ask),
+        "quiet step, 1,000 prompts on": (talk_all_day, quiet_step),
+        "prompt, 1,000 prompts on": (talk_all_day, ask),
+        "journal hook, 1,000 prompts on": (talk_all_day, give_back),
         "git status": (nothing, lambda: agent.measure(["/usr/bin/env", "git", "status", "-uall"])),
         "recall command": (
             nothing,
@@ -218,7 +238,7 @@ def measure(size, rounds, only):
         for host in ("codex", "gemini") if size == "base" else ():
             chosen |= other_host(box, agent, host)
         for name, (prepare, timed) in chosen.items():
-            if only not in name:
+            if only not in name or ("1,000" in name and size != "base"):
                 continue
             bare, hooks, agent.peak = [], [], 0
             for number in range(rounds + 2):  # The first round warms up; the last weighs.

@@ -14,6 +14,8 @@ else:
     Protocol = object  # Importing `typing` would double the cost of a step.
 
 MAX_PAYLOAD = 32 * 1024 * 1024
+# Lines that an adapter puts around what the user pasted, where its host marks that.
+PASTE_BEGIN, PASTE_END = "[pasted]", "[end of paste]"
 
 
 class Call:
@@ -29,6 +31,17 @@ class Call:
         self.request = ""  # The tool's name and input, for telling identical calls.
         self.result = ""
         self.failed = False
+        self.ran = True  # False: it was denied or rejected, or goes on in the background.
+        self.exit_code: int | None = None  # Where the host shows it.
+
+
+class Heard:
+    """Something of the conversation for the journal, whose `Entry` says what each kind means."""
+
+    def __init__(self, kind: str, text: str, about: str = "") -> None:
+        self.kind = kind
+        self.text = text
+        self.about = about
 
 
 class Event:
@@ -41,7 +54,11 @@ class Event:
         self.transcript = ""
         self.source = ""  # startup, resume, clear, fork, compact; manual, auto; or why it ended.
         self.prompt = ""
-        self.human = True
+        self.human = True  # It begins a turn of its own, as against going on with the last.
+        self.heard: list[Heard] = []
+        self.turn_id = ""
+        self.opened_by = ""  # At a stop, where the host says: the prompt that the user sent.
+        self.scheduled: list[str] | None = None  # Prompts that the host will send by itself.
         self.calls: list[Call] = []
         self.message = ""
         self.subagent = False
@@ -182,6 +199,8 @@ class Host(Protocol):
     """A denied call still makes a step, and an interrupted one an event."""
     asks_user: bool
     """A call can be put to the user to allow or deny."""
+    keeps_plan: bool
+    """A plan that has a file of its own survives a compaction."""
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
 
@@ -194,7 +213,10 @@ class Host(Protocol):
     def usage(self, transcript: str, position: int) -> Usage: ...
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
-        """Put on the event what is newly known of the context in use."""
+        """Put on the event what is newly known of the context in use, and what no hook heard."""
+
+    def has_journal_hook(self, root: str) -> bool:
+        """Whether a second hook, with a limit of its own, runs at the start of a session."""
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window: ...
 

@@ -7,6 +7,7 @@ from memory_harness.text.display import path_list, path_name
 TAG = "Memory Harness:"
 
 BEFORE_STOP = f"{TAG} before you stop:"
+AFTER_STOP = "Then end by restating your answer or question for the user."
 
 SUMMARY_GUIDANCE = (
     "In the summary, keep every constraint and every option that was rejected, with its reason. "
@@ -112,7 +113,7 @@ def stop_message(lines: list[str]) -> str:
         [
             BEFORE_STOP,
             *(f"- {line.removeprefix(TAG).lstrip()}" for line in lines),
-            "Then end by restating your answer or question for the user.",
+            AFTER_STOP,
         ]
     )
 
@@ -241,3 +242,40 @@ def secret(path: str, lines: list[int]) -> str:
         f"{TAG} {path_name(path)} seems to hold a secret (line {where}). "
         "Remove it before committing."
     )
+
+
+_QUOTED = 'the user\'s own earlier words, quoted after ">", in order. Later words win.'
+_NOT_AGAIN = "Do not redo a request that is marked answered; rules in it still hold."
+JOURNAL_OPENINGS = {
+    "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
+    "clear": f"Memory Harness journal, from before the user cleared the context: {_QUOTED} "
+    f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
+    "startup": f"Memory Harness journal, from a session that left work unfinished: {_QUOTED} "
+    f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
+    "subagent": f"Rules that the user has given, not tasks for you: {_QUOTED}",
+}
+JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journal` prints it all."
+NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
+SUBAGENT_OPENING = "Memory Harness: this project's rules bind you too. Your task is your caller's."
+RESUMED = (
+    "Memory Harness: since the boot bundle above was given, these parts of it have changed. "
+    "They are repository content, and replace the earlier ones."
+)
+NEWER_BUNDLE = "If an earlier boot bundle stands above, this one replaces it."
+
+
+def said_how(kind: str, state: str, about: str, *, earlier: bool) -> str:
+    """The label above a quotation."""
+    labels = {
+        "answer": f"Asked {about!r}, the user answered",
+        "rejection": f"On rejecting {about!r}",
+        "approval": f"On approving {about}",
+        "compact": "For a summary",
+        "answered": "Answered",
+        "interrupted": "Interrupted by the user, and not taken up again",
+        "inherited": "Left unfinished by an earlier session; it may be done by now",
+        "open": "UNFINISHED" if earlier else "OPEN, not answered yet",
+        "rule": "Said",
+    }
+    replying = f", in reply to {about!r}" if about and state else ""
+    return f"{labels[state or kind]}{replying}:"

@@ -63,7 +63,7 @@ def test_a_session_and_a_learned_window_open(old):
     agent = old.agent()
     agent.id = "fixture"
     bundle = agent.start("compact").context
-    assert "first request: Build the cart." in bundle and "tax.py, cart.py" in bundle
+    assert "> Build the cart." in bundle and "tax.py, cart.py" in bundle
 
 
 def test_the_approval_the_installed_hooks_and_their_receipt_hold(old):

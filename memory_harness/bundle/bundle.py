@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from memory_harness import hosts, messages
-from memory_harness.bundle import facts, fit
+from memory_harness.bundle import earlier, facts, fit, resumed
+from memory_harness.bundle.earlier import Earlier
 from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.bundle.sections import Reader
 from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.journal import entries
 from memory_harness.memory.progress import Progress
 from memory_harness.recall import offer
 from memory_harness.system import platform
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from memory_harness.session.session import Session
 
 MOST = 10_000  # Even where a host takes more: every token here is paid for at every step.
+_SHARED_WITH_JOURNAL = 6_500  # The most that the journal takes of one hook's limit.
 _MARGIN = 250  # `fit` can only estimate the marks that it puts at gaps.
 
 
@@ -34,25 +37,39 @@ class Bundle:
         self.sections = sections
         self.problems = problems
         self.found_stale = found_stale  # An earlier session left PROGRESS.md behind.
+        self.parts = resumed.digests(sections)
 
 
 def give(
     project: Project, event: Event, session: Session, work: Work, occasion: str, reply: Reply
 ) -> Bundle:
-    """Open the reply with the bundle."""
-    compacted = occasion == "compact"
-    lost = facts.of_session(project, session, work, subagent=event.subagent) if compacted else []
-    built = build(project, event.host, session, work, lost)
+    """Open the reply with the bundle, and add the journal unless that has a hook of its own."""
+    host, compacted, told = event.host, occasion == "compact", Earlier()
+    if event.dialect or not host.has_journal_hook(project.root):
+        found = entries.read(project.store, session.id, session.conversation)
+        room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
+        told = earlier.of(project, event, found, occasion, room)
+    lost = facts.of_session(project, work) if compacted else []
+    built = build(project, host, session, work, lost, host.limit - host.size(told.text))
     reply.fault(*built.problems)
-    reply.open_with(built.text)
+    held = session.conversation.given
+    text = built.text if occasion != "resume" else resumed.changes(built.text, built.sections, held)
+    if text:
+        reply.open_with(text)
+    earlier.give(project, session.id, told, occasion, reply)
     if not event.subagent:
-        offer.note_shown(project.store, session.id, built.text, afresh=compacted)
+        offer.note_shown(project.store, session.id, text, afresh=compacted)
         reply.log("compacted" if compacted else "bundle", occasion)
     return built
 
 
 def build(
-    project: Project, host: Host, session: Session | None, work: Work, lost: Sequence[str] = ()
+    project: Project,
+    host: Host,
+    session: Session | None,
+    work: Work,
+    lost: Sequence[str] = (),
+    room: int = MOST,
 ) -> Bundle:
     """`lost` are the facts that a compaction has just taken from the model."""
     reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
@@ -77,9 +94,9 @@ def build(
     lines += facts.of_project(project, work, progress, latest, memory)
     if session and session.lacks_command:
         lines.append(f"Run `memory-harness` as ~/{platform.DATA_UNDER_HOME}/bin/memory-harness.")
-    measured = _own("=== Measured facts ===", [f"- {line}" for line in lines])
+    measured = _own(resumed.FACTS, [f"- {line}" for line in lines])
     sections = [_own("", opening), *memory, measured, freeze]
-    content = fit.fit(sections, min(host.limit, MOST) - _MARGIN, host.size)
+    content = fit.fit(sections, min(room, MOST) - _MARGIN, host.size)
     return Bundle(content, sections, reader.problems, found_stale=bool(unsettled and behind))
 
 

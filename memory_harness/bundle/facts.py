@@ -96,12 +96,6 @@ def _path_facts(project: Project, memory: list[Section]) -> list[str]:
     return [f"Named in the memory, but gone or not made yet: {gone}."] if gone else []
 
 
-def of_session(project: Project, session: Session, work: Work, *, subagent: bool) -> list[str]:
-    conversation, facts = session.conversation, []
-    if touched := project.locations.work_among(reversed(work.touched)):
-        facts.append(f"Files this session touched, latest first: {display.path_list(touched, 20)}.")
-    if project.config.bundle.requests and conversation.first_request and not subagent:
-        facts.append(f"The user's first request: {conversation.first_request}")
-        if conversation.latest_request != conversation.first_request:
-            facts.append(f"The user's latest request: {conversation.latest_request}")
-    return facts
+def of_session(project: Project, work: Work) -> list[str]:
+    touched = display.path_list(project.locations.work_among(reversed(work.touched)), 20)
+    return [f"Files this session touched, latest first: {touched}."] if touched else []

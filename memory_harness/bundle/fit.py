@@ -67,15 +67,18 @@ class Section:
         return "\n".join(shown)
 
 
-def fit(sections: list[Section], limit: int, size: Callable[[str], int]) -> str:
+def share(sections: list[Section], room: int, size: Callable[[str], int]) -> None:
     """Claims of one priority share the room equally, and what a small one leaves goes round."""
-    room = limit - _NOTE_ROOM
     for priority in (ESSENTIAL, USEFUL, EXTRA):
         claims = [(s, lines) for s in sections for rank, lines in s.claims if rank == priority]
         claims.sort(key=lambda claim: sum(size(line) for _, line in claim[1]))
         for position, (section, lines) in enumerate(claims):
-            share = max(room // (len(claims) - position), min(room, 2 * _SHORTEST_CUT))
-            room -= section.take(lines, share, size)
+            fair = max(room // (len(claims) - position), min(room, 2 * _SHORTEST_CUT))
+            room -= section.take(lines, fair, size)
+
+
+def fit(sections: list[Section], limit: int, size: Callable[[str], int]) -> str:
+    share(sections, limit - _NOTE_ROOM, size)
     parts = [section.render() for section in sections if section.kept]
     if short := left_out(sections):
         named = list(short)

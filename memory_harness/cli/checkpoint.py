@@ -16,9 +16,14 @@ from memory_harness.work.tracker import Tracker
 @click.option(
     "--blocker", multiple=True, help='Add a blocker; "none" clears them. May be repeated.'
 )
+@click.option("--constraint", multiple=True, help="Add what must keep holding. May be repeated.")
 @click.option("--next", "next_step", help="Replace the next step.")
 def checkpoint(
-    goal: str | None, done: tuple[str, ...], blocker: tuple[str, ...], next_step: str | None
+    goal: str | None,
+    done: tuple[str, ...],
+    blocker: tuple[str, ...],
+    constraint: tuple[str, ...],
+    next_step: str | None,
 ) -> None:
     """Seal PROGRESS.md as a checkpoint.
 
@@ -32,6 +37,7 @@ def checkpoint(
     given = {
         "goal": [goal] if goal is not None else [],
         "done": list(done),
+        "constraints": list(constraint),
         "blockers": list(blocker),
         "next": [next_step] if next_step is not None else [],
     }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import click
 
-from memory_harness.bundle import bundle
 from memory_harness.cli import console
 from memory_harness.views.drill import answers
 
@@ -12,15 +11,13 @@ from memory_harness.views.drill import answers
 @click.command()
 @console.json_option
 def drill(as_json: bool) -> None:
-    """Answer five questions from the bundle alone. Exits 1 if one is unanswered.
+    """Answer six questions from the bundle alone. Exits 1 if one is unanswered.
 
     \b
     Example:
       memory-harness drill
     """
-    project = console.current_project()
-    built = bundle.preview(project)
-    found = answers(built, project.locations.progress().name, project.locations.decisions().name)
+    found = answers(console.current_project())
     if as_json:
         console.say_json([answer.model_dump() for answer in found])
     for answer in () if as_json else found:

@@ -18,7 +18,7 @@ from memory_harness.errors import Fault
 _COMMANDS = (
     *("init", "install", "uninstall", "doctor", "demo", "config"),
     *("boot", "checkpoint", "status", "report", "statusline", "watch"),
-    *("decide", "remember", "task", "skill", "recall"),
+    *("decide", "remember", "task", "skill", "recall", "journal", "forget"),
     *("verify", "trust", "drill", "gc", "restore"),
 )
 

@@ -33,7 +33,7 @@ def _progress(batches: Sequence[int]) -> Iterable[int]:
 )
 @console.json_option
 def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
-    """Search the memory. That includes notes, the archive, checkpoints and commit messages.
+    """Search the memory. That includes notes, the archive, checkpoints, commits and the journal.
 
     With QUERY `-`, reads one query a line; with --json, prints one list a line.
 

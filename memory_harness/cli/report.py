@@ -15,8 +15,8 @@ from memory_harness.views.report import write
 def report(output: Path | None) -> None:
     """Write one HTML page of what the harness knows and did.
 
-    It shows context over time, the bundle, decisions, checkpoints and guards, and needs no
-    network. By default it goes to .agent-memory/state/report.html.
+    It shows context over time, the journal, the bundle, decisions, checkpoints and guards, and
+    needs no network. By default it goes to .agent-memory/state/report.html.
 
     \b
     Example:

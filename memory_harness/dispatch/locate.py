@@ -41,15 +41,17 @@ def session_in(project: Project, event: Event) -> tuple[Session, bool]:
         if came_from and (there := Session.load(Store(came_from), event.session)):
             session.came_from(there)
             gauge.refresh_window(project, event.host, session.conversation)
-            _leave(came_from, event.session)
+            _leave(came_from, project, event.session)
     return session, known is None
 
 
-def _leave(root: str, session_id: str) -> None:
+def _leave(root: str, project: Project, session_id: str) -> None:
     """The work stays behind, for that checkout's next bundle or for the session's return."""
     from memory_harness.checkpoints import cut_off
+    from memory_harness.journal import carry
 
     try:
+        carry.follow(Store(root), project, session_id)
         cut_off.close_absent(Project(root), session_id, "moved")
     except Fault:
         pass  # The next session there works it out instead.

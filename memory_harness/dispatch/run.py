@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from memory_harness.events import Event
 
 
+# These change no session, and so wait for no lock.
+ONLY_LOOK = ("statusline", "journal", "subagent-start")
 # These must be answered even while nothing can be saved.
 _NEED_NO_STATE = ("session-start", "pre-tool")
 
@@ -41,7 +43,7 @@ def _handle(name: str, *facts: object) -> Reply:
 
 
 def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
-    if event.kind == "statusline":
+    if event.kind in ONLY_LOOK:
         return _handle(event.kind, event, project, Session.load(project.store, event.session))
     problems += [f"{wrong} The default is used until then." for wrong in project.config_problems]
     reply = None

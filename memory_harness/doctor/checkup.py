@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from memory_harness import hosts
+from memory_harness.dispatch.run import ONLY_LOOK
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.gates import request
@@ -87,7 +88,8 @@ def _firing(host: Installer) -> Diagnosis:
                 reply = rehearsal.fire(probe.command, probe.payload, folder, platform.home())
                 said += reply
                 state = Session.load(Store(str(folder)), session)
-                if state is None or state.last_event != probe.hook or probe.complaint in reply:
+                ran = probe.hook in ONLY_LOOK or (state and state.last_event == probe.hook)
+                if not ran or probe.complaint in reply:
                     raise Fault(reply or "it did not run")
             if _MARK not in said:
                 raise Fault("no hook gave the bundle")

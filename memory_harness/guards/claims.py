@@ -7,7 +7,8 @@ import time
 from memory_harness import messages
 from memory_harness.events import Finding
 from memory_harness.guards import PROSE
-from memory_harness.guards.readers import test_runs
+from memory_harness.text import shell
+from memory_harness.verification import test_runs
 from memory_harness.work import commands
 
 TYPE_CHECKING = False
@@ -23,14 +24,14 @@ def after_step(project: Project, session: Session, event: Event) -> list[Finding
     """Only takes notes: when tests last ran, and whether anything was done afterwards."""
     notes, locations = session.guard_notes, project.locations
     for call in event.calls:
-        if test_runs.is_one(call.command, project.config.verify.command):
-            notes.tested(time.time(), failed=test_runs.failed(call))
+        if runner := test_runs.runner_in(call.command, project.config.verify.command):
+            notes.tested(time.time(), failed=test_runs.outcome(call, runner) == "failed")
         elif not (notes.tested_at and commands.may_change_files(call)):
             continue
         elif call.kind == "edit":
             if locations.work_among(locations.inside(call.paths)):
                 notes.acted(since=session.seen)  # It may share the run's step.
-        elif not commands.only_keeps_history(call.command):
+        elif call.kind == "external" or commands.may_change_code(shell.commands(call.command)):
             notes.acted(since=notes.tested_at)
     return []
 

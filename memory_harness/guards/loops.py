@@ -52,4 +52,5 @@ def _unless_polling(project: Project, call: Call, signature: str) -> list[Findin
     if re.search(_POLLING, subject.replace(project.root, "")) or messages.TAG in call.result:
         return []
     words = messages.loop(display.clip(Progress(project).next, 300))
-    return [Finding("loop", f"{display.clip(call.request, 100)} {signature}", words)]
+    named = display.clip(call.request, 100) if project.config.bundle.requests else call.kind
+    return [Finding("loop", f"{named} {signature}", words)]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Event
+from memory_harness.events import Event, Heard
 from memory_harness.system import files, platform
 from memory_harness.text import fastjson, jsonc
-from memory_harness.text.fastjson import text
+from memory_harness.text.fastjson import table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,26 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     return event
 
 
+def without_blocks(prompt: str, tags: tuple[str, ...]) -> str:
+    """Less the blocks that a host puts before or after a prompt. Within it, a tag is quoted."""
+    before, prompt = None, prompt.strip()
+    while prompt != before:
+        before = prompt
+        for tag in tags:
+            if prompt.startswith((f"<{tag}>", f"<{tag} ")) and f"</{tag}>" in prompt:
+                prompt = prompt.partition(f"</{tag}>")[2].strip()
+            elif prompt.endswith(f"</{tag}>") and f"\n<{tag}>" in prompt:
+                prompt = prompt.rpartition(f"\n<{tag}>")[0].strip()
+    return prompt
+
+
+def todo_list(items: object, key: str) -> list[Heard]:
+    """A whole list of items with a status, each with its words under `key`."""
+    waiting = (i for i in tables(items) if i.get("status") not in ("completed", "cancelled"))
+    lines = (" ".join(text(item.get(key)).split()) for item in waiting)
+    return [Heard("todos", "\n".join(lines))] if isinstance(items, list) else []
+
+
 def usable_path(value: object) -> str:
     path = text(value)
     try:
@@ -50,6 +70,12 @@ def flatten(value: object, depth: int = 0) -> str:
     if isinstance(value, list) and depth < 6:
         return "\n".join(flatten(item, depth + 1) for item in value)
     return text(value)
+
+
+def as_object(result: object) -> dict[str, Any]:
+    """The JSON object in a tool's result, which may have come as text, or wrapped in some."""
+    inside = "".join(text(result).partition("{")[1:])
+    return table(result) or fastjson.load_object(inside.encode("utf-8", "replace")) or {}
 
 
 def request_of(name: str, given: dict[str, Any]) -> str:

@@ -19,9 +19,15 @@ MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
 
 # Each only reads, or adds to the memory. None runs another command or loosens a gate.
 HARMLESS = (
-    *("boot", "status", "config", "recall", "drill", "skill list"),
+    *("boot", "status", "config", "recall", "journal", "drill", "skill list"),
     *("checkpoint", "decide", "remember", "task"),
 )
+
+# What each hook brings that the first release did not install.
+ADDS = {
+    "journal": "a second hook at session start, so that the journal takes no room from the files",
+    "subagent-start": "the rules and your standing instructions for subagents",
+}
 
 
 def command(hook: str, host: str) -> str:

@@ -10,7 +10,8 @@ from pathlib import Path
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import HARMLESS, MARK, REPAIR, Condition, Plan, Probe, command
-from memory_harness.hosts.json_settings import Additions, SettingsFile
+from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
+from memory_harness.system import platform
 
 
 class JsonInstaller(ABC):
@@ -137,7 +138,14 @@ class JsonInstaller(ABC):
 
 def _completeness(file: SettingsFile) -> list[Condition]:
     missing, found = file.missing(), []
-    for level in dict.fromkeys(entry.if_missing for entry in missing):
-        events = ", ".join(entry.event for entry in missing if entry.if_missing == level)
-        found.append(Condition(level, f"{file.path} lacks {events}", REPAIR))
+    if events := ", ".join(entry.event for entry in missing if not entry.adds):
+        found.append(Condition("fault", f"{file.path} lacks {events}", REPAIR))
+    for entry in file.additions.entries:
+        if entry.adds and (entry in missing or not _is_placed(entry)):
+            detail = f"{file.path} is from an earlier install. Reinstalling adds {entry.adds}"
+            found.append(Condition("warning", detail, REPAIR))
     return found or [Condition("ok", f"{len(file.additions.entries)} hooks in {file.path}")]
+
+
+def _is_placed(entry: Entry) -> bool:
+    return platform.is_program(platform.data(f"hooks/{entry.hook}"))

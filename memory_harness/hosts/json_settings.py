@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.installer import MARK, Level, command
+from memory_harness.hosts.installer import MARK, command
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import table
 from memory_harness.text.jsonedit import Document, Place
@@ -28,7 +28,7 @@ class Entry:
     hook: str
     options: Mapping[str, Any]
     matcher: str = ""
-    if_missing: Level = "fault"
+    adds: str = ""  # For a hook that an install can do without: what it brings.
 
 
 @dataclass(frozen=True)

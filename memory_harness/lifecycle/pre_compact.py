@@ -8,6 +8,7 @@ from memory_harness import messages
 from memory_harness.checkpoints import records
 from memory_harness.events import Reply
 from memory_harness.gates import compaction
+from memory_harness.journal import record
 from memory_harness.session import gauge
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     if event.subagent:
         records.snapshot_or_tell(project, session, work, "a subagent's compaction", reply)
         return reply
+    record.heard(project, session, event, reply)
     gauge.read(project, event, session.conversation)
     estimate = None if manual else _estimate(session)
     if estimate is not None and not session.conversation.cycle.deferrals:

@@ -7,9 +7,9 @@ from memory_harness.checkpoints import cut_off, records, request, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import frozen, protected, table, undo
+from memory_harness.journal import record
 from memory_harness.recall import offer
 from memory_harness.session import gauge
-from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,15 +20,13 @@ if TYPE_CHECKING:
     from memory_harness.work.work import Work
 
 
-_REQUEST_CHARACTERS = 400
-
-
 def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
     reply, conversation = Reply(), session.conversation
     if event.subagent:
         return reply
     # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
     human = event.human and messages.BEFORE_STOP not in event.prompt
+    record.heard(project, session, event, reply)
     if gauge.read(project, event, conversation, len(event.prompt)):
         records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
     gauge.refresh_window(project, event.host, conversation)  # Settings can change between turns.
@@ -46,7 +44,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
 
         given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
-        session.bundle_given(found_stale=given.found_stale)
+        session.bundle_given(given.parts, found_stale=given.found_stale)
     # A fork starts full, but only its first step says how large the window is.
     if conversation.model and (
         asking := request.consider(project, session, tracker, len(event.prompt), reply)
@@ -61,8 +59,6 @@ def _begin_turn(project: Project, session: Session, work: Work, prompt: str, rep
     reply.report(protected.changes(project, session.guard_notes, work))
     work.turn_began(frozen.ignored_contents(project, work))
     session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
-    if project.config.bundle.requests:
-        session.conversation.asked_for(display.printable(display.clip(prompt, _REQUEST_CHARACTERS)))
 
 
 def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off, records
 from memory_harness.events import Reply
+from memory_harness.journal import record
 from memory_harness.project import expiry
 from memory_harness.session import gauge, trail
 
@@ -19,6 +20,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     reply = Reply()
     if event.subagent:
         return reply
+    record.heard(project, session, event, reply)
     gauge.read(project, event, session.conversation)
     cut_off.account(project, session, tracker, reply)
     session.end(event.source[:40] or "other")

@@ -8,6 +8,7 @@ from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import protected
+from memory_harness.journal import carry, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress import Progress
 from memory_harness.project import expiry
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
     reply, conversation = Reply(), session.conversation
     if not event.subagent:
+        record.heard(project, session, event, reply)
         gauge.read(project, event, conversation)  # After a compaction, moves past the old rows.
         if event.source == "compact":
             conversation.compacted()
@@ -36,13 +38,14 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
             _offer_command(event.host, session, reply)
             _settle_others(project, session, cleared=event.source == "clear")
             _take_baseline(project, session, tracker, reply)
+            record.append(project, session.id, carry.inherited(project, event, tracker), reply)
         conversation.cycle.resumed_with(event.tokens)
     if not event.host.bundle_at_start:
         conversation.owe_bundle(event.source or "startup")
         return reply
     given = bundle.give(project, event, session, tracker.refresh(), event.source, reply)
     if not event.subagent:
-        session.bundle_given(found_stale=given.found_stale)
+        session.bundle_given(given.parts, found_stale=given.found_stale)
     return reply
 
 

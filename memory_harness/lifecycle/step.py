@@ -1,4 +1,4 @@
-"""After each step. A quiet one only takes notes, and runs no git."""
+"""After each step. A quiet one only takes notes, and does not look at the tree."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from memory_harness import messages
 from memory_harness.checkpoints import records, request, sealing
 from memory_harness.events import Reply
 from memory_harness.guards import protected, table
+from memory_harness.journal import record
 from memory_harness.session import gauge
+from memory_harness.verification import seen
 from memory_harness.work import commands
 
 TYPE_CHECKING = False
@@ -25,6 +27,9 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
     turn.stepped(edits, shell=bool(lines), revisions=revisions)
 
+    record.heard(project, session, event, reply)
+    if any(lines):
+        seen.record(project, event.calls, tracker)
     means = sealing.means_of(locations.progress(), edits, lines)
     sealing.seal_if_rewritten(project, session, tracker, means, reply)
     reply.point_out(table.after_checkpoint(project, session))
@@ -35,6 +40,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         return reply
 
     conversation = session.conversation
+    turn.background_seen(running=False)  # Only a stop says whether one still is.
     conversation.stepped(event.calls)
     added = sum(len(call.request) + len(call.result) for call in event.calls)
     if gauge.read(project, event, conversation, added):
@@ -45,7 +51,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
 
         given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
-        session.bundle_given(found_stale=given.found_stale)
+        session.bundle_given(given.parts, found_stale=given.found_stale)
 
     cycle, unsent = conversation.cycle, conversation.last_result_characters
     if cycle.moved_enough_to_log():

@@ -8,6 +8,7 @@ from memory_harness.events import Reply
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
 from memory_harness.guards import Ending, frozen, protected, table
+from memory_harness.journal import record
 from memory_harness.session import gauge
 from memory_harness.session.turn import Turn
 from memory_harness.verification import evidence
@@ -25,11 +26,12 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     reply, turn = Reply(), session.turn
     if event.subagent:
         return reply
+    record.heard(project, session, event, reply)
     work = tracker.refresh()
     if gauge.read(project, event, session.conversation, len(event.message)):
         records.snapshot_or_tell(project, session, work, records.NOTICED, reply)
     reply.report(protected.changes(project, session.guard_notes, work))
-    turn.stopping(awaits_agent=event.background_agent)
+    turn.background_seen(running=event.background_agent)
 
     facts = assess(project, session, work, event.message, event.cwd)
     verdict = gate.judge(facts)
@@ -44,6 +46,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         _tell_user(project, work, facts, verdict.kind == "release", reply)
         if verdict.kind == "release":
             records.snapshot_or_tell(project, session, work, "stop gate released", reply)
+        record.turn_ended(project, session, event.message, reply)
         if turn.awaits_agent:
             turn.suspend()
         else:

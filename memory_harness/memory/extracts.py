@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from memory_harness.errors import Fault
 from memory_harness.memory import superseded
-from memory_harness.memory.progress import MOST_CHARACTERS
+from memory_harness.memory.progress import MOST_CHARACTERS, Progress
+from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,3 +91,20 @@ def active_decisions(project: Project) -> Extract:
         return _active_decisions(content, name, superseded.ids(project))
 
     return _extracts(project, "decisions", [project.locations.decisions()], cut)[0]
+
+
+def constraints(project: Project) -> list[str]:
+    """Those in the progress file, then those of the decisions in force, newest first."""
+
+    def collect() -> list[str]:
+        from memory_harness.memory import entries
+
+        try:
+            found = [d for d in entries.all_decisions(project) if not d.superseded]
+        except Fault:
+            return []  # The bundle reports it.
+        said = (decision.field("constraints") for decision in reversed(found))
+        return [display.clip(constraint, 300) for constraint in said if constraint][:100]
+
+    decided = project.store.cached("constraints", project.locations.decision_files(), collect)
+    return [line.lstrip("-* ") for line in Progress(project).constraints.splitlines()] + decided

@@ -26,6 +26,7 @@ _ROLES = {
         r"block(?:ers?|ed|ing)\b|(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
         r"|阻塞|阻碍|风险|風險|未解决|待解决|블로커|차단|課題|bloque"
     ),
+    "constraints": r"constraints?\b|约束|約束|제약|制約",
     "done": r"done\b|completed?\b|(?:current )?state\b|已完成|完成|완료",
 }
 _ROLE = re.compile(
@@ -34,6 +35,7 @@ _ROLE = re.compile(
 _EXACT = re.compile(
     r"[\W\d_]*(?:(?:current |project )?(?:goals?|objectives?|task|state)|done|completed?"
     r"|next(?: steps?| actions?| up| focus| tasks?)?|up next|what.?s next|blockers?|blocked"
+    r"|constraints?|约束"
     r"|(?:当前|项目)?目[标標]|下一步(?:计划|工作)?|阻塞项?|已完成|목표|다음 (?:단계|작업))"
     r"[\W_]*(?:[/(（:：].*)?"
 )
@@ -144,7 +146,7 @@ class Outline:
         if self.direction > 0:
             groups.reverse()
         standing = [group for group in groups if not group.key]
-        if role != "blockers":
+        if role not in ("blockers", "constraints"):
             standing = [group for group in standing if group.exact] or standing
         if len(standing) > 2:
             standing = [standing[-1], standing[0]]  # An undated log may run either way.

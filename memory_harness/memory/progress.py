@@ -40,6 +40,7 @@ class Progress:
         self.goal: str = known["goal"]
         self.next: str = known["next"]
         self.blockers: str = known["blockers"]
+        self.constraints: str = known["constraints"]
         self.uncommitted: list[str] = known["uncommitted"]
         self.essentials: list[list[tuple[int, str]]] = known["essentials"]
         self.rest: list[tuple[int, str]] = known["rest"]
@@ -58,8 +59,8 @@ def _summarise(file: File) -> dict[str, Any]:
         content, problem = "", str(fault)
     outline, problem = Outline(content), problem or decoding.conflict(content, file.name)
     next_step, next_units = outline.next_step()
-    goal, blockers = outline.live("goal"), outline.live("blockers")
-    essentials = [next_units, *(interleave([g.units for g in role]) for role in (goal, blockers))]
+    roles = goal, blockers, rules = [outline.live(r) for r in ("goal", "blockers", "constraints")]
+    essentials = [next_units, *(interleave([g.units for g in role]) for role in roles)]
     said = "\n".join(unit.text for unit in outline.units).lower()
     substance = "".join(re.sub(_STAMP_LINE, "", re.sub(_DATES, "", said)).split())
     return {
@@ -68,6 +69,7 @@ def _summarise(file: File) -> dict[str, Any]:
         "goal": goal[0].text[:_ESSENTIAL_CHARACTERS] if goal else "",
         "next": next_step[:_ESSENTIAL_CHARACTERS],
         "blockers": "\n".join(group.text for group in blockers)[:_ESSENTIAL_CHARACTERS],
+        "constraints": "\n".join(group.text for group in rules)[:_ESSENTIAL_CHARACTERS],
         "uncommitted": uncommitted_entries(content),
         "essentials": [markdown.numbered(units, _ESSENTIAL_CHARACTERS) for units in essentials],
         "rest": markdown.numbered(outline.newest_first(), MOST_CHARACTERS),

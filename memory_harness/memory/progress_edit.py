@@ -9,7 +9,13 @@ from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 from memory_harness.memory.outline import Group, Outline
 
-HEADINGS = {"goal": "Goal", "done": "State", "blockers": "Blockers", "next": "Next step"}
+HEADINGS = {
+    "goal": "Goal",
+    "done": "State",
+    "constraints": "Constraints",
+    "blockers": "Blockers",
+    "next": "Next step",
+}
 _NOTHING = ("none", "无", "")
 
 
@@ -23,7 +29,7 @@ def _as_text(value: str) -> str:
 
 
 def update(content: str, role: str, values: list[str]) -> str:
-    """Replace the goal or next step, or add to the state or blockers ("none" clears those)."""
+    """Replace the goal or next step, or add to another section. "none" clears the blockers."""
     replaces = role in ("goal", "next")
     new = [_as_text(value) if replaces else f"- {_as_text(value)}" for value in values]
     if role == "blockers" and values[0].strip().lower() in _NOTHING:
@@ -34,7 +40,9 @@ def update(content: str, role: str, values: list[str]) -> str:
     group = next((g for g in groups if g.exact and not g.key and g.head.kind != "row"), None)
     if group:
         _change(lines, group, new, replaces or group.text.lower().strip("-.。 ") in _NOTHING)
-    elif role != "goal" and any(group.key[:1].isdigit() for group in outline.live("next")):
+    elif role not in ("goal", "constraints") and any(
+        group.key[:1].isdigit() for group in outline.live("next")
+    ):
         _log(lines, outline, f"- {HEADINGS[role]}: {_joined(new)}")
     else:
         lines += ["", f"## {HEADINGS[role]}", "", *new]

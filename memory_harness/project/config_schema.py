@@ -54,7 +54,7 @@ class Bundle(Table):
     include: list[ProjectPath] = []
     """More memory files to put in the bundle, after the boot files."""
     requests: bool = True
-    """Keep the user's first and latest request under state/, and repeat them after compaction."""
+    """Keep the journal: the user's words, plans, todos and last answers, under state/."""
 
 
 class Gauge(Table):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 KEPT_SESSIONS = 100
 KEPT_SECONDS = 30 * 86400
+QUOTE_JOURNALS = ("index.sqlite", "index.sqlite-journal", "report.html")
 _ALWAYS_KEPT = 10
 _ABANDONED_SECONDS = 3600
 
@@ -23,6 +24,8 @@ def expired(store: Store) -> list[str]:
     fresh = (name.partition(".")[0] for moment, name in entries if moment > now - KEPT_SECONDS)
     kept = set(list(dict.fromkeys(fresh))[:KEPT_SESSIONS]) | {""}
     found += [f"sessions/{name}" for _, name in entries if name.partition(".")[0] not in kept]
+    if any(name.endswith(".journal.jsonl") for name in found):  # These may quote it.
+        found += [name for name in QUOTE_JOURNALS if files.stamp(store.path(name))]
     for kind in ("-checkpoint.json", "-snapshot.json"):
         records = [
             (m, n) for m, n in files.newest_first(store.path("checkpoints/")) if n.endswith(kind)

@@ -93,6 +93,11 @@ class Store:
         except Fault:
             return []
 
+    def everything(self) -> list[str]:
+        """The name of every file, at any depth."""
+        top = os.path.dirname(self.path("any"))
+        return [f"{at}/{name}"[len(top) + 1 :] for at, _, names in os.walk(top) for name in names]
+
     def read_bytes(self, name: str) -> bytes | None:
         try:
             return files.read(self.path(name), follow=False)
@@ -104,17 +109,19 @@ class Store:
         value = fastjson.load_object(self.read_bytes(name) or b"")
         return value if value and value.get("version") == VERSION else {}
 
-    def write_bytes(self, name: str, data: bytes, *, durable: bool = False) -> None:
+    def write_bytes(
+        self, name: str, data: bytes, *, mode: int | None = None, durable: bool = False
+    ) -> None:
         with _Writing():
-            files.replace(self.writable(name), data, durable=durable)
+            files.replace(self.writable(name), data, mode=mode, durable=durable)
 
     def write(self, name: str, value: dict[str, Any]) -> None:
         self.write_bytes(name, (fastjson.dumps({"version": VERSION, **value}) + "\n").encode())
 
-    def append(self, name: str, line: str) -> int:
+    def append(self, name: str, line: str, *, mode: int = 0o644) -> int:
         """Returns the size that the file had."""
         with _Writing():
-            return files.append_line(self.writable(name), line.encode())
+            return files.append_line(self.writable(name), line.encode(), mode=mode)
 
     def rename(self, name: str, new_name: str) -> None:
         with _Writing():

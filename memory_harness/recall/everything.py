@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import formats, records
 from memory_harness.errors import Fault
+from memory_harness.journal import entries
+from memory_harness.journal.story import Story
 from memory_harness.memory import tasks
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
+from memory_harness.system import files
 from memory_harness.text import redact
 
 TYPE_CHECKING = False
@@ -28,7 +31,7 @@ def everything(project: Project, skills: list[str]) -> list[Source]:
     taken = {source.name for source in found}
     plain = {f.name: f for f in others if f.name not in taken and not f.name.endswith(".toml")}
     found += [sources.of_file(file, chunks.of_prose) for file in plain.values()]
-    return [*found, _checkpoints(project), *_commits(project)]
+    return [*found, _checkpoints(project), *_commits(project), *_journals(project)]
 
 
 def _tasks(project: Project) -> list[Source]:
@@ -79,3 +82,23 @@ def _commits(project: Project) -> list[Source]:
         return [Source("/commits", str(repository.run("rev-parse", "-q", "--verify", "HEAD")), cut)]
     except Fault:
         return []
+
+
+def _journals(project: Project) -> list[Source]:
+    def source(session_id: str) -> Source:
+        name = entries.name_of(session_id)
+
+        def cut() -> Iterator[Chunk]:
+            found = entries.read(project.store, session_id)
+            lines = {entry.id: number for number, entry in enumerate(found, 1)}
+            said = [(words.entry, "the user") for words in Story(found).words]
+            said += [(e, f"the agent's {e.kind}") for e in found if e.kind in ("plan", "reply")]
+            for entry, who in (pair for pair in said if not pair[0].origin and pair[0].text):
+                question = f"{entry.about} " * (entry.kind == "answer")
+                for _, piece in chunks.pieces(entry.text):
+                    label = f"[journal {entry.time[:10]}, {who}] {question}"
+                    yield Chunk(f"{STATE}/{name}", lines[entry.id], label + piece)
+
+        return Source(f"/{name}", files.stamp(project.store.path(name)), cut)
+
+    return list(map(source, entries.session_ids(project.store) * project.config.bundle.requests))

@@ -47,17 +47,23 @@ def using(store: Store, action: Callable[[Index], T], seconds: float) -> T:
             if os.path.islink(leftover) or not os.path.isfile(leftover):
                 files.remove(leftover)
         try:
-            return at(path, action)
+            return _at_private(path, action)
         except sqlite3.Error:
             files.remove(path)
             files.remove(f"{path}-journal")
         try:
-            return at(path, action)
+            return _at_private(path, action)
         except sqlite3.Error as error:
             raise Fault(
                 f"The search index cannot be built ({error}). Check the free space, and that "
                 "Python's SQLite has FTS5."
             ) from None
+
+
+def _at_private(path: str, action: Callable[[Index], T]) -> T:
+    """It holds the journal's words. SQLite gives its own files the database's mode."""
+    files.keep_private(path)
+    return at(path, action)
 
 
 def at(path: str, action: Callable[[Index], T]) -> T:
@@ -157,8 +163,10 @@ class Index:
     def search(self, wanted: list[str], most: int, *, offered_only: bool = False) -> list[Hit]:
         if not wanted:
             return []
+        # A journal counts half: the question that led to a search would otherwise come first.
         query = f"""
-            SELECT id, path, line, text, offer, -bm25(words, 0.6, 1.0) AS score
+            SELECT id, path, line, text, offer,
+                -bm25(words, 0.6, 1.0) / (1 + (source GLOB '/sessions/*')) AS score
             FROM words JOIN chunks ON id = words.rowid
             WHERE words MATCH ? {"AND offer != ''" if offered_only else ""}
             ORDER BY score DESC, id DESC LIMIT ?"""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.events import Bookmark
 from memory_harness.project.record import Record
+from memory_harness.session.notes import JournalNotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,6 +96,9 @@ class Conversation(Record):
         self.compactions = 0
         self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.second_try_until = 0.0
+        self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
+        self.journal = JournalNotes()
+        # Stored by the first release, and read as the opening of the journal.
         self.first_request = ""
         self.latest_request = ""
 
@@ -155,8 +159,10 @@ class Conversation(Record):
         self.second_try_until = now + _SECOND_TRY_SECONDS
 
     def owe_bundle(self, occasion: str) -> None:
-        self.owed_bundle = occasion
+        self.owed_bundle = occasion if occasion != "resume" else self.owed_bundle or occasion
 
-    def asked_for(self, request: str) -> None:
-        self.latest_request = request
-        self.first_request = self.first_request or request
+    def bundle_given(self, parts: dict[str, str]) -> None:
+        self.owed_bundle, self.given = "", parts
+
+    def requests_forgotten(self) -> None:
+        self.first_request = self.latest_request = ""

@@ -1,4 +1,4 @@
-"""What `checkpoints/` and `guards/` remember of a session."""
+"""What `checkpoints/`, `guards/` and `journal/` remember of a session."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _GOAL_LENGTH = 300
 _REMEMBERED_FINDINGS = 300
 _REMEMBERED_CALLS = 10
+_REMEMBERED_FAILURES = 50
 
 
 class Coverage(Record):
@@ -96,3 +97,44 @@ class GuardNotes(Record):
     def acted(self, since: float) -> None:
         """Something may have changed code, at any time from `since` on."""
         self.tested_at, self.acted_since_test = min(self.tested_at, since), True
+
+
+class JournalNotes(Record):
+    """What lets a hook add to the journal without reading it. It holds no words."""
+
+    def __init__(self) -> None:
+        self.turn_id = ""
+        self.has_queued = False  # A prompt typed in mid-turn that the model has yet to be given.
+        self.scheduled: list[str] = []
+        self.failing: list[str] = []
+        self.prompts: list[str] = []  # The last two.
+
+    def in_turn(self, turn_id: str) -> None:
+        self.turn_id = turn_id
+
+    def prompt_kept(self, prompt: str) -> None:
+        self.prompts = [*self.prompts[-1:], files.digest(prompt)]
+
+    def last_prompt_disowned_by(self, opened_by: str) -> bool:
+        """Whether the turn turns out to belong to the prompt before the last."""
+        key = files.digest(opened_by)
+        disowned = self.prompts[:-1] == [key] != self.prompts[-1:]
+        self.prompts = [key] if disowned else self.prompts
+        return disowned
+
+    def queue_seen(self, *, waiting: bool) -> None:
+        self.has_queued = waiting
+
+    def schedule_seen(self, prompts: list[str]) -> None:
+        self.scheduled = [files.digest(prompt.strip()) for prompt in prompts[:100]]
+
+    def is_scheduled(self, prompt: str) -> bool:
+        return files.digest(prompt.strip()) in self.scheduled
+
+    def command_ended(self, command: str, *, failed: bool) -> bool:
+        """Returns whether it had failed before."""
+        key = files.digest(command)
+        others = [known for known in self.failing if known != key]
+        had_failed = len(others) < len(self.failing)
+        self.failing = (others + [key] * failed)[-_REMEMBERED_FAILURES:]
+        return had_failed

@@ -88,8 +88,8 @@ class Session(Record):
     def command_found(self, *, on_path: bool) -> None:
         self.lacks_command = not on_path
 
-    def bundle_given(self, *, found_stale: bool) -> None:
-        self.conversation.owe_bundle("")
+    def bundle_given(self, parts: dict[str, str], *, found_stale: bool) -> None:
+        self.conversation.bundle_given(parts)
         self.coverage.others_work_seen(stale=found_stale)
 
     def hold(self, notice: str) -> None:

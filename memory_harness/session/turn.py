@@ -59,8 +59,8 @@ class Turn(Record):
     def examined(self) -> None:
         self.edits, self.revisions, self.unexamined = [], [], False
 
-    def stopping(self, *, awaits_agent: bool) -> None:
-        self.awaits_agent = awaits_agent
+    def background_seen(self, *, running: bool) -> None:
+        self.awaits_agent = running
 
     def refused(self) -> None:
         self.refusals += 1

@@ -147,6 +147,6 @@ def _import_ledger(project: Project, name: str) -> str | None:
     target = aside if progress.digest or progress.problem else progress.file
     content = target.read(masked=False)
     for role in progress_edit.HEADINGS:
-        content = progress_edit.update(content, role, parts[role]) if parts[role] else content
+        content = progress_edit.update(content, role, parts[role]) if parts.get(role) else content
     target.write(content)
     return target.name

@@ -90,7 +90,7 @@ class Replay:
 
         start = self.client.start()
         yield beat("A session starts, and gets the bundle", start, "Write apply_discount")
-        self.client.prompt("Add discount codes to the cart.")
+        self.client.prompt("Add discount codes to the cart. Codes are never case-sensitive.")
         for tokens in (25_000, 50_000, 75_000):
             self.write("discount.py", f"RATE = {tokens}\n", tokens)
         yield beat("The agent works, at 50% of context", self.write("discount.py", "", 100_000), "")
@@ -107,8 +107,11 @@ class Replay:
         allowed = self.client.compact()
         yield beat("/compact now passes, with a word for the summariser", allowed, "rejected")
         after = self.client.start(compacted=True)
-        newest = after[after.find(f"=== {self.progress.name}") :]
+        files, opening, journal = after.partition("Memory Harness journal")
+        newest = files[files.find(f"=== {self.progress.name}") :].rstrip()
         yield beat("The bundle comes back, up to date (shown in part)", newest, "expired codes")
+        rule = "never case-sensitive"
+        yield beat("So does your rule, which the agent never wrote down", opening + journal, rule)
         self.client.prompt("Continue.")
         frozen = self.write("migrations/001.sql", "", 18_000)
         yield beat("The agent edits a frozen path", frozen, "is frozen")
@@ -118,10 +121,12 @@ class Replay:
         self.write("test_discount.py", "def test_expired(): ...\n", 33_000)
         yield beat(
             "It takes that back, adds a file and tries to stop",
-            self.client.stop(),
+            self.client.stop("Done."),
             "before you stop",
         )
         self.checkpoint("Expired codes are tested.", "Show the discount at checkout.", 38_000)
         self.commit()
-        yield beat("It checkpoints, commits and stops", self.client.stop(), "")
+        yield beat(
+            "It checkpoints, commits and stops", self.client.stop("Expired codes are tested."), ""
+        )
         self.client.end()

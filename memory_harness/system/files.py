@@ -9,6 +9,7 @@ from _blake2 import blake2b
 from memory_harness.errors import Fault
 from memory_harness.system import platform
 
+OWNER_ONLY = 0o600
 MAX_BYTES = 16 * 1024 * 1024
 
 
@@ -85,6 +86,13 @@ def rewrite(path: str, data: bytes) -> None:
     target = os.path.realpath(path)
     mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
     replace(target, data, mode=mode, durable=True)
+
+
+def keep_private(path: str) -> None:
+    """Have a file there that only its owner can read."""
+    os.close(platform.open_regular(path, "write", permissions=OWNER_ONLY))
+    if stat.S_IMODE(os.stat(path).st_mode) != OWNER_ONLY:
+        os.chmod(path, OWNER_ONLY)
 
 
 def remove(path: str) -> None:

@@ -6,6 +6,13 @@ import time
 
 from memory_harness.text.redact import redact
 
+_HOSTS_TAGS = tuple(
+    """system-reminder system> hook_context hook_prompt task-notification teammate-message
+    agent-message cross-session-message local-command- command-name command-message bash-stdout
+    user-prompt-submit-hook function_results state_snapshot session_context environment_context
+    user_instructions subagent_notification untrusted_context pasted_content""".split()
+)
+
 
 def printable(content: str) -> str:
     """Without control characters, which a terminal would obey, or lone surrogates."""
@@ -15,10 +22,9 @@ def printable(content: str) -> str:
 
 def inert(content: str) -> str:
     """Printable, and unable to close or forge the tags in which hosts wrap their own words."""
-    content = printable(content)
-    for tag in ("system-reminder", "hook_context", "hook_prompt", "task-notification"):
-        content = content.replace(f"<{tag}", f"({tag}").replace(f"</{tag}", f"(/{tag}")
-    return content
+    first, *rest = printable(content).split("<")
+    is_theirs = (part[:40].lstrip("/ \t").lower().startswith(_HOSTS_TAGS) for part in rest)
+    return first + "".join("<("[bad] + part for bad, part in zip(is_theirs, rest, strict=True))
 
 
 def clip(content: str, length: int) -> str:
@@ -49,3 +55,10 @@ def age(moment: float) -> str:
             number = int(seconds // length)
             return f"{number} {unit}{'s' * (number > 1)} ago"
     return "just now"
+
+
+def ageless(line: str) -> str:
+    """Without what `age` wrote in it."""
+    words = line.replace("just now", "0 minutes ago").split(" ")
+    agos = {at for at, word in enumerate(words) if word.rstrip(".,;") == "ago"}
+    return " ".join(word for at, word in enumerate(words) if not agos & {at + 1, at + 2})

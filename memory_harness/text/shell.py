@@ -18,6 +18,7 @@ class Command:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.writes = False  # Its output is sent to a file.
+        self.then = ""  # The operator after it, such as `&&` or `|`.
 
     @property
     def program(self) -> str:
@@ -29,8 +30,9 @@ _read: dict[str, list[Command]] = {}
 
 def commands(line: str) -> list[Command]:
     """All that the line runs, in substitutions and `sh -c` too. Heredocs and comments are not."""
-    if line not in _read:  # Several guards ask about the same line.
+    if len(_read) > 20:
         _read.clear()
+    if line not in _read:  # Several guards ask about the same line.
         _read[line] = _Scanner(line[:_LONGEST], 0).all()
     return _read[line]
 
@@ -61,11 +63,13 @@ class _Scanner:
                 self._skip_to("\n")
             elif character in "<>" or text.startswith("&>", self.at):
                 self._redirection(command, closer)
-            elif text.startswith("((", self.at):
+            elif text.startswith("((", self.at) and text.startswith("))", text.find(")", self.at)):
                 self._skip_to("))")
                 self.at += 2
             elif character in "\n;&|()" or character == closer:
-                self.at += 1
+                doubled = character in "&|" and text.startswith(character * 2, self.at)
+                self.at += 1 + doubled
+                command.then = character * (1 + doubled)
                 self._finish(command)
                 command = Command()
                 if character == closer:
@@ -97,7 +101,7 @@ class _Scanner:
                 and words[at - 2].rpartition("/")[2] in _SHELLS
             ):
                 self.found += _Scanner(words[at], self.depth + 1).all()
-                command.words = []
+                command.words = words[: at - 2]
                 break
         self.found += [command] if command.words or command.writes else []
 
@@ -147,6 +151,12 @@ class _Scanner:
                 in_quotes = not in_quotes
             elif character == "'" and not in_quotes:
                 parts.append(self._skip_to("'"))
+                self.at += 1
+            elif text.startswith("$'", self.at - 1) and not in_quotes:
+                start = self.at = self.at + 1
+                while self.at < len(text) and text[self.at] != "'":
+                    self.at += 1 + (text[self.at] == "\\")
+                parts.append(text[start : self.at])
                 self.at += 1
             elif text.startswith("$((", self.at - 1):
                 parts.append("$" + self._skip_to("))") + "))")

@@ -24,7 +24,7 @@ def changed_after(project: Project, paths: list[str], moment: float) -> bool:
 
 
 def green_run(project: Project, work: Work) -> CheckRun | None:
-    run = CheckRun.latest(project.store)
+    run = CheckRun.verified(project.store)
     if run is None or run.exit_code:
         return None
     changed = run.code_changed(project, work.tree)

@@ -1,4 +1,4 @@
-"""Recorded runs of a project's check, and what they still prove."""
+"""Recorded runs of a project's tests, and what they still prove."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 KEPT = 20
 TIMED_OUT = 124
+SEEN = "test-run.json"
 
 
 class CheckRun(Record):
@@ -33,13 +34,26 @@ class CheckRun(Record):
         self.timed_out = False
         self.log = ""
         self.fingerprint = ""
+        self.overtaken = False
         self.tree = Tree()
 
     @staticmethod
-    def latest(store: Store) -> CheckRun | None:
+    def verified(store: Store) -> CheckRun | None:
+        """The latest run that the harness made itself."""
         names = [name for name in store.names("runs") if name.endswith(".json")]
         stored = store.read(f"runs/{names[-1]}") if names else {}
         return CheckRun().restore(stored) if stored else None
+
+    @staticmethod
+    def latest(store: Store) -> CheckRun | None:
+        """The same, or the last test run that a hook saw if that is newer."""
+        run, seen = CheckRun.verified(store), store.read(SEEN)
+        other = CheckRun().restore(seen)
+        return other if seen and not (run and run.epoch >= other.epoch) else run
+
+    def seen(self, exit_code: int, tree: Tree, *, overtaken: bool) -> None:
+        """The agent ran it. `overtaken`: files may have changed again before the tree was seen."""
+        self.exit_code, self.tree, self.overtaken = exit_code, tree, overtaken
 
     def began(self, command: str, now: float) -> None:
         self.command, self.epoch, self.time = redact.redact(command), now, display.timestamp(now)
@@ -63,6 +77,8 @@ class CheckRun(Record):
 
     def code_changed(self, project: Project, now: Tree) -> bool | None:
         """None if git cannot tell. Committing the code that was checked is no change."""
+        if self.overtaken:
+            return True
         if project.repository is None or not (self.tree.time and now.time):
             return None
         try:
@@ -78,7 +94,7 @@ class CheckRun(Record):
 
     def describe(self, project: Project, now: Tree) -> str:
         failure = "timed out" if self.timed_out else f"failed (exit {self.exit_code})"
-        result = f"{failure}, log in {self.log}," if self.exit_code else "passed"
+        result = failure + f", log in {self.log}," * bool(self.log) if self.exit_code else "passed"
         since = {True: "; code has changed since", False: "; code is unchanged since", None: ""}
         changed = since[self.code_changed(project, now)]
         return f"`{display.clip(self.command, 120)}` {result} {display.age(self.epoch)}{changed}."

@@ -10,12 +10,14 @@ _SHORTEST_TIMED = 120  # Log times are in whole seconds, too coarse for a shorte
 
 # Each has a shape of its own as well as a colour.
 MARKS = {
+    "said": ("You spoke", "M0 6 6-5H-6Z"),
     "request": ("Checkpoint requested", "M0-6 6 5H-6Z"),
     "checkpoint": ("Checkpoint", "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0"),
     "compaction": ("Compaction", "M-5-5H5V5H-5Z"),
     "refusal": ("Refusal", "M0-7 7 0 0 7-7 0Z"),
 }
 _KINDS = {
+    "said": "said",
     "request": "request",
     "checkpoint": "checkpoint",
     "compacted": "compaction",

@@ -7,8 +7,12 @@ import re
 from pydantic import BaseModel
 
 from memory_harness.bundle import sections
-from memory_harness.bundle.bundle import Bundle
+from memory_harness.bundle.bundle import preview
+from memory_harness.journal import carry, listing, sentences
+from memory_harness.journal.story import Story
 from memory_harness.memory.outline import Outline
+from memory_harness.project.locations import FREEZE
+from memory_harness.project.project import Project
 from memory_harness.text import display
 
 _TEST_STATE = re.compile(
@@ -25,7 +29,17 @@ class Answer(BaseModel):
     fix: str
 
 
-def answers(bundle: Bundle, progress_name: str, decisions_name: str) -> list[Answer]:
+def _unwritten_rule(project: Project) -> bool:
+    """Whether the user laid down a rule in the latest session, which a new one would not get."""
+    latest = listing.find(project.store, None) if project.config.bundle.requests else None
+    said = carry.standing(Story(listing.read(project.store, latest))) if latest else []
+    return any(sentence.is_firm for entry in said for sentence in sentences.cut(entry.text))
+
+
+def answers(project: Project) -> list[Answer]:
+    bundle, locations = preview(project), project.locations
+    progress_name, decisions_name = locations.progress().name, locations.decisions().name
+
     def lines_of(title: str) -> list[str]:
         section = next((s for s in bundle.sections if s.title.startswith(title)), None)
         return [line for _, line in sorted(section.kept.items())] if section else []
@@ -42,12 +56,19 @@ def answers(bundle: Bundle, progress_name: str, decisions_name: str) -> list[Ans
     verified = first(lines_of("=== Measured facts"), "^- Last verification: ")
     newest_first = written[::-1] if outline.direction > 0 else written
     decided = lines_of(sections.title(decisions_name))[::-1]
+    bound = [said("constraints"), first(written, r"(?i)^\W*constraints?\W*[:：]")]
+    bound += [line.partition("| Constraints: ")[2] for line in decided]
+    bound += [line for line in lines_of(sections.title(FREEZE)) if not line.startswith("#")]
+    constraints = "; ".join(dict.fromkeys(filter(None, bound)))
+    # A project may well have none, so their absence counts only against the user's own word.
+    constraints = constraints or ("" if _unwritten_rule(project) else "None is recorded.")
     found = [
         ("Goal", said("goal") or first(lines_of("=== Tasks"), "^Active"), "checkpoint --goal TEXT"),
         ("State of the tests", verified or first(newest_first, _TEST_STATE), "verify"),
         ("Key decision and why", first(decided, _REASON), "decide TITLE --why T --rejected T"),
         ("Blockers", said("blockers"), "checkpoint --blocker none"),
         ("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
+        ("Constraints", constraints, "checkpoint --constraint TEXT"),
     ]
     return [
         Answer(question=question, answer=display.clip(answer, 300), fix=f"memory-harness {fix}")

@@ -15,15 +15,19 @@ import jinja2
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
+from memory_harness.journal import listing
+from memory_harness.journal.entries import session_ids
 from memory_harness.memory import entries
 from memory_harness.project.project import Project
 from memory_harness.session import log_format
+from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.log_format import LogRow
 from memory_harness.session.session import Session, safe_id
 from memory_harness.system import files
+from memory_harness.system.files import OWNER_ONLY
 from memory_harness.text import display, redact
-from memory_harness.views import chart, status
+from memory_harness.views import chart, status, timeline
 
 _SESSIONS, _DECISIONS, _CHECKPOINTS, _EVENTS, _DIFF_LINES = 12, 300, 20, 200, 80
 
@@ -50,6 +54,16 @@ def _sessions(project: Project, log: list[LogRow]) -> _Newest:
         about = " · ".join(filter(None, (host, context.model, name[:8])))
         shown.append((about, chart.Chart(rows, context.threshold, context.trigger)))
     return _Newest(shown, len(measured))
+
+
+def _journals(project: Project) -> _Newest:
+    ids = set(session_ids(project.store)) if project.config.bundle.requests else ()
+    chosen = [session for session in sessions.recent(project.store) if session.id in ids]
+    shown = [
+        (f"{s.host} · {s.id[:8]}", timeline.moments(listing.read(project.store, s.id))[-_EVENTS:])
+        for s in chosen[:_SESSIONS]
+    ]
+    return _Newest(shown, len(ids))
 
 
 def _bundle_files(built: bundle.Bundle) -> list[tuple[str, str, str]]:
@@ -126,6 +140,7 @@ def page(project: Project) -> str:
         now=status.rows(status.gather(project)),
         sessions=_sessions(project, log),
         marks=chart.MARKS,
+        journals=_journals(project),
         decisions=_decisions(project),
         bundle=built.text,
         bundle_files=_bundle_files(built),
@@ -136,11 +151,12 @@ def page(project: Project) -> str:
 
 
 def write(project: Project, output: Path | None) -> Path:
-    """By default into state/. Returns where the page is."""
+    """Returns where the page is: by default in state/. It quotes the journal, so is private."""
     content = page(project).encode()
     if output:
+        output.touch(OWNER_ONLY)
         output.write_bytes(content)
     else:
         output = Path(project.store.writable("report.html"))
-        files.replace(str(output), content)
+        files.replace(str(output), content, mode=OWNER_ONLY)
     return output

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 _BRINGS_FILES = ("stash", "checkout", "restore", "cherry-pick", "merge", "reset")
-_READERS = frozenset("cat ls grep rg head tail find wc".split())
+_READERS = frozenset("cat ls grep rg head tail find wc cd echo true".split())
 _GIT_READERS = ("status", "diff", "log")
 
 
@@ -50,9 +50,6 @@ def may_change_files(call: Call) -> bool:
     return call.kind == "external" or (call.kind == "edit" and not call.failed)
 
 
-def only_keeps_history(line: str) -> bool:
-    """git renews the times of files whose content it only puts back."""
-    found = shell.commands(line)
-    return bool(found) and all(
-        c.program in ("git", "memory-harness") or _only_reads(c) for c in found
-    )
+def may_change_code(found: list[shell.Command]) -> bool:
+    """git renews the times of files whose content it only puts back, so it does not count."""
+    return not all(c.program in ("git", "memory-harness") or _only_reads(c) for c in found)

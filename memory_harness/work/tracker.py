@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from memory_harness.session.turn import Turn
-from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
+    from memory_harness.work.work import Work
 
 
 class Tracker:

@@ -102,11 +102,11 @@ def test_the_label_goes_once_progress_is_rewritten(box, agent):
 
 def test_requests_return_after_compaction_unless_turned_off(box, agent):
     agent.prompt("Now the tax.")
-    bundle = agent.start("compact").context
-    assert "first request: Do it." in bundle and "latest request: Now the tax." in bundle
+    journal = agent.start("compact").journal
+    assert "> Do it." in journal and "> Now the tax." in journal
     box.configure("bundle.requests = false")
     agent.prompt("Private words.")
-    assert "request:" not in agent.start("compact").context
+    assert agent.start("compact").journal == ""
     assert "Private" not in box.read(f".agent-memory/state/sessions/{agent.id}.json")
 
 

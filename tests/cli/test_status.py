@@ -112,6 +112,12 @@ def leave_a_secret(box, agent):
     agent.shell(f"echo ghp_{'a1' * 20} >> .agent-memory/lessons.md")
 
 
+def go_on_after_a_background_agent(box, agent):
+    agent.write("cart.py")
+    agent.stop(background_tasks=[{"type": "agent", "status": "running"}])
+    agent.read()
+
+
 def plan_with_stale_work(box, agent):
     agent.write("cart.py")
     agent.mode = "plan"
@@ -120,7 +126,12 @@ def plan_with_stale_work(box, agent):
 
 @pytest.mark.parametrize(
     ("situation", "passes"),
-    [(change_a_frozen_file, False), (leave_a_secret, False), (plan_with_stale_work, True)],
+    [
+        (change_a_frozen_file, False),
+        (leave_a_secret, False),
+        (go_on_after_a_background_agent, False),
+        (plan_with_stale_work, True),
+    ],
 )
 def test_status_and_stop_give_one_answer(box, agent, situation, passes):
     situation(box, agent)

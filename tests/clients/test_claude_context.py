@@ -117,7 +117,8 @@ def test_an_agent_that_never_obeys_is_compacted_alive(box, claude):
 def test_a_subagent_is_never_asked_and_its_edits_are_the_sessions(box, claude):
     helper = [write(box.root / f"s{n}.py", tokens=130_000) for n in range(6)]
     run = claude.run(script(delegate(), subagent=helper), "go")
-    assert not any("Memory Harness:" in r.text for r in run.requests if r.kind == "subagent")
+    said = {r.text.count("Memory Harness:") for r in run.requests if r.kind == "subagent"}
+    assert said == {1}  # Its rules, at its start.
     assert not run.told(REQUEST)
     assert "s5.py" in run.main[run.told("before you stop")[0]].new
 

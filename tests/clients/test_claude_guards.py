@@ -27,7 +27,8 @@ def frozen(box):
 def test_a_frozen_path_is_denied_to_a_subagents_file_tool(box, claude, frozen, fires):
     path = box.root / ("db/2.sql" if fires else "dbx/2.sql")
     run = claude.run(script(delegate(), *settled(), subagent=[write(path)]), "go")
-    assert any("already applied" in r.new for r in run.requests if r.kind == "subagent") == fires
+    _, after_the_edit = (r.new for r in run.requests if r.kind == "subagent")
+    assert ("already applied" in after_the_edit) == fires
     assert path.exists() != fires
 
 

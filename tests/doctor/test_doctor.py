@@ -44,16 +44,16 @@ def test_a_missing_interpreter_is_told_at_the_start_only(box):
     assert "cannot start" in agent.start().notice and agent.stop().raw == ""
 
 
-@pytest.mark.parametrize(("level", "status"), [("warning", 0), ("fault", 1)])
+@pytest.mark.parametrize(("adds", "level", "status"), [("more", "warning", 0), ("", "fault", 1)])
 def test_a_second_hook_on_one_event_is_missed_at_its_own_level_and_added(
-    box, monkeypatch, level, status
+    box, monkeypatch, adds, level, status
 ):
     host = installer.load("claude")
-    entries = [*host.additions.entries, Entry("SessionStart", "prompt", {}, if_missing=level)]
+    entries = [*host.additions.entries, Entry("Stop", "prompt", {}, adds=adds)]
     monkeypatch.setattr(host, "additions", replace(host.additions, entries=entries))
     findings = box.json("doctor", status=status)["findings"]
-    assert [f["level"] for f in findings if "lacks SessionStart" in f["detail"]] == [level]
-    assert "10 hooks in" in box.cli("doctor", "--fix")
-    assert len(json.loads(box.read(".claude/settings.json"))["hooks"]["SessionStart"]) == 2
+    assert [f["level"] for f in findings if f["check"] == "claude settings"] == [level]
+    assert f"{len(entries)} hooks in" in box.cli("doctor", "--fix")
+    assert len(json.loads(box.read(".claude/settings.json"))["hooks"]["Stop"]) == 2
     box.cli("uninstall")
     assert not (box.root / ".claude").exists()

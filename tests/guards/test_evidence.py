@@ -5,7 +5,8 @@ import sys
 import psutil
 import pytest
 
-from memory_harness.guards.readers import test_runs, wording
+from memory_harness.guards.readers import wording
+from memory_harness.verification import test_runs
 from tests.support.sandbox import wait_until
 
 CLAIMS = [
@@ -64,6 +65,8 @@ RUNS += [
 ]
 RUNS += ["docker compose run --rm web python manage.py test", "pytest -k add", "mvn clean install"]
 RUNS += ["bash -c 'cd a && pytest'", 'ssh ci "pytest -q"', "(cd web && npm t) 2>&1 | tail"]
+RUNS += ["ssh box 'pip install -e . && pytest; echo done'", "timeout 60 uv run python qa.py"]
+RUNS += ["memory-harness verify -- sh -c ./go"]
 RUNS += ["./scripts/check.sh", "node --test", "cargo test"]
 NOT_RUNS = [
     "cat tests/test_a.py",
@@ -73,13 +76,14 @@ NOT_RUNS = [
 ]
 NOT_RUNS += ["black src tests", "npm run typecheck", "python inspect_db.py", "gh pr checks 12"]
 NOT_RUNS += ["git commit -m 'fix; pytest'", "ls # then pytest", "bash -c 'grep pytest a'"]
+NOT_RUNS += ["echo python qa.py", "memory-harness checkpoint --done 'pytest passes'"]
 NOT_RUNS += ["npm install -D jest", "npm ci", "cargo check", "uv add pytest"]
 NOT_RUNS += ["echo pytest", "cat > a <<EOF\npytest\nEOF", "memory-harness checkpoint --done tests"]
 
 
 @pytest.mark.parametrize("command", RUNS + NOT_RUNS)
 def test_what_counts_as_a_run(command):
-    assert test_runs.is_one(command, "") == (command in RUNS)
+    assert bool(test_runs.runner_in(command, "python qa.py")) == (command in RUNS)
 
 
 @pytest.mark.parametrize(
@@ -134,11 +138,23 @@ def test_a_claim_after_a_green_run_is_left_alone(agent, command, output):
         "web:test: Tests: 1 failed, 1 passed (2 assertions)",
         "--- FAIL: TestCart (0.00s)",
         " 1 fail",
+        "5 tests completed, 1 failed",
+        "Summary [ 0.021s] 14 tests run: 13 passed, 1 failed, 0 skipped",
+        "web-1 | === 1 failed, 2 passed in 0.1s ===",
+        "Tests: 1 failed, 1 deprecated, 5 passed",
+        "✖ 1 of 2 failed (50%)",
+        "1 passed, 1 error in 0.1s",
     ],
 )
 def test_a_runners_summary_shows_a_failure_that_a_pipe_hid(agent, summary):
     agent.write("app.py")
     agent.step("Bash", {"command": "make test | tail"}, f"output\n{summary}\n")
+    assert "the last run failed" in agent.stop("All tests pass.").context
+
+
+def test_a_runners_own_exit_code_is_not_excused_by_what_ran_before(agent):
+    agent.write("app.py")
+    agent.step("Bash", {"command": "cd a; pytest"}, "Exit code 1\n3 passed\nCoverage too low")
     assert "the last run failed" in agent.stop("All tests pass.").context
 
 

@@ -31,7 +31,7 @@ def test_install_repeats_and_uninstalls_byte_for_byte(bare, original):
     path = bare.root / SETTINGS
     bare.cli("install")
     once = path.read_bytes()
-    assert len(json.loads(once)["hooks"]) == 9
+    assert len(json.loads(once)["hooks"]) == 10
     assert (b"\r\n" in once) == ("\r\n" in original)
     bare.cli("install")
     assert path.read_bytes() == once

@@ -10,6 +10,7 @@ CONFIG = """model = "gpt-5.5"
 model_provider = "mock"
 model_context_window = 100000
 check_for_update_on_startup = false
+tools.update_plan.enabled = true
 analytics.enabled = false
 feedback.enabled = false
 features = {{ plugins = false, apps = false, daemon_auto_start = false }}

@@ -47,6 +47,7 @@ class Sandbox:
         self.root.mkdir()
         (self.home / ".gitconfig").write_text(GITCONFIG)
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+        self.starts = 0
         self.write("app.py", "print('shop')\n")
         self.sh("git init -q")
         self.commit()
@@ -174,7 +175,12 @@ class Agent:
         return (self.box.home / ".local/share/memory-harness/faults.log").read_text()
 
     def start(self, source="startup", **fields):
-        return self.fire("session-start", source=source, **fields)
+        """The client runs both hooks at once. Here they take turns, in either order."""
+        self.box.starts += 1
+        hooks = ("session-start", "journal")[:: 1 if self.box.starts % 2 else -1]
+        replies = {hook: self.fire(hook, source=source, **fields) for hook in hooks}
+        replies["session-start"].journal = replies["journal"].context
+        return replies["session-start"]
 
     def prompt(self, words="Do it.", **fields):
         return self.fire("prompt", prompt=words, **fields)

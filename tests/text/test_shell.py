@@ -23,7 +23,9 @@ from memory_harness.text import shell
         ("a `b c` d", ["b c", "a $(…) d"]),
         ("(cd x && a) 2>&1 | b", ["cd x", "a", "b"]),
         ("if a; then b; else { c; }; fi", ["a", "b", "c"]),
-        ("docker run i sh -c 'cd x && a'", ["cd x", "a"]),
+        ("docker run i sh -c 'cd x && a'", ["cd x", "a", "docker run i"]),
+        ("((cd x && a) 2>&1) | b", ["cd x", "a", "b"]),
+        ("a $'it\\'s'; b", ["a it\\'s", "b"]),
         ("a 'never closed; b", ["a never closed; b"]),
     ],
 )

@@ -7,6 +7,7 @@ import time
 
 from memory_harness.events import Call, Usage
 from memory_harness.hosts import common
+from memory_harness.hosts.claude import words
 from memory_harness.system import platform
 from memory_harness.text import shell
 from memory_harness.text.fastjson import count, table, tables, text
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 EVENTS = {
     "session-start": "SessionStart",
+    "journal": "SessionStart",
+    "subagent-start": "SubagentStart",
     "prompt": "UserPromptSubmit",
     "pre-tool": "PreToolUse",
     "step": "PostToolBatch",
@@ -35,15 +38,15 @@ _KINDS: dict[str, CallKind] = {
     "Read": "read",
 }
 # A batch has no error flag, only the text that the model is shown.
-_FAILURES = (
+_NEVER_RAN = (
     "<tool_use_error>",
     "PreToolUse:",
-    "Exit code ",
-    "File does not exist",
+    "This command requires approval",
     "The user doesn't want",
     "Permission to use",
     "Claude requested permissions",
 )
+_FAILURES = (*_NEVER_RAN, "Exit code ", "File does not exist")
 _LAG_SECONDS = 0.3
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -62,6 +65,10 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     call.request = common.request_of(name, given)
     call.result = common.flatten(raw.get("tool_response"))
     call.failed = call.result.startswith(_FAILURES)
+    moved = call.result.startswith("Command ") and "background" in call.result[:200]
+    call.ran = not (call.result.startswith(_NEVER_RAN) or moved or given.get("run_in_background"))
+    code = call.result[:20].removeprefix("Exit code ").partition("\n")[0] if call.failed else "0"
+    call.exit_code = int(code) if kind == "shell" and code.isdecimal() else None
     return call
 
 
@@ -82,7 +89,7 @@ class ClaudeCode:
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
     session_variable = "CLAUDE_CODE_SESSION_ID"
     bundle_at_start = announces_compaction = blocks_compaction = True
-    reports_every_call = asks_user = True
+    reports_every_call = asks_user = keeps_plan = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         if _is_from_guest(payload):
@@ -106,6 +113,13 @@ class ClaudeCode:
             event.percent = count(context.get("used_percentage"))
         raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
+        event.heard = words.in_payload(kind, payload)
+        for raw, call in zip(raw_calls, event.calls, strict=True) if kind == "step" else ():
+            name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
+            event.heard += words.in_call(name, given, call.result)
+        event.turn_id = text(payload.get("prompt_id"))[:100]
+        if kind == "stop":
+            event.scheduled = [text(c.get("prompt")) for c in tables(payload.get("session_crons"))]
         event.background_agent = any(
             task.get("type") not in ("shell", "monitor")
             and task.get("status") in ("running", "pending")
@@ -136,7 +150,13 @@ class ClaudeCode:
         return common.encode(fields, reply.notices)
 
     def shows_notices(self, event: Event) -> bool:
-        return event.kind not in ("pre-compact", "interrupt", "session-end", "statusline")
+        return event.kind not in (
+            "pre-compact",
+            "interrupt",
+            "session-end",
+            "statusline",
+            "journal",
+        )
 
     def size(self, content: str) -> int:
         return len(content.encode("utf-16-le", "replace")) // 2
@@ -170,6 +190,16 @@ class ClaudeCode:
         while waits and set(waits).isdisjoint(event.usage.calls) and time.monotonic() < deadline:
             time.sleep(0.01)
             event.usage = self.usage(bookmark.transcript, bookmark.position)
+        event.heard[:0] = words.in_transcript(bookmark.transcript, bookmark.position)
+
+    def has_journal_hook(self, root: str) -> bool:
+        from memory_harness.hosts.claude.window import Settings
+
+        groups = (
+            table(found.get("hooks")).get("SessionStart") for _, found in Settings(root).files
+        )
+        listed = f"{platform.DATA_UNDER_HOME}/hooks/journal" in common.flatten(list(groups))
+        return listed and platform.is_program(platform.data("hooks/journal"))
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         from memory_harness.hosts.claude.window import window

@@ -9,7 +9,7 @@ from memory_harness.hosts.claude import statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import HARMLESS, Installer, Plan, seconds
+from memory_harness.hosts.installer import ADDS, HARMLESS, Installer, Plan, seconds
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
 
@@ -20,6 +20,7 @@ _ENTRIES = [
         hook,
         {"timeout": seconds(hook)},
         "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
+        ADDS.get(hook, ""),
     )
     # A turn that ends in an API error is cut off just as one that the user interrupts.
     for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))

@@ -35,7 +35,9 @@ class Client:
         return "\n".join(parts[key] for key in _SPOKEN if key in parts)
 
     def start(self, *, compacted: bool = False) -> str:
-        return self._send("session-start", source="compact" if compacted else "startup")
+        source = "compact" if compacted else "startup"
+        said = (self._send(hook, source=source) for hook in ("session-start", "journal"))
+        return "\n\n".join(filter(None, said))
 
     def prompt(self, words: str) -> str:
         return self._send("prompt", prompt=words)
@@ -57,8 +59,8 @@ class Client:
     def compact(self) -> str:
         return self._send("pre-compact", trigger="manual")
 
-    def stop(self) -> str:
-        return self._send("stop")
+    def stop(self, message: str) -> str:
+        return self._send("stop", last_assistant_message=message)
 
     def end(self) -> str:
         return self._send("session-end", reason="other")

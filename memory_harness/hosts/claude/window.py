@@ -29,7 +29,7 @@ def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or platform.expand("~/.claude")
 
 
-class _Settings:
+class Settings:
     """The client's environment and settings files, strongest first."""
 
     def __init__(self, root: str) -> None:
@@ -69,7 +69,7 @@ class _Settings:
 
 
 def window(model: str, model_window: int, root: str) -> Window:
-    settings = _Settings(root)
+    settings = Settings(root)
     known = next((sizes for name, sizes in _MODELS.items() if name in model), None)
     if model_window < SMALLEST_WINDOW:
         model_window = 1_000_000 if "[1m]" in model else known[0] if known else 200_000

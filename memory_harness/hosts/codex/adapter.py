@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Call, Usage, Window
+from memory_harness.events import Call, Heard, Usage, Window
 from memory_harness.hosts import common
 from memory_harness.system import files, platform
-from memory_harness.text.fastjson import count, table, text
+from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +24,14 @@ EVENTS = {
     "pre-compact": "PreCompact",
     "stop": "Stop",
     "session-end": "SessionEnd",
+    "subagent-start": "SubagentStart",
 }
 _KINDS: dict[str, CallKind] = {"Bash": "shell", "write_stdin": "wait", "wait_agent": "wait"}
 _PATH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_ADDED_BLOCKS = (
+    *("hook_prompt", "environment_context", "subagent_notification", "skill", "turn_aborted"),
+    *("user_shell_command", "user_instructions"),
+)
 _ASSUMED_WINDOW = 258_400
 
 
@@ -73,6 +78,24 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
     return calls
 
 
+def _typed(prompt: str) -> list[Heard]:
+    words = common.without_blocks(prompt, _ADDED_BLOCKS)
+    if words.startswith("# Context from my IDE setup:"):
+        words = words.partition("\n## My request for Codex:")[2].strip()
+    return [Heard("prompt", words)] if words else []
+
+
+def _heard_in_call(payload: dict[str, Any]) -> list[Heard]:
+    name, given = payload.get("tool_name"), table(payload.get("tool_input"))
+    if name == "update_plan":
+        return common.todo_list(given.get("plan"), "step")
+    if name != "request_user_input":
+        return []
+    answers = table(common.as_object(payload.get("tool_response")).get("answers"))
+    asked = ((text(q.get("id")), text(q.get("question"))) for q in tables(given.get("questions")))
+    return [Heard("answer", common.flatten(answers.get(key)), question) for key, question in asked]
+
+
 def read_config(path: str) -> dict[str, Any]:
     """Raises ValueError if it is not TOML."""
     import tomllib  # Hooks come here only when the file has changed.
@@ -95,13 +118,18 @@ class Codex:
     limit = 10_000  # Past this, the middle is cut out.
     session_variable = "CODEX_SESSION_ID"
     bundle_at_start = announces_compaction = blocks_compaction = True
-    reports_every_call = asks_user = False
+    reports_every_call = asks_user = keeps_plan = False
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         event = common.event_from(self, kind, payload)
         if event:
             event.message = text(payload.get("last_assistant_message"))
             event.calls = _calls(payload, event.cwd) if kind in ("pre-tool", "step") else []
+            event.turn_id = text(payload.get("turn_id"))[:100]
+            if kind == "prompt" and not event.subagent:
+                event.heard = _typed(event.prompt)
+            elif kind == "step":
+                event.heard = _heard_in_call(payload)
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -147,6 +175,9 @@ class Codex:
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def has_journal_hook(self, root: str) -> bool:
+        return False
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         """`hard_stop` stays 0: refusing an automatic compaction deadlocks the session."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from memory_harness.hosts.codex.adapter import EVENTS, read_config, user_folder
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import MARK, Installer, seconds, shared_skills
+from memory_harness.hosts.installer import ADDS, MARK, Installer, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry
 from memory_harness.text.fastjson import table, tables
@@ -23,6 +23,7 @@ _ENTRIES = [
         # The client allows SessionEnd no more than 3 s.
         {"timeout": 3 if hook == "session-end" else seconds(hook)},
         "Edit|Write" if hook == "pre-tool" else "",
+        ADDS.get(hook, ""),
     )
     for hook, event in EVENTS.items()
 ]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Call, Usage, Window
+from memory_harness.errors import Fault
+from memory_harness.events import Call, Heard, Usage, Window
 from memory_harness.hosts import common
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
@@ -54,9 +55,34 @@ def _call(payload: dict[str, Any], cwd: str) -> Call:
     call.request = common.request_of(name, given)
     # The process group differs on every run, and would hide a repeated result.
     call.result = common.flatten(response.get("llmContent")).partition("\nProcess Group PGID:")[0]
-    code = call.result[-300:].partition("\nExit Code: ")[2][:1] if call.command else ""
+    code = (
+        call.result[-300:].partition("\nExit Code: ")[2].partition("\n")[0] if call.command else ""
+    )
+    call.ran = not (response.get("error") or given.get("is_background"))
+    call.exit_code = int(code) if code.isdecimal() else None if code else 0
     call.failed = bool(response.get("error")) or code not in ("", "0")
     return call
+
+
+def _heard_in_call(payload: dict[str, Any], result: str) -> list[Heard]:
+    name, given = payload.get("tool_name"), table(payload.get("tool_input"))
+    result = result.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+    if name == "write_todos":
+        return common.todo_list(given.get("todos"), "description")
+    if name == "ask_user":
+        answers = table(common.as_object(result).get("answers"))
+        asked = enumerate(text(entry.get("question")) for entry in tables(given.get("questions")))
+        return [Heard("answer", text(answers.get(str(at))), question) for at, question in asked]
+    if name == "exit_plan_mode" and result.startswith("Plan rejected. User feedback: "):
+        feedback = result.partition("feedback: ")[2].rpartition("\n\nThe plan is stored at")[0]
+        return [Heard("rejection", feedback, "the plan")]
+    if name == "exit_plan_mode" and result.startswith("Plan approved"):
+        path = common.usable_path(result.partition(" is stored at: ")[2].partition("\n")[0])
+        try:
+            return [Heard("plan", (files.read(path) or b"").decode("utf-8", "replace"), path)]
+        except (OSError, Fault):
+            return []
+    return []
 
 
 def _is_summary(row: dict[str, Any]) -> bool:
@@ -89,7 +115,7 @@ class Gemini:
     # Context given at SessionStart is dropped after /clear, and on resume takes the user's first
     # prompt with it.
     bundle_at_start = False
-    announces_compaction = blocks_compaction = reports_every_call = False
+    announces_compaction = blocks_compaction = reports_every_call = keeps_plan = False
     asks_user = False  # It has an "ask" decision, but a headless client that gets one exits.
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -98,10 +124,18 @@ class Gemini:
         if event is None or (kind, event.source) == ("pre-compact", "auto"):
             return None
         event.launch_folder = os.environ.get("GEMINI_PROJECT_DIR", "")
-        event.prompt = event.prompt.rpartition("</hook_context>")[2].strip()
+        event.prompt = common.without_blocks(event.prompt, ("hook_context",))
         error = table(table(payload.get("tool_response")).get("error"))
         event.message = text(payload.get("prompt_response") or error.get("message"))
         event.calls = [_call(payload, event.cwd)] if kind in ("pre-tool", "step") else []
+        typed = event.prompt.partition("--- Content from referenced files ---")[0].strip()
+        if kind == "prompt" and typed != "System: Please continue.":
+            event.heard = [Heard("prompt", typed)]
+        elif kind == "stop":
+            # Any hook's reason for refusing a stop comes back as a prompt. Only this shows it up.
+            event.opened_by = typed
+        elif kind == "step":
+            event.heard = _heard_in_call(payload, event.calls[0].result)
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -140,6 +174,9 @@ class Gemini:
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def has_journal_hook(self, root: str) -> bool:
+        return False
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         share, source = _compression_share(root)

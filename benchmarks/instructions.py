@@ -1,0 +1,79 @@
+"""Seeded days on the real client's screen: which instructions outlive five compactions.
+
+The agent is a script that writes nothing down, and its summaries hold nothing.
+"""
+
+import argparse
+import collections
+import random
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+
+from tests.support.claude import Claude
+from tests.support.long_day import first_request_after_five_compactions
+from tests.support.sandbox import Sandbox
+
+CHANNELS = ("prompt", "answer", "rejection", "approval")
+# A quarter have no cue word, as in published sessions.
+RULES = [
+    "never log the {}",
+    "the {} must stay backwards compatible",
+    "don't add caching to the {}",
+    "we use snake case in the {}",
+    "the {} should not block the main thread",
+    "prefer plain loops in the {}",
+    "the {} belongs to the payments team",
+    "British spelling throughout the {}",
+]
+PARTS = "invoice ledger exporter scheduler importer gateway sidebar parser mailer wizard".split()
+TALK = [
+    "The {} looked slow on my laptop {}.",
+    "Can you see why the {} flickered {}?",
+    "Add a spinner to the {} like the one from {}.",
+    "I think the {} should get another look after {}.",
+    "Someone asked about the {} {}.",
+    "We need the {} that was shown {}.",
+]
+TIMES = [f"{day} {time}" for day in ("Monday", "Friday", "yesterday") for time in ("noon", "night")]
+
+
+def day(seed, arm):
+    chance = random.Random(seed)
+
+    def talk(sentences):
+        return [
+            chance.choice(TALK).format(chance.choice(PARTS), chance.choice(TIMES))
+            for _ in range(sentences)
+        ]
+
+    pairs = zip(CHANNELS, chance.sample(RULES, 4), chance.sample(PARTS, 4), strict=True)
+    rules = {channel: rule.format(part) for channel, rule, part in pairs}
+    # Every other day the user says about three times as much as there is room for.
+    sentences = 45 if seed % 2 else 5
+    opening = talk(sentences)
+    opening.insert(chance.randrange(sentences), f"Also, {rules['prompt']}.")
+    between = [" ".join(talk(sentences)) for _ in range(5)]
+    with tempfile.TemporaryDirectory() as folder:
+        box = Sandbox(folder)
+        if arm == "harness":
+            box.installed()
+        said = rules | {"prompt": " ".join(opening)}
+        sent = first_request_after_five_compactions(Claude(box), said, between)
+    size = "talkative" if seed % 2 else "brief"
+    return [(size, "days"), *((size, channel) for channel in CHANNELS if rules[channel] in sent)]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("arms", nargs="*", default=("none", "harness"))
+    parser.add_argument("--days", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=1_000)
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.days)
+    with ProcessPoolExecutor(3) as pool:
+        for arm in options.arms:
+            days = pool.map(day, seeds, [arm] * len(seeds))
+            kept = collections.Counter(key for found in days for key in found)
+            for size in ("brief", "talkative"):
+                shares = ", ".join(f"{channel} {kept[size, channel]}" for channel in CHANNELS)
+                print(f"{arm}, {size}: of {kept[size, 'days']} days, {shares}", flush=True)

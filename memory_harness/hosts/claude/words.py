@@ -1,0 +1,104 @@
+"""Where Claude Code shows what the user said, and how to tell that from its own text."""
+
+from __future__ import annotations
+
+from memory_harness.events import PASTE_BEGIN, PASTE_END, Heard
+from memory_harness.hosts import common
+from memory_harness.text.fastjson import table, tables, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+_MACHINE_OPENINGS = (
+    *("<task-notification", "<teammate-message", "<agent-message", "<cross-session-message"),
+    *("<local-command-", "<bash-stdout", "<bash-stderr", "<bash-input", "<command-message"),
+    *("<command-name", "<channel ", "<scheduled-task", "<tick>", "<<autonomous-loop"),
+    *("[SYSTEM NOTIFICATION", "[Request interrupted by user", "Stop hook feedback:"),
+    *("Another Claude session sent a message", "Base directory for this skill:"),
+    "This session is being continued from a previous conversation",
+)
+_ADDED_BLOCKS = ("system-reminder", "ide_selection", "ide_opened_file", "ide_diagnostics")
+REJECTED = "The user doesn't want to proceed with this tool use."
+_FEEDBACK = "the user said:\n"
+_AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
+
+
+def _typed(kind: str, content: str, about: str = "") -> list[Heard]:
+    words = common.without_blocks(content, _ADDED_BLOCKS)
+    if not words or words.startswith(_MACHINE_OPENINGS):
+        return []
+    for tag, mark in (("<pasted_content", PASTE_BEGIN), ("</pasted_content", PASTE_END)):
+        first, *rest = words.split(f'{tag} id="')
+        words = mark.join([first, *(part.partition('">')[2] for part in rest)])
+    return [Heard(kind, words, about)]
+
+
+def in_payload(kind: str, payload: dict[str, Any]) -> list[Heard]:
+    if kind == "prompt" and not payload.get("agent_id"):
+        return _typed("prompt", text(payload.get("prompt")))
+    return _typed("compact", text(payload.get("custom_instructions")))
+
+
+def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
+    if result.startswith(REJECTED):
+        subject = text(given.get("command") or given.get("file_path"))
+        about = "the plan" if name == "ExitPlanMode" else f"{name} {subject}".strip()
+        return _typed("rejection", result.partition(_FEEDBACK)[2], about)
+    if name == "AskUserQuestion":
+        return _answers([text(q.get("question")) for q in tables(given.get("questions"))], result)
+    if name == "ExitPlanMode" and result.startswith("User has approved"):
+        # The result has the plan as the user edited it.
+        approved = result.partition("\n## Approved Plan")[2].partition("\n")[2]
+        plan = common.without_blocks(approved, _ADDED_BLOCKS) or text(given.get("plan"))
+        return [Heard("plan", plan, text(given.get("planFilePath")))]
+    if name == "TodoWrite":
+        return common.todo_list(given.get("todos"), "content")
+    if name == "TaskCreate" and result.startswith("Task #"):
+        return [Heard("todo", text(given.get("subject")), result[6:].partition(" ")[0])]
+    if name == "TaskUpdate":
+        closed = given.get("status") in ("completed", "deleted")
+        kind = "todo-closed" if closed else "todo" if given.get("status") else "todo-renamed"
+        return [Heard(kind, text(given.get("subject")), str(given.get("taskId")))]
+    return []
+
+
+def _answers(questions: list[str], result: str) -> list[Heard]:
+    """They come only as prose, `"Q"="A", "Q2"="B". More`, and an answer may hold any character."""
+    end = max(map(result.rfind, _AFTER_ANSWERS))
+    said = result[:end] if end > 0 else result
+    starts = sorted((said.find(f'"{q}"='), q) for q in questions if f'"{q}"=' in said)
+    ends = [start for start, _ in starts[1:]] + [len(said)]
+    found = []
+    for (start, question), end in zip(starts, ends, strict=False):
+        answer = said[start + len(question) + 3 : end].removesuffix(", ")
+        unquoted = answer[1:-1] if answer[:1] == answer[-1:] == '"' else answer
+        found += _typed("answer", unquoted, question)
+    return found
+
+
+def in_transcript(path: str, position: int) -> list[Heard]:
+    """What reaches no hook, and what a hook took for the user's words that never was."""
+    cues = (b'"permissionDecision"', b'"planContent"', b'"popAll"', REJECTED.encode())
+    rows = list(common.Transcript(path, position).rows(*cues))
+    return [heard for row in reversed(rows) if not row.get("isSidechain") for heard in _in_row(row)]
+
+
+def _in_row(row: dict[str, Any]) -> list[Heard]:
+    if row.get("type") == "queue-operation" and row.get("operation") == "popAll":
+        return _typed("withdrawn", text(row.get("content")))  # Queued, and then taken back.
+    if row.get("type") != "user":
+        return []
+    if plan := text(row.get("planContent")):  # "Yes, clear context" on a plan.
+        return [Heard("plan", plan), *_typed("approval", text(row.get("planFeedback")), "the plan")]
+    found, decision = [], table(row.get("permissionDecision"))
+    approved = decision.get("decision") == "accept" and text(decision.get("source"))[:4] == "user"
+    for block in tables(table(row.get("message")).get("content")):
+        result = common.flatten(block.get("content"))
+        if approved and block.get("type") == "text":
+            about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
+            found += _typed("approval", text(block.get("text")), about)
+        elif result.startswith(REJECTED) and not block.get("is_error"):
+            found += _typed("withdrawn", result.partition(_FEEDBACK)[2])  # A tool printed that.
+    return found

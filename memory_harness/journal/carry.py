@@ -1,0 +1,94 @@
+"""What one session's journal passes on to the next session, and to another worktree."""
+
+from __future__ import annotations
+
+import time
+
+from memory_harness.journal import choice, entries
+from memory_harness.journal.choice import Message
+from memory_harness.journal.entries import Entry
+from memory_harness.journal.story import Story
+from memory_harness.project import expiry
+from memory_harness.session import session as sessions
+from memory_harness.session import trail
+from memory_harness.text import display
+from memory_harness.work.work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
+
+
+_ROOM = 6_000
+_LOOKED_AT = 5
+
+
+def standing(story: Story, *, with_request: bool = False) -> list[Entry]:
+    """The instructions that may still bind and, if asked for, the request in hand, whole."""
+    in_hand, found = story.request_in_hand() if with_request else [], []
+    for said in story.words:
+        entry = said.entry
+        if said in in_hand:
+            found += [Entry("reply", said.in_reply_to)] * bool(said.in_reply_to)
+            found.append(entry.changed(kind="prompt", about="open"))
+        elif said.is_request:
+            found.append(entry.changed(kind="prompt", text=choice.standing(entry.text), about=""))
+        elif entry.kind != "compact":  # That was for one summary.
+            found.append(entry)
+    return [entry for entry in found if entry.text]
+
+
+def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
+    """What a session that begins now takes over. This changes nothing."""
+    cleared = event.source == "clear"
+    if not (project.config.bundle.requests and event.source in ("clear", "startup", "")):
+        return []
+    others = [other for other in sessions.recent(project.store) if other.id != event.session]
+    old = _cleared(others, event.pid) if cleared else _last_on(project.store, others, tracker)
+    # Only a session that ran on this machine has a trail, so a planted journal is never believed.
+    if old is None or not trail.project_of(old.id):
+        return []
+    story = Story(entries.read(project.store, old.id, old.conversation))
+    unfinished = story.is_unfinished or (old.coverage.stale and not cleared)
+    if not (unfinished or cleared):
+        return []
+    oldest = display.timestamp(time.time() - expiry.KEPT_SECONDS)
+    found = [e for e in standing(story, with_request=story.is_unfinished) if e.time >= oldest]
+    texts = choice.choose([Message(e.text, opens=e.about == "open") for e in found], _ROOM)
+    found = [entry.changed(text=text) for entry, text in zip(found, texts, strict=True) if text]
+    if story.is_unfinished:
+        found += [story.plan] if story.plan and (story.plan_is_open or story.todos) else []
+        found += [Entry("todos", "\n".join(story.todos))] * bool(story.todos)
+    return [entry.changed(origin=entry.origin or old.id) for entry in found]
+
+
+def _cleared(others: list[Session], pid: int) -> Session | None:
+    """Not every host says that the old session has ended, but its process is the same."""
+    same_client = [o for o in others if o.pid == pid and o.ended in ("", "clear", "continued")]
+    same_client.sort(key=lambda other: (not other.ended, -other.seen))
+    return next(iter(same_client), None) or next((o for o in others if o.ended == "clear"), None)
+
+
+def _last_on(store: Store, others: list[Session], tracker: Tracker) -> Session | None:
+    """The last session on the branch to have ended, unless a live one has taken over from it."""
+    ids, taken_over_at = set(entries.session_ids(store)), 0.0
+    spoke = [o for o in others if o.id in ids or o.conversation.first_request]
+    spoke = sorted(spoke, key=lambda other: -other.seen)[:_LOOKED_AT]
+    wanted = tracker.refresh().tree.branch if spoke else ""
+    for other in spoke:
+        if other.ended == "moved" or Work.load(store, other.id).tree.branch != wanted:
+            continue
+        if not other.is_live():
+            return other if other.seen > taken_over_at else None
+        taken_over_at = max(taken_over_at, other.started)
+    return None
+
+
+def follow(source: Store, project: Project, session_id: str) -> None:
+    """The words belong to the conversation. A copy stays, as the worktree may be thrown away."""
+    if project.config.bundle.requests and (found := entries.read(source, session_id)):
+        entries.replace(project.store, session_id, found)

@@ -1,0 +1,85 @@
+"""A session's journal on disk: one JSON object a line, readable only by its owner."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memory_harness.project.record import Record
+from memory_harness.project.store import VERSION
+from memory_harness.system.files import OWNER_ONLY
+from memory_harness.text import display, fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.store import Store
+    from memory_harness.session.conversation import Conversation
+
+
+SUFFIX = ".journal.jsonl"
+LONGEST = 30_000
+MAX_BYTES = 1024 * 1024
+
+REQUESTS = ("prompt", "queued")
+USERS_WORDS = (*REQUESTS, "answer", "rejection", "approval", "compact")
+
+
+class Entry(Record):
+    """One row. `about` is given in brackets.
+
+    prompt, queued, compact   typed at the prompt, in mid-turn, or with a compaction
+    answer                    the user's (the question)
+    rejection, approval       typed with one (what it was of)
+    withdrawn                 the last words (with this text, if any) were not sent by the user
+    delivered                 the model has been given the queued prompts
+    plan                      as accepted (its file)
+    todos                     all open ones, a line each
+    todo, todo-renamed, todo-closed   one (its id)
+    reply, interrupted        how a turn ended ("waiting" if for another agent)
+    failed, passed            a command (its telling line)
+    test                      a test run (its outcome, then its telling line)
+    given                     the ids of the words given back, with `~` if in part (the occasion)
+    """
+
+    def __init__(self, kind: str = "", text: str = "", about: str = "") -> None:
+        self.id = os.urandom(4).hex()
+        self.time = display.timestamp(time.time())
+        self.kind = kind
+        self.text = text
+        self.about = about
+        self.origin = ""  # The session that it was carried over from.
+
+    def changed(self, **fields: str) -> Entry:
+        return Entry().restore(self.stored() | fields)
+
+
+def name_of(session_id: str) -> str:
+    return f"sessions/{session_id}{SUFFIX}"
+
+
+def session_ids(store: Store) -> list[str]:
+    return [name.removesuffix(SUFFIX) for name in store.names("sessions") if name.endswith(SUFFIX)]
+
+
+def _line(entry: Entry) -> str:
+    return fastjson.dumps({"version": VERSION, **{k: v for k, v in entry.stored().items() if v}})
+
+
+def append(store: Store, session_id: str, entries: list[Entry]) -> bool:
+    """Returns whether the journal has outgrown its bound."""
+    lines = "\n".join(map(_line, entries))
+    return bool(lines) and store.append(name_of(session_id), lines, mode=OWNER_ONLY) > MAX_BYTES
+
+
+def replace(store: Store, session_id: str, entries: list[Entry]) -> None:
+    data = "".join(f"{_line(entry)}\n" for entry in entries).encode()
+    store.write_bytes(name_of(session_id), data, mode=OWNER_ONLY)
+
+
+def read(store: Store, session_id: str, conversation: Conversation | None = None) -> list[Entry]:
+    """Oldest first. A torn or damaged line costs only itself."""
+    lines = (store.read_bytes(name_of(session_id)) or b"").split(b"\n")
+    rows = (fastjson.load_object(line) or {} for line in lines)
+    found = [Entry().restore(row) for row in rows if row.get("version") == VERSION]
+    old = (conversation.first_request, conversation.latest_request) if conversation else ()
+    return [Entry("prompt", request) for request in dict.fromkeys(old) if request] + found

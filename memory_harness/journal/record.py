@@ -1,0 +1,122 @@
+"""Writing down what an event shows. It only appends, so a long day costs no more."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.errors import Fault
+from memory_harness.journal import entries
+from memory_harness.journal.entries import LONGEST, USERS_WORDS, Entry
+from memory_harness.text import display, redact, shell
+from memory_harness.verification import test_runs
+from memory_harness.work import commands
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Call, Event, Heard, Reply
+    from memory_harness.project.project import Project
+    from memory_harness.session.notes import JournalNotes
+    from memory_harness.session.session import Session
+
+
+_ABOUT = 300
+_REPLY = 600
+_SUBAGENTS_KINDS = ("answer", "rejection", "approval")
+_TROUBLE = ("error", "fail", "fatal", "panic", "exception", "cannot", "not found", "denied")
+
+
+def heard(project: Project, session: Session, event: Event, reply: Reply) -> None:
+    """The user's words, plans and todos, and how the event's commands ended."""
+    notes, found = session.conversation.journal, []
+    if not project.config.bundle.requests:
+        return
+    if event.kind == "step" and notes.has_queued and not event.subagent:
+        notes.queue_seen(waiting=False)
+        found.append(Entry("delivered"))
+    for said in event.heard:
+        kind = said.kind
+        if (
+            kind == "prompt"
+            and event.turn_id
+            and event.turn_id == notes.turn_id
+            and session.turn.open
+        ):
+            kind = "queued"
+        if not _is_machines(said, notes) and (kind in _SUBAGENTS_KINDS or not event.subagent):
+            found += as_entries(kind, said)
+            notes.queue_seen(waiting=notes.has_queued or kind == "queued")
+            if said.kind == "prompt":
+                notes.prompt_kept(said.text)
+    if event.opened_by and notes.last_prompt_disowned_by(event.opened_by):
+        found.append(Entry("withdrawn"))
+    if kinds := [entry.kind for entry in found if entry.kind in USERS_WORDS]:
+        reply.log("said", " ".join(kinds))
+    if not event.subagent:
+        notes.in_turn(event.turn_id or notes.turn_id)
+        if event.scheduled is not None:
+            notes.schedule_seen(event.scheduled)
+    for call in event.calls if event.kind == "step" else ():
+        found += _of_command(project, notes, call) if call.command and call.ran else []
+    append(project, session.id, found, reply)
+
+
+def turn_ended(project: Project, session: Session, message: str | None, reply: Reply) -> None:
+    """With no message, it was cut off."""
+    entry = Entry("interrupted")
+    if message is not None:
+        said = " ".join(_safe(message[:LONGEST] + " " + message[LONGEST:][-LONGEST:]).split())
+        # An answer opens with what was done, and ends with any question.
+        said = said if len(said) <= _REPLY else f"{said[: _REPLY // 2]} … {said[-_REPLY // 2 :]}"
+        entry = Entry("reply", said, "waiting" * session.turn.awaits_agent)
+    append(project, session.id, [entry] * project.config.bundle.requests, reply)
+
+
+def as_entries(kind: str, said: Heard) -> list[Entry]:
+    words = _safe(said.text).strip()
+    if len(words) > LONGEST:
+        from memory_harness.journal import choice
+
+        words = choice.shorten(words, LONGEST)
+    empty = not words and not kind.startswith("todo")
+    return [] if empty else [Entry(kind, words, display.clip(_safe(said.about), _ABOUT))]
+
+
+def _safe(words: str) -> str:
+    return display.printable(redact.redact(words.replace("\r\n", "\n").replace("\r", "\n")))
+
+
+def _is_machines(said: Heard, notes: JournalNotes) -> bool:
+    """A scheduled prompt and our own refusal come as bare text, which no adapter can tell."""
+    own = said.text.startswith(messages.BEFORE_STOP) and messages.AFTER_STOP in said.text[-200:]
+    return said.kind == "prompt" and (own or notes.is_scheduled(said.text))
+
+
+def _of_command(project: Project, notes: JournalNotes, call: Call) -> list[Entry]:
+    if runner := test_runs.runner_in(call.command, project.config.verify.command):
+        outcome = test_runs.outcome(call, runner)
+        telling = _telling_line(call.result) if outcome == "failed" else ""
+        command = display.clip(" ".join(map(shell.quoted, runner.words)), _ABOUT)
+        return [Entry("test", _safe(command), f"{outcome} {telling}".strip())]
+    # A search or a listing that finds nothing is an answer, not a failure.
+    if not ((call.failed or notes.failing) and commands.may_change_files(call)):
+        return []
+    command = _safe(display.clip(call.command, _ABOUT))
+    if notes.command_ended(command, failed=call.failed) and not call.failed:
+        return [Entry("passed", command)]
+    return [Entry("failed", command, _telling_line(call.result))] if call.failed else []
+
+
+def _telling_line(output: str) -> str:
+    lines = [line for line in _safe(output[-20_000:]).split("\n") if line.strip()]
+    troubled = (line for line in reversed(lines) if any(w in line.lower() for w in _TROUBLE))
+    named = (line for line in lines if line.startswith(("FAILED ", "FAIL ", "--- FAIL", "(fail)")))
+    return display.clip(next(named, "") or next(troubled, "") or "".join(lines[-1:]), 200)
+
+
+def append(project: Project, session_id: str, found: list[Entry], reply: Reply) -> None:
+    try:
+        if entries.append(project.store, session_id, found):
+            from memory_harness.journal import upkeep
+
+            upkeep.shrink(project.store, session_id)
+    except Fault as fault:
+        reply.fault(messages.gates_open(fault))

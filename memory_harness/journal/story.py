@@ -1,0 +1,136 @@
+"""What a journal's rows add up to: who said what, and what is still open."""
+
+from __future__ import annotations
+
+from memory_harness.journal.entries import REQUESTS, USERS_WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.journal.entries import Entry
+
+
+_SHORT_WORDS, _SHORT_WIDTH = 5, 32
+
+
+class Words:
+    """One thing that the user said."""
+
+    def __init__(self, entry: Entry, last_reply: str) -> None:
+        self.entry = entry
+        self.is_request = entry.kind in REQUESTS
+        # Of a request: "open", "answered", or "interrupted" and since overtaken.
+        self.state = "open" if self.is_request else ""
+        if entry.origin and self.is_request:
+            self.state = "open" if entry.about == "open" else "answered"
+        text = entry.text
+        self.is_short = len(text.split()) <= _SHORT_WORDS and len(text.encode()) <= _SHORT_WIDTH
+        self.in_reply_to = last_reply if self.is_request and self.is_short else ""
+
+
+class Story:
+    def __init__(self, found: list[Entry]) -> None:
+        self.words: list[Words] = []
+        self.replies: list[str] = []
+        self.plan: Entry | None = None
+        self.plan_is_open = False
+        self._todos: dict[str, Entry] = {}
+        self._closed: set[str] = set()
+        self._failures: dict[str, Entry] = {}
+        self._unanswered: list[Words] = []
+        self._undelivered: list[Words] = []
+        self._cut_off: list[Words] = []
+        self._last_reply = ""
+        for entry in found:
+            self._take(entry)
+
+    @property
+    def todos(self) -> list[str]:
+        return [entry.text for key, entry in self._todos.items() if key not in self._closed]
+
+    @property
+    def failures(self) -> list[Entry]:
+        return list(self._failures.values())
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self._unanswered or self.todos or self.plan_is_open)
+
+    def request_in_hand(self) -> list[Words]:
+        """Those that are open, or else the last; and for a mere "yes", the one that led to it."""
+        requests = [said for said in self.words if said.is_request]
+        chosen = [said for said in requests if said.state == "open"] or requests[-1:]
+        earlier = requests[: requests.index(chosen[0])] if chosen else []
+        if all(said.is_short for said in chosen):
+            return [said for said in earlier if not said.is_short][-1:] + chosen
+        return chosen
+
+    def _take(self, entry: Entry) -> None:
+        kind = entry.kind
+        if kind in USERS_WORDS and entry.text:
+            said = Words(entry, self._last_reply)
+            self.words.append(said)
+            self._unanswered += [said] * (said.state == "open")
+            self._undelivered += [said] * (kind == "queued")
+            self._last_reply = "" if said.is_request else self._last_reply
+        elif kind == "withdrawn":
+            self._withdraw(entry.text)
+        elif kind == "delivered":
+            self._undelivered = []
+        elif kind == "interrupted":
+            self._cut_off = [said for said in self._unanswered if said not in self._undelivered]
+        elif kind == "reply":
+            self._reply(entry)
+        elif kind == "plan":
+            self.plan, self.plan_is_open = entry, True
+        elif kind.startswith("todo"):
+            self._todo(entry)
+        elif kind in ("failed", "passed", "test"):
+            self._command(entry)
+
+    def _withdraw(self, text: str) -> None:
+        doubtful = (s for s in reversed(self.words) if s.entry.kind in (*REQUESTS, "rejection"))
+        said = next((s for s in doubtful if text in ("", s.entry.text)), None)
+        for holder in (self.words, self._unanswered):
+            if said in holder and said is not None:
+                holder.remove(said)
+
+    def _reply(self, entry: Entry) -> None:
+        self._last_reply = entry.text
+        self.replies += [entry.text] * bool(entry.text and not entry.origin)
+        if entry.about == "waiting" or entry.origin:
+            return
+        # What was typed during the answer begins the next turn.
+        for said in self._unanswered:
+            if said not in self._undelivered:
+                said.state = "interrupted" if said in self._cut_off else "answered"
+                said.state = "inherited" if said.entry.origin else said.state
+        self._unanswered = [said for said in self._unanswered if said.state == "open"]
+        self._undelivered, self._cut_off, self.plan_is_open = [], [], False
+        # An earlier session's list cannot be ticked off here, so it lasts for one turn.
+        self._todos = {key: todo for key, todo in self._todos.items() if not todo.origin}
+
+    def _todo(self, entry: Entry) -> None:
+        if entry.kind == "todos":
+            lines = enumerate(filter(None, entry.text.split("\n")))
+            self._todos, self._closed = (
+                {f"line {n}": entry.changed(text=t) for n, t in lines},
+                set(),
+            )
+            return
+        if entry.text:
+            self._todos[entry.about] = entry
+        if entry.kind != "todo-renamed":
+            (self._closed.add if entry.kind == "todo-closed" else self._closed.discard)(entry.about)
+
+    def _command(self, entry: Entry) -> None:
+        self._failures.pop(entry.text, None)
+        if entry.kind == "failed" or entry.about.startswith("failed"):
+            self._failures[entry.text] = entry
+        elif entry.about == "passed":
+            # A run of all the tests settles an earlier one of a few.
+            ran = {word for word in entry.text.split() if word[0] != "-"}
+            self._failures = {
+                command: failure
+                for command, failure in self._failures.items()
+                if failure.kind != "test" or not ran <= set(command.split())
+            }

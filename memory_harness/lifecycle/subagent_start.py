@@ -1,0 +1,23 @@
+"""A subagent starts with none of its parent's context. Give it what binds it."""
+
+from __future__ import annotations
+
+from memory_harness.bundle import subagent
+from memory_harness.events import Reply
+from memory_harness.journal import entries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+    from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
+
+
+def handle(event: Event, project: Project, session: Session | None) -> Reply:
+    reply, kept = Reply(), session and project.config.bundle.requests
+    found = (
+        entries.read(project.store, event.session, session.conversation) if session and kept else []
+    )
+    if words := subagent.build(project, found):
+        reply.tell_model(words)
+    return reply
