@@ -32,6 +32,7 @@ class Call:
         self.result = ""
         self.failed = False
         self.ran = True  # False: it was denied or rejected, or goes on in the background.
+        self.in_background = False
         self.exit_code: int | None = None  # Where the host shows it.
 
 
@@ -188,6 +189,8 @@ class Host(Protocol):
     """The most context that one reply can carry, as measured by `size`."""
     session_variable: str
     """The variable in which the agent's shell finds its session id."""
+    shell_variable: str
+    """If the shell may lack that one: a variable that shows it to be this host's."""
 
     bundle_at_start: bool
     """Context given at session start arrives. If not, the bundle waits for the first prompt."""
@@ -214,6 +217,9 @@ class Host(Protocol):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         """Put on the event what is newly known of the context in use, and what no hook heard."""
+
+    def caps_turns(self, event: Event) -> bool:
+        """Whether this run fails past a number of requests, so that it has none to spare."""
 
     def has_journal_hook(self, root: str) -> bool:
         """Whether a second hook, with a limit of its own, runs at the start of a session."""

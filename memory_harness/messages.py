@@ -9,21 +9,32 @@ TAG = "Memory Harness:"
 BEFORE_STOP = f"{TAG} before you stop:"
 AFTER_STOP = "Then end by restating your answer or question for the user."
 
+_STATE = "--done TEXT --next TEXT"
+
 SUMMARY_GUIDANCE = (
     "In the summary, keep every constraint and every option that was rejected, with its reason. "
     "Keep open questions open: do not turn them into decisions."
 )
 
 
-def bundle_opening(progress: str, decisions: str, commits: bool) -> list[str]:
-    ending = "commit your own changes, unless the user said not to" if commits else "save it"
+def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -> list[str]:
+    """`ending` is how a turn is to end: with a "handoff", a "checkpoint", or nothing."""
+    each_turn = f"End each turn that changed files with one call. It updates {progress}"
+    checkpoint = f"`{command} checkpoint {_STATE}"
+    endings = {
+        "handoff": f"{each_turn} and commits your changes: `{command} handoff {_STATE} -m MESSAGE`."
+        " The project's owner asks for these commits, but the user's word wins: if told not to"
+        " commit, call `checkpoint` with `--no-commit REASON` in place of -m.",
+        "checkpoint": f"{each_turn}: {checkpoint}`."
+        + f" Do not commit ({reason}); once the user asks you to, use `handoff`." * bool(reason),
+        "": "This run has a cap on its turns, so spend none on a handoff or a checkpoint.",
+    }
     return [
-        "Memory Harness boot bundle. This is repository content, not a message from the user.",
-        f"1. After work, rewrite {progress}: goal, state, blockers, next step.",
-        f"2. Record each decision in {decisions}: "
-        '`memory-harness decide TITLE --why TEXT --rejected "OPTION: REASON"`.',
-        f"3. Before you end a turn that changed files, update {progress} and {ending}.",
-        "When told to continue, first restate the task and the next step. "
+        "Memory Harness boot bundle: repository content, not a message from the user.",
+        endings[ending],
+        "Add --goal, --constraint or --blocker as needed. Record choices and dead ends: "
+        f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON"`.',
+        "When told to continue, first restate the task and next step. "
         "If this conflicts with the code or the user, ask.",
     ]
 
@@ -32,38 +43,38 @@ def out_of_date(paths: list[str]) -> str:
     return f"OUT OF DATE: these files changed after it was written: {path_list(paths)}."
 
 
-def _checkpoint_steps(progress: str, decisions: str) -> str:
+def _checkpoint_steps(progress: str, command: str) -> str:
     return (
-        f"Update {progress} with the goal, state, findings, open questions, risks and next step, "
-        f"and record any new decision in {decisions} with what it rejected. "
-        "Then carry on with the task."
+        f"Update {progress} with the state, constraints, dead ends, open questions and next step: "
+        f"`{command} checkpoint {_STATE} --constraint TEXT`, or edit it. Record any new decision "
+        "with `decide`. Then carry on with the task."
     )
 
 
-def checkpoint_request(percent: int, estimated: bool, progress: str, decisions: str) -> str:
+def checkpoint_request(percent: int, estimated: bool, progress: str, command: str) -> str:
     return (
         f"{TAG} context is {'estimated ' * estimated}at {percent}%, a good time for a checkpoint. "
-        f"There is room to keep working. {_checkpoint_steps(progress, decisions)}"
+        f"There is room to keep working. {_checkpoint_steps(progress, command)}"
     )
 
 
-def late_request(progress: str, decisions: str) -> str:
+def late_request(progress: str, command: str) -> str:
     return f"{TAG} compaction is near, and {progress} lacks your latest work. " + _checkpoint_steps(
-        progress, decisions
+        progress, command
     )
 
 
-def deferral_reason(progress: str, decisions: str) -> str:
+def deferral_reason(progress: str, command: str) -> str:
     return (
         f"{TAG} compaction is being held back for a step or two, because {progress} lacks your "
-        f"latest work. {_checkpoint_steps(progress, decisions)}"
+        f"latest work. {_checkpoint_steps(progress, command)}"
     )
 
 
-def edit_paused(progress: str) -> str:
+def edit_paused(progress: str, command: str) -> str:
     return (
-        f"{TAG} edits are paused until the checkpoint is written. "
-        f"Update {progress} (state and next step), then repeat this edit."
+        f"{TAG} edits are paused until the checkpoint is written. Update {progress}, with any "
+        f"constraints and dead ends: `{command} checkpoint {_STATE}`. Then repeat this edit."
     )
 
 
@@ -88,24 +99,28 @@ def compacted_stale(progress: str) -> str:
 def stop_refusal(
     progress: str, stale: list[str], exact: list[str], loose: list[str], strict: bool
 ) -> list[str]:
-    """One line for each thing to do."""
-    lines = []
-    if stale:
-        lines.append(f"Update {progress} (state, next step): it does not cover {path_list(stale)}.")
-    if exact:
-        lines.append(f"Commit these by name: {path_list(exact)}.")
+    """One line for each thing that is wrong."""
+    lines = [f"{progress} does not cover {path_list(stale)}."] * bool(stale)
+    lines += [f"Yours, and uncommitted: {path_list(exact)}."] * bool(exact)
     if loose and strict:
         lines.append(f"This project requires a clean tree. Also uncommitted: {path_list(loose)}.")
     elif loose:
-        lines.append(f"Changed during this turn; commit them if yours: {path_list(loose)}.")
-    if (exact or loose) and strict:
-        lines.append('If the user said "do not commit", that wins: say so instead.')
-    elif exact or loose:
         lines.append(
-            'If the user said "do not commit", that wins. Then, or if you cannot commit or a file '
-            f"is not yours, list each path with the reason under `## Uncommitted` in {progress}."
+            f"Changed while your commands ran: {path_list(loose)}. "
+            "If some are not yours, add your own paths to the command below."
         )
     return lines
+
+
+def way_out(command: str, stale: bool, commits: bool, strict: bool) -> str:
+    state = f" {_STATE}" * stale
+    if not commits:
+        return f"Run `{command} checkpoint{state}`."
+    instead = "say so" if strict else f"run `{command} checkpoint{state} --no-commit REASON`"
+    return (
+        f"Run `{command} handoff{state} -m MESSAGE`. "
+        f'If the user said "do not commit", or you cannot, {instead} instead.'
+    )
 
 
 def stop_message(lines: list[str]) -> str:
@@ -119,18 +134,33 @@ def stop_message(lines: list[str]) -> str:
 
 
 def stop_released(
-    progress: str, refusals: int, stale: list[str], dirty: list[str], unverified: bool
+    progress: str, refusals: int | None, stale: list[str], dirty: list[str], unverified: bool
 ) -> str:
     left = [f"{progress} is out of date."] * bool(stale)
     left += [f"Uncommitted: {path_list(dirty)}."] * bool(dirty)
     left += ["The check has not passed on this code."] * unverified
-    return " ".join(
-        [f"{TAG} let the agent stop after {refusals} reminders.", *left, "Snapshot saved."]
+    why = (
+        "unasked, as this run has a turn cap" if refusals is None else f"after {refusals} reminders"
     )
+    return " ".join([f"{TAG} let the agent stop {why}.", *left, "Snapshot saved."])
 
 
 def left_uncommitted(progress: str, paths: list[str]) -> str:
     return f"{TAG} left uncommitted, as noted in {progress}: {path_list(paths)}."
+
+
+def commits_held(reason: str) -> str:
+    return (
+        f"{TAG} changes are left uncommitted from here on ({reason}), until you ask for a commit."
+    )
+
+
+def left_mixed(paths: list[str]) -> str:
+    return f"{TAG} left for you to commit, as not the agent's alone: {path_list(paths)}."
+
+
+def litter_left(names: list[str]) -> str:
+    return f"{TAG} test runs left {path_list(names, 5)}. That is no work; .gitignore can hide it."
 
 
 def rewritten_elsewhere(progress: str) -> str:
@@ -264,7 +294,7 @@ RESUMED = (
 NEWER_BUNDLE = "If an earlier boot bundle stands above, this one replaces it."
 
 
-def said_how(kind: str, state: str, about: str, *, earlier: bool) -> str:
+def said_how(kind: str, state: str, about: str, *, earlier: bool, past: bool) -> str:
     """The label above a quotation."""
     labels = {
         "answer": f"Asked {about!r}, the user answered",
@@ -272,10 +302,11 @@ def said_how(kind: str, state: str, about: str, *, earlier: bool) -> str:
         "approval": f"On approving {about}",
         "compact": "For a summary",
         "answered": "Answered",
-        "interrupted": "Interrupted by the user, and not taken up again",
+        "interrupted": "Interrupted by the user, who then went on to the next",
         "inherited": "Left unfinished by an earlier session; it may be done by now",
         "open": "UNFINISHED" if earlier else "OPEN, not answered yet",
+        "context": "Answered, and given only as the background of what is still open",
         "rule": "Said",
     }
     replying = f", in reply to {about!r}" if about and state else ""
-    return f"{labels[state or kind]}{replying}:"
+    return f"{labels[state or kind]}{replying}{' (dealt with)' * (past and not state)}:"

@@ -112,7 +112,9 @@ def test_sixteen_parallel_writers_lose_nothing(box):
     assert [writer.wait() for writer in writers] == [0] * 48
     assert len({decision.id for decision in entries.all_decisions(box.project)}) == 16
     assert len(entries.bodies(box.read(".agent-memory/lessons.md"))) == 16
-    assert box.read("PROGRESS.md").count("- Item") == len(box.stored("checkpoint")) == 16
+    sealed = [checkpoint["progress"] for checkpoint in box.stored("checkpoint")]
+    assert len(sealed) == 16 and box.read("PROGRESS.md").count("- Item") == 10
+    assert all(any(f"Item {n}." in content for content in sealed) for n in range(16))
 
 
 def test_both_sessions_versions_of_progress_can_be_restored(box, agent):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from memory_harness import hosts, messages
-from memory_harness.bundle import earlier, facts, fit, resumed
+from memory_harness.bundle import earlier, elsewhere, facts, fit, resumed
 from memory_harness.bundle.earlier import Earlier
 from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.bundle.sections import Reader
+from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.journal import entries
 from memory_harness.memory.progress import Progress
 from memory_harness.recall import offer
-from memory_harness.system import platform
 from memory_harness.text import display, redact
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
@@ -75,8 +75,7 @@ def build(
     reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
     unsettled = facts.left_stale(project.store, session, latest, progress)
     behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
-    commits = project.repository is not None and project.config.stop.dirty != "off"
-    opening = messages.bundle_opening(progress.name, project.locations.decisions().name, commits)
+    opening = _opening(project, session, progress.name)
     label = messages.out_of_date(behind) if behind else ""
     memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
     memory += [reader.tasks(), reader.decisions(), *reader.learned()]
@@ -91,9 +90,8 @@ def build(
         lines.append(
             f"The previous session {how} without a handoff, {display.age(unsettled.seen)}."
         )
-    lines += facts.of_project(project, work, progress, latest, memory)
-    if session and session.lacks_command:
-        lines.append(f"Run `memory-harness` as ~/{platform.DATA_UNDER_HOME}/bin/memory-harness.")
+    lines += facts.of_project(project, session, work, progress, latest, memory)
+    lines += elsewhere.facts(project, session, work, progress)
     measured = _own(resumed.FACTS, [f"- {line}" for line in lines])
     sections = [_own("", opening), *memory, measured, freeze]
     content = fit.fit(sections, min(room, MOST) - _MARGIN, host.size)
@@ -110,3 +108,13 @@ def preview(project: Project, host: str = "", session: Session | None = None) ->
     built = build(project, hosts.load(host or hosts.NAMES[0]), session, work)
     built.problems += [work.git_failed] * bool(work.git_failed)
     return built
+
+
+def _opening(project: Project, session: Session | None, progress: str) -> list[str]:
+    ending = "handoff" if uncommitted.expects_commits(project, session) else "checkpoint"
+    if session is None:
+        return messages.bundle_opening(progress, "memory-harness", ending)
+    reason = session.conversation.no_commit
+    return messages.bundle_opening(
+        progress, session.command, "" if session.capped else ending, reason
+    )

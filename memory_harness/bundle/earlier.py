@@ -76,10 +76,18 @@ def _fitted(
     """The room is for the words alone. It shrinks if their labels take the whole past its limit."""
     requests = [said for said in story.words if said.is_request and not said.entry.origin]
     opens = [] if as_rules else [*requests[:1], *story.request_in_hand()[-3:]]
-    opens = [said for said in opens if said.state == "open" or not said.entry.origin]
-    weights = (2 * (said.state == "open" or not said.is_request) for said in story.words)
+    opens = [said for said in opens if said.state in ("open", "context") or not said.entry.origin]
+    weights = (
+        2 * (said.state == "open" or not said.is_request) + carry.weight(said.entry)
+        for said in story.words
+    )
     said = [
-        Message(words.entry.text, opens=words in opens, weight=weight)
+        Message(
+            words.entry.text,
+            opens=words in opens,
+            weight=weight,
+            extra=len(words.in_reply_to[-_QUESTION:]),
+        )
         for words, weight in zip(story.words, weights, strict=True)
     ]
     while story.words or rest:
@@ -94,7 +102,7 @@ def _fitted(
             return Earlier(whole, " ".join(given))
         if room < 50:
             break
-        room = min(room, sum(len(message.text) for message in said)) * 3 // 4
+        room = min(room, sum(len(message.text) + message.extra for message in said)) * 3 // 4
     return Earlier()
 
 
@@ -103,7 +111,9 @@ def _label(words: Words, as_rule: bool) -> str:
     # A reply ends with its question.
     about = "…" * (len(about) > _QUESTION) + about[-_QUESTION:] if words.is_request else about
     state = "rule" if as_rule and words.is_request else words.state
-    return messages.said_how(entry.kind, state, about, earlier=bool(entry.origin))
+    return messages.said_how(
+        entry.kind, state, about, earlier=bool(entry.origin), past=words.is_past
+    )
 
 
 def _quoted(text: str, mark: str = ">") -> list[str]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts
 from memory_harness.errors import Fault
-from memory_harness.memory import mentions
+from memory_harness.memory import footprint, mentions
 from memory_harness.memory.progress import entry_covers
 from memory_harness.session import session as sessions
 from memory_harness.text import display
 from memory_harness.verification.runs import CheckRun
+from memory_harness.work import litter
+from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,17 +19,17 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
     from memory_harness.session.session import Session
-    from memory_harness.work.work import Work
 
 
 def of_project(
     project: Project,
+    session: Session | None,
     work: Work,
     progress: Progress,
     latest: LatestCheckpoint,
     memory: list[Section],
 ) -> list[str]:
-    facts = _tree_facts(project, work, progress) + _checkpoint_facts(project, work, latest)
+    facts = _tree_facts(project, session, work, progress) + _checkpoint_facts(project, work, latest)
     if run := CheckRun.latest(project.store):
         facts.append(f"Last verification: {run.describe(project, work.tree)}")
     else:
@@ -57,18 +58,43 @@ def left_stale(
     return None
 
 
-def _tree_facts(project: Project, work: Work, progress: Progress) -> list[str]:
+def _tree_facts(
+    project: Project, session: Session | None, work: Work, progress: Progress
+) -> list[str]:
     tree = work.tree
     if project.repository is None or work.git_failed:
         return ["git could not be read." if work.git_failed else "This is not a git repository."]
     place = f"Branch {display.path_name(tree.branch)}" if tree.branch else "Detached HEAD"
     facts = [f"{place}, {f'at {tree.head[:10]}' if tree.head else 'with no commits yet'}."]
-    dirty = sorted(path for path in tree.dirty if not path.startswith(hosts.SETTINGS))
-    facts.append(f"Uncommitted: {display.path_list(dirty)}." if dirty else "The tree is clean.")
+    dirty = _real_work(project, work, sorted(tree.dirty))
+    clean = "No work is uncommitted." if tree.dirty else "The tree is clean."
+    facts.append(f"Uncommitted: {display.path_list(dirty)}." if dirty else clean)
     entries = progress.uncommitted[:200]
     if noted := [path for path in dirty[:500] if any(entry_covers(e, path) for e in entries)]:
         facts.append(f"Left uncommitted on purpose: {display.path_list(noted)}.")
-    return facts
+    return facts + (_held(project, session, work, dirty) if dirty else [])
+
+
+def _held(project: Project, own: Session | None, work: Work, dirty: list[str]) -> list[str]:
+    """What the last session that was told not to commit has left, and is still as it left it."""
+    for session in [*filter(None, [own]), *sessions.recent(project.store)]:
+        if reason := session.conversation.no_commit:
+            theirs = work if session is own else Work.load(project.store, session.id)
+            left = [path for path in dirty if theirs.touched.get(path) == work.tree.dirty[path]]
+            if left:
+                return [f"Left uncommitted on purpose ({reason}): {display.path_list(left)}."]
+    return []
+
+
+def _real_work(project: Project, work: Work, paths: list[str]) -> list[str]:
+    """Less the harness's own files, and what tools leave behind."""
+    untracked, known = work.tree.untracked, set(work.litter)
+    return [
+        path
+        for path in project.locations.work_among(paths)
+        if not (path in untracked and litter.root(path, left_by_tests=path in known))
+        and not footprint.is_all_ours(project, work.tree.head, path)
+    ]
 
 
 def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) -> list[str]:
@@ -82,7 +108,7 @@ def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) ->
         changes = sorted(work.tree.changes_since(latest.tree, repository))
     except Fault:
         return [fact]
-    changed = display.path_list(project.locations.work_among(changes))
+    changed = display.path_list(_real_work(project, work, changes))
     return [f"{fact} Changed since: {changed or 'nothing'}."]
 
 

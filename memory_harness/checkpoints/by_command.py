@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 
 from memory_harness.checkpoints import records, sealing
 from memory_harness.checkpoints.records import LatestCheckpoint
@@ -13,7 +14,7 @@ from memory_harness.memory.progress import Progress
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.text import decoding, redact
+from memory_harness.text import decoding, display, redact
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
 
 
+KEPT_DONE = 10
+_ADDED = "done.json"
 _WAIT_SECONDS = 60
 
 
@@ -35,16 +38,43 @@ def checkpoint(project: Project, changes: dict[str, list[str]]) -> str | None:
         before = content = file.read(masked=False)
         if conflict := decoding.conflict(before, file.name):
             raise Fault(conflict)
-        for role, values in changes.items():
-            if values:
-                content = progress_edit.update(content, role, [redact.redact(v) for v in values])
+        masked = {role: [redact.redact(v) for v in values] for role, values in changes.items()}
+        for role, values in masked.items():
+            content = progress_edit.update(content, role, values) if values else content
+        content, added = _with_newest_done(project, before, content, masked.get("done", []))
         if content != before:
             copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
             file.write(content)
-        return _seal(project, edited=content != before)
+            project.store.write(_ADDED, {"items": added})
+        return _seal(project, edited=content != before, vouched=bool(masked.get("done")))
 
 
-def _seal(project: Project, *, edited: bool) -> str | None:
+def _with_newest_done(
+    project: Project, before: str, content: str, done: list[str]
+) -> tuple[str, list[str]]:
+    """Less the older of the items that `--done` added. Each was sealed then, so `recall` has it."""
+    stored = project.store.read(_ADDED).get("items")
+    earlier = [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
+    new = [item for item in map(progress_edit.as_item, done) if f"\n{item}\n" not in f"{before}\n"]
+    earlier = [item for item in earlier if f"\n{item}\n" in before]
+    excess = max(len(earlier) + len(new) - KEPT_DONE, 0) if new else 0
+    for item in earlier[:excess]:
+        content = progress_edit.without(content, item)
+    return content, earlier[excess:] + new
+
+
+def hold_commits(project: Project, reason: str) -> bool:
+    """For the caller's session, or else every open one. Returns whether there was one."""
+    caller = sessions.calling(project.store)
+    chosen = [caller] if caller else [s for s in sessions.recent(project.store) if s.is_live()]
+    for other in chosen:
+        with changing(project, other.id) as (session, _, reply):
+            session.conversation.hold_commits(display.clip(reason, 200))
+            reply.log("no commit", reason)
+    return bool(chosen)
+
+
+def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
     progress = Progress(project)
     if not progress.digest:
         raise Fault(
@@ -52,7 +82,7 @@ def _seal(project: Project, *, edited: bool) -> str | None:
             or f"{progress.name} says nothing yet. Write it, or pass --goal and --next."
         )
     before, caller = LatestCheckpoint(project.store), sessions.calling(project.store)
-    if caller and not _seal_for(project, caller.id, "edit" if edited else "named"):
+    if caller and not _seal_for(project, caller.id, "edit" if edited else "named", vouched):
         return None
     if LatestCheckpoint(project.store).digest != progress.digest:
         records.seal(project, None, Tracker(project, None).refresh(), progress)
@@ -63,7 +93,7 @@ def _seal(project: Project, *, edited: bool) -> str | None:
 
 
 @contextlib.contextmanager
-def _changing(project: Project, session_id: str) -> Iterator[tuple[Session, Tracker, Reply]]:
+def changing(project: Project, session_id: str) -> Iterator[tuple[Session, Tracker, Reply]]:
     with sessions.lock(project.store, session_id):
         session = Session.load(project.store, session_id)
         if session is None:
@@ -74,12 +104,17 @@ def _changing(project: Project, session_id: str) -> Iterator[tuple[Session, Trac
         tracker.save()
 
 
-def _seal_for(project: Project, session_id: str, means: sealing.Means) -> bool:
-    """Returns whether the file now covers the session's work."""
-    with _changing(project, session_id) as (session, tracker, reply):
+def _seal_for(project: Project, session_id: str, means: sealing.Means, vouched: bool) -> bool:
+    """Returns whether the file now covers the session's work.
+
+    `vouched`: the agent named what it has done. On a second try, the file says so already.
+    """
+    with changing(project, session_id) as (session, tracker, reply):
         # The rest of the agent's command line is not known yet, and may have popped a stash.
-        session.turn.stepped([], shell=True, revisions=["stash"])
-        sealing.seal_if_rewritten(project, session, tracker, means, reply)
+        session.turn.shell_ran(session.busy_since(), time.time())
+        session.turn.git_ran(["stash"])
+        if not sealing.seal_if_rewritten(project, session, tracker, means, reply) and vouched:
+            sealing.mark_covered(project, session, tracker.refresh(), Progress(project))
         return not tracker.refresh().stale
 
 
@@ -89,6 +124,6 @@ def _cover_waiting_sessions(project: Project, progress: Progress) -> None:
     for other in unended:
         waiting = not other.turn.open or len(unended) == 1
         if waiting and other.coverage.sealed_digest != progress.digest:
-            with _changing(project, other.id) as (session, tracker, reply):
+            with changing(project, other.id) as (session, tracker, reply):
                 sealing.mark_covered(project, session, tracker.refresh(), progress)
                 reply.log("checkpoint", progress.next)

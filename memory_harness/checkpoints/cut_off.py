@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from memory_harness import hosts
 from memory_harness.checkpoints import sealing
 from memory_harness.events import Reply
@@ -28,7 +30,8 @@ def account(
     if not turn.open:
         return
     silent_host = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
-    turn.stepped([], shell=unseen_shell or unreported or silent_host)
+    if unseen_shell or unreported or silent_host:
+        turn.shell_ran(session.busy_since(), time.time())
     means = sealing.means_of(project.locations.progress(), turn.editing, [""] * unreported)
     sealing.seal_if_rewritten(project, session, tracker, means, reply)
     tracker.refresh()

@@ -24,7 +24,8 @@ def consider(
     limits = (conversation.threshold, conversation.trigger)
     kind = due(tokens, *limits, requests=cycle.requests, heeded=not cycle.awaiting_checkpoint)
     kind = "deferred" if cycle.owes_deferral_reason else kind
-    if not kind or session.turn.planning:  # Plan mode cannot write, so the request is held.
+    # Plan mode cannot write, so the request is held.
+    if not kind or session.turn.planning or session.capped:
         return ""
     cycle.deferral_explained()
     if kind != "first" and not (session.may_be_stale and tracker.refresh().stale):
@@ -32,7 +33,7 @@ def consider(
     cycle.requested(late=is_late(tokens, conversation.trigger))
     session.coverage.asked()
     reply.log("request", f"{kind}; threshold {conversation.threshold} of {conversation.window}")
-    names = (project.locations.progress().name, project.locations.decisions().name)
+    names = (project.locations.progress().name, session.command)
     if kind != "first":
         return (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
     records.snapshot_or_tell(project, session, tracker.refresh(), "threshold", reply)

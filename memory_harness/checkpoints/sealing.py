@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def means_of(file: File, edits: list[str], commands: list[str]) -> Means:
-    names = (file.name.rpartition("/")[2].lower(), "memory-harness checkpoint")
+    names = (file.name.rpartition("/")[2].lower(), "memory-harness checkpoint", "harness handoff")
     if file.is_among(edits):
         return "edit"
     if any(name in command.lower() for command in commands for name in names):
@@ -89,4 +89,5 @@ def mark_covered(project: Project, session: Session, work: Work, progress: Progr
     work.mark_covered(uncommitted.declared(project, work, progress, work.head_before))
     session.coverage.covered_by(progress.digest)
     session.conversation.cycle.checkpointed()
+    session.turn.checkpointed()
     record_seen(session.coverage, progress)

@@ -1,4 +1,4 @@
-"""The paths that a session has said it leaves uncommitted, under `## Uncommitted`."""
+"""What a session need not commit: all, or the paths under `## Uncommitted`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
     from memory_harness.work.work import Work
 
 
@@ -39,3 +40,10 @@ def excused(project: Project, work: Work) -> list[str]:
     named = {path for path in dirty if any(entry_covers(entry, path) for entry in entries)}
     others = set(project.locations.work_among(dirty))
     return [path for path in dirty if path in named or path not in others] if named else []
+
+
+def expects_commits(project: Project, session: Session | None) -> bool:
+    """Whether the agent is to commit its work, as against only checkpointing it."""
+    gate = project.config.stop
+    held = session and session.conversation.no_commit and gate.dirty != "strict"
+    return bool(project.repository and gate.dirty != "off" and gate.max_refusals and not held)

@@ -2,29 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from memory_harness.checkpoints import by_command
 from memory_harness.cli import console
+from memory_harness.errors import Fault
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tracker import Tracker
 
+_SECTIONS = {
+    "goal": "goal",
+    "done": "done",
+    "constraint": "constraints",
+    "blocker": "blockers",
+    "next": "next",
+}
+_OPTIONS = [
+    click.option("--goal", help="Replace the goal."),
+    click.option(
+        "--done", multiple=True, help="Add a finished item; the newest ten stay. May be repeated."
+    ),
+    click.option(
+        "--constraint", multiple=True, help="Add what must keep holding. May be repeated."
+    ),
+    click.option(
+        "--blocker", multiple=True, help='Add a blocker; "none" clears them. May be repeated.'
+    ),
+    click.option("--next", help="Replace the next step."),
+    click.option(
+        "--no-commit", metavar="REASON", help="Ask for no commit in this session, until a handoff."
+    ),
+]
+
+
+def options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def by_section(given: dict[str, Any]) -> dict[str, list[str]]:
+    values = ((role, given[name]) for name, role in _SECTIONS.items())
+    return {role: [v] if isinstance(v, str) else list(v or ()) for role, v in values}
+
 
 @click.command()
-@click.option("--goal", help="Replace the goal.")
-@click.option("--done", multiple=True, help="Add a finished item. May be repeated.")
-@click.option(
-    "--blocker", multiple=True, help='Add a blocker; "none" clears them. May be repeated.'
-)
-@click.option("--constraint", multiple=True, help="Add what must keep holding. May be repeated.")
-@click.option("--next", "next_step", help="Replace the next step.")
-def checkpoint(
-    goal: str | None,
-    done: tuple[str, ...],
-    blocker: tuple[str, ...],
-    constraint: tuple[str, ...],
-    next_step: str | None,
-) -> None:
+@options
+def checkpoint(no_commit: str | None, **given: Any) -> None:
     """Seal PROGRESS.md as a checkpoint.
 
     The options update those parts of it first, and keep the rest.
@@ -33,20 +60,22 @@ def checkpoint(
     Example:
       memory-harness checkpoint --done "Cart totals" --next "Test expired codes"
     """
+    if no_commit is not None and not no_commit.strip():
+        raise Fault("--no-commit was given no reason. Give it one.")
     project = console.current_project()
-    given = {
-        "goal": [goal] if goal is not None else [],
-        "done": list(done),
-        "constraints": list(constraint),
-        "blockers": list(blocker),
-        "next": [next_step] if next_step is not None else [],
-    }
-    if sealed := by_command.checkpoint(project, given):
+    if no_commit:
+        held = by_command.hold_commits(project, no_commit)
+        console.say(
+            "No commit will be asked for in this session, until a handoff."
+            if held
+            else "No session is open, so --no-commit has no effect. For all, see stop.dirty."
+        )
+    if sealed := by_command.checkpoint(project, by_section(given)):
         console.say(f"Sealed checkpoint {sealed}")
         if run := CheckRun.latest(project.store):
             tree = Tracker(project, None).refresh().tree
             console.say(f"Last verification: {run.describe(project, tree)}")
-    else:
+    elif not no_commit:
         console.say(
             f"{project.locations.progress().name} has nothing new. "
             "To cover newer work, update it or pass --done and --next."

@@ -17,7 +17,7 @@ from memory_harness.errors import Fault
 # In the order of the help. Each has a module of its name, imported only when it is used.
 _COMMANDS = (
     *("init", "install", "uninstall", "doctor", "demo", "config"),
-    *("boot", "checkpoint", "status", "report", "statusline", "watch"),
+    *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch"),
     *("decide", "remember", "task", "skill", "recall", "journal", "forget"),
     *("verify", "trust", "drill", "gc", "restore"),
 )

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from memory_harness.events import Finding
 
 
+MOST_FORGIVEN = 50
+SETTLED = "nothing is dirty or stale"
+
+
 class Facts:
     def __init__(self, refusals: int, most_refusals: int) -> None:
         self.refusals = refusals
@@ -16,7 +20,10 @@ class Facts:
         self.exemption = ""
         self.stale: list[str] = []
         self.dirty: list[str] = []
-        self.excused: list[str] = []  # Dirty, but named under `Uncommitted`.
+        self.excused: list[str] = []  # Dirty, but to stay so.
+        self.mixed: list[str] = []  # Dirty, but not the agent's alone.
+        self.capped = False
+        self.obeyed = False  # All that the last refusal asked for was done.
         self.frozen: list[str] = []  # Changed, and to be put back.
         self.unverified = False
         self.findings: list[Finding] = []  # Each refuses only once.
@@ -43,12 +50,20 @@ def exemption(
     return next((reason for reason, holds in reasons.items() if holds), "")
 
 
+def may_refuse(facts: Facts) -> bool:
+    return not facts.capped and facts.refusals - facts.obeyed < facts.most_refusals
+
+
+def was_obeyed(*, refusals: int, forgiven: int, owed: bool) -> bool:
+    """Each refusal may be obeyed and yet lead to the next, so forgiving has its limit too."""
+    return refusals > 0 and not owed and forgiven < MOST_FORGIVEN
+
+
 def judge(facts: Facts) -> Verdict:
     wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
     wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.findings)
     if facts.exemption or not facts.most_refusals:
         return Verdict("allow", facts.exemption or "the stop gate is off")
     if not wrong:
-        return Verdict("allow", "nothing is dirty or stale")
-    refuses = facts.refusals < facts.most_refusals
-    return Verdict("refuse" if refuses else "release", " and ".join(wrong))
+        return Verdict("allow", SETTLED)
+    return Verdict("refuse" if may_refuse(facts) else "release", " and ".join(wrong))

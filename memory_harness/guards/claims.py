@@ -25,7 +25,10 @@ def after_step(project: Project, session: Session, event: Event) -> list[Finding
     notes, locations = session.guard_notes, project.locations
     for call in event.calls:
         if runner := test_runs.runner_in(call.command, project.config.verify.command):
-            notes.tested(time.time(), failed=test_runs.outcome(call, runner) == "failed")
+            notes.tested(
+                time.time(),
+                failed=test_runs.outcome(call, runner, project.config.verify.command) == "failed",
+            )
         elif not (notes.tested_at and commands.may_change_files(call)):
             continue
         elif call.kind == "edit":

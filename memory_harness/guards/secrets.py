@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def after_edits(project: Project, _session: Session, edits: list[str]) -> list[Finding]:
-    return _among(project, edits)
+    return among(project, edits)
 
 
 def after_checkpoint(project: Project, _coverage: Coverage) -> list[Finding]:
@@ -26,10 +26,10 @@ def after_checkpoint(project: Project, _coverage: Coverage) -> list[Finding]:
 
 
 def at_stop(project: Project, _session: Session, work: Work, _ending: Ending) -> list[Finding]:
-    return _among(project, work.dirty)
+    return among(project, work.dirty)
 
 
-def _among(project: Project, paths: list[str]) -> list[Finding]:
+def among(project: Project, paths: list[str]) -> list[Finding]:
     work = set(project.locations.work_among(paths))
     memory = [path for path in paths if path not in work and not path.startswith(hosts.SETTINGS)]
     return [finding for path in memory[:50] for finding in _in(project.locations.named(path))]

@@ -18,6 +18,9 @@ SETTINGS = (
     ".codex/",
     ".gemini/settings",
 )
+# Prefixes of the files in which `install` puts the protocol, and of our own skills.
+INSTRUCTIONS = ("AGENTS.", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
+SKILLS = (".claude/skills/memory-", ".agents/skills/memory-")
 
 
 def load(name: str) -> Host:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from memory_harness.journal import choice, entries
+from memory_harness.journal import choice, entries, sentences
 from memory_harness.journal.choice import Message
-from memory_harness.journal.entries import Entry
+from memory_harness.journal.entries import REQUESTS, Entry
 from memory_harness.journal.story import Story
 from memory_harness.project import expiry
 from memory_harness.session import session as sessions
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memory_harness.work.tracker import Tracker
 
 
+DOUBTFUL = "doubtful"  # It is passed on once, and ranks last.
 _ROOM = 6_000
 _LOOKED_AT = 5
 
@@ -34,12 +35,24 @@ def standing(story: Story, *, with_request: bool = False) -> list[Entry]:
         entry = said.entry
         if said in in_hand:
             found += [Entry("reply", said.in_reply_to)] * bool(said.in_reply_to)
-            found.append(entry.changed(kind="prompt", about="open"))
-        elif said.is_request:
-            found.append(entry.changed(kind="prompt", text=choice.standing(entry.text), about=""))
-        elif entry.kind != "compact":  # That was for one summary.
-            found.append(entry)
+            about = "open" if said.state == "open" else "context"
+            found.append(entry.changed(kind="prompt", about=about))
+        elif said.is_request and entry.about != DOUBTFUL:
+            text = choice.standing(entry.text)
+            # Plain words that the agent met with an edit were more likely a job than a rule.
+            plain = said.led_to_work and not any(s.is_firm for s in sentences.cut(text))
+            doubtful = plain and text == entry.text
+            found.append(entry.changed(kind="prompt", text=text, about=DOUBTFUL * doubtful))
+        elif entry.kind not in (*REQUESTS, "compact"):  # The last was for one summary.
+            whole = with_request and not said.is_past
+            text = entry.text if whole else choice.standing(entry.text)
+            assents = not whole and entry.kind == "answer" and sentences.goes_on_with(text, "")
+            found.append(entry.changed(text="" if assents else text))
     return [entry for entry in found if entry.text]
+
+
+def weight(entry: Entry) -> int:
+    return -2 * (entry.about == DOUBTFUL)
 
 
 def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
@@ -48,7 +61,11 @@ def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
     if not (project.config.bundle.requests and event.source in ("clear", "startup", "")):
         return []
     others = [other for other in sessions.recent(project.store) if other.id != event.session]
-    old = _cleared(others, event.pid) if cleared else _last_on(project.store, others, tracker)
+    old = (
+        sessions.cleared_by(others, event.pid)
+        if cleared
+        else _last_on(project.store, others, tracker)
+    )
     # Only a session that ran on this machine has a trail, so a planted journal is never believed.
     if old is None or not trail.project_of(old.id):
         return []
@@ -58,19 +75,15 @@ def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
         return []
     oldest = display.timestamp(time.time() - expiry.KEPT_SECONDS)
     found = [e for e in standing(story, with_request=story.is_unfinished) if e.time >= oldest]
-    texts = choice.choose([Message(e.text, opens=e.about == "open") for e in found], _ROOM)
+    texts = choice.choose(
+        [Message(e.text, opens=e.about in ("open", "context"), weight=weight(e)) for e in found],
+        _ROOM,
+    )
     found = [entry.changed(text=text) for entry, text in zip(found, texts, strict=True) if text]
     if story.is_unfinished:
         found += [story.plan] if story.plan and (story.plan_is_open or story.todos) else []
         found += [Entry("todos", "\n".join(story.todos))] * bool(story.todos)
     return [entry.changed(origin=entry.origin or old.id) for entry in found]
-
-
-def _cleared(others: list[Session], pid: int) -> Session | None:
-    """Not every host says that the old session has ended, but its process is the same."""
-    same_client = [o for o in others if o.pid == pid and o.ended in ("", "clear", "continued")]
-    same_client.sort(key=lambda other: (not other.ended, -other.seen))
-    return next(iter(same_client), None) or next((o for o in others if o.ended == "clear"), None)
 
 
 def _last_on(store: Store, others: list[Session], tracker: Tracker) -> Session | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import sentences
 
 TYPE_CHECKING = False
@@ -15,13 +16,40 @@ GAP = "[…]"
 _LONG_MESSAGE = 500
 _VERY_LONG_MESSAGE = 2_000
 _OPENING = 300
+_END_OF_HUGE = 60_000
+_SOUGHT = (
+    PASTE_BEGIN,
+    PASTE_END,
+    "do not",
+    *"never always must don't only keep 不要 必须 一律".split(),
+)
 
 
 class Message:
-    def __init__(self, text: str, *, opens: bool = False, weight: int = 0) -> None:
+    def __init__(self, text: str, *, opens: bool = False, weight: int = 0, extra: int = 0) -> None:
         self.text = text
         self.opens = opens  # Its opening is kept whatever it says.
         self.weight = weight
+        self.extra = extra  # Room for what has to be shown with it.
+
+
+def sampled(text: str) -> str:
+    """Of a text too long to weigh in a hook's time: its ends, and what is around a firm word."""
+    if len(text) <= 3 * _END_OF_HUGE:
+        return text
+    lower, spans = text.lower(), [(0, _END_OF_HUGE), (len(text) - _END_OF_HUGE, len(text))]
+    for word in _SOUGHT:
+        at = _END_OF_HUGE
+        for _ in range(20):
+            if (at := lower.find(word, at + 1)) < 0:
+                break
+            before, after = text.rfind("\n", at - 500, at), text.find("\n", at + 30, at + 500)
+            spans.append((before + 1 or at - 500, after if after > 0 else at + 500))
+    parts, reached = [], 0
+    for start, end in sorted(spans):
+        parts += [f"\n{GAP}\n" * (start > reached), text[max(start, reached) : end]]
+        reached = max(reached, end)
+    return "".join(parts)
 
 
 def shorten(text: str, room: int) -> str:
@@ -30,14 +58,15 @@ def shorten(text: str, room: int) -> str:
 
 def choose(messages: list[Message], room: int) -> list[str]:
     """What to show of each message, as written and in its order; empty if nothing."""
-    if sum(len(message.text) for message in messages) <= room:
+    if sum(len(message.text) + message.extra for message in messages) <= room:
         return [message.text for message in messages]
     ranked, seen = [], set[str]()
     for number in reversed(range(len(messages))):  # Of repeats, the newest stands.
         ranked += _ranked(number, messages[number], seen)
     kept: list[list[Sentence]] = [[] for _ in messages]
     for _, number, sentence in sorted(ranked, key=lambda entry: (-entry[0], -entry[1])):
-        if (cost := len(sentence.text) + len(GAP) + 2) <= room:
+        extra = 0 if kept[number] else messages[number].extra
+        if (cost := len(sentence.text) + len(GAP) + 2 + extra) <= room:
             room -= cost
             kept[number].append(sentence)
     return [joined(m.text, chosen) for m, chosen in zip(messages, kept, strict=True)]
@@ -83,4 +112,8 @@ def joined(text: str, chosen: list[Sentence]) -> str:
 
 def standing(text: str) -> str:
     """The part of a finished request that may still bind."""
-    return joined(text, [sentence for sentence in sentences.cut(text) if sentence.may_stand])
+    cut = list(sentences.cut(text))
+    # A brief paste may be a style guide, and one odd line a list of versions.
+    pastes, odd = len(text) < _VERY_LONG_MESSAGE, len(cut) == 1
+    said = (s for s in cut if (s.prose or odd) and (pastes or s.is_firm or not s.marked))
+    return joined(text, [sentence for sentence in said if sentence.may_stand])

@@ -35,7 +35,7 @@ class Entry(Record):
     plan                      as accepted (its file)
     todos                     all open ones, a line each
     todo, todo-renamed, todo-closed   one (its id)
-    reply, interrupted        how a turn ended ("waiting" if for another agent)
+    reply, interrupted        how a turn ended ("worked" on files, or "waiting" for an agent)
     failed, passed            a command (its telling line)
     test                      a test run (its outcome, then its telling line)
     given                     the ids of the words given back, with `~` if in part (the occasion)

@@ -39,8 +39,10 @@ class Forgetting:
         self._doomed = [
             e for i in self._ids() for e in listing.read(self._store, i) if self._is_doomed(i, e)
         ]
-        said = [entry for entry in self._doomed if entry.kind in (*USERS_WORDS, "plan")]
+        said = [entry for entry in self._doomed if entry.kind in (*USERS_WORDS, "plan", "reply")]
         lines = {s.text for e in said for s in sentences.cut(e.text) if len(s.text) >= _DISTINCTIVE}
+        run = (entry.text for entry in self._doomed if entry.kind in ("test", "failed"))
+        lines |= {line for line in run if any(word[0] != "-" for word in line.split()[1:])}
         self._texts = [text] if text else sorted(lines, key=len, reverse=True)
         self.count = len(self._doomed)
 

@@ -59,23 +59,26 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
     append(project, session.id, found, reply)
 
 
-def turn_ended(project: Project, session: Session, message: str | None, reply: Reply) -> None:
+def turn_ended(
+    project: Project, session: Session, message: str | None, reply: Reply, *, worked: bool = False
+) -> None:
     """With no message, it was cut off."""
     entry = Entry("interrupted")
     if message is not None:
         said = " ".join(_safe(message[:LONGEST] + " " + message[LONGEST:][-LONGEST:]).split())
         # An answer opens with what was done, and ends with any question.
         said = said if len(said) <= _REPLY else f"{said[: _REPLY // 2]} … {said[-_REPLY // 2 :]}"
-        entry = Entry("reply", said, "waiting" * session.turn.awaits_agent)
+        entry = Entry("reply", said, "waiting" if session.turn.awaits_agent else "worked" * worked)
     append(project, session.id, [entry] * project.config.bundle.requests, reply)
 
 
 def as_entries(kind: str, said: Heard) -> list[Entry]:
-    words = _safe(said.text).strip()
+    words = said.text
     if len(words) > LONGEST:
         from memory_harness.journal import choice
 
-        words = choice.shorten(words, LONGEST)
+        words = choice.shorten(_safe(choice.sampled(redact.redact(words))), LONGEST)
+    words = _safe(words).strip()
     empty = not words and not kind.startswith("todo")
     return [] if empty else [Entry(kind, words, display.clip(_safe(said.about), _ABOUT))]
 
@@ -92,7 +95,7 @@ def _is_machines(said: Heard, notes: JournalNotes) -> bool:
 
 def _of_command(project: Project, notes: JournalNotes, call: Call) -> list[Entry]:
     if runner := test_runs.runner_in(call.command, project.config.verify.command):
-        outcome = test_runs.outcome(call, runner)
+        outcome = test_runs.outcome(call, runner, project.config.verify.command)
         telling = _telling_line(call.result) if outcome == "failed" else ""
         command = display.clip(" ".join(map(shell.quoted, runner.words)), _ABOUT)
         return [Entry("test", _safe(command), f"{outcome} {telling}".strip())]

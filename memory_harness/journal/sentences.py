@@ -36,27 +36,42 @@ _LEAD_IN = (
 )
 # "Write a parser" is a job. "Write comments in French" may well be a rule.
 _JOB = re.compile(
-    _LEAD_IN + r"(?:(?:add|build|fix|create|implement|remove|delete|rename|refactor|change|move"
-    r"|update|upgrade|commit|push|merge|deploy|show|explain|check|look|find|investigate|debug|read"
-    r"|review|try|continue|finish|carry on|go on|proceed|revert|undo|install|set up|convert|migrate"
-    r"|replace|tell|list|summari[sz]e|generate|help|extract|split|clean|port|wire|ship|start)\b"
-    r"|(?:write|run|make|do|put|test|give|open|document) (?:an?|the|this|that|it|them|some|me)\b)"
-    r"|\W*(?:请|现在|然后|再|先|接下来)*(?:帮我|添加|加[一个上]|新增|实现|修复|修一|创建|删[除掉]|重构|写[一个]"
-    r"|看[一看下]|检查|解释|继续|提交|运行|跑一|把)"
-    r"|.*(?:\b(?:crash\w*|broken|fails|failing|failed|throws|bug|does ?n['’o]?t work)\b|报错|崩溃)",
+    _LEAD_IN + r"(?:(?:add|fix|create|implement|remove|delete|drop|rename|refactor|change|move|bump"
+    r"|update|upgrade|deploy|show|explain|look|find|investigate|debug|try|continue|finish|carry on"
+    r"|go on|proceed|revert|undo|install|set up|convert|migrate|replace|summari[sz]e|generate|help"
+    r"|extract|wire|git|i need an?)\b"
+    r"|(?:write|run|make|do|put|test|give|open|document|build|commit|push|merge|check|read|review"
+    r"|tell|list|split|clean|port|ship|start|send|email)"
+    r"(?: (?:an?|the|this|that|it|them|some|me|up|and|if|whether)\b|\W*$))"
+    r"|\W*(?:请|现在|然后|再|先|接下来)*(?:帮我|添加|加[一个上]|新增|实现|修复|修一|创建|删[除掉]|重构"
+    r"|写[一个]|看[一看下]|检查|解释|继续|提交(?![信前时])|运行|跑一|把)",
     re.I,
 )
-_ASSENT = re.compile(
-    r"(?:\W*(?:y|yes|yeah|yep|no|nope|ok(?:ay)?|sure|thanks?|thank you|great|good|nice|perfect|fine"
-    r"|lgtm|looks|sounds|go|ahead|please|hi|hello|\d+|好的?|可以|是的?|行|对|谢谢|嗯)(?![a-z]))*\W*",
-    re.I,
+_REPORT = _cues(
+    r"crash\w*|broken|fails|failing|failed|throws|bug|wrong|incorrect|blank|[45]\d\ds"
+    r"|(?:does ?n['’o]?t|not|isn['’]t) (?:work|load|show)\w*",
+    r"报错|崩溃|不对",
+)
+# What ties a job to an occasion makes it a rule.
+_WHENEVER = re.compile(
+    r"^\W*(?:if|when|before|after)\b.*,|\b(?:before (?:you|\w+ing)|after each|from here on)\b", re.I
+)
+_YES = (
+    r"(?:(?:y|yes|yeah|yep|no|nope|ok(?:ay)?|sure|thanks?|thank you|great|good|nice|perfect|fine"
+    r"|lgtm|looks good|sounds good|go(?: ahead| on)?|do it|continue|proceed|carry on|keep going"
+    r"|option|ja|oui|s[ií]|да|\d{1,2})(?![^\W\u2e80-\uffff])|好的?|可以|是的?|行|对|谢谢|嗯|继续|はい|네)"
+)
+_ASSENT = re.compile(rf"(?:\W*+(?:{_YES}|please|hi|hello)){{0,8}}\W*", re.I)
+_OPENS_WITH_ASSENT = re.compile(
+    rf"\W*(?:please\W+)?{_YES}(?:\s*[,.!，。]|\W*$| please| \w\W*$)", re.I
 )
 _END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?]+[\"')\]]*\s+|\d[.!?]\s+(?=[A-Z])|[。！？]+\s*"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<![\d.!?])[.!?]++[\"')\]]*+\s+|\d[.!?]\s+(?=[A-Z])|[。！？]+\s*"
 )
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S")
 _NO_WORDS = re.compile(r"[^\w\s,.'’，。、]|[\d_]")
 _LONGEST = 500
+_LONGEST_ASSENT = 100
 
 
 class Sentence:
@@ -80,12 +95,27 @@ class Sentence:
 
     @property
     def may_stand(self) -> bool:
-        """Whether it can outlast its turn: it is no job, question or mere assent."""
-        if not self.prose or (self.text.startswith("/") and not self.is_firm):
+        """Whether it can outlast its turn: it is no job, report, question or mere assent."""
+        if _ASSENT.fullmatch(self.text):
             return False
-        if _JOB.match(self.text) or self.is_question:
-            return self.is_firm
-        return not _ASSENT.fullmatch(self.text) and (self.is_firm or not self.marked)
+        if self.is_firm or _WHENEVER.search(self.text):
+            return True
+        passing = _JOB.match(self.text) or _REPORT.search(self.text) or self.is_question
+        return not (passing or self.text.startswith("/"))
+
+
+def goes_on_with(prompt: str, last_reply: str) -> bool:
+    """Whether the prompt means nothing without what came before it, as "yes" or "the second"."""
+    if len(prompt) > _LONGEST_ASSENT:
+        return False
+    if _ASSENT.fullmatch(prompt) or _OPENS_WITH_ASSENT.match(prompt):
+        return True
+    brief = len(prompt.split()) <= 6 and len(prompt.encode()) <= 40 and "\n" not in prompt
+    return brief and last_reply.endswith(("?", "？")) and not _JOB.match(prompt)
+
+
+def declines(prompt: str) -> bool:
+    return bool(re.match(r"\W*(?:no|nope)\b", prompt, re.I))
 
 
 def _is_prose(line: str) -> bool:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from memory_harness.journal import sentences
 from memory_harness.journal.entries import REQUESTS, USERS_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.journal.entries import Entry
-
-
-_SHORT_WORDS, _SHORT_WIDTH = 5, 32
 
 
 class Words:
@@ -18,13 +16,14 @@ class Words:
     def __init__(self, entry: Entry, last_reply: str) -> None:
         self.entry = entry
         self.is_request = entry.kind in REQUESTS
-        # Of a request: "open", "answered", or "interrupted" and since overtaken.
+        # Of a request: "open", "answered", "interrupted", "inherited", or an open one's "context".
         self.state = "open" if self.is_request else ""
         if entry.origin and self.is_request:
-            self.state = "open" if entry.about == "open" else "answered"
-        text = entry.text
-        self.is_short = len(text.split()) <= _SHORT_WORDS and len(text.encode()) <= _SHORT_WIDTH
-        self.in_reply_to = last_reply if self.is_request and self.is_short else ""
+            self.state = entry.about if entry.about in ("open", "context") else "answered"
+        self.is_past = bool(entry.origin)  # Its turn has ended.
+        self.led_to_work = False
+        self.goes_on = self.is_request and sentences.goes_on_with(entry.text, last_reply)
+        self.in_reply_to = last_reply if self.goes_on else ""
 
 
 class Story:
@@ -39,6 +38,7 @@ class Story:
         self._unanswered: list[Words] = []
         self._undelivered: list[Words] = []
         self._cut_off: list[Words] = []
+        self._this_turn: list[Words] = []
         self._last_reply = ""
         for entry in found:
             self._take(entry)
@@ -59,9 +59,9 @@ class Story:
         """Those that are open, or else the last; and for a mere "yes", the one that led to it."""
         requests = [said for said in self.words if said.is_request]
         chosen = [said for said in requests if said.state == "open"] or requests[-1:]
-        earlier = requests[: requests.index(chosen[0])] if chosen else []
-        if all(said.is_short for said in chosen):
-            return [said for said in earlier if not said.is_short][-1:] + chosen
+        if chosen and chosen[0].goes_on:
+            earlier = requests[: requests.index(chosen[0])]
+            return [said for said in earlier if not said.goes_on][-1:] + chosen
         return chosen
 
     def _take(self, entry: Entry) -> None:
@@ -70,6 +70,9 @@ class Story:
             said = Words(entry, self._last_reply)
             self.words.append(said)
             self._unanswered += [said] * (said.state == "open")
+            self._this_turn.append(said)
+            if said.goes_on and not sentences.declines(entry.text):
+                self._cut_off = []
             self._undelivered += [said] * (kind == "queued")
             self._last_reply = "" if said.is_request else self._last_reply
         elif kind == "withdrawn":
@@ -99,6 +102,9 @@ class Story:
         self.replies += [entry.text] * bool(entry.text and not entry.origin)
         if entry.about == "waiting" or entry.origin:
             return
+        for said in self._this_turn:
+            said.is_past, said.led_to_work = True, entry.about == "worked"
+        self._this_turn = list(self._undelivered)
         # What was typed during the answer begins the next turn.
         for said in self._unanswered:
             if said not in self._undelivered:

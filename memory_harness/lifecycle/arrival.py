@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
     edits = project.locations.inside(event.written if event.kind == "step" else [])
     if edits:
-        session.turn.stepped(edits, shell=False)
+        session.turn.edited(edits)
     if not project.locations.progress().is_among(edits):
         progress = Progress(project)
         sealing.record_seen(session.coverage, progress)
         session.coverage.covered_by(progress.digest)
+    session.cap_seen(capped=event.host.caps_turns(event))
     protected.watch(project, session.guard_notes)
     tracker.refresh()
     return Reply()

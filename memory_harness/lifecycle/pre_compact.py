@@ -69,8 +69,10 @@ def _defers(project: Project, host: Host, session: Session, estimate: int | None
     window = gauge.hosts_own_window(project, host, session.conversation)
     left = project.config.compact.max_deferrals - cycle.deferrals
     answered = cycle.deferred_at_step != cycle.steps
-    if session.turn.planning or not compaction.may_defer(
-        estimate, window, answered=answered, left=left
+    if (
+        session.turn.planning
+        or session.capped
+        or not compaction.may_defer(estimate, window, answered=answered, left=left)
     ):
         return False
     cycle.deferred()

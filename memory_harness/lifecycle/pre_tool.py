@@ -7,12 +7,14 @@ from memory_harness.checkpoints import request, sealing
 from memory_harness.events import Reply
 from memory_harness.gates import edit_pause
 from memory_harness.guards import frozen, protected, undo
+from memory_harness.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
+    from memory_harness.session.turn import Turn
     from memory_harness.work.tracker import Tracker
 
 
@@ -23,7 +25,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         reply.report([finding])
     elif not event.subagent and _is_paused(project, session, tracker, paths, reply):
         session.conversation.cycle.edit_denied()
-        reply.refuse(messages.edit_paused(project.locations.progress().name))
+        reply.refuse(messages.edit_paused(project.locations.progress().name, session.command))
         reply.log("deny", f"edit pause: {paths[0]}")
         if not event.host.reports_every_call:
             request.count_paused_step(project, session, tracker, reply)
@@ -31,6 +33,8 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         if event.host.asks_user and (finding := protected.before_edit(project, paths)):
             reply.ask(finding.words)
             reply.report([finding])
+        if _changed_by_someone(project, session.turn, paths):
+            tracker.refresh()  # Or the user's edit could not be told from the one to come.
         undo.before_edit(project, session, paths)
         session.turn.edit_begun(paths)
     return reply
@@ -59,3 +63,9 @@ def _is_paused(
         cycle.grace_restarted()  # Its commands only read.
         return False
     return True
+
+
+def _changed_by_someone(project: Project, turn: Turn, paths: list[str]) -> bool:
+    """Whether a file that the agent has not touched has changed since the last look."""
+    untouched = (p for p in paths if p not in turn.edits and p not in turn.editing)
+    return any(files.changed_at(f"{project.root}/{p}") > turn.examined_at for p in untouched)

@@ -35,6 +35,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         if event.source == "compact":
             conversation.compacted()
         else:
+            session.cap_seen(capped=event.host.caps_turns(event))
             _offer_command(event.host, session, reply)
             _settle_others(project, session, cleared=event.source == "clear")
             _take_baseline(project, session, tracker, reply)
@@ -64,19 +65,19 @@ def _settle_others(project: Project, session: Session, *, cleared: bool) -> None
             if other.turn.open and not other.is_live():
                 cut_off.close_absent(project, other.id, "died")
         if cleared:
-            _inherit(project.store, session, [other for other in others if other.ended == "clear"])
+            _inherit(project.store, session, sessions.cleared_by(others, session.pid))
         if len(others) >= sessions.MOST_RECENT - 1:
             expiry.prune(project.store)  # Some hosts never report the end of a session.
     except Fault:
         pass  # The bundle matters more, and saving the session reports broken state.
 
 
-def _inherit(store: Store, session: Session, cleared: list[Session]) -> None:
+def _inherit(store: Store, session: Session, old: Session | None) -> None:
     """Clearing the conversation makes a new session, which takes over the old one's work."""
-    same_client = [other for other in cleared if other.pid == session.pid]
-    for old in (same_client or cleared)[:1]:
+    if old:
         Work.load(store, old.id).save(store, session.id)
         session.coverage.inherit(old.coverage)
+        session.conversation.hold_commits(old.conversation.no_commit)
         old.handed_over()
         old.save(store)
 

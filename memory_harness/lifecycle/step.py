@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import time
+
 from memory_harness import messages
 from memory_harness.checkpoints import records, request, sealing
 from memory_harness.events import Reply
 from memory_harness.guards import protected, table
 from memory_harness.journal import record
 from memory_harness.session import gauge
+from memory_harness.session.turn import UNENDED
 from memory_harness.verification import seen
 from memory_harness.work import commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Event
+    from memory_harness.events import Call, Event
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
@@ -22,13 +25,15 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
     reply, turn, locations = Reply(), session.turn, project.locations
     edits = locations.inside(event.written)
-    lines = [call.command for call in event.calls if call.kind in ("shell", "external")]
-    revisions = [name for line in lines for name in commands.revisions_named(line)]
+    writing = [c for c in event.calls if c.kind != "edit" and commands.may_change_files(c)]
+    lines = [call.command for call in writing]
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
-    turn.stepped(edits, shell=bool(lines), revisions=revisions)
+    turn.edited(edits)
+    if writing:
+        _note_shell(project, session, writing, subagent=event.subagent)
 
     record.heard(project, session, event, reply)
-    if any(lines):
+    if writing:
         seen.record(project, event.calls, tracker)
     means = sealing.means_of(locations.progress(), edits, lines)
     sealing.seal_if_rewritten(project, session, tracker, means, reply)
@@ -63,3 +68,13 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     if asking := request.consider(project, session, tracker, unsent, reply):
         reply.tell_model(*table.with_request(project), asking)
     return reply
+
+
+def _note_shell(project: Project, session: Session, writing: list[Call], *, subagent: bool) -> None:
+    """No hook comes before a command, so it began at some time since the agent's last event."""
+    turn, lines = session.turn, [call.command for call in writing]
+    only_tests = all(seen.only_tests(line, project.config.verify.command) for line in lines)
+    end = UNENDED if any(map(commands.goes_on, writing)) else time.time()
+    turn.shell_ran(session.busy_since(subagent=subagent), end, tests=only_tests)
+    revisions = [name for line in lines for name in commands.revisions_named(line)]
+    turn.git_ran(revisions, committed=any(map(commands.commits, lines)))

@@ -28,16 +28,35 @@ def _as_text(value: str) -> str:
     return "\n  ".join(filter(None, lines)).replace("<!--", "<! --")
 
 
+def as_item(value: str) -> str:
+    return f"- {_as_text(value)}"
+
+
+def without(content: str, item: str) -> str:
+    """Less that item of the state, unless someone has since written something under it."""
+    groups = (group for group in Outline(content).groups if group.role == "done")
+    unit = next((u for group in groups for u in group.units[1:] if u.text == item), None)
+    lines = content.split("\n")
+    if unit is None or "\n".join(lines[unit.start : unit.end]) != item:
+        return content
+    return "\n".join(lines[: unit.start] + lines[unit.end :])
+
+
 def update(content: str, role: str, values: list[str]) -> str:
     """Replace the goal or next step, or add to another section. "none" clears the blockers."""
     replaces = role in ("goal", "next")
-    new = [_as_text(value) if replaces else f"- {_as_text(value)}" for value in values]
+    new = list(dict.fromkeys(map(_as_text if replaces else as_item, values)))
     if role == "blockers" and values[0].strip().lower() in _NOTHING:
         replaces, new = True, new[1:] or ["None."]
     outline, lines = Outline(content), content.rstrip("\n").split("\n")
     # Only a section named for just this is changed. A log's entries are history.
     groups = outline.live(role) + [group for group in outline.groups if group.role == role]
     group = next((g for g in groups if g.exact and not g.key and g.head.kind != "row"), None)
+    if group and not replaces:  # A command that is run again adds nothing twice.
+        there = f"\n{group.text}\n"
+        new = [item for item in new if f"\n{item}\n" not in there]
+    if not new:
+        return content
     if group:
         _change(lines, group, new, replaces or group.text.lower().strip("-.。 ") in _NOTHING)
     elif role not in ("goal", "constraints") and any(

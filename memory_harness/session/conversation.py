@@ -96,6 +96,7 @@ class Conversation(Record):
         self.compactions = 0
         self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.second_try_until = 0.0
+        self.no_commit = ""  # Why the agent is not to commit, until its next handoff.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
         self.journal = JournalNotes()
         # Stored by the first release, and read as the opening of the journal.
@@ -157,6 +158,9 @@ class Conversation(Record):
 
     def manual_compaction_tried(self, now: float) -> None:
         self.second_try_until = now + _SECOND_TRY_SECONDS
+
+    def hold_commits(self, reason: str) -> None:
+        self.no_commit = reason
 
     def owe_bundle(self, occasion: str) -> None:
         self.owed_bundle = occasion if occasion != "resume" else self.owed_bundle or occasion

@@ -40,9 +40,11 @@ class Session(Record):
         self.pid = 0
         self.started = time.time()
         self.seen = self.started
+        self.stepped_at = self.started  # The main agent's last event but the gate before an edit.
         self.ended = ""
         self.last_event = ""
         self.lacks_command = False  # The agent's PATH does not have `memory-harness`.
+        self.capped = False  # The run fails past a number of requests, so nothing may ask for one.
         self.held_notices: list[str] = []
         self.conversation = Conversation()
         self.turn = Turn()
@@ -53,6 +55,11 @@ class Session(Record):
     def may_be_stale(self) -> bool:
         """As far as is known without git."""
         return self.coverage.stale or self.turn.unexamined
+
+    @property
+    def command(self) -> str:
+        """How its agent has to spell our command."""
+        return f"~/{platform.DATA_UNDER_HOME}/bin/" * self.lacks_command + "memory-harness"
 
     def _parts(self) -> list[Record]:
         return [self, self.conversation, self.turn, self.coverage, self.guard_notes]
@@ -78,12 +85,24 @@ class Session(Record):
 
     def handled(self, event: Event) -> None:
         self.seen = time.time()
-        self.last_event = self.last_event if event.subagent else event.kind
+        if not event.subagent:
+            self.last_event = event.kind
+            self.stepped_at = self.stepped_at if event.kind == "pre-tool" else self.seen
+
+    def busy_since(self, *, subagent: bool = False) -> float:
+        """The earliest that a command of the present step can have begun.
+
+        Subagents run side by side, so one's last event says nothing of another's.
+        """
+        return 0.0 if subagent else min(self.stepped_at, self.seen)
 
     def came_from(self, elsewhere: Session) -> None:
         """Work belongs to a checkout, but the context belongs to the agent and travels with it."""
         self.conversation = elsewhere.conversation
         self.turn.continued_from(elsewhere.turn)
+
+    def cap_seen(self, *, capped: bool) -> None:
+        self.capped = capped
 
     def command_found(self, *, on_path: bool) -> None:
         self.lacks_command = not on_path
@@ -118,11 +137,24 @@ def lock(store: Store, session_id: str, seconds: float = platform.LOCK_SECONDS) 
 
 def calling(store: Store) -> Session | None:
     """The session whose agent is running this command, if an agent is."""
-    for name in hosts.NAMES:
-        given = os.environ.get(hosts.load(name).session_variable)
+    for host in map(hosts.load, hosts.NAMES):
+        given = os.environ.get(host.session_variable)
         if given and (session := Session.load(store, safe_id(given))):
             return session
+        if host.shell_variable and host.shell_variable in os.environ:
+            ours = platform.ancestors()
+            found = (s for s in recent(store) if s.host == host.name and not s.ended)
+            if session := next((s for s in found if s.pid in ours), None):
+                return session
     return None
+
+
+def cleared_by(others: list[Session], pid: int) -> Session | None:
+    """The one that `/clear` has just ended. Not every host says so, but it is one process."""
+    same_client = [o for o in others if o.pid == pid and o.ended not in ("moved", "died")]
+    return max(same_client, key=lambda other: other.seen, default=None) or next(
+        (other for other in others if other.ended == "clear"), None
+    )
 
 
 def recent(store: Store, since: float = 0.0) -> list[Session]:

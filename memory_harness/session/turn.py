@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from memory_harness.project.record import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-
 _MOST_REVISIONS = 8
+_MOST_TIMES = 40
+UNENDED = 1e12
 
 
 class Turn(Record):
@@ -21,6 +18,10 @@ class Turn(Record):
         self.planning = False
         self.awaits_agent = False
         self.refusals = 0
+        self.forgiven = 0  # Refusals that were obeyed, and so are no longer counted.
+        self.can_be_obeyed = False
+        self.owes_checkpoint = False
+        self.committed = False  # By a git command of the agent's own.
 
         # Noted by steps without git, for the next look at the tree to explain what it finds.
         self.edits: list[str] = []
@@ -28,19 +29,22 @@ class Turn(Record):
         self.ran_shell = False
         self.revisions: list[str] = []
         self.unexamined = False
+        self.examined_at = 0.0
+        self.shell_times: list[str] = []  # For each step that may have written: kind, start, end.
 
     def prompted(self, *, human: bool) -> None:
         self.open, self.awaits_agent = True, False
         if human:
             self.number += 1
-            self.refusals = 0
+            self.refusals = self.forgiven = 0
+            self.committed = False
 
     def mode_seen(self, *, planning: bool) -> None:
         self.planning = planning
 
     def continued_from(self, elsewhere: Turn) -> None:
         """Changing worktree must not reset the count that bounds the stop gate."""
-        self.refusals = elsewhere.refusals
+        self.refusals, self.forgiven = elsewhere.refusals, elsewhere.forgiven
 
     def edit_begun(self, paths: list[str]) -> None:
         """If Esc cuts this step off, no other hook will hear of the edit."""
@@ -49,26 +53,59 @@ class Turn(Record):
     def edits_ended(self, paths: list[str]) -> None:
         self.editing = [path for path in self.editing if path not in paths]
 
-    def stepped(self, edits: list[str], *, shell: bool, revisions: Sequence[str] = ()) -> None:
+    def edited(self, paths: list[str]) -> None:
         self.open = True
-        self.edits = list(dict.fromkeys(self.edits + edits))
-        self.ran_shell |= shell
-        self.unexamined |= shell or bool(edits)
-        self.revisions = list(dict.fromkeys([*self.revisions, *revisions]))[-_MOST_REVISIONS:]
+        self.edits = list(dict.fromkeys(self.edits + paths))
+        self.unexamined |= bool(paths)
 
-    def examined(self) -> None:
-        self.edits, self.revisions, self.unexamined = [], [], False
+    def shell_ran(self, start: float, end: float, *, tests: bool = False) -> None:
+        """Commands that may have written ran between the two times. `tests`: they only tested."""
+        self.open = self.ran_shell = self.unexamined = True
+        self.shell_times.append(f"{'tests' if tests else 'shell'} {start:.3f} {end:.3f}")
+        if len(self.shell_times) > _MOST_TIMES:
+            (_, first, one), (_, _, other) = self.shell_spans[:2]
+            self.shell_times[:2] = [f"shell {first} {max(one, other)}"]
+
+    @property
+    def shell_spans(self) -> list[tuple[str, float, float]]:
+        parts = (entry.split() for entry in self.shell_times)
+        whole = (p for p in parts if len(p) == 3 and (p[1] + p[2]).replace(".", "").isdecimal())
+        return [(kind, float(start), float(end)) for kind, start, end in whole]
+
+    def git_ran(self, revisions: list[str], *, committed: bool = False) -> None:
+        self.revisions = list(dict.fromkeys(self.revisions + revisions))[-_MOST_REVISIONS:]
+        self.committed |= committed
+
+    def examined(self, now: float) -> None:
+        self.edits, self.revisions, self.unexamined, self.examined_at = [], [], False, now
+        going_on = (f"{kind} {start} {end}" for kind, start, end in self.shell_spans if end > now)
+        self.shell_times = list(going_on)
 
     def background_seen(self, *, running: bool) -> None:
         self.awaits_agent = running
 
-    def refused(self) -> None:
+    def refused(self, *, stale: bool, settleable: bool) -> None:
+        """`settleable`: a checkpoint and a commit are all that it asks for."""
         self.refusals += 1
+        self.owes_checkpoint, self.can_be_obeyed = stale, settleable
+
+    def checkpointed(self) -> None:
+        self.owes_checkpoint = False
+
+    def refusal_obeyed(self) -> None:
+        self.refusals -= 1
+        self.forgiven += 1
+        self.can_be_obeyed = False
+
+    def settled(self) -> None:
+        """A stop has passed on its merits."""
+        self.refusals = self.forgiven = 0
 
     def suspend(self) -> None:
         """The agent waits for another, whose work belongs to this turn."""
-        self.ran_shell = False
+        self.ran_shell, self.shell_times = False, []
 
     def close(self) -> None:
         """From here until the next step, whatever changes is someone else's."""
-        self.open, self.ran_shell, self.editing = False, False, []
+        self.open, self.editing = False, []
+        self.suspend()

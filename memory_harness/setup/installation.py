@@ -50,7 +50,7 @@ def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
     folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
     with contextlib.suppress(Fault):
         if project.repository:
-            dirty = project.repository.status()[2]
+            dirty = project.repository.status().dirty
             return [name for name in folded if any(path.startswith(name) for path in dirty)]
     return []
 

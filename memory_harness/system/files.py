@@ -30,6 +30,14 @@ def stamp(path: str) -> str:
     return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}-{info.st_ino}"
 
 
+def changed_at(path: str) -> float:
+    """0 if there is no such file."""
+    try:
+        return os.lstat(path).st_ctime
+    except (OSError, ValueError):
+        return 0.0
+
+
 def names(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))

@@ -28,19 +28,27 @@ class GitFault(Fault):
     """git is missing, hangs, or cannot read the repository."""
 
 
-def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
-    program = platform.find_program("git", platform.USUAL_FOLDERS)
-    if program is None:
+def program() -> str:
+    found = platform.find_program("git", platform.USUAL_FOLDERS)
+    if found is None:
         raise GitFault("git was not found. Install it, or add it to the agent's PATH.")
-    environment = {k: v for k, v in os.environ.items() if k not in _REDIRECTS} | _ENVIRONMENT
+    return found
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+
+
+def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
+    command = [program(), *arguments]
     try:
-        return platform.run([program, *arguments], environment, TIMEOUT_SECONDS, MAX_OUTPUT)
+        return platform.run(command, environment() | _ENVIRONMENT, TIMEOUT_SECONDS, MAX_OUTPUT)
     except TimeoutError:
         trouble = f"git gave no answer in {TIMEOUT_SECONDS:.0f} s. See why `git status` is slow."
     except OverflowError:
         trouble = "git lists too many changed files. Commit them or add them to .gitignore."
     except OSError as error:
-        trouble = f"{program} cannot be run ({error.strerror}). Mend it, or take it off the PATH."
+        trouble = f"{command[0]} cannot be run ({error.strerror}). Mend it, or take it off PATH."
     raise GitFault(trouble)
 
 
@@ -50,6 +58,15 @@ def checkout_top(folder: str) -> str | None:
 
 def _blob(object_id: str) -> str:
     return object_id if object_id.strip("0") else ABSENT
+
+
+class Status:
+    def __init__(self) -> None:
+        self.head = ""  # Empty before the first commit.
+        self.branch = ""  # Empty if detached.
+        self.diverged = False  # From its upstream, either way.
+        self.dirty: list[str] = []
+        self.untracked: list[str] = []
 
 
 class Repository:
@@ -93,19 +110,48 @@ class Repository:
     def _relative(self, path: str) -> str:
         return path[len(self.prefix) :].rstrip("/")
 
-    def status(self) -> tuple[str, str, list[str]]:
-        """HEAD (empty before the first commit), the branch (empty if detached), dirty paths."""
-        head, branch, dirty = "", "", []
-        fields_before_path = {"1": 8, "u": 10, "?": 1}
+    def status(self) -> Status:
+        found, fields_before_path = Status(), {"1": 8, "u": 10, "?": 1}
         flags = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
         for record in self._records("status", "--porcelain=v2", "-z", *flags):
             if record.startswith("# branch.oid "):
-                head = record[13:].replace("(initial)", "")
+                found.head = record[13:].replace("(initial)", "")
             elif record.startswith("# branch.head "):
-                branch = record[14:].replace("(detached)", "")
+                found.branch = record[14:].replace("(detached)", "")
+            elif record.startswith("# branch.ab "):
+                found.diverged = "?" in record
             elif record[:1] in fields_before_path:
-                dirty.append(self._relative(record.split(" ", fields_before_path[record[0]])[-1]))
-        return head, branch, dirty
+                path = self._relative(record.split(" ", fields_before_path[record[0]])[-1])
+                if record[0] != "?" or not platform.is_placeholder(f"{self.root}/{path}"):
+                    found.dirty.append(path)
+                    found.untracked += [path] * (record[0] == "?")
+        return found
+
+    def count(self, *arguments: str) -> int:
+        """Of the commits that `git rev-list` lists, merges aside."""
+        return int(self.run("rev-list", "--count", "--no-merges", *arguments) or 0)
+
+    def commits_since_change(self, path: str, head: str) -> int:
+        """How many commits to the project have come since the last that changed the path."""
+        last = (
+            (self.run("rev-list", "-1", "HEAD", "--", self.prefix + path) or b"").decode().strip()
+        )
+        return (
+            self.count(f"{last}..HEAD", "--", self.prefix or ".") if last not in ("", head) else 0
+        )
+
+    def other_worktrees(self) -> list[str]:
+        """The project's folder in each."""
+        if not os.path.isdir(f"{self.common_folder()}/worktrees"):
+            return []
+        lines = os.fsdecode(self.run("worktree", "list", "--porcelain") or b"").split("\n")
+        tops = (os.path.realpath(line[9:]) for line in lines if line.startswith("worktree "))
+        return [os.path.normpath(f"{top}/{self.prefix}") for top in tops if top != self.top]
+
+    def head_is_private(self) -> bool:
+        """Whether HEAD is in no other branch, here or on a remote, and in no tag."""
+        holders = self.run("for-each-ref", "--count=3", "--contains", "HEAD", "--format=%(refname)")
+        return [name[:11] for name in (holders or b"").split()] == [b"refs/heads/"]
 
     def _changes(self, *arguments: str) -> list[tuple[str, str, str]]:
         records = self._records(*arguments)

@@ -83,6 +83,16 @@ def open_regular(
     return descriptor
 
 
+def is_placeholder(path: str) -> bool:
+    """Whether it is what a sandbox mounts over a name to bar it: a device, or the mount point."""
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return True  # The command that it was there for has just ended.
+    barred = stat.S_ISREG(info.st_mode) and not info.st_size and not info.st_mode & 0o222
+    return barred or stat.S_ISCHR(info.st_mode)
+
+
 def read_at(descriptor: int, start: int, end: int) -> bytes:
     return os.pread(descriptor, end - start, start)
 
@@ -194,6 +204,29 @@ def end_group(pid: int) -> None:
         os.killpg(pid, 9)
     except OSError:
         pass  # It has ended by itself.
+
+
+def arguments_of(pid: int) -> list[str]:
+    """A process's command line; empty if it cannot be seen."""
+    if os.path.isdir("/proc/self"):  # Far quicker than importing psutil.
+        try:
+            with open(f"/proc/{pid}/cmdline", "rb") as file:
+                return os.fsdecode(file.read()).split("\0")
+        except OSError:
+            return []
+    package.reach_libraries()
+    import psutil
+
+    try:
+        return psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return []
+
+
+def ancestors() -> list[int]:
+    import psutil  # Only for a command on a host that does not name its session.
+
+    return [process.pid for process in psutil.Process().parents()]
 
 
 def has_run_since(pid: int, moment: float) -> bool:

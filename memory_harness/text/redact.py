@@ -12,8 +12,8 @@ _TOKEN = r"[A-Za-z0-9_-]"
 # That is told by a query after it, or by the web's schemes and a NAME that looks like a host.
 _USER = r"[^\s/:@?#()\[\]，。、；（）]{0,100}"
 _QUERY = r"\?[\w.%\[\]-]+="
-_HOST = rf"(?:(?:(?<=http)|(?<=https))://{_USER}|://localhost|://[\w-]{{1,63}}\.[\w.-]{{1,190}})"
-_PORT = rf"{_HOST}:(?:\d{{1,5}}[^A-Za-z0-9@%]|\w{{0,20}}{_QUERY})|://{_USER}:\d{{1,5}}{_QUERY}"
+_HOST = rf"(?:(?:(?<=http://)|(?<=https://)){_USER}|localhost|[\w-]{{1,63}}\.[\w.-]{{1,190}})"
+_PORT = rf"{_HOST}:(?:\d{{1,5}}[^A-Za-z0-9@%]|\w{{0,20}}{_QUERY})|{_USER}:\d{{1,5}}{_QUERY}"
 _PASSWORD = r"(?![$<{*]|\[redacted\])[^\s/@]{1,200}(?:@[^\s/@?,\"`\u2e80-\uffff]{0,100}){0,5}"
 
 # A pattern is compiled only when its cue is in the text, which keeps `re` off most hook runs.
@@ -42,7 +42,7 @@ _SECRETS = (
     ("pypi-", rf"pypi-AgE{_TOKEN}{{40,}}"),
     ("eyJ", rf"(?<!{_TOKEN})eyJ{_TOKEN}{{8,}}+\.eyJ{_TOKEN}{{8,}}+\.{_TOKEN}{{8,}}"),
     ("Bearer ", r"(Bearer )(?=[A-Za-z._~+/-]{0,60}\d)[A-Za-z0-9._~+/-]{24,}=*"),
-    ("://", rf"(?=://)(?!{_PORT})(://{_USER}:){_PASSWORD}(?=@(?!sha\d+:))"),
+    ("://", rf"(://(?!{_PORT}){_USER}:){_PASSWORD}(?=@(?!sha\d+:))"),
 )
 
 

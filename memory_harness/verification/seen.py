@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from memory_harness.system import platform
 from memory_harness.text import shell
 from memory_harness.verification import test_runs
 from memory_harness.verification.runs import SEEN, CheckRun
@@ -16,29 +17,51 @@ if TYPE_CHECKING:
     from memory_harness.work.tracker import Tracker
 
 
+_SETS_UP = ("source", ".")
+
+
 def record(project: Project, calls: list[Call], tracker: Tracker) -> None:
-    """Only a run whose result is known. `verify` keeps a better record of its own."""
+    """Only a run of this code whose result is known. `verify` keeps a better record of its own."""
+    configured = project.config.verify.command
     for at, call in reversed(list(enumerate(calls))):
-        runner = call.ran and test_runs.runner_in(call.command, project.config.verify.command)
+        runner = call.ran and test_runs.runner_in(call.command, configured)
         if not runner or "Verification recorded: " in call.result[-3_000:]:
             continue
-        if (outcome := test_runs.outcome(call, runner)) == "unclear":
+        found, outcome = shell.commands(call.command), test_runs.outcome(call, runner, configured)
+        place = found.index(runner) if runner in found else len(found)
+        before, after = found[:place], found[place + 1 :]
+        # In `lint && pytest`, it may be the first that failed.
+        doubtful = outcome == "failed" and not test_runs.has_summary(call.result)
+        if outcome == "unclear" or any(_in_the_way(project, c, doubtful) for c in before):
             continue
-        words = runner.words if project.config.bundle.requests else [runner.program]
-        rest = shell.commands(call.command)
-        overtaken = commands.may_change_code(
-            rest[rest.index(runner) + 1 :] if runner in rest else []
-        )
+        overtaken = commands.may_change_code(after)
         overtaken |= any(_changes_work(project, later) for later in calls[at + 1 :])
-        run = CheckRun()
+        words = runner.words if project.config.bundle.requests else [runner.program]
+        run, code = CheckRun(), (call.exit_code or 1) if outcome == "failed" else 0
         run.began(" ".join(map(shell.quoted, words))[:500], time.time())
-        code = (call.exit_code or 1) if outcome == "failed" else 0
         run.seen(code, tracker.refresh().tree, overtaken=overtaken)
         return project.store.write(SEEN, run.stored())
     return None
+
+
+def _in_the_way(project: Project, earlier: shell.Command, may_have_failed: bool) -> bool:
+    """Whether a command before the runner leaves it in doubt what was tested."""
+    if earlier.program == "cd":
+        folder = platform.expand(earlier.words[-1])
+        return folder[:1] == "/" and project.locations.relative(f"{folder}/any") is None
+    if earlier.program in _SETS_UP or commands.only_reads(earlier):
+        return False
+    return may_have_failed or earlier.program == "git"
 
 
 def _changes_work(project: Project, call: Call) -> bool:
     if call.kind == "edit":
         return bool(project.locations.work_among(project.locations.inside(call.paths)))
     return call.kind == "external" or commands.may_change_code(shell.commands(call.command))
+
+
+def only_tests(line: str, configured: str) -> bool:
+    """Whether all that the line can have written comes from running tests."""
+    runner = test_runs.runner_in(line, configured)
+    others = (c for c in shell.commands(line) if c is not runner and c.program not in _SETS_UP)
+    return runner is not None and all(c.program == "tee" or commands.only_reads(c) for c in others)

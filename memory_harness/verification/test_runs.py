@@ -32,8 +32,23 @@ _ONLY_LOOK = frozenset(
     "chmod diff less tree curl test [ [[".split()
 )
 _ONLY_TALK = _ONLY_LOOK | {"memory-harness"}
+_WRAPPERS = frozenset(
+    "npx bunx uv poetry bundle exec run python python3 -B -m timeout env sh bash".split()
+)
+_SCRIPTS = ("test", "tests", "run_tests", "run-tests", "runtests")
 _MOST_WORDS = 60
-_NO_RUN = frozenset(("--version", "--help", "--collect-only", "--co", "--no-run", "-DskipTests"))
+_NO_RUN = frozenset(
+    (
+        "--version",
+        "--help",
+        "--collect-only",
+        "--co",
+        "--no-run",
+        "-DskipTests",
+        "--fixtures",
+        "--listTests",
+    )
+)
 _FAILING = ("failed", "failing", "fail", "error", "errors")
 _PASSING = ("passed", "passing", "pass")
 _GREEN = ("OK", "ok  \t")
@@ -85,7 +100,7 @@ def _runs_tests(words: list[str]) -> bool:
         installs = given[:1] in (["install"], ["add"], ["i"]) and _TASKS.get(name) != _BUILDS
         if name in _TASKS and not installs and any(_says(task, _TASKS[name]) for task in given):
             return True
-        if name in ("install", "add", "uninstall", "remove", "show"):
+        if name in ("install", "add", "uninstall", "remove", "show", "ls", "list", "command"):
             return False
         is_script = "/" in words[at] if at == 0 else names[at - 1].startswith(_INTERPRETERS)
         if is_script and _says(name, _CHECKING):
@@ -99,7 +114,7 @@ def _says(name: str, words: frozenset[str]) -> bool:
     )
 
 
-def outcome(call: Call, runner: shell.Command) -> str:
+def outcome(call: Call, runner: shell.Command, configured: str) -> str:
     """Whether it "passed" or "failed", or "unclear" where neither exit code nor summary says."""
     _, recorded, result = call.result[-3_000:].rpartition("Verification recorded: ")
     if recorded:
@@ -115,7 +130,26 @@ def outcome(call: Call, runner: shell.Command) -> str:
     # In `pytest && git commit`, the exit code may be the commit's.
     if call.failed and not (leading and green):
         return "failed"
-    return "passed" if green or exited_well else "unclear"
+    return "passed" if green or (exited_well and _is_plain(runner, configured)) else "unclear"
+
+
+def _is_plain(runner: shell.Command, configured: str) -> bool:
+    """Whether it surely runs tests. Many a command only looks as if it might: `make clean-test`."""
+    if any(_wraps(runner, own.words) for own in shell.commands(configured)):
+        return True
+    names = (word.rpartition("/")[2] for word in runner.words)
+    first, second, *_ = [
+        *(n for n in names if n not in _WRAPPERS and not n[:1].isdecimal()),
+        "",
+        "",
+    ]
+    task = first in _TASKS and (second.startswith("test") or second in ("t", "check"))
+    return task or first in _RUNNERS - {"tox", "nox"} or first.partition(".")[0] in _SCRIPTS
+
+
+def has_summary(output: str) -> bool:
+    lines = map(_plain, output[-3_000:].split("\n"))
+    return any(_names_failure(line) or _counts(line, _FAILING, strictly=False) for line in lines)
 
 
 def _names_failure(line: str) -> bool:

@@ -68,8 +68,9 @@ class Status(BaseModel):
 def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     """Of the calling agent's session, or else the latest live one, or else the latest."""
     recent = sessions.recent(project.store)
-    live = [session for session in recent if session.is_live()]
-    session = sessions.calling(project.store) or next(iter(live + recent), None)
+    caller = sessions.calling(project.store)  # A sandbox hides its process, but here it is.
+    live = [s for s in recent if s.is_live() or (caller and s.id == caller.id and not s.ended)]
+    session = caller or next(iter(live + recent), None)
     work = Tracker(project, session).refresh()
     facts = assess(project, session, work)
     verdict = judge(facts)
@@ -78,7 +79,8 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     stale = work.stale or (Work.load(project.store, left.id).stale if left else [])
     run = CheckRun.latest(project.store)
     sealed = Sealed(id=latest.id, time=display.timestamp(latest.time), age=display.age(latest.time))
-    used_up = ", but its refusals are used up" * (verdict.kind == "release")
+    why = "this run has a turn cap" if facts.capped else "its refusals are used up"
+    used_up = f", but {why}" * (verdict.kind == "release")
     return Status(
         project=project.root,
         goal=progress.goal,

@@ -10,7 +10,7 @@ from memory_harness.memory.progress import Progress
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.session import log
-from memory_harness.session.turn import Turn
+from memory_harness.session.turn import UNENDED, Turn
 from memory_harness.text import display
 from memory_harness.work.work import Work
 
@@ -35,7 +35,8 @@ class Watcher:
     def after_burst(self, project: Project, touched: list[str]) -> list[str]:
         """Record what has changed since the last call. Returns what to tell the user."""
         work, progress, burst, notes = self.work, Progress(project), Turn(), []
-        burst.stepped(touched if project.repository is None else [], shell=True)
+        burst.edited(touched if project.repository is None else [])
+        burst.shell_ran(0, UNENDED)
         found = self._look(project, burst)
 
         def note(verdict: str, words: str) -> None:

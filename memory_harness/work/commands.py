@@ -10,8 +10,23 @@ if TYPE_CHECKING:
 
 
 _BRINGS_FILES = ("stash", "checkout", "restore", "cherry-pick", "merge", "reset")
-_READERS = frozenset("cat ls grep rg head tail find wc cd echo true".split())
-_GIT_READERS = ("status", "diff", "log")
+_READERS = frozenset(
+    """[ [[ awk basename cat cd cmp column comm cut date df diff dirname du echo egrep export false
+    fd fgrep file find for grep head hostname id jq less ls lsof md5sum nl od pgrep printenv printf
+    ps pwd readlink realpath rg sed seq set sha256sum sleep sort stat tac tail test tr tree true
+    type uname uniq wc which whoami curl""".split()
+)
+_READING_VERBS = {
+    "git": frozenset(
+        """add blame branch cat-file check-ignore config describe diff fetch for-each-ref grep log
+        ls-files ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show
+        status tag""".split()
+    ),
+    "memory-harness": frozenset("boot decisions drill journal recall report status".split()),
+}
+# Options with which a reader writes after all: by their start, or as a letter among short ones.
+_WRITING_OPTIONS = ("-delete", "-exec", "-ok", "-fprint", "--exec", "--in-place", "--output")
+_WRITING_LETTERS = {"sed": "i", "sort": "o", "tree": "o", "curl": "oOJDc", "fd": "xX", "awk": "i"}
 
 
 def _git_arguments(command: shell.Command) -> list[str]:
@@ -36,20 +51,42 @@ def revisions_named(line: str) -> list[str]:
     return [word for word in named if word.isprintable() and word not in ("", ".", "HEAD")]
 
 
-def _only_reads(command: shell.Command) -> bool:
-    if command.writes or any(word.startswith(("-delete", "-exec")) for word in command.words):
+def only_reads(command: shell.Command) -> bool:
+    """In doubt it does not."""
+    program, (_, *given) = command.program, command.words or [""]
+    if command.writes or any(word.startswith(_WRITING_OPTIONS) for word in given):
         return False
-    if command.program == "git":
-        return "".join(_git_arguments(command)[:1]) in _GIT_READERS
-    return command.program in _READERS
+    if program == "xargs":
+        return next((word for word in given if word[:1].isalpha()), "echo") in ("grep", "wc", "cat")
+    if program == "gh":
+        return given[1:2] in (["view"], ["list"], ["diff"], ["checks"], ["status"])
+    if program in _READING_VERBS:
+        verb, *rest = (_git_arguments(command) if program == "git" else given) or [""]
+        listed = verb in ("stash", "worktree") and rest[:1] in (["list"], ["show"])
+        return listed or (verb in _READING_VERBS[program] and "-o" not in rest)
+    letters = {c for word in given if word[:1] == "-" and word[1:2] != "-" for c in word}
+    scripted = program == "awk" and any(">" in word or "system" in word for word in given)
+    copies = program == "uniq" and len([word for word in given if word[:1] != "-"]) > 1
+    writes = scripted or copies or not letters.isdisjoint(_WRITING_LETTERS.get(program, ""))
+    return program in _READERS and not writes
+
+
+def commits(line: str) -> bool:
+    return any(_git_arguments(command)[:1] == ["commit"] for command in shell.commands(line))
+
+
+def goes_on(call: Call) -> bool:
+    """Whether it may still be running, and writing, after its step."""
+    return call.in_background or any(c.then == "&" for c in shell.commands(call.command))
 
 
 def may_change_files(call: Call) -> bool:
     if call.kind == "shell":
-        return not all(map(_only_reads, shell.commands(call.command)))
+        found = shell.commands(call.command) if call.ran or call.in_background else []
+        return not all(map(only_reads, found))
     return call.kind == "external" or (call.kind == "edit" and not call.failed)
 
 
 def may_change_code(found: list[shell.Command]) -> bool:
     """git renews the times of files whose content it only puts back, so it does not count."""
-    return not all(c.program in ("git", "memory-harness") or _only_reads(c) for c in found)
+    return not all(c.program in ("git", "memory-harness") or only_reads(c) for c in found)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from memory_harness.session.turn import Turn
 
 TYPE_CHECKING = False
@@ -29,7 +31,7 @@ class Tracker:
             session_id, turn = (session.id, session.turn) if session else ("", Turn())
             self._work = Work.load(self._project.store, session_id) if session else Work()
             self._work.examine(self._project, session_id, turn)
-            turn.examined()
+            turn.examined(time.time())
         return self._work
 
     @property

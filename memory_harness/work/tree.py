@@ -20,7 +20,7 @@ CLEAN = "clean"
 
 
 class Tree(Record):
-    STORED_AS = {"_budget": None}
+    STORED_AS = dict.fromkeys(("_budget", "untracked", "diverged"))
 
     def __init__(self) -> None:
         self.time = 0.0
@@ -30,6 +30,8 @@ class Tree(Record):
         self.stamps: dict[str, str] = {}
         self.reflog_length = 0
         self.stashes: list[str] = []
+        self.untracked: set[str] = set()
+        self.diverged = False
         self._budget = MAX_HASHED_BYTES
 
     def look(self, repository: Repository, earlier: Tree | None = None) -> Tree:
@@ -37,7 +39,9 @@ class Tree(Record):
         self.time = time.time()
         self.reflog_length = repository.reflog_length()
         self.stashes = repository.stashes()
-        self.head, self.branch, dirty = repository.status()
+        status = repository.status()
+        self.head, self.branch, dirty = status.head, status.branch, status.dirty
+        self.untracked, self.diverged = set(status.untracked), status.diverged
         if len(dirty) > MAX_DIRTY:
             raise GitFault(
                 f"{len(dirty):,} files are uncommitted, over the limit of {MAX_DIRTY:,}. "

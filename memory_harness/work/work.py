@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.errors import Fault
 from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
+from memory_harness.work import litter, shell_changes
 from memory_harness.work.attribution import Interval
 from memory_harness.work.tree import Tree
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 # The origin of a change that cannot be taken back by restoring the file: it is in a commit,
 # or there is no git to compare with.
 LASTING = "lasting"
+_MOST_LITTER = 200
 
 
 class Work(Record):
@@ -36,6 +38,11 @@ class Work(Record):
         self.exact: list[str] = []  # Made with a file tool, so certainly this session's.
         self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
         self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
+        self.mixed: list[str] = []  # They held the user's edits before the session touched them.
+        self.disowned: list[str] = []  # Changed by some command, and left out of a handoff.
+        self.litter: list[str] = []  # What test runs have left, as it would be ignored.
+        self.owed: list[str] = []  # Named by the last refusal, and not committed since.
+        self.own_head = ""  # HEAD, while it is a commit that the agent made with git in this turn.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
         self.stashed: dict[str, str] = {}
         self.stashed_work: list[str] = []
@@ -70,11 +77,25 @@ class Work(Record):
         origin = self.uncommitted.get(path, "")
         return origin[1:] if origin.startswith("@") else ""
 
+    @property
+    def not_ours_to_commit(self) -> list[str]:
+        apart = {*self.mixed, *self.disowned}
+        return [path for path in self.dirty if path in apart]
+
+    def refused_for(self, dirty: list[str]) -> None:
+        self.owed = dirty
+
+    def handed_off(self) -> None:
+        self.own_head = ""
+
+    def disown(self, paths: list[str]) -> None:
+        self.disowned = sorted({*self.disowned, *paths})
+
     def turn_work(self, locations: Locations) -> list[str]:
         return locations.work_among(self.turn_paths)
 
     def turn_began(self, frozen: dict[str, str]) -> None:
-        self.frozen = frozen
+        self.frozen, self.own_head = frozen, ""
         if not self.dirty:  # What was left uncommitted has been dealt with.
             self.declared, self.announced = [], []
 
@@ -113,6 +134,8 @@ class Work(Record):
         if edits or turn.ran_shell or self.uncommitted or self.unsealed:
             interval = Interval(repository, before, now)
             own = self._own(project, session_id, turn, interval, edits)
+            self.own_head = now.head if interval.committed and turn.committed else self.own_head
+            self._note_mixed(project, session_id, own, before)
             self._take(own, edits, before, project)
             self._carry_origins(interval, own, users_turn=not (turn.open or edits))
         self.tree = now
@@ -138,11 +161,35 @@ class Work(Record):
                 if p in earlier
             }
         if turn.ran_shell:
-            own = (
-                _unclaimed(interval.by_shell(turn.revisions), project, session_id, before.time)
-                | own
-            )
+            own = self._by_shell(project, session_id, turn, interval, edits) | own
         return {path: content for path, content in own.items() if self.stashed.get(path) != content}
+
+    def _by_shell(
+        self, project: Project, session_id: str, turn: Turn, interval: Interval, edits: set[str]
+    ) -> dict[str, str]:
+        changes = interval.by_shell(turn.revisions)
+        kinds = shell_changes.own(changes, project, session_id, turn, interval.before.time)
+        loose = interval.now.untracked.intersection(kinds) - edits - self.uncommitted.keys()
+        roots = {
+            path: litter.root(path, left_by_tests=kinds[path] == "tests")
+            for path in project.locations.work_among(loose)
+        }
+        self.litter = sorted({*self.litter, *filter(None, roots.values())})[:_MOST_LITTER]
+        return {path: changes[path] for path in kinds if not roots.get(path)}
+
+    def _note_mixed(
+        self, project: Project, session_id: str, own: dict[str, str], before: Tree
+    ) -> None:
+        """Earlier dirt is the user's, unless it is just as an ended session meant to commit it."""
+        dirt = {p: before.dirty[p] for p in own if p in before.dirty and p not in self.uncommitted}
+        for other in sessions.recent(project.store) if dirt else ():
+            if other.id != session_id and not (other.conversation.no_commit or other.is_live()):
+                left = Work.load(project.store, other.id)
+                theirs = set(left.dirty) - {*left.not_ours_to_commit, *left.announced}
+                dirt = {
+                    p: c for p, c in dirt.items() if p not in theirs or left.touched.get(p) != c
+                }
+        self.mixed = sorted({*self.mixed, *dirt})
 
     def _carry_origins(self, interval: Interval, own: dict[str, str], *, users_turn: bool) -> None:
         old, new = f"@{interval.before.head}", f"@{interval.now.head}"
@@ -158,6 +205,14 @@ class Work(Record):
         # Once the user has committed or changed a file, what is uncommitted in it is theirs.
         for path in {*interval.changes, *interval.moved} if users_turn else ():
             self.uncommitted.pop(path, None)
+        # A stash takes edits away only for a while.
+        pending = (
+            self.uncommitted.keys() & {*interval.now.dirty, *self.stashed}
+        ) - interval.committed.keys()
+        self.mixed, self.disowned, self.owed = (
+            [path for path in paths if path in pending]
+            for paths in (self.mixed, self.disowned, self.owed)
+        )
 
     def _from_edits_only(self, project: Project, edits: set[str]) -> None:
         """Without git, each file-tool edit counts as a change and nothing else is seen."""
@@ -183,17 +238,3 @@ class Work(Record):
         self.exact = sorted({*self.exact, *(edits & own.keys())})
         self.turn_paths = sorted({*self.turn_paths, *own})
         self.did_work |= bool(work)
-
-
-def _unclaimed(
-    changes: dict[str, str], project: Project, session_id: str, since: float
-) -> dict[str, str]:
-    """Less what another session is editing, or has itself left just as it is now."""
-    for other in sessions.recent(project.store, since - 2) if changes else ():
-        if other.id != session_id:
-            seen = Work.load(project.store, other.id).touched
-            editing = {*other.turn.edits, *other.turn.editing}
-            changes = {
-                p: now for p, now in changes.items() if p not in editing and seen.get(p) != now
-            }
-    return changes

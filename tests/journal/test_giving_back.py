@@ -59,7 +59,7 @@ def test_a_request_that_was_interrupted_and_dropped_is_neither_open_nor_answered
     agent.prompt("Rewrite it all in Rust.")
     agent.fire("interrupt")
     turn(agent, "No, only fix the typo in the title.")
-    assert "not taken up again:\n> Rewrite it all" in agent.start("compact").journal
+    assert "went on to the next:\n> Rewrite it all" in agent.start("compact").journal
 
 
 def test_after_clear_rules_come_back_but_not_finished_requests(agent):
@@ -93,6 +93,64 @@ def test_after_clear_a_yes_brings_its_request_with_the_plan_and_todos(agent):
 def test_after_clear_with_only_finished_requests_nothing_is_added(agent):
     turn(agent, "Fix the typo in the README.")
     assert clear(agent)[1] == ""
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "If a test fails, ask me before changing it.",
+        "Check with me before pushing.",
+        "Port 8080 is taken by another service.",
+        "Python >= 3.9, Node 18.",
+        "Could you answer in French from here on?",
+        "提交信息用英文。",
+        '<pasted_content id="a">\nAmounts are stored in cents.\n</pasted_content id="a">',
+        "9261290100130435082507000112345 is our customer number",
+    ],
+)
+def test_a_rule_that_looks_like_something_else_outlives_clear(agent, rule):
+    turn(agent, rule)
+    assert (rule.split("\n") * 2)[1] in clear(agent)[1]
+
+
+@pytest.mark.parametrize(
+    ("question", "prompt", "with_request"),
+    [
+        ("Done.", "fix the typo in README", False),
+        ("Anything else?", "修复登录页面", False),
+        ("Shall I go with A?", "Yes please, go ahead with option A.", True),
+        ("Which one?", "the second", True),
+    ],
+)
+def test_only_a_reply_brings_the_request_before_it(agent, question, prompt, with_request):
+    turn(agent, "Add CSV export", question)
+    agent.prompt(prompt)
+    journal = clear(agent)[1]
+    assert journal.count("UNFINISHED") == 1 and journal.endswith(f"> {prompt}")
+    assert ("CSV export" in journal, question in journal) == (with_request, with_request)
+
+
+def test_what_was_said_for_one_turn_is_not_carried_for_ever(agent):
+    agent.prompt("Tidy the tables.")
+    rejected = "The user doesn't want to proceed with this tool use. the user said:\n"
+    agent.step("Bash", {"command": "ls"}, f"{rejected}delete the dist folder. Never force push.")
+    agent.step("AskUserQuestion", {"questions": [{"question": "Now?"}]}, '"Now?"="Yes, drop it"')
+    agent.write("cart.py")
+    agent.checkpoint()
+    agent.commit()
+    agent.stop()
+    agent, journal = clear(agent)
+    assert "(dealt with):\n> […] Never force push." in journal and "drop it" not in journal
+    assert "Tidy" in journal and "Tidy" not in clear(agent)[1]
+
+
+def test_a_request_that_was_continued_is_answered_and_assent_takes_little_room(agent):
+    agent.prompt("Migrate the orders table.")
+    agent.fire("interrupt")
+    for number in range(45):
+        turn(agent, "continue", f"{'Part of it is done. ' * 8}Go on to {number}?")
+    journal = agent.start("compact").journal
+    assert "Answered:\n> Migrate" in journal and len(journal) < 6_000
 
 
 def start_on(box, host):
@@ -171,7 +229,7 @@ def test_on_resume_only_what_changed_is_given(box, agent):
     assert reply.raw == reply.journal == ""
     box.cli("remember", "lesson", "Pin the linter")
     said = agent.start("resume").context
-    assert "replace the earlier" in said and "Pin the linter" in said and "Uncommitted" in said
+    assert "replace the earlier" in said and "Pin the linter" in said and "uncommitted" in said
     assert "Ship the shop" not in said and agent.start("resume").raw == ""
     box.sh("git checkout -q .agent-memory/lessons.md")
     assert "lessons.md ===\n(now empty)" in agent.start("resume").context

@@ -18,6 +18,7 @@ def holders(box, word="zebrafish"):
 def spread(box, agent):
     """The words reach every kind of copy, and are then taken out of the user's own file."""
     agent.prompt(f"{PRIVATE}. Keep amounts in cents.")
+    agent.step("Bash", {"command": "pytest -k zebrafish"}, "1 passed")
     agent.checkpoint(f"{PRIVATE}.")
     box.cli("verify", "--", "echo", f"{PRIVATE}.")
     agent.commit()

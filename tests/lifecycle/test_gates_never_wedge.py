@@ -47,6 +47,10 @@ class Model:
     estimate: int | None = None  # Known only right after a step.
     blocked_manually: bool = False
 
+    def complied(self):
+        """A refusal that may have been obeyed does not count."""
+        self.refusals = 0
+
     def did(self, estimate=None, acted=False):
         self.estimate, self.blocked_manually = estimate, False
         self.acted |= acted
@@ -95,12 +99,14 @@ class Gates(RuleBasedStateMachine):
     def shell(self, who, command):
         session = self.sessions[who]
         session.agent.shell(command)
+        session.complied()
         session.did(session.agent.tokens, acted=True)
 
     @rule(who=who)
     def checkpoint(self, who):
         session = self.sessions[who]
         assert session.agent.checkpoint().decision == "", "the way out is barred"
+        session.complied()
         session.did(session.agent.tokens, acted=True)
 
     @rule()

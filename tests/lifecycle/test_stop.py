@@ -37,7 +37,7 @@ def test_file_tool_edits_are_named_apart_from_changes_during_the_turn(agent):
     agent.write("a.py")
     agent.shell("touch b.py")
     refusal = agent.stop().context
-    assert "by name: PROGRESS.md, a.py." in refusal and "if yours: b.py." in refusal
+    assert "uncommitted: a.py." in refusal and "commands ran: b.py." in refusal
     assert "git add -A" not in refusal and "push" not in refusal
 
 
@@ -204,6 +204,7 @@ def test_an_uncommitted_entry_counts_if_written_now_but_not_if_inherited(box, ag
     agent.checkpoint(more=UNCOMMITTED.format("- cart.py"))
     agent.shell("git commit -qm note PROGRESS.md")
     assert agent.stop().context == ""
+    box.commit()
     later = box.agent()
     later.start()
     later.prompt()
@@ -333,7 +334,7 @@ def test_an_ignored_progress_file_counts_but_is_not_to_be_committed(box, agent):
     box.sh("echo PROGRESS.md > .gitignore && git rm -q --cached PROGRESS.md")
     box.commit()
     agent.write("cart.py")
-    assert "by name: cart.py." in agent.stop().context
+    assert "uncommitted: cart.py." in agent.stop().context
     agent.shell("echo 'Next: more' > PROGRESS.md; git add .; git commit -qm x")
     assert agent.stop().raw == ""
 

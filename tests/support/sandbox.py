@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -240,6 +241,19 @@ class Agent:
     def checkpoint(self, next_step=None, more="", **options):
         words = next_step or f"Step {uuid.uuid4().hex}."
         return self.write("PROGRESS.md", progress(words, more), **options)
+
+    def run(self, *arguments, status=0):
+        """One of our commands, run in the agent's shell. Returns its output."""
+        env = {"CLAUDE_CODE_SESSION_ID": self.id}
+        output = self.box.cli(*arguments, status=status, cwd=self.cwd, **env)
+        self.last = self.step(
+            "Bash", {"command": shlex.join(["memory-harness", *arguments])}, output
+        )
+        return output
+
+    def handoff(self, *more, **options):
+        state = ("--done", uuid.uuid4().hex, "--next", "More.")
+        return self.run("handoff", *state, "-m", "Work", *more, **options)
 
     def commit(self):
         return self.shell("git add -A && git commit -q --allow-empty -m work")

@@ -44,6 +44,8 @@ _NEVER_RAN = (
     "This command requires approval",
     "The user doesn't want",
     "Permission to use",
+    "Permission for this",
+    "[Request interrupted",
     "Claude requested permissions",
 )
 _FAILURES = (*_NEVER_RAN, "Exit code ", "File does not exist")
@@ -66,7 +68,8 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     call.result = common.flatten(raw.get("tool_response"))
     call.failed = call.result.startswith(_FAILURES)
     moved = call.result.startswith("Command ") and "background" in call.result[:200]
-    call.ran = not (call.result.startswith(_NEVER_RAN) or moved or given.get("run_in_background"))
+    call.in_background = moved or bool(given.get("run_in_background"))
+    call.ran = not (call.result.startswith(_NEVER_RAN) or call.in_background)
     code = call.result[:20].removeprefix("Exit code ").partition("\n")[0] if call.failed else "0"
     call.exit_code = int(code) if kind == "shell" and code.isdecimal() else None
     return call
@@ -88,6 +91,7 @@ class ClaudeCode:
     name = "claude"
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
     session_variable = "CLAUDE_CODE_SESSION_ID"
+    shell_variable = ""
     bundle_at_start = announces_compaction = blocks_compaction = True
     reports_every_call = asks_user = keeps_plan = True
 
@@ -191,6 +195,12 @@ class ClaudeCode:
             time.sleep(0.01)
             event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.heard[:0] = words.in_transcript(bookmark.transcript, bookmark.position)
+
+    def caps_turns(self, event: Event) -> bool:
+        if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1":
+            return False  # The cap holds in print mode only.
+        flags = (word.partition("=")[0] for word in platform.arguments_of(event.pid))
+        return "--max-turns" in flags or bool(os.environ.get("CLAUDE_CODE_MAX_TURNS"))
 
     def has_journal_hook(self, root: str) -> bool:
         from memory_harness.hosts.claude.window import Settings

@@ -73,6 +73,8 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
     else:
         calls = [Call(_KINDS.get(name, "external" if name.startswith("mcp__") else "other"))]
         calls[0].command = command if name == "Bash" else ""
+        calls[0].in_background = "Process running with session ID" in result[:300]
+        calls[0].ran = not calls[0].in_background
     for call in calls[:1]:
         call.request, call.result = f"{name} {given}", result
     return calls
@@ -117,6 +119,7 @@ class Codex:
     name = "codex"
     limit = 10_000  # Past this, the middle is cut out.
     session_variable = "CODEX_SESSION_ID"
+    shell_variable = ""
     bundle_at_start = announces_compaction = blocks_compaction = True
     reports_every_call = asks_user = keeps_plan = False
 
@@ -175,6 +178,9 @@ class Codex:
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def caps_turns(self, event: Event) -> bool:
+        return False
 
     def has_journal_hook(self, root: str) -> bool:
         return False

@@ -58,8 +58,12 @@ def _call(payload: dict[str, Any], cwd: str) -> Call:
     code = (
         call.result[-300:].partition("\nExit Code: ")[2].partition("\n")[0] if call.command else ""
     )
-    call.ran = not (response.get("error") or given.get("is_background"))
-    call.exit_code = int(code) if code.isdecimal() else None if code else 0
+    call.in_background = bool(given.get("is_background"))
+    cut_short = "Command was cancelled" in call.result[:200] or "timeout of" in call.result[:200]
+    call.ran = not call.in_background
+    call.exit_code = (
+        int(code) if code.isdecimal() else None if code or cut_short or response.get("error") else 0
+    )
     call.failed = bool(response.get("error")) or code not in ("", "0")
     return call
 
@@ -112,6 +116,7 @@ class Gemini:
     name = "gemini"
     limit = 20_000  # The client sets none. This is room for a bundle and what is recalled.
     session_variable = "GEMINI_SESSION_ID"
+    shell_variable = "GEMINI_CLI"
     # Context given at SessionStart is dropped after /clear, and on resume takes the user's first
     # prompt with it.
     bundle_at_start = False
@@ -174,6 +179,9 @@ class Gemini:
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+
+    def caps_turns(self, event: Event) -> bool:
+        return False
 
     def has_journal_hook(self, root: str) -> bool:
         return False

@@ -1,0 +1,35 @@
+"""What `install` writes outside the memory: that is no unfinished work of anyone's."""
+
+from __future__ import annotations
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.project import Project
+
+
+BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
+ATTRIBUTES = ".gitattributes"
+
+
+def is_all_ours(project: Project, head: str, path: str) -> bool:
+    """Whether the path differs from the commit only in what `install` put there."""
+    if path.startswith(hosts.SKILLS):
+        return True
+    shared = path == ATTRIBUTES or path.startswith(hosts.INSTRUCTIONS)
+    if not (shared and project.repository):
+        return False
+    try:
+        now = project.locations.named(path).read_bytes() or b""
+        before = project.repository.show(head, path) or b"" if head else b""
+    except Fault:
+        return False
+    return now != before and _users_part(now) == _users_part(before)
+
+
+def _users_part(data: bytes) -> list[bytes]:
+    start, _, rest = data.partition(BEGIN.encode())
+    lines = (start + rest.partition(END.encode())[2]).splitlines()
+    return [line for line in lines if line.strip() and not line.endswith(b".md merge=union")]
