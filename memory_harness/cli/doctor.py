@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 @click.command()
 @console.json_option
 @click.option(
-    "--fix", is_flag=True, help="First restore the executables and any missing hook entry."
+    "--fix", is_flag=True, help="First restore the executables, hook entries and protocol block."
 )
 def doctor(as_json: bool, fix: bool) -> None:
     """Check the set-up and the memory.

@@ -16,8 +16,8 @@ from memory_harness.setup import scaffold
 def init(host: str) -> None:
     """Create the memory files that are missing.
 
-    Overwrites nothing and asks nothing. It works in the current folder, so run it at the top of
-    a repository, or in a subproject of a monorepo.
+    Asks nothing, and overwrites nothing but its own marked protocol block. It works in the
+    current folder, so run it at the top of a repository, or in a subproject of a monorepo.
 
     \b
     Example:

@@ -18,7 +18,7 @@ from memory_harness.errors import Fault
 _COMMANDS = (
     *("init", "install", "uninstall", "doctor", "demo", "config"),
     *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch"),
-    *("decide", "remember", "task", "skill", "recall", "journal", "forget"),
+    *("decide", "decisions", "remember", "freeze", "task", "skill", "recall", "journal", "forget"),
     *("verify", "trust", "drill", "gc", "restore"),
 )
 

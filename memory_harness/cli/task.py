@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 import click
 
 from memory_harness.cli import console, layout
@@ -57,6 +59,42 @@ def done(task_id: str | None) -> None:
     """
     chosen = task_edit.close(console.current_project(), task_id)
     console.say(f"Closed {chosen.id}: {chosen.title}")
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--title", help="The new title.")
+@click.option("--accept", multiple=True, help="Replaces all the criteria. May be repeated.")
+@click.option("--also-accept", "also", multiple=True, help="One more criterion. May be repeated.")
+def edit(task_id: str, title: str | None, accept: tuple[str, ...], also: tuple[str, ...]) -> None:
+    """Change a task's title or acceptance criteria. `restore` has the earlier version.
+
+    \b
+    Example:
+      memory-harness task edit T1 --also-accept "A code works only once"
+    """
+    if title is None and not accept and not also:
+        raise click.UsageError("Say what to change: --title, --accept or --also-accept.")
+    chosen = task_edit.edit(console.current_project(), task_id, title, accept, also)
+    console.say(f"Edited {chosen.id}: {chosen.title}")
+    for criterion in chosen.acceptance:
+        layout.row("- ", criterion)
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+def remove(task_id: str) -> None:
+    """Remove a task. Its id is not used again, and `restore` brings it back.
+
+    \b
+    Example:
+      memory-harness task remove T1
+    """
+    project = console.current_project()
+    chosen = task_edit.remove(project, task_id)
+    console.say(f"Removed {chosen.id}: {chosen.title}")
+    name = shlex.quote(project.locations.of("tasks").name)
+    console.say(f"To undo it: memory-harness restore {name}")
 
 
 @task.command("list")

@@ -15,7 +15,7 @@ from memory_harness.setup import installation
 @scope_option
 @console.dry_run_option
 def uninstall(host: str, scope: str, dry_run: bool) -> None:
-    """Take back what `install` added to a host's settings. The memory files stay.
+    """Take back the hooks, the skills and the protocol block. The memory files stay.
 
     \b
     Example:

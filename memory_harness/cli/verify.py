@@ -25,7 +25,8 @@ def _show(chunk: bytes) -> None:
 def verify(command: tuple[str, ...]) -> None:
     """Run verify.command, or COMMAND, and keep the evidence. Exits as the command did.
 
-    A timeout (verify.timeout) ends all its processes and exits 124.
+    COMMAND may begin with VAR=value. A timeout (verify.timeout) ends all its processes and
+    exits 124.
 
     \b
     Example:
@@ -34,8 +35,7 @@ def verify(command: tuple[str, ...]) -> None:
     project = console.current_project()
     chosen: str | list[str]
     if command:
-        # One quoted argument is a line for the shell; several are a program and its arguments.
-        chosen = command[0] if len(command) == 1 and " " in command[0] else list(command)
+        chosen = runner.command_from(command)
     else:
         chosen = project.config.verify.command
         approval.require(project.root, chosen)

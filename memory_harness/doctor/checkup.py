@@ -23,17 +23,18 @@ from memory_harness.project.store import Store
 from memory_harness.session import gauge
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.setup import executables, rehearsal
+from memory_harness.setup import executables, protocol, rehearsal
 from memory_harness.system import files, platform
 
 _MARK = "doctor-marker"
 
 
 def repair(project: Project) -> None:
-    """Restore the executables and any missing hook entry."""
+    """Restore the executables and any missing hook entry, and bring the protocol up to date."""
     executables.place()
     for host in installer.every():
         host.repair(Path(project.root))
+    protocol.refresh(Path(project.root))
 
 
 def examine(project: Project) -> Iterator[Diagnosis]:
@@ -52,6 +53,8 @@ def examine(project: Project) -> Iterator[Diagnosis]:
     if wired and all(stored.values()) and stored != executables.expected():
         detail = "the hooks run another installation of Memory Harness than this command"
         yield warning("executables", detail, REPAIR)
+    for file in protocol.outdated(Path(project.root)):
+        yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
     if os.environ.get("MEMORY_HARNESS") == "off":
         yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
 

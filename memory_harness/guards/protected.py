@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.events import Finding
-from memory_harness.project.locations import BOOT, CONFIG, RULES
+from memory_harness.project.locations import BOOT, CONFIG, FREEZE, RULES
 from memory_harness.text import shell
 
 TYPE_CHECKING = False
@@ -28,6 +28,10 @@ def _is_protected(project: Project, path: str) -> bool:
 def before_edit(project: Project, paths: list[str]) -> Finding | None:
     found = [path for path in paths if _is_protected(project, path)]
     if not (found and project.config.guards.protected):
+        return None
+    from memory_harness.memory import blanks
+
+    if not (found := [path for path in found if not blanks.is_blank(project, path)]):
         return None
     return Finding("protected", f"asked about {found[-1]}", messages.protected_edit(found[-1]))
 
@@ -57,7 +61,17 @@ def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
     notes.protected_seen(now if project.config.guards.protected else {})
     names = before.keys() | now.keys() if before else ()
     for name in sorted(n for n in names if before.get(n, "") != now.get(n, ""))[:_MOST_NAMED]:
-        clean = not (work.git_failed or name in work.tree.dirty or name in work.uncommitted)
+        from memory_harness.memory import amendments
+
+        by_command = amendments.explain(
+            project.store, name, before.get(name, ""), now.get(name, "")
+        )
+        if by_command and name.lower() == FREEZE:
+            continue  # `freeze` only tightens.
+        # Older permissions let an agent run `config set` unasked, and it may have committed since.
+        clean = not (
+            by_command or work.git_failed or name in work.tree.dirty or name in work.uncommitted
+        )
         if repository and clean and repository.tracked(name):
             continue  # A pull or a branch switch brought it, or the user committed it.
         restore = f"memory-harness restore {shell.quoted(name)}" if before.get(name) else ""

@@ -17,10 +17,11 @@ REPAIR = "Run `memory-harness doctor --fix`."
 SCOPES = ("project", "local", "user")
 MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
 
-# Each only reads, or adds to the memory. None runs another command or loosens a gate.
+# Each only reads, or adds to the memory. None runs another command or loosens a gate, except
+# `config set` and `config unset`, for which a host that takes this list has a rule that asks.
 HARMLESS = (
-    *("boot", "status", "config", "recall", "journal", "drill", "skill list"),
-    *("checkpoint", "decide", "remember", "task"),
+    *("boot", "status", "config", "recall", "journal", "decisions", "drill", "skill list"),
+    *("checkpoint", "decide", "remember", "freeze", "task"),
 )
 
 # What each hook brings that the first release did not install.
@@ -80,6 +81,8 @@ class Installer(Protocol):
 
     name: str
     title: str
+    instruction_files: tuple[str, ...]  # All that `instructions` may choose.
+    handoff_rule: str  # What would pre-approve `handoff`, on a host where we pre-approve others.
 
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan: ...
 

@@ -18,6 +18,8 @@ class JsonInstaller(ABC):
     name: str
     title: str
     additions: Additions
+    instruction_files: tuple[str, ...]
+    handoff_rule = ""
     allows_comments = False
     runs_copies_once = False
     finds_hooks_from_subfolders = False
@@ -70,7 +72,8 @@ class JsonInstaller(ABC):
 
     def _explain(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         if self.additions.rules:
-            yield f"Allowed without a prompt: memory-harness {', '.join(HARMLESS)}"
+            names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
+            yield f"Allowed without a prompt: memory-harness {names}"
         if elsewhere and self.runs_copies_once:
             yield (
                 f"The same hooks are in {' and '.join(elsewhere)} scope. "

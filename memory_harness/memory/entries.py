@@ -67,7 +67,7 @@ def decide(
         content = file.read(masked=False)
         while (new_id := f"D-{os.urandom(3).hex()}") in content:
             pass
-        old = _find(project, supersedes) if supersedes is not None else None
+        old = find(project, supersedes) if supersedes is not None else None
         lines += [f"- Supersedes: {old.id}"] if old else []
         if old and old.path == file.name:
             content = _marked(content, old, new_id)
@@ -79,7 +79,7 @@ def decide(
     return new_id
 
 
-def _find(project: Project, wanted: str) -> Decision:
+def find(project: Project, wanted: str) -> Decision:
     known = all_decisions(project)
     key = wanted.strip("[] ").lower()
     found = [d for d in known if d.id.lower() == key] or [
@@ -91,7 +91,7 @@ def _find(project: Project, wanted: str) -> Decision:
     raise Fault(
         f"{wanted} names {len(found)} decisions ({places}). Give one of them another id."
         if found
-        else f"No decision has the id {wanted}. `memory-harness recall WORDS` shows ids."
+        else f"No decision has the id {wanted}. `memory-harness decisions` lists them."
     )
 
 

@@ -14,14 +14,19 @@ if TYPE_CHECKING:
 
 
 def _parse(project: Project) -> list[tuple[str, str]]:
+    try:
+        return items_in(project.locations.named(FREEZE).read(), project.root)
+    except Fault:
+        return []  # The bundle reports it.
+
+
+def items_in(content: str, root: str) -> list[tuple[str, str]]:
+    """Each enforced pattern, with the item that holds it."""
     import re
 
     from memory_harness.memory import markdown
 
-    try:
-        units = markdown.parse(project.locations.named(FREEZE).read())
-    except Fault:
-        return []  # The bundle reports it.
+    units = markdown.parse(content)
     item = re.compile(
         r"\s*(?:[-*+•]|\d+[.)、])\s*(?:\[.\]\s*)?(\**(?:`[^`]+`\**(?:[,，、]\s*| and )?)+)"
     )
@@ -31,7 +36,7 @@ def _parse(project: Project) -> list[tuple[str, str]]:
             if lead := item.match(line):
                 whole = unit.body if len(unit.lines) > 1 and not number else line[lead.start(1) :]
                 for pattern in re.findall(r"`([^`]+)`", lead[1]):
-                    path = pattern.strip().replace("\\", "/").removeprefix(project.root)
+                    path = pattern.strip().replace("\\", "/").removeprefix(root)
                     found.append((path, display.clip(whole, 300)))
     return found
 

@@ -1,4 +1,4 @@
-"""Adding, starting and closing tasks."""
+"""Adding, starting, closing, editing and removing tasks."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import entries, tasks, words
-from memory_harness.memory.tasks import Task
+from memory_harness.memory import copies, entries, tasks, words
+from memory_harness.memory.tasks import Task, TaskFile
 from memory_harness.project.project import Project
 
 
 @contextlib.contextmanager
-def _editing(project: Project) -> Iterator[list[Task]]:
+def _editing(project: Project) -> Iterator[tuple[TaskFile, list[Task]]]:
     """Every task. The feature list is never written: a changed feature goes into tasks.json."""
     with project.store.lock("memory", entries.WAIT_SECONDS):
         file, listed = tasks.load(project), tasks.features(project)
         known = tasks.merged(file.tasks, [feature.model_copy() for feature in listed])
-        yield known
+        yield file, known
         ids = {entry.id for entry in known}
         file.tasks = [t for t in known if t not in listed] + [
             t for t in file.tasks if t.id not in ids
@@ -32,27 +32,31 @@ def _find(known: list[Task], wanted: str) -> Task:
     return found
 
 
+def _refuse_twin(others: list[Task], title: str) -> None:
+    wanted = words.runs(title.lower())
+    if twin := next((t for t in others if words.runs(t.title.lower()) == wanted), None):
+        flag = " --reopen" * (twin.status == "done")
+        raise Fault(
+            f"{twin.id} has that title and is {twin.status}. "
+            f"To work on it, run `memory-harness task start {twin.id}{flag}`."
+        )
+
+
 def add(project: Project, title: str, accept: Sequence[str]) -> str:
     """Returns the new task's id."""
     title = entries.one_line(title, "The title")
     criteria = [entries.one_line(criterion, "--accept") for criterion in accept]
-    with _editing(project) as known:
-        if twin := next(
-            (t for t in known if words.runs(t.title.lower()) == words.runs(title.lower())), None
-        ):
-            flag = " --reopen" * (twin.status == "done")
-            raise Fault(
-                f"{twin.id} has that title and is {twin.status}. "
-                f"To work on it, run `memory-harness task start {twin.id}{flag}`."
-            )
-        numbers = [int(t.id[1:]) for t in known if t.id[:1] == "T" and t.id[1:].isdecimal()]
+    with _editing(project) as (file, known):
+        _refuse_twin(known, title)
+        ids = [*(t.id for t in known), *file.removed]
+        numbers = [int(used[1:]) for used in ids if used[:1] == "T" and used[1:].isdecimal()]
         new_id = f"T{max(numbers, default=0) + 1}"
         known.append(Task(id=new_id, title=title, acceptance=criteria, created=entries.today()))
     return new_id
 
 
 def start(project: Project, task_id: str, *, reopen: bool) -> Task:
-    with _editing(project) as known:
+    with _editing(project) as (_, known):
         chosen = _find(known, task_id)
         if chosen.status == "done" and not reopen:
             raise Fault(f"{chosen.id} is closed. If the user wants it redone, add --reopen.")
@@ -66,10 +70,44 @@ def start(project: Project, task_id: str, *, reopen: bool) -> Task:
 
 def close(project: Project, task_id: str | None) -> Task:
     """With no id, the active task."""
-    with _editing(project) as known:
+    with _editing(project) as (_, known):
         active = next((t for t in known if t.status == "active"), None)
         chosen = _find(known, task_id) if task_id else active
         if chosen is None:
             raise Fault("No task is active. Name one: `memory-harness task done ID`.")
         chosen.status, chosen.closed = "done", chosen.closed or entries.today()
+    return chosen
+
+
+def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
+    """One of our own tasks, once the file as it stands has been kept for `restore`."""
+    chosen, file = _find(known, task_id), project.locations.of("tasks")
+    if any(feature.id == chosen.id for feature in tasks.features(project)):
+        listed = project.locations.of("features").name
+        raise Fault(f"{chosen.id} comes from {listed}, which is never written. Change it there.")
+    copies.add(project.store, file.name, file.read())
+    return chosen
+
+
+def edit(
+    project: Project, task_id: str, title: str | None, accept: Sequence[str], also: Sequence[str]
+) -> Task:
+    """`accept`, if there is any, replaces the criteria; `also` adds to them."""
+    criteria = [entries.one_line(criterion, "--accept") for criterion in accept]
+    more = [entries.one_line(criterion, "--also-accept") for criterion in also]
+    with _editing(project) as (_, known):
+        chosen = _to_overwrite(project, known, task_id)
+        if title is not None:
+            chosen.title = entries.one_line(title, "The title")
+            _refuse_twin([t for t in known if t is not chosen], chosen.title)
+        chosen.acceptance = list(dict.fromkeys([*(criteria or chosen.acceptance), *more]))
+    return chosen
+
+
+def remove(project: Project, task_id: str) -> Task:
+    with _editing(project) as (file, known):
+        chosen = _to_overwrite(project, known, task_id)
+        known.remove(chosen)
+        file.tasks.remove(chosen)
+        file.removed.append(chosen.id)
     return chosen

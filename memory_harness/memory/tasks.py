@@ -34,6 +34,7 @@ class TaskFile(BaseModel):
 
     version: Literal[1] = 1
     tasks: list[Task]
+    removed: list[str] = []  # Ids that notes and commits may still name, so never given again.
 
 
 def read_json(file: File) -> Any:
@@ -58,7 +59,8 @@ def load(project: Project) -> TaskFile:
 
 
 def save(project: Project, file: TaskFile) -> None:
-    project.locations.of("tasks").write(file.model_dump_json(indent=2) + "\n")
+    content = file.model_dump_json(indent=2, exclude=None if file.removed else {"removed"})
+    project.locations.of("tasks").write(content + "\n")
 
 
 def features(project: Project) -> list[Task]:

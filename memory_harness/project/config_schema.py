@@ -167,15 +167,23 @@ def allowed(field: FieldInfo) -> str:
     return words.get(type(field.default), "a list of strings")
 
 
-def _complaint(error: Any) -> str:
+def unknown(key: str) -> str:
+    """What to say of a key that is no setting."""
+    known = dict(fields())
+    if inside := [name for name in known if name.startswith(f"{key}.")]:
+        return f"{key} is a table. Name one of its keys: {', '.join(inside)}."
+    tables = [name for name in Config.model_fields if name not in known]
+    misplaced = [name for name in known if name.endswith(f".{key.rpartition('.')[2]}")]
+    near = misplaced or difflib.get_close_matches(key.lower(), [*known, *tables], 1)
+    fix = f"Did you mean {near[0]}?" if near else "`memory-harness config` lists the keys."
+    return f"{key} is not a setting. {fix}"
+
+
+def complaint(error: Any) -> str:
     key = ".".join(str(part) for part in error["loc"][:2])
     known = dict(fields())
     if error["type"] == "extra_forbidden":
-        tables = [name for name in Config.model_fields if name not in known]
-        misplaced = [name for name in known if name.endswith(f".{error['loc'][-1]}")]
-        near = misplaced or difflib.get_close_matches(key, [*known, *tables], 1)
-        fix = f"Did you mean {near[0]}?" if near else "`memory-harness config` lists the keys."
-        return f"{key} is not a setting. {fix}"
+        return unknown(key)
     if error["type"] == "value_error":
         expected = str(error["ctx"]["error"])
     else:
@@ -199,4 +207,4 @@ def parse(content: str, name: str) -> tuple[Config, list[str]]:
             values[table].pop(keys[0], None)
         else:
             values.pop(table, None)
-    return Config.model_validate(values), [f"{name}: {_complaint(e)}" for e in errors[:10]]
+    return Config.model_validate(values), [f"{name}: {complaint(e)}" for e in errors[:10]]

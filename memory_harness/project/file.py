@@ -64,3 +64,8 @@ class File:
         """For commands only: hooks never write the user's files."""
         path = self.confined()
         files.rewrite(path, decoding.encode_like(files.read(path) or b"", content))
+
+    def amend(self, content: str) -> None:
+        """Write a change in one place of a file that has been read, and leave every other byte."""
+        path = self.confined()
+        files.rewrite(path, decoding.amended(files.read(path) or b"", content))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
-from memory_harness.project.locations import CONFIG, FOLDER
+from memory_harness.project.locations import CONFIG, FOLDER, STATE, Locations
 from memory_harness.project.project import Project
-from memory_harness.setup import executables, scaffold, skills
-from memory_harness.system import platform
+from memory_harness.setup import executables, protocol, scaffold, skills
+from memory_harness.system import git, platform
 
 
 def install(
@@ -30,7 +30,9 @@ def install(
         if not needs_memory and scope != "user":
             # This host may read another file of instructions than the first.
             scaffold.add_protocol(Project(str(root)), host, report)
-        yield from report.lines()
+        elif (root / CONFIG).exists():
+            report.notes += protocol.refresh(root)
+        yield from report.summary()
         executables.place()
         also = plan.apply()
         shipped = skills.ship(host, root, scope)
@@ -40,6 +42,34 @@ def install(
         if scope == "project" and (pending := _to_commit(host, root, written)):
             yield f"Commit these, to share the memory: git add {shlex.join(pending)}"
     yield from plan.advice
+    yield from _what_changes(host, root, scope)
+
+
+def _what_changes(host: Installer, root: Path, scope: str) -> list[str]:
+    """What the user will notice under the present settings, each with the way to relax it."""
+    config, said = protocol.settings(root), []
+    elsewhere = scope == "user" and not (root / CONFIG).exists()
+    in_git = elsewhere or bool(git.checkout_top(str(root)))
+    commits = protocol.asks_for_commits(config, in_git=in_git)
+    progress = Locations(str(root), config).progress().name
+    duties = [f"updates {progress}"] * bool(config.stop.stale and config.stop.max_refusals)
+    duties += ["commits its own changes"] * commits
+    if duties:
+        said.append(f"- The agent {' and '.join(duties)} at the end of each editing turn.")
+        said.append(
+            '  No commits: `memory-harness config set stop.dirty off`, or say "do not commit" '
+            "for one session."
+            if commits
+            else "  To stop that: `memory-harness config set stop.stale false`."
+        )
+    if commits and host.handoff_rule:
+        said.append(
+            f"- `handoff` commits, so it is not pre-approved. This rule would: {host.handoff_rule}"
+        )
+    if config.bundle.requests:
+        said.append(f"- Your words are kept in a journal under {STATE}/, outside git.")
+        said.append("  No journal: `memory-harness config set bundle.requests false`.")
+    return ["", "What changes for you:", *said] if said else []
 
 
 def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
@@ -66,7 +96,8 @@ def uninstall(host: Installer, root: Path, scope: str, *, dry_run: bool) -> Iter
             yield f"Kept {kept}, which has been edited."
         yield from plan.apply()
         yield f"Removed the hooks from {plan.path}"
-        yield f"The memory files stay, as does the marked block in {host.instructions(root)}."
+        yield "The memory files stay."
+    yield from protocol.withdraw(root, host, scope, dry_run=dry_run)
     for other in host.scopes_installed(root):
         if other != scope:
             yield f"They are also in {other} scope; `--scope {other}` removes those."

@@ -11,14 +11,14 @@ import tomli_w
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
-from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, RULES
+from memory_harness.memory import blanks
+from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, FOLDER, RULES
 from memory_harness.project.project import Project
-from memory_harness.setup import adopt
+from memory_harness.setup import adopt, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import files, package, platform
 
 ATTRIBUTES = ".gitattributes"
-BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 
 
 @dataclass
@@ -30,6 +30,13 @@ class Report:
     def lines(self) -> list[str]:
         done = [f"{'Appended to' if n in self.extended else 'Created'} {n}" for n in self.written]
         return done + self.notes
+
+    def summary(self) -> list[str]:
+        """For `install`, which has more to say: a line for each verb, and our folder as one."""
+        created = (name for name in self.written if name not in self.extended)
+        folded = dict.fromkeys(f"{FOLDER}/" if n.startswith(f"{FOLDER}/") else n for n in created)
+        done = {"Created": list(folded), "Appended to": self.extended}
+        return [f"{verb} {', '.join(names)}" for verb, names in done.items() if names] + self.notes
 
 
 def shipped_text(name: str) -> str:
@@ -77,7 +84,7 @@ def initialise(root: Path, host: Installer) -> Report:
         if not os.path.lexists(root / (file := project.locations.named(name)).name):
             content = shipped_text(f"templates/{template}")
             if template == "boot/10-project.md" and (facts := detect(root).lines()):
-                content += "\n" + "\n".join(facts) + "\n"
+                content = blanks.sealed(content + "\n" + "\n".join(facts) + "\n")
             file.write(content)
             report.written.append(name)
     adopt.import_state(project, report.notes)
@@ -106,17 +113,14 @@ def _merge_by_union(project: Project, report: Report) -> None:
 
 
 def add_protocol(project: Project, host: Installer, report: Report) -> None:
-    locations = project.locations
-    file = locations.named(host.instructions(Path(project.root)))
+    """Add the block for this host, and bring every host's up to date."""
+    root = Path(project.root)
+    file = project.locations.named(host.instructions(root))
+    existed = bool(file.stamp())
     try:
-        content = file.read(masked=False)
+        if protocol.add(root, file):
+            report.written.append(file.in_tree or file.name)
+            report.extended += [report.written[-1]] * existed
     except Fault as fault:
         report.notes.append(f"The handoff protocol was not added: {fault}")
-        return
-    if BEGIN not in content:
-        names = {"progress": locations.progress().name, "decisions": locations.decisions().name}
-        block = f"{BEGIN}\n{shipped_text('protocol.md').format(**names)}{END}\n"
-        gap = "" if not content else "\n" if content.endswith("\n") else "\n\n"
-        file.write(content + gap + block)
-        report.written.append(file.in_tree or file.name)
-        report.extended += [report.written[-1]] * bool(content)
+    report.notes += protocol.refresh(root)

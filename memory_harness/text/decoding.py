@@ -37,6 +37,29 @@ def encode_like(original: bytes, content: str) -> bytes:
     return ("\ufeff" * before.startswith("\ufeff") + content).encode(codec, "replace")
 
 
+def amended(original: bytes, content: str) -> bytes:
+    """As `encode_like`, but lines before and after the change keep their endings, even if mixed."""
+    import re
+
+    codec = _codec(original)
+    before = original.decode(codec)
+    body = before.lstrip("\ufeff")
+    raw, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text) for text in (body, content))
+    old = [re.sub(r"\r\n?", "\n", line) for line in raw]
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    ending = re.search(r"\r\n?|\n", body)
+    middle = "".join(new[head : len(new) - tail]).replace("\n", ending[0] if ending else "\n")
+    mark = before.removesuffix(body)
+    return "".join([mark, *raw[:head], middle, *raw[len(raw) - tail :]]).encode(codec)
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many lines the two begin with alike."""
+    shorter = min(len(one), len(other))
+    return next((n for n in range(shorter) if one[n] != other[n]), shorter)
+
+
 def conflict(content: str, name: str) -> str:
     """What to say if the text holds a merge conflict."""
     at = f"\n{content}".find("\n<<<<<<< ")

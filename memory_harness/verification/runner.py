@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
 from memory_harness.system import processes
-from memory_harness.text import redact
+from memory_harness.text import redact, shell
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
 
@@ -22,6 +22,22 @@ def _look(project: Project, earlier: Tree | None = None) -> Tree:
         if project.repository:
             return Tree().look(project.repository, earlier)
     return Tree()
+
+
+def command_from(words: Sequence[str]) -> str | list[str]:
+    """One quoted argument is a line for the shell; several are a program and its arguments."""
+    if len(words) == 1 and " " in words[0]:
+        line = words[0]
+    elif shell.is_assignment(words[0]):
+        count = next((n for n, w in enumerate(words) if not shell.is_assignment(w)), len(words))
+        pairs = (word.partition("=") for word in words[:count])
+        assignments = [f"{name}={shlex.quote(value)}" for name, _, value in pairs]
+        line = " ".join([*assignments, *map(shlex.quote, words[count:])])
+    else:
+        return list(words)
+    if not shell.commands(line):  # The shell would exit 0, and that would count as a pass.
+        raise Fault("There is no command to run. Add one: `verify -- VAR=value COMMAND`.")
+    return line
 
 
 def verify(

@@ -67,7 +67,7 @@ def test_an_ignored_frozen_file_is_watched_too(box, agent):
 
 def test_an_approved_edit_is_not_reported_but_a_shell_change_is_and_can_be_restored(box, agent):
     path, rules = ".agent-memory/RULES.md", box.read(".agent-memory/RULES.md")
-    assert agent.write(".agent-memory/boot/20-conventions.md", "Tabs.").decision == "ask"
+    assert agent.write(".agent-memory/boot/50-style.md", "Tabs.").decision == "ask"
     assert agent.stop().notice == ""
     agent.shell(
         f"echo anything goes > {path}; echo 'guards.protected = false' > .agent-memory/config.toml"

@@ -59,6 +59,24 @@ class Writer:
         added = self.box.cli("task", "add", self.word(), "--accept", self.word()).split()[1]
         self.box.cli("task", self.random.choice(["start", "done"]), added)
 
+    def edit_task(self):
+        added = self.box.cli("task", "add", f"Task {len(self.words)}", "--accept", self.word())
+        self.box.cli("task", "edit", added.split()[1], "--title", self.word())
+        self.box.cli("task", "edit", added.split()[1], "--also-accept", self.word())
+
+    def remove_task(self):
+        added = self.box.cli("task", "add", "Passing", "--accept", "None")
+        self.box.cli("task", "remove", added.split()[1])
+
+    def freeze(self):
+        self.box.cli("freeze", self.word(), "--why", self.word())
+
+    def configure(self):
+        name = ".agent-memory/config.toml"
+        self.box.cli("config", "set", "gauge.percent", str(self.random.randint(10, 95)))
+        self.box.write(name, f"{self.box.read(name).rstrip()} # {self.word()}\n")
+        self.box.cli("config", "unset", "gauge.percent")
+
     def checkpoint(self):
         kind = self.random.choice(["--done", "--blocker"])
         self.box.cli("checkpoint", kind, self.word(), "--next", str(self.random.random()))
@@ -71,8 +89,9 @@ class Writer:
 def test_no_command_that_rewrites_a_memory_file_loses_an_entry(box, seed):
     box.write("DECISIONS.md", f"# Decisions\n\n{RECENT}")
     writer = Writer(box, seed)
-    actions = [writer.by_hand] * 6 + [writer.upkeep] * 2
+    actions = [writer.by_hand] * 8 + [writer.upkeep] * 3
     actions += [writer.decide, writer.remember, writer.task, writer.checkpoint]
+    actions += [writer.edit_task, writer.remove_task, writer.freeze, writer.configure]
     for action in [*writer.random.choices(actions, k=50), lambda: box.cli("gc")]:
         action()
         assert set(re.findall(r"mark\d+x", stored(box))) == set(writer.words)

@@ -32,6 +32,9 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         "Bash(*memory-harness trust*)",
         "Bash(*memory_harness trust*)",
         "Bash(*memory-harness remember*--user*)",  # It reaches every other project.
+        # `set` and `unset` can loosen a gate. These outrank the rule that allows `config`.
+        "Bash(*memory-harness config*set*)",
+        "Bash(*memory_harness config*set*)",
     ],
 }
 
@@ -40,6 +43,8 @@ class ClaudeInstaller(JsonInstaller):
     name = "claude"
     title = "Claude Code"
     additions = Additions(name, _ENTRIES, _RULES)
+    instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+    handoff_rule = "Bash(memory-harness handoff:*)"
     runs_copies_once = True
 
     def settings(self, root: Path) -> dict[str, Path]:
@@ -51,9 +56,7 @@ class ClaudeInstaller(JsonInstaller):
 
     def instructions(self, root: Path) -> str:
         """AGENTS.md is read only where there is no CLAUDE.md."""
-        return next(
-            (n for n in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / n).exists()), "AGENTS.md"
-        )
+        return next((n for n in self.instruction_files if (root / n).exists()), "AGENTS.md")
 
     def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
         return [

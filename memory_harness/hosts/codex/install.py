@@ -56,11 +56,12 @@ class CodexInstaller(JsonInstaller):
     name = "codex"
     title = "Codex"
     additions = Additions(name, _ENTRIES)
+    instruction_files: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md")
     finds_hooks_from_subfolders = True
     advice = f"Codex runs no hook until you approve it. {_APPROVE}"
 
     def instructions(self, root: Path) -> str:
-        return "AGENTS.override.md" if (root / "AGENTS.override.md").exists() else "AGENTS.md"
+        return next((n for n in self.instruction_files if (root / n).exists()), "AGENTS.md")
 
     def skills(self, root: Path, scope: str) -> Path:
         return shared_skills(root, scope)

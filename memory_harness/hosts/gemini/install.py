@@ -27,12 +27,13 @@ class GeminiInstaller(JsonInstaller):
     name = "gemini"
     title = "Gemini CLI"
     additions = Additions(name, _ENTRIES)
+    instruction_files: tuple[str, ...] = ("GEMINI.md",)
     allows_comments = True
     runs_copies_once = True
     advice = "Gemini CLI runs project hooks only in a folder that you trust, not with --skip-trust."
 
     def instructions(self, root: Path) -> str:
-        return "GEMINI.md"
+        return self.instruction_files[0]
 
     def skills(self, root: Path, scope: str) -> Path:
         return shared_skills(root, scope)

@@ -1,0 +1,58 @@
+"""decisions."""
+
+from __future__ import annotations
+
+import click
+
+from memory_harness.cli import console, layout
+from memory_harness.memory import decision_view
+
+
+@click.group(invoke_without_command=True)
+@console.json_option
+@click.pass_context
+def decisions(context: click.Context, as_json: bool) -> None:
+    """List the decisions, or show one.
+
+    \b
+    Example:
+      memory-harness decisions --json
+    """
+    context.obj = as_json  # So that --json works on either side of a subcommand.
+    if not context.invoked_subcommand:
+        context.invoke(list_decisions, as_json=as_json)
+
+
+@decisions.command("list")
+@console.json_option
+@click.pass_obj
+def list_decisions(json_before: bool, as_json: bool) -> None:
+    """List every decision with its status. An archived one is still in force.
+
+    \b
+    Example:
+      memory-harness decisions list
+    """
+    known = decision_view.everything(console.current_project())
+    if as_json or json_before:
+        return console.say_json([entry.model_dump() for entry in known])
+    for entry in known:
+        layout.row(f"{entry.id:8} {entry.date:10} {entry.status:10} ", entry.title)
+    return None if known else console.say("No decisions. Record one with `memory-harness decide`.")
+
+
+@decisions.command()
+@click.argument("decision_id", metavar="ID")
+@console.json_option
+@click.pass_obj
+def show(json_before: bool, decision_id: str, as_json: bool) -> None:
+    """Print a decision as it is written, then its place and status. A whole title works as ID.
+
+    \b
+    Example:
+      memory-harness decisions show D-7f3a9c
+    """
+    entry = decision_view.one(console.current_project(), decision_id)
+    if as_json or json_before:
+        return console.say_json(entry.model_dump())
+    return console.say(f"{entry.text}\n\n{entry.path}:{entry.line}, {entry.status}")
