@@ -59,7 +59,7 @@ def test_a_reason_cannot_comment_out_earlier_items(box):
     [("true", "true", False), (f": > {FREEZE}", "true", True), ("true", f": > {FREEZE}", True)],
 )
 def test_only_changes_beside_the_commands_are_reported(box, agent, before, after, reported):
-    agent.shell(f"{before}; {COMMAND} freeze a --why w; {COMMAND} freeze b --why w; {after}")
+    agent.shell(f"{before} && {COMMAND} freeze a --why w && {COMMAND} freeze b --why w && {after}")
     assert ("without an approved edit" in agent.stop().notice) == reported
 
 
