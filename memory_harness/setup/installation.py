@@ -13,6 +13,7 @@ from memory_harness.project.locations import CONFIG, FOLDER, STATE, Locations
 from memory_harness.project.project import Project
 from memory_harness.setup import executables, protocol, scaffold, skills
 from memory_harness.system import git, platform
+from memory_harness.memory.footprint import ATTRIBUTES
 
 
 def install(
@@ -76,7 +77,7 @@ def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
     project = Project(str(root))
     locations = project.locations
     names = [FOLDER, locations.progress().name, locations.decisions().name]
-    inside = locations.inside([*names, host.instructions(root), scaffold.ATTRIBUTES, *written])
+    inside = locations.inside([*names, host.instructions(root), ATTRIBUTES, *written])
     folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
     with contextlib.suppress(Fault):
         if project.repository:

@@ -18,8 +18,8 @@ from memory_harness.project.locations import CONFIG, FOLDER, Locations, locate
 from memory_harness.project.store import Store
 from memory_harness.system import git, package
 from memory_harness.text import redact
+from memory_harness.memory.footprint import BEGIN, END
 
-BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 # Never across a second opening mark: what follows an unclosed block is the user's.
 _BLOCK = re.compile(rf"(?ms)^{BEGIN}[ \t]*$(?:(?!{BEGIN}).)*?^{END}")
 _OPENING = re.compile(rf"(?m)^{BEGIN}")

@@ -17,8 +17,8 @@ from memory_harness.project.project import Project
 from memory_harness.setup import adopt, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import files, package, platform
+from memory_harness.memory.footprint import ATTRIBUTES
 
-ATTRIBUTES = ".gitattributes"
 
 
 @dataclass

@@ -6,7 +6,7 @@ from tests.support.claude import Interrupt, bash, checkpoint, commit, say, scrip
 from tests.support.sandbox import wait_until
 
 REFUSAL = "before you stop"
-STALE, DIRTY = "it does not cover", "do not commit"
+STALE, DIRTY = "md does not cover", "do not commit"
 
 
 def refusals(run):

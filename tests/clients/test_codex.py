@@ -21,7 +21,7 @@ def test_the_sandbox_forbids_commits_but_our_commands_and_the_way_out_work(box, 
     way_out = write("PROGRESS.md", progress("Later.", "\n## Uncommitted\n- cart.py: sandbox"))
     steps = [shell("git add cart.py"), shell(f"{commands} && {COMMAND} recall sandboxed"), way_out]
     sent = codex.run(write("cart.py"), say(), *steps, say())
-    assert sent.told(REFUSAL) == [2] and "## Uncommitted" in sent.new[2]
+    assert sent.told(REFUSAL) == [2] and "--no-commit" in sent.new[2]
     assert "Read-only file system" in sent.new[3]
     assert "Sealed checkpoint" in sent.new[4] and "PROGRESS.md:" in sent.new[4]
     assert box.stored("checkpoint")[0]["session"] and len(sent.new) == 6

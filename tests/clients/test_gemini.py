@@ -33,7 +33,7 @@ def test_the_bundle_returns_after_compression(box, gemini):
 def test_the_first_prompt_survives_a_resume(gemini):
     gemini.run(prompt="Remember the kestrel")
     sent = gemini.run(prompt="again", arguments=("--resume", "latest"))
-    assert "Remember the kestrel" in sent.whole[0] and sent.whole[0].count(BUNDLE + ".") == 1
+    assert "Remember the kestrel" in sent.whole[0] and sent.whole[0].count(BUNDLE + ":") == 1
 
 
 def test_recall_and_guards_arrive(box, gemini):

@@ -1,0 +1,77 @@
+"""The one call that ends a turn, on the real clients."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support import clients
+from tests.support import codex as codex_model
+from tests.support import gemini as gemini_model
+from tests.support.claude import bash, say, script, use, write
+from tests.support.work_day import REFUSAL, Worker
+
+HANDOFF = "memory-harness handoff --done Cart --next Tax -m 'Add the cart'"
+FULL_PATH = "~/.local/share/memory-harness/bin/"
+
+
+def committed(box):
+    return box.sh("git show --name-only --format=%s").split("\n")[:-1]
+
+
+@pytest.mark.parametrize(
+    ("habit", "requests", "refusals"),
+    [("follows", [2, 4, 4, 4, 4, 3], 0), ("waits", [2, 5, 6, 5, 5, 3], 4)],
+)
+def test_what_each_kind_of_turn_costs(box, claude, habit, requests, refusals):
+    day = ["question", "typo", "typo, and commit", "typo, do not commit", "typo", "commit"]
+    costs = Worker(box, habit).run(claude, day)
+    assert [cost.requests for cost in costs] == requests
+    assert [cost.commits for cost in costs] == [0, 1, 1, 0, 0, 1]
+    assert sum(cost.refusals for cost in costs) == refusals
+
+
+def test_the_users_unfinished_edit_is_neither_committed_nor_asked_for(box, claude):
+    box.write("app.py", "half of my own edit\n")
+    steps = [bash("echo more >> app.py"), write(box.root / "cart.py"), bash(HANDOFF)]
+    run = claude.run(script(*steps), "go")
+    assert committed(box) == ["Add the cart", "", "PROGRESS.md", "cart.py"]
+    assert not run.told(REFUSAL) and "left for you to commit" in run.hook_output
+
+
+def test_a_run_that_just_fits_its_turn_cap_still_passes(box, claude):
+    run = claude.run(script(write(box.root / "cart.py")), "go", arguments=("--max-turns", "2"))
+    assert run.alive and len(run.main) == 2 and "turn cap" in run.hook_output
+    assert box.stored("snapshot")[0]["changed"] == ["cart.py"]
+
+
+def test_the_sandboxes_placeholders_are_no_work(box, claude):
+    clients.require(shutil.which("bwrap") and shutil.which("socat"), "needs bubblewrap and socat")
+    sandbox = {"enabled": True, "enableWeakerNestedSandbox": True}
+    (box.home / ".claude/settings.json").write_text(json.dumps({"sandbox": sandbox}))
+    seen = []
+
+    def look(_):
+        seen.append(box.sh("git status --porcelain"))
+        return say()
+
+    waits = use("Bash", {"command": "python3 -c 'import time; time.sleep(4)'"})
+    waits.blocks[0]["input"]["run_in_background"] = True
+    run = claude.run(script(waits, bash("sleep 1; python3 -c pass"), look), "go")
+    assert ".mcp.json" in seen[0] and not run.told(REFUSAL)
+    claude.run(script(write(box.root / "cart.py"), bash(HANDOFF)), "go")
+    assert committed(box) == ["Add the cart", "", "PROGRESS.md", "cart.py"]
+
+
+def test_in_codexs_sandbox_the_commit_fails_and_the_advice_settles_the_turn(box, codex):
+    advice = f"{FULL_PATH}memory-harness checkpoint --no-commit sandbox"
+    commands = map(codex_model.shell, (FULL_PATH + HANDOFF, advice))
+    sent = codex.run(codex_model.write("cart.py"), *commands)
+    assert "as in a sandbox" in sent.new[2] and "checkpoint --no-commit" in sent.new[2]
+    assert not sent.told(REFUSAL) and box.stored("checkpoint")[0]["next"] == "Tax"
+
+
+def test_gemini_hands_off_though_its_shell_names_no_session(box, gemini):
+    sent = gemini.run(gemini_model.write("cart.py"), gemini_model.shell(FULL_PATH + HANDOFF))
+    assert committed(box) == ["Add the cart", "", "PROGRESS.md", "cart.py"]
+    assert not sent.told(REFUSAL)
