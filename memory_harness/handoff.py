@@ -13,7 +13,7 @@ from memory_harness.guards import frozen, secrets
 from memory_harness.lifecycle.stop import assess
 from memory_harness.memory.progress import Progress
 from memory_harness.session import session as sessions
-from memory_harness.system import commit
+from memory_harness.system import commit, git
 from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
@@ -37,7 +37,6 @@ _CAUSES = {
     "cannot be written, as in a sandbox. Tell the user",
     (".lock': file exists",): "another git holds a lock. If none is running, ask the user to "
     "remove the lock; or wait, and repeat this command",
-    ("partial commit",): "a merge or the like is under way. Finish it with git",
 }
 _OTHER_CAUSE = "see git's words above. If a git hook objects, mend that and repeat this command"
 
@@ -56,6 +55,11 @@ def hand_off(
     by_command.checkpoint(project, changes)
     if repository is None:
         yield "Checkpoint saved. This is not a git repository, so nothing was committed."
+    elif repository.mid_operation():
+        raise Fault(
+            "The checkpoint stands, but nothing was committed: a merge or the like is under way. "
+            "Finish it with git."
+        )
     elif caller:
         yield from _for_session(project, repository, caller.id, named, message)
     else:
@@ -85,16 +89,20 @@ def _for_session(
     project: Project, repository: Repository, session_id: str, named: list[str], message: str
 ) -> Iterator[str]:
     with by_command.changing(project, session_id) as (session, tracker, _):
-        session.conversation.hold_commits("")
         work = tracker.refresh()
         if work.git_failed:
             raise Fault(f"The checkpoint stands, but nothing was committed: {work.git_failed}")
         paths = _choose(project, session, work, named)
+        # Leave to commit some files is none to commit the others.
+        if not (named and project.locations.work_among(set(work.dirty) - {*paths, *work.mixed})):
+            session.conversation.hold_commits("")
         was_covered, began = not work.stale, time.time()
         # The agent's own commit gains its checkpoint, so that no second one is needed.
         only_memory = paths and not project.locations.work_among(paths)
-        amends = bool(only_memory and session.turn.committed and work.own_head == work.tree.head)
-        mixed = [path for path in work.dirty if path in work.mixed]
+        amends = bool(
+            only_memory and session.turn.committed == work.own_head == work.tree.head != ""
+        )
+        left = _left_out(work, paths)
     # The repository's hooks may run for minutes, and the session's own must not wait for them.
     try:
         amends = amends and repository.head_is_private()
@@ -108,23 +116,47 @@ def _for_session(
             work.handed_off()
             facts = assess(project, session, work)
             reply.log("handoff", f"{len(paths)} files")
-    left = f" Left out, as they held the user's own edits: {display.path_list(mixed)}."
-    yield said + left * bool(mixed)
+    yield " ".join([said, *left])
     yield _outlook(project, facts)
 
 
 def _choose(project: Project, session: Session, work: Work, named: list[str]) -> list[str]:
     """A folder stands only for what is the session's in it. A file that is named is taken."""
     barred = {*work.mixed, *frozen.changed(project, session.turn, work)}
-    own = [path for path in work.dirty if path not in barred and path not in work.disowned]
+    work.disown(_unfinished_repositories(project, work))
+    own = [p for p in {*work.dirty, *work.brought} if p not in barred and p not in work.disowned]
     if not named:
         declared = uncommitted.excused(project, work)
-        return [p for p in own if p not in project.locations.work_among(declared)]
+        return sorted(set(own) - set(project.locations.work_among(declared)))
     code = set(project.locations.work_among(own))
     chosen = {path for path in own if path not in code or any(_under(path, n) for n in named)}
     chosen |= set(named) & work.tree.dirty.keys() - barred
     work.disown([path for path in own if path not in chosen and path not in work.exact])
     return sorted(chosen)
+
+
+def _unfinished_repositories(project: Project, work: Work) -> list[str]:
+    """Nested ones that are no submodule, and submodules whose changes are in no commit."""
+    folders = (p for p in work.dirty if os.path.lexists(f"{project.root}/{p}/.git"))
+    return [
+        path
+        for path in folders
+        if path in work.tree.untracked
+        or git.Repository(*[f"{project.root}/{path}"] * 2).status().dirty
+    ]
+
+
+def _left_out(work: Work, paths: list[str]) -> list[str]:
+    left = [path for path in work.not_ours_to_commit if path not in paths]
+    nested = [path for path in left if work.tree.dirty[path] == "folder"]
+    reasons = {
+        "they held the user's own edits": [path for path in left if path in work.mixed],
+        "each is a repository, to be committed from inside": nested,
+        "they may not be yours; name any that are": [
+            path for path in left if path not in work.mixed and path not in nested
+        ],
+    }
+    return [f"Left out, as {why}: {display.path_list(p)}." for why, p in reasons.items() if p]
 
 
 def _commit(project: Project, repository: Repository, paths: list[str], message: str | None) -> str:

@@ -160,7 +160,7 @@ def left_mixed(paths: list[str]) -> str:
 
 
 def litter_left(names: list[str]) -> str:
-    return f"{TAG} test runs left {path_list(names, 5)}. That is no work; .gitignore can hide it."
+    return f"{TAG} commands left {path_list(names, 5)}. That is no work; .gitignore can hide it."
 
 
 def rewritten_elsewhere(progress: str) -> str:

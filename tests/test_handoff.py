@@ -241,3 +241,170 @@ def test_a_constraint_is_trimmed_as_late_as_the_goal(box):
     box.cli("checkpoint", "--constraint", "Amounts in cents")
     box.write("PROGRESS.md", box.read("PROGRESS.md") + "\n## Notes\n" + "- A long note.\n" * 900)
     assert "## Constraints\n- Amounts in cents" in box.cli("boot")
+
+
+def in_head(box):
+    return box.sh("git ls-tree -r --name-only HEAD").split()
+
+
+def last_commit(box):
+    return set(box.sh("git show --no-renames --name-only --format=").split()) - {"PROGRESS.md"}
+
+
+@pytest.fixture
+def library(box):
+    for name in ("lib.py", "old.py", "docs/a.md", "docs/b.md"):
+        box.write(name, f"# {name}\n")
+    box.commit()
+    time.sleep(0.05)
+    return box
+
+
+def begun(box):
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
+    return agent
+
+
+def run_apart(agent, line):
+    """As a client does it: in a shell of its own, started once the user has allowed it."""
+    line = line.replace("HANDOFF", "memory-harness handoff --done d --next n -m m")
+    path = f"{agent.box.home}/.local/share/memory-harness/bin:/usr/bin:/bin"
+    return line, agent.box.sh(line, CLAUDE_CODE_SESSION_ID=agent.id, PATH=path)
+
+
+@pytest.mark.parametrize("move", ["git mv", "mv"])
+def test_a_renamed_folder_is_committed_whole(library, move):
+    agent = begun(library)
+    agent.shell(f"{move} docs manual")
+    agent.handoff()
+    assert library.sh("git status --porcelain") == "" and "manual/a.md" in in_head(library)
+
+
+def test_what_the_user_edits_at_the_permission_prompt_stays_theirs(library):
+    agent = begun(library)
+    agent.write("cart.py")
+    library.sh("echo mine >> lib.py; echo mine > notes.txt; rm docs/a.md; sleep 0.1")
+    line, output = run_apart(agent, "echo x >> old.py && HANDOFF")
+    assert last_commit(library) == {"cart.py", "old.py"}
+    agent.step("Bash", {"command": line.partition("&& ")[2]}, output)
+    assert agent.stop().context == ""
+
+
+def test_a_change_by_another_command_of_the_same_step_is_still_gated(library):
+    agent = begun(library)
+    agent.write("cart.py")
+    lines = [run_apart(agent, line)[0] for line in ("echo x >> lib.py; sleep 0.1", "HANDOFF")]
+    agent.fire("step", tool_calls=[agent.call("Bash", {"command": line}) for line in lines])
+    assert "lib.py" in agent.stop().context
+
+
+def test_an_edit_beside_a_server_in_the_background_is_not_committed(library):
+    agent = begun(library)
+    agent.step("Bash", {"command": "npm start", "run_in_background": True})
+    time.sleep(0.05)
+    library.sh("echo mine >> lib.py; sleep 0.1")
+    agent.write("cart.py")
+    assert "may not be yours; name any that are: lib.py" in agent.handoff()
+    assert last_commit(library) == {"cart.py"}
+
+
+def test_a_file_that_the_user_deleted_before_any_command_is_not_committed(library):
+    agent = begun(library)
+    library.sh("rm docs/a.md; sleep 0.1")
+    agent.write("cart.py")
+    agent.handoff()
+    assert last_commit(library) == {"cart.py"}
+
+
+@pytest.mark.parametrize("ending", ["unreported interrupt", "review"])
+def test_a_file_that_the_user_went_on_editing_is_left_out_and_named(library, ending):
+    agent = begun(library)
+    agent.write("lib.py")
+    if ending == "review":
+        agent.run("checkpoint", "--done", "d", "--no-commit", "review")
+        agent.stop()
+    library.sh("sleep 0.05; echo mine >> lib.py")
+    agent.prompt()
+    agent.write("old.py")
+    assert "own edits: lib.py" in agent.handoff() and last_commit(library) == {"old.py"}
+
+
+@pytest.mark.parametrize("also", ["true", "echo more >> new.py"])
+def test_the_users_edit_is_followed_to_the_files_new_name(library, also):
+    library.sh("echo mine >> old.py")
+    agent = begun(library)
+    agent.shell(f"git mv old.py new.py; {also}")
+    agent.handoff()
+    assert last_commit(library) == set()
+
+
+@pytest.mark.parametrize("since", ["the user commits", "the agent pushes"])
+def test_only_the_agents_own_unpushed_commit_is_amended(library, since):
+    agent = begun(library)
+    agent.write("cart.py")
+    agent.commit()
+    if since == "the user commits":
+        library.sh("echo mine >> lib.py; git commit -qam mine")
+    else:
+        agent.shell("git init -q --bare ../far && git push -q ../far main")
+    head = library.sh("git rev-parse HEAD")
+    agent.handoff()
+    assert library.sh("git rev-parse HEAD^") == head
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_progress_file_that_our_own_command_left_is_not_the_users_edit(bare, committed):
+    bare.cli("install")
+    if committed:
+        bare.commit()
+        bare.cli("checkpoint", "--next", "By hand")
+    agent = begun(bare)
+    agent.write("cart.py")
+    assert "Left out" not in agent.handoff()
+    assert "PROGRESS.md" not in bare.sh("git status --porcelain")
+
+
+@pytest.mark.parametrize("bring", ["git checkout other -- lib.py", "git merge --squash other"])
+@pytest.mark.parametrize("edits", [False, True])
+def test_what_the_agent_brought_with_git_is_committed(library, bring, edits):
+    library.sh("git checkout -qb other; echo x >> lib.py; git commit -qam x; git checkout -q main")
+    agent = begun(library)
+    agent.shell(bring)
+    agent.write("lib.py" if edits else "cart.py")
+    agent.handoff()
+    assert "lib.py" in last_commit(library)
+
+
+def test_a_file_that_was_left_out_is_the_agents_again_once_it_edits_it(library):
+    agent = begun(library)
+    agent.shell("echo x | tee -a lib.py old.py")
+    agent.handoff("lib.py")
+    agent.write("old.py")
+    agent.handoff()
+    assert last_commit(library) == {"old.py"}
+
+
+def test_committing_one_named_file_does_not_lift_the_hold_on_the_others(library):
+    agent = begun(library)
+    agent.write("lib.py")
+    agent.run("checkpoint", "--done", "d", "--no-commit", "review")
+    agent.write("docs/a.md")
+    agent.handoff("docs/a.md")
+    assert agent.stop().context == "" and last_commit(library) == {"docs/a.md"}
+
+
+def test_a_file_may_become_a_folder_and_a_nested_repository_is_left_out(library):
+    agent = begun(library)
+    agent.shell("rm lib.py; mkdir lib.py; touch lib.py/a; git init -q inner; touch inner/x")
+    assert "from inside: inner" in agent.handoff() and "lib.py/a" in in_head(library)
+    assert library.sh("git status --porcelain") == "?? inner/\n" and agent.stop().context == ""
+
+
+def test_installed_packages_and_an_env_file_are_not_committed_unasked(library):
+    agent = begun(library)
+    made = ".env node_modules/a.js .coverage.yml src/test-results/view.tsx"
+    agent.shell(f"mkdir -p node_modules src/test-results; touch {made}")
+    agent.handoff()
+    assert last_commit(library) == {".coverage.yml", "src/test-results/view.tsx"}

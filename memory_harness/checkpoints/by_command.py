@@ -14,6 +14,7 @@ from memory_harness.memory.progress import Progress
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.system import platform
 from memory_harness.text import decoding, display, redact
 from memory_harness.work.tracker import Tracker
 
@@ -110,9 +111,9 @@ def _seal_for(project: Project, session_id: str, means: sealing.Means, vouched: 
     `vouched`: the agent named what it has done. On a second try, the file says so already.
     """
     with changing(project, session_id) as (session, tracker, reply):
-        # The rest of the agent's command line is not known yet, and may have popped a stash.
-        session.turn.shell_ran(session.busy_since(), time.time())
-        session.turn.git_ran(["stash"])
+        # Not from the last hook on: the user may have edited files at the permission prompt.
+        began = max(session.busy_since(), platform.line_began(session.pid))
+        session.turn.command_began(began, time.time())
         if not sealing.seal_if_rewritten(project, session, tracker, means, reply) and vouched:
             sealing.mark_covered(project, session, tracker.refresh(), Progress(project))
         return not tracker.refresh().stale

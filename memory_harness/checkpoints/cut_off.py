@@ -10,6 +10,7 @@ from memory_harness.events import Reply
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.system import files
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -32,9 +33,12 @@ def account(
     silent_host = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
     if unseen_shell or unreported or silent_host:
         turn.shell_ran(session.busy_since(), time.time())
+    # With no hook at the interrupt, only its time tells that the user has changed a file since.
+    done = (path for path in turn.edits if path not in turn.editing and not unreported)
+    later = [p for p in done if files.changed_at(f"{project.root}/{p}") > session.seen]
     means = sealing.means_of(project.locations.progress(), turn.editing, [""] * unreported)
     sealing.seal_if_rewritten(project, session, tracker, means, reply)
-    tracker.refresh()
+    tracker.refresh().user_edited(later)
     turn.close()
 
 

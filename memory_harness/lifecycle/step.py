@@ -6,6 +6,7 @@ import time
 
 from memory_harness import messages
 from memory_harness.checkpoints import records, request, sealing
+from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import protected, table
 from memory_harness.journal import record
@@ -29,9 +30,11 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     lines = [call.command for call in writing]
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
     turn.edited(edits)
+    turn.step_reported()
     if writing:
         _note_shell(project, session, writing, subagent=event.subagent)
 
+    _note_commit(project, session, [call.command for call in event.calls])
     record.heard(project, session, event, reply)
     if writing:
         seen.record(project, event.calls, tracker)
@@ -75,6 +78,19 @@ def _note_shell(project: Project, session: Session, writing: list[Call], *, suba
     turn, lines = session.turn, [call.command for call in writing]
     only_tests = all(seen.only_tests(line, project.config.verify.command) for line in lines)
     end = UNENDED if any(map(commands.goes_on, writing)) else time.time()
-    turn.shell_ran(session.busy_since(subagent=subagent), end, tests=only_tests)
+    kind = "memory" if all(map(commands.only_remembers, lines)) else "tests" * only_tests
+    turn.shell_ran(session.busy_since(subagent=subagent), end, kind or "shell")
     revisions = [name for line in lines for name in commands.revisions_named(line)]
-    turn.git_ran(revisions, committed=any(map(commands.commits, lines)))
+    turn.git_ran(revisions)
+
+
+def _note_commit(project: Project, session: Session, lines: list[str]) -> None:
+    """Only now is it certain that HEAD is the agent's commit, and not one of the user's."""
+    verbs = [verb for line in lines if "git" in line for verb in commands.git_verbs(line)]
+    if "push" in verbs:
+        session.turn.commit_seen("")
+    elif "commit" in verbs and project.repository:
+        try:
+            session.turn.commit_seen(project.repository.head())
+        except Fault:
+            pass  # The next look at the tree reports it.

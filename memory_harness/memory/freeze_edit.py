@@ -31,6 +31,8 @@ def _pattern(project: Project, folder: str, given: str) -> str:
             f"The list cannot hold {path!r}: it has a backtick, a backslash, a control character "
             "or a space at one end. Put ? in that character's place, and / between folders."
         )
+    if os.path.lexists(full):
+        path = path.replace("[", "?").replace("]", "?")  # As in app/[slug].tsx, they are no set.
     if os.path.isdir(full):
         return f"{path}/"
     # Without a slash, a glob would match at any depth.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from memory_harness.project.store import Store
 
 MOST_RECENT = 20
+_BIN = f"~/{platform.DATA_UNDER_HOME}/bin/"
 _CARRY_MODE = ("prompt", "pre-tool", "step", "stop")
 
 
@@ -59,7 +60,7 @@ class Session(Record):
     @property
     def command(self) -> str:
         """How its agent has to spell our command."""
-        return f"~/{platform.DATA_UNDER_HOME}/bin/" * self.lacks_command + "memory-harness"
+        return _BIN * self.lacks_command + "memory-harness"
 
     def _parts(self) -> list[Record]:
         return [self, self.conversation, self.turn, self.coverage, self.guard_notes]

@@ -21,7 +21,8 @@ class Turn(Record):
         self.forgiven = 0  # Refusals that were obeyed, and so are no longer counted.
         self.can_be_obeyed = False
         self.owes_checkpoint = False
-        self.committed = False  # By a git command of the agent's own.
+        self.committed = ""  # HEAD after the agent's own `git commit`, unless it has pushed since.
+        self.mid_step = False  # One of our commands has run, and its step has yet to be reported.
 
         # Noted by steps without git, for the next look at the tree to explain what it finds.
         self.edits: list[str] = []
@@ -37,7 +38,7 @@ class Turn(Record):
         if human:
             self.number += 1
             self.refusals = self.forgiven = 0
-            self.committed = False
+            self.committed = ""
 
     def mode_seen(self, *, planning: bool) -> None:
         self.planning = planning
@@ -58,10 +59,13 @@ class Turn(Record):
         self.edits = list(dict.fromkeys(self.edits + paths))
         self.unexamined |= bool(paths)
 
-    def shell_ran(self, start: float, end: float, *, tests: bool = False) -> None:
-        """Commands that may have written ran between the two times. `tests`: they only tested."""
+    def shell_ran(self, start: float, end: float, kind: str = "shell") -> None:
+        """Commands that may have written ran between the two times.
+
+        `kind` is "tests" if they only tested, and "memory" if they were only ours.
+        """
         self.open = self.ran_shell = self.unexamined = True
-        self.shell_times.append(f"{'tests' if tests else 'shell'} {start:.3f} {end:.3f}")
+        self.shell_times.append(f"{kind} {start:.3f} {end:.3f}")
         if len(self.shell_times) > _MOST_TIMES:
             (_, first, one), (_, _, other) = self.shell_spans[:2]
             self.shell_times[:2] = [f"shell {first} {max(one, other)}"]
@@ -72,9 +76,20 @@ class Turn(Record):
         whole = (p for p in parts if len(p) == 3 and (p[1] + p[2]).replace(".", "").isdecimal())
         return [(kind, float(start), float(end)) for kind, start, end in whole]
 
-    def git_ran(self, revisions: list[str], *, committed: bool = False) -> None:
+    def git_ran(self, revisions: list[str]) -> None:
         self.revisions = list(dict.fromkeys(self.revisions + revisions))[-_MOST_REVISIONS:]
-        self.committed |= committed
+
+    def commit_seen(self, head: str) -> None:
+        self.committed = head
+
+    def command_began(self, start: float, now: float) -> None:
+        """One of ours. The rest of its line is not known yet, and may have popped a stash."""
+        self.shell_ran(start, now)
+        self.git_ran(["stash"])
+        self.mid_step = True
+
+    def step_reported(self) -> None:
+        self.mid_step = False
 
     def examined(self, now: float) -> None:
         self.edits, self.revisions, self.unexamined, self.examined_at = [], [], False, now
@@ -107,5 +122,5 @@ class Turn(Record):
 
     def close(self) -> None:
         """From here until the next step, whatever changes is someone else's."""
-        self.open, self.editing = False, []
+        self.open, self.editing, self.mid_step = False, [], False
         self.suspend()

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
+from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import CONFIG, FOLDER, STATE, Locations
 from memory_harness.project.project import Project
 from memory_harness.setup import executables, protocol, scaffold, skills
 from memory_harness.system import git, platform
-from memory_harness.memory.footprint import ATTRIBUTES
 
 
 def install(

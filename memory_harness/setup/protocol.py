@@ -11,6 +11,7 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer
+from memory_harness.memory.footprint import BEGIN, END
 from memory_harness.project import config_schema
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
@@ -18,7 +19,6 @@ from memory_harness.project.locations import CONFIG, FOLDER, Locations, locate
 from memory_harness.project.store import Store
 from memory_harness.system import git, package
 from memory_harness.text import redact
-from memory_harness.memory.footprint import BEGIN, END
 
 # Never across a second opening mark: what follows an unclosed block is the user's.
 _BLOCK = re.compile(rf"(?ms)^{BEGIN}[ \t]*$(?:(?!{BEGIN}).)*?^{END}")

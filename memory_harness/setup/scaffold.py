@@ -12,13 +12,12 @@ import tomli_w
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
 from memory_harness.memory import blanks
+from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, FOLDER, RULES
 from memory_harness.project.project import Project
 from memory_harness.setup import adopt, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import files, package, platform
-from memory_harness.memory.footprint import ATTRIBUTES
-
 
 
 @dataclass

@@ -7,7 +7,7 @@ import os
 import subprocess
 
 from memory_harness.errors import Fault
-from memory_harness.system import git
+from memory_harness.system import files, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,34 +21,33 @@ class CommitFailed(Fault):
 def commit(repository: Repository, paths: list[str], message: str | None) -> str:
     """With no message, add them to the last commit. Returns the commit's short id.
 
-    What else is staged stays staged, and a failure leaves the index as it was.
+    It is made from an index of its own, so what else is staged stays staged, and a failure leaves
+    no trace. `git commit --only` would refuse a new file, and a file that has become a folder.
     """
-    new = sorted(set(paths) & set(repository.status().untracked))
-    # `--only` takes no path that git has never heard of.
-    _git(repository, ["add", "--intent-to-add"], new)
+    names = [os.fsencode(repository.prefix + path) + b"\0" for path in paths]
+    index = f"{repository.folder}/memory-harness-index-{os.getpid()}"
+    start = ["--reset", "HEAD"] if repository.head() else ["--empty"]
+    words = ["--amend", "--no-edit"] if message is None else [f"--message={message}"]
+    update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
     try:
-        words = ["--amend", "--no-edit"] if message is None else [f"--message={message}"]
-        _git(repository, ["commit", "--quiet", "--only", *words], paths)
-    except BaseException:
-        with contextlib.suppress(CommitFailed):
-            _git(repository, ["rm", "--quiet", "--cached", "--force"], new)
-        raise
-    # A git hook that formats and stages files has done so in a temporary index only.
+        _git(repository, ["read-tree", f"--index-output={index}", *start])
+        _git(repository, update, b"".join(names), index)
+        _git(repository, ["commit", "--quiet", *words], index=index)
+    finally:
+        files.remove(index)
+    # As magic, not by GIT_LITERAL_PATHSPECS, which the repository's own hooks would inherit.
+    listed = b"".join(b":(literal)" + name for name in names)
     with contextlib.suppress(CommitFailed):
-        _git(repository, ["reset", "--quiet"], paths)
+        _git(repository, ["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul"], listed)
     return (repository.run("rev-parse", "--short", "HEAD") or b"").decode().strip()
 
 
-def _git(repository: Repository, arguments: list[str], paths: list[str]) -> None:
-    if not paths:
-        return
-    # As magic, not by GIT_LITERAL_PATHSPECS, which the repository's own hooks would inherit.
-    listed = b"\0".join(os.fsencode(f":(literal){repository.prefix}{path}") for path in paths)
+def _git(repository: Repository, arguments: list[str], given: bytes = b"", index: str = "") -> None:
     done = subprocess.run(
-        [git.program(), *arguments, "--pathspec-from-file=-", "--pathspec-file-nul"],
+        [git.program(), *arguments],
         cwd=repository.top,
-        env=git.environment() | {"LANGUAGE": "en"},
-        input=listed,
+        env=git.environment() | {"LANGUAGE": "en"} | ({"GIT_INDEX_FILE": index} if index else {}),
+        input=given,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         check=False,

@@ -127,6 +127,9 @@ class Repository:
                     found.untracked += [path] * (record[0] == "?")
         return found
 
+    def head(self) -> str:
+        return (self.run("rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
+
     def count(self, *arguments: str) -> int:
         """Of the commits that `git rev-list` lists, merges aside."""
         return int(self.run("rev-list", "--count", "--no-merges", *arguments) or 0)

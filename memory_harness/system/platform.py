@@ -229,6 +229,22 @@ def ancestors() -> list[int]:
     return [process.pid for process in psutil.Process().parents()]
 
 
+def line_began(client: int) -> float:
+    """When the client started the shell that this process runs in."""
+    import psutil  # Only for a command.
+
+    shell = psutil.Process()
+    for parent in shell.parents():
+        if parent.pid == client:
+            break
+        shell = parent
+    if not psutil.LINUX:
+        return shell.create_time()
+    # There psutil reckons from a boot time that is only good to a second.
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - (shell.create_time() - psutil.boot_time())
+    return time.time() - age
+
+
 def has_run_since(pid: int, moment: float) -> bool:
     """Whether the process is alive and is the one that had this number at `moment`."""
     try:

@@ -57,6 +57,24 @@ class Interval:
         found = self._committed_work() | loose
         return {path: found[path] for path in found if not path.startswith(hosts.SETTINGS)}
 
+    def brought(self, revisions: list[str]) -> list[str]:
+        """Clean paths that are now uncommitted, with what one of the revisions has."""
+        new = [p for p in self.changes if p in self.now.dirty and p not in self.before.dirty]
+        if self.repository.mid_operation():
+            return new
+        held = [self._blobs(revision, new) for revision in revisions] if new else []
+        return [p for p in new if any(blobs.get(p) == self.changes[p] for blobs in held)]
+
+    def new_names(self, gone: dict[str, str], own: dict[str, str]) -> list[str]:
+        """Where files that had these contents may have been moved to."""
+        fresh = [p for p in own if p not in self.before.dirty and own[p] != ABSENT] if gone else []
+        tracked = self._blobs(self.before.head, fresh) if fresh and self.before.head else {}
+        new, found = [path for path in fresh if path not in tracked], []
+        for old, content in gone.items():
+            same = [path for path in new if own[path] == content]
+            found += same or [p for p in new if p.rpartition(".")[2] == old.rpartition(".")[2]]
+        return found
+
     def _committed_work(self) -> dict[str, str]:
         """Committing earlier dirt, amending and squashing change no content."""
         work = {p: self.changes[p] for p in self.committed.keys() & self.changes.keys()}

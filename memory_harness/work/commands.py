@@ -71,8 +71,18 @@ def only_reads(command: shell.Command) -> bool:
     return program in _READERS and not writes
 
 
-def commits(line: str) -> bool:
-    return any(_git_arguments(command)[:1] == ["commit"] for command in shell.commands(line))
+def git_verbs(line: str) -> list[str]:
+    return [words[0] for words in map(_git_arguments, shell.commands(line)) if words]
+
+
+def only_remembers(line: str) -> bool:
+    """Whether all that it writes is memory, by a command of ours."""
+    found = shell.commands(line)
+    ours = (c for c in found if c.program == "memory-harness" and not c.writes)
+    writers = [command for command in found if not only_reads(command)]
+    return bool(writers) and writers == [
+        c for c in ours if c in writers and "verify" not in c.words
+    ]
 
 
 def goes_on(call: Call) -> bool:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 _NAMES = frozenset(
     """__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .nyc_output
-    .coverage coverage.xml lcov.info junit.xml test-results playwright-report .phpunit.cache
-    .phpunit.result.cache .eslintcache .rspec_status""".split()
+    .coverage coverage.xml lcov.info junit.xml playwright-report .phpunit.cache
+    .phpunit.result.cache .eslintcache .rspec_status node_modules .venv .env .env.local""".split()
 )
 _TOLD = "litter.json"
 # What a test run may write that belongs in a commit.
@@ -23,7 +23,8 @@ def root(path: str, *, left_by_tests: bool) -> str:
     """What to ignore, if the path is litter: the name that gives it away, or else the path."""
     parts = path.split("/")
     for at, part in enumerate(parts):
-        if part in _NAMES or part.startswith(".coverage."):
+        numbered = part.startswith(".coverage.") and any(map(str.isdigit, part))
+        if part in _NAMES or numbered or (part == "test-results" and (left_by_tests or not at)):
             return part + "/" * (at < len(parts) - 1)
     return path if left_by_tests and not any(word in path.lower() for word in _KEPT) else ""
 

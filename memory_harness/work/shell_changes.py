@@ -6,6 +6,7 @@ import os
 import time
 
 from memory_harness.session import session as sessions
+from memory_harness.session.turn import UNENDED
 from memory_harness.system import files, platform
 from memory_harness.text import fastjson
 
@@ -33,19 +34,24 @@ def own(
             work = project.store.read(f"sessions/{other.id}.work.json")
             seen, editing = (
                 fastjson.table(work.get("touched")),
-                {*other.turn.edits, *other.turn.editing},
+                other.turn.edits + other.turn.editing,
             )
             changes = {p: c for p, c in changes.items() if p not in editing and seen.get(p) != c}
             rivals += other.turn.shell_spans
-    spans, found = turn.shell_spans, {}
+    code, found = set(project.locations.work_among(changes)), {}
     timed = bool(changes) and _clock_agrees(project, session_id)
-    for path in changes if spans else ():
-        moment, exact = _changed_at(f"{project.root}/{path}") if timed else (0.0, False)
+    all_spans = turn.shell_spans
+    code_spans, rivals = ([s for s in some if s[0] != "memory"] for some in (all_spans, rivals))
+    for path in changes:
+        spans = code_spans if path in code else all_spans
+        moment, exact = _changed_at(f"{project.root}/{path}", since) if timed else (UNENDED, False)
         ours, theirs = _first_to_end(spans, moment), _first_to_end(rivals, moment)
-        if theirs and not (ours and ours[2] <= theirs[2]):
+        if timed and theirs and not (ours and ours[2] <= theirs[2]):
             continue
-        if ours or not exact:
-            found[path] = ours[0] if ours and exact else "shell"
+        if ours and exact:
+            found[path] = "background" if ours[2] >= UNENDED else ours[0]
+        elif not exact and any(start - _TICK <= moment for _, start, _ in spans):
+            found[path] = "shell"
     return found
 
 
@@ -56,11 +62,15 @@ def _first_to_end(
     return min(holding, key=lambda span: span[2], default=None)
 
 
-def _changed_at(path: str) -> tuple[float, bool]:
-    """And whether that is the file's own time: of one that is gone, only its folder's is left."""
-    if (moment := files.changed_at(path)) and not os.path.isdir(path):
+def _changed_at(path: str, since: float) -> tuple[float, bool]:
+    """And whether that is the file's own time.
+
+    One that is gone, or was moved with its folder, changed no later than a folder above it did.
+    """
+    if (moment := files.changed_at(path)) > since - _TICK and not os.path.isdir(path):
         return moment, True
-    return next(filter(None, map(files.changed_at, platform.upwards(path))), 0.0), False
+    moments = map(files.changed_at, platform.upwards(path))
+    return next((moment for moment in moments if moment > since - _TICK), UNENDED), False
 
 
 def _clock_agrees(project: Project, session_id: str) -> bool:

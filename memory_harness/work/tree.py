@@ -53,6 +53,12 @@ class Tree(Record):
     def with_dirty(self, dirty: dict[str, str]) -> Tree:
         return Tree().restore(self.stored() | {"dirty": dirty})
 
+    def rewound(self, contents: dict[str, str], moment: float) -> Tree:
+        """As it was then. An empty content stands for a path that was clean."""
+        dirty = {path: content for path, content in (self.dirty | contents).items() if content}
+        stamps = {path: stamp for path, stamp in self.stamps.items() if path not in contents}
+        return Tree().restore(self.stored() | {"dirty": dirty, "stamps": stamps, "time": moment})
+
     def content(self, root: str, path: str, earlier: Tree | None = None) -> str:
         """git's id for what is at the path now, so that it compares with committed blobs."""
         full = f"{root}/{path}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.errors import Fault
 from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
+from memory_harness.system.git import ABSENT
 from memory_harness.work import litter, shell_changes
 from memory_harness.work.attribution import Interval
 from memory_harness.work.tree import Tree
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # or there is no git to compare with.
 LASTING = "lasting"
 _MOST_LITTER = 200
+SEALED = "cache/sealed.json"  # The progress file's content at the last checkpoint, by its path.
 
 
 class Work(Record):
@@ -43,6 +45,10 @@ class Work(Record):
         self.litter: list[str] = []  # What test runs have left, as it would be ignored.
         self.owed: list[str] = []  # Named by the last refusal, and not committed since.
         self.own_head = ""  # HEAD, while it is a commit that the agent made with git in this turn.
+        self.brought: dict[str, str] = {}  # Left uncommitted by the agent's git commands.
+        # Changes that the step under way may yet explain: what each path held before, and when.
+        self.unclaimed: dict[str, str] = {}
+        self.unclaimed_since = 0.0
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
         self.stashed: dict[str, str] = {}
         self.stashed_work: list[str] = []
@@ -91,6 +97,9 @@ class Work(Record):
     def disown(self, paths: list[str]) -> None:
         self.disowned = sorted({*self.disowned, *paths})
 
+    def user_edited(self, paths: list[str]) -> None:
+        self.mixed = sorted({*self.mixed, *paths})
+
     def turn_work(self, locations: Locations) -> list[str]:
         return locations.work_among(self.turn_paths)
 
@@ -131,11 +140,15 @@ class Work(Record):
         if not before.time:
             # A first look in mid-turn: all is earlier dirt but what the file tools changed.
             before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})
+        if self.unclaimed:
+            before = before.rewound(self.unclaimed, self.unclaimed_since)
+            self.unclaimed = {}
         if edits or turn.ran_shell or self.uncommitted or self.unsealed:
             interval = Interval(repository, before, now)
             own = self._own(project, session_id, turn, interval, edits)
-            self.own_head = now.head if interval.committed and turn.committed else self.own_head
-            self._note_mixed(project, session_id, own, before)
+            self.own_head = turn.committed if interval.committed else self.own_head
+            self._note_mixed(project, session_id, own, interval)
+            self._note_others(turn, interval, own)
             self._take(own, edits, before, project)
             self._carry_origins(interval, own, users_turn=not (turn.open or edits))
         self.tree = now
@@ -174,22 +187,32 @@ class Work(Record):
             path: litter.root(path, left_by_tests=kinds[path] == "tests")
             for path in project.locations.work_among(loose)
         }
+        # A server in the background writes little, and runs for as long as the user is at work.
+        self.disown([p for p in kinds if kinds[p] == "background" and p not in edits])
         self.litter = sorted({*self.litter, *filter(None, roots.values())})[:_MOST_LITTER]
         return {path: changes[path] for path in kinds if not roots.get(path)}
 
     def _note_mixed(
-        self, project: Project, session_id: str, own: dict[str, str], before: Tree
+        self, project: Project, session_id: str, own: dict[str, str], interval: Interval
     ) -> None:
-        """Earlier dirt is the user's, unless it is just as an ended session meant to commit it."""
-        dirt = {p: before.dirty[p] for p in own if p in before.dirty and p not in self.uncommitted}
-        for other in sessions.recent(project.store) if dirt else ():
-            if other.id != session_id and not (other.conversation.no_commit or other.is_live()):
-                left = Work.load(project.store, other.id)
-                theirs = set(left.dirty) - {*left.not_ours_to_commit, *left.announced}
-                dirt = {
-                    p: c for p, c in dirt.items() if p not in theirs or left.touched.get(p) != c
-                }
-        self.mixed = sorted({*self.mixed, *dirt})
+        earlier = {p: c for p, c in interval.before.dirty.items() if self.brought.get(p) != c}
+        dirt = {p: earlier[p] for p in own if p in earlier and p not in self.uncommitted}
+        dirt = _users_among(dirt, project, session_id, interval.now) if dirt else {}
+        dirt |= {path: earlier[path] for path in self.mixed if path in earlier}
+        gone = {path: content for path, content in dirt.items() if own.get(path) == ABSENT}
+        self.user_edited([*dirt, *interval.new_names(gone, own)])
+
+    def _note_others(self, turn: Turn, interval: Interval, own: dict[str, str]) -> None:
+        """The changes that are no work of the session's."""
+        dirty = interval.now.dirty
+        self.brought = {path: c for path, c in self.brought.items() if dirty.get(path) == c}
+        if set(turn.revisions) - {"stash"}:
+            brought = interval.brought([name for name in turn.revisions if name != "stash"])
+            self.brought |= {path: dirty[path] for path in brought if path not in own}
+        if turn.mid_step:
+            others = interval.changes.keys() & dirty.keys() - own.keys()
+            self.unclaimed = {path: interval.before.dirty.get(path, "") for path in others}
+            self.unclaimed_since = interval.before.time
 
     def _carry_origins(self, interval: Interval, own: dict[str, str], *, users_turn: bool) -> None:
         old, new = f"@{interval.before.head}", f"@{interval.now.head}"
@@ -202,9 +225,12 @@ class Work(Record):
         in_submodules = (path for path, content in own.items() if content == "folder")
         for path in self.unsealed.keys() & {*interval.committed, *in_submodules}:
             self.unsealed[path] = LASTING
-        # Once the user has committed or changed a file, what is uncommitted in it is theirs.
+        # Once the user has committed a file, what is uncommitted in it is theirs.
         for path in {*interval.changes, *interval.moved} if users_turn else ():
-            self.uncommitted.pop(path, None)
+            if path in interval.moved or path not in interval.now.dirty:
+                self.uncommitted.pop(path, None)
+            elif path in self.uncommitted:
+                self.user_edited([path])
         # A stash takes edits away only for a while.
         pending = (
             self.uncommitted.keys() & {*interval.now.dirty, *self.stashed}
@@ -236,5 +262,24 @@ class Work(Record):
             if path in work:
                 self.unsealed.setdefault(path, origin)
         self.exact = sorted({*self.exact, *(edits & own.keys())})
+        self.disowned = [path for path in self.disowned if path not in edits]
         self.turn_paths = sorted({*self.turn_paths, *own})
         self.did_work |= bool(work)
+
+
+def _users_among(
+    dirt: dict[str, str], project: Project, session_id: str, now: Tree
+) -> dict[str, str]:
+    """Earlier dirt is the user's, unless it is just as a session or a command of ours left it."""
+    code, sealed = project.locations.work_among(dirt), project.store.read(SEALED)
+    dirt = {
+        path: content
+        for path, content in dirt.items()
+        if path in code or not (path in now.untracked or sealed.get(path) == content)
+    }
+    for other in sessions.recent(project.store) if dirt else ():
+        if other.id != session_id and not (other.conversation.no_commit or other.is_live()):
+            left = Work.load(project.store, other.id)
+            theirs = set(left.dirty) - {*left.not_ours_to_commit, *left.announced}
+            dirt = {p: c for p, c in dirt.items() if p not in theirs or left.touched.get(p) != c}
+    return dirt

@@ -1,12 +1,14 @@
 """The stop gate, judged by what the model was sent."""
 
+import re
+
 import pytest
 
 from tests.support.claude import Interrupt, bash, checkpoint, commit, say, script, use, write
 from tests.support.sandbox import wait_until
 
 REFUSAL = "before you stop"
-STALE, DIRTY = "md does not cover", "do not commit"
+STALE, DIRTY = "md does not cover", "Yours, and uncommitted|commands ran"
 
 
 def refusals(run):
@@ -21,7 +23,7 @@ def test_stop_is_refused_until_satisfied(box, claude, left, by_shell):
     run = claude.run(script(work, *half, say(), checkpoint("Whole."), commit(), say()), "go")
     (refusal,) = refusals(run)
     assert "cart.py" in refusal
-    assert (STALE in refusal, DIRTY in refusal) == (left != "dirty", left != "stale")
+    assert (STALE in refusal, bool(re.search(DIRTY, refusal))) == (left != "dirty", left != "stale")
     assert run.alive and box.verdicts("stop") == ["refuse", "allow"]
 
 
@@ -42,9 +44,9 @@ def test_stop_is_silent_on_questions_earlier_dirt_and_the_users_edits(box, claud
 def test_stop_is_silent_in_plan_mode(box, claude):
     def change_behind_the_plan(_):
         box.write("cart.py", "changed")
-        return say()
+        return bash("ls | tee")
 
-    run = claude.run(script(bash("ls"), change_behind_the_plan), "plan", mode="plan")
+    run = claude.run(script(bash("ls | tee"), change_behind_the_plan), "plan", mode="plan")
     assert not refusals(run)
     assert "plan mode" in box.read(".agent-memory/state/events.jsonl")
 
