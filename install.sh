@@ -4,13 +4,14 @@
 
 main() {
     set -eu
-    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user] [--semantic]'
-    project='' host=claude scope=project extra=''
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user] [--private] [--semantic]'
+    project='' host=claude scope='' extra='' private=''
     while [ $# -gt 0 ]; do
         case $1 in
             -h | --help) echo "$usage"; exit 0 ;;
             --host) host=${2:?$usage}; shift ;;
             --scope) scope=${2:?$usage}; shift ;;
+            --private) private=$1 ;;
             --semantic) extra='[semantic]' ;;
             --host=*) host=${1#*=} ;;
             --scope=*) scope=${1#*=} ;;
@@ -36,8 +37,8 @@ main() {
     fi
     CDPATH='' cd -- "$project"
     # Outside user scope, `install` makes the memory files by itself.
-    [ "$scope" != user ] || "$venv/bin/memory-harness" init --host "$host"
-    "$venv/bin/memory-harness" install --host "$host" --scope "$scope"
+    [ "$scope$private" != user ] || "$venv/bin/memory-harness" init --host "$host"
+    "$venv/bin/memory-harness" install --host "$host" ${scope:+--scope "$scope"} $private
     mention_other_hosts
     echo
     # Codex cannot pass until its user has approved the hooks, which no installer should do.

@@ -53,7 +53,8 @@ def day(seed, arm):
     opening = talk(sentences)
     opening.insert(chance.randrange(sentences), f"Also, {rules['prompt']}.")
     between = [" ".join(talk(sentences)) for _ in range(5)]
-    with tempfile.TemporaryDirectory() as folder:
+    # The client may still be writing there as it exits.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         box = Sandbox(folder)
         if arm == "harness":
             box.installed()

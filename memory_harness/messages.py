@@ -39,6 +39,17 @@ def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -
     ]
 
 
+def inherited(source: str) -> str:
+    return f"Not written yet. It starts from {path_name(source)}, shown here; leave that as it is."
+
+
+def wrong_file(edited: str, in_force: str) -> str:
+    return (
+        f"{TAG} {path_name(edited)} is not this branch's to write; {path_name(in_force)} is. "
+        "Unless the user asked for that edit, undo it and write there."
+    )
+
+
 def out_of_date(paths: list[str]) -> str:
     return f"OUT OF DATE: these files changed after it was written: {path_list(paths)}."
 

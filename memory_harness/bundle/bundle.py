@@ -42,7 +42,7 @@ class Bundle:
 
 def give(
     project: Project, event: Event, session: Session, work: Work, occasion: str, reply: Reply
-) -> Bundle:
+) -> None:
     """Open the reply with the bundle, and add the journal unless that has a hook of its own."""
     host, compacted, told = event.host, occasion == "compact", Earlier()
     if event.dialect or not host.has_journal_hook(project.root):
@@ -60,7 +60,8 @@ def give(
     if not event.subagent:
         offer.note_shown(project.store, session.id, text, afresh=compacted)
         reply.log("compacted" if compacted else "bundle", occasion)
-    return built
+        branch = project.locations.branch().folder
+        session.bundle_given(built.parts, branch, found_stale=built.found_stale)
 
 
 def build(

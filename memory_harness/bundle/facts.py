@@ -114,7 +114,7 @@ def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) ->
 
 def _path_facts(project: Project, memory: list[Section]) -> list[str]:
     """A decision may well speak of a file that is gone, so those are not looked at."""
-    decisions = project.locations.decisions().name
+    decisions = project.locations.main("decisions").name
     current = (section for section in memory if section.path != decisions)
     claims = (lines for section in current for _, lines in section.claims)
     said = "\n".join(line for lines in claims for _, line in lines[:40])

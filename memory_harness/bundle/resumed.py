@@ -38,7 +38,11 @@ def changes(whole: str, sections: list[Section], held: dict[str, str]) -> str:
     parts = _parts(sections)
     new = [text for name, text in parts.items() if held.get(name) != _digest(text)]
     changed = [text for text in new if not text.startswith("- ")]
-    changed += [f"{name}\n(now empty)" for name in held if name not in parts and name[:3] == "==="]
+    changed += [
+        f"{name}\n(now empty, or not in force)"
+        for name in held
+        if name not in parts and name[:3] == "==="
+    ]
     # A fact that no longer holds is withdrawn by giving them all again.
     if len(changed) < len(new) or any(name not in parts for name in held):
         changed += [section.render() for section in sections if section.title == FACTS]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from memory_harness import messages
 from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
 from memory_harness.memory import extracts
 from memory_harness.memory.task_view import TaskView
-from memory_harness.project.locations import FREEZE, user_preferences
+from memory_harness.project.file import Inheriting
+from memory_harness.project.locations import user_preferences
 from memory_harness.text import display
 
 TYPE_CHECKING = False
@@ -46,7 +48,9 @@ class Reader:
 
     def progress(self, progress: Progress, label: str) -> Section:
         self.problems += [progress.problem] * bool(progress.problem)
-        heading = title(progress.name) + (f"\n{label}" if label else "")
+        file = progress.file
+        copied = messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
+        heading = "\n".join(filter(None, (title(progress.name), copied, label)))
         section = Section(heading, display.path_name(progress.name), progress.lines)
         for lines in progress.essentials:
             section.claim(ESSENTIAL, lines)
@@ -58,15 +62,12 @@ class Reader:
         return self._section(extracts.active_decisions(self.project))
 
     def learned(self) -> list[Section]:
-        project, locations = self.project, self.project.locations
-        both = [user_preferences(), locations.of("preferences")]
-        personal, local = extracts.newest(project, "preferences", both)
-        (lessons,) = extracts.newest(project, "lessons", [locations.of("lessons")])
+        (personal,) = extracts.newest(self.project, "personal", [user_preferences()])
         heading = "=== The user's preferences for all projects; this project's word wins ==="
         return [
             self._section(personal, heading=heading),
-            self._section(local),
-            self._section(lessons, EXTRA),
+            self._section(extracts.learned(self.project, "preferences")),
+            self._section(extracts.learned(self.project, "lessons"), EXTRA),
         ]
 
     def tasks(self) -> Section:
@@ -78,7 +79,4 @@ class Reader:
         return section.claim(USEFUL, list(enumerate(view.others, len(view.active))))
 
     def freeze(self) -> Section:
-        (extract,) = extracts.from_top(
-            self.project, "freeze", [self.project.locations.named(FREEZE)]
-        )
-        return self._section(extract, ESSENTIAL)
+        return self._section(extracts.freeze_list(self.project), ESSENTIAL)

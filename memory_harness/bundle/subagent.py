@@ -7,7 +7,6 @@ from memory_harness.bundle import earlier, fit
 from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.bundle.sections import Reader, title
 from memory_harness.memory import extracts
-from memory_harness.project.locations import RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +21,10 @@ _FOR_THE_USERS_WORDS = 900
 def build(project: Project, found: list[Entry]) -> str:
     locations, reader = project.locations, Reader(project)
     said = earlier.for_subagent(found, _FOR_THE_USERS_WORDS).text
-    (rules,) = extracts.from_top(project, "rules", [locations.named(RULES)])
+    rules = extracts.from_top(project, "rules", locations.rules())
     constraints = [f"- {line}" for line in extracts.constraints(project)]
     sections = [
-        Section(title(rules.name), rules.name, rules.total).claim(ESSENTIAL, rules.lines),
+        *(Section(title(r.name), r.name, r.total).claim(ESSENTIAL, r.lines) for r in rules),
         Section("=== Constraints ===", "the constraints").claim(
             ESSENTIAL, [*enumerate(constraints)]
         ),

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 KEPT_DONE = 10
+_REMEMBERED = 200
 _ADDED = "done.json"
 _WAIT_SECONDS = 60
 
@@ -57,11 +58,12 @@ def _with_newest_done(
     stored = project.store.read(_ADDED).get("items")
     earlier = [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
     new = [item for item in map(progress_edit.as_item, done) if f"\n{item}\n" not in f"{before}\n"]
-    earlier = [item for item in earlier if f"\n{item}\n" in before]
+    elsewhere = [item for item in earlier if f"\n{item}\n" not in before]  # On other branches.
+    earlier = [item for item in earlier if item not in elsewhere]
     excess = max(len(earlier) + len(new) - KEPT_DONE, 0) if new else 0
     for item in earlier[:excess]:
         content = progress_edit.without(content, item)
-    return content, earlier[excess:] + new
+    return content, (elsewhere + earlier[excess:] + new)[-_REMEMBERED:]
 
 
 def hold_commits(project: Project, reason: str) -> bool:

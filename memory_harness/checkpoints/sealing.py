@@ -6,7 +6,9 @@ from memory_harness import messages
 from memory_harness.checkpoints import records, uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.memory.progress import Progress
+from memory_harness.project.file import Inheriting
 from memory_harness.session import session as sessions
+from memory_harness.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,8 +68,11 @@ def seal_if_rewritten(
 def _is_ours(
     project: Project, session: Session, tracker: Tracker, file: File, means: Means
 ) -> bool:
-    if means in ("edit", ""):
-        return bool(means)
+    if means in ("edit", "") or isinstance(file, Inheriting):
+        return means == "edit"
+    switched = session.conversation.branch != project.locations.branch().folder
+    if switched and files.changed_at(file.path) < session.busy_since():
+        return False
     work, repository, named = tracker.refresh(), project.repository, means == "named"
     path = file.in_tree
     if repository is None or work.git_failed or path is None:

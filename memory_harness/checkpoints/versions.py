@@ -32,7 +32,9 @@ def earlier(project: Project, file: File) -> list[Version]:
     """Newest first."""
     store, name, found = project.store, file.name, list[Version]()
     if file.path == project.locations.progress().path:
-        for sealed in formats.read_checkpoints(store):
+        by_branch = project.repository and project.locations.branch().default
+        branch = project.repository.branch() if project.repository and by_branch else None
+        for sealed in (c for c in formats.read_checkpoints(store) if branch in (None, c.branch)):
             moment = datetime.datetime.strptime(sealed.id[:21] + "Z", "%Y%m%dT%H%M%S%f%z")
             by = f"session {sealed.session[:8]}" if sealed.session else "hand"
             found.append(

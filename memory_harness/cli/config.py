@@ -28,7 +28,7 @@ def config(context: click.Context, as_json: bool, schema: bool) -> None:
         return None
     if schema:
         return console.say_json(config_schema.Config.model_json_schema())
-    content = console.current_project().locations.named(CONFIG).read(masked=False)
+    content = console.current_project().locations.own(CONFIG).read(masked=False)
     values = config_schema.parse(content, CONFIG)[0].model_dump()
     return console.say_json(values) if as_json else console.say(tomli_w.dumps(values).rstrip())
 

@@ -11,6 +11,7 @@ import click
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
+from memory_harness.memory import backup
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.system import git
@@ -47,6 +48,7 @@ def current_project(*, check_config: bool = True) -> Project:
     if root is None:
         raise Fault(f"No .agent-memory folder at or above {here()}. Run `memory-harness init`.")
     project = Project(root)
+    click.get_current_context().call_on_close(lambda: backup.refresh(project))
     if check_config and project.config_problems:
         raise Fault("\n".join(project.config_problems))
     return project

@@ -8,13 +8,15 @@ import click
 
 from memory_harness.cli import console
 from memory_harness.memory import archive
+from memory_harness.merging import fold
 from memory_harness.project import expiry
+from memory_harness.project.project import Project
 
 
 @click.command()
 @console.dry_run_option
 def gc(dry_run: bool) -> None:
-    """Archive old decisions, and prune old state.
+    """Fold in deleted branches' memory, archive old decisions, and prune old state.
 
     A decision stays if it is among the newest 20, under 30 days old, undated, pinned, or active
     with a constraint. Archived decisions stay searchable and in force.
@@ -24,13 +26,22 @@ def gc(dry_run: bool) -> None:
       memory-harness gc --dry-run
     """
     project = console.current_project()
+    if project.locations.branch().folder and not project.locations.private:
+        console.say("The memory files are left as they are: only the default branch may tidy them.")
+    else:
+        _tidy(project, dry_run)
+    old = len(expiry.expired(project.store))
+    if not dry_run:
+        expiry.prune(project.store)
+    console.say(f"{'Would remove' if dry_run else 'Removed'} {old} old state files.")
+
+
+def _tidy(project: Project, dry_run: bool) -> None:
+    for line in fold.finished(project, dry_run=dry_run):
+        console.say(line)
     moved = Counter(map(archive.month_of, archive.collect(project, dry_run=dry_run)))
     for month, number in sorted(moved.items()):
         name = project.locations.archive_of(month).name
         console.say(f"{'Would move' if dry_run else 'Moved'} {number} to {name}")
     if not moved:
         console.say("No decision is due for the archive.")
-    old = len(expiry.expired(project.store))
-    if not dry_run:
-        expiry.prune(project.store)
-    console.say(f"{'Would remove' if dry_run else 'Removed'} {old} old state files.")

@@ -11,9 +11,8 @@ from memory_harness.setup import installation
 scope_option = click.option(
     "--scope",
     type=click.Choice(installer.SCOPES),
-    default="project",
-    show_default=True,
-    help="project: committed, for the team. local: this checkout only. user: all your projects.",
+    help="project, the default: committed, for the team. local: this checkout only, and no "
+    "tracked file changes. user: all your projects.",
 )
 
 
@@ -22,7 +21,14 @@ scope_option = click.option(
 @scope_option
 @console.dry_run_option
 @click.option("--statusline", "with_status", is_flag=True, help="Also add a status line segment.")
-def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
+@click.option(
+    "--private/--no-private",
+    default=None,
+    help="Keep all of it out of git's sight, or share it again. By default it stays as it is.",
+)
+def install(
+    host: str, scope: str | None, dry_run: bool, with_status: bool, private: bool | None
+) -> None:
     """Add the hooks to a host's settings.
 
     Adds only its own entries, and changes nothing when repeated. Runs `init` first if the
@@ -33,5 +39,7 @@ def install(host: str, scope: str, dry_run: bool, with_status: bool) -> None:
       memory-harness install --scope user
     """
     chosen, root = installer.load(host), console.project_root()
-    for line in installation.install(chosen, root, scope, dry_run=dry_run, status_line=with_status):
+    for line in installation.install(
+        chosen, root, scope, privately=private, dry_run=dry_run, status_line=with_status
+    ):
         console.say(line)

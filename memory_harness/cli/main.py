@@ -19,7 +19,7 @@ _COMMANDS = (
     *("init", "install", "uninstall", "doctor", "demo", "config"),
     *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch"),
     *("decide", "decisions", "remember", "freeze", "task", "skill", "recall", "journal", "forget"),
-    *("verify", "trust", "drill", "gc", "restore"),
+    *("verify", "trust", "drill", "gc", "restore", "merge-driver"),
 )
 
 
@@ -30,8 +30,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"{__package__}.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(importlib.import_module(f"{__package__}.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -108,7 +108,7 @@ def list_tasks(as_json: bool) -> None:
     """
     known = tasks.by_status(console.current_project())
     if as_json:
-        return console.say_json([entry.model_dump() for entry in known])
+        return console.say_json([entry.model_dump(exclude=tasks.BOOKKEEPING) for entry in known])
     for entry in known:
         layout.row(f"{entry.id:7} {entry.status:7}", entry.title)
         for criterion in entry.acceptance if entry.status != "done" else ():

@@ -14,7 +14,7 @@ from memory_harness.setup import installation
 @console.host_option
 @scope_option
 @console.dry_run_option
-def uninstall(host: str, scope: str, dry_run: bool) -> None:
+def uninstall(host: str, scope: str | None, dry_run: bool) -> None:
     """Take back the hooks, the skills and the protocol block. The memory files stay.
 
     \b

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
 import uuid
@@ -15,7 +16,7 @@ from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.gates import request
 from memory_harness.hosts import installer
-from memory_harness.hosts.installer import REPAIR, Installer
+from memory_harness.hosts.installer import REPAIR, SCOPES, Installer
 from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FOLDER, STATE, Locations
 from memory_harness.project.project import Project
@@ -23,17 +24,22 @@ from memory_harness.project.store import Store
 from memory_harness.session import gauge
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.setup import executables, protocol, rehearsal
+from memory_harness.setup import executables, merge_setup, protocol, rehearsal
 from memory_harness.system import files, platform
 
 _MARK = "doctor-marker"
 
 
 def repair(project: Project) -> None:
-    """Restore the executables and any missing hook entry, and bring the protocol up to date."""
+    """Restore the executables and any missing hook entry, the merge driver and the protocol."""
     executables.place()
+    root = Path(project.root)
     for host in installer.every():
-        host.repair(Path(project.root))
+        host.repair(root, [host.uncommitted_scope, "user"] if project.locations.private else SCOPES)
+    if merge_setup.lacks_driver(project):
+        merge_setup.define(project.root, "local")
+    if merge_setup.lacks_attributes(project):
+        merge_setup.add_attributes(project, committed=False)
     protocol.refresh(Path(project.root))
 
 
@@ -55,6 +61,10 @@ def examine(project: Project) -> Iterator[Diagnosis]:
         yield warning("executables", detail, REPAIR)
     for file in protocol.outdated(Path(project.root)):
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
+    with contextlib.suppress(Fault):  # A git that fails has been reported.
+        if wired and (merge_setup.lacks_driver(project) or merge_setup.lacks_attributes(project)):
+            detail = "git does not use the merge driver, so progress and tasks can conflict"
+            yield warning("merging", detail, REPAIR)
     if os.environ.get("MEMORY_HARNESS") == "off":
         yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
@@ -37,7 +36,8 @@ def _unreadable(error: Fault) -> Diagnosis:
 
 def _files(project: Project) -> Iterator[Diagnosis]:
     locations = project.locations
-    history = (locations.decisions().name, CONFIG, locations.of("tasks").name)
+    history = [f.name for f in (*locations.layers("decisions"), *locations.layers("tasks"))]
+    history.append(locations.own(CONFIG).name)
     for file in locations.memory_files() + locations.texts_under(NOTES):
         name = file.name
         try:
@@ -62,7 +62,7 @@ def _files(project: Project) -> Iterator[Diagnosis]:
 def _progress(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
     name = file.name
-    if not os.path.exists(file.confined()):
+    if not file.stamp():
         yield warning("progress", f"{name} is missing", "Run `memory-harness restore`, or `init`.")
     content = file.read()
     starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
@@ -76,14 +76,14 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
 
 def _boot(project: Project) -> Iterator[Diagnosis]:
     loaded = [file.name for file in project.locations.markdown_in(BOOT) if is_boot_name(file.name)]
-    for name in project.locations.names_in(BOOT):
+    for name in project.locations.names_in(project.locations.own(BOOT).name):
         if name not in loaded:
             yield warning("boot", f"{name} is not loaded", "Name it NN-name.md, like 50-api.md.")
     if len(loaded) > MOST_BOOT_FILES:
         yield warning(
             "boot", f"{len(loaded)} boot files", f"Merge them to {MOST_BOOT_FILES} or fewer."
         )
-    for name in [RULES, *loaded]:
+    for name in [project.locations.own(RULES).name, *loaded]:
         if (size := len(project.locations.named(name).read())) > LARGEST_BOOT_FILE:
             detail = f"{name} is oversized, at {size:,} characters"
             yield warning(

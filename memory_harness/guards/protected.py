@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.events import Finding
-from memory_harness.project.locations import BOOT, CONFIG, FREEZE, RULES
+from memory_harness.project.locations import BOOT, BRANCH_FILES, BRANCHES, CONFIG, FREEZE, RULES
 from memory_harness.text import shell
 
 TYPE_CHECKING = False
@@ -19,10 +19,15 @@ _MOST_NAMED = 5
 
 
 def _is_protected(project: Project, path: str) -> bool:
-    named = path.lower()
+    named = project.locations.plain(path).lower()
     in_boot = named.startswith(f"{BOOT}/") and not named.startswith(_THE_AGENTS_OWN)
-    binds = in_boot or named in (RULES.lower(), CONFIG)
+    binds = in_boot or named in (RULES.lower(), CONFIG) or _is_freeze_list(named)
     return binds and named != project.locations.progress().name.lower()
+
+
+def _is_freeze_list(name: str) -> bool:
+    in_branch = name.startswith(f"{BRANCHES}/") and name.endswith(f"/{BRANCH_FILES['freeze']}")
+    return in_branch or name == FREEZE
 
 
 def before_edit(project: Project, paths: list[str]) -> Finding | None:
@@ -38,7 +43,8 @@ def before_edit(project: Project, paths: list[str]) -> Finding | None:
 
 def _contents(project: Project) -> dict[str, str]:
     locations = project.locations
-    found = [locations.named(RULES), locations.named(CONFIG), *locations.markdown_in(BOOT)[:50]]
+    found = [*locations.rules(), locations.own(CONFIG), *locations.markdown_in(BOOT)[:50]]
+    found += locations.layers("freeze")
     return {file.name: file.digest() for file in found if _is_protected(project, file.name)}
 
 
@@ -66,13 +72,14 @@ def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
         by_command = amendments.explain(
             project.store, name, before.get(name, ""), now.get(name, "")
         )
-        if by_command and name.lower() == FREEZE:
+        if by_command and _is_freeze_list(project.locations.plain(name).lower()):
             continue  # `freeze` only tightens.
         # Older permissions let an agent run `config set` unasked, and it may have committed since.
         clean = not (
             by_command or work.git_failed or name in work.tree.dirty or name in work.uncommitted
         )
-        if repository and clean and repository.tracked(name):
+        gone_with_branch = name.startswith(BRANCHES) and not now.get(name)
+        if repository and clean and (gone_with_branch or repository.tracked(name)):
             continue  # A pull or a branch switch brought it, or the user committed it.
         restore = f"memory-harness restore {shell.quoted(name)}" if before.get(name) else ""
         notice = messages.protected_changed(name, restore)

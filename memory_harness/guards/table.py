@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _GUARDS = {
     "after_step": ("claims", "loops", "paths", "reversal"),
-    "after_edits": ("secrets", "undo"),
+    "after_edits": ("secrets", "undo", "misplaced"),
     "after_checkpoint": ("drift", "secrets"),
     "with_request": ("drift",),
     "at_stop": ("frozen", "secrets", "removals", "claims"),

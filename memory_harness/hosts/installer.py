@@ -82,6 +82,7 @@ class Installer(Protocol):
     name: str
     title: str
     instruction_files: tuple[str, ...]  # All that `instructions` may choose.
+    uncommitted_scope: str  # For one project's hooks, in a file that git need not show.
     handoff_rule: str  # What would pre-approve `handoff`, on a host where we pre-approve others.
 
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan: ...
@@ -93,8 +94,8 @@ class Installer(Protocol):
     def check(self, root: Path) -> list[Condition]:
         """Empty if the host is not in use here."""
 
-    def repair(self, root: Path) -> None:
-        """Complete each scope that is installed."""
+    def repair(self, root: Path, scopes: Sequence[str]) -> None:
+        """Complete each of the scopes that is installed."""
 
     def instructions(self, root: Path) -> str:
         """The file of standing instructions that the host will load in the project."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memory_harness import hosts
@@ -19,6 +19,7 @@ class JsonInstaller(ABC):
     title: str
     additions: Additions
     instruction_files: tuple[str, ...]
+    uncommitted_scope = "project"
     handoff_rule = ""
     allows_comments = False
     runs_copies_once = False
@@ -98,8 +99,8 @@ class JsonInstaller(ABC):
         file.save()
         return []
 
-    def repair(self, root: Path) -> None:
-        for scope in self.scopes_installed(root):
+    def repair(self, root: Path, scopes: Sequence[str]) -> None:
+        for scope in set(self.scopes_installed(root)).intersection(scopes):
             file = self.file(root, scope)
             file.install()
             file.save()

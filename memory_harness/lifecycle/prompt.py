@@ -40,11 +40,11 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     session.turn.prompted(human=human)
     reply.point_out(table.after_checkpoint(project, session))
 
+    conversation.branch_seen(project.locations.branch().folder)
     if occasion := conversation.owed_bundle:
-        from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
+        from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
-        given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
-        session.bundle_given(given.parts, found_stale=given.found_stale)
+        bundle.give(project, event, session, tracker.refresh(), occasion, reply)
     # A fork starts full, but only its first step says how large the window is.
     if conversation.model and (
         asking := request.consider(project, session, tracker, len(event.prompt), reply)

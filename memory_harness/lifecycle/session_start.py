@@ -44,9 +44,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     if not event.host.bundle_at_start:
         conversation.owe_bundle(event.source or "startup")
         return reply
-    given = bundle.give(project, event, session, tracker.refresh(), event.source, reply)
-    if not event.subagent:
-        session.bundle_given(given.parts, found_stale=given.found_stale)
+    bundle.give(project, event, session, tracker.refresh(), event.source, reply)
     return reply
 
 

@@ -55,11 +55,11 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
     if event.usage.tokens == 0:
         reply.fault(messages.usage_estimated())
+    conversation.branch_seen(project.locations.branch().folder)
     if occasion := conversation.owed_bundle:
-        from memory_harness.bundle import bundle  # Only on a host that cannot take it sooner.
+        from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
-        given = bundle.give(project, event, session, tracker.refresh(), occasion, reply)
-        session.bundle_given(given.parts, found_stale=given.found_stale)
+        bundle.give(project, event, session, tracker.refresh(), occasion, reply)
 
     cycle, unsent = conversation.cycle, conversation.last_result_characters
     if cycle.moved_enough_to_log():

@@ -9,6 +9,7 @@ from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
 from memory_harness.guards import Ending, frozen, protected, table
 from memory_harness.journal import record
+from memory_harness.memory import backup
 from memory_harness.session import gauge
 from memory_harness.session.turn import Turn
 from memory_harness.verification import evidence
@@ -61,6 +62,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         else:
             work.close_turn()
             turn.close()
+    backup.refresh(project)
     reply.log(verdict.kind, verdict.reason)
     return reply
 

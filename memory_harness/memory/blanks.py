@@ -21,7 +21,7 @@ def sealed(content: str) -> str:
 
 def is_blank(project: Project, name: str) -> bool:
     """Earlier versions count too: resetting the user's file must not open it to edits."""
-    folder, _, base = name.rpartition("/")
+    folder, _, base = project.locations.plain(name).rpartition("/")
     template = folder == BOOT and files.read(package.shipped(f"config/templates/boot/{base}"))
     if not template:
         return False

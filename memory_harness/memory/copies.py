@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from memory_harness.errors import Fault
+from memory_harness.memory import backup
 from memory_harness.system import files
 from memory_harness.text.fastjson import table
 
@@ -23,6 +24,7 @@ def folder(name: str) -> str:
 
 def keep(project: Project) -> None:
     """Copy each memory file that has changed since it was last copied."""
+    backup.refresh(project)
     store = project.store
     known = table(store.read(_STAMPS).get("stamps"))
     memory = project.locations.memory_files()[:200]

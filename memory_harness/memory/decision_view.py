@@ -25,13 +25,13 @@ class Listed(BaseModel):
 def _listed(project: Project, found: list[Decision]) -> list[Listed]:
     locations = project.locations
     lines = {path: locations.named(path).read().split("\n") for path in {d.path for d in found}}
-    current = locations.decisions().name
+    current = {file.name for file in locations.layers("decisions")}
     return [
         Listed(
             id=d.id,
             title=d.title,
             date=d.date,
-            status="superseded" if d.superseded else "active" if d.path == current else "archived",
+            status="superseded" if d.superseded else "active" if d.path in current else "archived",
             pinned=d.pinned,
             path=d.path,
             line=d.start + 1,

@@ -233,16 +233,23 @@ def parse(content: str, path: str, replaced: Iterable[str] = ()) -> list[Decisio
     dates = [decision.date for decision in found if decision.date]
     if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
         found.reverse()
-    # `decide` appends whichever way the file runs. An undated entry stays beside its neighbour.
-    latest, order = "", {}
-    for decision in found:
-        latest = order[decision] = decision.date or latest
-    found.sort(key=order.__getitem__)
+    # `decide` appends whichever way the file runs.
+    found = by_date([found])
     # A later entry's word is enough, even where the old one was never marked.
     retired = replaced_in(content).union(replaced)
     for decision in found:
         decision.superseded = decision.superseded or decision.id.lower() in retired
     return found
+
+
+def by_date(lists: Iterable[list[Decision]]) -> list[Decision]:
+    """Oldest first. An undated entry stays beside its neighbour."""
+    order = {}
+    for found in lists:
+        latest = ""
+        for decision in found:
+            latest = order[decision] = decision.date or latest
+    return sorted(order, key=order.__getitem__)
 
 
 def replaced_in(content: str) -> set[str]:

@@ -11,10 +11,14 @@ from collections.abc import Sequence
 from memory_harness.errors import Fault
 from memory_harness.memory import decisions, markdown, superseded, words
 from memory_harness.memory.decisions import Decision
-from memory_harness.project.locations import user_preferences
+from memory_harness.project.locations import ARCHIVE, user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform
 from memory_harness.text import display, redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.locations import Role
 
 LONGEST = 10_000
 WAIT_SECONDS = 60
@@ -73,7 +77,13 @@ def decide(
             content = _marked(content, old, new_id)
         entry = "\n".join([f"## {new_id}: {title} ({today()})", *lines, end_mark(new_id)])
         file.write(appended(content, entry, "Decisions"))
-        if old and old.path != file.name:
+        # Any other file is left alone: the new entry's word is enough.
+        home = project.locations.own(ARCHIVE).name
+        if (
+            old
+            and old.path.startswith(home)
+            and file.name == project.locations.main("decisions").name
+        ):
             archive = project.locations.named(old.path)
             archive.write(_marked(archive.read(masked=False), old, new_id))
     return new_id
@@ -134,17 +144,19 @@ def remember(
     """
     statement = one_line(statement, "The text")
     if project:
-        file = project.locations.of("lessons" if kind == "lesson" else "preferences")
+        role: Role = "lessons" if kind == "lesson" else "preferences"
+        file, layers = project.locations.of(role), project.locations.layers(role)
         lock = project.store.lock("memory", WAIT_SECONDS)
     else:
-        file = user_preferences()
+        layers = [file := user_preferences()]
         os.makedirs(os.path.dirname(file.path), exist_ok=True)
         lock = platform.Lock(f"{file.path}.lock", WAIT_SECONDS)
     with lock:
         content, gist = file.read(masked=False).rstrip("\n"), words.gist(statement)
-        for line, body in bodies(content):
-            if body == statement or is_near_duplicate(gist, words.gist(body)):
-                return file.name, (line, body)
+        for layer in layers:
+            for line, body in bodies(layer.read(masked=False)):
+                if body == statement or is_near_duplicate(gist, words.gist(body)):
+                    return layer.name, (line, body)
         entry, title = f"- {today()}: {statement}", f"{kind.capitalize()}s"
         in_list = content.rpartition("\n")[2].startswith("- ")
         file.write(f"{content}\n{entry}\n" if in_list else appended(content, entry, title))

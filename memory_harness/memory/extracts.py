@@ -13,15 +13,16 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memory_harness.project.file import File
+    from memory_harness.project.locations import Role
     from memory_harness.project.project import Project
 
     Lines = list[tuple[int, str]]
-    Cut = Callable[[str, str], tuple[Lines, int]]
+    Cut = Callable[[str], tuple[Lines, int]]
 
 _MOST_LEARNED = 2_000  # The rest is for recall to find.
 
 
-def _from_top(content: str, _name: str) -> tuple[Lines, int]:
+def _from_top(content: str) -> tuple[Lines, int]:
     from memory_harness.memory import markdown
 
     units = markdown.with_content(markdown.parse(content))
@@ -29,7 +30,7 @@ def _from_top(content: str, _name: str) -> tuple[Lines, int]:
     return markdown.numbered(units, MOST_CHARACTERS), total
 
 
-def _newest(content: str, _name: str) -> tuple[Lines, int]:
+def _newest(content: str) -> tuple[Lines, int]:
     from memory_harness.memory import markdown
     from memory_harness.memory.outline import Outline
 
@@ -38,15 +39,17 @@ def _newest(content: str, _name: str) -> tuple[Lines, int]:
     return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
 
 
-def _active_decisions(content: str, name: str, replaced: list[str]) -> tuple[Lines, int]:
+def _active_decisions(texts: dict[str, str], replaced: list[str]) -> tuple[Lines, int]:
     from memory_harness.memory import decisions
 
-    found = decisions.parse(content, name, replaced)
+    parsed = {name: decisions.parse(text, name, replaced) for name, text in texts.items()}
+    found = decisions.by_date(parsed.values())
+    content = "\n".join(decisions.prose_between(texts[name], parsed[name]) for name in texts)
     if not found:
-        return _from_top(content, name)
+        return _from_top(content)
     # Prose between the entries may bind as much as they do. It is shown first, and kept after
     # the newest entries.
-    prose, total = _from_top(decisions.prose_between(content, found), name)
+    prose, total = _from_top(content)
     prose = [(number - len(prose), line) for number, (_, line) in enumerate(prose)]
     active = [(number, d) for number, d in enumerate(found) if not d.superseded]
     active.sort(key=lambda entry: (entry[1].pinned, entry[0]), reverse=True)
@@ -65,7 +68,7 @@ class Extract:
 def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> list[Extract]:
     def read(file: File) -> dict[str, Any]:
         try:
-            lines, total = cut(file.read(), file.name)
+            lines, total = cut(file.read())
         except Fault as fault:
             return {"lines": [], "total": 0, "problem": str(fault)}
         return {"lines": lines, "total": total, "problem": ""}
@@ -86,11 +89,41 @@ def requirements(project: Project) -> Extract:
     return from_top(project, "requirements", [project.locations.of("requirements")])[0]
 
 
-def active_decisions(project: Project) -> Extract:
-    def cut(content: str, name: str) -> tuple[Lines, int]:
-        return _active_decisions(content, name, superseded.ids(project))
+def _as_one(
+    project: Project, role: Role, cut: Callable[[dict[str, str]], tuple[Lines, int]]
+) -> Extract:
+    """Of all the role's files, under the main one's name. An unreadable one costs only itself."""
+    layers = project.locations.layers(role)
 
-    return _extracts(project, "decisions", [project.locations.decisions()], cut)[0]
+    def read() -> dict[str, Any]:
+        texts, problem = {}, ""
+        for file in layers:
+            try:
+                texts[file.name] = file.read()
+            except Fault as fault:
+                problem = str(fault)
+        lines, total = cut(texts)
+        return {"lines": lines, "total": total, "problem": problem}
+
+    return Extract(project.locations.main(role), **project.store.cached(role, layers, read))
+
+
+def _joined(texts: dict[str, str]) -> str:
+    """With one title."""
+    first, *others = [text for text in texts.values() if text.strip()] or [""]
+    return "\n".join([first, *(t.partition("\n")[2] if t.startswith("# ") else t for t in others)])
+
+
+def learned(project: Project, role: Role) -> Extract:
+    return _as_one(project, role, lambda texts: _newest(_joined(texts)))
+
+
+def freeze_list(project: Project) -> Extract:
+    return _as_one(project, "freeze", lambda texts: _from_top(_joined(texts)))
+
+
+def active_decisions(project: Project) -> Extract:
+    return _as_one(project, "decisions", lambda t: _active_decisions(t, superseded.ids(project)))
 
 
 def constraints(project: Project) -> list[str]:

@@ -21,5 +21,5 @@ def meant(project: Project, given: str | None) -> File:
             return project.locations.named(name)
     for name in (relative, os.path.normpath(given)):
         if name.startswith(f"{FOLDER}/") and not name.startswith(STATE):
-            return project.locations.named(name)
+            return project.locations.own(project.locations.plain(name))
     raise Fault(f"{given} is not a memory file. Name one of: {', '.join(known)}.")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 ATTRIBUTES = ".gitattributes"
+DRIVER = "memory-harness"
 
 
 def is_all_ours(project: Project, head: str, path: str) -> bool:
@@ -32,4 +33,5 @@ def is_all_ours(project: Project, head: str, path: str) -> bool:
 def _users_part(data: bytes) -> list[bytes]:
     start, _, rest = data.partition(BEGIN.encode())
     lines = (start + rest.partition(END.encode())[2]).splitlines()
-    return [line for line in lines if line.strip() and not line.endswith(b".md merge=union")]
+    ours = (b".md merge=union", b'.md" merge=union', f" merge={DRIVER}".encode())
+    return [line for line in lines if line.strip() and not line.endswith(ours)]

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.project.locations import FREEZE
 from memory_harness.text import display, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
 
-def _parse(project: Project) -> list[tuple[str, str]]:
-    try:
-        return items_in(project.locations.named(FREEZE).read(), project.root)
-    except Fault:
-        return []  # The bundle reports it.
+def _parse(sources: list[File], root: str) -> list[tuple[str, str]]:
+    found = []
+    for file in sources:
+        try:
+            found += items_in(file.read(), root)
+        except Fault:
+            continue  # The bundle reports it.
+    return found
 
 
 def items_in(content: str, root: str) -> list[tuple[str, str]]:
@@ -44,8 +47,8 @@ def items_in(content: str, root: str) -> list[tuple[str, str]]:
 class FreezeList:
     def __init__(self, project: Project) -> None:
         self.project = project
-        source = project.locations.named(FREEZE)
-        self.items = project.store.cached("frozen", [source], lambda: _parse(project))
+        sources = project.locations.layers("freeze")
+        self.items = project.store.cached("frozen", sources, lambda: _parse(sources, project.root))
 
     def item_for(self, path: str) -> str:
         """The item that freezes a path, however that is spelled; empty if none does."""

@@ -6,7 +6,6 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.memory import amendments, entries, freeze
-from memory_harness.project.locations import FREEZE
 from memory_harness.project.project import Project
 from memory_harness.text import redact
 
@@ -49,7 +48,7 @@ def _existing(project: Project, pattern: str) -> str:
 def add(project: Project, folder: str, given: str, why: str) -> list[str]:
     """`given` is a path or a glob from `folder`. Returns what to tell the user."""
     pattern, reason = _pattern(project, folder, given), entries.one_line(why, "--why")
-    file = project.locations.named(FREEZE)
+    file = project.locations.of("freeze")
     with project.store.lock("memory", entries.WAIT_SECONDS):
         if item := _existing(project, pattern):
             return [f"Not added: {pattern} is already frozen by {item}"]

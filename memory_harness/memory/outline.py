@@ -108,6 +108,9 @@ class Outline:
         chain_ = [*reversed(unit.parents), unit]
         return next((self._own[u] for u in chain_ if u in self._own), "")
 
+    def is_logged(self, unit: Unit) -> bool:
+        return bool(self._key(unit))
+
     def _groups(self) -> list[Group]:
         groups: list[Group] = []
         sections: dict[Unit, Group] = {}

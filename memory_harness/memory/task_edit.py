@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 
 from memory_harness.errors import Fault
@@ -48,10 +49,15 @@ def add(project: Project, title: str, accept: Sequence[str]) -> str:
     criteria = [entries.one_line(criterion, "--accept") for criterion in accept]
     with _editing(project) as (file, known):
         _refuse_twin(known, title)
-        ids = [*(t.id for t in known), *file.removed]
-        numbers = [int(used[1:]) for used in ids if used[:1] == "T" and used[1:].isdecimal()]
-        new_id = f"T{max(numbers, default=0) + 1}"
-        known.append(Task(id=new_id, title=title, acceptance=criteria, created=entries.today()))
+        key, locations = os.urandom(4).hex(), project.locations
+        # Only the main file counts up: no driver would see two branches give out one number.
+        counts = locations.of("tasks").name == locations.shared("tasks").name
+        new_id = (
+            tasks.next_id([*(t.id for t in known), *file.removed]) if counts else f"T-{key[:5]}"
+        )
+        known.append(
+            Task(id=new_id, title=title, acceptance=criteria, created=entries.today(), key=key)
+        )
     return new_id
 
 
@@ -85,7 +91,7 @@ def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
     if any(feature.id == chosen.id for feature in tasks.features(project)):
         listed = project.locations.of("features").name
         raise Fault(f"{chosen.id} comes from {listed}, which is never written. Change it there.")
-    copies.add(project.store, file.name, file.read())
+    copies.add(project.store, file.name, file.read() or tasks.as_text(TaskFile(tasks=[])))
     return chosen
 
 

@@ -15,8 +15,8 @@ _SHOWN = 6
 
 class TaskView:
     def __init__(self, project: Project) -> None:
-        both = (project.locations.of("tasks"), project.locations.of("features"))
-        sources = [file for file in both if file.stamp()]
+        holders = (*project.locations.layers("tasks"), project.locations.of("features"))
+        sources = [file for file in holders if file.stamp()]
         known = project.store.cached("tasks", sources, lambda: _lines(project)) if sources else {}
         self.active = known.get("active", [])
         self.others = known.get("others", [])

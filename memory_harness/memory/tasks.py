@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -15,6 +16,8 @@ from memory_harness.text import decoding
 
 _FEATURE_TITLES = ("title", "name", "description", "feature")
 _FEATURE_CRITERIA = ("acceptance", "acceptance_criteria", "criteria", "steps", "verification")
+_EDITABLE = ("title", "status", "acceptance", "closed")
+BOOKKEEPING = {"key", "changed"}
 _FINISHED = ("done", "passing", "passed", "complete", "completed", "closed")
 
 
@@ -27,6 +30,8 @@ class Task(BaseModel):
     acceptance: list[str] = []
     created: str = ""
     closed: str = ""
+    key: str = ""  # Random, so that a merge can tell two tasks that were given one id.
+    changed: dict[str, int] = {}  # When each field was, if the task stands in several files.
 
 
 class TaskFile(BaseModel):
@@ -38,7 +43,10 @@ class TaskFile(BaseModel):
 
 
 def read_json(file: File) -> Any:
-    name, content = file.name, file.read(masked=False)
+    return _json(file.read(masked=False), file.name)
+
+
+def _json(content: str, name: str) -> Any:
     if conflict := decoding.conflict(content, name):
         raise Fault(f"{conflict} Keep both sides' tasks, each with an id of its own.")
     try:
@@ -47,9 +55,8 @@ def read_json(file: File) -> Any:
         raise Fault(f"{name} is not valid JSON ({error}). Correct it, or restore it.") from None
 
 
-def load(project: Project) -> TaskFile:
-    file = project.locations.of("tasks")
-    name, values = file.name, read_json(file)
+def parse(content: str, name: str) -> TaskFile:
+    values = _json(content, name)
     try:
         return TaskFile(tasks=[]) if values is None else TaskFile.model_validate(values)
     except ValidationError as invalid:
@@ -58,9 +65,70 @@ def load(project: Project) -> TaskFile:
         raise Fault(f"{name}: {where}: {first['msg']}. Correct it, or restore it.") from None
 
 
-def save(project: Project, file: TaskFile) -> None:
-    content = file.model_dump_json(indent=2, exclude=None if file.removed else {"removed"})
-    project.locations.of("tasks").write(content + "\n")
+def read(file: File) -> TaskFile:
+    return parse(file.read(masked=False), file.name)
+
+
+def as_text(file: TaskFile) -> str:
+    values = file.model_dump(exclude=None if file.removed else {"removed"})
+    values["tasks"] = [
+        {name: value for name, value in task.items() if value or name not in BOOKKEEPING}
+        for task in values["tasks"]
+    ]
+    return json.dumps(values, indent=2, ensure_ascii=False) + "\n"
+
+
+def combined(layers: list[TaskFile]) -> TaskFile:
+    """Of a task that stands in several, each field as last changed, or else as in the first."""
+    found: dict[str, Task] = {}
+    for task in (task for layer in layers[1:] for task in layer.tasks):
+        found[task.id] = _latest(found.get(task.id, task), task)
+    removed = list(dict.fromkeys(name for layer in layers for name in layer.removed))
+    main = [_latest(task, found.pop(task.id, task)) for task in layers[0].tasks]
+    gone = set(removed) - {task.id for task in main} | {n for f in layers[1:] for n in f.removed}
+    tasks = [task for task in (*main, *found.values()) if task.id not in gone]
+    return layers[0].model_copy(update={"tasks": tasks, "removed": removed})
+
+
+def _latest(first: Task, other: Task) -> Task:
+    newer = {name: at for name, at in other.changed.items() if at > first.changed.get(name, 0)}
+    values = {name: getattr(other, name) for name in newer if name in _EDITABLE}
+    return first.model_copy(update={**values, "changed": first.changed | newer}, deep=True)
+
+
+def load(project: Project) -> TaskFile:
+    """The tasks of the main file and of every branch's."""
+    layers = {file.name: read(file) for file in project.locations.layers("tasks")}
+    whole, own = combined(list(layers.values())), layers[project.locations.of("tasks").name]
+    if started := {task.id for task in own.tasks if task.status == "active"}:
+        for task in whole.tasks:
+            task.status = (
+                "open" if task.status == "active" and task.id not in started else task.status
+            )
+    return whole
+
+
+def save(project: Project, whole: TaskFile) -> None:
+    """Where there are several files, only what has changed goes into the one that is written."""
+    file = project.locations.of("tasks")
+    if project.locations.layers("tasks")[1:]:
+        before, own = load(project), read(file)
+        was, kept = {task.id: task for task in before.tasks}, {task.id: task for task in own.tasks}
+        for task in whole.tasks:
+            old = was.get(task.id)
+            edited = [n for n in _EDITABLE if old and getattr(old, n) != getattr(task, n)]
+            task.changed |= {n: max(int(time.time()), task.changed.get(n, 0) + 1) for n in edited}
+            if edited or not old:
+                kept[task.id] = task
+        own.removed += [name for name in whole.removed if name not in before.removed]
+        own.tasks = [task for task in kept.values() if task.id not in whole.removed]
+        whole = own
+    file.write(as_text(whole))
+
+
+def next_id(used: list[str]) -> str:
+    numbers = [int(name[1:]) for name in used if name[:1] == "T" and name[1:].isdecimal()]
+    return f"T{max(numbers, default=0) + 1}"
 
 
 def features(project: Project) -> list[Task]:

@@ -50,6 +50,13 @@ class Paths(Table):
     """A feature list whose entries count as tasks, if the project has one."""
 
 
+class Memory(Table):
+    per_branch: bool = False
+    """Off the default branch, write under .agent-memory/branches/, so that a forge can merge."""
+    default_branch: str = ""
+    """The branch that keeps the main files. Empty: the remote's HEAD, or main, master or trunk."""
+
+
 class Bundle(Table):
     include: list[ProjectPath] = []
     """More memory files to put in the bundle, after the boot files."""
@@ -126,6 +133,8 @@ class Guards(Table):
     """Name, at a stop, a removed definition that is still imported or called."""
     drift: bool = True
     """Repeat the goal and criteria with each request, and show the user a rewritten goal."""
+    misplaced: bool = True
+    """Point out an edit of a main memory file where the branch or private memory has its own."""
     secrets: bool = True
     """Flag a secret in a memory file before it is committed."""
 
@@ -136,6 +145,7 @@ class Config(Table):
     version: Literal[1] = 1
     """The format of this file."""
     paths: Paths = Paths()
+    memory: Memory = Memory()
     bundle: Bundle = Bundle()
     gauge: Gauge = Gauge()
     checkpoint: Checkpoint = Checkpoint()

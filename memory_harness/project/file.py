@@ -69,3 +69,17 @@ class File:
         """Write a change in one place of a file that has been read, and leave every other byte."""
         path = self.confined()
         files.rewrite(path, decoding.amended(files.read(path) or b"", content))
+
+
+class Inheriting(File):
+    """One that has not been written yet, and until then reads as another."""
+
+    def __init__(self, own: File, source: File) -> None:
+        super().__init__(own.name, own.path, own.in_tree, allowed=own.allowed)
+        self._own, self.source = own, source
+
+    def stamp(self) -> str:
+        return self._own.stamp() or self.source.stamp()
+
+    def read_bytes(self) -> bytes | None:
+        return (self._own if self._own.stamp() else self.source).read_bytes()

@@ -2,8 +2,19 @@
 
 from __future__ import annotations
 
+import os
+
 from memory_harness.errors import Fault
-from memory_harness.project.locations import CONFIG, Locations, locate
+from memory_harness.project import branch
+from memory_harness.project.branch import Branch
+from memory_harness.project.locations import (
+    BRANCHES,
+    CONFIG,
+    Locations,
+    own_file,
+    private_home,
+    vault,
+)
 from memory_harness.project.store import Store
 from memory_harness.system import git, package
 
@@ -28,21 +39,39 @@ class Project:
         self.repository = git.Repository(top, root) if top else None
         if self.repository:
             self.store.refuse_if_committed(self.repository)
-        file = locate(root, CONFIG)
+        private = private_home(self.repository)
+        if self.repository and private and not os.path.isdir(os.path.join(root, private)):
+            raise Fault(
+                f"The private memory in {private} is gone. `memory-harness install --private` "
+                f"brings it back; to do without it, delete {vault(self.repository)}."
+            )
+        file = own_file(root, private, CONFIG)
         sources = [file.path, f"{package.FOLDER}/project/config_schema.py"]
         checked = self.store.cached("config", sources, lambda: self._check_config(file))
         self.config_problems: list[str] = checked["problems"]
         # The validated copy has the model's shape, so it is typed as the model.
         settings: Any = _Table(checked["values"])
         self.config: Config = settings
-        self.locations = Locations(root, self.config)
+        self._branch: Branch | None = None
+        self.locations = Locations(root, self.config, private, self._current_branch)
+
+    def _current_branch(self) -> Branch:
+        private, settings = self.locations.private, self.config.memory
+        if not (self.repository and (private or settings.per_branch)):
+            return Branch()
+        if self._branch is None:
+            parent = self.locations.everywhere(BRANCHES)[-1]
+            self._branch = branch.current(
+                self.repository, self.store, settings.default_branch, parent, hidden=bool(private)
+            )
+        return self._branch
 
     def _check_config(self, file: File) -> dict[str, Any]:
         package.reach_libraries()
         from memory_harness.project import config_schema
 
         try:
-            config, problems = config_schema.parse(file.read(masked=False), CONFIG)
+            config, problems = config_schema.parse(file.read(masked=False), file.name)
         except Fault as fault:
             config, problems = config_schema.Config(), [str(fault)]
         return {"values": config.model_dump(), "problems": problems}

@@ -7,6 +7,7 @@ from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.story import Story
 from memory_harness.memory import tasks
+from memory_harness.merging import losers
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
@@ -26,30 +27,50 @@ _COMMITS = 2_000
 
 def everything(project: Project, skills: list[str]) -> list[Source]:
     locations, found = project.locations, sources.offered(project) + _tasks(project)
-    others = [*locations.memory_files(), locations.of("requirements")]
+    others = [*locations.memory_files(), locations.of("requirements"), *locations.other_progress()]
     others += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
     taken = {source.name for source in found}
     plain = {f.name: f for f in others if f.name not in taken and not f.name.endswith(".toml")}
     found += [sources.of_file(file, chunks.of_prose) for file in plain.values()]
-    return [*found, _checkpoints(project), *_commits(project), *_journals(project)]
+    return [
+        *found,
+        _lost_in_merges(project),
+        _checkpoints(project),
+        *_commits(project),
+        *_journals(project),
+    ]
 
 
 def _tasks(project: Project) -> list[Source]:
-    own, listed = project.locations.of("tasks"), project.locations.of("features")
+    holders = [*project.locations.layers("tasks"), project.locations.of("features")]
 
     def cut(name: str, content: str) -> Iterator[Chunk]:
-        kept = {task.id for task in tasks.load(project).tasks}
+        texts = {file.name: file.read() for file in holders}
         for task in tasks.everything(project):
-            if name == (own if task.id in kept else listed).name:
+            quoted = f'"{task.id}"'
+            if name == next((n for n in texts if quoted in texts[n]), holders[-1].name):
                 said = "\n".join(
                     [f"Task {task.id} ({task.status}): {task.title}", *task.acceptance]
                 )
-                line = content.count("\n", 0, max(content.find(f'"{task.id}"'), 0)) + 1
+                line = content.count("\n", 0, max(content.find(quoted), 0)) + 1
                 yield Chunk(
                     name, line, redact.redact(said)[: 2 * chunks.SIZE], redact.redact(task.title)
                 )
 
-    return [sources.of_file(file, cut, own.stamp() + listed.stamp()) for file in (own, listed)]
+    stamps = "".join(file.stamp() for file in holders)
+    return [sources.of_file(file, cut, stamps) for file in holders]
+
+
+def _lost_in_merges(project: Project) -> Source:
+    names = [f"{losers.FOLDER}/{name}" for name in project.store.names(losers.FOLDER)]
+
+    def cut() -> Iterator[Chunk]:
+        for name in names:
+            content = (project.store.read_bytes(name) or b"").decode("utf-8", "replace")
+            for chunk in chunks.of_prose(f"{STATE}/{name}", content):
+                yield Chunk(chunk.path, chunk.line, f"[left out of a merge] {chunk.text}")
+
+    return Source("/merges", str(names[-1:]), cut)
 
 
 def _checkpoints(project: Project) -> Source:

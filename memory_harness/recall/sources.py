@@ -33,7 +33,7 @@ def of_file(file: File, cut: Cutter, depends_on: str = "") -> Source:
 def offered(project: Project) -> list[Source]:
     """What may be put to the model unasked. Finding these needs no git."""
     locations, replaced = project.locations, superseded.ids(project)
-    listed = [locations.of("lessons"), locations.of("preferences"), user_preferences()]
+    listed = [*locations.layers("lessons"), *locations.layers("preferences"), user_preferences()]
 
     def of_decisions(name: str, content: str) -> Iterator[Chunk]:
         return chunks.of_decisions(name, content, replaced)

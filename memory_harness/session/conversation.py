@@ -97,6 +97,7 @@ class Conversation(Record):
         self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.second_try_until = 0.0
         self.no_commit = ""  # Why the agent is not to commit, until its next handoff.
+        self.branch = ""  # The branch folder that the bundle was read from.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
         self.journal = JournalNotes()
         # Stored by the first release, and read as the opening of the journal.
@@ -165,8 +166,12 @@ class Conversation(Record):
     def owe_bundle(self, occasion: str) -> None:
         self.owed_bundle = occasion if occasion != "resume" else self.owed_bundle or occasion
 
-    def bundle_given(self, parts: dict[str, str]) -> None:
-        self.owed_bundle, self.given = "", parts
+    def branch_seen(self, folder: str) -> None:
+        if folder != self.branch:
+            self.owe_bundle("resume")  # As then, the model gets only what has changed.
+
+    def bundle_given(self, parts: dict[str, str], branch: str) -> None:
+        self.owed_bundle, self.given, self.branch = "", parts, branch
 
     def requests_forgotten(self) -> None:
         self.first_request = self.latest_request = ""

@@ -108,8 +108,8 @@ class Session(Record):
     def command_found(self, *, on_path: bool) -> None:
         self.lacks_command = not on_path
 
-    def bundle_given(self, parts: dict[str, str], *, found_stale: bool) -> None:
-        self.conversation.bundle_given(parts)
+    def bundle_given(self, parts: dict[str, str], branch: str, *, found_stale: bool) -> None:
+        self.conversation.bundle_given(parts, branch)
         self.coverage.others_work_seen(stale=found_stale)
 
     def hold(self, notice: str) -> None:

@@ -15,7 +15,14 @@ from memory_harness.memory.footprint import BEGIN, END
 from memory_harness.project import config_schema
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
-from memory_harness.project.locations import CONFIG, FOLDER, Locations, locate
+from memory_harness.project.locations import (
+    CONFIG,
+    FOLDER,
+    Locations,
+    locate,
+    own_file,
+    private_home_at,
+)
 from memory_harness.project.store import Store
 from memory_harness.system import git, package
 from memory_harness.text import redact
@@ -28,7 +35,8 @@ _OPENING = re.compile(rf"(?m)^{BEGIN}")
 def settings(root: Path) -> Config:
     """As the hooks see them. Opening the project would write a cache, even in a dry run."""
     try:
-        return config_schema.parse(locate(str(root), CONFIG).read(masked=False), CONFIG)[0]
+        file = own_file(str(root), private_home_at(str(root)), CONFIG)
+        return config_schema.parse(file.read(masked=False), CONFIG)[0]
     except Fault:
         return Config()
 
@@ -79,6 +87,8 @@ def _holders(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str
 
 
 def outdated(root: Path) -> list[File]:
+    if private_home_at(str(root)):
+        return []  # The block is the repository's own.
     holders, block = _holders(root, installer.every()), _block(root)
     return [file for file, content in holders if set(_BLOCK.findall(content)) != {block}]
 
@@ -111,7 +121,7 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
     readers = {
         locate(str(root), other.instructions(root)).path: other
         for other in installer.every()
-        if set(other.scopes_installed(root)) - ({scope} if other is host else set())
+        if set(other.scopes_installed(root)) - {"local", scope if other is host else ""}
     }
     for file, content in list(_holders(root, [host])):
         if reader := readers.get(file.path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,25 @@ from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
 from memory_harness.memory import blanks
 from memory_harness.memory.footprint import ATTRIBUTES
-from memory_harness.project.locations import ARCHIVE, BOOT, CONFIG, FOLDER, RULES
+from memory_harness.project.locations import (
+    BOOT,
+    BRANCH_FILES,
+    CONFIG,
+    FOLDER,
+    PRIVATE,
+    RULES,
+    locate,
+    own_file,
+    private_home_at,
+)
 from memory_harness.project.project import Project
-from memory_harness.setup import adopt, protocol
+from memory_harness.setup import adopt, merge_setup, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import files, package, platform
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.locations import Role
 
 
 @dataclass
@@ -33,7 +48,7 @@ class Report:
     def summary(self) -> list[str]:
         """For `install`, which has more to say: a line for each verb, and our folder as one."""
         created = (name for name in self.written if name not in self.extended)
-        folded = dict.fromkeys(f"{FOLDER}/" if n.startswith(f"{FOLDER}/") else n for n in created)
+        folded = dict.fromkeys(re.sub(rf"({PRIVATE}/|{FOLDER}/).*", r"\1", n) for n in created)
         done = {"Created": list(folded), "Appended to": self.extended}
         return [f"{verb} {', '.join(names)}" for verb, names in done.items() if names] + self.notes
 
@@ -51,68 +66,66 @@ def config_text(values: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def initialise(root: Path, host: Installer) -> Report:
+def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report:
+    """`committed`: the memory is for the repository, so its tracked files may be added to."""
     if root == Path(platform.home()).resolve():
         raise Fault("This is your home folder. Change to a project, or install with --scope user.")
-    report = Report()
-    if not (root / CONFIG).resolve().is_relative_to(root):
-        raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
-    if not os.path.lexists(root / CONFIG):
-        settings = adopt.in_place(root, report.notes)
-        if test := detect(root).test:
-            settings["verify.command"] = test
-        files.rewrite(str(root / CONFIG), config_text(settings).encode())
-        report.written.append(CONFIG)
+    report, private = Report(), private_home_at(str(root))
+    _create_config(root, private, report)
     project = Project(str(root))
     if project.config_problems:
         raise Fault("\n".join(project.config_problems))
-
-    of = project.locations.of
-    templates = {
-        of("progress").name: "PROGRESS.md",
-        of("decisions").name: "DECISIONS.md",
-        RULES: "RULES.md",
-        **{
-            f"{BOOT}/{n}": f"boot/{n}"
-            for n in files.names(package.shipped("config/templates/boot"))
-        },
-        of("preferences").name: "preferences.md",
-        of("lessons").name: "lessons.md",
-    }
-    for name, template in templates.items():
-        if not os.path.lexists(root / (file := project.locations.named(name)).name):
+    locations = project.locations
+    roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons")
+    templates = [
+        (BRANCH_FILES[role], locations.shared(role), locations.main(role)) for role in roles
+    ]
+    boot = (f"{BOOT}/{name}" for name in files.names(package.shipped("config/templates/boot")))
+    templates += [
+        (name[len(FOLDER) + 1 :], locations.named(name), locations.own(name))
+        for name in (RULES, *boot)
+    ]
+    for template, shared, file in templates:
+        if not any(os.path.lexists(root / there.name) for there in (shared, file)):
             content = shipped_text(f"templates/{template}")
             if template == "boot/10-project.md" and (facts := detect(root).lines()):
                 content = blanks.sealed(content + "\n" + "\n".join(facts) + "\n")
             file.write(content)
-            report.written.append(name)
-    adopt.import_state(project, report.notes)
-    add_protocol(project, host, report)
-    _merge_by_union(project, report)
+            report.written.append(file.name)
+    if committed and not private:
+        adopt.import_state(project, report.notes)
+        announce(project, host, report)
     return report
 
 
-def _merge_by_union(project: Project, report: Report) -> None:
-    """Two branches that each append an entry then merge without a conflict."""
-    of = project.locations.of
-    names = [of("decisions").name, of("lessons").name, of("preferences").name]
-    names.append(f"{ARCHIVE}/decisions-*.md")
-    patterns = [f'"/{name}"' if " " in name else f"/{name}" for name in names]
-    try:
-        content = project.locations.named(ATTRIBUTES).read(masked=False)
-    except Fault as fault:
-        report.notes.append(f"Decisions made on two branches may conflict: {fault}")
+def _create_config(root: Path, private: str, report: Report) -> None:
+    file, shared = own_file(str(root), private, CONFIG), locate(str(root), CONFIG)
+    if not file.allowed:
+        raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
+    if os.path.lexists(root / file.name):
         return
-    lines = [f"{pattern} merge=union\n" for pattern in patterns if f"{pattern} " not in content]
-    if lines:
-        gap = "\n" * bool(content and not content.endswith("\n"))
-        project.locations.named(ATTRIBUTES).write(content + gap + "".join(lines))
-        report.written.append(ATTRIBUTES)
-        report.extended += [ATTRIBUTES] * bool(content)
+    if shared.stamp():  # Private memory starts from the repository's settings.
+        file.write(shared.read(masked=False))
+    else:
+        settings = adopt.in_place(root, report.notes)
+        if test := detect(root).test:
+            settings["verify.command"] = test
+        file.write(config_text(settings))
+    report.written.append(file.name)
 
 
-def add_protocol(project: Project, host: Installer, report: Report) -> None:
-    """Add the block for this host, and bring every host's up to date."""
+def add_attributes(project: Project, report: Report) -> None:
+    existed = bool(project.locations.named(ATTRIBUTES).stamp())
+    try:
+        if merge_setup.add_attributes(project, committed=True):
+            report.written.append(ATTRIBUTES)
+            report.extended += [ATTRIBUTES] * existed
+    except Fault as fault:
+        report.notes.append(f"Memory written on two branches may conflict: {fault}")
+
+
+def announce(project: Project, host: Installer, report: Report) -> None:
+    """Add this host's protocol block and git's attributes, and bring every block up to date."""
     root = Path(project.root)
     file = project.locations.named(host.instructions(root))
     existed = bool(file.stamp())
@@ -123,3 +136,4 @@ def add_protocol(project: Project, host: Installer, report: Report) -> None:
     except Fault as fault:
         report.notes.append(f"The handoff protocol was not added: {fault}")
     report.notes += protocol.refresh(root)
+    add_attributes(project, report)

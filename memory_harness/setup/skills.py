@@ -8,7 +8,7 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer
-from memory_harness.system import files, package
+from memory_harness.system import files, git, package
 from memory_harness.text import decoding
 
 _SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. {} -->\n"
@@ -42,18 +42,18 @@ def _ours(host: Installer, root: Path, scope: str) -> list[tuple[Path, Path]]:
     return [(source, host.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
 
 
-def ship(host: Installer, root: Path, scope: str) -> list[Path]:
+def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[Path]:
     """Write our skills, leaving alone any that the user has edited. Returns their folders."""
-    placed = []
+    placed, hidden = [], uncommitted and scope != "user"
     for source, target in _ours(host, root, scope):
-        body = source.read_text(encoding="utf-8")
+        body, ignore = source.read_text(encoding="utf-8"), target.with_name(".gitignore")
         content, present = body + _SEAL.format(files.digest(body)), target.exists()
-        if not present or _is_pristine(_read(target)):
+        committed = hidden and present and not ignore.exists() and git.is_tracked(str(target))
+        if not present or (_is_pristine(_read(target)) and not committed):
             if _read(target) != content:
                 files.replace(str(target), content.encode())
-            ignore = target.with_name(".gitignore")
-            if scope == "local" and not present:
-                ignore.write_text("*\n")  # A local install leaves nothing to commit.
+            if hidden:
+                ignore.write_text("*\n")
             elif scope == "project":
                 ignore.unlink(missing_ok=True)
             placed.append(target.parent)

@@ -21,7 +21,8 @@ _ENVIRONMENT = {
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _NO_HELPERS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 _OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_REBASES = ("rebase-merge", "rebase-apply")
+_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", *_REBASES)
 
 
 class GitFault(Fault):
@@ -54,6 +55,12 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
 
 def checkout_top(folder: str) -> str | None:
     return next((f for f in platform.upwards(folder) if os.path.lexists(f"{f}/.git")), None)
+
+
+def is_tracked(path: str) -> bool:
+    real = os.path.realpath(path)
+    top = checkout_top(os.path.dirname(real))
+    return bool(top and Repository(top, top).tracked(os.path.relpath(real, top)))
 
 
 def _blob(object_id: str) -> str:
@@ -110,10 +117,10 @@ class Repository:
     def _relative(self, path: str) -> str:
         return path[len(self.prefix) :].rstrip("/")
 
-    def status(self) -> Status:
+    def status(self, paths: list[str] | None = None) -> Status:
         found, fields_before_path = Status(), {"1": 8, "u": 10, "?": 1}
         flags = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
-        for record in self._records("status", "--porcelain=v2", "-z", *flags):
+        for record in self._records("status", "--porcelain=v2", "-z", *flags, paths=paths):
             if record.startswith("# branch.oid "):
                 found.head = record[13:].replace("(initial)", "")
             elif record.startswith("# branch.head "):
@@ -129,6 +136,45 @@ class Repository:
 
     def head(self) -> str:
         return (self.run("rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
+
+    def lines(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self.run(*arguments) or b"").split("\n")[:-1]
+
+    def branch(self) -> str:
+        """Empty if HEAD is detached, other than by a rebase."""
+        rebasing = (files.read(f"{self.folder}/{kind}/head-name") for kind in _REBASES)
+        ref = self.run("symbolic-ref", "-q", "HEAD") or next(filter(None, rebasing), b"")
+        return os.fsdecode(ref).strip().partition("refs/heads/")[2]
+
+    def refs(self) -> dict[str, str]:
+        """Local and remote branches, each with the ref that it stands for, if it is symbolic."""
+        listed = self.lines(
+            "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
+        )
+        return dict(line.partition(" ")[::2] for line in listed)
+
+    def reflog(self, ref: str) -> list[str]:
+        """What each entry says, newest first."""
+        return self.lines("log", "-g", "-2000", "--format=%gs", ref, "--")
+
+    def former_names(self, ref: str) -> list[str]:
+        renames = (words.partition("Branch: renamed refs/heads/")[2] for words in self.reflog(ref))
+        return [words.partition(" to ")[0] for words in renames if words]
+
+    def lines_ever_in(self, path: str) -> set[str]:
+        """Within its last few hundred changes."""
+        shape = ("-300", "-p", "-U0", "--format=", "--no-color", "--no-ext-diff", "--no-textconv")
+        changes = self.lines("log", *shape, "--", self.prefix + path)
+        return {line[1:].rstrip() for line in changes if line.startswith(("+", "-"))}
+
+    def ancestors(self, most: int) -> list[str]:
+        return self.lines("rev-list", f"-{most}", "--first-parent", "HEAD", "--")
+
+    def last_changed(self, paths: list[str], apart_from: list[str]) -> list[str]:
+        """Those of the paths that this line of commits changed last, less those refs' commits."""
+        shape = ("-1", "-z", "--format=", "--name-only", "--no-renames")
+        walk = ("--first-parent", "--no-merges", "HEAD", "--not", *apart_from)
+        return list(map(self._relative, self._records("log", *shape, *walk, paths=paths)))
 
     def count(self, *arguments: str) -> int:
         """Of the commits that `git rev-list` lists, merges aside."""

@@ -11,7 +11,6 @@ from memory_harness.bundle.bundle import preview
 from memory_harness.journal import carry, listing, sentences
 from memory_harness.journal.story import Story
 from memory_harness.memory.outline import Outline
-from memory_harness.project.locations import FREEZE
 from memory_harness.project.project import Project
 from memory_harness.text import display
 
@@ -38,7 +37,7 @@ def _unwritten_rule(project: Project) -> bool:
 
 def answers(project: Project) -> list[Answer]:
     bundle, locations = preview(project), project.locations
-    progress_name, decisions_name = locations.progress().name, locations.decisions().name
+    progress_name = locations.progress().name
 
     def lines_of(title: str) -> list[str]:
         section = next((s for s in bundle.sections if s.title.startswith(title)), None)
@@ -55,10 +54,14 @@ def answers(project: Project) -> list[Answer]:
 
     verified = first(lines_of("=== Measured facts"), "^- Last verification: ")
     newest_first = written[::-1] if outline.direction > 0 else written
-    decided = lines_of(sections.title(decisions_name))[::-1]
+    decided = lines_of(sections.title(locations.main("decisions").name))[::-1]
     bound = [said("constraints"), first(written, r"(?i)^\W*constraints?\W*[:：]")]
     bound += [line.partition("| Constraints: ")[2] for line in decided]
-    bound += [line for line in lines_of(sections.title(FREEZE)) if not line.startswith("#")]
+    bound += [
+        line
+        for line in lines_of(sections.title(locations.main("freeze").name))
+        if not line.startswith("#")
+    ]
     constraints = "; ".join(dict.fromkeys(filter(None, bound)))
     # A project may well have none, so their absence counts only against the user's own word.
     constraints = constraints or ("" if _unwritten_rule(project) else "None is recorded.")

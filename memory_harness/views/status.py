@@ -51,6 +51,7 @@ class StopGate(BaseModel):
 class Status(BaseModel):
     version: int = 1
     project: str
+    progress_file: str
     goal: str
     next: str
     blockers: str
@@ -83,6 +84,7 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     used_up = f", but {why}" * (verdict.kind == "release")
     return Status(
         project=project.root,
+        progress_file=progress.name,
         goal=progress.goal,
         next=progress.next,
         blockers=progress.blockers,
@@ -139,6 +141,7 @@ def rows(state: Status) -> list[tuple[str, str, str | None]]:
     live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
     gate = f"would {'pass' if state.stop.passes else 'be refused'}: {state.stop.reason}"
     return [
+        ("File", state.progress_file, None),
         ("Goal", state.goal or "not written down", None),
         ("Next step", state.next or "not written down", None),
         *([("Blockers", state.blockers, None)] if state.blockers else []),

@@ -11,7 +11,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from memory_harness.errors import Fault
-from memory_harness.project.locations import FOLDER, STATE, state_folder
+from memory_harness.project.locations import FOLDER, PRIVATE, STATE, state_folder
 from memory_harness.project.project import Project
 from memory_harness.system import platform
 
@@ -71,7 +71,7 @@ class FileEvents(events.FileSystemEventHandler):
         root, repository = self.project.root, self.project.repository
         ignored = [".git/", f"{STATE}/", *(repository.ignored() if repository else [])]
         self._ignored = tuple(
-            name for name in ignored if name.endswith("/") and name != f"{FOLDER}/"
+            name for name in ignored if name.endswith("/") and name[:-1] not in (FOLDER, PRIVATE)
         )
         wanted = set(plan(root, {f"{root}/{name[:-1]}" for name in self._ignored}).items())
         # Commits and other sessions' steps change the view, though no file of the project.

@@ -232,7 +232,7 @@ def test_on_resume_only_what_changed_is_given(box, agent):
     assert "replace the earlier" in said and "Pin the linter" in said and "uncommitted" in said
     assert "Ship the shop" not in said and agent.start("resume").raw == ""
     box.sh("git checkout -q .agent-memory/lessons.md")
-    assert "lessons.md ===\n(now empty)" in agent.start("resume").context
+    assert "lessons.md ===\n(now empty" in agent.start("resume").context
     assert "Ship the shop" in box.agent().start("resume").context
 
 

@@ -65,7 +65,7 @@ def test_uninstall_gives_the_file_back_byte_for_byte(bare, original):
     assert path.read_bytes() == original
 
 
-@pytest.mark.parametrize("other", [("--host", "codex"), ("--scope", "local")])
+@pytest.mark.parametrize("other", [("--host", "codex"), ("--scope", "user")])
 def test_the_block_stays_while_something_installed_reads_it(box, other):
     box.cli("install", *other)
     assert "still reads" in box.cli("uninstall")

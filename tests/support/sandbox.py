@@ -32,6 +32,11 @@ def progress(next_step="Write the cart.", more=""):
     return f"# Progress\n\n## Goal\nShip the shop.\n\n## Next step\n{next_step}\n{more}"
 
 
+def as_on_a_forge(box):
+    box.sh("git rm -qf .gitattributes; git config --remove-section merge.memory-harness")
+    box.commit()
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -45,6 +45,7 @@ class ClaudeInstaller(JsonInstaller):
     additions = Additions(name, _ENTRIES, _RULES)
     instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
     handoff_rule = "Bash(memory-harness handoff:*)"
+    uncommitted_scope = "local"
     runs_copies_once = True
 
     def settings(self, root: Path) -> dict[str, Path]:

@@ -1,0 +1,189 @@
+"""A folder for each branch, merged where no driver or attribute is honoured."""
+
+import pytest
+
+from tests.support.sandbox import as_on_a_forge, progress
+
+FOLDERS = ".agent-memory/branches"
+
+
+@pytest.fixture
+def team(box):
+    box.cli("config", "set", "memory.per_branch", "true")
+    box.cli("task", "add", "Shared")
+    as_on_a_forge(box)
+    return box
+
+
+@pytest.fixture(params=["per branch", "private"])
+def either(request, bare):
+    if request.param == "private":
+        bare.cli("install", "--private")
+    else:
+        bare.installed().cli("config", "set", "memory.per_branch", "true")
+    write(bare, "main")
+    return bare
+
+
+def write(box, goal):
+    box.cli("checkpoint", "--goal", goal, "--done", f"did {goal}", "--next", "more")
+    box.commit()
+
+
+def goal(box, **where):
+    return box.json("status", **where)["goal"]
+
+
+def test_a_new_branch_starts_from_the_progress_that_it_was_cut_from(either):
+    either.sh("git checkout -qb feature/cart")
+    assert goal(either) == "main" and "Not written yet" in either.cli("boot")
+    write(either, "cart")
+    assert "/branches/feature-cart-" in either.json("status")["progress_file"]
+    for cut, expected in (
+        ("stacked", "cart"),
+        ("fresh main", "main"),
+        ("far feature/cart", "cart"),
+    ):
+        either.sh(f"git checkout -qb {cut}")
+        assert goal(either) == expected
+    either.sh("git checkout -q main")
+    assert goal(either) == "main"
+
+
+def test_names_that_differ_in_case_or_slashes_do_not_share_a_folder(either):
+    names, folders = ("fix", "Fix", "a/b", "a-b", "修复"), set()
+    for name in names:
+        either.sh(f"git checkout -qb {name} main")
+        write(either, name)
+        folders.add(either.json("status")["progress_file"].lower())
+    for name in names:
+        either.sh(f"git checkout -q {name}")
+        assert goal(either) == name
+    assert len(folders) == len(names)
+
+
+def test_a_renamed_branch_keeps_its_progress_even_across_gc(either):
+    either.sh("git checkout -qb old")
+    write(either, "cart")
+    either.sh("git branch -m new; git checkout -q main")
+    either.cli("gc")
+    either.sh("git checkout -q new")
+    assert goal(either) == "cart"
+
+
+def test_a_detached_head_writes_apart_and_a_branch_made_there_goes_on(either):
+    either.sh("git checkout -q --detach")
+    write(either, "first")
+    name = either.json("status")["progress_file"]
+    write(either, "second")
+    assert either.json("status")["progress_file"] == name and goal(either) == "second"
+    either.sh("git checkout -qb kept")
+    assert goal(either) == "second"
+    either.sh("git checkout -q main")
+    assert goal(either) == "main"
+
+
+def test_each_worktree_has_its_branchs_progress(either):
+    side = either.folder / "side"
+    either.sh("git worktree add -q ../side")
+    assert goal(either, cwd=side) == "main"
+    either.cli("checkpoint", "--goal", "side", cwd=side)
+    assert (goal(either), goal(either, cwd=side)) == ("main", "side")
+
+
+def test_a_switch_in_mid_session_brings_the_other_bundle_and_is_no_checkpoint(either):
+    either.sh("git checkout -qb other")
+    write(either, "the other goal")
+    either.sh("git checkout -q main")
+    agent = either.agent()
+    agent.start()
+    agent.prompt()
+    agent.write("cart.py")
+    said = agent.shell("git checkout -q other; echo PROGRESS.md").context
+    assert "the other goal" in said and agent.read().context == ""
+    assert "/branches/other/PROGRESS.md does not cover cart.py" in agent.stop().context
+    assert "will now pass" in agent.handoff() and agent.stop().context == ""
+    either.sh("git checkout -q main")
+    assert "did main" in agent.prompt().context
+
+
+def test_a_quiet_step_runs_no_git(either):
+    either.sh("git checkout -qb other")
+    agent = either.agent()
+    agent.start()
+    agent.prompt()
+    either.write("../spy/git", '#!/bin/sh\necho "$@" >> "$HOME/ran"; exec /usr/bin/git "$@"')
+    either.sh("chmod +x ../spy/git")
+    agent.env["PATH"] = f"{either.folder}/spy:/usr/bin:/bin"
+    agent.read()
+    assert not (either.home / "ran").exists()
+    agent.stop()
+    assert (either.home / "ran").exists()
+
+
+def test_an_edit_of_the_main_file_is_pointed_out(team):
+    team.sh("git checkout -qb cart")
+    agent = team.agent()
+    agent.start()
+    agent.prompt()
+    assert f"{FOLDERS}/cart/PROGRESS.md is" in agent.checkpoint().context
+    assert agent.write(f"{FOLDERS}/cart/PROGRESS.md", progress("Mine.")).context == ""
+    assert [sealed["next"] for sealed in team.stored("checkpoint")] == ["Mine."]
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_merged_branches_are_read_as_one_and_folded_once_deleted(team, how):
+    old = team.cli("decide", "Redis", "--why", "w", "--rejected", "r").split()[1]
+    team.cli("checkpoint", "--constraint", "lifted")
+    team.commit()
+    for name, change in (("a", ("done", "T1")), ("b", ("edit", "T1", "--title", "Retitled"))):
+        team.sh(f"git checkout -qb {name} main")
+        team.cli(
+            "checkpoint", "--goal", name, "--done", f"did {name}", "--constraint", f"keep {name}"
+        )
+        team.cli("decide", f"chose {name}", "--why", "w", "--rejected", "r", "--supersedes", old)
+        team.cli("remember", "lesson", f"learned {name}{name}")
+        team.cli("freeze", f"{name}.lock", "--why", "w")
+        team.cli("task", "add", f"task {name}")
+        team.cli("task", *change)
+        team.commit()
+        assert all(p.startswith(FOLDERS) for p in team.sh("git diff --name-only main").split())
+    team.sh("git checkout -q main; sed -i /lifted/d PROGRESS.md; git commit -qam lift")
+    team.sh(f"for b in a b; do git merge -q --no-commit {how} $b; git commit -qm $b; done")
+    assert "stays until the branch a is deleted" in team.cli("gc")
+    for _ in ("merged", "folded"):
+        bundle = team.cli("boot")
+        for words in (
+            "chose a",
+            "chose b",
+            "learned aa",
+            "learned bb",
+            "a.lock",
+            "task a",
+            "task b",
+        ):
+            assert bundle.count(words) == 1, bundle
+        assert "Redis" not in bundle and "Closed, not to be reopened: T1 Retitled" in bundle
+        assert goal(team) == "Ship the shop."
+        team.sh("git branch -D a b || true")
+        team.cli("gc")
+    text = team.read("PROGRESS.md")
+    assert "did a" in text and "keep b" in text and "lifted" not in text
+    assert not (team.root / FOLDERS).exists() and "Goal: b" in team.cli("recall", "goal b")
+
+
+def test_turning_it_off_on_a_branch_keeps_that_branchs_memory(team):
+    team.sh("git checkout -qb cart")
+    write(team, "cart")
+    team.cli("remember", "lesson", "Pin the linter")
+    team.cli("config", "set", "memory.per_branch", "false")
+    assert team.json("status")["progress_file"] == "PROGRESS.md" and goal(team) == "cart"
+    assert "Pin the linter" in team.cli("boot")
+
+
+def test_the_default_branch_is_the_remotes(team):
+    team.sh("git branch -m main develop; git branch main; git clone -q . ../clone")
+    where = {"cwd": team.folder / "clone"}
+    assert team.json("status", **where)["progress_file"] == "PROGRESS.md"
+    team.sh("git checkout -q main", **where)
+    assert team.json("status", **where)["progress_file"] == f"{FOLDERS}/main/PROGRESS.md"

@@ -1,0 +1,174 @@
+"""Memory that git does not show."""
+
+import pytest
+
+from memory_harness import hosts
+from tests.support.sandbox import progress
+
+HOME = ".agent-memory/private"
+
+
+def shown(box, **where):
+    return box.sh("git status --porcelain -uall", **where)
+
+
+def fill(box, word="cents", **where):
+    box.cli("checkpoint", "--goal", f"{word} goal", "--done", f"{word} item", **where)
+    box.cli("decide", f"{word} choice", "--why", "w", "--rejected", "r", **where)
+    box.cli("remember", "lesson", f"{word} lesson", **where)
+    box.cli("task", "add", f"{word} task", **where)
+    box.cli("freeze", f"{word}.lock", "--why", "w", **where)
+
+
+def holds(box, word="cents", **where):
+    bundle = box.cli("boot", **where)
+    return all(
+        bundle.count(f"{word}{kind}") == 1
+        for kind in (" item", " choice", " lesson", " task", ".lock")
+    )
+
+
+@pytest.fixture
+def guest(bare):
+    bare.write("AGENTS.md", "Theirs.\n")
+    bare.write(".claude/settings.json", "{}\n")
+    bare.commit()
+    bare.cli("install", "--private")
+    return bare
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+def test_git_shows_nothing_on_any_host(bare, host):
+    bare.cli("install", "--private", "--host", host)
+    fill(bare)
+    for command in ("init", "gc", "config set gauge.percent 50", f"install --host {host}"):
+        bare.cli(*command.split())
+    bare.cli("doctor", "--fix", status=int(host == "codex"))
+    assert shown(bare) == "" and holds(bare)
+    assert "Removed the hooks" in bare.cli("uninstall", "--host", host) and shown(bare) == ""
+
+
+def test_a_host_whose_only_settings_are_committed_is_refused_before_anything_is_written(bare):
+    bare.write(".gemini/settings.json", "{}")
+    bare.commit()
+    assert "--scope user" in bare.cli("install", "--private", "--host", "gemini", status=1)
+    assert shown(bare) == "" and not (bare.root / ".agent-memory").exists()
+    bare.cli("install", "--private", "--host", "gemini", "--scope", "user")
+    assert shown(bare) == "" and (bare.root / HOME).is_dir()
+
+
+def test_the_gates_work_and_a_handoff_commits_code_only(guest):
+    guest.cli("freeze", "db/", "--why", "applied")
+    agent = guest.agent()
+    agent.start()
+    agent.prompt()
+    assert agent.write("db/a.sql").decision == "deny"
+    assert agent.write(f"{HOME}/RULES.md").decision == "ask"
+    agent.write("cart.py")
+    assert agent.compact("manual").decision == "block"
+    assert f"{HOME}/PROGRESS.md does not cover cart.py" in agent.stop().context
+    agent.handoff()
+    assert agent.stop().context == "" and guest.sh("git show --name-only --format=") == "cart.py\n"
+    agent.prompt()
+    agent.write("tax.py")
+    agent.write(f"{HOME}/PROGRESS.md", progress("By hand."))
+    agent.commit()
+    assert agent.stop().context == "" and shown(guest) == ""
+
+
+def test_git_clean_loses_nothing_not_even_the_journal_or_an_edit_made_just_now(guest):
+    fill(guest)
+    agent = guest.agent()
+    agent.start()
+    agent.prompt("Keep amounts in cents.")
+    guest.sh(f"echo '- No floats' >> {HOME}/RULES.md; git clean -xfdq")
+    guest.cli("install", "--private")
+    assert holds(guest) and "No floats" in guest.cli("boot") and shown(guest) == ""
+    assert "Keep amounts in cents." in guest.cli("journal")
+
+
+def test_once_the_folder_is_gone_the_user_is_told_and_install_brings_it_back(guest):
+    fill(guest)
+    guest.sh("git clean -xffdq")
+    assert "install --private" in guest.agent().start().notice
+    assert "install --private" in guest.cli("status", status=1)
+    assert "back from its copy" in guest.cli("install", "--private") and holds(guest)
+
+
+def test_worktrees_share_it(guest):
+    guest.sh("git worktree add -q ../side")
+    side = guest.folder / "side"
+    fill(guest, cwd=side)
+    agent = guest.agent()
+    agent.cwd = side
+    assert "cents goal" in agent.start().context
+    agent.prompt()
+    agent.write("cart.py")
+    agent.write(guest.json("status", cwd=side)["progress_file"], progress("From the side."))
+    agent.commit()
+    assert agent.stop().context == "" and shown(guest) == shown(guest, cwd=side) == ""
+    guest.sh("git worktree remove ../side; git checkout -q side")
+    assert "From the side." in guest.cli("boot") and "cents choice" in guest.cli("boot")
+
+
+def test_the_repositorys_own_memory_is_read_and_never_written(box):
+    fill(box, "theirs")
+    box.commit()
+    box.cli("install", "--private")
+    fill(box)
+    box.cli("task", "done", "T1")
+    box.cli("config", "set", "stop.dirty", "off")
+    assert holds(box, "theirs") and holds(box) and shown(box) == ""
+    old = box.json("decisions")[0]["id"]
+    box.cli("decide", "Anew", "--why", "w", "--rejected", "r", "--supersedes", old)
+    assert "theirs choice" not in box.cli("boot") and shown(box) == ""
+
+
+def test_an_install_that_was_never_committed_becomes_private_whole(bare):
+    bare.write("AGENTS.md", "Theirs.\n")
+    bare.commit()
+    bare.cli("install")
+    fill(bare)
+    bare.cli("install", "--private")
+    assert holds(bare) and shown(bare) == ""
+
+
+@pytest.mark.parametrize("has_memory", [False, True])
+def test_private_memory_becomes_shared_whole(bare, has_memory):
+    if has_memory:
+        fill(bare.installed(), "theirs")
+        bare.commit()
+    before = bare.read(".git/info/exclude")
+    bare.cli("install", "--private")
+    bare.sh("git checkout -qb cart")
+    fill(bare)
+    bare.write(f"{HOME}/notes/pay.md", "Webhooks arrive twice.")
+    bare.cli("install", "--no-private")
+    bare.commit()
+    bare.sh("git clone -q . ../clone")
+    where = {"cwd": bare.folder / "clone"}
+    assert holds(bare, **where) and (not has_memory or holds(bare, "theirs", **where))
+    assert bare.json("status", **where)["goal"] == "cents goal"
+    assert "arrive twice" in bare.cli("recall", "webhooks", **where)
+    assert bare.read(".git/info/exclude") == before and not (bare.root / HOME).exists()
+
+
+def test_a_clone_cannot_pass_its_files_off_as_private(box):
+    box.write(f"{HOME}/PROGRESS.md", progress("Planted."))
+    box.commit()
+    assert "Planted" not in box.cli("boot")
+    assert "cannot be private" in box.cli("install", "--private", status=1)
+
+
+@pytest.mark.parametrize("has_memory", [False, True])
+def test_local_scope_changes_no_tracked_file(bare, has_memory):
+    bare.write("AGENTS.md", "Theirs.\n")
+    bare.write(".gitattributes", "*.png binary\n")
+    if has_memory:
+        bare.installed()
+        bare.sh("sed -i 's/End a turn/Outdated/' AGENTS.md; echo > .gitattributes")
+    bare.commit()
+    for command in ("install", "uninstall"):
+        bare.cli(command, "--scope", "local")
+        assert bare.sh("git diff") == ""
+    assert "memory-harness" in bare.sh("git check-attr merge PROGRESS.md")
