@@ -336,3 +336,28 @@ def test_doctor_exits_0_on_warnings_and_1_on_a_fault(box):
     assert levels == {"ok", "warning"}
     box.configure("gauge.percent = 'most'")
     assert box.json("doctor", status=1)["ok"] is False
+
+
+def test_a_teammate_on_the_first_release_reads_and_writes_a_default_project(box):
+    archive = ["git", "archive", "1c9e7a5879e317fe0cb0499b6bd9b8d3f397028e", "memory_harness"]
+    packed = subprocess.run(archive, cwd=RELEASE.parents[2], capture_output=True)
+    if packed.returncode:
+        pytest.skip("this checkout lacks the history")
+    subprocess.run(["tar", "x"], input=packed.stdout, cwd=box.folder, check=True)
+
+    def old(words):
+        return box.sh(f"{sys.executable} -m memory_harness {words}", PYTHONPATH=str(box.folder))
+
+    for name in ("cart", "tax"):
+        box.sh(f"git checkout -qb {name} main")
+        box.cli("checkpoint", "--done", f"Built {name}", "--constraint", f"{name} in cents")
+        box.cli("decide", f"Keep {name} in SQLite", "--why", "w", "--rejected", "r")
+        box.cli("task", "add", f"Polish {name}")
+        box.commit()
+    box.sh("git merge -q --no-edit cart")
+    assert "handoff" not in old("--help")
+    read = old("boot") + old("task list")
+    for words in ("Keep {} in SQLite", "Built {}", "{} in cents", "Polish {}"):
+        assert words.format("cart") in read and words.format("tax") in read
+    old("task add Refunds")
+    assert len({task["id"] for task in box.json("task", "list")}) == 3

@@ -144,7 +144,7 @@ def test_merged_branches_are_read_as_one_and_folded_once_deleted(team, how):
         team.cli("decide", f"chose {name}", "--why", "w", "--rejected", "r", "--supersedes", old)
         team.cli("remember", "lesson", f"learned {name}{name}")
         team.cli("freeze", f"{name}.lock", "--why", "w")
-        team.cli("task", "add", f"task {name}")
+        team.cli("task", "add", f"todo {name}")
         team.cli("task", *change)
         team.commit()
         assert all(p.startswith(FOLDERS) for p in team.sh("git diff --name-only main").split())
@@ -159,8 +159,8 @@ def test_merged_branches_are_read_as_one_and_folded_once_deleted(team, how):
             "learned aa",
             "learned bb",
             "a.lock",
-            "task a",
-            "task b",
+            "todo a",
+            "todo b",
         ):
             assert bundle.count(words) == 1, bundle
         assert "Redis" not in bundle and "Closed, not to be reopened: T1 Retitled" in bundle

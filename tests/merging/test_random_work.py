@@ -26,11 +26,11 @@ def write(box, chance, name, number):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("setup", ["default", "per branch", "private"])
+@pytest.mark.parametrize("setup", ["default", "per branch", "per branch, squashed", "private"])
 def test_no_entry_is_lost(bare, setup, seed):
     box, chance, entries = bare, random.Random(seed), []
     box.cli("install", *["--private"] * (setup == "private"))
-    if setup == "per branch":
+    if setup.startswith("per branch"):
         box.cli("config", "set", "memory.per_branch", "true")
         box.commit()
         as_on_a_forge(box)
@@ -41,7 +41,14 @@ def test_no_entry_is_lost(bare, setup, seed):
         box.sh(f"git checkout -q {here}")
         entries.append(write(box, chance, here, number))
         way = chance.choice(["", "", "merge", "merge", "land"])
-        if way == "merge":
+        if "squashed" in setup:
+            # As on a forge: a branch catches up with main, and is cut anew once it has landed.
+            if way and here != "main":
+                box.sh("git merge -q --no-edit main")
+            if way == "land" and here != "main":
+                box.sh(f"git checkout -q main; git merge -q --squash {here}; git commit -qm s")
+                box.sh(f"git branch -f {here}")
+        elif way == "merge":
             box.sh(f"git merge -q --no-edit {there}")
             assert box.json("status")["goal"] == f"goal of {here}"
         elif way == "land" and setup == "default":
