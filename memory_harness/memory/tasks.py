@@ -16,7 +16,7 @@ from memory_harness.text import decoding
 
 _FEATURE_TITLES = ("title", "name", "description", "feature")
 _FEATURE_CRITERIA = ("acceptance", "acceptance_criteria", "criteria", "steps", "verification")
-_EDITABLE = ("title", "status", "acceptance", "closed")
+_EDITABLE = ("title", "status", "closed")
 BOOKKEEPING = {"key", "changed"}
 _FINISHED = ("done", "passing", "passed", "complete", "completed", "closed")
 
@@ -31,7 +31,7 @@ class Task(BaseModel):
     created: str = ""
     closed: str = ""
     key: str = ""  # Random, so that a merge can tell two tasks that were given one id.
-    changed: dict[str, int] = {}  # When each field was, if the task stands in several files.
+    changed: dict[str, int] = {}  # When each field and criterion was, if it is in several files.
 
 
 class TaskFile(BaseModel):
@@ -93,7 +93,11 @@ def combined(layers: list[TaskFile]) -> TaskFile:
 def _latest(first: Task, other: Task) -> Task:
     newer = {name: at for name, at in other.changed.items() if at > first.changed.get(name, 0)}
     values = {name: getattr(other, name) for name in newer if name in _EDITABLE}
-    return first.model_copy(update={**values, "changed": first.changed | newer}, deep=True)
+    # Criteria go one by one, so that two branches can each add theirs.
+    kept = [c for c in first.acceptance if c in other.acceptance or files.digest(c) not in newer]
+    added = [c for c in other.acceptance if c not in kept and files.digest(c) in newer]
+    values |= {"acceptance": kept + added, "changed": first.changed | newer}
+    return first.model_copy(update=values, deep=True)
 
 
 def load(project: Project) -> TaskFile:
@@ -117,6 +121,7 @@ def save(project: Project, whole: TaskFile) -> None:
         for task in whole.tasks:
             old = was.get(task.id)
             edited = [n for n in _EDITABLE if old and getattr(old, n) != getattr(task, n)]
+            edited += map(files.digest, {*old.acceptance} ^ {*task.acceptance} if old else ())
             task.changed |= {n: max(int(time.time()), task.changed.get(n, 0) + 1) for n in edited}
             if edited or not old:
                 kept[task.id] = task

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import shlex
 import subprocess
+import sys
 from functools import reduce
 
+from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.memory import tasks
 from memory_harness.merging import losers, progress
@@ -14,7 +17,8 @@ from memory_harness.project import config_edit, config_schema
 from memory_harness.project.locations import BRANCH_FILES, BRANCHES, CONFIG, FOLDER, find_root
 from memory_harness.project.project import Project
 from memory_harness.system import files, git, platform
-from memory_harness.text import decoding
+from memory_harness.text import decoding, display
+from memory_harness.work import commands
 
 # In these, git's "theirs" is the work in hand, being put on top of something else.
 _REPLAYS = ("rebase", "stash", "checkout", "switch")
@@ -39,13 +43,12 @@ def merge(base: str, ours: str, theirs: str, path: str) -> bool:
         whole, lost = task_merge.merge(*parsed, theirs_works=theirs_works)
         merged = tasks.as_text(whole)
     elif kind == "text":
-        # Rules and notes have no side that wins. Both stay, for a person to read.
-        return (
-            subprocess.run([git.program(), "merge-file", "--union", ours, base, theirs]).returncode
-            == 0
-        )
+        return _both_texts(name, ours, base, theirs)
     else:
         merged, lost = (progress.merge if kind == "progress" else _settings)(old, working, other)
+    for lifted in progress.constraints(working) if kind == "progress" else ():
+        if lifted not in merged:
+            _say(f"the other side took a constraint out of {name}: {lifted}")
     losers.keep(project.store, name, lost)
     files.replace(os.path.abspath(ours), decoding.encode_like(data[1 + theirs_works], merged))
     return True
@@ -62,12 +65,24 @@ def _kind(project: Project, name: str) -> str:
 
 def _theirs_is_working() -> bool:
     """git tells a driver nothing of why it merges, so its own command line has to."""
-    for pid in platform.ancestors():
-        program, *words = platform.arguments_of(pid) or [""]
-        verbs = [word for word in words if word in _REPLAYS + _BRINGS_IN]
-        if os.path.basename(program) == "git" and verbs:
+    for words in map(platform.arguments_of, platform.ancestors()):
+        verbs = commands.git_verbs(shlex.join(words))
+        if verbs and verbs[0] in _REPLAYS + _BRINGS_IN:
             return verbs[0] in _REPLAYS or "--rebasing" in words
     return False
+
+
+def _both_texts(name: str, *versions: str) -> bool:
+    """Rules and notes have no side that wins. Both stay, for a person to read."""
+    command = [git.program(), "merge-file"]
+    if subprocess.run([*command, "--stdout", *versions], capture_output=True).returncode:
+        _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
+    return subprocess.run([*command, "--union", *versions]).returncode == 0
+
+
+def _say(words: str) -> None:
+    """git shows it among its own words."""
+    print(messages.TAG, display.printable(words), file=sys.stderr)
 
 
 def _settings(base: str, working: str, other: str) -> tuple[str, list[str]]:

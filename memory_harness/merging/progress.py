@@ -60,6 +60,11 @@ def merge(base: str, working: str, other: str) -> tuple[str, list[str]]:
     return merged, [_quoted(unit) for unit in lost if not _is_nothing(unit)]
 
 
+def constraints(content: str) -> list[str]:
+    units = (unit for group in Outline(content).live("constraints") for unit in group.units)
+    return [unit.text for unit in units if unit.kind != "heading" and not _is_nothing(unit)]
+
+
 def _is_nothing(unit: Unit) -> bool:
     return unit.body.lower().strip(".。 ") in _NOTHING
 

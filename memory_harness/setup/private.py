@@ -14,6 +14,7 @@ from memory_harness.memory import backup, footprint
 from memory_harness.merging import fold, progress
 from memory_harness.project.locations import (
     BRANCH_FILES,
+    BRANCHES,
     CONFIG,
     FOLDER,
     PRIVATE,
@@ -47,7 +48,8 @@ def hide(repository: git.Repository, names: Iterable[str]) -> None:
 
 def _unhide(repository: git.Repository) -> None:
     file, prefix = in_gits_folder(repository, "exclude"), re.escape(repository.prefix)
-    file.write(re.sub(rf"(?m)^{_MARK}\n/{prefix}\..*\n", "", file.read(masked=False)))
+    ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"  # Local settings are never shared.
+    file.write(re.sub(ours, "", file.read(masked=False)))
 
 
 def enter(root: Path) -> Iterator[str]:
@@ -132,3 +134,8 @@ def leave(root: Path) -> Iterator[str]:
     for gone in (home, home.parent.parent / STATE / ".git", vault(repository)):
         shutil.rmtree(gone, ignore_errors=True)
     yield "The memory is shared again, and git shows it."
+    if shared.locations.branch_folders() and not shared.config.memory.per_branch:
+        yield (
+            f"Each branch's progress is in {BRANCHES}/, where `recall` finds it. To go on by "
+            "branch: `memory-harness config set memory.per_branch true`."
+        )

@@ -76,7 +76,8 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
     if project.config_problems:
         raise Fault("\n".join(project.config_problems))
     locations = project.locations
-    roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons")
+    # Empty ones too: git calls no driver for a file that one side of a merge lacks.
+    roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons", "tasks")
     templates = [
         (BRANCH_FILES[role], locations.shared(role), locations.main(role)) for role in roles
     ]

@@ -9,6 +9,7 @@ from memory_harness.merging import progress as by_section
 # Each leaves both sides' work on the branch "mine".
 WAYS = {
     "merge": "git merge -q --no-edit other",
+    "merge, in a folder named like a verb": "ln -s . rebase; git -C rebase merge --no-edit other",
     "rebase": "git rebase -q other",
     "rebase by patches": "git rebase -q --apply other",
     "pull with rebase": "git pull -q --rebase . other",
@@ -165,3 +166,22 @@ def test_files_of_other_shapes(base, working, other, merged):
     assert text == merged
     new = set(other.split("\n")) - set(base.split("\n"))
     assert all(line in text + "\n".join(lost) for line in new if line[:1] != "#")
+
+
+def test_a_later_task_can_be_picked_without_the_first(box):
+    box.sh("git checkout -qb other")
+    for title in ("one", "two"):
+        box.cli("task", "add", title)
+        box.commit()
+    box.sh("git checkout -q main; git cherry-pick other")
+    assert [task["title"] for task in box.json("task", "list")] == ["two"]
+
+
+def test_a_lifted_constraint_and_rules_that_may_clash_are_pointed_out(box):
+    box.cli("checkpoint", "--constraint", "Keep API v1")
+    box.commit()
+    for name, edit in (("other", "/API v1/d"), ("mine", "s/cart/tax/")):
+        box.sh(f"git checkout -qb {name} main; sed -i '{edit}' PROGRESS.md")
+        box.sh(f"echo '- Use {name}' >> .agent-memory/RULES.md; git commit -qam {name}")
+    said = box.sh("git merge --no-edit other 2>&1")
+    assert "out of PROGRESS.md: - Keep API v1" in said and "same place in .agent-memory/R" in said

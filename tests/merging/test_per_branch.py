@@ -187,3 +187,16 @@ def test_the_default_branch_is_the_remotes(team):
     assert team.json("status", **where)["progress_file"] == "PROGRESS.md"
     team.sh("git checkout -q main", **where)
     assert team.json("status", **where)["progress_file"] == f"{FOLDERS}/main/PROGRESS.md"
+
+
+def test_criteria_that_two_branches_give_one_task_are_all_kept(team):
+    team.cli("task", "edit", "T1", "--accept", "old")
+    team.commit()
+    for name, option in (("a", "--accept"), ("b", "--also-accept")):
+        team.sh(f"git checkout -qb {name} main")
+        team.cli("task", "edit", "T1", option, name)
+        team.commit()
+    team.sh("git checkout -q main; git merge -q --no-edit a b; git branch -d a b")
+    for _ in ("merged", "folded"):
+        assert team.json("task", "list")[0]["acceptance"] == ["a", "b"]
+        team.cli("gc")

@@ -138,19 +138,19 @@ def test_private_memory_becomes_shared_whole(bare, has_memory):
     if has_memory:
         fill(bare.installed(), "theirs")
         bare.commit()
-    before = bare.read(".git/info/exclude")
     bare.cli("install", "--private")
     bare.sh("git checkout -qb cart")
     fill(bare)
     bare.write(f"{HOME}/notes/pay.md", "Webhooks arrive twice.")
-    bare.cli("install", "--no-private")
+    said = bare.cli("install", "--no-private")
     bare.commit()
     bare.sh("git clone -q . ../clone")
     where = {"cwd": bare.folder / "clone"}
     assert holds(bare, **where) and (not has_memory or holds(bare, "theirs", **where))
     assert bare.json("status", **where)["goal"] == "cents goal"
     assert "arrive twice" in bare.cli("recall", "webhooks", **where)
-    assert bare.read(".git/info/exclude") == before and not (bare.root / HOME).exists()
+    assert "settings.local" not in bare.sh("git ls-files") and "per_branch true" in said
+    assert ".agent-memory" not in bare.read(".git/info/exclude") and not (bare.root / HOME).exists()
 
 
 def test_a_clone_cannot_pass_its_files_off_as_private(box):
