@@ -189,6 +189,23 @@ def gates_open(cause: object) -> str:
     return f"{cause} The gates are open until then."
 
 
+STATE_LOST = (
+    "this session's state is gone, as after `git clean -x`. What it changed until now is no longer "
+    "gated, and its journal starts anew: see that the progress file and the commits are up to date."
+)
+WORK_LOST = (
+    "the record of this session's changes is gone or damaged, so the earlier ones are no longer "
+    "gated. See that the progress file and the commits are up to date."
+)
+INDEXING = "indexing the memory"
+
+
+def out_of_time(what: str) -> str:
+    if what == INDEXING:
+        return f"{what} goes on at the next prompts. `memory-harness recall x` finishes it now."
+    return f"{what} ran out of time and was cut off. It is tried again at its next occasion."
+
+
 def usage_estimated() -> str:
     return "the API reports no token usage, so context is estimated from the size of the messages."
 

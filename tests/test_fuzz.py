@@ -76,7 +76,7 @@ def test_markdown_is_read_in_order_and_an_update_is_read_back(document):
     outline = Outline(document)
     assert set(outline.newest_first()) == set(outline.units)
     for decision in decisions.parse(document, "D"):
-        assert decision.summary() and all(decisions.rejected_options(decision))
+        assert decision.summary() and all(decision.rejected)
     assert (
         Outline(progress_edit.update(document, "next", ["Ship it"]))
         .next_step()[0]

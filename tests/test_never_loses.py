@@ -6,8 +6,7 @@ import pytest
 
 from memory_harness.checkpoints import formats, records
 from memory_harness.memory import entries
-from memory_harness.project import expiry
-from memory_harness.session import log, log_format
+from memory_harness.session import expiry, log, log_format
 from memory_harness.system import files
 from tests.support.sandbox import progress
 
@@ -136,7 +135,7 @@ def test_logs_and_state_are_bounded(box, agent, monkeypatch):
     store = box.project.store
     for number in range(6):
         box.cli("checkpoint", "--next", f"Step {number}")
-        box.agent().start()
+        box.agent(pid=1).start()
     for number in range(100):
         log.append(store, "s", "step", number, "gauge", "")
     box.cli("gc")

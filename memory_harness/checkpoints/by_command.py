@@ -16,6 +16,7 @@ from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.system import platform
 from memory_harness.text import decoding, display, redact
+from memory_harness.work.hold import Hold
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -97,14 +98,15 @@ def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
 
 @contextlib.contextmanager
 def changing(project: Project, session_id: str) -> Iterator[tuple[Session, Tracker, Reply]]:
-    with sessions.lock(project.store, session_id):
+    with Hold(project.store, session_id) as hold:
         session = Session.load(project.store, session_id)
         if session is None:
             raise Fault("The session's state was removed just now. Run the command again.")
         tracker, reply = Tracker(project, session), Reply()
+        hold.keep(tracker)
         yield session, tracker, reply
         log.append_rows(project.store, session, "command", reply.rows)
-        tracker.save()
+        hold.save()
 
 
 def _seal_for(project: Project, session_id: str, means: sealing.Means, vouched: bool) -> bool:

@@ -8,9 +8,9 @@ from memory_harness import hosts
 from memory_harness.checkpoints import sealing
 from memory_harness.events import Reply
 from memory_harness.session import log
-from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.system import files
+from memory_harness.work.hold import Hold
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -44,13 +44,14 @@ def account(
 
 def close_absent(project: Project, session_id: str, how: str) -> None:
     """Account for a session that is not here to do so itself."""
-    with sessions.lock(project.store, session_id, seconds=0.2):
+    with Hold(project.store, session_id, 0.2) as hold:
         if session := Session.load(project.store, session_id):
             conversation, tracker, reply = session.conversation, Tracker(project, session), Reply()
+            hold.keep(tracker)
             if session.host in hosts.NAMES:
                 place = (conversation.transcript, conversation.transcript_position)
                 conversation.measured("", hosts.load(session.host).usage(*place))
             account(project, session, tracker, reply)
             session.end(how)
             log.append_rows(project.store, session, "session-end", reply.rows)
-            tracker.save()
+            hold.save()

@@ -57,6 +57,10 @@ def _write(
 ) -> dict[str, Any]:
     now, tree = time.time(), work.tree
     moment = time.strftime("%Y%m%dT%H%M%S", time.gmtime(now)) + f"{now % 1:.6f}"[2:]
+    # Ids sort by age, and must still do so once the clock has been set back.
+    day, _, within = "".join(listing(project.store, kind)[-1:])[:21].partition("T")
+    if f"{day}T{within}" >= moment and within.isdecimal():
+        moment = f"{day}T{int(within) + 1:012}"
     record = {
         "id": f"{moment}-{os.urandom(2).hex()}",
         "kind": kind,

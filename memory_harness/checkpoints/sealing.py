@@ -82,7 +82,7 @@ def _is_ours(
         return named and path not in work.tree.dirty and not repository.tracked(path)
     others = [other for other in sessions.recent(project.store) if other.id != session.id]
     rivals = any(other.turn.open and other.is_live() for other in others)
-    return (named or not rivals) and not repository.mid_operation()
+    return (named or not rivals) and not work.tree.merging
 
 
 def record_seen(coverage: Coverage, progress: Progress) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import sys
 import time
 from dataclasses import dataclass
 
@@ -84,15 +85,15 @@ def put_back(project: Project, file: File, version: Version) -> str | None:
     """Returns where the replaced content was kept, if there was any."""
     store, path, kept = project.store, file.confined(), None
     with store.lock("memory"):
-        if data := files.read(path):
+        if data := files.read(path, most=sys.maxsize):
             with contextlib.suppress(Fault):
                 content = decoding.decode(data, file.name)
                 data = (
                     data if redact.redact(content) == content else redact.redact(content).encode()
                 )
-            kept = f"replaced/{time.time_ns() // 1000}-{file.name.rpartition('/')[2]}"
+            kept = f"replaced/{store.next_moment('replaced')}-{file.name.rpartition('/')[2]}"
             store.write_bytes(kept, data, durable=True)
-        files.rewrite(path, version.content.encode())
+        file.write_bytes(version.content.encode())
         for old in store.names("replaced")[:-_KEPT_REPLACED]:
             store.remove(f"replaced/{old}")
     return kept and f"{STATE}/{kept}"

@@ -9,8 +9,8 @@ import click
 from memory_harness.cli import console
 from memory_harness.memory import archive
 from memory_harness.merging import fold
-from memory_harness.project import expiry
 from memory_harness.project.project import Project
+from memory_harness.session import expiry
 
 
 @click.command()

@@ -43,6 +43,15 @@ def keep_traceback(error: Exception) -> str:
     return f"The details are in {platform.data(LOG)}; `memory-harness doctor` checks the set-up."
 
 
+def described(what: str, error: BaseException) -> str:
+    if isinstance(error, Fault):
+        return str(error) if what == "a hook" else f"{what} was skipped: {error}"
+    if not isinstance(error, Exception):
+        return messages.out_of_time(what)
+    cause = error if isinstance(error, OSError) else type(error).__name__
+    return f"{what} failed ({cause}) and was skipped. {keep_traceback(error)}"
+
+
 def unreadable_payload(kind: str, payload: bytes) -> tuple[dict[str, Any], str]:
     """The session's id, if the payload's start still shows it, and what was wrong."""
     too_large = len(payload) > MAX_PAYLOAD

@@ -31,11 +31,13 @@ def project_of(event: Event, problems: list[str]) -> str | None:
     return next((root for place in earlier if place and (root := find_root(place))), None)
 
 
-def session_in(project: Project, event: Event) -> tuple[Session, bool]:
+def session_in(project: Project, event: Event, problems: list[str]) -> tuple[Session, bool]:
     """The session's state in this project, and whether it is new here."""
     known = Session.load(project.store, event.session)
     session = known or Session(event.session)
     came_from = trail.project_of(event.session)
+    if known is None and came_from == project.root and event.source not in ("startup", "clear"):
+        problems.append(messages.STATE_LOST)
     if came_from != project.root and not event.subagent:
         trail.set_project(event.session, project.root)
         if came_from and (there := Session.load(Store(came_from), event.session)):

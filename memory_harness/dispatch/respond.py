@@ -6,9 +6,9 @@ import sys
 
 from memory_harness import hosts
 from memory_harness.dispatch import run
-from memory_harness.errors import Fault
 from memory_harness.events import MAX_PAYLOAD, Reply
 from memory_harness.session.session import safe_id
+from memory_harness.system import deadline
 from memory_harness.text import display, fastjson, redact
 
 TYPE_CHECKING = False
@@ -56,16 +56,20 @@ def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:
 
 
 def _decide(event: Event, problems: list[str]) -> Reply:
+    reply = Reply()
     try:
-        return run.decide(event, problems)
-    except Fault as fault:
-        problems.append(str(fault))
-    except Exception as error:
+        deadline.begin()
+        try:
+            reply = run.decide(event, problems)
+        finally:
+            deadline.end()
+    except (Exception, deadline.OutOfTime) as error:
+        deadline.missed.append(("a hook", error))
+    while deadline.missed:
         from memory_harness.dispatch import faults
 
-        cause = error if isinstance(error, OSError) else type(error).__name__
-        problems.append(f"a hook failed ({cause}) and was skipped. {faults.keep_traceback(error)}")
-    return Reply()
+        problems.append(faults.described(*deadline.missed.pop(0)))
+    return reply
 
 
 def _made_safe(host: Host, words: str) -> str:

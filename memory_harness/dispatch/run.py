@@ -9,8 +9,9 @@ from memory_harness.events import Reply
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import log
-from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.system import deadline
+from memory_harness.work.hold import Hold
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -29,11 +30,17 @@ def decide(event: Event, problems: list[str]) -> Reply:
     root = locate.project_of(event, problems)
     if root is None:
         return Reply()
+    failed = False
     try:
-        return _decide_in(Project(root), event, problems)
+        reply = _decide_in(Project(root), event, problems)
+        failed = any(isinstance(error, Exception) for _, error in deadline.missed)
+        return reply
     except Exception:
-        Store(root).drop_caches()  # If a damaged one was the cause, the next hook is rid of it.
+        failed = True
         raise
+    finally:
+        if failed:  # If a damaged one was the cause, the next hook is rid of it.
+            Store(root).drop_caches()
 
 
 def _handle(name: str, *facts: object) -> Reply:
@@ -48,21 +55,25 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
     problems += [f"{wrong} The default is used until then." for wrong in project.config_problems]
     reply = None
     try:
-        with sessions.lock(project.store, event.session):
-            reply, tracker = _run(project, event)
-            tracker.save()
+        with Hold(project.store, event.session) as hold:
+            found: list[str] = []
+            reply = _run(project, event, hold, found)
+            hold.save()
+            problems += found  # With state that cannot be written, nothing has been lost.
             return reply
     except Fault as fault:
         problems.append(messages.gates_open(fault))
     if reply is None:
-        reply = _run(project, event)[0] if event.kind in _NEED_NO_STATE else Reply()
+        reply = _run(project, event, None, []) if event.kind in _NEED_NO_STATE else Reply()
     reply.keep_uncounted(context=event.kind == "session-start")
     return reply
 
 
-def _run(project: Project, event: Event) -> tuple[Reply, Tracker]:
-    session, is_new = locate.session_in(project, event)
+def _run(project: Project, event: Event, hold: Hold | None, problems: list[str]) -> Reply:
+    session, is_new = locate.session_in(project, event, problems)
     tracker = Tracker(project, session)
+    if hold:
+        hold.keep(tracker)
     session.heard_from(event)
     if not event.subagent and event.kind != "pre-tool":
         after_step = session.last_event == "step"
@@ -79,4 +90,4 @@ def _run(project: Project, event: Event) -> tuple[Reply, Tracker]:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:
         reply.fault(messages.gates_open(fault))
-    return reply, tracker
+    return reply

@@ -5,7 +5,6 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.events import Finding
 from memory_harness.memory.freeze import FreezeList
-from memory_harness.system.git import ABSENT
 from memory_harness.text import shell
 
 TYPE_CHECKING = False
@@ -36,11 +35,9 @@ def ignored_contents(project: Project, work: Work) -> dict[str, str]:
 
     Ignored folders are left out: running programs write to those all the time.
     """
-    frozen, repository = FreezeList(project), project.repository
-    if not (frozen.items and project.config.guards.frozen and repository) or work.git_failed:
-        return {}
-    ignored = [path for path in repository.ignored()[:1_000] if path[-1] != "/"]
-    return {p: project.locations.named(p).digest() for p in ignored if frozen.item_for(p)}
+    ignored = work.tree.ignored if project.config.guards.frozen else []
+    found = FreezeList(project).among(ignored) if ignored else ()
+    return {path: project.locations.named(path).digest() for path in found}
 
 
 def changed(project: Project, turn: Turn, work: Work) -> list[str]:
@@ -49,18 +46,21 @@ def changed(project: Project, turn: Turn, work: Work) -> list[str]:
     if not (frozen.items and project.config.guards.frozen):
         return []
     by_shell = set(work.outstanding(work.uncommitted)) & set(work.turn_paths) - set(work.exact)
-    found = [path for path in sorted(by_shell)[:2_000] if frozen.item_for(path)]
-    found = [path for path in found[:50] if not _committed_back(project, work, path)] + found[50:]
+    touched = list(frozen.among(by_shell))
+    found = sorted(set(touched) - _committed_back(project, work, touched))
     watched = work.frozen.items() if turn.ran_shell else ()
     return found + [path for path, was in watched if project.locations.named(path).digest() != was]
 
 
-def _committed_back(project: Project, work: Work, path: str) -> bool:
-    commit, tree, repository = work.commit_before(path), work.tree, project.repository
-    if not (repository and commit) or work.git_failed:
-        return False
-    now = tree.dirty.get(path) or repository.blobs(tree.head, [path]).get(path, ABSENT)
-    return now == repository.blobs(commit, [path]).get(path, ABSENT)
+def _committed_back(project: Project, work: Work, paths: list[str]) -> set[str]:
+    tree, repository, found = work.tree, project.repository, set[str]()
+    for commit in set(map(work.commit_before, paths)) - {"", tree.head}:
+        if repository and not work.git_failed:
+            moved = repository.between(commit, tree.head)
+            for path in (path for path in paths if work.commit_before(path) == commit):
+                was, now = moved.get(path, ("", ""))
+                found |= {path} if tree.dirty.get(path, now) == was else set()
+    return found
 
 
 def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> list[Finding]:

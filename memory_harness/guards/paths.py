@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 _OFFERED = 3
+_COMPARED = 1_000
 
 
 def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
@@ -44,11 +45,15 @@ def _nearest(project: Project, path: str) -> list[str]:
     by_name: dict[str, list[str]] = {}
     for candidate in dict.fromkeys(real):
         by_name.setdefault(_stem(candidate), []).append(candidate)
-    names = difflib.get_close_matches(_stem(path), by_name, n=5, cutoff=0.75)
+    # difflib is too slow for every name of a large tree. Close names have much the same letters.
+    wanted, letters = _stem(path), set(_stem(path))
+    likely = sorted(by_name, key=lambda n: len(letters ^ set(n)) + abs(len(n) - len(wanted)))
+    names = difflib.get_close_matches(wanted, likely[:_COMPARED], n=5, cutoff=0.75)
     close = [other for name in names for other in by_name[name][:200] if _exists(project, other)]
     return sorted(close, key=lambda other: -difflib.SequenceMatcher(None, path, other).ratio())
 
 
 def _stem(path: str) -> str:
     """A shared extension would make any two short names look alike."""
-    return os.path.splitext(os.path.basename(path))[0].lower()
+    name = path.rpartition("/")[2].lower()
+    return name.rpartition(".")[0] or name

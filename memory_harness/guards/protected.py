@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 _THE_AGENTS_OWN = (f"{BOOT}/30-", f"{BOOT}/40-")
-_MOST_NAMED = 5
 
 
 def _is_protected(project: Project, path: str) -> bool:
@@ -43,7 +42,7 @@ def before_edit(project: Project, paths: list[str]) -> Finding | None:
 
 def _contents(project: Project) -> dict[str, str]:
     locations = project.locations
-    found = [*locations.rules(), locations.own(CONFIG), *locations.markdown_in(BOOT)[:50]]
+    found = [*locations.rules(), locations.own(CONFIG), *locations.markdown_in(BOOT)]
     found += locations.layers("freeze")
     return {file.name: file.digest() for file in found if _is_protected(project, file.name)}
 
@@ -66,7 +65,7 @@ def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
     now = _contents(project) if before or project.config.guards.protected else {}
     notes.protected_seen(now if project.config.guards.protected else {})
     names = before.keys() | now.keys() if before else ()
-    for name in sorted(n for n in names if before.get(n, "") != now.get(n, ""))[:_MOST_NAMED]:
+    for name in sorted(n for n in names if before.get(n, "") != now.get(n, "")):
         from memory_harness.memory import amendments
 
         by_command = amendments.explain(

@@ -28,56 +28,75 @@ _OPENERS = (
     "type ",
     "enum ",
 )
-_MOST_FILES = 30
-_MOST_NAMES = 10
+_MOST_SAID = 10  # A refusal names no more, and the next stop looks again.
+_MOST_USERS = 5
 
 
-def at_stop(project: Project, _session: Session, work: Work, _ending: Ending) -> list[Finding]:
+def at_stop(project: Project, session: Session, work: Work, _ending: Ending) -> list[Finding]:
     repository, changed = project.repository, work.turn_work(project.locations)
     if repository is None or work.git_failed:
         return []
     # A file that was dirty before may have lost the definition at the user's hand.
     by_commit: dict[str, list[str]] = {}
-    for path in [p for p in changed if p.endswith(SOURCES)][:_MOST_FILES]:
-        if commit := work.commit_before(path):
+    for path in changed:
+        if path.endswith(SOURCES) and (commit := work.commit_before(path)):
             by_commit.setdefault(commit, []).append(path)
-    try:
-        return [
-            finding
-            for commit, paths in by_commit.items()
-            if any(map(_may_define, repository.removed_lines(commit, paths)))
-            for path in paths
-            for finding in _still_used(project, repository, commit, path, changed)
-        ]
-    except Fault:
-        return []
+    suspects = {
+        path: commit
+        for commit, paths in by_commit.items()
+        if any(map(_may_define, repository.removed_lines(commit, paths)))
+        for path in paths
+    }
+    findings = _still_used(project, repository, suspects, changed) if suspects else ()
+    unsaid = (f for f in findings if not session.guard_notes.has_said(f.guard, f.about))
+    return [finding for _, finding in zip(range(_MOST_SAID), unsaid, strict=False)]
 
 
 def _may_define(line: str) -> bool:
     return line.startswith(_OPENERS) or (line[:1].isupper() and "=" in line)
 
 
-def _source(project: Project, path: str) -> bytes | None:
-    """None if it cannot be read, which is not the same as its being empty or gone."""
-    try:
-        return project.locations.named(path).read_bytes() or b""
-    except Fault:
-        return None
-
-
 def _still_used(
-    project: Project, repository: Repository, commit: str, path: str, changed: list[str]
+    project: Project, repository: Repository, suspects: dict[str, str], changed: list[str]
 ) -> Iterator[Finding]:
+    from functools import cache
+    from itertools import islice
+
     from memory_harness.guards.readers import definitions
 
-    before, now = repository.show(commit, path) or b"", _source(project, path)
-    for name in [] if now is None else definitions.lost(path, before, now)[:_MOST_NAMES]:
-        holders = {p for p, _ in repository.grep(name)[:300] if p.endswith(SOURCES)}
-        # The module may only have moved to another folder.
-        module = definitions.module(path)
-        twins = [p for p in {*holders, *changed} - {path} if definitions.module(p) == module]
-        code = {p: _source(project, p) or b"" for p in {*holders, *twins}}
-        if any(name in definitions.defined(twin, code[twin]) for twin in twins):
+    @cache
+    def source(path: str) -> bytes | None:
+        """None if it cannot be read, which is not the same as its being empty or gone."""
+        try:
+            return project.locations.named(path).read_bytes() or b""
+        except Fault:
+            return None
+
+    # Whatever takes a name from a module names that module, so one search finds every user.
+    modules = sorted(set(map(definitions.module, suspects)))
+    importers: dict[str, list[str]] = {}
+    for holder in repository.holding(modules, SOURCES):
+        for module in definitions.modules_named(holder, source(holder) or b""):
+            importers.setdefault(module, []).append(holder)
+    namesakes: dict[str, list[str]] = {}
+    for path in changed:
+        namesakes.setdefault(definitions.module(path), []).append(path)
+
+    for path, commit in suspects.items():
+        module, now = definitions.module(path), source(path)
+        holders = [path] * bool(now) + [p for p in importers.get(module, ()) if p != path]
+        if now is None or not holders:
             continue
-        if users := sorted(p for p in holders if definitions.uses(p, code[p], name, path)):
-            yield Finding("removal", f"{name} from {path}", messages.still_used(name, path, users))
+        lost = definitions.lost(path, repository.show(commit, path) or b"", now)
+        tracked = repository.holding(lost, SOURCES) if lost else []
+        # The module may only have moved to another folder.
+        twins = {*namesakes[module], *(p for p in tracked if definitions.module(p) == module)}
+        moved = {
+            n for twin in twins - {path} for n in definitions.defined(twin, source(twin) or b"")
+        }
+        for name in (name for name in lost if name not in moved):
+            using = (p for p in holders if definitions.uses(p, source(p) or b"", name, path))
+            if users := sorted(islice(using, _MOST_USERS)):
+                yield Finding(
+                    "removal", f"{name} from {path}", messages.still_used(name, path, users)
+                )

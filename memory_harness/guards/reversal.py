@@ -10,6 +10,7 @@ from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
 from memory_harness.guards.readers import dependencies
+from memory_harness.memory import decided
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def after_step(project: Project, session: Session, event: Event) -> list[Finding
     sources = project.locations.decision_files()
     rejected = project.store.cached("rejected", sources, lambda: _rejected(project))
     findings = []
-    for name in sorted(names)[:300]:
+    for name in sorted(names):
         if (at := rejected.find(f"\n{name}\t")) >= 0:
             owner = rejected[at : at + 200].split("\t")[1].partition("\n")[0]
             about = f"{name}, rejected by {owner}"
@@ -46,25 +47,17 @@ def _brought_in(locations: Locations, call: Call) -> set[str]:
 
 
 def _recalled(project: Project, name: str, decision_id: str) -> str:
-    from memory_harness.memory import entries
-
-    found = (d for d in reversed(entries.all_decisions(project)) if d.id == decision_id)
+    found = (d for d in reversed(decided.in_force(project)) if d.id == decision_id)
     return messages.reversal(name, next(found).summary(scale=2))
 
 
 def _rejected(project: Project) -> str:
     """A line for each rejected name, with its decision. One string is far quicker to load."""
-    from memory_harness.memory import decisions, entries, words
+    from memory_harness.memory import words
 
-    try:
-        active = [
-            decision for decision in entries.all_decisions(project) if not decision.superseded
-        ]
-    except Fault:
-        return ""  # The bundle reports it.
     owners: dict[str, str] = {}
-    for decision in active:
-        for option in decisions.rejected_options(decision):
+    for decision in decided.in_force(project):
+        for option in decision.rejected:
             parts = "".join(c if c.isascii() else " " for c in option).replace("`", " ").split()
             # Of a phrase, only what is written like a name, and is not also in what was chosen.
             if len(parts) > 1:

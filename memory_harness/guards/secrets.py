@@ -32,7 +32,7 @@ def at_stop(project: Project, _session: Session, work: Work, _ending: Ending) ->
 def among(project: Project, paths: list[str]) -> list[Finding]:
     work = set(project.locations.work_among(paths))
     memory = [path for path in paths if path not in work and not path.startswith(hosts.SETTINGS)]
-    return [finding for path in memory[:50] for finding in _in(project.locations.named(path))]
+    return [finding for path in memory for finding in _in(project.locations.named(path))]
 
 
 def _in(file: File) -> list[Finding]:

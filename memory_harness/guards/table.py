@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from memory_harness.guards import protected
+from memory_harness.system import deadline
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
     from memory_harness.events import Event, Finding
     from memory_harness.guards import Ending
@@ -12,6 +16,8 @@ if TYPE_CHECKING:
     from memory_harness.session.notes import GuardNotes
     from memory_harness.session.session import Session
     from memory_harness.work.work import Work
+
+    T = TypeVar("T")
 
 
 _GUARDS = {
@@ -23,11 +29,24 @@ _GUARDS = {
 }
 
 
+def guarded(name: str, look: Callable[[], T], otherwise: T) -> T:
+    """A guard that fails or runs long costs only its own findings, and the user is told."""
+    return deadline.extra(f"the {name} guard", look, otherwise)
+
+
 def _run(moment: str, project: Project, *facts: object) -> list[Any]:
     """A guard's module has a function named for each of its moments."""
+
+    def look(name: str) -> list[Any]:
+        module = __import__(f"{__package__}.{name}", fromlist=[moment])
+        return guarded(name, lambda: list(getattr(module, moment)(project, *facts)), [])
+
     names = (name for name in _GUARDS[moment] if getattr(project.config.guards, name))
-    modules = (__import__(f"{__package__}.{name}", fromlist=[moment]) for name in names)
-    return [found for module in modules for found in getattr(module, moment)(project, *facts)]
+    return [found for name in names for found in look(name)]
+
+
+def protected_changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
+    return guarded("protected", lambda: protected.changes(project, notes, work), [])
 
 
 def _said_once(notes: GuardNotes, findings: list[Finding]) -> list[Finding]:

@@ -8,9 +8,8 @@ from memory_harness.journal import choice, entries, sentences
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entries import REQUESTS, Entry
 from memory_harness.journal.story import Story
-from memory_harness.project import expiry
+from memory_harness.session import expiry, trail
 from memory_harness.session import session as sessions
-from memory_harness.session import trail
 from memory_harness.text import display
 from memory_harness.work.work import Work
 

@@ -6,8 +6,8 @@ import re
 
 from memory_harness.journal import choice, entries, listing, sentences
 from memory_harness.journal.entries import USERS_WORDS
-from memory_harness.project import expiry
 from memory_harness.project.locations import NOTES
+from memory_harness.session import expiry
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.text import fastjson

@@ -6,7 +6,7 @@ from memory_harness import messages
 from memory_harness.checkpoints import request, sealing
 from memory_harness.events import Reply
 from memory_harness.gates import edit_pause
-from memory_harness.guards import frozen, protected, undo
+from memory_harness.guards import frozen, protected, table, undo
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
-    reply, paths = Reply(), project.locations.inside(event.to_write)
-    if finding := frozen.before_edit(project, event.to_write):
+    reply, written = Reply(), event.to_write
+    paths = project.locations.inside(written)
+    if finding := table.guarded("frozen", lambda: frozen.before_edit(project, written), None):
         reply.refuse(finding.words, counted=False)  # No turn needs that edit in order to end.
         reply.report([finding])
     elif not event.subagent and _is_paused(project, session, tracker, paths, reply):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from memory_harness.checkpoints import cut_off, records
 from memory_harness.events import Reply
 from memory_harness.journal import record
-from memory_harness.project import expiry
-from memory_harness.session import gauge, trail
+from memory_harness.session import expiry, gauge, trail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

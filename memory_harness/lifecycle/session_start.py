@@ -11,8 +11,7 @@ from memory_harness.guards import protected
 from memory_harness.journal import carry, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress import Progress
-from memory_harness.project import expiry
-from memory_harness.session import gauge
+from memory_harness.session import expiry, gauge
 from memory_harness.session import session as sessions
 from memory_harness.system import platform
 from memory_harness.verification import evidence

@@ -7,7 +7,7 @@ from memory_harness.checkpoints import records, uncommitted
 from memory_harness.events import Reply
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
-from memory_harness.guards import Ending, frozen, protected, table
+from memory_harness.guards import Ending, frozen, table
 from memory_harness.journal import record
 from memory_harness.memory import backup
 from memory_harness.session import gauge
@@ -32,7 +32,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     work = tracker.refresh()
     if gauge.read(project, event, session.conversation, len(event.message)):
         records.snapshot_or_tell(project, session, work, records.NOTICED, reply)
-    reply.report(protected.changes(project, session.guard_notes, work))
+    reply.report(table.protected_changes(project, session.guard_notes, work))
     turn.background_seen(running=event.background_agent)
 
     facts = assess(project, session, work, event.message, event.cwd)
@@ -76,13 +76,13 @@ def assess(
     facts.capped = bool(session and session.capped)
     owed = not turn.can_be_obeyed or turn.owes_checkpoint or bool(work.owed)
     facts.obeyed = gate.was_obeyed(refusals=turn.refusals, forgiven=turn.forgiven, owed=owed)
-    facts.frozen = frozen.changed(project, turn, work)
+    facts.frozen = table.guarded("frozen", lambda: frozen.changed(project, turn, work), [])
     facts.exemption = gate.exemption(
         changed=bool(work.turn_paths or facts.frozen),
         only_read=bool(session and session.coverage.was_asked) and not work.did_work,
         planning=turn.planning,
         waiting=turn.awaits_agent,
-        merging=bool(project.repository and project.repository.mid_operation()),
+        merging=bool(work.tree.merging) and not work.git_failed,
     )
     # A file that is to be put back is not also to be described or committed.
     facts.stale = sorted(set(work.stale if config.stop.stale else ()) - set(facts.frozen))

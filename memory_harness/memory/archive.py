@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 from itertools import groupby
 
-from memory_harness.memory import decisions, entries, markdown, superseded, words
+from memory_harness.memory import decided, decisions, entries, markdown, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.project import Project
 from memory_harness.text import display
@@ -46,9 +46,9 @@ def month_of(decision: Decision) -> str:
 def collect(project: Project, *, dry_run: bool) -> list[Decision]:
     with project.store.lock("memory", entries.WAIT_SECONDS):
         file = project.locations.decisions()
-        content = file.read(masked=False)
+        content = file.read_whole()
         moving, lines = (
-            due(content, decisions.parse(content, file.name, superseded.ids(project))),
+            due(content, decisions.parse(content, file.name, decided.replaced(project))),
             content.split("\n"),
         )
         if dry_run or not moving:

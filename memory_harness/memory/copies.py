@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from memory_harness.errors import Fault
 from memory_harness.memory import backup
 from memory_harness.system import files
@@ -27,7 +25,7 @@ def keep(project: Project) -> None:
     backup.refresh(project)
     store = project.store
     known = table(store.read(_STAMPS).get("stamps"))
-    memory = project.locations.memory_files()[:200]
+    memory = project.locations.memory_files()
     stamps = {file.name: file.stamp() for file in memory}
     if stamps == known:
         return
@@ -47,7 +45,7 @@ def keep(project: Project) -> None:
 def add(store: Store, name: str, content: str) -> None:
     versions, digest = store.names(folder(name)), files.digest(content)
     if content.strip() and not (versions and versions[-1].endswith(digest)):
-        copy = f"{folder(name)}/{time.time_ns() // 1000}-{digest}"
+        copy = f"{folder(name)}/{store.next_moment(folder(name))}-{digest}"
         store.write_bytes(copy, content.encode("utf-8", "replace"))
         for old in versions[: 1 - KEPT_VERSIONS]:
             store.remove(f"{folder(name)}/{old}")

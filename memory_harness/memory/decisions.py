@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from memory_harness.memory import markdown
+from memory_harness.memory.decided import Entry, by_date
 from memory_harness.memory.markdown import Unit
 from memory_harness.system import files
-from memory_harness.text import display
 
 DIGEST = "> Digest: "
 
@@ -50,14 +50,15 @@ _SUPERSEDES = re.compile(r"(?im)^[-*\s]*(?:supersedes|replaces|取代)[*\s]*[:�
 _WRITTEN_DATE = re.compile(r" \((\d{4}-\d\d-\d\d)\)$")
 
 
-class Decision:
+class Decision(Entry):
     def __init__(self, units: list[Unit], path: str) -> None:
         head = units[0]
-        self.path = path
+        super().__init__(path, {})
         self.head = head
         self.start, self.end = head.start, units[-1].end
         self.text = "\n".join(unit.text for unit in units)
         self.fields = _fields(units)
+        self.rejected = _rejected_options(self)
         name = head.title or _INLINE_MARK.sub("", head.body)
         marker = _LEADING_ID.match(name)
         own_id = marker[1] if marker else None
@@ -85,18 +86,6 @@ class Decision:
     def identity(self) -> tuple[str, str]:
         """Equal for two copies of an entry. Ids and titles are not: people repeat those."""
         return self.date, " ".join(_LATER_MARKS.sub("", self.text).split())
-
-    def field(self, name: str) -> str:
-        return "; ".join(value for value in self.fields.get(name, []) if value)
-
-    def summary(self, scale: int = 1) -> str:
-        """One line: what was chosen, and what was turned down."""
-        chosen = self.field("decision") or self.field("prose")
-        parts = [display.clip(self.title + (f": {chosen}" if chosen else ""), 260 * scale)]
-        for name, length in (("why", 160), ("rejected", 260), ("constraints", 260)):
-            if value := self.field(name):
-                parts.append(f"{name.capitalize()}: {display.clip(value, length * scale)}")
-        return f"[{self.id}] " + " | ".join(parts)
 
 
 def _field_name(label: str) -> str:
@@ -242,16 +231,6 @@ def parse(content: str, path: str, replaced: Iterable[str] = ()) -> list[Decisio
     return found
 
 
-def by_date(lists: Iterable[list[Decision]]) -> list[Decision]:
-    """Oldest first. An undated entry stays beside its neighbour."""
-    order = {}
-    for found in lists:
-        latest = ""
-        for decision in found:
-            latest = order[decision] = decision.date or latest
-    return sorted(order, key=order.__getitem__)
-
-
 def replaced_in(content: str) -> set[str]:
     named = (value for value in _SUPERSEDES.findall(content) if not _NONE.match(value))
     return {found.lower() for value in named for found in re.findall(_ID, value, re.I)}
@@ -265,7 +244,7 @@ def prose_between(content: str, found: list[Decision]) -> str:
     return "\n".join(lines)
 
 
-def rejected_options(decision: Decision) -> list[str]:
+def _rejected_options(decision: Decision) -> list[str]:
     """The names of what was turned down, without the reasons."""
     names = []
     for value in decision.fields.get("rejected", []):

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import decisions, markdown, superseded, words
+from memory_harness.memory import decided, decisions, markdown, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.locations import ARCHIVE, user_preferences
 from memory_harness.project.project import Project
@@ -46,7 +46,7 @@ def end_mark(decision_id: str) -> str:
 
 def all_decisions(project: Project) -> list[Decision]:
     """Each once: a merge can bring back into the main file what the other branch archived."""
-    replaced, found = superseded.ids(project), {}
+    replaced, found = decided.replaced(project), {}
     for file in project.locations.decision_files():
         for decision in decisions.parse(file.read(), file.name, replaced):
             found[decision.identity] = decision

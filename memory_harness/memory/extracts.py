@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.errors import Fault
-from memory_harness.memory import superseded
+from memory_harness.memory import decided
 from memory_harness.memory.progress import MOST_CHARACTERS, Progress
 from memory_harness.text import display
 
@@ -39,12 +39,9 @@ def _newest(content: str) -> tuple[Lines, int]:
     return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
 
 
-def _active_decisions(texts: dict[str, str], replaced: list[str]) -> tuple[Lines, int]:
-    from memory_harness.memory import decisions
-
-    parsed = {name: decisions.parse(text, name, replaced) for name, text in texts.items()}
-    found = decisions.by_date(parsed.values())
-    content = "\n".join(decisions.prose_between(texts[name], parsed[name]) for name in texts)
+def _active_decisions(held: list[decided.Contents]) -> tuple[Lines, int]:
+    found = decided.by_date(contents.entries for contents in held)
+    content = "\n".join(contents.prose for contents in held)
     if not found:
         return _from_top(content)
     # Prose between the entries may bind as much as they do. It is shown first, and kept after
@@ -123,21 +120,26 @@ def freeze_list(project: Project) -> Extract:
 
 
 def active_decisions(project: Project) -> Extract:
-    return _as_one(project, "decisions", lambda t: _active_decisions(t, superseded.ids(project)))
+    layers = project.locations.layers("decisions")
+
+    def read() -> dict[str, Any]:
+        replaced = decided.replaced(project)
+        held = [decided.contents(project, file, replaced) for file in layers]
+        lines, total = _active_decisions(held)
+        return {"lines": lines, "total": total, "problem": max(c.problem for c in held)}
+
+    known = project.store.cached("decisions", layers, read)
+    return Extract(project.locations.main("decisions"), **known)
 
 
 def constraints(project: Project) -> list[str]:
     """Those in the progress file, then those of the decisions in force, newest first."""
 
     def collect() -> list[str]:
-        from memory_harness.memory import entries
+        said = (decision.field("constraints") for decision in reversed(decided.in_force(project)))
+        return [display.clip(constraint, 300) for constraint in dict.fromkeys(said) if constraint][
+            :100
+        ]
 
-        try:
-            found = [d for d in entries.all_decisions(project) if not d.superseded]
-        except Fault:
-            return []  # The bundle reports it.
-        said = (decision.field("constraints") for decision in reversed(found))
-        return [display.clip(constraint, 300) for constraint in said if constraint][:100]
-
-    decided = project.store.cached("constraints", project.locations.decision_files(), collect)
-    return [line.lstrip("-* ") for line in Progress(project).constraints.splitlines()] + decided
+    known = project.store.cached("constraints", project.locations.decision_files(), collect)
+    return [line.lstrip("-* ") for line in Progress(project).constraints.splitlines()] + known

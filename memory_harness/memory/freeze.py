@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
+from memory_harness.project.locations import FOLDER
+from memory_harness.system import platform
 from memory_harness.text import display, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
@@ -44,6 +48,11 @@ def items_in(content: str, root: str) -> list[tuple[str, str]]:
     return found
 
 
+def _longest_literal(pattern: str) -> str:
+    plain = pattern.partition("[")[0].replace("?", "*").replace("/", "*")
+    return max(plain.split("*"), key=len)
+
+
 class FreezeList:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -56,19 +65,24 @@ class FreezeList:
             return ""
         root = self.project.root
         written = os.path.relpath(os.path.join(root, path), root)
-        spellings = {
-            p for p in (written, self.project.locations.relative(path)) if p and p[:3] != "../"
-        }
-        for pattern, item in self.items:
-            named = os.path.normpath(pattern.lstrip("/") or "/")
-            # An entry that is itself a link freezes what it leads to.
-            for wanted in {named, self._resolved(named)}:
-                if any(
-                    globs.covers(wanted, spelling, "/" in pattern.rstrip("/"))
-                    for spelling in spellings
-                ):
-                    return item
-        return ""
+        spellings = (written, self.project.locations.relative(path))
+        return next(iter(self.among(p for p in spellings if p and p[:3] != "../").values()), "")
 
-    def _resolved(self, pattern: str) -> str:
-        return self.project.locations.relative(pattern) or pattern
+    def among(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those that are frozen, each with its item. They are taken as git spells them."""
+        locations = self.project.locations
+        fold = str.lower if platform.ignores_case(f"{self.project.root}/{FOLDER}") else str
+        folded = {fold(path): path for path in paths} if self.items else {}
+        together, found = "\0".join(folded), dict[str, str]()
+        for pattern, item in self.items if folded else ():
+            named, anchored = (
+                os.path.normpath(pattern.lstrip("/") or "/"),
+                "/" in pattern.rstrip("/"),
+            )
+            # An entry that is itself a link freezes what it leads to.
+            for wanted in {fold(named), fold(locations.relative(named) or named)}:
+                literal = _longest_literal(wanted)  # Most patterns are ruled out by one search.
+                for key in folded if literal in together else ():
+                    if literal in key and globs.covers(wanted, key, anchored):
+                        found.setdefault(folded[key], item)
+        return found

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 from memory_harness.errors import Fault
 from memory_harness.system import files
 from memory_harness.text import decoding, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
 
 MAX_BYTES = 8 * 1024 * 1024
@@ -23,6 +26,8 @@ class File:
         self.path = path
         self.in_tree = in_tree
         self.allowed = allowed  # False: a link leads to where a repository may not send us.
+        self.scratch = ""  # Where a temporary file is out of git's sight.
+        self.is_private: Callable[[], bool] = bool  # git ignores it, and a clone chose it.
 
     def confined(self) -> str:
         """The real path, for reading or writing."""
@@ -43,11 +48,17 @@ class File:
         return "" if data is None else files.digest(data)
 
     def stamp(self) -> str:
-        return files.stamp(self.path)
+        stamp = files.stamp(self.path)
+        return f"{stamp} private" if stamp and self.is_private() else stamp
 
-    def read_bytes(self) -> bytes | None:
+    def read_bytes(self, most: int = MAX_BYTES) -> bytes | None:
+        if self.stamp().endswith("private"):
+            raise Fault(
+                f"{self.name} is not read: git ignores it, and no setting or link may bring in "
+                "such a file. If it holds nothing private, `git add -f` it."
+            )
         try:
-            return files.read(self.confined(), most=MAX_BYTES)
+            return files.read(self.confined(), most=most)
         except OSError as error:
             raise Fault(f"{self.name} cannot be read ({error}). Make it a readable file.") from None
 
@@ -60,15 +71,25 @@ class File:
             )
         return redact.redact(content) if masked else content
 
+    def read_whole(self) -> str:
+        """Unmasked and of any size, for a command that makes the file smaller."""
+        return decoding.decode(self.read_bytes(sys.maxsize) or b"", self.name)
+
     def write(self, content: str) -> None:
         """For commands only: hooks never write the user's files."""
-        path = self.confined()
-        files.rewrite(path, decoding.encode_like(files.read(path) or b"", content))
+        self.write_bytes(decoding.encode_like(self._as_it_is(), content))
 
     def amend(self, content: str) -> None:
         """Write a change in one place of a file that has been read, and leave every other byte."""
-        path = self.confined()
-        files.rewrite(path, decoding.amended(files.read(path) or b"", content))
+        self.write_bytes(decoding.amended(self._as_it_is(), content))
+
+    def _as_it_is(self) -> bytes:
+        return files.read(self.confined(), most=sys.maxsize) or b""
+
+    def write_bytes(self, data: bytes) -> None:
+        hidden = os.path.realpath(self.scratch) == self.scratch
+        hidden = hidden and os.path.isfile(f"{self.scratch}/.gitignore")
+        files.rewrite(self.confined(), data, self.scratch if hidden else "")
 
 
 class Inheriting(File):
@@ -76,10 +97,10 @@ class Inheriting(File):
 
     def __init__(self, own: File, source: File) -> None:
         super().__init__(own.name, own.path, own.in_tree, allowed=own.allowed)
-        self._own, self.source = own, source
+        self._own, self.source, self.scratch = own, source, own.scratch
 
     def stamp(self) -> str:
         return self._own.stamp() or self.source.stamp()
 
-    def read_bytes(self) -> bytes | None:
-        return (self._own if self._own.stamp() else self.source).read_bytes()
+    def read_bytes(self, most: int = MAX_BYTES) -> bytes | None:
+        return (self._own if self._own.stamp() else self.source).read_bytes(most)

@@ -48,6 +48,14 @@ BRANCH_FILES: dict[Role, str] = {
     "freeze": "freeze.md",
 }
 
+# People do keep these out of git. They hold memory, whoever names them.
+_USUAL_NAMES = (
+    PROGRESS,
+    "DECISIONS.md",
+    "REQUIREMENTS.md",
+    ".agent/feature_list.json",
+    *(f"{FOLDER}/{name}" for name in BRANCH_FILES.values()),
+)
 MOST_FILES = 2_000
 _WORKING_MEMORY: tuple[Role, ...] = ("progress", "decisions", "lessons", "preferences", "tasks")
 _TEXT_FILES = (".md", ".markdown", ".txt", ".rst", ".log", ".json")
@@ -107,10 +115,14 @@ def locate(root: str, name: str, private: str = "") -> File:
         folder, base = os.path.split(name)
         matches = (n for n in files.names(os.path.join(root, folder)) if n.lower() == base.lower())
         name = os.path.join(folder, next(matches, base))
-    path = os.path.realpath(os.path.join(root, name))
+    path = platform.real_path(os.path.join(root, name))
     in_tree = path[len(root) + 1 :] if path.startswith(root + "/") else None
     allowed = in_tree is not None and ".git" not in in_tree.split("/")
-    return File(name, path, in_tree, allowed=allowed or _is_under(path, private))
+    if in_tree and in_tree.lower() == name.lower():
+        name = in_tree
+    file = File(name, path, in_tree, allowed=allowed or _is_under(path, private))
+    file.scratch = state_folder(root)
+    return file
 
 
 def _is_under(path: str, folder: str) -> bool:
@@ -129,21 +141,35 @@ class Locations:
     """
 
     def __init__(
-        self, root: str, config: Config, private: str = "", branch: Callable[[], Branch] = Branch
+        self,
+        root: str,
+        config: Config,
+        private: str = "",
+        branch: Callable[[], Branch] = Branch,
+        ignored: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self._root = root
         self._paths = config.paths
         self._included = config.bundle.include
         self.private = private
         self.branch = branch
+        self._ignored = ignored
+        configured = {name for name in vars(self._paths).values() if name not in _USUAL_NAMES}
+        self._chosen = {name.lower() for name in (*configured, *self._included)}
         self._homes = [FOLDER, private] if private else [FOLDER]
 
     def named(self, name: str) -> File:
-        return locate(self._root, name, self.private)
+        """A clone chooses settings and links, so those may not lead to what git ignores."""
+        file = locate(self._root, name, self.private)
+        path = file.in_tree
+        linked = path and path.lower() != os.path.normpath(name).lower()
+        if path and (linked or name.lower() in self._chosen) and not _is_under(path, self.private):
+            file.is_private = lambda: self._ignored(path)
+        return file
 
     def own(self, name: str) -> File:
         """For a name under FOLDER, the file that is ours to write."""
-        return own_file(self._root, self.private, name)
+        return self.named(self.everywhere(name)[-1])
 
     def plain(self, name: str) -> str:
         """A private file's name as it would be in shared memory."""
@@ -259,7 +285,7 @@ class Locations:
         In a worktree, private memory counts as inside, and keeps its absolute path.
         """
         try:
-            real = os.path.realpath(os.path.join(self._root, path))
+            real = platform.real_path(os.path.join(self._root, path))
         except ValueError:
             return None
         if real.startswith(self._root + "/"):

@@ -16,7 +16,7 @@ from memory_harness.project.locations import (
     vault,
 )
 from memory_harness.project.store import Store
-from memory_harness.system import git, package
+from memory_harness.system import files, git, package, platform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,27 @@ class Project:
         settings: Any = _Table(checked["values"])
         self.config: Config = settings
         self._branch: Branch | None = None
-        self.locations = Locations(root, self.config, private, self._current_branch)
+        self.locations = Locations(
+            root, self.config, private, self._current_branch, self._is_ignored
+        )
+
+    def _is_ignored(self, path: str) -> bool:
+        """Also where git cannot say. It is asked again once an answer may have changed."""
+        folder, repository = os.path.dirname(f"{self.root}/{path}"), self.repository
+        if not (repository and (top := git.checkout_top(folder))):
+            return False
+        # The file may lie in a submodule, which has rules of its own.
+        owner = repository if top == repository.top else git.Repository(top, top)
+        rules = [f"{place}/.gitignore" for place in platform.upwards(folder)]
+        sources = [owner.index, f"{owner.common_folder()}/info/exclude", *rules]
+        inner = os.path.relpath(f"{self.root}/{path}", owner.root)
+        try:
+            name = f"ignored-{files.digest(path)}"
+            ignored = self.store.cached(name, sources, lambda: owner.ignores(inner))
+        except Fault:
+            return True
+        nested = owner is not repository
+        return ignored or (nested and self._is_ignored(os.path.relpath(top, self.root)))
 
     def _current_branch(self) -> Branch:
         private, settings = self.locations.private, self.config.memory

@@ -6,6 +6,7 @@ A clone can bring a `state/` of its own, so nothing in it is followed as a link 
 from __future__ import annotations
 
 import os
+import time
 
 from memory_harness.errors import Fault
 from memory_harness.project.locations import STATE, state_folder
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 VERSION = 1
+MAX_BYTES = 256 * 1024 * 1024  # Far over what the most files that a tree may have would take.
+
+
+def encoded(value: dict[str, Any]) -> bytes:
+    return fastjson.dumps({"version": VERSION, **value}).encode() + b"\n"
 
 
 class _Writing:
@@ -93,14 +99,23 @@ class Store:
         except Fault:
             return []
 
+    def next_moment(self, folder: str) -> int:
+        """Microseconds to name a file by, so that it sorts last even if the clock was set back."""
+        moments = (name.partition("-")[0].partition(".")[0] for name in self.names(folder))
+        latest = max((int(moment) for moment in moments if moment.isdecimal()), default=0)
+        return max(time.time_ns() // 1000, latest + 1)
+
     def everything(self) -> list[str]:
         """The name of every file, at any depth."""
         top = os.path.dirname(self.path("any"))
         return [f"{at}/{name}"[len(top) + 1 :] for at, _, names in os.walk(top) for name in names]
 
+    def stamp(self, name: str) -> str:
+        return files.stamp(f"{self._folder}/{name}")
+
     def read_bytes(self, name: str) -> bytes | None:
         try:
-            return files.read(self.path(name), follow=False)
+            return files.read(self.path(name), follow=False, most=MAX_BYTES)
         except (OSError, Fault):
             return None
 
@@ -116,7 +131,7 @@ class Store:
             files.replace(self.writable(name), data, mode=mode, durable=durable)
 
     def write(self, name: str, value: dict[str, Any]) -> None:
-        self.write_bytes(name, (fastjson.dumps({"version": VERSION, **value}) + "\n").encode())
+        self.write_bytes(name, encoded(value))
 
     def append(self, name: str, line: str, *, mode: int = 0o644) -> int:
         """Returns the size that the file had."""

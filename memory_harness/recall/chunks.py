@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from memory_harness.errors import Fault
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from memory_harness.memory.decided import Contents
     from memory_harness.memory.markdown import Unit
 
 SIZE = 800
@@ -23,27 +26,27 @@ class Chunk:
 
 def pieces(content: str) -> Iterator[tuple[int, str]]:
     """Text in pieces of about SIZE characters, each with its offset in lines."""
-    offset = 0
-    while len(content) > SIZE * 5 // 4:
-        breaks = (content.rfind(mark, SIZE // 2, SIZE) for mark in ("\n", ". ", "。", " "))
-        end = next((at + 1 for at in breaks if at > 0), SIZE)
-        yield offset, content[:end].strip()
-        offset, content = offset + content.count("\n", 0, end), content[end:]
-    yield offset, content.strip()
+    offset = start = 0
+    while len(content) - start > SIZE * 5 // 4:
+        reach = (start + SIZE // 2, start + SIZE)
+        breaks = (content.rfind(mark, *reach) for mark in ("\n", ". ", "。", " "))
+        end = next((at + 1 for at in breaks if at > 0), start + SIZE)
+        yield offset, content[start:end].strip()
+        offset, start = offset + content.count("\n", start, end), end
+    yield offset, content[start:].strip()
 
 
-def of_decisions(name: str, content: str, replaced: list[str]) -> Iterator[Chunk]:
-    from memory_harness.memory import decisions
-
-    found = decisions.parse(content, name, replaced)
-    for decision in found:
-        head = "\n".join([decision.title[:200], *decisions.rejected_options(decision)])
+def of_decisions(name: str, contents: Contents) -> Iterator[Chunk]:
+    if contents.problem:
+        raise Fault(contents.problem)
+    for decision in contents.entries:
+        head = "\n".join([decision.title[:200], *decision.rejected])
         label = "[superseded] " if decision.superseded else ""
         offer = "" if decision.superseded else decision.summary(scale=2)
         for offset, piece in pieces(decision.text):
             named = "" if decision.id in piece else f"[{decision.id}] "
             yield Chunk(name, decision.start + 1 + offset, label + named + piece, head, offer)
-    yield from of_prose(name, decisions.prose_between(content, found))
+    yield from of_prose(name, contents.prose)
 
 
 def of_prose(

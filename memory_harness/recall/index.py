@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 
 from memory_harness import __version__
 from memory_harness.errors import Fault
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 NAME = "index.sqlite"
+_KEEP_EVERY_SECONDS = 0.1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
 CREATE TABLE IF NOT EXISTS chunks (
@@ -78,6 +80,13 @@ def at(path: str, action: Callable[[Index], T]) -> T:
 class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
+        self._kept_at = time.monotonic()
+
+    def _keep_progress(self) -> None:
+        """So that a hook which is cut off leaves less for the next."""
+        if time.monotonic() > self._kept_at + _KEEP_EVERY_SECONDS:
+            self.database.commit()
+            self._kept_at = time.monotonic()
 
     def follow(self, sources: list[Source], offered: set[str], *, complete: bool) -> list[str]:
         """Bring the index up to date. Returns what could not be read.
@@ -90,8 +99,11 @@ class Index:
             for source in sources:
                 stamp = f"{__version__} {source.stamp}"
                 if known.pop(source.name, ("",))[0] != stamp:
-                    row = (source.name, stamp, source.name in offered, self._load(source))
-                    run("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+                    row = (source.name, source.name in offered)
+                    run("REPLACE INTO sources VALUES (?, '', ?, '')", row)
+                    done = (stamp, self._load(source), source.name)
+                    run("UPDATE sources SET stamp = ?, problem = ? WHERE name = ?", done)
+                    self._keep_progress()
             for name, (_, was_offered) in known.items():
                 if complete or was_offered:
                     self._drop(
@@ -128,6 +140,7 @@ class Index:
                 added = run("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
                 columns = (added, terms.indexed(chunk.head), terms.indexed(chunk.text))
                 run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", columns)
+                self._keep_progress()
         except Fault as fault:
             problem = str(fault)
         self._drop([number for places in old.values() for number, _ in places])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.system import deadline
 from memory_harness.text import display, fastjson
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MOST_BYTES = 8_000  # Under 4,000 tokens in any language.
 _REMEMBERED = 200_000
 _WAIT_SECONDS = 1.0
+_INDEX_SECONDS = 1.2
 
 
 def _shown(store: Store, session_id: str) -> str:
@@ -37,7 +39,12 @@ def matches(project: Project, prompt: str) -> list[Hit]:
 
     def search(opened: Index) -> list[Hit]:
         found = sources.offered(project)
-        opened.follow(found, {source.name for source in found}, complete=False)
+        names = {source.name for source in found}
+
+        def follow() -> None:
+            opened.follow(found, names, complete=False)
+
+        deadline.limited(messages.INDEXING, follow, None, _INDEX_SECONDS)
         return relevance.well_matched(opened, prompt)
 
     return index.using(project.store, search, _WAIT_SECONDS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.memory import superseded
+from memory_harness.memory import decided
 from memory_harness.project.locations import NOTES, user_preferences
 from memory_harness.recall import chunks
 from memory_harness.recall.chunks import Chunk
@@ -26,20 +26,25 @@ class Source:
 
 
 def of_file(file: File, cut: Cutter, depends_on: str = "") -> Source:
-    stamp = file.stamp() + files.digest(depends_on)
-    return Source(file.name, stamp, lambda: cut(file.name, file.read()))
+    return Source(
+        file.name, file.stamp() + files.digest(depends_on), lambda: cut(file.name, file.read())
+    )
 
 
 def offered(project: Project) -> list[Source]:
     """What may be put to the model unasked. Finding these needs no git."""
-    locations, replaced = project.locations, superseded.ids(project)
+    locations, replaced = project.locations, decided.replaced(project)
     listed = [*locations.layers("lessons"), *locations.layers("preferences"), user_preferences()]
 
-    def of_decisions(name: str, content: str) -> Iterator[Chunk]:
-        return chunks.of_decisions(name, content, replaced)
+    def of_decisions(file: File) -> Source:
+        return Source(
+            file.name,
+            file.stamp() + files.digest(str(replaced)),
+            lambda: chunks.of_decisions(file.name, decided.contents(project, file, replaced)),
+        )
 
     return [
-        *(of_file(file, of_decisions, str(replaced)) for file in locations.decision_files()),
+        *map(of_decisions, locations.decision_files()),
         *(of_file(file, chunks.of_list) for file in listed),
         *(of_file(file, chunks.of_note) for file in locations.texts_under(NOTES)),
     ]

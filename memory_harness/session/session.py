@@ -15,6 +15,8 @@ from memory_harness.system import files, platform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from memory_harness.events import Event
     from memory_harness.project.store import Store
 
@@ -28,6 +30,14 @@ def safe_id(session_id: str) -> str:
     plain = session_id.replace("-", "").replace("_", "")
     usable = plain.isascii() and plain.isalnum() and len(session_id) <= 80
     return session_id if usable else files.digest(session_id)
+
+
+def session_file(session_id: str) -> str:
+    return f"sessions/{session_id}.json"
+
+
+def work_file(session_id: str) -> str:
+    return f"sessions/{session_id}.work.json"
 
 
 class Session(Record):
@@ -67,17 +77,23 @@ class Session(Record):
 
     @staticmethod
     def load(store: Store, session_id: str) -> Session | None:
-        stored = store.read(f"sessions/{session_id}.json")
+        stored = store.read(session_file(session_id))
         if not stored:
             return None
-        session, stored["id"] = Session(session_id), session_id
-        for part in session._parts():
-            part.restore(stored)
+        session = Session(session_id)
+        session.become(stored)
         return session
 
+    def become(self, stored: dict[str, Any]) -> None:
+        """In place, so that whoever holds one of its parts sees the change."""
+        for part in self._parts():
+            part.restore(stored | {"id": self.id})
+
+    def whole(self) -> dict[str, Any]:
+        return {key: value for part in self._parts() for key, value in part.stored().items()}
+
     def save(self, store: Store) -> None:
-        stored = {key: value for part in self._parts() for key, value in part.stored().items()}
-        store.write(f"sessions/{self.id}.json", stored)
+        store.write(session_file(self.id), self.whole())
 
     def heard_from(self, event: Event) -> None:
         self.host, self.pid, self.ended = event.host.name, event.pid, ""
@@ -129,7 +145,12 @@ class Session(Record):
         self.coverage.work_seen(stale=False)
 
     def is_live(self) -> bool:
-        return not self.ended and self.pid > 1 and platform.has_run_since(self.pid, self.seen)
+        return not self.ended and self.may_return()
+
+    def may_return(self) -> bool:
+        """Whether its client still runs it, here or in another worktree."""
+        going = self.ended in ("", "moved") and self.pid > 1
+        return going and platform.has_run_since(self.pid, self.seen)
 
 
 def lock(store: Store, session_id: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:

@@ -91,10 +91,12 @@ class Turn(Record):
     def step_reported(self) -> None:
         self.mid_step = False
 
-    def examined(self, now: float) -> None:
-        self.edits, self.revisions, self.unexamined, self.examined_at = [], [], False, now
-        going_on = (f"{kind} {start} {end}" for kind, start, end in self.shell_spans if end > now)
-        self.shell_times = list(going_on)
+    def examined(self, now: float, *, notes_used: bool) -> None:
+        self.examined_at = now
+        if notes_used:
+            self.edits, self.revisions, self.unexamined = [], [], False
+            going_on = (span for span in self.shell_spans if span[2] > now)
+            self.shell_times = [f"{kind} {start} {end}" for kind, start, end in going_on]
 
     def background_seen(self, *, running: bool) -> None:
         self.awaits_agent = running

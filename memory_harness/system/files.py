@@ -70,11 +70,13 @@ def append_line(path: str, line: bytes, *, mode: int = 0o644) -> int:
     return size
 
 
-def replace(path: str, data: bytes, *, mode: int | None = None, durable: bool = False) -> None:
+def replace(
+    path: str, data: bytes, *, mode: int | None = None, durable: bool = False, scratch: str = ""
+) -> None:
     """Put `data` at `path` in one step. A symlink there is replaced, not followed."""
     folder, name = os.path.split(path)
     os.makedirs(folder, exist_ok=True)
-    temporary = f"{folder}/.{name[:100]}.{os.urandom(4).hex()}.tmp"
+    temporary = f"{scratch or folder}/.{name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
         with open(temporary, "xb") as file:
             if mode is not None:
@@ -89,11 +91,19 @@ def replace(path: str, data: bytes, *, mode: int | None = None, durable: bool = 
         raise
 
 
-def rewrite(path: str, data: bytes) -> None:
-    """Replace one of the user's files, keeping its mode and any symlink to it."""
+def rewrite(path: str, data: bytes, scratch: str = "") -> None:
+    """Replace one of the user's files, keeping its mode and any symlink to it.
+
+    A process that is killed leaves its temporary file in `scratch`, if that can be used.
+    """
     target = os.path.realpath(path)
     mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
-    replace(target, data, mode=mode, durable=True)
+    try:
+        replace(target, data, mode=mode, durable=True, scratch=scratch)
+    except OSError:
+        if not scratch:
+            raise
+        replace(target, data, mode=mode, durable=True)
 
 
 def keep_private(path: str) -> None:

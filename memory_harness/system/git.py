@@ -5,10 +5,19 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.system import files, platform
+from memory_harness.system import deadline, files, platform
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Holder(Protocol):
+        def stand_aside(self) -> None: ...
+        def come_back(self) -> None: ...
+
 
 TIMEOUT_SECONDS = 5.0
-MAX_OUTPUT = 8 * 1024 * 1024
+MAX_OUTPUT = 64 * 1024 * 1024
 ABSENT = "absent"
 
 _ENVIRONMENT = {
@@ -19,10 +28,15 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-_NO_HELPERS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+_SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8")
+_OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 _OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 _REBASES = ("rebase-merge", "rebase-apply")
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", *_REBASES)
+_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_ARGUMENT_BYTES = 100_000
+
+holders: list[Holder] = []
+"""They hold a lock, which nobody may be kept waiting for while git takes its time."""
 
 
 class GitFault(Fault):
@@ -41,15 +55,21 @@ def environment() -> dict[str, str]:
 
 
 def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
-    command = [program(), *arguments]
+    """Raises TimeoutError, after which there is no use in asking again."""
+    command, seconds = [program(), *arguments], min(TIMEOUT_SECONDS, deadline.spare())
     try:
-        return platform.run(command, environment() | _ENVIRONMENT, TIMEOUT_SECONDS, MAX_OUTPUT)
+        for holder in holders:
+            holder.stand_aside()
+        return platform.run(command, environment() | _ENVIRONMENT, seconds, MAX_OUTPUT)
     except TimeoutError:
-        trouble = f"git gave no answer in {TIMEOUT_SECONDS:.0f} s. See why `git status` is slow."
+        raise
     except OverflowError:
-        trouble = "git lists too many changed files. Commit them or add them to .gitignore."
+        trouble = f"git's answer is over {MAX_OUTPUT >> 20} MB. Add folders to .gitignore."
     except OSError as error:
         trouble = f"{command[0]} cannot be run ({error.strerror}). Mend it, or take it off PATH."
+    finally:
+        for holder in holders:
+            holder.come_back()
     raise GitFault(trouble)
 
 
@@ -74,6 +94,7 @@ class Status:
         self.diverged = False  # From its upstream, either way.
         self.dirty: list[str] = []
         self.untracked: list[str] = []
+        self.ignored: list[str] = []  # Files, but not those in a folder that is ignored whole.
 
 
 class Repository:
@@ -100,10 +121,10 @@ class Repository:
         if self._fault:
             raise self._fault  # One timeout a hook is enough.
         try:
-            code, output, errors = _git(["-C", self.top, *_NO_HELPERS, *arguments])
-        except GitFault as fault:
-            self._fault = fault
-            raise
+            code, output, errors = _git(["-C", self.top, *_OPTIONS, *arguments])
+        except TimeoutError:
+            self._fault = GitFault("git gave no answer in time. See why `git status` is slow.")
+            raise self._fault from None
         if code and required:
             cause = errors.decode("utf-8", "replace").strip().partition("\n")[0][:200]
             raise GitFault(f"git failed ({cause}). Run `git status` and follow its advice.")
@@ -111,7 +132,7 @@ class Repository:
 
     def _records(self, *arguments: str, paths: list[str] | None = None) -> list[str]:
         scope = [self.prefix + path for path in paths] if paths else [self.prefix or "."]
-        output = self.run(*arguments, "--", *scope, required=arguments[0] == "status")
+        output = self.run(*arguments, "--", *scope, required=arguments[0] in ("status", "ls-files"))
         return os.fsdecode(output or b"").split("\0")[:-1]
 
     def _relative(self, path: str) -> str:
@@ -120,8 +141,11 @@ class Repository:
     def status(self, paths: list[str] | None = None) -> Status:
         found, fields_before_path = Status(), {"1": 8, "u": 10, "?": 1}
         flags = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
-        for record in self._records("status", "--porcelain=v2", "-z", *flags, paths=paths):
-            if record.startswith("# branch.oid "):
+        shape = ("--porcelain=v2", "-z", "--ignored=matching")
+        for record in self._records("status", *shape, *flags, paths=paths):
+            if record[0] == "!":
+                found.ignored += [record[2 + len(self.prefix) :]] * (record[-1] != "/")
+            elif record.startswith("# branch.oid "):
                 found.head = record[13:].replace("(initial)", "")
             elif record.startswith("# branch.head "):
                 found.branch = record[14:].replace("(detached)", "")
@@ -233,6 +257,10 @@ class Repository:
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
+    def ignores(self, path: str) -> bool:
+        """For a file that exists. One that is tracked is not ignored, whatever matches it."""
+        return bool(self._records("ls-files", "-zoi", "--exclude-standard", paths=[path]))
+
     def present(self) -> list[str]:
         """The tracked files, and the others that git does not ignore."""
         return list(map(self._relative, self._records("ls-files", "-zco", "--exclude-standard")))
@@ -260,12 +288,32 @@ class Repository:
             (self._relative(path.removeprefix(f"{revision}:")), said) for path, _, said in found
         ]
 
+    def holding(self, words: list[str], suffixes: tuple[str, ...]) -> list[str]:
+        """The tracked files of these kinds that have any of the words."""
+        wanted = (part for word in words for part in ("-e", word))
+        kinds = [f"{self.prefix}*{suffix}" for suffix in suffixes]
+        output = self.run("--no-literal-pathspecs", "grep", "-lzIwF", *wanted, "--", *kinds)
+        return list(map(self._relative, os.fsdecode(output or b"").split("\0")[:-1]))
+
     def removed_lines(self, revision: str, paths: list[str]) -> list[str]:
         """The lines that the revision has in these files, and the work tree has not."""
         flags = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--end-of-options", revision)
-        output = self.run("diff-index", *flags, "--", *(self.prefix + path for path in paths))
-        lines = (output or b"").decode("utf-8", "replace").split("\n")
+        diffs = (self.run("diff-index", *flags, "--", *some) for some in self._batches(paths))
+        lines = b"".join(filter(None, diffs)).decode("utf-8", "replace").split("\n")
         return [line[1:] for line in lines if line.startswith("-")]
+
+    def _batches(self, paths: list[str]) -> list[list[str]]:
+        """As many as fit on one command line."""
+        size = _ARGUMENT_BYTES // (len(self.prefix) + max(map(len, paths), default=0) + 10)
+        named = [self.prefix + path for path in paths]
+        return [named[at : at + size] for at in range(0, len(named), size)]
+
+    def blob_ids(self, paths: list[str]) -> list[str]:
+        """What these files would be committed as, after any filter. Empty where git cannot say."""
+        found: list[str] = []
+        for some in self._batches(paths):
+            found += self.lines("hash-object", "--", *some) or [""] * len(some)
+        return found
 
     def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
         """The id, time and message of the latest commits that touch the project, or a path."""
@@ -277,32 +325,40 @@ class Repository:
     def show(self, revision: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
 
-    def reflog_length(self) -> int:
-        return int(files.stamp(f"{self.folder}/logs/HEAD").partition("-")[0] or 0)
+    def cue(self, *places: str) -> str:
+        """Changes with those of git's files, so that git need not be asked again until then.
 
-    def committed(self, reflog_length: int, head: str, since: float) -> dict[str, str]:
-        """The latest blob of each path committed in this checkout since it was as described."""
-        if self.reflog_length():
-            with open(f"{self.folder}/logs/HEAD", "rb") as log:
-                log.seek(reflog_length)
-                lines = log.read(MAX_OUTPUT).decode("utf-8", "replace").splitlines()
-            own = [line for line in lines if line.partition("\t")[2].startswith(_OWN_COMMITS)]
-            revisions = [line.split(" ")[1] for line in reversed(own[-200:])]
-            walk = ["--no-walk=unsorted"]
-        else:
-            # With no reflog file, only its date tells a new commit from one that was pulled.
-            revisions = [f"{head}..HEAD" if head else "HEAD"]
-            walk = ["--no-merges", f"--max-age={int(since)}"]
-        if not revisions:
-            return {}
+        Where none is there, as with a kind of storage that is unknown here, it always changes.
+        """
+        folders = {self.folder, self.common_folder()}
+        names = (*places, "reftable/tables.list")
+        stamps = sorted(files.stamp(f"{folder}/{name}") for folder in folders for name in names)
+        return " ".join(stamps).strip() or os.urandom(4).hex()
+
+    def moves(self, most: int) -> list[str]:
+        """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""
+        shape = ("--date=unix", "--format=%H %gd%x00%P%x00%gs", "--ignore-missing")
+        entries = (
+            line.split("\0", 2) for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD")
+        )
+        return [
+            f"{place.replace('HEAD@{', '')[:-1]} {said.startswith(_OWN_COMMITS):d} {parents}"
+            for place, parents, said in entries
+        ]
+
+    def written_by(self, *commits: str) -> dict[str, str]:
+        """The latest blob of each path in the commits that `git log` lists for these arguments."""
         shape = ("--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--root")
-        changes = self._changes("log", *shape, *walk, "--end-of-options", *revisions)
-        return {path: after for path, _, after in reversed(changes)}
+        return {path: after for path, _, after in reversed(self._changes("log", *shape, *commits))}
 
     def stashes(self) -> list[str]:
-        log = files.read(f"{self.common_folder()}/logs/refs/stash") or b""
-        return [line.split(b" ")[1].decode() for line in log.splitlines()[-5:] if b" " in line]
+        return self.lines("rev-list", "-g", "-20", "--ignore-missing", "refs/stash", "--")
+
+    def is_rebasing(self) -> bool:
+        """git has no query for this. Its own `status` looks for the same folders."""
+        return any(os.path.isdir(f"{self.folder}/{name}") for name in _REBASES)
 
     def mid_operation(self) -> bool:
         """Whether a merge, rebase, cherry-pick or revert is waiting to be finished."""
-        return any(os.path.exists(f"{self.folder}/{name}") for name in _OPERATIONS)
+        waiting = ("rev-list", "--no-walk", "--ignore-missing", *_OPERATIONS, "--")
+        return self.is_rebasing() or bool(self.run(*waiting))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
 import os
 import stat
 import time
@@ -12,6 +13,7 @@ from memory_harness.system import package
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
+    from collections.abc import Callable
 
 # Not XDG_DATA_HOME: a client launched from the desktop lacks what a shell profile exports, and
 # would look for the hooks in another place than the one `install` filled.
@@ -49,9 +51,32 @@ def user_config(name: str) -> str:
     )
 
 
+def ignores_case(path: str) -> bool:
+    """Whether the file system also finds this file with the case of its name swapped."""
+    folder, name = os.path.split(path)
+    other = os.path.join(folder, name.swapcase())
+    return other != path and os.path.lexists(other)
+
+
+def real_path(path: str) -> str:
+    """Without links, and with each name spelled as it is on disk."""
+    spelled = ""
+    for name in os.path.realpath(path).split("/")[1:]:
+        if ignores_case(f"{spelled}/{name}"):
+            try:
+                there = os.listdir(spelled or "/")
+            except OSError:
+                there = []
+            alike = (other for other in there if other.lower() == name.lower())
+            if name not in there and os.path.lexists(f"{spelled}/{name}"):
+                name = next(alike, name)
+        spelled += f"/{name}"
+    return spelled
+
+
 def upwards(folder: str) -> list[str]:
     """The folder's real path, and then each of its parents."""
-    chain = [os.path.realpath(folder)]
+    chain = [real_path(folder)]
     while (parent := os.path.dirname(chain[-1])) != chain[-1]:
         chain.append(parent)
     return chain
@@ -120,7 +145,16 @@ class Lock:
         pass
 
     def __exit__(self, *_: object) -> None:
+        self.lift()
+
+    def lift(self) -> None:
         os.close(self.descriptor)
+
+
+def alarm(seconds: float, ring: Callable[..., None]) -> None:
+    """Interrupt whatever runs by then, in place of any earlier alarm. 0 sets none."""
+    _signal.signal(_signal.SIGALRM, ring)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
 def readable(pipes: list[int], seconds: float) -> list[int]:
@@ -155,7 +189,7 @@ def run(
             os.close(err_end)
         try:
             _drain(received, time.monotonic() + seconds, most)
-        except (TimeoutError, OverflowError):
+        except BaseException:
             end_group(pid)
             raise
         finally:

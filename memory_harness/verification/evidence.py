@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.system import package
+from memory_harness.system import deadline, package
 from memory_harness.text import redact
 from memory_harness.verification import approval
 from memory_harness.verification.runs import CheckRun
@@ -49,6 +49,7 @@ def verify_at_start(project: Project) -> CheckRun:
 
     settings = project.config.verify
     seconds = min(settings.timeout, _START_SECONDS)
+    deadline.extend(seconds)
     run, log = runner.verify(project, settings.command, project.root, seconds, lambda _: None)
     run.save(project.store, log)
     return run

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from memory_harness.errors import Fault
 from memory_harness.project.locations import STATE
 from memory_harness.project.record import Record
@@ -66,10 +64,10 @@ class CheckRun(Record):
         )
         self.seconds, self.tree = round(seconds, 3), tree
         self.fingerprint = files.digest(f"{tree.head} {sorted(tree.dirty.items())}")
-        self.id = str(time.time_ns() // 1000)
-        self.log = f"{STATE}/runs/{self.id}.log"
 
     def save(self, store: Store, output: str) -> None:
+        self.id = str(store.next_moment("runs"))
+        self.log = f"{STATE}/runs/{self.id}.log"
         store.write_bytes(f"runs/{self.id}.log", output.encode("utf-8", "replace"))
         store.write(f"runs/{self.id}.json", self.stored())
         for name in store.names("runs")[: -2 * KEPT]:

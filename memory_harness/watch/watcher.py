@@ -43,11 +43,10 @@ class Watcher:
             notes.append(words)
             log.append(project.store, NAME, NAME, 0, verdict, words)
 
-        frozen = FreezeList(project)
-        for path in found[:2_000] if project.config.guards.frozen else ():
-            if item := frozen.item_for(path):
-                shown = display.path_name(path)
-                note("guard:frozen", f"Warning: {shown} changed, but is frozen: {item}")
+        frozen = FreezeList(project).among(found if project.config.guards.frozen else ())
+        for path, item in frozen.items():
+            shown = display.path_name(path)
+            note("guard:frozen", f"Warning: {shown} changed, but is frozen: {item}")
         is_new = progress.digest not in ("", self.digest)
         self.digest = progress.digest or self.digest
         if is_new and _written_here(project, progress.file, found, touched):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import hosts
 from memory_harness.system.git import ABSENT
+from memory_harness.work.tree import MOVES_KEPT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from memory_harness.work.tree import Tree
 
 _MOST_ARGUMENTS = 200
+_MOST_MOVES = 2_000
 
 
 class Interval:
@@ -18,9 +20,27 @@ class Interval:
         self.repository, self.before, self.now = repository, before, now
         self.moved = repository.between(before.head, now.head)
         self.changes = now.changes_since(before, repository, self.moved)
-        self.committed: dict[str, str] = {}
-        if (now.reflog_length, now.head) != (before.reflog_length, before.head):
-            self.committed = repository.committed(before.reflog_length, before.head, before.time)
+        still = (now.moves, now.head) == (before.moves, before.head)
+        self.committed = {} if still else self._committed()
+
+    def _committed(self) -> dict[str, str]:
+        """The latest blob of each path that was committed in this checkout meanwhile."""
+        before, now, repository = self.before, self.now, self.repository
+        new = _moves_since(before, now.moves)
+        if len(new) == MOVES_KEPT:
+            new = _moves_since(before, repository.moves(_MOST_MOVES))
+        if not new:
+            # With no reflog, only its date tells a new commit from one that was pulled.
+            span = f"{before.head}..HEAD" if before.head else "HEAD"
+            age = f"--max-age={int(before.time)}"
+            return repository.written_by("--no-merges", age, "--end-of-options", span)
+        own = [
+            (commit, parents) for commit, _, here, *parents in map(str.split, new) if here == "1"
+        ]
+        if own == [(now.head, [before.head])]:
+            return {path: after for path, (_, after) in self.moved.items()}
+        commits = (commit for commit, _ in own)
+        return repository.written_by("--no-walk=unsorted", *commits) if own else {}
 
     def cleaned(self) -> list[str]:
         """Paths whose uncommitted changes are gone, and not into a commit."""
@@ -46,7 +66,7 @@ class Interval:
 
     def by_shell(self, revisions: list[str]) -> dict[str, str]:
         """What a command may have changed, less what git brought in."""
-        if self.repository.mid_operation():
+        if self.now.merging:
             return {}
         # A pull that moves a dirty file also merges the dirt, which changes its content.
         pulled = (self.moved.keys() - self.committed.keys()) & self.before.dirty.keys()
@@ -60,7 +80,7 @@ class Interval:
     def brought(self, revisions: list[str]) -> list[str]:
         """Clean paths that are now uncommitted, with what one of the revisions has."""
         new = [p for p in self.changes if p in self.now.dirty and p not in self.before.dirty]
-        if self.repository.mid_operation():
+        if self.now.merging:
             return new
         held = [self._blobs(revision, new) for revision in revisions] if new else []
         return [p for p in new if any(blobs.get(p) == self.changes[p] for blobs in held)]
@@ -92,3 +112,12 @@ class Interval:
 
     def _blobs(self, revision: str, paths: list[str]) -> dict[str, str]:
         return self.repository.blobs(revision, paths if len(paths) < _MOST_ARGUMENTS else None)
+
+
+def _moves_since(before: Tree, moves: list[str]) -> list[str]:
+    """Found by the entries that were on top, as git trims the log's other end when it likes."""
+    for count in range(len(moves) if before.moves else 0):
+        if all(map(str.__eq__, moves[count:], before.moves)):
+            return moves[:count]
+    # An earlier release did not note them.
+    return [move for move in moves if before.moves or int(move.split()[1]) >= int(before.time)]

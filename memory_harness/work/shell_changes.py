@@ -31,7 +31,7 @@ def own(
     rivals: list[tuple[str, float, float]] = []
     for other in sessions.recent(project.store, since - _SKEW) if changes else ():
         if other.id != session_id:
-            work = project.store.read(f"sessions/{other.id}.work.json")
+            work = project.store.read(sessions.work_file(other.id))
             seen, editing = (
                 fastjson.table(work.get("touched")),
                 other.turn.edits + other.turn.editing,

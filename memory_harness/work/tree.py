@@ -12,15 +12,18 @@ from memory_harness.system.git import ABSENT, GitFault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from memory_harness.system.git import Repository
 
 MAX_DIRTY = 20_000
 MAX_HASHED_BYTES = 256 * 1024 * 1024
+MOVES_KEPT = 6
 CLEAN = "clean"
 
 
 class Tree(Record):
-    STORED_AS = dict.fromkeys(("_budget", "untracked", "diverged"))
+    STORED_AS = dict.fromkeys(("_budget", "untracked", "ignored", "diverged"))
 
     def __init__(self) -> None:
         self.time = 0.0
@@ -28,18 +31,30 @@ class Tree(Record):
         self.branch = ""
         self.dirty: dict[str, str] = {}
         self.stamps: dict[str, str] = {}
-        self.reflog_length = 0
+        self.moves: list[str] = []  # The top of HEAD's reflog, by which to find this place again.
         self.stashes: list[str] = []
+        self.merging: list[str] = []  # Not empty while a merge or the like is under way.
+        self.cues: dict[str, str] = {}  # For each of those three, `Repository.cue` when asked.
         self.untracked: set[str] = set()
+        self.ignored: list[str] = []
         self.diverged = False
         self._budget = MAX_HASHED_BYTES
 
     def look(self, repository: Repository, earlier: Tree | None = None) -> Tree:
         """Become the tree as it is now. Files untouched since `earlier` are not read again."""
         self.time = time.time()
-        self.reflog_length = repository.reflog_length()
-        self.stashes = repository.stashes()
+        earlier = earlier or Tree()
+
+        def ask(known: list[str], question: Callable[[], list[str]], *places: str) -> list[str]:
+            cue = self.cues[places[0]] = repository.cue(*places)
+            return known if cue == earlier.cues.get(places[0]) else question()
+
+        self.moves = ask(earlier.moves, lambda: repository.moves(MOVES_KEPT), "logs/HEAD")
+        self.stashes = ask(earlier.stashes, repository.stashes, "logs/refs/stash", "logs")
         status = repository.status()
+        if status.dirty or repository.is_rebasing():
+            self.merging = ask(earlier.merging, lambda: ["yes"] * repository.mid_operation(), ".")
+        self.ignored = status.ignored
         self.head, self.branch, dirty = status.head, status.branch, status.dirty
         self.untracked, self.diverged = set(status.untracked), status.diverged
         if len(dirty) > MAX_DIRTY:
@@ -47,7 +62,7 @@ class Tree(Record):
                 f"{len(dirty):,} files are uncommitted, over the limit of {MAX_DIRTY:,}. "
                 "Commit them or add them to .gitignore."
             )
-        self.dirty = {path: self.content(repository.root, path, earlier) for path in dirty}
+        self.dirty = self._contents(repository, dirty, earlier)
         return self
 
     def with_dirty(self, dirty: dict[str, str]) -> Tree:
@@ -59,47 +74,55 @@ class Tree(Record):
         stamps = {path: stamp for path, stamp in self.stamps.items() if path not in contents}
         return Tree().restore(self.stored() | {"dirty": dirty, "stamps": stamps, "time": moment})
 
-    def content(self, root: str, path: str, earlier: Tree | None = None) -> str:
-        """git's id for what is at the path now, so that it compares with committed blobs."""
-        full = f"{root}/{path}"
-        try:
-            info = os.lstat(full)
+    def _contents(self, repository: Repository, paths: list[str], earlier: Tree) -> dict[str, str]:
+        """git's id for what is at each path now, so that it compares with committed blobs."""
+        # A path read from stored state may have been planted, or have become a link since.
+        folders = {f"{repository.root}/{path}".rpartition("/")[0] for path in paths}
+        real = {folder for folder in folders if os.path.realpath(folder) == folder}
+        found, unread = dict.fromkeys(paths, ABSENT), []
+        for path in paths:
+            full = f"{repository.root}/{path}"
+            try:
+                info = os.lstat(full)
+                link = os.readlink(full) if stat.S_ISLNK(info.st_mode) else ""
+            except (OSError, ValueError):
+                continue
             stamp = self.stamps[path] = f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}"
-            if earlier and earlier.stamps.get(path) == stamp and path in earlier.dirty:
-                return earlier.dirty[path]
-            # A path read from stored state may have been planted, or have become a link since.
-            folder = os.path.dirname(full)
-            if os.path.realpath(folder) != folder:
-                return ABSENT
-            if stat.S_ISLNK(info.st_mode):
-                data = os.fsencode(os.readlink(full))
+            if earlier.stamps.get(path) == stamp and path in earlier.dirty:
+                found[path] = earlier.dirty[path]
+            elif full.rpartition("/")[0] not in real:
+                continue
+            elif link:
+                found[path] = self._link_id(os.fsencode(link))
             elif not stat.S_ISREG(info.st_mode):
-                return "folder"
-            elif info.st_size > min(files.MAX_BYTES, self._budget):
-                return f"{info.st_size}-{info.st_mtime_ns}"
+                found[path] = "folder"
             else:
-                data = files.read(full) or b""
-        except (OSError, ValueError):
-            return ABSENT
-        import hashlib  # Only for a file that has changed since the last look.
+                found[path] = f"{info.st_size}-{info.st_mtime_ns}"
+                if info.st_size <= min(files.MAX_BYTES, self._budget) and os.access(full, os.R_OK):
+                    self._budget -= info.st_size
+                    unread.append(path)
+        ids = zip(unread, repository.blob_ids(unread), strict=True)
+        return found | {path: blob for path, blob in ids if blob}
 
-        self._budget -= len(data)
+    def _link_id(self, target: bytes) -> str:
+        """`git hash-object` would follow the link. No filter applies to one."""
+        import hashlib  # Only for a link that has changed since the last look.
+
         algorithm = "sha256" if len(self.head) == 64 else "sha1"
-        return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
+        return hashlib.new(algorithm, b"blob %d\0" % len(target) + target).hexdigest()
 
     def changes_since(
         self, earlier: Tree, repository: Repository, moved: dict[str, tuple[str, str]] | None = None
     ) -> dict[str, str]:
         """The content now of each path that differs. Committing a file does not change it."""
         moved = repository.between(earlier.head, self.head) if moved is None else moved
-        changes = {}
+        # One that is clean now may be untouched all the same: git may only have come to ignore it.
+        cleaned = earlier.dirty.keys() - self.dirty.keys()
+        unsure = [path for path in cleaned if earlier.dirty[path] not in moved.get(path, ())[1:]]
+        on_disk, changes = self.dirty | self._contents(repository, unsure, earlier), {}
         for path in earlier.dirty.keys() | self.dirty.keys() | moved.keys():
             before, after = moved.get(path, (CLEAN, CLEAN))
-            if path in self.dirty:
-                after = self.dirty[path]
-            elif path in earlier.dirty and earlier.dirty[path] != after:
-                # The blob may differ from the file in line endings alone.
-                after = self.content(repository.root, path, earlier)
+            after = on_disk.get(path, after)
             if earlier.dirty.get(path, before) != after:
                 changes[path] = after
         return changes

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.errors import Fault
 from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
+from memory_harness.system import platform
 from memory_harness.system.git import ABSENT
 from memory_harness.work import litter, shell_changes
 from memory_harness.work.attribution import Interval
@@ -62,10 +63,10 @@ class Work(Record):
 
     @staticmethod
     def load(store: Store, session_id: str) -> Work:
-        return Work().restore(store.read(f"sessions/{session_id}.work.json"))
+        return Work().restore(store.read(sessions.work_file(session_id)))
 
     def save(self, store: Store, session_id: str) -> None:
-        store.write(f"sessions/{session_id}.work.json", self.stored())
+        store.write(sessions.work_file(session_id), self.stored())
 
     def outstanding(self, origins: dict[str, str]) -> list[str]:
         return sorted(path for path, origin in origins.items() if not self.tree.holds(path, origin))
@@ -136,7 +137,11 @@ class Work(Record):
         self, project: Project, repository: Repository, session_id: str, turn: Turn
     ) -> None:
         before, now = self.tree, Tree().look(repository, self.tree)
+        # Read only now: other hooks may have added to the turn's notes while git ran.
         edits, self.found = {*turn.edits, *turn.editing}, []
+        if edits and platform.ignores_case(f"{repository.top}/.git"):
+            folded = {path.lower() for path in edits}  # git may know a file by another spelling.
+            edits |= {path for path in now.dirty if path.lower() in folded}
         if not before.time:
             # A first look in mid-turn: all is earlier dirt but what the file tools changed.
             before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})

@@ -24,7 +24,7 @@ def decide(box, title, *more):
 def test_a_hand_typed_entry_is_read_shown_found_and_superseded(box, shape):
     box.write("DECISIONS.md", SHAPES[shape])
     (entry,) = entries.all_decisions(box.project)
-    assert "SQLite" in entry.title and decisions.rejected_options(entry) == ["Redis"]
+    assert "SQLite" in entry.title and entry.rejected == ["Redis"]
     assert f"[{entry.id}]" in box.cli("boot")
     new_id = decide(box, "Postgres", "--supersedes", entry.id)
     assert "SQLite" not in box.cli("boot") and "Postgres" in box.cli("boot")

@@ -174,7 +174,7 @@ class Agent:
         if hook in ("pre-tool", "step", "stop"):
             payload |= {"model": self.model, "context_window": {"context_window_size": self.window}}
         reply = Reply(self.send(hook, json.dumps(payload | fields).encode()))
-        assert "a hook failed" not in reply.notice, self.fault_log()
+        assert "was skipped. The details" not in reply.notice, self.fault_log()
         return reply
 
     def fault_log(self):

@@ -6,6 +6,7 @@ import ast
 import os
 import re
 import warnings
+from functools import lru_cache
 
 _SCRIPT_DEFINITION = re.compile(
     r"(?m)^(?:export )?(?:declare |abstract |async )*"
@@ -13,6 +14,7 @@ _SCRIPT_DEFINITION = re.compile(
 )
 _SCRIPT_COMMENT = re.compile(r"(?s)/\*.*?\*/|(?<!:)//[^\n]*")
 _SCRIPT_STRING = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import)\b[^\n(\\]*(?:\([^()]*\)|(?:\\\r?\n[^\n\\]*)*)")
 
 
 def module(path: str) -> str:
@@ -26,12 +28,20 @@ def _script(code: bytes) -> str:
     return _SCRIPT_COMMENT.sub("", code.decode("utf-8-sig", "replace"))
 
 
+@lru_cache(maxsize=4)
 def _parse(code: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
         return None
+
+
+def modules_named(path: str, code: bytes) -> set[str]:
+    """All that the file may import, and more. This is far quicker than parsing it."""
+    text = code.decode("utf-8-sig", "replace")
+    places = (_IMPORT if path.endswith(".py") else _SCRIPT_STRING).findall(text)
+    return set(re.findall(r"[\w$-]+", " ".join(places)))
 
 
 def defined(path: str, code: bytes) -> list[str]:
@@ -65,12 +75,12 @@ def _may_provide(path: str, code: bytes, name: str) -> bool:
 
 def lost(path: str, before: bytes, now: bytes) -> list[str]:
     gone = dict.fromkeys(defined(path, before)).keys() - set(defined(path, now))
-    return [name for name in sorted(gone)[:100] if not _may_provide(path, now, name)]
+    return [name for name in sorted(gone) if not _may_provide(path, now, name)]
 
 
 def uses(path: str, code: bytes, name: str, source: str) -> bool:
     """Whether the file takes this name from `source`, as against having one like it."""
-    if path.endswith(".py") != source.endswith(".py"):
+    if path.endswith(".py") != source.endswith(".py") or name.encode() not in code:
         return False
     stem = module(source)
     if not path.endswith(".py"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from memory_harness.session.session import Session
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -23,6 +24,8 @@ def expired(store: Store) -> list[str]:
     entries = files.newest_first(store.path("sessions/"))
     fresh = (name.partition(".")[0] for moment, name in entries if moment > now - KEPT_SECONDS)
     kept = set(list(dict.fromkeys(fresh))[:KEPT_SESSIONS]) | {""}
+    others = {name.partition(".")[0] for _, name in entries} - kept
+    kept |= {name for name in others if (s := Session.load(store, name)) and s.may_return()}
     found += [f"sessions/{name}" for _, name in entries if name.partition(".")[0] not in kept]
     if any(name.endswith(".journal.jsonl") for name in found):  # These may quote it.
         found += [name for name in QUOTE_JOURNALS if files.stamp(store.path(name))]
