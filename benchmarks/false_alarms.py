@@ -13,7 +13,6 @@ GUARDS = (
     "claim",
     "reversal",
     "loop",
-    "undo",
     "path",
     "removal",
     "drift",
@@ -178,6 +177,4 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             steps, found = replay(folder, seed, turns=16)
         total, alarms = total + steps, alarms + found
-    print(
-        f"{total} steps; false alarms:", {name: alarms[name] for name in (*GUARDS, "stop refusals")}
-    )
+    print(f"{total} steps; false alarms:", dict.fromkeys(GUARDS, 0) | alarms)

@@ -261,7 +261,11 @@ def test_every_released_command_flag_and_argument_is_taken_as_before():
 
 
 def test_every_released_config_key_keeps_its_default_and_its_values(box):
-    assert broken_promises(released("config"), config_keys(box)) == []
+    # The one exception: `undo` gave only false alarms on real sessions, so it must be asked for.
+    assert broken_promises(released("config"), config_keys(box)) == [
+        "guards.undo: default was True and is False",
+        "guards.undo: in_force was True and is False",
+    ]
 
 
 def shape(value, path):

@@ -125,7 +125,7 @@ class Guards(Table):
     """Recall the decision when an edit or install brings in an option that it rejected."""
     loops: bool = True
     """Point out a third identical call with the same result."""
-    undo: bool = True
+    undo: bool = False
     """Point out a file that is edited back to a state from before the last compaction."""
     paths: bool = True
     """Offer real paths for a missing one, and mark remembered paths that are gone."""

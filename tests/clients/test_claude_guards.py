@@ -95,6 +95,7 @@ def test_a_repeated_call(claude, fires):
 
 @both
 def test_work_undone_after_a_compaction(box, claude, fires):
+    box.configure("guards.undo = true")
     path = box.root / "app.py"
     before = [read(path), write(path, "fixed\n"), *settled()]
     last = "print('shop')\n" if fires else "fixed\n"

@@ -145,7 +145,7 @@ def test_a_source_file_in_a_legacy_encoding_is_not_taken_for_empty(
 
 @pytest.mark.parametrize(("prompt", "fires"), [("Please revert that.", False), ("Go on.", True)])
 def test_a_revert_that_was_asked_for_is_known_without_storing_the_request(box, prompt, fires):
-    box.configure("bundle.requests = false")
+    box.configure("bundle.requests = false", "guards.undo = true")
     agent, before = box.agent(), box.read("app.py")
     agent.start()
     agent.write("app.py")

@@ -118,7 +118,7 @@ CASES = [
     ("recall.entries", "2", entries_offered, 5, 2),
     ("guards.claims", "false", an_untested_claim_is_refused, True, False),
     ("guards.reversal", "false", a_rejected_option_recalls_its_decision, True, False),
-    ("guards.undo", "false", an_undone_edit_is_pointed_out, True, False),
+    ("guards.undo", "true", an_undone_edit_is_pointed_out, False, True),
     ("guards.paths", "false", missing_paths_are_noticed, (True, True), (False, False)),
     ("guards.removals", "false", a_removed_definition_is_named, True, False),
     ("guards.drift", "false", the_goal_is_held_up, (True, True), (False, False)),
