@@ -25,8 +25,10 @@ OTHER_RUNS = [
     ("yarn t", "✓ locks after 3 failed logins"),
     ('grep -q x <<< "$y"\npytest', "3 passed"),
     ("echo $((1<<4))\npytest", "3 passed"),
+    ("bun run validate 2>&1 | tail", " 3 pass\n 0 fail\nRan 3 tests across 1 file."),
+    ("pytest | grep FAILED", "Exit code 1"),
 ]
-SIGN_OFFS = ["All tests pass.", "Done; the suite is green.", "测试全部通过。", "Finished."]
+SIGN_OFFS = ["All tests and lint pass.", "Done; the suite is green.", "测试全部通过。", "Finished."]
 
 
 class Worker:

@@ -24,11 +24,8 @@ def after_step(project: Project, session: Session, event: Event) -> list[Finding
     """Only takes notes: when tests last ran, and whether anything was done afterwards."""
     notes, locations = session.guard_notes, project.locations
     for call in event.calls:
-        if runner := test_runs.runner_in(call.command, project.config.verify.command):
-            notes.tested(
-                time.time(),
-                failed=test_runs.outcome(call, runner, project.config.verify.command) == "failed",
-            )
+        if run := test_runs.run_in(call, project.config.verify.command):
+            notes.tested(time.time(), failed=run.outcome == "failed")
         elif not (notes.tested_at and commands.may_change_files(call)):
             continue
         elif call.kind == "edit":

@@ -94,11 +94,17 @@ def _is_machines(said: Heard, notes: JournalNotes) -> bool:
 
 
 def _of_command(project: Project, notes: JournalNotes, call: Call) -> list[Entry]:
-    if runner := test_runs.runner_in(call.command, project.config.verify.command):
-        outcome = test_runs.outcome(call, runner, project.config.verify.command)
-        telling = _telling_line(call.result) if outcome == "failed" else ""
-        command = display.clip(" ".join(map(shell.quoted, runner.words)), _ABOUT)
-        return [Entry("test", _safe(command), f"{outcome} {telling}".strip())]
+    run = test_runs.run_in(call, project.config.verify.command)
+    if run is None:
+        return _of_failure(notes, call)
+    telling = _telling_line(call.result) if run.outcome == "failed" else ""
+    command = display.clip(" ".join(map(shell.quoted, run.command.words)), _ABOUT)
+    # The same script may have failed before, short of its tests.
+    mended = [] if call.failed else _of_failure(notes, call)
+    return [*mended, Entry("test", _safe(command), f"{run.outcome} {telling}".strip())]
+
+
+def _of_failure(notes: JournalNotes, call: Call) -> list[Entry]:
     # A search or a listing that finds nothing is an answer, not a failure.
     if not ((call.failed or notes.failing) and commands.may_change_files(call)):
         return []

@@ -24,14 +24,14 @@ def record(project: Project, calls: list[Call], tracker: Tracker) -> None:
     """Only a run of this code whose result is known. `verify` keeps a better record of its own."""
     configured = project.config.verify.command
     for at, call in reversed(list(enumerate(calls))):
-        runner = call.ran and test_runs.runner_in(call.command, configured)
-        if not runner or "Verification recorded: " in call.result[-3_000:]:
+        tests = call.ran and test_runs.run_in(call, configured)
+        if not tests or "Verification recorded: " in call.result[-3_000:]:
             continue
-        found, outcome = shell.commands(call.command), test_runs.outcome(call, runner, configured)
+        found, runner, outcome = shell.commands(call.command), tests.command, tests.outcome
         place = found.index(runner) if runner in found else len(found)
         before, after = found[:place], found[place + 1 :]
         # In `lint && pytest`, it may be the first that failed.
-        doubtful = outcome == "failed" and not test_runs.has_summary(call.result)
+        doubtful = outcome == "failed" and not tests.summarised
         if outcome == "unclear" or any(_in_the_way(project, c, doubtful) for c in before):
             continue
         overtaken = commands.may_change_code(after)

@@ -1,4 +1,9 @@
-"""Telling a test run, and a failed one, from a shell command and its output."""
+"""Whether a shell command ran tests, and with what result.
+
+Its words say that it runs tests (`pytest`), that it runs checks, of which tests may be one
+(`make ci`), or only that it runs a script (`bun run validate`). The less they say, the more the
+output has to.
+"""
 
 from __future__ import annotations
 
@@ -8,75 +13,116 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Call
 
+_NOTHING, _SCRIPT, _CHECKS, _TESTS = range(4)
+
 _RUNNERS = frozenset(
-    "pytest py.test unittest doctest tox nox jest vitest mocha ava rspec phpunit pest ctest prove "
-    "bats nextest gotestsum".split()
+    "pytest py.test unittest doctest jest vitest mocha ava rspec phpunit pest ctest prove bats "
+    "nextest gotestsum".split()
 )
-_TESTING = frozenset(("test", "tests", "spec", "specs", "e2e"))
-_CHECKING = _TESTING | {"check", "verify", "ci"}
-_BUILDS = _CHECKING | {"build", "install", "package"}
-# Programs, and the tasks of theirs that run tests.
-_TASKS = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno"), _TESTING | {"t", "check", "verify"}),
-    **dict.fromkeys("make just task rake poe hatch pdm composer mise turbo nx".split(), _CHECKING),
-    **dict.fromkeys(("mvn", "mvnw", "gradle", "gradlew"), _BUILDS),
-    **dict.fromkeys(
-        "go cargo dotnet swift mix rails manage.py artisan flutter dart bazel zig sbt lein stack "
-        "cabal meson ninja ng playwright xcodebuild node".split(),
-        _TESTING,
-    ),
-}
+_TESTING = frozenset("test tests spec specs e2e runtest runtests".split())
+_CHECKING = frozenset(("check", "checks", "verify", "ci"))
+# With one of these, a task is about the tests and does not run them: `lint:tests`.
+_OTHER_JOBS = frozenset(
+    """build clean compile deps fmt format gen generate install lint list prepare report seed setup
+    tsc typecheck types""".split()
+)
+_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew")  # They test whatever they build.
+_TAKE_TASKS = frozenset("make just task rake turbo nx sbt lein ninja xcodebuild zig".split()).union(
+    _BUILDERS
+)
+_TAKE_A_SCRIPT = frozenset("npm pnpm yarn bun deno poe hatch pdm composer mise".split())
+_TAKE_A_VERB = frozenset(
+    "go cargo dotnet swift mix rails manage.py artisan flutter dart bazel stack cabal meson ng "
+    "playwright".split()
+)
 _INTERPRETERS = ("python", "sh", "bash", "node", "ruby", "perl", "php", "tsx")
 _ONLY_LOOK = frozenset(
     "cat ls grep rg head tail find echo printf git gh sed awk wc which cd mkdir touch rm mv cp "
-    "chmod diff less tree curl test [ [[".split()
+    "chmod diff less tree curl test [ [[ du stat type ps pgrep pkill killall".split()
 )
 _ONLY_TALK = _ONLY_LOOK | {"memory-harness"}
+_ABOUT_PACKAGES = frozenset(
+    "install i add uninstall remove update upgrade show view info why ls list command".split()
+)
 _WRAPPERS = frozenset(
     "npx bunx uv poetry bundle exec run python python3 -B -m timeout env sh bash".split()
 )
 _SCRIPTS = ("test", "tests", "run_tests", "run-tests", "runtests")
 _MOST_WORDS = 60
 _NO_RUN = frozenset(
-    (
-        "--version",
-        "--help",
-        "--collect-only",
-        "--co",
-        "--no-run",
-        "-DskipTests",
-        "--fixtures",
-        "--listTests",
-    )
+    """--version --help --collect-only --co --no-run -DskipTests --fixtures --listTests --list
+    --list-tests --dry-run --showConfig""".split()
 )
-_FAILING = ("failed", "failing", "fail", "error", "errors")
-_PASSING = ("passed", "passing", "pass")
-_GREEN = ("OK", "ok  \t")
-_PASS_MARKS = ("✓", "✔", "√", "ok", "PASS", "PASSED")
-_SUMMARY_MARKS = dict.fromkeys(map(ord, ",;|=()"), " ")
-_SUMMARY_WORDS = frozenset(
-    """failed failing fail passed passing pass skipped pending ignored measured filtered out error
-    errors warning warnings xfailed xpassed deselected rerun subtests flaky todo total incomplete
-    risky assertions finished in of tests Tests Files FAILED. ok.""".split()
-)
+_NO_RUN_OF = {"go": ("-c", "-list", "-n"), "make": ("-n",), "ctest": ("-N",), "vitest": ("list",)}
 _NAME_BREAKS = dict.fromkeys(map(ord, ":-_."), " ")
+_PASS_ON = ("tail", "tee", "cat")  # These keep the summary, and have no failure of their own.
+
+
+class Run:
+    def __init__(self, command: shell.Command, outcome: str, *, summarised: bool) -> None:
+        self.command = command
+        self.outcome = outcome  # passed, failed or unclear
+        self.summarised = summarised  # The output itself shows a failure.
 
 
 def runner_in(line: str, configured: str) -> shell.Command | None:
-    """The last command of the line that runs tests."""
-    found = shell.commands(line)
+    """The command of the line that, by its words alone, runs tests or may well."""
+    command, says = _likeliest(shell.commands(line), configured)
+    return command if says >= _CHECKS else None
+
+
+def run_in(call: Call, configured: str) -> Run | None:
+    found = shell.commands(call.command)
+    runner, says = _likeliest(found, configured)
+    if runner is None:
+        return None
+    _, recorded, result = call.result[-3_000:].rpartition("Verification recorded: ")
+    if recorded:
+        return Run(runner, "passed" if result.startswith("exit 0") else "failed", summarised=True)
+    from memory_harness.verification import test_output  # Most steps run no script at all.
+
+    *leading, last = chain = found[found.index(runner) :]
+    # A pipe, a `;` or a `||` hides the runner's exit code, but not its summary.
+    own_exit = last.then != "&" and all(command.then == "&&" for command in leading)
+    exited_well = own_exit and call.exit_code == 0
+    shown = test_output.read(call.result, strictly=exited_well or says == _SCRIPT)
+    # `pytest | grep FAILED` exits 1 because all is well.
+    exited_badly = call.failed and (own_exit or last.program in _PASS_ON)
+    exited_badly |= shown.gave_up and not own_exit
+    stopped_short = says == _CHECKS and exited_badly and not shown.failed  # At lint, perhaps.
+    if not shown.ran and (says == _SCRIPT or stopped_short):
+        return None
+    if shown.failed or (shown.errors and says == _TESTS):
+        return Run(runner, "failed", summarised=True)
+    piped = [chain[at + 1] for at, command in enumerate(leading) if command.then == "|"]
+    cut = any(command.program not in _PASS_ON for command in piped)
+    green = shown.passed_in_full if cut else shown.passed
+    if says < _TESTS and shown.passed and (exited_badly or shown.errors):
+        outcome = "unclear"  # Another of its checks may be what failed.
+    elif exited_badly and not (leading and shown.passed):  # As may the commit after `pytest &&`.
+        outcome = "failed"
+    else:
+        outcome = (
+            "passed" if green or (exited_well and _is_plain(runner, configured)) else "unclear"
+        )
+    return Run(runner, outcome, summarised=False)
+
+
+def _likeliest(found: list[shell.Command], configured: str) -> tuple[shell.Command | None, int]:
+    """The last of the commands whose words say most, and what they say."""
     own = [command.words for command in shell.commands(configured)] if found else []
     matching = [[command for command in found if _wraps(command, words)] for words in own]
     if matching and all(matching):
-        return matching[-1][-1]
+        return matching[-1][-1], _TESTS
+    best, most = None, _NOTHING
     for command in reversed(found):
         words = command.words[:_MOST_WORDS]
         # A quoted word may be a line that `ssh` or a container runs.
         lines = [] if command.program in _ONLY_TALK else [word for word in words if " " in word]
         inner = [c.words[:_MOST_WORDS] for quoted in lines for c in shell.commands(quoted)]
-        if any(map(_runs_tests, [words, *inner])):
-            return command
-    return None
+        if (says := max(map(_command_says, [words, *inner]))) > most:
+            best, most = command, says
+    return best, most
 
 
 def _wraps(command: shell.Command, words: list[str]) -> bool:
@@ -85,56 +131,60 @@ def _wraps(command: shell.Command, words: list[str]) -> bool:
     return any(command.words[at : at + len(words)] == words for at in starts)
 
 
-def _runs_tests(words: list[str]) -> bool:
+def _command_says(words: list[str]) -> int:
     """The runner may stand anywhere, behind `docker compose exec web` or `uv run`."""
     words = [word for word in words if "=" not in word]
     if not words or words[0] in _ONLY_LOOK or _NO_RUN.intersection(words):
-        return False
-    names = [word.rpartition("/")[2] for word in words]
+        return _NOTHING
+    names, says = [word.rpartition("/")[2] for word in words], _NOTHING
     for at, name in enumerate(names):
-        if name in _RUNNERS:
-            return True
-        given = [word for word in names[at + 1 :] if word not in ("run", "run-script")]
+        given = names[at + 1 :]
+        if name in _ABOUT_PACKAGES or any(word in given for word in _NO_RUN_OF.get(name, ())):
+            break
+        if name in _RUNNERS or (name in ("node", "tsx") and "--test" in given):
+            return _TESTS
         if name == "memory-harness":
-            return given[:1] == ["verify"]
-        installs = given[:1] in (["install"], ["add"], ["i"]) and _TASKS.get(name) != _BUILDS
-        if name in _TASKS and not installs and any(_says(task, _TASKS[name]) for task in given):
-            return True
-        if name in ("install", "add", "uninstall", "remove", "show", "ls", "list", "command"):
-            return False
-        is_script = "/" in words[at] if at == 0 else names[at - 1].startswith(_INTERPRETERS)
-        if is_script and _says(name, _CHECKING):
-            return True
-    return False
+            return _TESTS if given[:1] == ["verify"] else _NOTHING
+        if name in ("tox", "nox"):
+            says = max(says, _CHECKS)
+        elif name in _TAKE_TASKS or name in _TAKE_A_SCRIPT or name in _TAKE_A_VERB:
+            says = max(says, _tasks_say(name, given))
+        elif "/" in words[at] if at == 0 else names[at - 1].startswith(_INTERPRETERS):
+            says = max(says, _SCRIPT if name[:1] == "-" else _name_says(name.partition(".sh")[0]))
+    return says
 
 
-def _says(name: str, words: frozenset[str]) -> bool:
-    return not words.isdisjoint(name.lower().translate(_NAME_BREAKS).split()) or name.startswith(
-        ("runtest", "testDebug")
-    )
+def _tasks_say(program: str, given: list[str]) -> int:
+    says = _NOTHING
+    for before, word in zip(["", *given], given, strict=False):
+        if word[:1] in "-+" or word in ("run", "run-script", "task", "workspace"):
+            continue
+        if program in _BUILDERS and before == "-x" and word == "test":
+            return _NOTHING
+        if program in _TAKE_A_VERB:
+            says = max(says, _TESTS if word == "test" or word.startswith("test:") else _NOTHING)
+        elif program in _BUILDERS and word in ("build", "install", "package"):
+            says = max(says, _CHECKS)
+        elif (program, before, word) not in (("npm", "", "ci"), ("deno", "", "check")):
+            says = max(says, _TESTS if word == "t" else _name_says(word))
+        # What follows the task is its arguments. What follows an option may be the option's.
+        if program not in _TAKE_TASKS and before[:1] != "-" and before != "workspace":
+            break
+    return says
 
 
-def outcome(call: Call, runner: shell.Command, configured: str) -> str:
-    """Whether it "passed" or "failed", or "unclear" where neither exit code nor summary says."""
-    _, recorded, result = call.result[-3_000:].rpartition("Verification recorded: ")
-    if recorded:
-        return "passed" if result.startswith("exit 0") else "failed"
-    found = shell.commands(call.command)
-    *leading, last = found[found.index(runner) :] if runner in found else [runner]
-    # A pipe, a `;` or a `||` hides the runner's exit code, but not its summary.
-    exited_well = call.exit_code == 0 and last.then != "&" and all(c.then == "&&" for c in leading)
-    lines = [_plain(line) for line in result.split("\n")]
-    if any(_names_failure(line) or _counts(line, _FAILING, strictly=exited_well) for line in lines):
-        return "failed"
-    green = any(_counts(line, _PASSING, strictly=True) or line.startswith(_GREEN) for line in lines)
-    # In `pytest && git commit`, the exit code may be the commit's.
-    if call.failed and not (leading and green):
-        return "failed"
-    return "passed" if green or (exited_well and _is_plain(runner, configured)) else "unclear"
+def _name_says(name: str) -> int:
+    """`test:unit` runs tests and `check:all` runs checks, but `tsc:check` names another."""
+    parts = set(name.lower().translate(_NAME_BREAKS).split())
+    if parts & _OTHER_JOBS:
+        return _SCRIPT
+    if parts & _TESTING or name.startswith("testDebug") or name.endswith("Test"):
+        return _TESTS
+    return _CHECKS if parts & _CHECKING and parts <= _CHECKING | {"all", "run", "py"} else _SCRIPT
 
 
 def _is_plain(runner: shell.Command, configured: str) -> bool:
-    """Whether it surely runs tests. Many a command only looks as if it might: `make clean-test`."""
+    """Whether exit 0 alone shows that tests passed. Many a command only looks as if it ran some."""
     if any(_wraps(runner, own.words) for own in shell.commands(configured)):
         return True
     names = (word.rpartition("/")[2] for word in runner.words)
@@ -143,38 +193,7 @@ def _is_plain(runner: shell.Command, configured: str) -> bool:
         "",
         "",
     ]
-    task = first in _TASKS and (second.startswith("test") or second in ("t", "check"))
-    return task or first in _RUNNERS - {"tox", "nox"} or first.partition(".")[0] in _SCRIPTS
-
-
-def has_summary(output: str) -> bool:
-    lines = map(_plain, output[-3_000:].split("\n"))
-    return any(_names_failure(line) or _counts(line, _FAILING, strictly=False) for line in lines)
-
-
-def _names_failure(line: str) -> bool:
-    first = "".join(line.split()[:1])
-    return first in ("FAILED", "FAIL", "FAILURES!") or line.startswith(("--- FAIL", "(fail)"))
-
-
-def _counts(line: str, outcomes: tuple[str, ...], *, strictly: bool) -> bool:
-    """Whether it is a summary that counts such tests.
-
-    A test's name may count failures too, but then goes on: "3 failed logins". So may its logging,
-    which only the strict reading rules out.
-    """
-    words = line.translate(_SUMMARY_MARKS).split()
-    if not words or words[0] in _PASS_MARKS or words[-1] in ("PASSED", "ok"):
-        return False
-    known = [word[0].isdecimal() or word in _SUMMARY_WORDS for word in words] + [True]
-    for at in range(1, len(words)):
-        if words[at] in outcomes and words[at - 1].isdecimal() and words[at - 1].strip("0"):
-            labelled = at < 2 or known[at - 2] or words[at - 2].endswith(":")
-            if (labelled and all(known[at:])) if strictly else known[at + 1]:
-                return True
-    return False
-
-
-def _plain(line: str) -> str:
-    first, *coloured = line.split("\x1b[")
-    return first + "".join(piece.partition("m")[2] for piece in coloured)
+    # In a Makefile `check` is the tests, by convention. In package.json it is often the types.
+    task = second.startswith("test") or second == ("check" if first in _TAKE_TASKS else "t")
+    takes_one = first in _TAKE_TASKS | _TAKE_A_SCRIPT | _TAKE_A_VERB
+    return (task and takes_one) or first in _RUNNERS or first.partition(".")[0] in _SCRIPTS
