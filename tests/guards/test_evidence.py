@@ -22,6 +22,12 @@ CLAIMS = [
     "All 42 tests pass with no changes to the API.",
     "All tests pass, so no further work is needed.",
     "已完成，所有测试都通过了",
+    "All tests and lint pass.",
+    "Tests: 563/563 PASS",
+    "The tests in `cart_test.go` pass.",
+    "| Unit tests | ✅ Pass |",
+    "`go test ./...` passes.",
+    "测试结果：42/42 通过",
 ]
 NOT_CLAIMS = [
     "The tests don't pass yet.",
@@ -41,6 +47,13 @@ NOT_CLAIMS = [
     "I have not checked that it builds and the tests pass.",
     "测试通过了吗？",
     "测试通过后再合并。",
+    "- [ ] Tests and lint pass",
+    "I fixed the tests and lint passed.",
+    "Tests: 5/7 PASS",
+    "0 tests passed.",
+    "CI requires that all tests pass.",
+    "After the tests pass, tag the release.",
+    "The script prints `All tests passed` at the end.",
 ]
 
 
