@@ -37,16 +37,20 @@ _RETIRED = re.compile(r"superseded|deprecated|replaced|obsolete|reverted|已?废
 _REASON_FOLLOWS = re.compile(
     r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"
 )
+# A bracket that is never closed is kept, with the rest, so that no later one is tried.
+_ASIDE = re.compile(r"[(（][^)）]*[)）]|([(（].*)")
 _END = re.compile(r"<!-- end \S+ -->")
 _INLINE_MARK = re.compile(rf" \(superseded by {_ID}\)", re.I)
 _LATER_MARKS = re.compile(rf"{_INLINE_MARK.pattern}|\n- Superseded by: {_ID}", re.I)
 _MARKED = re.compile(
     rf"^\W*[(\[*]superseded[)\]*]|[(\[*]superseded[)\]*]\W*$"
-    rf"|superseded by:? \W?{_ID}|^\W*~~.*~~\W*$",
+    rf"|superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$",
     re.I,
 )
 _NONE = re.compile(r"(?:none|n/?a|no|nothing|无)\b|\W*$", re.I)
-_SUPERSEDES = re.compile(r"(?im)^[-*\s]*(?:supersedes|replaces|取代)[*\s]*[:：]\**\s*(.*)")
+_SUPERSEDES = re.compile(
+    r"(?im)^(?:[-*]|[^\S\n])*+(?:supersedes|replaces|取代)[*\s]*[:：]\**\s*(.*)"
+)
 _WRITTEN_DATE = re.compile(r" \((\d{4}-\d\d-\d\d)\)$")
 
 
@@ -269,7 +273,7 @@ def rejected_options(decision: Decision) -> list[str]:
     """The names of what was turned down, without the reasons."""
     names = []
     for value in decision.fields.get("rejected", []):
-        for clause in re.split(r"[;；。]|\.\s", re.sub(r"[(（][^)）]*[)）]", "", value)):
+        for clause in re.split(r"[;；。]|\.\s", _ASIDE.sub(r"\1", value)):
             lead = _REASON_FOLLOWS.split(clause, maxsplit=1)[0]
-            names += re.split(r"、|\s+(?:or|and|/)\s+|[和或]", lead)
+            names += re.split(r"、|(?<!\s)\s+(?:or|and|/)\s+|[和或]", lead)
     return [name for raw in names if (name := raw.strip(" *`\"'."))]

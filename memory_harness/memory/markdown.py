@@ -8,7 +8,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\x00-\x7f])|(?<=##)(?=\w))(\S.
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
 _RULE = re.compile(r"[-*_=\s]{3,}$")
 _ITEM = re.compile(r"(\s*)(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[(.)\]\s*)?")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _LABEL = re.compile(r"[\W_]{0,8}([^\W_][^:：|\n]{0,40}?)[*_\s]*(?:[:：](?!//)|\|)[*_]*\s*")
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -63,7 +63,7 @@ class _Scanner:
                 self._skip_to("\n")
             elif character in "<>" or text.startswith("&>", self.at):
                 self._redirection(command, closer)
-            elif text.startswith("((", self.at) and text.startswith("))", text.find(")", self.at)):
+            elif self._at_arithmetic():
                 self._skip_to("))")
                 self.at += 2
             elif character in "\n;&|()" or character == closer:
@@ -84,6 +84,11 @@ class _Scanner:
                 leads_in = not command.words and (word in _KEYWORDS or is_assignment(word))
                 command.words += [] if descriptor or leads_in else [word]
         self._finish(command)
+
+    def _at_arithmetic(self) -> bool:
+        """`((n++))`, as against two subshells. A sum is short, so its end is sought nearby."""
+        text, at = self.text, self.at
+        return text.startswith("((", at) and text.startswith("))", text.find(")", at, at + 1000))
 
     def _nested(self, closer: str) -> None:
         if self.depth < _DEEPEST:

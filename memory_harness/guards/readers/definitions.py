@@ -11,7 +11,8 @@ _SCRIPT_DEFINITION = re.compile(
     r"(?m)^(?:export )?(?:declare |abstract |async )*"
     r"(?:function\*?|class|const|let|var|interface|type|enum) +([\w$]+)"
 )
-_SCRIPT_COMMENT = re.compile(r"(?s)/\*.*?\*/|(?<!:)//[^\n]*")
+_LINE_COMMENT = re.compile(r"(?<!:)//[^\n]*")
+_SCRIPT_COMMENT = re.compile(rf"(?s)/\*.*?\*/|{_LINE_COMMENT.pattern}")
 _SCRIPT_STRING = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"")
 
 
@@ -23,7 +24,10 @@ def module(path: str) -> str:
 
 def _script(code: bytes) -> str:
     """Without comments. Any encoding that keeps ASCII in place keeps the names readable."""
-    return _SCRIPT_COMMENT.sub("", code.decode("utf-8-sig", "replace"))
+    text = code.decode("utf-8-sig", "replace")
+    # Past the last `*/`, each `/*` in a glob would be followed to the end of the file in vain.
+    closed, mark, rest = text.rpartition("*/")
+    return _SCRIPT_COMMENT.sub("", closed + mark) + _LINE_COMMENT.sub("", rest)
 
 
 def _parse(code: bytes) -> ast.Module | None:
@@ -52,7 +56,8 @@ def _may_provide(path: str, code: bytes, name: str) -> bool:
     if not path.endswith(".py"):
         word = rf"(?<![\w$]){re.escape(name)}(?![\w$])"
         binding = rf"(?:function\*?|class|const|let|var|interface|type|enum) +{word}"
-        listing = rf"(?:import|export|const)\b[^;=()]{{0,500}}{word}[^;=()]{{0,500}}(?:\}}|from)"
+        opening = rf"(?:import|export|const)\b(?>[^;=()]{{0,500}}?{word})"
+        listing = rf"{opening}[^;=()]{{0,1000}}?(?:\}}|from)"
         return bool(re.search(rf"{binding}|{listing}|export \*", _script(code)))
     tree = _parse(code)
     for node in ast.walk(tree) if tree else ():
@@ -98,7 +103,8 @@ def _script_uses(code: str, name: str, stem: str, *, own: bool) -> bool:
             re.search(rf"(?<![\w$.]){word}\((?![^()]*\)\s*[{{:])", _SCRIPT_STRING.sub("", code))
         )
     place = rf"\s*(?:from|=\s*require\()\s*['\"][^'\"]*/{re.escape(stem)}(?:/index)?(?:\.\w+)?['\"]"
-    if re.search(rf"\{{(?:[^{{}}]*[,\s])?(?<!as ){word}(?![\w$])[^{{}}]*\}}{place}", code):
+    lists = re.findall(rf"\{{([^{{}}]*+)\}}{place}", code)
+    if any(re.search(rf"(?<![^,\s])(?<!as ){word}(?![\w$])", names) for names in lists):
         return True
     aliases = re.findall(rf"(?:\* as|const|let|var) ([\w$]+){place}", code)
     return any(re.search(rf"{re.escape(alias)}\.{word}(?![\w$])", code) for alias in aliases)
