@@ -99,9 +99,10 @@ def _of_command(project: Project, notes: JournalNotes, call: Call) -> list[Entry
         return _of_failure(notes, call)
     telling = _telling_line(call.result) if run.outcome == "failed" else ""
     command = display.clip(" ".join(map(shell.quoted, run.command.words)), _ABOUT)
-    # The same script may have failed before, short of its tests.
-    mended = [] if call.failed else _of_failure(notes, call)
-    return [*mended, Entry("test", _safe(command), f"{run.outcome} {telling}".strip())]
+    tested = Entry("test", _safe(command), f"{run.outcome} {telling}".strip())
+    # A script can also fail, and be mended, outside its tests. A filter's exit code says nothing.
+    told = call.failed and (run.outcome == "failed" or run.command.then == "|")
+    return [tested] if told else [tested, *_of_failure(notes, call)]
 
 
 def _of_failure(notes: JournalNotes, call: Call) -> list[Entry]:

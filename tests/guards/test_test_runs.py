@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from memory_harness.journal import entries
+from memory_harness.journal.story import Story
 from tests.support.readers import outcome
 
 PRINTED = json.loads((Path(__file__).parents[1] / "fixtures/runners.json").read_text())
@@ -94,10 +96,19 @@ def test_neither_a_filter_nor_another_check_speaks_for_the_tests(command, output
     assert outcome(command, output, code) == expected
 
 
+def open_failures(box, agent):
+    return [entry.about for entry in Story(entries.read(box.project.store, agent.id)).failures]
+
+
 def test_a_script_that_ran_tests_supports_a_claim_and_ends_its_own_earlier_failure(box, agent):
     agent.write("app.py")
-    agent.step("Bash", {"command": "bun run validate"}, "Exit code 1\nlint: 1 problem")
-    agent.step("Bash", {"command": "bun run validate"}, " 2 pass\n 0 fail\nRan 2 tests")
+    agent.step("Bash", {"command": "bun run validate 2>&1"}, "Exit code 1\nlint: 1 problem")
+    agent.step("Bash", {"command": "bun run validate 2>&1"}, " 2 pass\n 0 fail\nRan 2 tests")
     assert "You said" not in agent.stop("All tests and lint pass.").context
     assert box.json("status")["verification"]["command"] == "bun run validate"
-    assert "1 problem" not in agent.start("compact").context
+    assert open_failures(box, agent) == []
+
+
+def test_a_script_that_fails_after_its_tests_passed_stays_an_open_failure(box, agent):
+    agent.step("Bash", {"command": "bun run validate"}, "Exit code 1\n 2 pass\nlint: 1 problem")
+    assert open_failures(box, agent) == ["lint: 1 problem"]
