@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import load
 from memory_harness.hosts import installer
 from tests.support.sandbox import Agent, Sandbox, progress
 
@@ -255,11 +256,36 @@ def measure(size, rounds, only):
             )
 
 
+def under_load(only):
+    """The first run, which fills the caches, and the median of three more."""
+    print(f"\n{'load':38}   first    later  peak")
+    for name, prepare in load.ROWS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            if only not in name:
+                continue
+            agent = TimedAgent(Sandbox(folder).installed())
+            agent.start()
+            agent.prompt()
+            timed, took = prepare(agent.box, agent), []
+            agent.weighing = True  # Its launcher adds one bare start.
+            for _ in range(1 if name.startswith("Stop") else 4):
+                agent.spent = 0
+                timed()
+                took.append(agent.spent * 1000)
+            later = f"{statistics.median(took[1:]):6.0f} ms" if took[1:] else " " * 9
+            print(f"  {name:36}{took[0]:6.0f} ms{later}{agent.peak:4} MB")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
+    parser.add_argument(
+        "sizes", nargs="*", default=[*SIZES, "load"], help=", ".join([*SIZES, "load"])
+    )
     parser.add_argument("--rounds", type=int, default=31)
     parser.add_argument("--only", default="", help="part of a scenario's name")
     options = parser.parse_args()
     for size in options.sizes:
-        measure(size, options.rounds, options.only)
+        if size == "load":
+            under_load(options.only)
+        else:
+            measure(size, options.rounds, options.only)

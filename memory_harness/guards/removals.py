@@ -74,20 +74,25 @@ def _still_used(
 
     # Whatever takes a name from a module names that module, so one search finds every user.
     modules = sorted(set(map(definitions.module, suspects)))
-    importers: dict[str, list[str]] = {}
+    importers: dict[str, dict[str, set[str]]] = {module: {} for module in modules}
     for holder in repository.holding(modules, SOURCES):
-        for module in definitions.modules_named(holder, source(holder) or b""):
-            importers.setdefault(module, []).append(holder)
+        for module, taken in definitions.imports(holder, source(holder) or b"").items():
+            importers.get(module, {})[holder] = taken
     namesakes: dict[str, list[str]] = {}
     for path in changed:
         namesakes.setdefault(definitions.module(path), []).append(path)
 
     for path, commit in suspects.items():
         module, now = definitions.module(path), source(path)
-        holders = [path] * bool(now) + [p for p in importers.get(module, ()) if p != path]
-        if now is None or not holders:
+        if now is None or not (now or importers[module]):
             continue
         lost = definitions.lost(path, repository.show(commit, path) or b"", now)
+        holders = {
+            name: {p for p, taken in importers[module].items() if name in taken}
+            | ({path} if name.encode() in now else set())
+            for name in lost
+        }
+        lost = [name for name in lost if holders[name]]
         tracked = repository.holding(lost, SOURCES) if lost else []
         # The module may only have moved to another folder.
         twins = {*namesakes[module], *(p for p in tracked if definitions.module(p) == module)}
@@ -95,8 +100,12 @@ def _still_used(
             n for twin in twins - {path} for n in definitions.defined(twin, source(twin) or b"")
         }
         for name in (name for name in lost if name not in moved):
-            using = (p for p in holders if definitions.uses(p, source(p) or b"", name, path))
-            if users := sorted(islice(using, _MOST_USERS)):
+            using = (
+                p
+                for p in sorted(holders[name])
+                if definitions.uses(p, source(p) or b"", name, path)
+            )
+            if users := list(islice(using, _MOST_USERS)):
                 yield Finding(
                     "removal", f"{name} from {path}", messages.still_used(name, path, users)
                 )

@@ -115,9 +115,8 @@ class Interval:
 
 
 def _moves_since(before: Tree, moves: list[str]) -> list[str]:
-    """Found by the entries that were on top, as git trims the log's other end when it likes."""
+    """Found by the entries that were on top, or by time if git has trimmed those too."""
     for count in range(len(moves) if before.moves else 0):
         if all(map(str.__eq__, moves[count:], before.moves)):
             return moves[:count]
-    # An earlier release did not note them.
-    return [move for move in moves if before.moves or int(move.split()[1]) >= int(before.time)]
+    return [move for move in moves if int(move.split()[1]) >= int(before.time)]

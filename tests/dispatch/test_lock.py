@@ -16,10 +16,7 @@ exec {git} "$@"
 
 
 def overlapping(agent, first, others):
-    """Stall `first` in git, between reading the session and saving it, and run `others` meanwhile.
-
-    Hooks that wait their turn cannot finish by then, so `first` is let go after a second anyway.
-    """
+    """Stall `first` in git, and run `others` to their end meanwhile."""
     folder, path = agent.box.folder / "bin", agent.env["PATH"]
     folder.mkdir()
     (folder / "git").write_text(
@@ -32,10 +29,12 @@ def overlapping(agent, first, others):
             runs = [pool.submit(first)]
             wait_until((folder / "stalled").exists)
             runs += [pool.submit(other) for other in others]
-            wait(runs[1:], timeout=1)
+            wait(runs[1:])
         finally:
             (folder / "go").touch()
-    return [run.result() for run in runs]
+    replies = [run.result() for run in runs]
+    assert not any("Another process holds" in reply.notice for reply in replies)
+    return replies
 
 
 def test_edits_that_subagents_report_during_another_hook_are_all_named_at_the_stop(agent):
@@ -51,3 +50,19 @@ def test_stops_at_once_are_refused_no_more_often_than_the_limit(agent):
     agent.write("cart.py")
     replies = overlapping(agent, agent.stop, [agent.stop] * 3)
     assert sum("cart.py" in reply.context for reply in replies) == 3
+
+
+def test_an_edit_is_noted_while_a_subagents_failed_read_waits_for_git(agent):
+    missing = {"file_path": str(agent.cwd / "ap.py")}
+    read = partial(agent.step, "Read", missing, "File does not exist.", agent_id="helper")
+    overlapping(agent, read, [partial(agent.write, "cart.py")])
+    assert "does not cover cart.py" in agent.stop().context
+
+
+def test_what_another_hooks_look_took_on_is_not_overwritten(agent):
+    def edit_and_look():
+        agent.write("cart.py")
+        return agent.compact("auto", agent_id="helper")
+
+    overlapping(agent, partial(agent.compact, "auto", agent_id="other"), [edit_and_look])
+    assert "does not cover cart.py" in agent.stop().context

@@ -60,6 +60,19 @@ def install(name):
     return str(prefix / "node_modules/.bin" / name)
 
 
+def conda(package):
+    """The folder of a program from conda-forge, for one that Debian lacks or has too old."""
+    prefix = CACHE / package
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{package}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / "bin").exists():
+            require(shutil.which("micromamba"), f"needs micromamba, to install {package}")
+            command = ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", package]
+            subprocess.run(command, env=MACHINE_ENV, check=True, capture_output=True)
+    return prefix
+
+
 def client_env(box, **more):
     (box.folder / "tmp").mkdir(exist_ok=True)
     node = Path(shutil.which("node")).parent

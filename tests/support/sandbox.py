@@ -45,14 +45,15 @@ def wait_until(condition, seconds=60):
 
 
 class Sandbox:
-    def __init__(self, folder, name="my shop's 商店"):
+    def __init__(self, folder, name="my shop's 商店", gitconfig="", path=""):
         self.folder = Path(folder).resolve()
         self.home = self.folder / "home"
         self.root = self.folder / name
         self.home.mkdir(exist_ok=True)
         self.root.mkdir()
-        (self.home / ".gitconfig").write_text(GITCONFIG)
-        self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+        (self.home / ".gitconfig").write_text(GITCONFIG + gitconfig)
+        self.env = {"HOME": str(self.home), "PATH": f"{path}/usr/bin:/bin", "LANG": "C.UTF-8"}
+        self.after_shell = ""
         self.starts = 0
         self.write("app.py", "print('shop')\n")
         self.sh("git init -q")
@@ -224,6 +225,8 @@ class Agent:
 
     def shell(self, command, tokens=None, **fields):
         output = self.box.sh(command, cwd=self.cwd)
+        if self.box.after_shell:
+            self.box.sh(self.box.after_shell)
         return self.step("Bash", {"command": command}, output, tokens, **fields)
 
     def write(self, name, content=None, tokens=None, **fields):

@@ -16,6 +16,8 @@ _LINE_COMMENT = re.compile(r"(?<!:)//[^\n]*")
 _SCRIPT_COMMENT = re.compile(rf"(?s)/\*.*?\*/|{_LINE_COMMENT.pattern}")
 _SCRIPT_STRING = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import)\b[^\n(\\]*(?:\([^()]*\)|(?:\\\r?\n[^\n\\]*)*)")
+_WORD = re.compile(r"[\w$-]+")
+_MEMBER = re.compile(r"\b(\w++)\.(?=(\w+))")
 
 
 def module(path: str) -> str:
@@ -41,11 +43,23 @@ def _parse(code: bytes) -> ast.Module | None:
         return None
 
 
-def modules_named(path: str, code: bytes) -> set[str]:
-    """All that the file may import, and more. This is far quicker than parsing it."""
+def imports(path: str, code: bytes) -> dict[str, set[str]]:
+    """Each module that the file may import, with all that it may take from it, and more.
+
+    This is far quicker than parsing, which is then needed for very few files.
+    """
     text = code.decode("utf-8-sig", "replace")
-    places = (_IMPORT if path.endswith(".py") else _SCRIPT_STRING).findall(text)
-    return set(re.findall(r"[\w$-]+", " ".join(places)))
+    if not path.endswith(".py"):
+        named = _WORD.findall(" ".join(_SCRIPT_STRING.findall(text)))
+        return dict.fromkeys(named, set(_WORD.findall(text.replace("-", " "))))
+    members: dict[str, set[str]] = {}
+    for owner, member in _MEMBER.findall(text):
+        members.setdefault(owner, set()).add(member)
+    found: dict[str, set[str]] = {}
+    for words in (set(_WORD.findall(statement)) for statement in _IMPORT.findall(text)):
+        taken = words.union(*(members.get(word, ()) for word in words))
+        found |= {word: found[word] | taken if word in found else taken for word in words}
+    return found
 
 
 def defined(path: str, code: bytes) -> list[str]:
