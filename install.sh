@@ -20,6 +20,9 @@ main() {
         esac
         shift
     done
+    case $(uname -s) in
+        MINGW* | MSYS*) fail "Memory Harness needs WSL on Windows. Run 'wsl --install', then run this inside WSL." ;;
+    esac
     case $host in claude | codex | gemini) ;; *) fail "unknown host $host. $usage" ;; esac
     [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
     command -v git >/dev/null || fail "git was not found. Install it and run this again."

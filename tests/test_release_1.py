@@ -6,6 +6,7 @@ fixtures/release-1 is a record of that release. It is never regenerated.
 import importlib.util
 import json
 import math
+import re
 import shlex
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import pytest
 
 from memory_harness import __version__
 from memory_harness.cli.main import main
+from memory_harness.hosts import installer
 from tests.support.sandbox import Reply, progress
 
 RELEASE = Path(__file__).parent / "fixtures/release-1"
@@ -168,24 +170,53 @@ def test_the_package_runs_as_a_module_and_main_takes_a_program_name(bare, capsys
     assert ended.value.code == 0 and capsys.readouterr().out.startswith("Usage: other-name ")
 
 
-def commands_in(settings):
-    found = (
-        {("statusLine", settings["statusLine"]["command"])} if "statusLine" in settings else set()
-    )
-    for event, groups in settings["hooks"].items():
-        found |= {(event, hook["command"]) for group in groups for hook in group["hooks"]}
-    return found
-
-
 @pytest.mark.parametrize("name", [*SETTINGS, "claude-statusline", "claude-two-lines"])
-def test_install_still_writes_each_released_command_byte_for_byte(bare, name):
+def test_install_upgrades_each_released_command_in_place(upgraded, name):
     host, _, variant = name.partition("-")
-    if variant == "two-lines":
-        theirs = {"statusLine": {"type": "command", "command": "echo mine"}}
-        bare.write(SETTINGS[host], json.dumps(theirs))
-    bare.cli("install", "--host", host, *["--statusline"] * bool(variant))
-    written = commands_in(json.loads(bare.read(SETTINGS[host])))
-    assert commands_in(released(f"settings/{name}")) - written == set()
+    Client(upgraded, host, variant and f"-{variant}")
+    said = upgraded.cli("install", "--host", host, *["--statusline"] * bool(variant))
+    assert ("approve the hooks again" in said) == (host == "codex")
+    old, new = released(f"settings/{name}"), json.loads(upgraded.read(SETTINGS[host]))
+    for event, (group,) in old["hooks"].items():
+        (handler,) = group["hooks"]
+        hook = re.search(r"/hooks/([\w-]+)", handler["command"])[1]
+        handler["command"] = installer.command(hook, host)
+        assert new["hooks"][event][0] == group
+        assert json.dumps(new["hooks"][event]).count(f"/hooks/{hook}") == 1
+    if variant == "statusline":
+        old["statusLine"]["command"] = installer.command("statusline", host)
+    assert new.get("statusLine") == old.get("statusLine")
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_uninstall_knows_the_released_settings_for_ours(upgraded, host):
+    Client(upgraded, host)
+    upgraded.cli("uninstall", "--host", host)
+    assert not (upgraded.root / SETTINGS[host]).exists()
+
+
+def test_doctor_only_warns_of_the_released_commands(upgraded):
+    Client(upgraded, "claude")
+    assert "fail for a teammate on Windows" in upgraded.cli("doctor")
+    assert "Windows" not in upgraded.cli("doctor", "--fix")
+
+
+def test_other_scopes_follow_the_committed_commands_so_that_none_fires_twice(upgraded):
+    def stop_commands():
+        paths = [*upgraded.root.glob(".claude/settings*"), upgraded.home / SETTINGS["claude"]]
+        found = (json.loads(path.read_text())["hooks"]["Stop"] for path in paths)
+        return {group["hooks"][0]["command"] for groups in found for group in groups}
+
+    client = Client(upgraded, "claude")
+    upgraded.cli("install", "--scope", "user")
+    upgraded.cli("install", "--scope", "local")
+    assert stop_commands() == {client.settings["hooks"]["Stop"][0]["hooks"][0]["command"]}
+    assert "each other project" in upgraded.cli("install")
+    assert stop_commands() == {installer.command("stop", "claude")}
+
+    upgraded.sh("git checkout -q .claude/settings.json")
+    assert "fire twice" in upgraded.cli("doctor", status=1)
+    assert upgraded.json("doctor", "--fix")["ok"] and len(stop_commands()) == 1
 
 
 def command_line(command=main, name="memory-harness", parent=None):

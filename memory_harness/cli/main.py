@@ -13,6 +13,7 @@ from memory_harness import __version__
 from memory_harness.cli import console
 from memory_harness.dispatch import faults
 from memory_harness.errors import Fault
+from memory_harness.system import platform
 
 # In the order of the help. Each has a module of its name, imported only when it is used.
 _COMMANDS = (
@@ -38,6 +39,7 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # The terminal may lack the memory's script.
         try:
+            platform.require_support()
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise

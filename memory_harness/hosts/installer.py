@@ -32,7 +32,19 @@ ADDS = {
 
 
 def command(hook: str, host: str) -> str:
-    """The installed command. Users commit it and hosts hash it, so it never changes."""
+    """The installed command. Users commit it and hosts hash it, so a change costs them.
+
+    On Windows a host gives it to PowerShell, where it has to do nothing and exit 0. `eval` hides
+    what PowerShell cannot parse. Its `trap` holds for the whole line, so the first word, which
+    is no command there, ends it. sh exits before that. The opening is how every release knows
+    the command for ours.
+    """
+    run = f"""eval '[ -x "$h" ] && exec "$h" {host}'"""
+    return f'h="$HOME/{MARK}{hook}"; {run}; exit 0; trap {{exit}}'
+
+
+def first_command(hook: str, host: str) -> str:
+    """As the first release wrote it. It does the same under sh, and fails under PowerShell."""
     return f'h="$HOME/{MARK}{hook}"; [ -x "$h" ] && exec "$h" {host}; exit 0'
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import HARMLESS, MARK, REPAIR, Condition, Plan, Probe, command
-from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
+from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile, Spelling
 from memory_harness.system import platform
 
 
@@ -25,6 +25,7 @@ class JsonInstaller(ABC):
     runs_copies_once = False
     finds_hooks_from_subfolders = False
     advice = ""  # What the user has to do before the host will run the hooks.
+    cost_of_upgrade = ""  # What a change to the commands asks of the user.
 
     @abstractmethod
     def settings(self, root: Path) -> dict[str, Path]:
@@ -61,15 +62,39 @@ class JsonInstaller(ABC):
                 f"To move them, first run `memory-harness uninstall --host {self.name} "
                 f"--scope {elsewhere[0]}`."
             )
-        file.install()
+        was = file.spelling
+        twins = self._complete(root, scope, file)
         if status_line:
             raise Fault(f"{self.title} has no status line command. Leave out --statusline.")
 
         def apply() -> list[str]:
-            file.save()
-            return []
+            for each in (file, *twins):
+                each.save()
+            return [f"Gave {twin.path} the same commands, so none fires twice." for twin in twins]
 
-        return Plan(file.path, file.changed, apply, list(self._explain(scope, elsewhere)))
+        advice = list(self._explain(scope, elsewhere))
+        if file.spelling is not was and self.cost_of_upgrade:
+            advice.append(self.cost_of_upgrade)
+        if file.spelling is not was and self.runs_copies_once and (scope == "user" or twins):
+            advice.append(
+                "The commands have changed. Run `memory-harness install` in each other project "
+                "that has hooks of its own, or they may fire twice there."
+            )
+        return Plan(file.path, file.changed, apply, advice)
+
+    def _complete(self, root: Path, scope: str, file: SettingsFile) -> list[SettingsFile]:
+        """Install in the file, unsaved. Returns the other scopes' files that have to follow it.
+
+        A host runs two copies once only if they read the same. The committed file is the team's,
+        so the others follow that one.
+        """
+        others = {s: self.file(root, s) for s in self.scopes_installed(root)}
+        others = {s: f for s, f in others.items() if f.path.resolve() != file.path.resolve()}
+        spell: Spelling = others.pop("project").spelling if "project" in others else command
+        file.install(spell)
+        for other in others.values():
+            other.respell(spell)
+        return [other for other in others.values() if other.changed]
 
     def _explain(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         if self.additions.rules:
@@ -100,13 +125,14 @@ class JsonInstaller(ABC):
         return []
 
     def repair(self, root: Path, scopes: Sequence[str]) -> None:
-        for scope in set(self.scopes_installed(root)).intersection(scopes):
-            file = self.file(root, scope)
-            file.install()
-            file.save()
+        for scope in self.scopes_installed(root):
+            if scope in scopes:
+                file = self.file(root, scope)
+                for each in (file, *self._complete(root, scope, file)):
+                    each.save()
 
     def check(self, root: Path) -> list[Condition]:
-        found, scopes, paths = [], [], self.settings(root)
+        found, spellings, paths = [], {}, self.settings(root)
         for scope in {path.resolve(): scope for scope, path in paths.items()}.values():
             try:
                 file = self.open(paths[scope])
@@ -117,12 +143,20 @@ class JsonInstaller(ABC):
                     found.append(Condition("fault", str(error), fix))
                 continue
             if file.installed:
-                scopes.append(scope)
+                spellings[scope] = file.spelling
                 found += _completeness(file)
+        scopes = list(spellings)
+        if spellings.get("project", command) is not command:
+            detail = f"the commands in {paths['project']} fail for a teammate on Windows"
+            fix = f"Run `memory-harness install --host {self.name}`. {self.cost_of_upgrade}"
+            found.append(Condition("warning", detail, fix.strip()))
         if len(scopes) > 1 and not self.runs_copies_once:
             detail = f"hooks in both {' and '.join(scopes)} scope fire twice"
             fix = f"Run `memory-harness uninstall --host {self.name} --scope {scopes[0]}`."
             found.append(Condition("fault", detail, fix))
+        elif len(set(spellings.values())) > 1:
+            detail = f"the commands in {' and '.join(scopes)} scope differ, so hooks fire twice"
+            found.append(Condition("fault", detail, REPAIR))
         obstacles = self.obstacles(root, paths[scopes[0]]) if scopes else []
         return found + [Condition("fault", detail, fix) for detail, fix in obstacles]
 

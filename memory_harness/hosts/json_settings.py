@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,12 +12,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.installer import MARK, command
+from memory_harness.hosts.installer import MARK, command, first_command
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import table
 from memory_harness.text.jsonedit import Document, Place
 
 _BOM = "\ufeff"
+
+Spelling = Callable[[str, str], str]  # From a hook and a host to the command.
 
 
 @dataclass(frozen=True)
@@ -84,20 +86,34 @@ class SettingsFile:
     def _place_of(self, entry: Entry) -> Place | None:
         for place, handler in self.ours():
             matcher = self.document.get((*place[:3], "matcher")) or ""
-            wanted = (entry.event, command(entry.hook, self.additions.host), entry.matcher)
-            if (place[1], handler["command"], matcher) == wanted:
+            known = [spell(entry.hook, self.additions.host) for spell in (command, first_command)]
+            if (place[1], matcher) == (entry.event, entry.matcher) and handler["command"] in known:
                 return place
         return None
+
+    @property
+    def spelling(self) -> Spelling:
+        """The first release's, if any of the commands is still in that."""
+        first = [first_command(entry.hook, self.additions.host) for entry in self.additions.entries]
+        return first_command if any(h["command"] in first for _, h in self.ours()) else command
+
+    def respell(self, spell: Spelling) -> None:
+        """In place, so that each entry keeps its position and any option that the user has set."""
+        for entry in self.additions.entries:
+            wanted = spell(entry.hook, self.additions.host)
+            if (place := self._place_of(entry)) and self.document.get(place)["command"] != wanted:
+                self.document.replace((*place, "command"), wanted)
 
     def missing(self) -> list[Entry]:
         return [entry for entry in self.additions.entries if self._place_of(entry) is None]
 
-    def install(self) -> None:
+    def install(self, spell: Spelling) -> None:
         document, additions = self.document, self.additions
         if not self.installed:
             self._new_receipt = self._receipt_now()
+        self.respell(spell)
         for entry in self.missing():
-            handler = {"type": "command", "command": command(entry.hook, additions.host)}
+            handler = {"type": "command", "command": spell(entry.hook, additions.host)}
             matcher = {"matcher": entry.matcher} if entry.matcher else {}
             group = {**matcher, "hooks": [{**handler, **entry.options}]}
             document.add(("hooks", entry.event), group)

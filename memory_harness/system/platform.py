@@ -5,6 +5,7 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
 import os
 import stat
+import sys
 import time
 
 from memory_harness.errors import Fault
@@ -29,6 +30,14 @@ _MODES = {
     "append": os.O_RDWR | os.O_CREAT | os.O_APPEND,
     "create": os.O_WRONLY | os.O_CREAT | os.O_EXCL,
 }
+
+
+def require_support() -> None:
+    if sys.platform == "win32":
+        raise Fault(
+            "Memory Harness needs WSL on Windows. Run `wsl --install`, then install it and "
+            "your agent inside WSL."
+        )
 
 
 def expand(path: str) -> str:

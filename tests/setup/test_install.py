@@ -86,7 +86,8 @@ def test_install_says_what_to_commit_what_it_allowed_and_where_else_it_is(bare):
 
 def test_the_installed_command_never_changes():
     assert installer.command("stop", "claude") == (
-        'h="$HOME/.local/share/memory-harness/hooks/stop"; [ -x "$h" ] && exec "$h" claude; exit 0'
+        'h="$HOME/.local/share/memory-harness/hooks/stop"; '
+        """eval '[ -x "$h" ] && exec "$h" claude'; exit 0; trap {exit}"""
     )
 
 

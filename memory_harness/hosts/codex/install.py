@@ -59,6 +59,7 @@ class CodexInstaller(JsonInstaller):
     instruction_files: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md")
     finds_hooks_from_subfolders = True
     advice = f"Codex runs no hook until you approve it. {_APPROVE}"
+    cost_of_upgrade = "New commands void Codex's approval: everyone has to approve the hooks again."
 
     def instructions(self, root: Path) -> str:
         return next((n for n in self.instruction_files if (root / n).exists()), "AGENTS.md")
