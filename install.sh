@@ -44,8 +44,8 @@ main() {
     "$venv/bin/memory-harness" install --host "$host" ${scope:+--scope "$scope"} $private
     mention_other_hosts
     echo
-    # Codex cannot pass until its user has approved the hooks, which no installer should do.
-    "$venv/bin/memory-harness" doctor || [ "$host" = codex ]
+    # Codex and Gemini cannot pass until their user has trusted the folder, which no installer should do.
+    "$venv/bin/memory-harness" doctor || [ "$host" != claude ]
 }
 
 mention_other_hosts() {

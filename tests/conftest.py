@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from memory_harness.hosts.claude import obstacles
 from tests.support.sandbox import Sandbox
 
 
@@ -11,6 +12,7 @@ def scrubbed(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "CODEX", "GEMINI", "XDG_", "MEMORY_HARNESS", "DISABLE_")):
             monkeypatch.delenv(name)
+    monkeypatch.setattr(obstacles, "MANAGED_FOLDERS", (str(tmp_path / "managed"),))
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
 

@@ -185,6 +185,7 @@ def test_install_upgrades_each_released_command_in_place(upgraded, name):
         assert json.dumps(new["hooks"][event]).count(f"/hooks/{hook}") == 1
     if variant == "statusline":
         old["statusLine"]["command"] = installer.command("statusline", host)
+    assert "Bash(*memory-harness trust*)" not in json.dumps(new)
     assert new.get("statusLine") == old.get("statusLine")
 
 

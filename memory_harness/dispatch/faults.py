@@ -40,6 +40,12 @@ def _record(entry: str) -> None:
 def keep_traceback(error: Exception) -> str:
     """Log a fault of our own. Returns where the user can read about it."""
     _record("".join(traceback.format_exception(error)))
+    if isinstance(error, ImportError):  # `doctor` would fail alike.
+        return (
+            f"{error.name or 'A library'} cannot be imported, as when Python has been upgraded. "
+            "Reinstall Memory Harness: run install.sh again, or reinstall it with pipx or uv and "
+            f"run `memory-harness install`. The details are in {platform.data(LOG)}."
+        )
     return f"The details are in {platform.data(LOG)}; `memory-harness doctor` checks the set-up."
 
 

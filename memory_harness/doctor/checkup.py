@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -23,11 +24,13 @@ from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import gauge
 from memory_harness.session import session as sessions
+from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
 from memory_harness.setup import executables, merge_setup, protocol, rehearsal
-from memory_harness.system import files, platform
+from memory_harness.system import files, git, platform, versions
 
 _MARK = "doctor-marker"
+_OLDEST_GIT = (2, 26)
 
 
 def repair(project: Project) -> None:
@@ -45,6 +48,7 @@ def repair(project: Project) -> None:
 
 def examine(project: Project) -> Iterator[Diagnosis]:
     yield from _project(project)
+    yield from _tools()
     wired = []
     for host in installer.every():
         if conditions := host.check(Path(project.root)):
@@ -88,6 +92,21 @@ def _project(project: Project) -> Iterator[Diagnosis]:
         yield fault("git", str(error), "Until then only file-tool edits count as work.")
 
 
+def _tools() -> Iterator[Diagnosis]:
+    with contextlib.suppress(Fault):  # A git that fails has been reported.
+        if (version := versions.of(git.program())) < _OLDEST_GIT:
+            detail = (
+                f"git {versions.shown(version)} is older than any tested, so work may be missed"
+            )
+            yield warning("git", detail, f"Update it to {versions.shown(_OLDEST_GIT)} or newer.")
+    try:
+        with contextlib.closing(sqlite3.connect(":memory:")) as database:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5 (words)")
+    except sqlite3.Error as error:
+        detail = f"this Python's SQLite lacks FTS5, so nothing is recalled ({error})"
+        yield fault("recall", detail, "Install Memory Harness with another Python, such as uv's.")
+
+
 def _firing(host: Installer) -> Diagnosis:
     """In a scratch project, so that the real one gains no session."""
     check, session = f"{host.name} hooks", f"doctor-{uuid.uuid4().hex}"
@@ -117,8 +136,10 @@ def _window(project: Project, name: str) -> Diagnosis:
     last = next(
         (s for s in sessions.recent(project.store) if s.host == name and s.conversation.model), None
     )
-    model, size = (last.conversation.model, last.conversation.model_window) if last else ("", 0)
-    window = gauge.window_in_force(project, hosts.load(name), model, size)
+    seen = last.conversation if last else Conversation()
+    window = gauge.window_in_force(
+        project, hosts.load(name), seen.model, seen.model_window, seen.held
+    )
     percent = project.config.gauge.percent
     threshold = request.threshold(window, percent)
     rule = f"gauge.percent, {percent}% of the window"

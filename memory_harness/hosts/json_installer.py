@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
+from memory_harness.hosts.client import Client
 from memory_harness.hosts.installer import HARMLESS, MARK, REPAIR, Condition, Plan, Probe, command
 from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile, Spelling
 from memory_harness.system import platform
@@ -17,6 +19,7 @@ from memory_harness.system import platform
 class JsonInstaller(ABC):
     name: str
     title: str
+    client: Client
     additions: Additions
     instruction_files: tuple[str, ...]
     uncommitted_scope = "project"
@@ -32,8 +35,8 @@ class JsonInstaller(ABC):
         """The settings file of each scope that the host has."""
 
     @abstractmethod
-    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
-        """What keeps the file's hooks from running, with the fix."""
+    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
+        """What keeps the file's hooks from working."""
 
     def open(self, path: Path) -> SettingsFile:
         return SettingsFile(path, self.additions, comments=self.allows_comments)
@@ -62,6 +65,9 @@ class JsonInstaller(ABC):
                 f"To move them, first run `memory-harness uninstall --host {self.name} "
                 f"--scope {elsewhere[0]}`."
             )
+        client, discards = self.client.examine()
+        if client and discards:
+            raise Fault(f"Nothing was installed: {client.detail}. {client.fix}")
         was = file.spelling
         twins = self._complete(root, scope, file)
         if status_line:
@@ -80,6 +86,8 @@ class JsonInstaller(ABC):
                 "The commands have changed. Run `memory-harness install` in each other project "
                 "that has hooks of its own, or they may fire twice there."
             )
+        if client and client.level != "ok":
+            advice.append(f"Warning: {client.detail}. {client.fix}")
         return Plan(file.path, file.changed, apply, advice)
 
     def _complete(self, root: Path, scope: str, file: SettingsFile) -> list[SettingsFile]:
@@ -125,11 +133,13 @@ class JsonInstaller(ABC):
         return []
 
     def repair(self, root: Path, scopes: Sequence[str]) -> None:
-        for scope in self.scopes_installed(root):
-            if scope in scopes:
-                file = self.file(root, scope)
-                for each in (file, *self._complete(root, scope, file)):
-                    each.save()
+        wanted = [scope for scope in self.scopes_installed(root) if scope in scopes]
+        if not wanted or self.client.examine()[1]:
+            return  # `check` says why.
+        for scope in wanted:
+            file = self.file(root, scope)
+            for each in (file, *self._complete(root, scope, file)):
+                each.save()
 
     def check(self, root: Path) -> list[Condition]:
         found, spellings, paths = [], {}, self.settings(root)
@@ -157,8 +167,14 @@ class JsonInstaller(ABC):
         elif len(set(spellings.values())) > 1:
             detail = f"the commands in {' and '.join(scopes)} scope differ, so hooks fire twice"
             found.append(Condition("fault", detail, REPAIR))
-        obstacles = self.obstacles(root, paths[scopes[0]]) if scopes else []
-        return found + [Condition("fault", detail, fix) for detail, fix in obstacles]
+        if scopes:
+            found += self.obstacles(root, paths[scopes[0]])
+            client, discards = self.client.examine()
+            if client and discards:
+                undo = f"`memory-harness uninstall --host {self.name} --scope {scopes[0]}`"
+                client = replace(client, fix=f"{client.fix} Until then, run {undo}.")
+            found += [client] if client else []
+        return found
 
     def probes(self, root: Path, session: str) -> list[Probe]:
         common = {"cwd": str(root), "session_id": session}

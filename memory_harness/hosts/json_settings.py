@@ -19,6 +19,7 @@ from memory_harness.text.jsonedit import Document, Place
 
 _BOM = "\ufeff"
 
+Rules = Mapping[tuple[str, ...], Sequence[str]]
 Spelling = Callable[[str, str], str]  # From a hook and a host to the command.
 
 
@@ -39,8 +40,10 @@ class Additions:
 
     host: str
     entries: Sequence[Entry]
-    rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
+    rules: Rules = field(default_factory=dict)
     """Strings to add to lists in the settings, by the list's place."""
+    retired: Rules = field(default_factory=dict)
+    """Those that an earlier release added, and this one takes out."""
 
 
 class Receipt(BaseModel):
@@ -109,7 +112,7 @@ class SettingsFile:
 
     def install(self, spell: Spelling) -> None:
         document, additions = self.document, self.additions
-        if not self.installed:
+        if not (upgrading := self.installed):
             self._new_receipt = self._receipt_now()
         self.respell(spell)
         for entry in self.missing():
@@ -123,17 +126,23 @@ class SettingsFile:
             for rule in rules:
                 if rule not in self._strings(place):
                     document.add(place, rule)
+        if upgrading:
+            self._remove_rules(additions.retired, self._stored_receipt())
 
     def uninstall(self) -> None:
         if not self.installed:
             return
         receipt = self._stored_receipt()
         self._remove_hooks([place for place, _ in self.ours()], receipt)
-        for place, rules in self.additions.rules.items():
+        self._remove_rules(self.additions.rules, receipt)
+        self._remove_rules(self.additions.retired, receipt)
+        self._undo_creation(receipt)
+
+    def _remove_rules(self, doomed: Rules, receipt: Receipt) -> None:
+        for place, rules in doomed.items():
             for rule in rules:
                 if rule in self._strings(place) and f"{place[-1]} {rule}" not in receipt.rules:
                     self._remove((*place, self._strings(place).index(rule)), receipt)
-        self._undo_creation(receipt)
 
     def take_out(self, place: Place) -> None:
         receipt = self._stored_receipt()
@@ -174,7 +183,7 @@ class SettingsFile:
             blank=None if self._text.strip() else self._text,
             rules=[
                 f"{place[-1]} {rule}"
-                for place, rules in additions.rules.items()
+                for place, rules in (*additions.rules.items(), *additions.retired.items())
                 for rule in rules
                 if rule in self._strings(place)
             ],

@@ -64,6 +64,9 @@ class Cycle(Record):
         if not self.awaiting_checkpoint:
             self.awaiting_checkpoint, self.ignored_steps = True, 0
 
+    def requests_were_early(self) -> None:
+        self.requests, self.awaiting_checkpoint = 0, False
+
     def request_ignored(self) -> None:
         self.ignored_steps += 1
 
@@ -106,6 +109,7 @@ class Conversation(Record):
 
         self.model = ""
         self.model_window = 0
+        self.held = 0  # The count at which this model last passed the window assumed for it.
         self.window = 0
         self.window_source = ""
         self.trigger = 0
@@ -146,7 +150,12 @@ class Conversation(Record):
         self.cycle.measured(usage.tokens if current else None, added_characters)
 
     def runs_on(self, model: str, model_window: int) -> None:
-        self.model, self.model_window = model, model_window
+        if (model, model_window) != (self.model, self.model_window):
+            self.model, self.model_window, self.held = model, model_window, 0
+
+    def outgrew_window(self) -> None:
+        self.held = self.cycle.tokens
+        self.cycle.requests_were_early()
 
     def sized(self, window: Window, threshold: int) -> None:
         self.window, self.trigger, self.window_source = window.size, window.trigger, window.source

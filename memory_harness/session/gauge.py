@@ -17,13 +17,17 @@ if TYPE_CHECKING:
 _SMALLEST_TRIGGER = 60_000
 # The percentage comes rounded, so a small one says little about the window.
 _SMALLEST_PERCENT = 10
+_USUAL_WINDOWS = (128_000, 200_000, 400_000, 1_000_000)
 
 
 def _learned_key(host: Host, model: str, model_window: int) -> str:
     return f"{host.name} {model} {model_window}"
 
 
-def window_in_force(project: Project, host: Host, model: str, model_window: int) -> Window:
+def window_in_force(
+    project: Project, host: Host, model: str, model_window: int, held: int = 0
+) -> Window:
+    """`held` is a count of tokens that the conversation is known to have reached."""
     window = host.window(model, model_window, project.root, project.store.cached)
     margin = window.size - window.trigger
     if size := project.config.gauge.window:
@@ -32,7 +36,11 @@ def window_in_force(project: Project, host: Host, model: str, model_window: int)
     known = fastjson.table(project.store.read("windows.json").get("models"))
     learned = fastjson.table(known.get(_learned_key(host, model, model_window)))
     if not window.configured and (trigger := fastjson.count(learned.get("trigger"))):
-        return Window(trigger + margin, trigger, fastjson.text(learned.get("source")))
+        window = Window(trigger + margin, trigger, fastjson.text(learned.get("source")))
+    if held > window.size + TOLERANCE:
+        # The next size only: a request that comes early costs less than one that never comes.
+        size = next((usual for usual in _USUAL_WINDOWS if usual > held), 2 * held)
+        return Window(size, size - margin, f"widened, as the context reached {held:,}")
     return window
 
 
@@ -85,7 +93,8 @@ def learn_from_percentage(project: Project, event: Event, believed: int) -> None
 
 
 def refresh_window(project: Project, host: Host, conversation: Conversation) -> None:
-    window = window_in_force(project, host, conversation.model, conversation.model_window)
+    model = (conversation.model, conversation.model_window)
+    window = window_in_force(project, host, *model, conversation.held)
     conversation.sized(window, threshold(window, project.config.gauge.percent))
 
 
@@ -108,4 +117,15 @@ def read(project: Project, event: Event, conversation: Conversation, added: int 
     if (model, size) != (known, conversation.model_window) or not conversation.window:
         conversation.runs_on(model, size)
         refresh_window(project, event.host, conversation)
+    # Just after a change of model, the newest count can still be the earlier model's.
+    if usage.tokens and usage.model in model and _is_outgrown(project, conversation):
+        conversation.outgrew_window()
+        refresh_window(project, event.host, conversation)
     return noticed
+
+
+def _is_outgrown(project: Project, conversation: Conversation) -> bool:
+    """A window in config.toml is the user's choice, and a deferral is our own doing."""
+    cycle = conversation.cycle
+    passed = cycle.tokens > conversation.window + TOLERANCE
+    return passed and not (cycle.estimated or cycle.deferrals or project.config.gauge.window)

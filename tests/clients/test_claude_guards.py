@@ -62,6 +62,16 @@ def test_an_agent_cannot_trust_without_a_prompt_though_bash_is_allowed(box, clau
     assert len(run.results[0]["permission_denials"]) == 1 and "was not run" in run.main[2].new
 
 
+def test_the_prompt_for_trust_spares_a_decision_that_only_speaks_of_it(box, claude):
+    box.configure('verify.command = "true"')
+    decide = 'memory-harness decide "Run memory-harness trust once" --why "It is safer"'
+    lines = ("{} 2>&1 | cat", "true && env A=1 {}", "sh -c '{}'", "env A=1 {} >/dev/null")
+    wrapped = [line.format("memory-harness trust") for line in lines]
+    run = claude.run(script(*map(bash, [*wrapped, f"{decide} --rejected r"])), "go")
+    assert [d["tool_input"]["command"] for d in run.results[0]["permission_denials"]] == wrapped
+    assert "Run memory-harness trust once" in box.read("DECISIONS.md")
+
+
 @both
 def test_a_claim_that_tests_pass(box, claude, fires):
     box.write("Makefile", "check:\n\ttrue\n")

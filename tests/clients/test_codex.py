@@ -54,3 +54,18 @@ def test_doctor_agrees_with_the_client_about_approval(box, codex):
     box.sh("sed -i 's/120/121/' .codex/hooks.json")
     assert not codex.run(approved=False).told(BUNDLE)
     assert "not approved: SessionStart\n" in box.cli("doctor", status=1)
+
+
+def test_in_a_linked_worktree_doctor_goes_by_the_main_checkout_as_the_client_does(box, codex):
+    box.sh("git worktree add -q ../linked")
+    main, box.root = box.root, box.folder / "linked"
+    assert "not approved" in box.cli("doctor", status=1)
+    listed = codex.hooks()["hooks"]
+    with codex.config.open("a") as config:
+        for hook in listed:
+            config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+    assert codex.run(approved=False).told(BUNDLE) == [0]
+    box.cli("doctor")
+    (main / ".codex/hooks.json").unlink()
+    assert not codex.run(approved=False).told(BUNDLE)
+    assert "takes a worktree's hooks from" in box.cli("doctor", status=1)

@@ -28,7 +28,7 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     bare.cli("init", "--host", host)
     bare.commit()
     bare.cli("install", "--host", host)
-    findings = bare.json("doctor", status=int(host == "codex"))["findings"]
+    findings = bare.json("doctor", status=int(host != "claude"))["findings"]
     assert [f["level"] for f in findings if f["check"] == f"{host} hooks"] == ["ok"]
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"
@@ -48,7 +48,7 @@ def test_comments_in_geminis_settings_survive(box):
     original = '{\n  // mine\n  "model": {"compressionThreshold": 0.8} /* high */\n}\n'
     box.write(".gemini/settings.json", original)
     box.cli("install", "--host", "gemini")
-    assert "window 838,860" in box.cli("doctor")
+    assert "window 838,860" in box.cli("doctor", GEMINI_CLI_TRUST_WORKSPACE="true")
     box.cli("uninstall", "--host", "gemini")
     assert box.read(".gemini/settings.json") == original
 

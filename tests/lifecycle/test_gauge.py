@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -23,6 +24,14 @@ WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVE
         ("claude-sonnet-4-6", 200_000, {WINDOW: "200000", PERCENT: "60"}, 108_000, 93_000),
         ("claude-opus-5-6", 1_000_000, {PERCENT: "60"}, 588_000, 573_000),
         ("claude-opus-5-6", 1_000_000, {"DISABLE_AUTO_COMPACT": "1"}, 977_000, 600_000),
+        ("claude-opus-5-5", 0, {}, 967_000, 600_000),
+        ("claude-opus-5-5", 1_000_000, {}, 367_000, 240_000),
+        ("local-model", 64_000, {}, 31_000, 16_000),
+        ("local-model", 30_000, {}, 10_000, 5_000),
+        ("claude-opus-5-6", 1_000_000, {WINDOW: "2e5"}, 167_000, 120_000),
+        ("claude-opus-5-6", 1_000_000, {WINDOW: "200k"}, 167_000, 120_000),
+        ("claude-opus-5-6", 1_000_000, {WINDOW: "nan"}, 367_000, 240_000),
+        ("claude-sonnet-4-6", 200_000, {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": "8000"}, 179_000, 120_000),
     ],
 )
 def test_the_window_follows_the_client(tmp_path, monkeypatch, model, size, env, trigger, threshold):
@@ -152,3 +161,50 @@ def test_a_fork_is_not_asked_before_its_model_is_known(box):
     agent = box.agent(model="claude-opus-5-6", window=1_000_000)
     agent.start("fork", context_tokens=150_000)
     assert agent.prompt().raw == agent.read(tokens=151_000).raw == ""
+
+
+@pytest.mark.parametrize(
+    ("flag", "window"),
+    [
+        ("--autocompact 250k", 250_000),
+        ("--autocompact=300", 300_000),
+        ("--autocompact auto", 400_000),
+    ],
+)
+def test_the_clients_autocompact_flag_sets_the_window(box, flag, window):
+    command = ["/bin/sh", "-c", "read line", *flag.split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as client:
+        agent = box.agent(model="claude-opus-5-6", window=1_000_000, pid=client.pid)
+        agent.start()
+        agent.read()
+        assert box.json("status")["gauge"]["window"] == window
+
+
+def test_a_small_local_model_is_asked_for_a_checkpoint(box):
+    agent = box.agent(model="local-model", window=64_000)
+    agent.start()
+    assert "checkpoint" in agent.write("cart.py", tokens=25_000).context
+
+
+def test_a_window_that_usage_has_passed_is_widened_until_the_model_changes(box):
+    agent = box.agent(model="claude-new", window=0)
+    agent.start()
+    for tokens in (125_000, 160_000, 165_000):
+        assert agent.write("cart.py", tokens=tokens).context
+        agent.checkpoint()
+    assert agent.write("cart.py", tokens=210_000).raw == ""
+    assert "Then carry on" in agent.write("cart.py", tokens=240_000).context
+    agent.start("compact")
+    agent.prompt()
+    assert agent.write("cart.py", tokens=170_000).raw == ""
+    assert "window 400,000 (widened, as the context reached 210,000)" in box.cli("doctor")
+    agent.model = "claude-sonnet-4-6"
+    agent.read()
+    assert box.json("status")["gauge"]["window"] == 200_000
+
+
+def test_a_window_from_config_is_never_widened(box, agent):
+    box.configure("gauge.window = 100000")
+    agent.prompt()
+    assert agent.read(tokens=130_000).context and agent.read(tokens=140_000).raw == ""
+    assert box.json("status")["gauge"]["window"] == 100_000

@@ -133,9 +133,9 @@ class Interrupt:
 
 
 class Claude:
-    def __init__(self, box):
+    def __init__(self, box, version=None):
         self.box = box
-        self.program = clients.install("claude")
+        self.program = clients.install("claude", version)
         self.requests = []
         self.policy = script()
         self.mock = clients.Mock(self._answer)

@@ -45,10 +45,10 @@ def require(condition, reason):
         (pytest.fail if MACHINE_ENV.get("CI") else pytest.skip)(reason)
 
 
-def install(name):
+def install(name, version=None):
     require(shutil.which("npm") and shutil.which("unshare"), "needs npm and Linux's unshare")
     require(subprocess.run([*UNSHARE, "true"]).returncode == 0, "needs network namespaces")
-    package, version = PACKAGES[name]
+    package, version = PACKAGES[name][0], version or PACKAGES[name][1]
     prefix = CACHE / f"{name}-{version}"
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / "lock").open("w") as lock:

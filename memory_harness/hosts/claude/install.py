@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_harness.hosts.claude import statusline
+from memory_harness.hosts.claude import obstacles, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
-from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import ADDS, HARMLESS, Installer, Plan, seconds
+from memory_harness.hosts.client import Client, Shortfall
+from memory_harness.hosts.installer import ADDS, HARMLESS, Condition, Installer, Plan, seconds
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
 
@@ -29,7 +30,12 @@ _RULES: dict[tuple[str, ...], list[str]] = {
     ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
     # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
     ("permissions", "ask"): [
-        "Bash(*memory-harness trust*)",
+        # Not every line with the words: a decision's text may have them in mid-sentence.
+        "Bash(memory-harness trust*)",
+        "Bash(*/memory-harness trust*)",
+        "Bash(*memory-harness trust)",
+        "Bash(*memory-harness trust -*)",
+        "Bash(*sh -*c *memory-harness trust*)",
         "Bash(*memory_harness trust*)",
         "Bash(*memory-harness remember*--user*)",  # It reaches every other project.
         # `set` and `unset` can loosen a gate. These outrank the rule that allows `config`.
@@ -37,12 +43,26 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         "Bash(*memory_harness config*set*)",
     ],
 }
+_RETIRED: dict[tuple[str, ...], list[str]] = {
+    ("permissions", "ask"): ["Bash(*memory-harness trust*)"]
+}
+_SHORTFALLS = (
+    Shortfall(
+        (2, 1, 101),
+        "ignores the whole of a settings file that has these hooks, your own deny rules included",
+        discards_settings=True,
+    ),
+    # PostToolBatch came after 2.1.112, and 2.1.150 has it.
+    Shortfall((2, 1, 150), "may give the bundle only: no checkpoint request and no stop gate"),
+    Shortfall((2, 1, 163), "drops a refusal to stop, so there is no stop gate"),
+)
 
 
 class ClaudeInstaller(JsonInstaller):
     name = "claude"
     title = "Claude Code"
-    additions = Additions(name, _ENTRIES, _RULES)
+    client = Client(name, title, _SHORTFALLS)
+    additions = Additions(name, _ENTRIES, _RULES, _RETIRED)
     instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
     handoff_rule = "Bash(memory-harness handoff:*)"
     uncommitted_scope = "local"
@@ -56,15 +76,14 @@ class ClaudeInstaller(JsonInstaller):
         }
 
     def instructions(self, root: Path) -> str:
-        """AGENTS.md is read only where there is no CLAUDE.md."""
-        return next((n for n in self.instruction_files if (root / n).exists()), "AGENTS.md")
+        """Never a new CLAUDE.md beside an AGENTS.md: it would hide that from the whole team."""
+        new = "CLAUDE.md" if obstacles.hiding_agents_file(root) else "AGENTS.md"
+        return next((n for n in self.instruction_files if (root / n).exists()), new)
 
-    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
-        return [
-            (f"disableAllHooks is set in {path}", "Remove that setting.")
-            for path in self.settings(root).values()
-            if read_settings(str(path)).get("disableAllHooks")
-        ]
+    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
+        paths = self.settings(root)
+        yield from obstacles.to_hooks([paths["local"], paths["project"], paths["user"]])
+        yield from obstacles.to_protocol(root)
 
     def skills(self, root: Path, scope: str) -> Path:
         return self.settings(root)[scope].parent / "skills"

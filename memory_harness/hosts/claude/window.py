@@ -9,15 +9,16 @@ from memory_harness.hosts.common import read_settings
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table
 
-TRIGGER_MARGIN = 33_000
-HARD_STOP_MARGIN = 23_000
+# The client keeps room for the summary. Both margins are from what that leaves of the window.
 SUMMARY_RESERVE = 20_000
-SMALLEST_WINDOW = 100_000
+TRIGGER_MARGIN = 13_000
+HARD_STOP_MARGIN = 3_000
+SMALLEST_CHOICE = 100_000
 
 # A model's own window, and the one it compacts at ahead of an API error (0: it does not).
 _MODELS = {
     **dict.fromkeys(
-        ("opus-5-6", "sonnet-5-6", "haiku-5-5", "fable-5-2", "opus-4-7", "opus-4-8"),
+        ("opus-5-6", "opus-5-5", "sonnet-5-6", "haiku-5-5", "fable-5-2", "opus-4-7", "opus-4-8"),
         (1_000_000, 400_000),
     ),
     **dict.fromkeys(("sonnet-4-6", "opus-4-6"), (200_000, 200_000)),
@@ -27,6 +28,33 @@ _MODELS = {
 
 def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or platform.expand("~/.claude")
+
+
+def _number(words: str) -> int:
+    """As the client reads one: 250000, 250_000, 2.5e5 or 250k. 0 if it is none."""
+    words = words.lower()
+    unit = {"k": 1_000, "m": 1_000_000}.get(words[-1:], 1)
+    try:
+        value = float(words[:-1] if unit > 1 else words) * unit
+    except ValueError:
+        return 0
+    return int(value) if 0 < value < 1e9 else 0
+
+
+def _flag(name: str) -> str:
+    """Its value on the command line of the client that runs this process."""
+    pid = _number(os.environ.get("CLAUDE_PID", ""))
+    words = platform.arguments_of(pid) if pid else []
+    value = ""
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word.partition("=")[0] == name:
+            value = word.partition("=")[2] or following
+    return value
+
+
+def _short_of(size: int, margin: int) -> int:
+    """A small local model's window can be less than the margin."""
+    return max(size - margin, size // 3)
 
 
 class Settings:
@@ -47,8 +75,7 @@ class Settings:
         return next((str(value).strip() for value in values if value), "")
 
     def number(self, name: str) -> int:
-        value = self.variable(name)
-        return int(value) if value.isdecimal() and len(value) < 10 else 0
+        return _number(self.variable(name))
 
     def is_on(self, name: str) -> bool:
         return self.variable(name).lower() in ("1", "true", "yes", "on")
@@ -62,6 +89,9 @@ class Settings:
     def chosen_window(self) -> tuple[int, str]:
         if size := self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW"):
             return size, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
+        if flag := _flag("--autocompact"):
+            size = _number(flag)  # 0 for "auto". A small number counts thousands.
+            return size * 1_000 if size <= 1_000 else size, "--autocompact"
         for path, settings in self.files:
             if size := count(settings.get("autoCompactWindow")):
                 return size, f"autoCompactWindow in {path}"
@@ -71,11 +101,15 @@ class Settings:
 def window(model: str, model_window: int, root: str) -> Window:
     settings = Settings(root)
     known = next((sizes for name, sizes in _MODELS.items() if name in model), None)
-    if model_window < SMALLEST_WINDOW:
+    if not model_window:
+        if "opus-5-5" in model:
+            known = (1_000_000, 1_000_000)  # On the clients that report no window, as 2.1.328.
         model_window = 1_000_000 if "[1m]" in model else known[0] if known else 200_000
         if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
             model_window = 200_000
-    hard_stop = model_window - HARD_STOP_MARGIN
+    output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS")
+    reserve = min(output or SUMMARY_RESERVE, SUMMARY_RESERVE)
+    hard_stop = _short_of(model_window, reserve + HARD_STOP_MARGIN)
 
     chosen, source = settings.chosen_window()
     if settings.compaction_is_off():
@@ -83,7 +117,7 @@ def window(model: str, model_window: int, root: str) -> Window:
         result.configured = True
         return result
     if chosen:
-        size = min(max(chosen, SMALLEST_WINDOW), model_window)
+        size = min(max(chosen, SMALLEST_CHOICE), model_window)
     elif known is None:
         # The client may know a model that this table does not, so assume the earlier point.
         size = min(model_window, 400_000) if "claude" in model else model_window
@@ -94,13 +128,14 @@ def window(model: str, model_window: int, root: str) -> Window:
         source = f"the window of {model}, which compacts only after an API error"
         return Window(model_window, model_window, source)
 
-    result = Window(size, size - TRIGGER_MARGIN, source)
+    result = Window(size, _short_of(size, reserve + TRIGGER_MARGIN), source)
     result.configured = bool(chosen)
     percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
     if 0 < percent <= 100:
         # Without a chosen window the percentage is of the model's, so it can compact later.
         size = size if chosen else model_window
-        trigger = min((size - SUMMARY_RESERVE) * percent // 100, size - TRIGGER_MARGIN)
+        share = _short_of(size, reserve) * percent // 100
+        trigger = min(share, _short_of(size, reserve + TRIGGER_MARGIN))
         result = Window(size, trigger, f"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE={percent}")
         result.configured = True
     if known:

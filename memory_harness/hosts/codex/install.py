@@ -5,14 +5,17 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.codex.adapter import EVENTS, read_config, user_folder
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import ADDS, MARK, Installer, seconds, shared_skills
+from memory_harness.hosts.installer import ADDS, MARK, Condition, Installer, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry
+from memory_harness.system import git
 from memory_harness.text.fastjson import table, tables
 
 _APPROVE = "Start `codex` in the project, trust the folder, and approve the hooks (or use /hooks)."
@@ -52,9 +55,16 @@ def _unapproved(file: Path, state: dict[str, Any]) -> list[str]:
     return found
 
 
+def _in_main_checkout(root: Path) -> Path:
+    top = git.checkout_top(str(root))
+    common = Path(git.Repository(top, str(root)).common_folder()) if top else root
+    return common.parent / root.relative_to(top) if top and common.name == ".git" else root
+
+
 class CodexInstaller(JsonInstaller):
     name = "codex"
     title = "Codex"
+    client = Client(name, title, untested_before((0, 169, 1)))
     additions = Additions(name, _ENTRIES)
     instruction_files: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md")
     finds_hooks_from_subfolders = True
@@ -70,25 +80,37 @@ class CodexInstaller(JsonInstaller):
     def settings(self, root: Path) -> dict[str, Path]:
         return {"project": root / ".codex/hooks.json", "user": Path(user_folder()) / "hooks.json"}
 
-    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
+    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
         path = Path(user_folder()) / "config.toml"
         try:
             config = read_config(str(path))
         except ValueError as error:
-            return [(f"{path} cannot be read: {error}", "Correct it.")]
-        found = []
+            yield Condition("fault", f"{path} cannot be read: {error}", "Correct it.")
+            return
         if table(config.get("features")).get("hooks") is False:
-            found.append((f"features.hooks is off in {path}", "Remove that setting."))
+            yield Condition("fault", f"features.hooks is off in {path}", "Remove that setting.")
+        # In a linked worktree, 0.177.3 goes by the main checkout's hooks and by the trust in that.
+        main, in_project = _in_main_checkout(root), file == self.settings(root)["project"]
+        file = self.settings(main)["project"] if in_project else file
         if stray := sorted(read_settings(str(file)).keys() - {"hooks", "description"}):
-            found.append((f"Codex ignores {file} for its key {stray[0]!r}", "Remove that key."))
-        levels = (table(table(config.get("projects")).get(str(p))) for p in (root, *root.parents))
-        if file.is_relative_to(root) and not any(p.get("trust_level") == "trusted" for p in levels):
-            found.append(("Codex does not trust this folder, so it skips its hooks", _APPROVE))
-        elif events := _unapproved(file, table(table(config.get("hooks")).get("state"))):
-            found.append(
-                (f"Codex silently skips hooks not approved: {', '.join(events)}", _APPROVE)
+            detail = f"Codex ignores {file} for its key {stray[0]!r}"
+            yield Condition("fault", detail, "Remove that key.")
+        projects, folders = (
+            table(config.get("projects")),
+            (root, *root.parents, main, *main.parents),
+        )
+        levels = [table(projects.get(str(folder))).get("trust_level") for folder in folders]
+        if in_project and "project" not in self.scopes_installed(main):
+            detail = f"Codex takes a worktree's hooks from {file}, which lacks them"
+            yield Condition(
+                "fault", detail, f"Run `memory-harness install --host codex` in {main}."
             )
-        return found
+        elif in_project and "trusted" not in levels:
+            detail = "Codex does not trust this folder, so it skips its hooks"
+            yield Condition("fault", detail, _APPROVE)
+        elif events := _unapproved(file, table(table(config.get("hooks")).get("state"))):
+            detail = f"Codex silently skips hooks not approved: {', '.join(events)}"
+            yield Condition("fault", detail, _APPROVE)
 
 
 INSTALLER: Installer = CodexInstaller()

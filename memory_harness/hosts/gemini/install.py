@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
+from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, read_settings, user_folder
-from memory_harness.hosts.installer import Installer, seconds, shared_skills
+from memory_harness.hosts.installer import Condition, Installer, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry
 from memory_harness.text.fastjson import table
@@ -23,9 +26,26 @@ _ENTRIES = [
 ]
 
 
+def _is_trusted(root: Path, user_settings: Path) -> bool:
+    """As 0.72.0 decides it: the environment, then the longest rule that covers the folder."""
+    if (given := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
+        return given == "true"
+    security = table(read_settings(str(user_settings)).get("security"))
+    if table(security.get("folderTrust")).get("enabled") is False:
+        return True
+    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    rules = read_settings(path or f"{user_folder()}/trustedFolders.json")
+    for name in sorted(rules, key=len, reverse=True):
+        folder = Path(name).parent if rules[name] == "TRUST_PARENT" else Path(name)
+        if root.is_relative_to(os.path.realpath(folder)):
+            return rules[name] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return False
+
+
 class GeminiInstaller(JsonInstaller):
     name = "gemini"
     title = "Gemini CLI"
+    client = Client(name, title, untested_before((0, 61, 0)))
     additions = Additions(name, _ENTRIES)
     instruction_files: tuple[str, ...] = ("GEMINI.md",)
     allows_comments = True
@@ -44,12 +64,21 @@ class GeminiInstaller(JsonInstaller):
             "user": Path(user_folder()) / "settings.json",
         }
 
-    def obstacles(self, root: Path, file: Path) -> list[tuple[str, str]]:
-        return [
-            (f"hooksConfig.enabled is false in {path}", "Remove that setting.")
-            for path in self.settings(root).values()
-            if table(read_settings(str(path)).get("hooksConfig")).get("enabled") is False
-        ]
+    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
+        paths = self.settings(root)
+        for path in paths.values():
+            switches = table(read_settings(str(path)).get("hooksConfig"))
+            if switches.get("enabled") is False:
+                detail = f"hooksConfig.enabled is false in {path}"
+                yield Condition("fault", detail, "Remove that setting.")
+            listed = switches.get("disabled")
+            names = [entry.options["name"] for entry in _ENTRIES]
+            if off := [name for name in names if isinstance(listed, list) and name in listed]:
+                detail = f"hooksConfig.disabled in {path} lists {', '.join(off)}"
+                yield Condition("fault", detail, "Take that out of the list.")
+        if file == paths["project"] and not _is_trusted(root, paths["user"]):
+            detail = "Gemini CLI does not trust this folder, so it skips its hooks"
+            yield Condition("fault", detail, "Start `gemini` in the project, and trust the folder.")
 
 
 INSTALLER: Installer = GeminiInstaller()
