@@ -130,6 +130,7 @@ def scenarios(box, agent):
 
     def change_memory():
         settle()
+        stop(False)
         agent.end()
         decide()
         box.write("PROGRESS.md", f"{box.read('PROGRESS.md')}- {os.urandom(4).hex()}\n")
@@ -157,7 +158,8 @@ def scenarios(box, agent):
         "journal hook, new session": (nothing, lambda: agent.fire("journal", source="startup")),
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),
-        "SessionStart": (lambda: (settle(), agent.end()), fresh_start),
+        "SessionStart": (lambda: (settle(), stop(False), agent.end()), fresh_start),
+        "start, work left unfinished": (lambda: (settle(), agent.end()), fresh_start),
         "start, memory changed": (change_memory, fresh_start),
         "start, no state": (lose_state, fresh_start),
         "prompt after a new decision": (decide, ask),
@@ -213,7 +215,7 @@ def other_host(box, agent, host):
     def leave_work():
         fire("prompt", prompt="")
         box.write("src/0/m4.py", os.urandom(4).hex())
-        step()
+        fire("step", tool_name=shell, tool_input={"command": "make"}, tool_response=CODE)
 
     def stop():
         assert "before you stop" in fire("stop")

@@ -11,8 +11,7 @@ from memory_harness.memory import copies
 from memory_harness.project.record import Record
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
-from memory_harness.work.tree import Tree
-from memory_harness.work.work import SEALED
+from memory_harness.work.tree import SEALED, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.checkpoints import records
 from memory_harness.gates.request import due, is_late
 
 TYPE_CHECKING = False
@@ -36,7 +35,7 @@ def consider(
     names = (project.locations.progress().name, session.command)
     if kind != "first":
         return (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
-    records.snapshot_or_tell(project, session, tracker.refresh(), "threshold", reply)
+    _snapshot(project, session, tracker, "threshold", reply)
     return messages.checkpoint_request(tokens * 100 // conversation.window, cycle.estimated, *names)
 
 
@@ -44,6 +43,12 @@ def count_paused_step(project: Project, session: Session, tracker: Tracker, repl
     cycle = session.conversation.cycle
     cycle.step_paused()
     if cycle.awaiting_checkpoint and cycle.paused_steps == project.config.checkpoint.pause_steps:
-        records.snapshot_or_tell(project, session, tracker.refresh(), "edit pause released", reply)
+        _snapshot(project, session, tracker, "edit pause released", reply)
         reply.tell_user(messages.pause_released(project.locations.progress().name))
         reply.log("release", "edit pause")
+
+
+def _snapshot(project: Project, session: Session, tracker: Tracker, why: str, reply: Reply) -> None:
+    from memory_harness.checkpoints import records  # With the first look at the tree.
+
+    records.snapshot_or_tell(project, session, tracker.refresh(), why, reply)

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import click
+from click.core import ParameterSource
 
 from memory_harness.cli import console
 from memory_harness.hosts import installer
 from memory_harness.setup import installation
 
+
+def _if_given(context: click.Context, _option: click.Parameter, scope: str) -> str | None:
+    """Private memory has another default."""
+    return None if context.get_parameter_source("scope") is ParameterSource.DEFAULT else scope
+
+
 scope_option = click.option(
     "--scope",
     type=click.Choice(installer.SCOPES),
+    default="project",
+    callback=_if_given,
     help="project, the default: committed, for the team. local: this checkout only, and no "
     "tracked file changes. user: all your projects.",
 )

@@ -20,7 +20,7 @@ _OFFERED = 3
 _COMPARED = 1_000
 
 
-def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
+def after_failure(project: Project, session: Session, event: Event) -> list[Finding]:
     failed = (c for c in event.calls if c.failed and (c.kind == "read" or c.removed))
     paths = project.locations.inside(path for call in failed for path in call.paths)
     missing = (p for p in paths if not _exists(project, p))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.events import Finding
+from memory_harness.guards import table
 from memory_harness.project.locations import BOOT, BRANCH_FILES, BRANCHES, CONFIG, FREEZE, RULES
 from memory_harness.text import shell
 
@@ -57,6 +58,10 @@ def accept(project: Project, notes: GuardNotes, approved: list[str]) -> None:
 
 
 def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
+    return table.guarded("protected", lambda: _changes(project, notes, work), [])
+
+
+def _changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
     """Since they were last watched, which they now are again.
 
     This goes by the switch as it stood before the change, which may have been to turn it off.

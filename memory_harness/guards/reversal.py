@@ -10,7 +10,6 @@ from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
 from memory_harness.guards.readers import dependencies
-from memory_harness.memory import decided
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,13 +46,15 @@ def _brought_in(locations: Locations, call: Call) -> set[str]:
 
 
 def _recalled(project: Project, name: str, decision_id: str) -> str:
+    from memory_harness.memory import decided
+
     found = (d for d in reversed(decided.in_force(project)) if d.id == decision_id)
     return messages.reversal(name, next(found).summary(scale=2))
 
 
 def _rejected(project: Project) -> str:
     """A line for each rejected name, with its decision. One string is far quicker to load."""
-    from memory_harness.memory import words
+    from memory_harness.memory import decided, words
 
     owners: dict[str, str] = {}
     for decision in decided.in_force(project):

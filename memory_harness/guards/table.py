@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memory_harness.guards import protected
 from memory_harness.system import deadline
 
 TYPE_CHECKING = False
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
 
 
 _GUARDS = {
-    "after_step": ("claims", "loops", "paths", "reversal"),
+    "after_step": ("claims", "loops", "reversal"),
+    "after_failure": ("paths",),
     "after_edits": ("secrets", "undo", "misplaced"),
     "after_checkpoint": ("drift", "secrets"),
     "with_request": ("drift",),
@@ -45,10 +45,6 @@ def _run(moment: str, project: Project, *facts: object) -> list[Any]:
     return [found for name in names for found in look(name)]
 
 
-def protected_changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
-    return guarded("protected", lambda: protected.changes(project, notes, work), [])
-
-
 def _said_once(notes: GuardNotes, findings: list[Finding]) -> list[Finding]:
     new = notes.unsaid(findings)
     notes.spoke(new)
@@ -58,6 +54,8 @@ def _said_once(notes: GuardNotes, findings: list[Finding]) -> list[Finding]:
 def after_step(project: Project, session: Session, event: Event, edits: list[str]) -> list[Finding]:
     """Take the guards' notes on a step. Returns what is new, now noted as said."""
     findings = _run("after_step", project, session, event)
+    if any(call.failed for call in event.calls):
+        findings += _run("after_failure", project, session, event)
     findings += _run("after_edits", project, session, edits) if edits else []
     return _said_once(session.guard_notes, findings)
 

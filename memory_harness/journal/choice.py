@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import sentences
+from memory_harness.text.pattern import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.journal.sentences import Sentence
 
 
+_NUMBER = pattern(r"\d+")
 GAP = "[…]"
 _LONG_MESSAGE = 500
 _VERY_LONG_MESSAGE = 2_000
@@ -79,9 +79,7 @@ def _ranked(number: int, message: Message, seen: set[str]) -> list[tuple[float, 
     opening = _OPENING if message.opens else 0
     for sentence in sentences.cut(message.text):
         said = " ".join(sentence.text.lower().split())
-        said = (
-            re.sub(r"\d+", "0", said) if very_long else said
-        )  # A log repeats but for its numbers.
+        said = _NUMBER.sub("0", said) if very_long else said  # A log repeats but for its numbers.
         is_opening = opening > 0 and not sentence.marked and (sentence.prose or not long)
         if not is_opening and (said in seen or (long and not sentence.prose)):
             continue

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from memory_harness.events import PASTE_BEGIN, PASTE_END
+from memory_harness.text.pattern import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterator
 
 
 def _cues(spaced: str, unspaced: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{spaced})\b|{unspaced}", re.I)
+    return pattern(rf"(?i)\b(?:{spaced})\b|{unspaced}")
 
 
 _STRONG = _cues(
@@ -31,11 +31,11 @@ _WEAK = _cues(
     r"应该|應該|用|需要|所有|都|不|之前|优先|사용|해야|使|べき",
 )
 _LEAD_IN = (
-    r"\W*(?:(?:ok(?:ay)?|please|now|next|then|also|and|so|first|great|thanks|just|let['’]?s|go"
+    r"(?i)\W*(?:(?:ok(?:ay)?|please|now|next|then|also|and|so|first|great|thanks|just|let['’]?s|go"
     r"|(?:can|could|would) you|i (?:want|need|['’]d like) (?:you )?to)\W+)*"
 )
 # "Write a parser" is a job. "Write comments in French" may well be a rule.
-_JOB = re.compile(
+_JOB = pattern(
     _LEAD_IN + r"(?:(?:add|fix|create|implement|remove|delete|drop|rename|refactor|change|move|bump"
     r"|update|upgrade|deploy|show|explain|look|find|investigate|debug|try|continue|finish|carry on"
     r"|go on|proceed|revert|undo|install|set up|convert|migrate|replace|summari[sz]e|generate|help"
@@ -44,8 +44,7 @@ _JOB = re.compile(
     r"|tell|list|split|clean|port|ship|start|send|email)"
     r"(?: (?:an?|the|this|that|it|them|some|me|up|and|if|whether)\b|\W*$))"
     r"|\W*(?:请|现在|然后|再|先|接下来)*(?:帮我|添加|加[一个上]|新增|实现|修复|修一|创建|删[除掉]|重构"
-    r"|写[一个]|看[一看下]|检查|解释|继续|提交(?![信前时])|运行|跑一|把)",
-    re.I,
+    r"|写[一个]|看[一看下]|检查|解释|继续|提交(?![信前时])|运行|跑一|把)"
 )
 _REPORT = _cues(
     r"crash\w*|broken|fails|failing|failed|throws|bug|wrong|incorrect|blank|[45]\d\ds"
@@ -53,23 +52,22 @@ _REPORT = _cues(
     r"报错|崩溃|不对",
 )
 # What ties a job to an occasion makes it a rule.
-_WHENEVER = re.compile(
-    r"^\W*(?:if|when|before|after)\b.*,|\b(?:before (?:you|\w+ing)|after each|from here on)\b", re.I
+_WHENEVER = pattern(
+    r"(?i)^\W*(?:if|when|before|after)\b.*,|\b(?:before (?:you|\w+ing)|after each|from here on)\b"
 )
 _YES = (
     r"(?:(?:y|yes|yeah|yep|no|nope|ok(?:ay)?|sure|thanks?|thank you|great|good|nice|perfect|fine"
     r"|lgtm|looks good|sounds good|go(?: ahead| on)?|do it|continue|proceed|carry on|keep going"
     r"|option|ja|oui|s[ií]|да|\d{1,2})(?![^\W\u2e80-\uffff])|好的?|可以|是的?|行|对|谢谢|嗯|继续|はい|네)"
 )
-_ASSENT = re.compile(rf"(?:\W*+(?:{_YES}|please|hi|hello)){{0,8}}\W*", re.I)
-_OPENS_WITH_ASSENT = re.compile(
-    rf"\W*(?:please\W+)?{_YES}(?:\s*[,.!，。]|\W*$| please| \w\W*$)", re.I
-)
-_END = re.compile(
+_ASSENT = pattern(rf"(?i)(?:\W*+(?:{_YES}|please|hi|hello)){{0,8}}\W*")
+_OPENS_WITH_ASSENT = pattern(rf"(?i)\W*(?:please\W+)?{_YES}(?:\s*[,.!，。]|\W*$| please| \w\W*$)")
+_END = pattern(
     r"(?<!\be\.g)(?<!\bi\.e)(?<![\d.!?])[.!?]++[\"')\]]*+\s+|\d[.!?]\s+(?=[A-Z])|[。！？]+\s*"
 )
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S")
-_NO_WORDS = re.compile(r"[^\w\s,.'’，。、]|[\d_]")
+_BULLET = pattern(r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S")
+_NO_WORDS = pattern(r"[^\w\s,.'’，。、]|[\d_]")
+_NO = pattern(r"(?i)\W*(?:no|nope)\b")
 _LONGEST = 500
 _LONGEST_ASSENT = 100
 
@@ -115,7 +113,7 @@ def goes_on_with(prompt: str, last_reply: str) -> bool:
 
 
 def declines(prompt: str) -> bool:
-    return bool(re.match(r"\W*(?:no|nope)\b", prompt, re.I))
+    return bool(_NO.match(prompt))
 
 
 def _is_prose(line: str) -> bool:

@@ -22,8 +22,15 @@ class Words:
             self.state = entry.about if entry.about in ("open", "context") else "answered"
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
-        self.goes_on = self.is_request and sentences.goes_on_with(entry.text, last_reply)
-        self.in_reply_to = last_reply if self.goes_on else ""
+        self._last_reply = last_reply
+
+    @property
+    def goes_on(self) -> bool:
+        return self.is_request and sentences.goes_on_with(self.entry.text, self._last_reply)
+
+    @property
+    def in_reply_to(self) -> str:
+        return self._last_reply if self.goes_on else ""
 
 
 class Story:
@@ -71,7 +78,7 @@ class Story:
             self.words.append(said)
             self._unanswered += [said] * (said.state == "open")
             self._this_turn.append(said)
-            if said.goes_on and not sentences.declines(entry.text):
+            if self._cut_off and said.goes_on and not sentences.declines(entry.text):
                 self._cut_off = []
             self._undelivered += [said] * (kind == "queued")
             self._last_reply = "" if said.is_request else self._last_reply

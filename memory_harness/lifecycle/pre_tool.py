@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.checkpoints import request, sealing
+from memory_harness.checkpoints import request
 from memory_harness.events import Reply
 from memory_harness.gates import edit_pause
 from memory_harness.guards import frozen, protected, table, undo
@@ -56,6 +56,8 @@ def _is_paused(
     progress = project.locations.progress()
     if progress.is_among(paths) or not project.locations.work_among(paths):
         return False
+    from memory_harness.checkpoints import sealing  # Only once a pause is due.
+
     if progress.is_among(turn.editing) and sealing.seal_if_rewritten(
         project, session, tracker, "edit", reply
     ):

@@ -6,7 +6,7 @@ from memory_harness import messages
 from memory_harness.checkpoints import cut_off, records, request, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.guards import frozen, table, undo
+from memory_harness.guards import frozen, protected, table, undo
 from memory_harness.journal import record
 from memory_harness.recall import offer
 from memory_harness.session import gauge
@@ -56,7 +56,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
 
 
 def _begin_turn(project: Project, session: Session, work: Work, prompt: str, reply: Reply) -> None:
-    reply.report(table.protected_changes(project, session.guard_notes, work))
+    reply.report(protected.changes(project, session.guard_notes, work))
     work.turn_began(table.guarded("frozen", lambda: frozen.ignored_contents(project, work), {}))
     session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
 

@@ -1,18 +1,17 @@
-"""After each step. A quiet one only takes notes, and does not look at the tree."""
+"""After each step. A quiet one only takes notes, and imports nothing that it has no use for."""
 
 from __future__ import annotations
 
 import time
 
 from memory_harness import messages
-from memory_harness.checkpoints import records, request, sealing
+from memory_harness.checkpoints import request
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.guards import protected, table
+from memory_harness.guards import table
 from memory_harness.journal import record
 from memory_harness.session import gauge
 from memory_harness.session.turn import UNENDED
-from memory_harness.verification import seen
 from memory_harness.work import commands
 
 TYPE_CHECKING = False
@@ -37,12 +36,19 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     _note_commit(project, session, [call.command for call in event.calls])
     record.heard(project, session, event, reply)
     if writing:
+        from memory_harness.verification import seen
+
         seen.record(project, event.calls, tracker)
-    means = sealing.means_of(locations.progress(), edits, lines)
-    sealing.seal_if_rewritten(project, session, tracker, means, reply)
+    if locations.progress().stamp() != session.coverage.progress_stamp:
+        from memory_harness.checkpoints import sealing
+
+        means = sealing.means_of(locations.progress(), edits, lines)
+        sealing.seal_if_rewritten(project, session, tracker, means, reply)
     reply.point_out(table.after_checkpoint(project, session))
     reply.point_out(table.after_step(project, session, event, edits))
-    if event.host.asks_user:  # Where it cannot ask, the edit is left to be reported afterwards.
+    if edits and event.host.asks_user:  # Where it cannot ask, the edit is reported afterwards.
+        from memory_harness.guards import protected
+
         protected.accept(project, session.guard_notes, edits)
     if event.subagent:
         return reply
@@ -52,6 +58,8 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     conversation.stepped(event.calls)
     added = sum(len(call.request) + len(call.result) for call in event.calls)
     if gauge.read(project, event, conversation, added):
+        from memory_harness.checkpoints import records
+
         records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
     if event.usage.tokens == 0:
         reply.fault(messages.usage_estimated())
@@ -75,6 +83,8 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
 
 def _note_shell(project: Project, session: Session, writing: list[Call], *, subagent: bool) -> None:
     """No hook comes before a command, so it began at some time since the agent's last event."""
+    from memory_harness.verification import seen
+
     turn, lines = session.turn, [call.command for call in writing]
     only_tests = all(seen.only_tests(line, project.config.verify.command) for line in lines)
     end = UNENDED if any(map(commands.goes_on, writing)) else time.time()

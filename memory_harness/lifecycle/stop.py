@@ -7,7 +7,7 @@ from memory_harness.checkpoints import records, uncommitted
 from memory_harness.events import Reply
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
-from memory_harness.guards import Ending, frozen, table
+from memory_harness.guards import Ending, frozen, protected, table
 from memory_harness.journal import record
 from memory_harness.memory import backup
 from memory_harness.session import gauge
@@ -32,7 +32,7 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
     work = tracker.refresh()
     if gauge.read(project, event, session.conversation, len(event.message)):
         records.snapshot_or_tell(project, session, work, records.NOTICED, reply)
-    reply.report(table.protected_changes(project, session.guard_notes, work))
+    reply.report(protected.changes(project, session.guard_notes, work))
     turn.background_seen(running=event.background_agent)
 
     facts = assess(project, session, work, event.message, event.cwd)
@@ -82,7 +82,7 @@ def assess(
         only_read=bool(session and session.coverage.was_asked) and not work.did_work,
         planning=turn.planning,
         waiting=turn.awaits_agent,
-        merging=bool(work.tree.merging) and not work.git_failed,
+        merging=work.tree.merging and not work.git_failed,
     )
     # A file that is to be put back is not also to be described or committed.
     facts.stale = sorted(set(work.stale if config.stop.stale else ()) - set(facts.frozen))

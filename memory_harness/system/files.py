@@ -75,7 +75,8 @@ def replace(
 ) -> None:
     """Put `data` at `path` in one step. A symlink there is replaced, not followed."""
     folder, name = os.path.split(path)
-    os.makedirs(folder, exist_ok=True)
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
     temporary = f"{scratch or folder}/.{name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
         with open(temporary, "xb") as file:

@@ -325,15 +325,14 @@ class Repository:
     def show(self, revision: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
 
-    def cue(self, *places: str) -> str:
-        """Changes with those of git's files, so that git need not be asked again until then.
+    def cues(self, *places: str) -> list[str]:
+        """Those of git's files that change with an answer, so that it can be kept until then.
 
-        Where none is there, as with a kind of storage that is unknown here, it always changes.
+        Where none is there, as with a kind of storage that is unknown here, it is never kept.
         """
-        folders = {self.folder, self.common_folder()}
-        names = (*places, "reftable/tables.list")
-        stamps = sorted(files.stamp(f"{folder}/{name}") for folder in folders for name in names)
-        return " ".join(stamps).strip() or os.urandom(4).hex()
+        folders = sorted({self.folder, self.common_folder()})
+        paths = [f"{top}/{name}" for top in folders for name in (*places, "reftable/tables.list")]
+        return list(filter(os.path.exists, paths)) or [os.urandom(4).hex()]
 
     def moves(self, most: int) -> list[str]:
         """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""

@@ -95,6 +95,10 @@ def search_path() -> str:
     return os.environ.get("PATH", DESKTOP_PATH)
 
 
+def is_readable(path: str) -> bool:
+    return os.access(path, os.R_OK)
+
+
 def is_program(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 

@@ -20,7 +20,7 @@ _LOG_BYTES = 1024 * 1024
 def _look(project: Project, earlier: Tree | None = None) -> Tree:
     with contextlib.suppress(Fault):
         if project.repository:
-            return Tree().look(project.repository, earlier)
+            return Tree().look(project.repository, project.store, earlier)
     return Tree()
 
 

@@ -7,19 +7,19 @@ import stat
 import time
 
 from memory_harness.project.record import Record
-from memory_harness.system import files
+from memory_harness.system import files, platform
 from memory_harness.system.git import ABSENT, GitFault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
+    from memory_harness.project.store import Store
     from memory_harness.system.git import Repository
 
 MAX_DIRTY = 20_000
 MAX_HASHED_BYTES = 256 * 1024 * 1024
 MOVES_KEPT = 6
 CLEAN = "clean"
+SEALED = "cache/sealed.json"  # The progress file's content at the last checkpoint, by its path.
 
 
 class Tree(Record):
@@ -33,27 +33,21 @@ class Tree(Record):
         self.stamps: dict[str, str] = {}
         self.moves: list[str] = []  # The top of HEAD's reflog, by which to find this place again.
         self.stashes: list[str] = []
-        self.merging: list[str] = []  # Not empty while a merge or the like is under way.
-        self.cues: dict[str, str] = {}  # For each of those three, `Repository.cue` when asked.
+        self.merging = False  # Or rebasing, or the like.
         self.untracked: set[str] = set()
         self.ignored: list[str] = []
         self.diverged = False
         self._budget = MAX_HASHED_BYTES
 
-    def look(self, repository: Repository, earlier: Tree | None = None) -> Tree:
+    def look(self, repository: Repository, store: Store, earlier: Tree | None = None) -> Tree:
         """Become the tree as it is now. Files untouched since `earlier` are not read again."""
         self.time = time.time()
-        earlier = earlier or Tree()
-
-        def ask(known: list[str], question: Callable[[], list[str]], *places: str) -> list[str]:
-            cue = self.cues[places[0]] = repository.cue(*places)
-            return known if cue == earlier.cues.get(places[0]) else question()
-
-        self.moves = ask(earlier.moves, lambda: repository.moves(MOVES_KEPT), "logs/HEAD")
-        self.stashes = ask(earlier.stashes, repository.stashes, "logs/refs/stash", "logs")
+        cues = repository.cues
+        self.moves = store.cached("moves", cues("logs/HEAD"), lambda: repository.moves(MOVES_KEPT))
+        self.stashes = store.cached("stashes", cues("logs/refs/stash", "logs"), repository.stashes)
         status = repository.status()
         if status.dirty or repository.is_rebasing():
-            self.merging = ask(earlier.merging, lambda: ["yes"] * repository.mid_operation(), ".")
+            self.merging = store.cached("merging", cues("."), repository.mid_operation)
         self.ignored = status.ignored
         self.head, self.branch, dirty = status.head, status.branch, status.dirty
         self.untracked, self.diverged = set(status.untracked), status.diverged
@@ -62,7 +56,7 @@ class Tree(Record):
                 f"{len(dirty):,} files are uncommitted, over the limit of {MAX_DIRTY:,}. "
                 "Commit them or add them to .gitignore."
             )
-        self.dirty = self._contents(repository, dirty, earlier)
+        self.dirty = self._contents(repository, dirty, earlier or Tree())
         return self
 
     def with_dirty(self, dirty: dict[str, str]) -> Tree:
@@ -98,7 +92,9 @@ class Tree(Record):
                 found[path] = "folder"
             else:
                 found[path] = f"{info.st_size}-{info.st_mtime_ns}"
-                if info.st_size <= min(files.MAX_BYTES, self._budget) and os.access(full, os.R_OK):
+                if info.st_size <= min(files.MAX_BYTES, self._budget) and platform.is_readable(
+                    full
+                ):
                     self._budget -= info.st_size
                     unread.append(path)
         ids = zip(unread, repository.blob_ids(unread), strict=True)

@@ -9,7 +9,7 @@ from memory_harness.system import platform
 from memory_harness.system.git import ABSENT
 from memory_harness.work import litter, shell_changes
 from memory_harness.work.attribution import Interval
-from memory_harness.work.tree import Tree
+from memory_harness.work.tree import SEALED, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 # or there is no git to compare with.
 LASTING = "lasting"
 _MOST_LITTER = 200
-SEALED = "cache/sealed.json"  # The progress file's content at the last checkpoint, by its path.
 
 
 class Work(Record):
@@ -136,7 +135,7 @@ class Work(Record):
     def _compare(
         self, project: Project, repository: Repository, session_id: str, turn: Turn
     ) -> None:
-        before, now = self.tree, Tree().look(repository, self.tree)
+        before, now = self.tree, Tree().look(repository, project.store, self.tree)
         # Read only now: other hooks may have added to the turn's notes while git ran.
         edits, self.found = {*turn.edits, *turn.editing}, []
         if edits and platform.ignores_case(f"{repository.top}/.git"):

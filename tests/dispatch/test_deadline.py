@@ -30,7 +30,7 @@ def altered(agent, change):
     agent.send = send
 
 
-@pytest.mark.parametrize("guard", ["removals.at_stop", "frozen.changed", "protected.changes"])
+@pytest.mark.parametrize("guard", ["removals.at_stop", "frozen.changed", "protected._changes"])
 @pytest.mark.parametrize(("fault", "told"), [(FOREVER, "ran out of time"), ("None", "failed")])
 def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, told):
     agent.write("cart.py")

@@ -7,6 +7,7 @@ import os
 import re
 import warnings
 from functools import lru_cache
+from itertools import repeat
 
 _SCRIPT_DEFINITION = re.compile(
     r"(?m)^(?:export )?(?:declare |abstract |async )*"
@@ -51,7 +52,7 @@ def imports(path: str, code: bytes) -> dict[str, set[str]]:
     text = code.decode("utf-8-sig", "replace")
     if not path.endswith(".py"):
         named = _WORD.findall(" ".join(_SCRIPT_STRING.findall(text)))
-        return dict.fromkeys(named, set(_WORD.findall(text.replace("-", " "))))
+        return dict(zip(named, repeat(set(_WORD.findall(text.replace("-", " "))))))
     members: dict[str, set[str]] = {}
     for owner, member in _MEMBER.findall(text):
         members.setdefault(owner, set()).add(member)
