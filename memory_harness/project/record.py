@@ -15,16 +15,15 @@ class Record:
     """The key of each field that is stored under another name, or None if it is not stored."""
 
     def _fields(self) -> dict[str, str]:
-        keys = ((self.STORED_AS.get(name, name), name) for name in vars(self))
-        return {key: name for key, name in keys if key}
+        return {key: name for name in vars(self) if (key := self.STORED_AS.get(name, name))}
 
     def restore(self, stored: object) -> Self:
-        values = vars(self)
+        values, given = vars(self), stored if isinstance(stored, dict) else {}
         for key, name in self._fields().items():
-            value = stored.get(key) if isinstance(stored, dict) else None
+            value = given.get(key)
             if isinstance(values[name], Record):
                 values[name].restore(value)
-            elif type(value) is type(values[name]) and _is_flat(value):
+            elif type(value) is type(values[name]) and (not value or _is_flat(value)):
                 values[name] = value
         return self
 
@@ -35,4 +34,4 @@ class Record:
 
 def _is_flat(value: object) -> bool:
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return all(type(item) is str for item in items)
+    return {*map(type, items)} <= {str}

@@ -53,6 +53,7 @@ class Store:
         self._refusal = ""
         self._ignored = False
         self._checked: set[str] = set()
+        self._loaded: dict[str, tuple[str, Any]] = {}
 
     def refuse_if_committed(self, repository: Repository) -> None:
         """Writing to tracked state would change what git sees. A clone's cache never matches."""
@@ -148,6 +149,14 @@ class Store:
     def lock(self, name: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:
         with _Writing():
             return platform.Lock(self.writable(f"{name}.lock"), seconds)
+
+    def once(self, name: str, load: Callable[[], T]) -> T:
+        """What `load` made of the file earlier in this run, if that has not changed."""
+        stamp = self.stamp(name)
+        if name not in self._loaded or self._loaded[name][0] != stamp:
+            self._loaded[name] = stamp, load()
+        known: T = self._loaded[name][1]
+        return known
 
     def drop_caches(self) -> None:
         for name in self.names("cache"):

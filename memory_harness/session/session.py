@@ -187,4 +187,8 @@ def recent(store: Store, since: float = 0.0) -> list[Session]:
         return []
     names = [name for moment, name in entries if moment >= since and name.endswith(".json")]
     ids = [name[:-5] for name in names if "." not in name[:-5]][:MOST_RECENT]
-    return [session for session_id in ids if (session := Session.load(store, session_id))]
+
+    def loaded(session_id: str) -> Session | None:
+        return store.once(session_file(session_id), lambda: Session.load(store, session_id))
+
+    return list(filter(None, map(loaded, ids)))

@@ -23,6 +23,7 @@ DESKTOP_PATH = "/usr/bin:/bin"
 USUAL_FOLDERS = ("/usr/bin", "/usr/local/bin")
 SHELL = ("/bin/sh", "-c")
 LOCK_SECONDS = 5.0
+_MINDING_CASE: set[str] = set()
 
 _MODES = {
     "read": os.O_RDONLY,
@@ -62,9 +63,13 @@ def user_config(name: str) -> str:
 
 def ignores_case(path: str) -> bool:
     """Whether the file system also finds this file with the case of its name swapped."""
-    folder, name = os.path.split(path)
-    other = os.path.join(folder, name.swapcase())
-    return other != path and os.path.lexists(other)
+    folder, _, name = path.rpartition("/")
+    if folder in _MINDING_CASE or name == name.swapcase():
+        return False
+    found = os.access(f"{folder}/{name.swapcase()}", os.F_OK)
+    if not found and os.access(path, os.F_OK):
+        _MINDING_CASE.add(folder)
+    return found
 
 
 def real_path(path: str) -> str:
