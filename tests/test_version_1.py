@@ -41,7 +41,10 @@ def test_the_memory_files_and_settings_open(old):
     assert "Answer briefly" in bundle and "Constraints: One database" in bundle
     found = entries.all_decisions(old.project)
     assert len(found) == 21 and "archive" in found[0].path
-    assert [(d.superseded, d.pinned) for d in found[-2:]] == [(True, False), (False, True)]
+    assert [(d.status == "superseded", d.pinned) for d in found[-2:]] == [
+        (True, False),
+        (False, True),
+    ]
     assert old.json("config")["stop"]["max_refusals"] == 2
 
 

@@ -114,10 +114,10 @@ def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) ->
 
 def _path_facts(project: Project, memory: list[Section]) -> list[str]:
     """A decision may well speak of a file that is gone, so those are not looked at."""
-    decisions = project.locations.main("decisions").name
+    decisions = project.locations.decisions_name()
     current = (section for section in memory if section.path != decisions)
-    claims = (lines for section in current for _, lines in section.claims)
-    said = "\n".join(line for lines in claims for _, line in lines[:40])
+    claims = (blocks for section in current for _, blocks in section.claims)
+    said = "\n".join(block[-1][1] for blocks in claims for block in blocks[:40])
     gone = display.path_list(mentions.missing(project, said), 6)
     return [f"Named in the memory, but gone or not made yet: {gone}."] if gone else []
 

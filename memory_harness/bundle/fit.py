@@ -6,75 +6,89 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    Lines = list[tuple[int, str]]
+    from memory_harness.memory.pieces import Block
 
 ESSENTIAL, USEFUL, EXTRA = range(3)
-_GAP = "[…]"
+_GAP = "\n[…]\n"
 _NOTE_ROOM = 520
 _SHORTEST_CUT = 120
 
 
 class Section:
-    """Lines to show in order of their numbers. Each claim lists some, dearest first."""
+    """Pieces to show in order of their numbers. Each claim lists blocks of them, dearest first."""
 
-    def __init__(self, title: str, path: str = "", lines: int = 0) -> None:
+    def __init__(self, title: str, path: str = "", pieces: int = 0) -> None:
         self.title = title
         self.path = path
-        self.lines = lines  # How many the source has in all.
-        self.claims: list[tuple[int, Lines]] = []
+        self.pieces = pieces  # How many the source has in all.
+        self.claims: list[tuple[int, list[Block]]] = []
         self.kept: dict[int, str] = {}
         self.cut = False
+        self._may_cut = False
 
-    def claim(self, priority: int, lines: Lines) -> Section:
-        if lines:
-            self.claims.append((priority, lines))
-            self.lines = max(self.lines, len(lines))
+    def quote(self, priority: int, blocks: list[Block]) -> Section:
+        """Of someone's file: a block is given whole, or not at all."""
+        self.claims += [(priority, blocks)] * bool(blocks)
         return self
+
+    def claim(self, priority: int, lines: list[tuple[int, str]]) -> Section:
+        """Lines of our own making, the last of which may be cut short."""
+        self.pieces, self._may_cut = max(self.pieces, len(lines)), True
+        return self.quote(priority, [[(number, f"\n{line}")] for number, line in lines])
 
     @property
     def whole(self) -> bool:
-        return len(self.kept) >= self.lines and not self.cut
+        return len(self.kept) >= self.pieces and not self.cut
 
-    def take(self, lines: Lines, room: int, size: Callable[[str], int]) -> int:
-        """Keep as many of the lines as fit. Returns the room that they took."""
-        used = 0 if self.kept else size(self.title) + 3
-        had = len(self.kept)
-        for number, line in lines:
-            if number in self.kept:
-                continue
-            near = any(number + step in self.kept for step in (-2, -1, 1, 2))
-            extra = 1 if near else size(_GAP) + 2
-            left = room - used - extra
-            if size(line) > left:
-                if left >= _SHORTEST_CUT:
-                    line = line[:left]
-                    while size(line + "…") > left:
-                        line = line[: len(line) * 9 // 10]
-                    self.kept[number], self.cut = line + "…", True
-                    used += size(line + "…") + extra
-                break
-            self.kept[number] = line
-            used += size(line) + extra
+    def take(self, blocks: list[Block], room: int, size: Callable[[str], int]) -> int:
+        """Keep as many of the blocks as fit. Returns the room that they took."""
+        used, had = 0 if self.kept else size(self.title) + 2, len(self.kept)
+        for block in blocks:
+            new = {number: piece for number, piece in block if number not in self.kept}
+            # A new run of pieces needs a mark beside it, and one that closes a gap frees one.
+            marks = sum(
+                (n - 1 not in new and n - 1 not in self.kept) - (n + 1 in self.kept) for n in new
+            )
+            left = room - used - marks * size(_GAP)
+            if size(text := "".join(new.values())) <= left:
+                self.kept |= new
+                used = room - left + size(text)
+            elif self._may_cut and left >= _SHORTEST_CUT:
+                text = text[:left]
+                while size(text + "…") > left:
+                    text = text[: len(text) * 9 // 10]
+                self.kept[min(new)], self.cut = text + "…", True
+                return room - left + size(text + "…")
+            elif self._may_cut or size(text) < room // 2:
+                break  # But one that could hardly ever fit does not hold up the rest.
         return used if len(self.kept) > had else 0
 
-    def render(self) -> str:
-        shown, previous = [self.title] if self.title else [], None
-        for number in sorted(self.kept):
-            if previous is not None and number - previous > 2 and not self.whole:
-                shown.append(_GAP)
-            shown.append(self.kept[number])
+    @property
+    def text(self) -> str:
+        shown, previous = [], None
+        for number, piece in sorted(self.kept.items()):
+            if previous is not None and number - previous > 1 and not self.whole:
+                piece = _GAP + piece.lstrip("\n" if piece[0] == "\n" else " ")
+            shown.append(piece)
             previous = number
-        return "\n".join(shown)
+        return "".join(shown).lstrip("\n")
+
+    def render(self) -> str:
+        return "\n".join(filter(None, (self.title, self.text)))
 
 
 def share(sections: list[Section], room: int, size: Callable[[str], int]) -> None:
     """Claims of one priority share the room equally, and what a small one leaves goes round."""
     for priority in (ESSENTIAL, USEFUL, EXTRA):
-        claims = [(s, lines) for s in sections for rank, lines in s.claims if rank == priority]
-        claims.sort(key=lambda claim: sum(size(line) for _, line in claim[1]))
-        for position, (section, lines) in enumerate(claims):
+        claims = [(s, blocks) for s in sections for rank, blocks in s.claims if rank == priority]
+        claims.sort(
+            key=lambda claim: size("".join({n: p for b in claim[1] for n, p in b}.values()))
+        )
+        for position, (section, blocks) in enumerate(claims):
             fair = max(room // (len(claims) - position), min(room, 2 * _SHORTEST_CUT))
-            room -= section.take(lines, fair, size)
+            room -= section.take(blocks, fair, size)
+        for section, blocks in reversed(claims):  # A block may have been over its fair share.
+            room -= 0 if section.whole or section.cut else section.take(blocks, room, size)
 
 
 def fit(sections: list[Section], limit: int, size: Callable[[str], int]) -> str:

@@ -19,7 +19,7 @@ def _parts(sections: list[Section]) -> dict[str, str]:
     parts = {
         s.title.partition("\n")[0]: s.render() for s in sections if s.kept and s.title != FACTS
     }
-    facts = (line for s in sections if s.title == FACTS for line in s.kept.values())
+    facts = (line for s in sections if s.title == FACTS for line in s.text.split("\n"))
     return parts | {files.digest(display.ageless(line)): line for line in facts}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
-from memory_harness.memory import extracts
+from memory_harness.memory import decision_extract, extracts
 from memory_harness.memory.task_view import TaskView
 from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import user_preferences
@@ -13,6 +13,7 @@ from memory_harness.text import display
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.memory.extracts import Extract
+    from memory_harness.memory.pieces import Block
     from memory_harness.memory.progress import Progress
     from memory_harness.project.project import Project
 
@@ -24,6 +25,10 @@ def title(name: str) -> str:
     return f"=== {display.path_name(name)} ==="
 
 
+def _short(blocks: list[Block], longest: int) -> list[Block]:
+    return [block for block in blocks if len(block[-1][1]) <= longest]
+
+
 class Reader:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -33,7 +38,7 @@ class Reader:
         self.problems += [extract.problem] * bool(extract.problem)
         name = display.path_name(extract.name)
         section = Section(heading or title(extract.name), name, extract.total)
-        return section.claim(priority, extract.lines)
+        return section.quote(priority, extract.blocks)
 
     def standing(self) -> list[Section]:
         chosen = self.project.locations.standing()
@@ -43,23 +48,21 @@ class Reader:
 
     def requirements(self) -> Section:
         extract = extracts.requirements(self.project)
-        opening = [(number, line) for number, line in extract.lines[:12] if len(line) < 300]
-        return self._section(extract).claim(ESSENTIAL, opening)
+        return self._section(extract).quote(ESSENTIAL, _short(extract.blocks[:12], 300))
 
     def progress(self, progress: Progress, label: str) -> Section:
         self.problems += [progress.problem] * bool(progress.problem)
         file = progress.file
         copied = messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
         heading = "\n".join(filter(None, (title(progress.name), copied, label)))
-        section = Section(heading, display.path_name(progress.name), progress.lines)
-        for lines in progress.essentials:
-            section.claim(ESSENTIAL, lines)
+        section = Section(heading, display.path_name(progress.name), progress.pieces)
+        for blocks in progress.essentials:
+            section.quote(ESSENTIAL, blocks)
         # The very newest is essential too: in a bare log it is the only next step there is.
-        newest = [(number, line) for number, line in progress.rest[:3] if len(line) <= 400]
-        return section.claim(ESSENTIAL, newest).claim(USEFUL, progress.rest)
+        return section.quote(ESSENTIAL, _short(progress.rest[:3], 400)).quote(USEFUL, progress.rest)
 
     def decisions(self) -> Section:
-        return self._section(extracts.active_decisions(self.project))
+        return self._section(decision_extract.of(self.project))
 
     def learned(self) -> list[Section]:
         (personal,) = extracts.newest(self.project, "personal", [user_preferences()])

@@ -24,7 +24,7 @@ def build(project: Project, found: list[Entry]) -> str:
     rules = extracts.from_top(project, "rules", locations.rules())
     constraints = [f"- {line}" for line in extracts.constraints(project)]
     sections = [
-        *(Section(title(r.name), r.name, r.total).claim(ESSENTIAL, r.lines) for r in rules),
+        *(Section(title(r.name), r.name, r.total).quote(ESSENTIAL, r.blocks) for r in rules),
         Section("=== Constraints ===", "the constraints").claim(
             ESSENTIAL, [*enumerate(constraints)]
         ),

@@ -37,5 +37,5 @@ def decide(
     fields = [("Why", why), *(("Rejected", option) for option in rejected)]
     fields += [("Constraint", rule) for rule in constraint] + [("Pinned", "yes")] * pin
     project = console.current_project()
-    new_id = entries.decide(project, title, fields, supersedes)
-    console.say(f"Recorded {new_id} in {project.locations.decisions().name}")
+    new_id, place = entries.decide(project, title, fields, supersedes)
+    console.say(f"Recorded {new_id} in {place}")

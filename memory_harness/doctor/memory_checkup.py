@@ -93,7 +93,7 @@ def _boot(project: Project) -> Iterator[Diagnosis]:
 
 def _decisions(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.decisions()
-    active = [d for d in decisions.parse(file.read(), "") if not d.superseded]
+    active = [d for d in decisions.parse(file.read(), "") if not d.status]
     if bare := [decision.id for decision in active if not decision.field("rejected")]:
         detail = f"decisions with nothing rejected: {display.path_list(bare, 5)}"
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")

@@ -20,7 +20,9 @@ _LONGEST = 1_200
 def with_request(project: Project) -> list[str]:
     """What goes before a request for a checkpoint, so that the checkpoint is held against it."""
     goal, required = Progress(project).goal, extracts.requirements(project)
-    requirements = "\n".join(line for _, line in required.lines)
+    requirements = "".join(
+        dict(piece for block in required.blocks for piece in block).values()
+    ).strip()
     more = " […]" * (len(requirements) > _LONGEST)
     parts = [
         goal and f"Goal: {display.clip(goal, 400)}",

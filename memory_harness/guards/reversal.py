@@ -49,7 +49,7 @@ def _recalled(project: Project, name: str, decision_id: str) -> str:
     from memory_harness.memory import decided
 
     found = (d for d in reversed(decided.in_force(project)) if d.id == decision_id)
-    return messages.reversal(name, next(found).summary(scale=2))
+    return messages.reversal(name, next(found).summary())
 
 
 def _rejected(project: Project) -> str:

@@ -29,7 +29,7 @@ def due(content: str, found: list[Decision]) -> list[Decision]:
         for decision in found[:-KEPT_NEWEST]
         if "" < decision.date <= cutoff
         and not decision.pinned
-        and (decision.superseded or not _constrains(decision))
+        and (decision.status or not _constrains(decision))
         and not any(parent.start in qualified for parent in decision.head.parents)
     ]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.errors import Fault
+from memory_harness.memory.progress import MOST_CHARACTERS
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -11,58 +12,89 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, TypeVar
 
+    from memory_harness.memory.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
     E = TypeVar("E", bound="Entry")
 
 
+MOST_SHOWN = 150
+_LONGEST = 1_500
+
+
 class Entry:
     def __init__(self, path: str, stored: dict[str, Any]) -> None:
         self.path = path
         self.id = self.title = self.date = self.text = ""
+        self.status = ""  # In force. Or else "proposed", "rejected" or "superseded".
         self.start = self.end = 0
-        self.pinned = self.superseded = False
+        self.pinned = False
         self.fields: dict[str, list[str]] = {}
         self.rejected: list[str] = []  # The names of what was turned down, without the reasons.
+        self.gist = ""  # What to quote of it, if that is not just its text.
+        self.blocks: list[Block] = []  # For the bundle: by title and status, in short, and whole.
         vars(self).update(stored)
 
     def field(self, name: str) -> str:
         return "; ".join(value for value in self.fields.get(name, []) if value)
 
-    def summary(self, scale: int = 1) -> str:
-        """One line: what was chosen, and what was turned down."""
-        chosen = self.field("decision") or self.field("prose")
-        parts = [display.clip(self.title + (f": {chosen}" if chosen else ""), 260 * scale)]
-        for name, length in (("why", 160), ("rejected", 260), ("constraints", 260)):
-            if value := self.field(name):
-                parts.append(f"{name.capitalize()}: {display.clip(value, length * scale)}")
-        return f"[{self.id}] " + " | ".join(parts)
+    def summary(self) -> str:
+        """Its own words on one line, after its id."""
+        words = " ".join((self.gist or self.text).split()).lstrip("#- ")
+        return f"[{self.id}] {words.removeprefix(f'{self.id}: ')}"
 
 
 class Contents:
     def __init__(self, name: str, stored: dict[str, Any], replaced: Iterable[str]) -> None:
         self.entries = [Entry(name, entry) for entry in stored["entries"]]
         self.prose: str = stored["prose"]  # All else, line for line.
+        self.prose_blocks: list[Block] = stored["prose_blocks"]
+        self.more_prose: bool = stored["more_prose"]
         self.problem: str = stored["problem"]
         retired = set(replaced)
         for entry in self.entries:
-            entry.superseded = entry.superseded or entry.id.lower() in retired
+            entry.status = "superseded" if key(entry.id) in retired else entry.status
+
+
+def key(decision_id: str) -> str:
+    """ADR-0007, adr 7 and ADR7 are one id."""
+    kind = decision_id.lower().rstrip("0123456789")
+    return kind.rstrip("- ") + decision_id[len(kind) :].lstrip("0")
 
 
 def _parse(file: File) -> dict[str, Any]:
-    from memory_harness.memory import decisions
+    from memory_harness.memory import decisions, markdown
+    from memory_harness.memory.pieces import Pieces
 
     try:
         content, problem = file.read(), ""
     except Fault as fault:
         content, problem = "", str(fault)
-    found = decisions.parse(content, file.name)
+    units = markdown.parse(content)
+    found = decisions.among(units, content, file.name)
+    taken = {unit for decision in found for unit in decision.units}
+    wanted = taken | {parent for unit in taken for parent in unit.parents}
+    wanted |= set(markdown.with_content(units))
+    pieces = Pieces(units := [unit for unit in units if unit in wanted])
+    live = [decision for decision in found if decision.status != "superseded"]
+    shown = {*live[-2 * MOST_SHOWN :], *(decision for decision in live if decision.pinned)}
+    for decision in found:
+        core = decision.core(_LONGEST)
+        if core != decision.units or decision.units[0].kind == "row":
+            rows = (piece for _, piece in pieces.together(core))
+            decision.gist = display.clip("".join(rows), _LONGEST)
+        if decision in shown:
+            decision.blocks = list(map(pieces.together, (decision.core(0), core, decision.units)))
+    prose = [unit for unit in units if unit not in taken]
+    blocks = pieces.apart(prose, MOST_CHARACTERS)
     names = vars(Entry("", {})).keys() - {"path"}
     return {
-        "entries": [{name: vars(decision)[name] for name in names} for decision in found],
+        "entries": [{n: value for n in names if (value := vars(d)[n])} for d in found],
         "prose": decisions.prose_between(content, found),
-        "replaced": sorted(decisions.replaced_in(content)),
+        "prose_blocks": blocks,
+        "more_prose": sum(len(block[-1][1]) for block in blocks) > MOST_CHARACTERS,
+        "replaced": sorted(decisions.replaced_by(found)),
         "problem": problem,
     }
 
@@ -89,7 +121,7 @@ def in_force(project: Project) -> list[Entry]:
     """Of every file that can be read; the bundle reports the others."""
     retired, sources = replaced(project), project.locations.decision_files()
     found = (entry for file in sources for entry in contents(project, file, retired).entries)
-    return [entry for entry in found if not entry.superseded]
+    return [entry for entry in found if not entry.status]
 
 
 def by_date(lists: Iterable[list[E]]) -> list[E]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from pydantic import BaseModel
 
 from memory_harness.memory import entries
@@ -15,7 +13,7 @@ class Listed(BaseModel):
     id: str
     title: str
     date: str
-    status: Literal["active", "archived", "superseded"]  # An archived one is still in force.
+    status: str  # In force: active, archived. Not: proposed, rejected, superseded.
     pinned: bool
     path: str
     line: int
@@ -25,13 +23,13 @@ class Listed(BaseModel):
 def _listed(project: Project, found: list[Decision]) -> list[Listed]:
     locations = project.locations
     lines = {path: locations.named(path).read().split("\n") for path in {d.path for d in found}}
-    current = {file.name for file in locations.layers("decisions")}
+    current = {file.name for file in locations.current_decisions()}
     return [
         Listed(
             id=d.id,
             title=d.title,
             date=d.date,
-            status="superseded" if d.superseded else "active" if d.path in current else "archived",
+            status=d.status or ("active" if d.path in current else "archived"),
             pinned=d.pinned,
             path=d.path,
             line=d.start + 1,

@@ -1,4 +1,4 @@
-"""Reading decisions, whether `decide` wrote them or someone typed them in a shape of their own."""
+"""Where each decision in a file begins and ends, and whether it is in force."""
 
 from __future__ import annotations
 
@@ -7,154 +7,83 @@ from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 
-from memory_harness.memory import markdown
-from memory_harness.memory.decided import Entry, by_date
+from memory_harness.memory import fields, markdown
+from memory_harness.memory.decided import Entry, by_date, key
 from memory_harness.memory.markdown import Unit
+from memory_harness.project.locations import record_number
 from memory_harness.system import files
 
 DIGEST = "> Digest: "
-
-_ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,5})\b"
-_LEADING_ID = re.compile(rf"[\W_]{{0,4}}({_ID})[\W_]*|(\d{{1,3}})[.)]\s+", re.I)
-_FIELDS = {
-    "superseded_by": r"(?:superseded|replaced) by|被取代",
-    "supersedes": r"supersedes|replaces|取代",
-    "rejected": (
-        r"rejected|(?:options?|alternatives?) rejected|alternatives?|not chosen|ruled out"
-        r"|被?否决|被?拒绝|放弃|弃用|排除|备选|替代方案|기각|却下"
-    ),
-    "why": r"why|reason(?:s|ing)?$|rationale|原因|理由|이유",
-    "decision": r"decision$|chosen|choice$|决[定策]$|결정$",
-    "constraints": r"constraints?$|约束|限制$",
-    "status": r"status$|状态$",
-    "date": r"date$|日期",
-    "pinned": r"pinned",
-    "context": r"context|impact|consequences|options|trade-?offs|背景|影响",
-}
-_FIELD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _FIELDS.items()))
-_INLINE = re.compile(r"(?:\b(Why|Reason|Rejected|Constraints?)|(原因|理由|否决|约束))\**[:：]\**")
-_RETIRED = re.compile(r"superseded|deprecated|replaced|obsolete|reverted|已?废弃|已被?取代", re.I)
-_REASON_FOLLOWS = re.compile(
-    r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"
-)
-# A bracket that is never closed is kept, with the rest, so that no later one is tried.
-_ASIDE = re.compile(r"[(（][^)）]*[)）]|([(（].*)")
-_END = re.compile(r"<!-- end \S+ -->")
-_INLINE_MARK = re.compile(rf" \(superseded by {_ID}\)", re.I)
-_LATER_MARKS = re.compile(rf"{_INLINE_MARK.pattern}|\n- Superseded by: {_ID}", re.I)
-_MARKED = re.compile(
-    rf"^\W*[(\[*]superseded[)\]*]|[(\[*]superseded[)\]*]\W*$"
-    rf"|superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$",
-    re.I,
-)
+_ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,8})\b"
+_LEADING_ID = re.compile(rf"[\W_]{{0,4}}({_ID})[*\])]*[\s:：.|–—-]*|(\d{{1,4}})[.)]\s+", re.I)
+_LATER_MARKS = re.compile(rf" \(superseded by {_ID}\)|\n- Superseded by: {_ID}", re.I)
+_STRUCK = re.compile(rf"superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I)
+_TITLE_MARK = re.compile(r"^[(\[]([\w ]{1,20})[)\]]|(?:[(\[*]|\s[-–—] )(\w{1,20})[)\]*]{0,2}$")
 _NONE = re.compile(r"(?:none|n/?a|no|nothing|无)\b|\W*$", re.I)
-_SUPERSEDES = re.compile(
-    r"(?im)^(?:[-*]|[^\S\n])*+(?:supersedes|replaces|取代)[*\s]*[:：]\**\s*(.*)"
-)
-_WRITTEN_DATE = re.compile(r" \((\d{4}-\d\d-\d\d)\)$")
 
 
 class Decision(Entry):
-    def __init__(self, units: list[Unit], path: str) -> None:
-        head = units[0]
+    def __init__(self, path: str, units: list[Unit], head: Unit, own_id: str = "") -> None:
+        """`head` is one of the units, or stands for a table's row."""
         super().__init__(path, {})
-        self.head = head
-        self.start, self.end = head.start, units[-1].end
+        self.units, self.head = units, head
+        self.start, self.end = units[0].start, units[-1].end
         self.text = "\n".join(unit.text for unit in units)
-        self.fields = _fields(units)
-        self.rejected = _rejected_options(self)
-        name = head.title or _INLINE_MARK.sub("", head.body)
+        self._parts = fields.read(units if head in units else [head], head)
+        self.fields = {n: [said for _, said in found] for n, found in self._parts.items() if n}
+        self.fields = {n: values for n, values in self.fields.items() if n != "context"}
+        name = head.title or _LATER_MARKS.sub("", head.body)
         marker = _LEADING_ID.match(name)
-        own_id = marker[1] if marker else None
         self.title = " ".join(name[marker.end() if marker else 0 :].split())
         if not head.title:
             label, value = markdown.label(self.title)
-            self.title = value if _field_name(label) == "decision" else self.title
-            self.title = _INLINE.split(self.title)[0].rstrip("-* ").replace("**", "") or self.title
+            self.title = value if fields.name_of(label) == "decision" else self.title
+            stated = fields.INLINE.split(self.title)[0].rstrip("-* ").replace("**", "")
+            self.title = stated or self.title
         # An entry with no id of its own is known by its words, which no branch can clash over.
-        self.id = own_id or f"D-{files.digest(self.title)[:6]}"
-        written = "".join(_WRITTEN_DATE.findall(name))  # The title may mention another date.
-        places = [written, self.field("date"), name[:12], head.title]
+        self.id = own_id or (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
+        # The title may mention another date than the one that `decide` puts at its end.
+        places = [name[-12:] * name.endswith(")"), self.field("date"), name[:12], head.title]
         places += [parent.title for parent in head.parents]
         self.date = next((date for place in places if (date := markdown.date_in(place))), "")
         self.title = self.title.removesuffix(f" ({self.date})")
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
-        self.superseded = bool(
-            not _NONE.match(self.field("superseded_by"))
-            or _RETIRED.match(self.field("status"))
-            or _MARKED.search(head.title or head.text)
-            or _MARKED.search(self.title)
+        self.status = self._status()
+        # Of MADR's options, all but the chosen one have lost.
+        options = self.fields.pop("options", []) * ("Chosen option" in self.text)
+        chosen = "".join(re.findall(r"Chosen option\W*([^\"”\n]*)", self.text)[:1]).lower()
+        lost = [o for o in options if o and o.lower()[:20].strip(".") not in chosen]
+        self.fields["rejected"] = self.fields.get("rejected", []) + lost
+        self.rejected = fields.option_names(self.fields["rejected"])
+
+    def _status(self) -> str:
+        said = [words for words in self.fields.get("status", []) if words]
+        marks = ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
+        replaced = not _NONE.match(self.field("superseded_by")) or "superseded" in map(
+            fields.status_in, said
         )
+        if replaced or _STRUCK.search(self.head.title or self.text) or _STRUCK.search(self.title):
+            return "superseded"
+        return fields.status_in("".join((said or marks)[:1]))
+
+    def units_of(self, name: str) -> list[Unit]:
+        return [unit for unit, _ in self._parts.get(name, [])]
+
+    def core(self, most: int) -> list[Unit]:
+        """Its title and status and, field by field, as much more as fits in `most` characters."""
+        if len(self.text) <= most or self.head not in self.units:
+            return self.units
+        kept = {self.head, *self.units_of("status"), *self.units_of("constraints")}
+        for name in ("decision", "rejected", "why", "") if most else ():
+            more = kept | set(self.units_of(name))
+            kept = more if sum(len(unit.text) for unit in more) <= most else kept
+        return [unit for unit in self.units if unit in kept]
 
     @property
     def identity(self) -> tuple[str, str]:
         """Equal for two copies of an entry. Ids and titles are not: people repeat those."""
-        return self.date, " ".join(_LATER_MARKS.sub("", self.text).split())
-
-
-def _field_name(label: str) -> str:
-    found = _FIELD.match(label.lower().strip("*_ :："))
-    return found.lastgroup or "" if found else ""
-
-
-def _fields(units: list[Unit]) -> dict[str, list[str]]:
-    fields: dict[str, list[str]] = {}
-    section = "prose"
-    for unit in units:
-        if unit.kind == "heading":
-            section = "prose" if unit is units[0] else _field_name(unit.title) or "other"
-            continue
-        current, whole = section, unit is units[0]
-        for number, line in enumerate(unit.lines):
-            label, value = markdown.label(line)
-            name = _field_name(label) if number or not whole else ""
-            if name:
-                current = name
-                fields.setdefault(name, []).append(value)
-                if unit.kind == "text" and not value:
-                    section = name
-            elif line.strip() and not (whole and current == "prose"):
-                values = fields.setdefault(current, [])
-                said = line.strip().lstrip("-*+ ")
-                if number and values and said == line.strip():
-                    values[-1] += " " + said
-                else:
-                    values.append(said)
-    if units[0].kind != "heading":
-        # One bullet may hold it all: "Use X. Reason: ... Rejected: ..."
-        _, *rest = _INLINE.split(" ".join(units[0].body.split()))
-        for english, chinese, value in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            fields.setdefault(_field_name(english or chinese), [value.strip(" -")])
-    return fields
-
-
-def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
-    """As against a topic or a date, whose bullets or subsections are each a decision."""
-    own = [unit for unit in inside if unit.parents[-1] is heading]
-    labels = [unit.title or markdown.label(unit.lines[0])[0] for unit in own]
-    named = {name for label in labels if (name := _field_name(label))}
-    subsections = any(unit.kind == "heading" for unit in own)
-    marker = _LEADING_ID.match(heading.title)
-    if _has_id(heading):
-        return True
-    if any([*map(_field_name, labels)].count(name) > 1 for name in ("decision", "why")):
-        return False
-    if heading.level == 1 and not heading.start:
-        return len(named) > 1 and not any(map(_has_id, own))
-    listed = [unit for unit in own if unit.kind in ("item", "row")]
-    return bool(named - {"context"}) or not (subsections or (listed and not marker))
-
-
-def _table_entry(row: Unit, header: Unit) -> Unit:
-    """A table's row as a bullet, with its columns as labelled lines."""
-    names, cells = (
-        [c.strip() for c in re.split(r"(?<!\\)\|", u.lines[0].strip()[1:])] for u in (header, row)
-    )
-    pairs = [(name, cell) for name, cell in zip(names, cells, strict=False) if cell]
-    title = " ".join(cell for name, cell in pairs if _field_name(name) in ("", "decision"))
-    entry = Unit("item", row.start, f"- {title}", row.parents)
-    entry.lines += [f"  {n}: {c}" for n, c in pairs if _field_name(n) not in ("", "decision")]
-    return entry
+        said = self.text if self.head in self.units else self.head.text
+        return self.date, " ".join(_LATER_MARKS.sub("", said).split())
 
 
 def _has_id(heading: Unit) -> bool:
@@ -162,82 +91,139 @@ def _has_id(heading: Unit) -> bool:
     return bool(marker and marker[1])
 
 
-def _is_prose_entry(unit: Unit) -> bool:
-    marked = markdown.date_in(unit.text[:14]) or _INLINE.search(unit.text)
-    return bool(marked) and unit.kind == "text" and not unit.text.startswith(">")
+def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
+    """As against a topic or a date, whose bullets or subsections are each a decision."""
+    own = [unit for unit in inside if unit.parents[-1] is heading]
+    stating = (u for u in inside if not u.title and fields.label_of(u) in ("decision", "why"))
+    entries = {unit.parents[-1] for unit in stating}
+    labels = [fields.label_of(unit) for unit in own if unit not in entries or _is_field(unit)]
+    named = set(labels) - {""}
+    if _has_id(heading):
+        return True
+    if labels.count("decision") > 1 or labels.count("why") > 1:
+        return False
+    if heading.level == 1 and not heading.start:
+        return len(named - {"status", "date"}) > 0 < len(named) - 1 and not any(map(_has_id, own))
+    listed = any(unit.kind == "item" for unit in own) and not _LEADING_ID.match(heading.title)
+    divided = any(unit.title or (unit.kind == "row" and _columns(unit)) for unit in own)
+    return bool(named - {"context", "options"}) or not (divided or listed)
 
 
-def _contents(units: list[Unit], content: str) -> dict[Unit, list[Unit]]:
+def _is_field(heading: Unit) -> bool:
+    """MADR's "Decision outcome" holds a label of its own, and is a field all the same."""
+    return fields.label_of(heading) in ("decision", "options", "rejected")
+
+
+def _cells(row: Unit) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.lines[0].strip()[1:])]
+
+
+def _columns(header: Unit) -> list[str]:
+    """Those of a table that says that it lists decisions. Any other is data."""
+    names = _cells(header)
+    known = {*map(fields.name_of, names)} & {"decision", "why", "rejected"}
+    return names if known or re.search(r"(?i)decisions?\b|\badr\b|决[定策]", header.text) else []
+
+
+def _as_item(row: Unit, columns: list[str]) -> Unit:
+    pairs = [(n, fields.name_of(n), c) for n, c in zip(columns, _cells(row), strict=False) if c]
+    title = " ".join(cell for _, field, cell in pairs if field in ("", "decision"))
+    item = Unit("item", row.start, f"- {title}", row.parents)
+    item.lines += [f"  {n}: {cell}" for n, field, cell in pairs if field not in ("", "decision")]
+    return item
+
+
+def _contents(units: list[Unit], ends: list[int]) -> dict[Unit, list[Unit]]:
     """What stands under each heading. An entry also ends at its end mark or at the next id."""
-    ends = [
-        n
-        for n, line in enumerate(content.split("\n"))
-        if line[:8] == "<!-- end" and _END.match(line)
-    ]
     under: dict[Unit, list[Unit]] = {}
+    ids = {unit for unit in units if _has_id(unit)}
     for unit in units:
-        passed = bisect(ends, unit.start)
-        chain = [*unit.parents, unit]
-        innermost_id = max((u.level for u in chain if _has_id(u)), default=0)
+        innermost = max((u.level for u in (*unit.parents, unit) if u in ids), default=0)
         for parent in unit.parents:
-            nested = innermost_id > parent.level and _has_id(parent)
-            if passed == bisect(ends, parent.start) and not nested:
+            nested = innermost > parent.level and parent in ids
+            if bisect(ends, unit.start) == bisect(ends, parent.start) and not nested:
                 under.setdefault(parent, []).append(unit)
     return under
 
 
-def _following_fields(units: list[Unit], at: int) -> list[Unit]:
-    """The "Why:" and "Rejected:" lines that stand beside an entry, not indented under it."""
-    end = at + 1
-    while end < len(units) and units[end].kind in ("item", "text"):
-        if _field_name(markdown.label(units[end].lines[0])[0]) in ("", "decision"):
-            break
-        end += 1
-    return units[at + 1 : end]
-
-
 def parse(content: str, path: str, replaced: Iterable[str] = ()) -> list[Decision]:
     """The file's decisions, oldest first as far as can be told."""
-    units = markdown.parse(content)
-    under = _contents(units, content)
+    return among(markdown.parse(content), content, path, replaced)
+
+
+def among(
+    units: list[Unit], content: str, path: str, replaced: Iterable[str] = ()
+) -> list[Decision]:
+    number, titles = record_number(path), [unit for unit in units if unit.title]
+    if number and titles:
+        found = [Decision(path, units, titles[0], f"ADR-{number}")]
+    else:
+        ends = [n for n, line in enumerate(content.split("\n")) if line.startswith("<!-- end ")]
+        found = _entries(units, _contents(units, ends), ends, path)
+    dates = [decision.date for decision in found if decision.date]
+    if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
+        found.reverse()  # `decide` appends whichever way the file runs.
+    # A later entry's word is enough, even where the old one was never marked.
+    retired = replaced_by(found).union(replaced)
+    for decision in found:
+        decision.status = "superseded" if key(decision.id) in retired else decision.status
+    return by_date([found])
+
+
+def _entries(
+    units: list[Unit], under: dict[Unit, list[Unit]], ends: list[int], path: str
+) -> list[Decision]:
     found: list[Decision] = []
-    taken: set[Unit] = set()
-    header: Unit | None = None
-    for at, unit in enumerate(units):
-        if unit in taken:
-            continue
-        header = header or unit if unit.kind == "row" else None
+    columns: list[str] | None = None
+    # Where someone has numbered the entries, a bare bullet is about them: a legend, or a note.
+    numbered = not ends and any(map(_has_id, units))
+    at = 0
+    while at < len(units):
+        unit, at = units[at], at + 1
+        header, columns = columns is None, columns if unit.kind == "row" else None
         if unit.kind == "heading":
             inside = under.get(unit, [])
             # Alone, a heading is a decision only if it states one; else it is an emptied topic.
             states = unit.level > 1 and (_has_id(unit) or unit.title.count(" ") > 1)
             if (inside or states) and _is_one_decision(unit, inside):
-                found.append(Decision([unit, *inside], path))
-                taken.update(inside)
-        elif header:
-            if unit is not header and unit.lines[0].strip("|-: "):
-                found.append(Decision([_table_entry(unit, header)], path))
-                found[-1].end = unit.end
-        elif (
-            (fields := _following_fields(units, at)) or unit.kind == "item" or _is_prose_entry(unit)
-        ):
-            found.append(Decision([unit, *fields], path))
-            taken.update(fields)
-    dates = [decision.date for decision in found if decision.date]
-    if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
-        found.reverse()
-    # `decide` appends whichever way the file runs.
-    found = by_date([found])
-    # A later entry's word is enough, even where the old one was never marked.
-    retired = replaced_in(content).union(replaced)
-    for decision in found:
-        decision.superseded = decision.superseded or decision.id.lower() in retired
+                found.append(Decision(path, [unit, *inside], unit))
+                at += len(inside)
+        elif unit.kind == "row":
+            columns = _columns(unit) if header else columns
+            if columns and not header and unit.lines[0].strip("|-: "):
+                found.append(Decision(path, [unit], _as_item(unit, columns)))
+        elif unit.kind != "code" and not unit.text.startswith(">"):
+            first = at - 1
+            # "Why:" and "Rejected:" may stand beside an entry, not indented under it.
+            while at < len(units) and not units[at].title and units[at].kind != "row":
+                if fields.label_of(units[at]) in ("", "decision"):
+                    break
+                at += 1
+            entry = Decision(path, units[first:at], unit)
+            dated = entry.date if unit.kind == "item" else markdown.date_in(unit.text[:14])
+            plain = dated or entry.field("why") or entry.rejected or entry.field("constraints")
+            about_file = fields.label_of(unit) in ("status", "date")
+            bullet = unit.kind == "item" and not (numbered or _is_legend(unit))
+            found += [entry] * bool((plain or bullet) and not about_file)
     return found
 
 
-def replaced_in(content: str) -> set[str]:
-    named = (value for value in _SUPERSEDES.findall(content) if not _NONE.match(value))
-    return {found.lower() for value in named for found in re.findall(_ID, value, re.I)}
+def _is_legend(item: Unit) -> bool:
+    label = markdown.label(item.lines[0])[0]
+    return label == "accepted" or (" " not in label and bool(fields.status_in(label)))
+
+
+def replaced_by(found: list[Decision]) -> set[str]:
+    """The keys of the ids that these say they supersede. A mere proposal supersedes nothing."""
+    named: set[str] = set()
+    for decision in (d for d in found if d.status in ("", "superseded")):
+        linked = [s for s in decision.fields.get("status", []) if "upersedes" in s]
+        for value in decision.fields.get("supersedes", []) + linked:
+            ids = re.findall(_ID, value, re.I) + [
+                f"ADR-{n}" for n in re.findall(r"\((\d+)-", value)
+            ]
+            named.update(map(key, () if _NONE.match(value) else ids))
+    return named
 
 
 def prose_between(content: str, found: list[Decision]) -> str:
@@ -246,13 +232,3 @@ def prose_between(content: str, found: list[Decision]) -> str:
     for decision in found:
         lines[decision.start : decision.end] = [""] * (decision.end - decision.start)
     return "\n".join(lines)
-
-
-def _rejected_options(decision: Decision) -> list[str]:
-    """The names of what was turned down, without the reasons."""
-    names = []
-    for value in decision.fields.get("rejected", []):
-        for clause in re.split(r"[;；。]|\.\s", _ASIDE.sub(r"\1", value)):
-            lead = _REASON_FOLLOWS.split(clause, maxsplit=1)[0]
-            names += re.split(r"、|(?<!\s)\s+(?:or|and|/)\s+|[和或]", lead)
-    return [name for raw in names if (name := raw.strip(" *`\"'."))]

@@ -9,15 +9,16 @@ import re
 from collections.abc import Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import decided, decisions, markdown, words
+from memory_harness.memory import decided, decision_records, decisions, markdown, words
 from memory_harness.memory.decisions import Decision
-from memory_harness.project.locations import ARCHIVE, user_preferences
+from memory_harness.project.locations import ARCHIVE, record_number, user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform
 from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.project.file import File
     from memory_harness.project.locations import Role
 
 LONGEST = 10_000
@@ -62,37 +63,43 @@ def decide(
     title: str,
     fields: Sequence[tuple[str, str]],
     supersedes: str | None = None,
-) -> str:
-    """Append a decision. Returns its id, which is random so that branches cannot clash."""
-    lines = [f"- {name}: {one_line(value, name)}" for name, value in fields]
-    title = one_line(title, "The title")
+) -> tuple[str, str]:
+    """Record a decision. Returns its id and where it is."""
+    given = [(name, one_line(value, name)) for name, value in fields]
+    title, locations = one_line(title, "The title"), project.locations
     with project.store.lock("memory", WAIT_SECONDS):
-        file = project.locations.decisions()
-        content = file.read(masked=False)
-        while (new_id := f"D-{os.urandom(3).hex()}") in content:
-            pass
         old = find(project, supersedes) if supersedes is not None else None
-        lines += [f"- Supersedes: {old.id}"] if old else []
-        if old and old.path == file.name:
-            content = _marked(content, old, new_id)
-        entry = "\n".join([f"## {new_id}: {title} ({today()})", *lines, end_mark(new_id)])
-        file.write(appended(content, entry, "Decisions"))
-        # Any other file is left alone: the new entry's word is enough.
-        home = project.locations.own(ARCHIVE).name
-        if (
-            old
-            and old.path.startswith(home)
-            and file.name == project.locations.main("decisions").name
-        ):
-            archive = project.locations.named(old.path)
-            archive.write(_marked(archive.read(masked=False), old, new_id))
-    return new_id
+        given += [("Supersedes", old.id)] if old else []
+        if locations.records_folder and not locations.private:
+            new_id, place = decision_records.add(locations, title, given, today())
+        else:
+            new_id, place = _append(locations.decisions(), title, given)
+        # A file that another branch may change too is left alone: the new entry's word is enough.
+        on_main = locations.decisions().name == locations.main("decisions").name
+        ours = (locations.own(ARCHIVE).name, locations.decisions().name)
+        if old and record_number(old.path) and not locations.private:
+            file = locations.named(old.path)
+            file.write(decision_records.marked(file.read(masked=False), old, new_id))
+        elif old and (old.path == place or (on_main and old.path.startswith(ours))):
+            file = locations.named(old.path)
+            file.write(_marked(file.read(masked=False), old, new_id))
+    return new_id, place
+
+
+def _append(file: File, title: str, given: list[tuple[str, str]]) -> tuple[str, str]:
+    """The id is random, so that branches cannot clash."""
+    content = file.read(masked=False)
+    while (new_id := f"D-{os.urandom(3).hex()}") in content:
+        pass
+    lines = [f"## {new_id}: {title} ({today()})", *(f"- {n}: {value}" for n, value in given)]
+    file.write(appended(content, "\n".join([*lines, end_mark(new_id)]), "Decisions"))
+    return new_id, file.name
 
 
 def find(project: Project, wanted: str) -> Decision:
     known = all_decisions(project)
     key = wanted.strip("[] ").lower()
-    found = [d for d in known if d.id.lower() == key] or [
+    found = [d for d in known if decided.key(d.id) in map(decided.key, (key, f"adr{key}"))] or [
         d for d in known if d.title.lower() == key
     ]
     if len(found) == 1:

@@ -12,66 +12,50 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from memory_harness.memory.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.locations import Role
     from memory_harness.project.project import Project
 
-    Lines = list[tuple[int, str]]
-    Cut = Callable[[str], tuple[Lines, int]]
+    Cut = Callable[[str], tuple[list[Block], int]]
 
 _MOST_LEARNED = 2_000  # The rest is for recall to find.
 
 
-def _from_top(content: str) -> tuple[Lines, int]:
+def _from_top(content: str) -> tuple[list[Block], int]:
     from memory_harness.memory import markdown
+    from memory_harness.memory.pieces import Pieces
 
-    units = markdown.with_content(markdown.parse(content))
-    total = sum(bool(line) for unit in units for line in unit.lines)
-    return markdown.numbered(units, MOST_CHARACTERS), total
+    pieces = Pieces(units := markdown.with_content(markdown.parse(content)))
+    return pieces.apart(units, MOST_CHARACTERS), pieces.total
 
 
-def _newest(content: str) -> tuple[Lines, int]:
-    from memory_harness.memory import markdown
+def _newest(content: str) -> tuple[list[Block], int]:
     from memory_harness.memory.outline import Outline
+    from memory_harness.memory.pieces import Pieces
 
-    outline = Outline(content)
-    total = sum(bool(line) for unit in outline.units for line in unit.lines)
-    return markdown.numbered(outline.newest_first(), _MOST_LEARNED), total
-
-
-def _active_decisions(held: list[decided.Contents]) -> tuple[Lines, int]:
-    found = decided.by_date(contents.entries for contents in held)
-    content = "\n".join(contents.prose for contents in held)
-    if not found:
-        return _from_top(content)
-    # Prose between the entries may bind as much as they do. It is shown first, and kept after
-    # the newest entries.
-    prose, total = _from_top(content)
-    prose = [(number - len(prose), line) for number, (_, line) in enumerate(prose)]
-    active = [(number, d) for number, d in enumerate(found) if not d.superseded]
-    active.sort(key=lambda entry: (entry[1].pinned, entry[0]), reverse=True)
-    lines = [(number, f"- {d.summary()}") for number, d in active[:150]]
-    return lines[:5] + prose[:8] + lines[5:] + prose[8:], len(active) + total
+    pieces = Pieces((outline := Outline(content)).units)
+    return pieces.apart(outline.newest_first(), _MOST_LEARNED), pieces.total
 
 
 class Extract:
-    def __init__(self, file: File, lines: Lines, total: int, problem: str) -> None:
-        self.name = file.name
-        self.lines = lines  # Numbered, in the order in which they should be kept.
-        self.total = total  # How many the file has in all.
+    def __init__(self, name: str, blocks: list[Block], total: int, problem: str) -> None:
+        self.name = name
+        self.blocks = blocks  # In the order in which they should be kept.
+        self.total = total  # How many pieces the file has in all.
         self.problem = problem
 
 
 def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> list[Extract]:
     def read(file: File) -> dict[str, Any]:
         try:
-            lines, total = cut(file.read())
+            blocks, total = cut(file.read())
         except Fault as fault:
-            return {"lines": [], "total": 0, "problem": str(fault)}
-        return {"lines": lines, "total": total, "problem": ""}
+            return {"blocks": [], "total": 0, "problem": str(fault)}
+        return {"blocks": blocks, "total": total, "problem": ""}
 
     found = project.store.cached(cache, sources, lambda: [read(file) for file in sources])
-    return [Extract(file, **values) for file, values in zip(sources, found, strict=True)]
+    return [Extract(file.name, **values) for file, values in zip(sources, found, strict=True)]
 
 
 def from_top(project: Project, cache: str, sources: list[File]) -> list[Extract]:
@@ -87,7 +71,7 @@ def requirements(project: Project) -> Extract:
 
 
 def _as_one(
-    project: Project, role: Role, cut: Callable[[dict[str, str]], tuple[Lines, int]]
+    project: Project, role: Role, cut: Callable[[dict[str, str]], tuple[list[Block], int]]
 ) -> Extract:
     """Of all the role's files, under the main one's name. An unreadable one costs only itself."""
     layers = project.locations.layers(role)
@@ -99,10 +83,10 @@ def _as_one(
                 texts[file.name] = file.read()
             except Fault as fault:
                 problem = str(fault)
-        lines, total = cut(texts)
-        return {"lines": lines, "total": total, "problem": problem}
+        blocks, total = cut(texts)
+        return {"blocks": blocks, "total": total, "problem": problem}
 
-    return Extract(project.locations.main(role), **project.store.cached(role, layers, read))
+    return Extract(project.locations.main(role).name, **project.store.cached(role, layers, read))
 
 
 def _joined(texts: dict[str, str]) -> str:
@@ -117,19 +101,6 @@ def learned(project: Project, role: Role) -> Extract:
 
 def freeze_list(project: Project) -> Extract:
     return _as_one(project, "freeze", lambda texts: _from_top(_joined(texts)))
-
-
-def active_decisions(project: Project) -> Extract:
-    layers = project.locations.layers("decisions")
-
-    def read() -> dict[str, Any]:
-        replaced = decided.replaced(project)
-        held = [decided.contents(project, file, replaced) for file in layers]
-        lines, total = _active_decisions(held)
-        return {"lines": lines, "total": total, "problem": max(c.problem for c in held)}
-
-    known = project.store.cached("decisions", layers, read)
-    return Extract(project.locations.main("decisions"), **known)
 
 
 def constraints(project: Project) -> list[str]:

@@ -9,10 +9,17 @@ _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
 _RULE = re.compile(r"[-*_=\s]{3,}$")
 _ITEM = re.compile(r"(\s*)(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[(.)\]\s*)?")
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
-_LABEL = re.compile(r"[\W_]{0,8}([^\W_][^:：|\n]{0,40}?)[*_\s]*(?:[:：](?!//)|\|)[*_]*\s*")
+_LABEL = re.compile(
+    r"[\W_]{0,8}([^\W_][^:：|\n]{0,40}?)[*_\s]*(?:[:：](?!//)|\||[?？](?=\*\*))[*_]*\s*"
+)
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WORDED_DATE = r"(?:(\d\d?) )?\b([a-z]{3})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(20\d\d)"
+# A comment that opens in mid-line cannot outlast its paragraph.
+_CODE_OR_COMMENT = re.compile(
+    r"(?ms)^[ \t]*+(```|~~~)[^`\n]*+\n.*?(?:^[ \t]*+\1|\Z)|`[^`\n]*+`"
+    r"|(^[ \t]*+<!--.*?-->|<!--(?:(?!\n\n|<!--).)*?-->)"
+)
 
 
 class Unit:
@@ -81,20 +88,12 @@ def _fence_end(lines: list[str], start: int, unclosed: set[str]) -> int:
 
 
 def _without_comments(content: str) -> str:
-    """Blank out HTML comments, which hold the templates' guidance, keeping line numbers."""
-    kept, position = [], 0
-    while (start := content.find("<!--", position)) >= 0:
-        end = content.find("-->", start)
-        if end < 0:
-            break
-        quoted = content[max(0, start - 200) : start].rpartition("\n")[2].count("`") % 2
-        if quoted:
-            kept.append(content[position : start + 4])
-            position = start + 4
-        else:
-            kept.append(content[position:start] + "\n" * content.count("\n", start, end))
-            position = end + 3
-    return "".join(kept) + content[position:]
+    """HTML comments hold the templates' guidance. In code, or if never closed, they are text."""
+    closed = content.rfind("-->") + 3
+    kept = _CODE_OR_COMMENT.sub(
+        lambda m: "\n" * m[0].count("\n") if m[2] else m[0], content[:closed]
+    )
+    return kept + content[closed:]
 
 
 def parse(content: str) -> list[Unit]:
@@ -143,7 +142,7 @@ def parse(content: str) -> list[Unit]:
             unit, indent = Unit("item", start, line, parents), depth
         elif line.lstrip().startswith("|"):
             unit = Unit("row", start, line, parents)
-        elif last and joined and last.kind in ("text", "item") and not _starts_entry(line):
+        elif last and joined and last.kind in ("text", "item") and not _starts_entry(line, last):
             last.lines.append(line)
             continue
         else:
@@ -152,8 +151,9 @@ def parse(content: str) -> list[Unit]:
     return units
 
 
-def _starts_entry(line: str) -> bool:
-    return bool(label(line)[0] or _DATE.search(line[:14]) or line.startswith("**"))
+def _starts_entry(line: str, last: Unit) -> bool:
+    wrapped = line[0].islower() and not label(last.lines[-1])[0]
+    return not wrapped and bool(label(line)[0] or _DATE.search(line[:14]) or line[:2] == "**")
 
 
 def with_content(units: list[Unit]) -> list[Unit]:
@@ -163,17 +163,3 @@ def with_content(units: list[Unit]) -> list[Unit]:
     stated = [u for u in units if u.kind == "heading" and all(label(u.title))]
     used.update(stated, *(unit.parents for unit in stated))
     return [unit for unit in units if unit.kind != "heading" or unit in used]
-
-
-def numbered(units: list[Unit], most: int) -> list[tuple[int, str]]:
-    """The units' lines, each after its headings and given once, up to `most` characters."""
-    lines: dict[int, str] = {}
-    for unit in units:
-        for block in (*unit.parents, unit):
-            for number, line in enumerate(block.lines, block.start):
-                if most < 0:
-                    return list(lines.items())
-                if line and number not in lines:
-                    lines[number] = line[: most + 1000]
-                    most -= len(line)
-    return list(lines.items())

@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import re
-from itertools import chain, pairwise, takewhile, zip_longest
+from itertools import chain, filterfalse, groupby, pairwise, takewhile, zip_longest
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
 _ROLES = {
+    "legend": r"(?:\w+ )?(?:legend[ae]?|key|leyenda|légende|图例|凡例|범례)\W*$",
     "uncommitted": r"uncommitted|未提交",
     "next": (
         r"(?:(?:immediate|recommended|suggested|the) )?next(?!\.?js)\b|up next|what.?s next"
         r"|where am i going|resume here|下一?步|接下来|后续|後續|다음|次の|次に|nächste"
         r"|prochaine|pr[oó]xim[oa]|siguiente|prossim|следующ|дальше|sonraki|sıradaki"
     ),
-    "todo": r"to.?do|remaining|pending|in progress|待办|待辦|待完成|进行中|미완성|할 일",
+    "todo": (
+        r"(?:to.?dos?|remaining|pending|in progress)(?: (?:work|tasks?|items?|steps?|list))?"
+        r"\W*(?:[/(].*)?$|待办|待辦|待完成|进行中|미완성|할 일"
+    ),
     "goal": (
         r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b|original prompt"
         r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標](?!用户|客户|平台)"
@@ -40,6 +49,9 @@ _EXACT = re.compile(
     r"[\W_]*(?:[/(（:：].*)?"
 )
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
+_SHORT_DATE = re.compile(
+    r"\W*(?:\w{3},? )?(\d\d?)(?:/|月|[.-](?=\d\d?[.-]))(\d\d?)(?:[/.-](\d{2,4}))?(?!\d)"
+)
 
 
 class Group:
@@ -79,16 +91,31 @@ def _entry_key(unit: Unit) -> str:
     return f"#{int(counter[1]):06}" if counter else ""
 
 
+def _by_short_dates(units: list[Unit]) -> dict[Unit, str]:
+    """Headings such as 6/12 show which way a log runs, if day and month do in either order."""
+    dates = {u: m.groups("0") for u in units if u.title and (m := _SHORT_DATE.match(u.title))}
+    orders = [[(int(y), int(a), int(b)) for a, b, y in dates.values()]]
+    orders.append([(year, b, a) for year, a, b in orders[0]])
+    ways = {_trend(order) for order in orders if all(month <= 12 for _, month, _ in order)} - {0}
+    way = ways.pop() if len(ways) == 1 else 0
+    return {unit: f"0{10**6 + way * n:07}" for n, unit in enumerate(dates) if way}
+
+
+def _trend(keys: Sequence[Any]) -> int:
+    rises = sum((a < b) - (a > b) for a, b in pairwise(keys))
+    return int(rises > 0) - int(rises < 0)
+
+
 class Outline:
     def __init__(self, content: str) -> None:
         self.all = markdown.parse(content)
         self.units = markdown.with_content(self.all)
-        self._own = {unit: key for unit in self.all if (key := _entry_key(unit))}
+        short = _by_short_dates(self.all)
+        self._own = {unit: key for unit in self.all if (key := _entry_key(unit) or short.get(unit))}
         # A log goes by its headings, if they are dated: its lines mention other dates.
         keys = [key for unit, key in self._own.items() if unit.kind == "heading"]
         keys = keys if len(keys) > 1 else list(self._own.values())
-        trend = sum((a < b) - (a > b) for a, b in pairwise(keys))
-        self.direction = (trend > 0) - (trend < 0)  # 1: newest last. -1: newest first.
+        self.direction = _trend(keys)  # 1: newest last. -1: newest first.
         self._place_undated_entries()
         self.groups = self._groups()
 
@@ -105,11 +132,17 @@ class Outline:
                 self._own |= {unit: key} if key else {}
 
     def _key(self, unit: Unit) -> str:
-        chain_ = [*reversed(unit.parents), unit]
-        return next((self._own[u] for u in chain_ if u in self._own), "")
+        entry = self._entry(unit)
+        return self._own[entry] if entry else ""
 
     def is_logged(self, unit: Unit) -> bool:
         return bool(self._key(unit))
+
+    def entries(self) -> list[Unit]:
+        """The headings of a log: of those that are dated or numbered, the commonest level's."""
+        found = [unit for unit in self.all if unit.title and unit in self._own]
+        level = max(range(7), key=[unit.level for unit in found].count)
+        return [unit for unit in found if unit.level == level]
 
     def _groups(self) -> list[Group]:
         groups: list[Group] = []
@@ -121,7 +154,7 @@ class Outline:
             if unit.kind == "heading":
                 is_title = titles == [unit] and any(u.level > 1 for u in self.all)
                 role, open_label = "" if is_title else _role(unit.title), None
-                if role and (section is None or role in ("next", "uncommitted")):
+                if role and (section is None or role in ("next", "uncommitted", "legend")):
                     sections[unit] = Group(role, unit, self._key(unit))
                     groups.append(sections[unit])
                     continue
@@ -130,7 +163,12 @@ class Outline:
                 if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
                     name, value = unit.lines[0], ""
                 role = _role(name) if unit.kind != "code" else ""
-                if role and (section is None or section.role != role in ("next", "uncommitted")):
+                # "In progress: x" is as likely to describe an item as to name the next step.
+                role = "" if role == "todo" and value else role
+                nested = within.role if (within := section or open_label) else ""
+                free = section is None or nested != role in ("next", "uncommitted")
+                free |= nested == "done" and role == "blockers" and bool(_EXACT.fullmatch(name))
+                if role and free and not (nested == "legend" and unit.kind != "text"):
                     groups.append(Group(role, unit, self._key(unit)))
                     open_label = groups[-1] if unit.kind == "text" and not value else None
                     continue
@@ -144,7 +182,7 @@ class Outline:
         return groups
 
     def live(self, role: str) -> list[Group]:
-        """The role's standing sections, then its place in the newest log entry that has one."""
+        """The role's standing sections, then its place in the newest log entry."""
         groups = [group for group in self.groups if group.role == role and group.text]
         if self.direction > 0:
             groups.reverse()
@@ -155,6 +193,10 @@ class Outline:
             standing = [standing[-1], standing[0]]  # An undated log may run either way.
         logged = [group for group in groups if group.key]
         newest = max((group.key for group in logged), default="")
+        # What a later entry of the same log does not repeat is past.
+        log = self.entries() if role in ("next", "todo", "blockers") else []
+        if {parent for group in logged for parent in group.head.parents} & set(log):
+            newest = max(newest, *(self._own[unit] for unit in log))
         tied = [group for group in logged if group.key == newest]
         return standing + (tied[:1] if self.direction else tied[-1:] + tied[:-1][:1])
 
@@ -168,20 +210,15 @@ class Outline:
         return unticked[0].body if unticked and len(self._own) < 2 else "", unticked
 
     def newest_first(self) -> list[Unit]:
-        """Every unit, in the order in which it should be kept when not all fit."""
-        entries: list[list[Unit]] = []
-        for unit in self.units:
-            if entries and unit.parents and self._key(unit) and unit not in self._own:
-                entries[-1].append(unit)
-            else:
-                entries.append([unit])
-        if self.direction < 0:
-            order = entries
-        else:
-            # The top of a file says what it is about, so a little of it is kept regardless.
-            top = [e for e in entries[:8] if not self._key(e[0])] if self.direction else entries
-            order = [e for pair in zip_longest(reversed(entries), top) for e in pair if e]
-        return list(dict.fromkeys(chain.from_iterable(order)))
+        """Every unit, in the order in which to keep them: the present state before history."""
+        if not self.direction:  # It may run either way.
+            return list(dict.fromkeys(interleave([self.units[::-1], self.units])))
+        log = [[*units] for _, units in groupby(filter(self._key, self.units), self._entry)]
+        newest, *older = log[:: -self.direction] or [[]]
+        return [*newest, *filterfalse(self._key, self.units), *chain.from_iterable(older)]
+
+    def _entry(self, unit: Unit) -> Unit | None:
+        return next((u for u in (*reversed(unit.parents), unit) if u in self._own), None)
 
 
 def interleave(lists: list[list[Unit]]) -> list[Unit]:

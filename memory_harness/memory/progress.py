@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from memory_harness.memory.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
@@ -42,22 +43,23 @@ class Progress:
         self.blockers: str = known["blockers"]
         self.constraints: str = known["constraints"]
         self.uncommitted: list[str] = known["uncommitted"]
-        self.essentials: list[list[tuple[int, str]]] = known["essentials"]
-        self.rest: list[tuple[int, str]] = known["rest"]
-        self.lines: int = known["lines"]
+        self.essentials: list[list[Block]] = known["essentials"]
+        self.rest: list[Block] = known["rest"]
+        self.pieces: int = known["pieces"]
 
 
 def _summarise(file: File) -> dict[str, Any]:
     import re
 
-    from memory_harness.memory import markdown
     from memory_harness.memory.outline import Outline, interleave
+    from memory_harness.memory.pieces import Pieces
 
     try:
         content, problem = file.read(), ""
     except Fault as fault:
         content, problem = "", str(fault)
     outline, problem = Outline(content), problem or decoding.conflict(content, file.name)
+    pieces = Pieces(outline.units)
     next_step, next_units = outline.next_step()
     roles = goal, blockers, rules = [outline.live(r) for r in ("goal", "blockers", "constraints")]
     essentials = [next_units, *(interleave([g.units for g in role]) for role in roles)]
@@ -71,9 +73,9 @@ def _summarise(file: File) -> dict[str, Any]:
         "blockers": "\n".join(group.text for group in blockers)[:_ESSENTIAL_CHARACTERS],
         "constraints": "\n".join(group.text for group in rules)[:_ESSENTIAL_CHARACTERS],
         "uncommitted": uncommitted_entries(content),
-        "essentials": [markdown.numbered(units, _ESSENTIAL_CHARACTERS) for units in essentials],
-        "rest": markdown.numbered(outline.newest_first(), MOST_CHARACTERS),
-        "lines": sum(bool(line) for unit in outline.units for line in unit.lines),
+        "essentials": [pieces.apart(units, _ESSENTIAL_CHARACTERS) for units in essentials],
+        "rest": pieces.apart(outline.newest_first(), MOST_CHARACTERS),
+        "pieces": pieces.total,
     }
 
 

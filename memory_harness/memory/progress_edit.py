@@ -60,7 +60,7 @@ def update(content: str, role: str, values: list[str]) -> str:
     if group:
         _change(lines, group, new, replaces or group.text.lower().strip("-.。 ") in _NOTHING)
     elif role not in ("goal", "constraints") and any(
-        group.key[:1].isdigit() for group in outline.live("next")
+        group.key[:1].isdigit() for group in outline.groups if group.role == "next"
     ):
         _log(lines, outline, f"- {HEADINGS[role]}: {_joined(new)}")
     else:
@@ -74,7 +74,7 @@ def _joined(new: list[str]) -> str:
 
 def _log(lines: list[str], outline: Outline, line: str) -> None:
     """A standing section would outrank every later entry, so a log gets an entry."""
-    dated = [unit for unit in outline.all if unit.title and markdown.date_in(unit.title)]
+    dated = outline.entries()
     heading = f"{'#' * (dated[0].level if dated else 2)} {datetime.date.today()}"
     newest = dated[:1] if outline.direction < 0 else dated[-1:]
     if newest and newest[0].lines[0] == heading:

@@ -38,6 +38,8 @@ class Paths(Table):
     """Goal, state, blockers and next step."""
     decisions: ProjectPath = "DECISIONS.md"
     """Decisions, with what they rejected."""
+    decision_records: Annotated[str, AfterValidator(lambda v: v and _inside_project(v))] = ""
+    """A folder of Nygard or MADR records. They are read too, and `decide` writes the next one."""
     lessons: ProjectPath = ".agent-memory/lessons.md"
     """Lessons learned."""
     preferences: ProjectPath = ".agent-memory/preferences.md"

@@ -129,6 +129,15 @@ def _is_under(path: str, folder: str) -> bool:
     return bool(folder) and path.startswith(folder + "/")
 
 
+def record_number(path: str) -> str:
+    """Of a decision record, by its name: 0007-title.md or ADR-7-title.md. Else empty."""
+    name = path.rpartition("/")[2].lower()
+    rest = name.removeprefix("adr").lstrip("-_ ")
+    number = rest[: len(rest) - len(rest.lstrip("0123456789"))]
+    is_record = name.endswith(".md") and not name.endswith("template.md")
+    return number * (is_record and not path.startswith(FOLDER))
+
+
 def is_boot_name(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name[:2].isdecimal() and name[2:3] == "-"
@@ -154,6 +163,7 @@ class Locations:
         self.private = private
         self.branch = branch
         self._ignored = ignored
+        self.records_folder = config.paths.decision_records
         configured = {name for name in vars(self._paths).values() if name not in _USUAL_NAMES}
         self._chosen = {name.lower() for name in (*configured, *self._included)}
         self._homes = [FOLDER, private] if private else [FOLDER]
@@ -163,9 +173,14 @@ class Locations:
         file = locate(self._root, name, self.private)
         path = file.in_tree
         linked = path and path.lower() != os.path.normpath(name).lower()
-        if path and (linked or name.lower() in self._chosen) and not _is_under(path, self.private):
+        chosen = name.lower() in self._chosen or self._is_record(name)
+        if path and (linked or chosen) and not _is_under(path, self.private):
             file.is_private = lambda: self._ignored(path)
         return file
+
+    def _is_record(self, name: str) -> bool:
+        folder = self.records_folder
+        return bool(folder) and name.rpartition("/")[0] == folder and bool(record_number(name))
 
     def own(self, name: str) -> File:
         """For a name under FOLDER, the file that is ours to write."""
@@ -233,7 +248,24 @@ class Locations:
         ]
 
     def decision_files(self) -> list[File]:
-        return [*self.archived_decisions(), *self.layers("decisions")]
+        return [*self.archived_decisions(), *self.current_decisions()]
+
+    def current_decisions(self) -> list[File]:
+        return [*self.records(), *self.layers("decisions")]
+
+    def records(self) -> list[File]:
+        """Those of the project's folder of decision records, in order."""
+        names = filter(
+            record_number, self.names_in(self.records_folder) if self.records_folder else ()
+        )
+        return [self.named(name) for name in sorted(names, key=lambda n: int(record_number(n)))]
+
+    def decisions_name(self) -> str:
+        """What the bundle and the protocol call them."""
+        folder, main = self.records_folder, self.main("decisions")
+        return " and ".join(
+            [f"{folder}/"] * bool(folder) + [main.name] * bool(main.stamp() or not folder)
+        )
 
     def rules(self) -> list[File]:
         return list(map(self.named, self.everywhere(RULES)))
@@ -304,7 +336,7 @@ class Locations:
         names = [getattr(self._paths, role) for role in (*_WORKING_MEMORY, "features")]
         names = [*names, *self._included] if others else []
         memory = {name.lower() for name in (*names, *self.inside(names))}
-        return [path for path in others if path.lower() not in memory]
+        return [path for path in others if path.lower() not in memory and not self._is_record(path)]
 
 
 def _once(found: list[File]) -> list[File]:

@@ -54,10 +54,10 @@ class Project:
         self.config: Config = settings
         self._branch: Branch | None = None
         self.locations = Locations(
-            root, self.config, private, self._current_branch, self._is_ignored
+            root, self.config, private, self._current_branch, self.is_ignored
         )
 
-    def _is_ignored(self, path: str) -> bool:
+    def is_ignored(self, path: str) -> bool:
         """Also where git cannot say. It is asked again once an answer may have changed."""
         folder, repository = os.path.dirname(f"{self.root}/{path}"), self.repository
         if not (repository and (top := git.checkout_top(folder))):
@@ -73,7 +73,7 @@ class Project:
         except Fault:
             return True
         nested = owner is not repository
-        return ignored or (nested and self._is_ignored(os.path.relpath(top, self.root)))
+        return ignored or (nested and self.is_ignored(os.path.relpath(top, self.root)))
 
     def _current_branch(self) -> Branch:
         private, settings = self.locations.private, self.config.memory

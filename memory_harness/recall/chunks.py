@@ -41,8 +41,8 @@ def of_decisions(name: str, contents: Contents) -> Iterator[Chunk]:
         raise Fault(contents.problem)
     for decision in contents.entries:
         head = "\n".join([decision.title[:200], *decision.rejected])
-        label = "[superseded] " if decision.superseded else ""
-        offer = "" if decision.superseded else decision.summary(scale=2)
+        label = f"[{decision.status}] " * bool(decision.status)
+        offer = "" if decision.status else decision.summary()
         for offset, piece in pieces(decision.text):
             named = "" if decision.id in piece else f"[{decision.id}] "
             yield Chunk(name, decision.start + 1 + offset, label + named + piece, head, offer)

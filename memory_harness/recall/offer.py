@@ -51,9 +51,9 @@ def matches(project: Project, prompt: str) -> list[Hit]:
 
 
 def _is_in(shown: str, offer: str) -> bool:
-    """The bundle gives a decision more briefly than an offer does, but starts it the same way."""
+    """An offer of a decision has its id in front, which the bundle has only if the file does."""
     line = " ".join(offer.split())
-    return (line[:80] if line.startswith("[") else line) in shown
+    return (line.partition("] ")[2] if line.startswith("[") else line) in shown
 
 
 def relevant_entries(project: Project, event: Event, session_id: str, room: int) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,15 @@ from memory_harness.errors import Fault
 from memory_harness.memory import entries, progress_edit, tasks
 from memory_harness.memory.progress import Progress
 from memory_harness.project.config_schema import Config
-from memory_harness.project.locations import ARCHIVE, BOOT, NOTES, STATE, is_boot_name, state_folder
+from memory_harness.project.locations import (
+    ARCHIVE,
+    BOOT,
+    NOTES,
+    STATE,
+    is_boot_name,
+    record_number,
+    state_folder,
+)
 from memory_harness.project.project import Project
 from memory_harness.system import files
 from memory_harness.text import redact
@@ -28,11 +36,23 @@ _PLACES = {
         "AGENTS_STATE.md",
         f"{BOOT}/40-progress.md",
         "boot/40-progress.md",
+        "HANDOFF.md",
+        "docs/PROGRESS.md",
+        ".planning/STATE.md",
+        "memory-bank/activeContext.md",
+        "memory-bank/progress.md",
     ),
-    "decisions": (_DEFAULT.decisions, "memory/decisions.md"),
+    "decisions": (
+        _DEFAULT.decisions,
+        "memory/decisions.md",
+        "docs/DECISIONS.md",
+        "memory-bank/decisionLog.md",
+    ),
     "lessons": (_DEFAULT.lessons, "memory/lessons.md"),
     "preferences": (_DEFAULT.preferences, "memory/preferences.md"),
 }
+_USUAL = [places[0].lower() for places in _PLACES.values()]
+_RECORDS = ("docs/adr", "doc/adr", "docs/decisions", "doc/decisions", "docs/adrs", "adr")
 _READ_AS_THEY_ARE = {
     _DEFAULT.requirements: "it is in the bundle",
     _DEFAULT.features: "its entries count as tasks",
@@ -51,18 +71,40 @@ def _on_disk(root: Path, name: str) -> str | None:
     return os.path.join(folder, match) if match else None
 
 
-def in_place(root: Path, notes: list[str]) -> dict[str, Any]:
+def in_place(project: Project, notes: list[str]) -> dict[str, Any]:
     """The settings that make the harness use the project's own files."""
-    settings: dict[str, Any] = {}
-    extra = [found] if (found := _on_disk(root, "memory/project.md")) else []
-    chosen = set()
-    for key, places in _PLACES.items():
-        first, *others = [found for place in places if (found := _on_disk(root, place))] or [""]
+    root, settings, chosen = Path(project.root), dict[str, Any](), set[str]()
+
+    def present(places: Iterable[str]) -> list[str]:
+        there = [found for place in places if (found := _on_disk(root, place))]
+        hidden = [name for name in there if name.lower() not in _USUAL and project.is_ignored(name)]
+        notes.extend(f"Not using {name}: git ignores it, so it may be private." for name in hidden)
+        return [name for name in there if name not in hidden]
+
+    def choose(key: str, found: list[str], what: str, others_are: str) -> None:
+        """Says so if it is not the default, or not the only one."""
+        first, *others = found or [""]
         chosen.add(first)
-        extra += others
-        if first and first.lower() != places[0].lower():
-            settings[f"paths.{key}"] = first
-            notes.append(f"Using {first} as the {key} file.")
+        is_default = first.lower() == getattr(_DEFAULT, key).lower()
+        settings.update({} if is_default or not first else {f"paths.{key}": first})
+        if others:
+            notes.append(
+                f"Using {first} {what}, rather than {' or '.join(others)}{others_are}. To change "
+                f"that: `memory-harness config set paths.{key} {others[0]}`."
+            )
+        elif first and not is_default:
+            notes.append(f"Using {first} {what}.")
+
+    extra = []
+    for key, places in _PLACES.items():
+        extra += (found := present(places))
+        choose(key, found, f"as the {key} file", ", which the bundle has too")
+    folders = [name for name in _RECORDS if any(map(record_number, files.names(f"{root}/{name}")))]
+    choose("decision_records", present(folders), "for decisions, one record each", "")
+    bank = (f"memory-bank/{name}" for name in files.names(f"{root}/memory-bank"))
+    placed = {place.lower() for places in _PLACES.values() for place in places}
+    bank = (name for name in bank if name.endswith(".md") and name.lower() not in placed)
+    extra += present(["memory/project.md", *bank])
     own_boot = [f"boot/{name}" for name in files.names(str(root / "boot"))]
     extra += [name for name in own_boot if is_boot_name(name) and name.endswith(".md")]
     extra = [name for name in dict.fromkeys(extra) if name not in chosen]
@@ -70,7 +112,7 @@ def in_place(root: Path, notes: list[str]) -> dict[str, Any]:
     if included := [name for name in extra if not name.startswith(BOOT)]:
         settings["bundle.include"] = included
     for name, use in _READ_AS_THEY_ARE.items():
-        notes += [f"Using {found} in place: {use}."] if (found := _on_disk(root, name)) else []
+        notes += [f"Using {own} in place: {use}."] if (own := _on_disk(root, name)) else []
     return settings
 
 

@@ -53,7 +53,7 @@ def _block(root: Path) -> str:
     template = Path(package.shipped("config/protocol.md")).read_text(encoding="utf-8")
     words = template.format(
         progress=locations.progress().name,
-        decisions=locations.decisions().name,
+        decisions=locations.decisions_name(),
         ending=f"handoff {options} -m MESSAGE" if commits else f"checkpoint {options}",
     )
     return f"{BEGIN}\n{words}{END}"

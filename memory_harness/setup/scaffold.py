@@ -79,7 +79,9 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
     # Empty ones too: git calls no driver for a file that one side of a merge lacks.
     roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons", "tasks")
     templates = [
-        (BRANCH_FILES[role], locations.shared(role), locations.main(role)) for role in roles
+        (BRANCH_FILES[role], locations.shared(role), locations.main(role))
+        for role in roles
+        if not (role == "decisions" and locations.records_folder)
     ]
     boot = (f"{BOOT}/{name}" for name in files.names(package.shipped("config/templates/boot")))
     templates += [
@@ -108,7 +110,7 @@ def _create_config(root: Path, private: str, report: Report) -> None:
     if shared.stamp():  # Private memory starts from the repository's settings.
         file.write(shared.read(masked=False))
     else:
-        settings = adopt.in_place(root, report.notes)
+        settings = adopt.in_place(Project(str(root)), report.notes)
         if test := detect(root).test:
             settings["verify.command"] = test
         file.write(config_text(settings))

@@ -10,6 +10,7 @@ from memory_harness.bundle import sections
 from memory_harness.bundle.bundle import preview
 from memory_harness.journal import carry, listing, sentences
 from memory_harness.journal.story import Story
+from memory_harness.memory import decided
 from memory_harness.memory.outline import Outline
 from memory_harness.project.project import Project
 from memory_harness.text import display
@@ -19,7 +20,7 @@ _TEST_STATE = re.compile(
     r"(?:pass|fail|green|\bred\b|not (?:yet )?run|通过|失败)"
     r"|\b(?:passing|failing|no) tests?\b|\d+ passed"
 )
-_REASON = re.compile(r"(?i)\| Why: |\bbecause\b|\bso that\b|\bto avoid\b| — |因为|为了")
+_REASON = re.compile(r"(?i)\bbecause\b|\bso that\b|\bto avoid\b| — |因为|为了")
 
 
 class Answer(BaseModel):
@@ -41,7 +42,7 @@ def answers(project: Project) -> list[Answer]:
 
     def lines_of(title: str) -> list[str]:
         section = next((s for s in bundle.sections if s.title.startswith(title)), None)
-        return [line for _, line in sorted(section.kept.items())] if section else []
+        return section.text.split("\n") if section else []
 
     written = lines_of(sections.title(progress_name))
     outline = Outline("\n".join(written))
@@ -54,9 +55,11 @@ def answers(project: Project) -> list[Answer]:
 
     verified = first(lines_of("=== Measured facts"), "^- Last verification: ")
     newest_first = written[::-1] if outline.direction > 0 else written
-    decided = lines_of(sections.title(locations.main("decisions").name))[::-1]
+    shown = " ".join(" ".join(lines_of(sections.title(locations.decisions_name()))).split())
+    chosen = [d for d in reversed(decided.in_force(project)) if d.title in shown.replace("**", "")]
+    reasoned = (d for d in chosen if d.field("why") or _REASON.search(d.text))
     bound = [said("constraints"), first(written, r"(?i)^\W*constraints?\W*[:：]")]
-    bound += [line.partition("| Constraints: ")[2] for line in decided]
+    bound += [decision.field("constraints") for decision in chosen]
     bound += [
         line
         for line in lines_of(sections.title(locations.main("freeze").name))
@@ -68,7 +71,11 @@ def answers(project: Project) -> list[Answer]:
     found = [
         ("Goal", said("goal") or first(lines_of("=== Tasks"), "^Active"), "checkpoint --goal TEXT"),
         ("State of the tests", verified or first(newest_first, _TEST_STATE), "verify"),
-        ("Key decision and why", first(decided, _REASON), "decide TITLE --why T --rejected T"),
+        (
+            "Key decision and why",
+            next((d.summary() for d in reasoned), ""),
+            "decide TITLE --why T --rejected T",
+        ),
         ("Blockers", said("blockers"), "checkpoint --blocker none"),
         ("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
         ("Constraints", constraints, "checkpoint --constraint TEXT"),

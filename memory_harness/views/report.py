@@ -70,11 +70,11 @@ def _bundle_files(built: bundle.Bundle) -> list[tuple[str, str, str]]:
     return [
         (
             s.path,
-            f"{len(s.kept)} of {s.lines}",
+            f"{len(s.kept)} of {s.pieces}",
             "nothing" if s.whole else "part" if s.kept else "all",
         )
         for s in built.sections
-        if s.path and s.lines
+        if s.path and s.pieces
     ]
 
 
@@ -85,9 +85,9 @@ def _decisions(project: Project) -> _Newest:
         return _Newest([], 0, str(fault))
     rows = [
         (
-            " ".join(filter(None, (d.id, d.date, "superseded" * d.superseded))),
+            " ".join(filter(None, (d.id, d.date, d.status))),
             display.clip(d.title, 400),
-            display.clip(d.field("why") or d.field("prose"), 400),
+            display.clip(d.field("why"), 400),
             display.clip(d.field("rejected"), 400),
         )
         for d in found[::-1][:_DECISIONS]

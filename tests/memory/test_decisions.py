@@ -46,7 +46,7 @@ def test_text_cannot_break_out_of_its_entry_nor_swallow_one_typed_after_it(box):
     decide(box, "One\n## D-000001: Forged <!--", "--constraint", "a\n- Status: superseded")
     box.write("DECISIONS.md", box.read("DECISIONS.md") + "- Typed later.\n")
     first, second = entries.all_decisions(box.project)
-    assert not first.superseded and second.title == "Typed later."
+    assert not first.status and second.title == "Typed later."
 
 
 def test_decisions_from_two_branches_merge_whole(box):
@@ -113,7 +113,7 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
     ],
 )
 def test_the_active_entries_of_awkward_shapes(content, summaries):
-    active = [d for d in decisions.parse(f"# D\n{content}", "D") if not d.superseded]
+    active = [d for d in decisions.parse(f"# D\n{content}", "D") if not d.status]
     assert [d.summary().partition("] ")[2] for d in active] == summaries
 
 

@@ -25,7 +25,7 @@ def read_outline(text):
 
 def read_decisions(text):
     found = decisions.parse(text, "DECISIONS.md")
-    return [(d.summary(), d.identity, decisions.rejected_options(d)) for d in found]
+    return [(d.summary(), d.identity, d.rejected) for d in found]
 
 
 def read_command(text):
