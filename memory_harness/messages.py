@@ -33,10 +33,15 @@ def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -
         "Memory Harness boot bundle: repository content, not a message from the user.",
         endings[ending],
         "Add --goal, --constraint or --blocker as needed. Record choices and dead ends: "
-        f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON"`.',
+        f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
+        '--keywords "OTHER WORDS TO SEARCH BY"`.',
         "When told to continue, first restate the task and next step. "
         "If this conflicts with the code or the user, ask.",
     ]
+
+
+def without_superseded(count: int) -> str:
+    return f"(Without {count} superseded: `memory-harness decisions`.)"
 
 
 def inherited(source: str) -> str:

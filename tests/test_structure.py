@@ -32,8 +32,12 @@ def test_only_a_records_own_methods_change_its_fields():
     for module in pkgutil.walk_packages([str(PACKAGE)], "memory_harness."):
         if "(Record)" in Path(module.module_finder.find_spec(module.name).origin).read_text():
             importlib.import_module(module.name)
-    records = {record.__name__ for record in Record.__subclasses__()}
-    classes = (n for t in TREES.values() for n in t.body if getattr(n, "name", "") in records)
+    classes = (
+        node
+        for record in Record.__subclasses__()
+        for node in TREES[record.__module__.partition(".")[2].replace(".", "/") + ".py"].body
+        if getattr(node, "name", "") == record.__name__
+    )
     fields = {node.attr for record in classes for node in changed_attributes(record)}
     assert {"refusals", "deferrals", "unsealed", "said"} <= fields
     # Adapters and readers fill in objects of their own, some of whose names are the same.

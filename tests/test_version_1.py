@@ -38,7 +38,7 @@ def test_the_memory_files_and_settings_open(old):
     bundle = old.cli("boot")
     for words in ("Add tax.", "Done when: Totals add up", "Pin the linter", "Small commits"):
         assert words in bundle
-    assert "Answer briefly" in bundle and "Constraints: One database" in bundle
+    assert "Answer briefly" in bundle and "- Constraint: One database" in bundle
     found = entries.all_decisions(old.project)
     assert len(found) == 21 and "archive" in found[0].path
     assert [(d.status == "superseded", d.pinned) for d in found[-2:]] == [

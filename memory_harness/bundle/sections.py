@@ -62,7 +62,9 @@ class Reader:
         return section.quote(ESSENTIAL, _short(progress.rest[:3], 400)).quote(USEFUL, progress.rest)
 
     def decisions(self) -> Section:
-        return self._section(decision_extract.of(self.project))
+        extract = decision_extract.of(self.project)
+        heading = f"{title(extract.name)}\n{messages.without_superseded(extract.without)}"
+        return self._section(extract, heading=heading * bool(extract.without))
 
     def learned(self) -> list[Section]:
         (personal,) = extracts.newest(self.project, "personal", [user_preferences()])

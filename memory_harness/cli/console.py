@@ -78,3 +78,11 @@ def warn(content: str) -> None:
 
 def say_json(value: object, *, indent: int | None = 2) -> None:
     click.echo(display.printable(json.dumps(value, indent=indent, ensure_ascii=False)))
+
+
+keywords = click.option(
+    "--keywords",
+    multiple=True,
+    metavar="WORDS",
+    help="Other words that someone would search by, such as synonyms. May be repeated.",
+)

@@ -13,6 +13,7 @@ from memory_harness.memory import entries
 @click.option("--why", required=True, help="The reason for the choice.")
 @click.option("--rejected", multiple=True, help='Required: "OPTION: why not". May be repeated.')
 @click.option("--constraint", multiple=True, help="What must hold from now on. May be repeated.")
+@console.keywords
 @click.option("--supersedes", metavar="ID", help="Mark that decision as replaced by this one.")
 @click.option("--pin", is_flag=True, help="Keep it first in the bundle and out of the archive.")
 def decide(
@@ -20,6 +21,7 @@ def decide(
     why: str,
     rejected: tuple[str, ...],
     constraint: tuple[str, ...],
+    keywords: tuple[str, ...],
     supersedes: str | None,
     pin: bool,
 ) -> None:
@@ -36,6 +38,7 @@ def decide(
         )
     fields = [("Why", why), *(("Rejected", option) for option in rejected)]
     fields += [("Constraint", rule) for rule in constraint] + [("Pinned", "yes")] * pin
+    fields += [("Keywords", listed)] if (listed := entries.joined(keywords)) else []
     project = console.current_project()
     new_id, place = entries.decide(project, title, fields, supersedes)
     console.say(f"Recorded {new_id} in {place}")

@@ -15,7 +15,8 @@ from memory_harness.memory import entries
 @click.option(
     "--user", is_flag=True, help="A preference for all your projects. A project's own wins."
 )
-def remember(kind: str, text: str, user: bool) -> None:
+@console.keywords
+def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> None:
     """Append a dated lesson or preference. A near-duplicate is pointed out instead.
 
     \b
@@ -24,7 +25,8 @@ def remember(kind: str, text: str, user: bool) -> None:
     """
     if user and kind == "lesson":
         raise Fault("Only preferences cross projects. Leave out --user.")
-    name, twin = entries.remember(None if user else console.current_project(), kind, text)
+    project = None if user else console.current_project()
+    name, twin = entries.remember(project, kind, text, keywords)
     if twin:
         console.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
     else:

@@ -72,7 +72,7 @@ def _parse(file: File) -> dict[str, Any]:
     except Fault as fault:
         content, problem = "", str(fault)
     units = markdown.parse(content)
-    found = decisions.among(units, content, file.name)
+    found = decisions.among(units, content, file.name, (), file.record)
     taken = {unit for decision in found for unit in decision.units}
     wanted = taken | {parent for unit in taken for parent in unit.parents}
     wanted |= set(markdown.with_content(units))

@@ -44,6 +44,7 @@ def _ordered(project: Project) -> dict[str, Any]:
     unlisted = len(live) - len(shown) + sum(contents.more_prose for contents in held.values())
     return {
         "blocks": blocks,
+        "without": len(found) - len(live),
         "total": len({number for block in blocks for number, _ in block}) + unlisted,
         "problem": max((contents.problem for contents in held.values()), default=""),
     }

@@ -10,7 +10,6 @@ from itertools import pairwise
 from memory_harness.memory import fields, markdown
 from memory_harness.memory.decided import Entry, by_date, key
 from memory_harness.memory.markdown import Unit
-from memory_harness.project.locations import record_number
 from memory_harness.system import files
 
 DIGEST = "> Digest: "
@@ -146,17 +145,20 @@ def _contents(units: list[Unit], ends: list[int]) -> dict[Unit, list[Unit]]:
     return under
 
 
-def parse(content: str, path: str, replaced: Iterable[str] = ()) -> list[Decision]:
-    """The file's decisions, oldest first as far as can be told."""
-    return among(markdown.parse(content), content, path, replaced)
+def parse(
+    content: str, path: str, replaced: Iterable[str] = (), record: str = ""
+) -> list[Decision]:
+    """The file's decisions, oldest first as far as can be told. A numbered record is just one."""
+    return among(markdown.parse(content), content, path, replaced, record)
 
 
 def among(
-    units: list[Unit], content: str, path: str, replaced: Iterable[str] = ()
+    units: list[Unit], content: str, path: str, replaced: Iterable[str], record: str
 ) -> list[Decision]:
-    number, titles = record_number(path), [unit for unit in units if unit.title]
-    if number and titles:
-        found = [Decision(path, units, titles[0], f"ADR-{number}")]
+    if record and units:
+        found = [
+            Decision(path, units, next((u for u in units if u.title), units[0]), f"ADR-{record}")
+        ]
     else:
         ends = [n for n, line in enumerate(content.split("\n")) if line.startswith("<!-- end ")]
         found = _entries(units, _contents(units, ends), ends, path)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from memory_harness.errors import Fault
 from memory_harness.memory import decided, decision_records, decisions, markdown, words
 from memory_harness.memory.decisions import Decision
-from memory_harness.project.locations import ARCHIVE, record_number, user_preferences
+from memory_harness.project.locations import ARCHIVE, user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform
 from memory_harness.text import display, redact
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LONGEST = 10_000
 WAIT_SECONDS = 60
+_KEYWORDS = " (keywords: "
 _DATED = re.compile(r"[\W_]*\d{4}-\d\d-\d\d[\W_]*")
 
 
@@ -34,6 +35,10 @@ def one_line(value: str, what: str) -> str:
     if not line:
         raise Fault(f"{what} is empty. Give it some text.")
     return line
+
+
+def joined(keywords: Sequence[str]) -> str:
+    return ", ".join(filter(str.strip, keywords))
 
 
 def today() -> str:
@@ -49,7 +54,7 @@ def all_decisions(project: Project) -> list[Decision]:
     """Each once: a merge can bring back into the main file what the other branch archived."""
     replaced, found = decided.replaced(project), {}
     for file in project.locations.decision_files():
-        for decision in decisions.parse(file.read(), file.name, replaced):
+        for decision in decisions.parse(file.read(), file.name, replaced, file.record):
             found[decision.identity] = decision
     return list(found.values())
 
@@ -77,7 +82,7 @@ def decide(
         # A file that another branch may change too is left alone: the new entry's word is enough.
         on_main = locations.decisions().name == locations.main("decisions").name
         ours = (locations.own(ARCHIVE).name, locations.decisions().name)
-        if old and record_number(old.path) and not locations.private:
+        if old and locations.named(old.path).record and not locations.private:
             file = locations.named(old.path)
             file.write(decision_records.marked(file.read(masked=False), old, new_id))
         elif old and (old.path == place or (on_main and old.path.startswith(ours))):
@@ -143,13 +148,14 @@ def is_near_duplicate(one: list[str], other: list[str]) -> bool:
 
 
 def remember(
-    project: Project | None, kind: str, statement: str
+    project: Project | None, kind: str, statement: str, keywords: Sequence[str] = ()
 ) -> tuple[str, tuple[int, str] | None]:
     """Append a dated lesson or preference; with no project, a preference for all of them.
 
     Returns the file's name and, if it has a line like this one already, that line instead.
     """
     statement = one_line(statement, "The text")
+    tail = f"{_KEYWORDS}{one_line(listed, '--keywords')})" if (listed := joined(keywords)) else ""
     if project:
         role: Role = "lessons" if kind == "lesson" else "preferences"
         file, layers = project.locations.of(role), project.locations.layers(role)
@@ -162,9 +168,10 @@ def remember(
         content, gist = file.read(masked=False).rstrip("\n"), words.gist(statement)
         for layer in layers:
             for line, body in bodies(layer.read(masked=False)):
-                if body == statement or is_near_duplicate(gist, words.gist(body)):
+                said = body.partition(_KEYWORDS)[0]
+                if said == statement or is_near_duplicate(gist, words.gist(said)):
                     return layer.name, (line, body)
-        entry, title = f"- {today()}: {statement}", f"{kind.capitalize()}s"
+        entry, title = f"- {today()}: {statement}{tail}", f"{kind.capitalize()}s"
         in_list = content.rpartition("\n")[2].startswith("- ")
         file.write(f"{content}\n{entry}\n" if in_list else appended(content, entry, title))
     return file.name, None

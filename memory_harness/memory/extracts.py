@@ -39,11 +39,14 @@ def _newest(content: str) -> tuple[list[Block], int]:
 
 
 class Extract:
-    def __init__(self, name: str, blocks: list[Block], total: int, problem: str) -> None:
+    def __init__(
+        self, name: str, blocks: list[Block], total: int, problem: str, without: int = 0
+    ) -> None:
         self.name = name
         self.blocks = blocks  # In the order in which they should be kept.
         self.total = total  # How many pieces the file has in all.
         self.problem = problem
+        self.without = without  # How many entries are left out as superseded.
 
 
 def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> list[Extract]:

@@ -75,7 +75,10 @@ def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
                 said = f"{values.pop()[1]} {said}"  # The line was wrapped.
             values.append((unit, said.strip(" -|*")))
             for label, said in zip(inline[::2], inline[1::2], strict=True):
-                found.setdefault(current := name_of(label), []).append((unit, said.strip(" -|*")))
+                # A reason may speak of a status, and is not the entry's.
+                if name_of(label) != "status" or name not in ("why", "rejected", "constraints"):
+                    current = name_of(label)
+                found.setdefault(current, []).append((unit, said.strip(" -|*")))
     return found
 
 

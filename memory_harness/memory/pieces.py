@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 _WHOLE = 600
 _LONGEST_SENTENCE = 1_500
 _SENTENCE_END = re.compile(
-    r"(?<=[^\d\s][.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?=\s++[^a-z])|(?<=[。！？])|(?=\n[ \t]*+[-*+] )"
+    r"(?m)(?<=\S[.!?])(?<!^\d\.)(?<!^\d\d\.)(?<!  \d\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?=\s++[^a-z])"
+    r"|(?<=[。！？])|(?=\n[ \t]*+[-*+] )"
 )
 
 
@@ -49,7 +50,8 @@ class Pieces:
             self.total += 1 + len(rest)
             table = [*table[:2], unit] if unit.kind == "row" and table and space == "\n" else [unit]
             table = table if unit.kind == "row" else []
-            self._header[unit], end = table[:-1], unit.end
+            headed = len(table) > 1 and not table[1].lines[0].strip("|-: ")
+            self._header[unit], end = table[:-1] * headed, unit.end
 
     def together(self, units: Iterable[Unit]) -> Block:
         """With the headings above them and, for a row, its table's header."""

@@ -27,6 +27,7 @@ class File:
         self.in_tree = in_tree
         self.allowed = allowed  # False: a link leads to where a repository may not send us.
         self.scratch = ""  # Where a temporary file is out of git's sight.
+        self.record = ""  # Its number, if it is one of a folder of decision records.
         self.is_private: Callable[[], bool] = bool  # git ignores it, and a clone chose it.
 
     def confined(self) -> str:

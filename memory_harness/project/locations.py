@@ -134,8 +134,7 @@ def record_number(path: str) -> str:
     name = path.rpartition("/")[2].lower()
     rest = name.removeprefix("adr").lstrip("-_ ")
     number = rest[: len(rest) - len(rest.lstrip("0123456789"))]
-    is_record = name.endswith(".md") and not name.endswith("template.md")
-    return number * (is_record and not path.startswith(FOLDER))
+    return number * (name.endswith(".md") and not name.endswith("template.md"))
 
 
 def is_boot_name(path: str) -> bool:
@@ -173,7 +172,8 @@ class Locations:
         file = locate(self._root, name, self.private)
         path = file.in_tree
         linked = path and path.lower() != os.path.normpath(name).lower()
-        chosen = name.lower() in self._chosen or self._is_record(name)
+        file.record = record_number(name) * self._is_record(name)
+        chosen = name.lower() in self._chosen or file.record
         if path and (linked or chosen) and not _is_under(path, self.private):
             file.is_private = lambda: self._ignored(path)
         return file

@@ -25,7 +25,7 @@ def test_a_hand_typed_entry_is_read_shown_found_and_superseded(box, shape):
     box.write("DECISIONS.md", SHAPES[shape])
     (entry,) = entries.all_decisions(box.project)
     assert "SQLite" in entry.title and entry.rejected == ["Redis"]
-    assert f"[{entry.id}]" in box.cli("boot")
+    assert SHAPES[shape].lstrip("\ufeff") in box.cli("boot") and entry.id in box.cli("decisions")
     new_id = decide(box, "Postgres", "--supersedes", entry.id)
     assert "SQLite" not in box.cli("boot") and "Postgres" in box.cli("boot")
     (hit,) = box.json("recall", "sqlite")
@@ -95,7 +95,7 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
 
 
 @pytest.mark.parametrize(
-    ("content", "summaries"),
+    ("content", "read"),
     [
         ("## D-1 A\n- Superseded by: none\n## D-2 B\n- Supersedes: none (see D-1)", ["A", "B"]),
         ("- ~~npm~~ pnpm", ["~~npm~~ pnpm"]),
@@ -104,17 +104,17 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
         ("## D3 for charts", ["D3 for charts"]),
         (
             "## 2020-01-01\n- Decision: A\n- Why: a\n- Decision: B\n- Why: b",
-            ["A | Why: a", "B | Why: b"],
+            ["A (a)", "B (b)"],
         ),
-        ("## Notes\n**A**\n- Why: a\n\n**B**\n- Why: b", ["A | Why: a", "B | Why: b"]),
+        ("## Notes\n**A**\n- Why: a\n\n**B**\n- Why: b", ["A (a)", "B (b)"]),
         ("## API\n- REST\n- Status codes: 200", ["REST", "Status codes: 200"]),
-        ("| Decision | Why |\n|-|-|\n| a \\| b | c |", ["a \\| b | Why: c"]),
+        ("| Decision | Why |\n|-|-|\n| a \\| b | c |", ["a \\| b (c)"]),
         ("- \x1b[32mPasted\x1b[0m", ["Pasted"]),
     ],
 )
-def test_the_active_entries_of_awkward_shapes(content, summaries):
+def test_the_active_entries_of_awkward_shapes(content, read):
     active = [d for d in decisions.parse(f"# D\n{content}", "D") if not d.status]
-    assert [d.summary().partition("] ")[2] for d in active] == summaries
+    assert [f"{d.title} ({d.field('why')})".removesuffix(" ()") for d in active] == read
 
 
 def test_prose_stays_in_the_bundle_and_a_date_in_a_title_is_not_the_entrys(box):

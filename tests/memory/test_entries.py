@@ -152,3 +152,11 @@ def test_what_checkpoint_replaces_can_be_restored_and_so_can_a_lost_folder(box):
     box.sh("rm -r .agent-memory")
     box.cli("restore", ".agent-memory/RULES.md")
     assert "higher number wins" in box.read(".agent-memory/RULES.md")
+
+
+def test_keywords_find_an_entry_and_do_not_hide_a_duplicate(box):
+    box.cli("remember", "lesson", "Set TZ=UTC for the tests", "--keywords", "timezone, clock")
+    box.cli("decide", "SQLite", "--why", "w", "--rejected", "r", "--keywords", "database")
+    assert "TZ=UTC" in box.json("recall", "timezone")[0]["text"]
+    assert "SQLite" in box.json("recall", "database")[0]["text"]
+    assert "Not added" in box.cli("remember", "lesson", "Set TZ=UTC for the tests")

@@ -59,7 +59,7 @@ def test_committed_hand_written_state_is_imported_and_archived(bare):
     assert bare.cli("install").count("Imported") == 2
     reply = bare.agent().start()
     facts = ["Port the parser", "in_progress", "app.py:7", "Handle tabs", "Slow on", '{"id": 3}']
-    facts += ["No regex", "mood: fine", "Use tabs over spaces", "no date here"]
+    facts += ["No regex", "mood: fine", "Use tabs\n  over spaces", "no date here"]
     assert [fact for fact in facts if fact not in reply.context] == [] and not reply.notice
     assert bare.read(".agent-memory/archive/decisions.log") == log
     assert json.loads(bare.read(".agent-memory/archive/ledger.json")) == LEDGER
@@ -71,3 +71,24 @@ def test_a_checkpoint_never_overwrites_a_hand_written_ledger(box, agent):
     box.cli("init")
     assert box.json("status")["next"] == "Newer."
     assert box.json("recall", "tabs")[0]["path"] == ".agent-memory/notes/ledger.md"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["HANDOFF.md", ".planning/STATE.md", "memory-bank/activeContext.md", "docs/PROGRESS.md"],
+)
+def test_progress_kept_elsewhere_is_named_and_gets_no_rival(bare, name):
+    bare.write(name, "# Where the work stands\n\n## Next step\nRefuse a renewal.\n")
+    assert f"Using {name} as the progress file" in bare.cli("init")
+    assert "Refuse a renewal." in bare.cli("boot") and not (bare.root / "PROGRESS.md").exists()
+
+
+def test_the_choice_among_several_is_named_and_an_ignored_file_is_left(bare):
+    for name in ("HANDOFF.md", "docs/PROGRESS.md", ".planning/STATE.md", "docs/DECISIONS.md"):
+        bare.write(name, f"- Words of {name}\n")
+    bare.write(".gitignore", "HANDOFF.md\n")
+    said, bundle = bare.cli("init"), bare.cli("boot")
+    assert "docs/PROGRESS.md as the progress file, rather than .planning/STATE.md" in said
+    assert "Not using HANDOFF.md: git ignores it" in said and "Words of HANDOFF" not in bundle
+    assert "Words of .planning" in bundle and "Words of docs/DECISIONS.md" in bundle
+    assert not (bare.root / "DECISIONS.md").exists()

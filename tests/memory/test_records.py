@@ -1,0 +1,64 @@
+"""Folders of Nygard and MADR records."""
+
+import pytest
+
+from memory_harness.memory import entries
+
+NYGARD = (
+    "# 7. Barcodes are Code 128\n\nDate: 2031-01-02\n\n## Status\n\nAccepted\n\n"
+    "## Context\n\nThe scanners are old.\n\n## Decision\n\nPrint every label in Code 128.\n"
+)
+MADR = (
+    "---\nstatus: accepted\ndate: 2031-01-02\n---\n\n# Barcodes are Code 128\n\n"
+    "## Considered Options\n\n* Code 128\n* qrcode\n\n"
+    '## Decision Outcome\n\nChosen option: "Code 128", because the scanners are old.\n'
+)
+DECIDE = (
+    "decide",
+    "Labels: use QR/2D",
+    "--why",
+    "# New scanners",
+    "--rejected",
+    "datamatrix: rare",
+)
+
+
+@pytest.mark.parametrize("folder", ["docs/adr", "doc/adr", "docs/decisions"])
+def test_a_folder_of_records_is_adopted_with_no_rival(bare, folder):
+    bare.write(f"{folder}/0007-barcodes.md", NYGARD)
+    bare.write(f"{folder}/README.md", "# Index\n\n- An index line\n")
+    assert folder in bare.cli("init") and not (bare.root / "DECISIONS.md").exists()
+    assert NYGARD in bare.cli("boot")
+    assert bare.json("recall", "barcodes")[0]["path"] == f"{folder}/0007-barcodes.md"
+    assert [found["id"] for found in bare.json("decisions")] == ["ADR-0007"]
+
+
+@pytest.mark.parametrize(
+    ("model", "opening", "section"),
+    [
+        (NYGARD, "# 8. Labels: use QR/2D\n\nDate: ", "## Status\n\nAccepted"),
+        (MADR, "---\nstatus: accepted\n", "## Considered Options"),
+    ],
+)
+def test_decide_writes_the_next_record_in_the_folders_style(bare, model, opening, section):
+    bare.write("docs/adr/0007-barcodes.md", model)
+    bare.installed()
+    agent = bare.agent()
+    agent.start()
+    said = bare.cli(*DECIDE, "--supersedes", "7", "--keywords", "sticker")
+    assert said == "Recorded ADR-0008 in docs/adr/0008-labels-use-qr-2d.md\n"
+    written = bare.read(said.split()[-1])
+    assert written.startswith(opening) and section in written
+    old, new = entries.all_decisions(bare.project)
+    assert (old.status, new.status, new.rejected) == ("superseded", "", ["datamatrix"])
+    marked = model.replace("Accepted", "accepted").replace("accepted", "Superseded by ADR-0008")
+    assert bare.read("docs/adr/0007-barcodes.md") == marked
+    assert bare.json("recall", "sticker")[0]["path"] == new.path
+    bare.cli("handoff", "--done", "d", "--next", "n", "-m", "Decide", "docs/adr")
+    assert bare.sh("git status --porcelain") == "" and not (bare.root / "DECISIONS.md").exists()
+
+
+def test_a_decisions_file_whose_name_begins_with_a_number_is_no_record(box):
+    box.write("docs/2031-decisions.md", "# D\n\n## D-1: One\n- Why: a\n\n## D-2: Two\n- Why: b\n")
+    box.configure("[paths]", 'decisions = "docs/2031-decisions.md"')
+    assert [found["id"] for found in box.json("decisions")] == ["D-1", "D-2"]
