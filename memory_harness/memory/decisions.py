@@ -14,7 +14,9 @@ from memory_harness.system import files
 
 DIGEST = "> Digest: "
 _ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,8})\b"
-_LEADING_ID = re.compile(rf"[\W_]{{0,4}}({_ID})[*\])]*[\s:：.|–—-]*|(\d{{1,4}})[.)]\s+", re.I)
+_LEADING_ID = re.compile(
+    rf"[\W_]{{0,4}}({_ID})[*\])]*(?:\s*[:：|–—]+|\s+-+\s|[.-]+)?\s*|(\d{{1,4}})[.)]\s+", re.I
+)
 _LATER_MARKS = re.compile(rf" \(superseded by {_ID}\)|\n- Superseded by: {_ID}", re.I)
 _STRUCK = re.compile(rf"superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I)
 _TITLE_MARK = re.compile(r"^[(\[]([\w ]{1,20})[)\]]|(?:[(\[*]|\s[-–—] )(\w{1,20})[)\]*]{0,2}$")
