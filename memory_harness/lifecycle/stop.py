@@ -86,6 +86,8 @@ def assess(
     )
     # A file that is to be put back is not also to be described or committed.
     facts.stale = sorted(set(work.stale if config.stop.stale else ()) - set(facts.frozen))
+    if facts.stale and project.locations.progress().is_withheld():
+        facts.stale = []  # No checkpoint can be written. Each bundle says why.
     if not work.git_failed:
         if config.stop.dirty == "session":
             held = session and session.conversation.no_commit

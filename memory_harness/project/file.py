@@ -45,18 +45,21 @@ class File:
         try:
             data = files.read(self.confined())
         except (OSError, Fault):
-            return "unreadable"
+            return f"unreadable {files.stamp(self.path)}"
         return "" if data is None else files.digest(data)
 
     def stamp(self) -> str:
         stamp = files.stamp(self.path)
         return f"{stamp} private" if stamp and self.is_private() else stamp
 
+    def is_withheld(self) -> bool:
+        return self.stamp().endswith("private")
+
     def read_bytes(self, most: int = MAX_BYTES) -> bytes | None:
-        if self.stamp().endswith("private"):
+        if self.is_withheld():
             raise Fault(
-                f"{self.name} is not read: git ignores it, and no setting or link may bring in "
-                "such a file. If it holds nothing private, `git add -f` it."
+                f"{self.name} is not read: git ignores it, or could not say, and no setting or "
+                "link may bring in such a file. If it holds nothing private, `git add -f` it."
             )
         try:
             return files.read(self.confined(), most=most)

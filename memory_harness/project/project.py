@@ -58,7 +58,7 @@ class Project:
         )
 
     def is_ignored(self, path: str) -> bool:
-        """Also where git cannot say. It is asked again once an answer may have changed."""
+        """Where git cannot say, its last answer holds; with none, the file counts as ignored."""
         folder, repository = os.path.dirname(f"{self.root}/{path}"), self.repository
         if not (repository and (top := git.checkout_top(folder))):
             return False
@@ -66,12 +66,13 @@ class Project:
         owner = repository if top == repository.top else git.Repository(top, top)
         rules = [f"{place}/.gitignore" for place in platform.upwards(folder)]
         sources = [owner.index, f"{owner.common_folder()}/info/exclude", *rules]
+        sources.append(f"{self.root}/{path}")  # For rules kept elsewhere: new words, new answer.
         inner = os.path.relpath(f"{self.root}/{path}", owner.root)
+        name = f"ignored-{files.digest(path)}"
         try:
-            name = f"ignored-{files.digest(path)}"
             ignored = self.store.cached(name, sources, lambda: owner.ignores(inner))
         except Fault:
-            return True
+            ignored = self.store.read(f"cache/{name}.json").get("value") is not False
         nested = owner is not repository
         return ignored or (nested and self.is_ignored(os.path.relpath(top, self.root)))
 

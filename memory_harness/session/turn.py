@@ -30,6 +30,8 @@ class Turn(Record):
         self.ran_shell = False
         self.revisions: list[str] = []
         self.unexamined = False
+        self.noted = 0  # Counts the notes, so that a look can tell that one came meanwhile.
+        self.blind = False  # git failed at the last look, so the commands' notes are still needed.
         self.examined_at = 0.0
         self.shell_times: list[str] = []  # For each step that may have written: kind, start, end.
 
@@ -58,6 +60,7 @@ class Turn(Record):
         self.open = True
         self.edits = list(dict.fromkeys(self.edits + paths))
         self.unexamined |= bool(paths)
+        self.noted += bool(paths)
 
     def shell_ran(self, start: float, end: float, kind: str = "shell") -> None:
         """Commands that may have written ran between the two times.
@@ -65,6 +68,7 @@ class Turn(Record):
         `kind` is "tests" if they only tested, and "memory" if they were only ours.
         """
         self.open = self.ran_shell = self.unexamined = True
+        self.noted += 1
         self.shell_times.append(f"{kind} {start:.3f} {end:.3f}")
         if len(self.shell_times) > _MOST_TIMES:
             (_, first, one), (_, _, other) = self.shell_spans[:2]
@@ -91,12 +95,14 @@ class Turn(Record):
     def step_reported(self) -> None:
         self.mid_step = False
 
-    def examined(self, now: float, *, notes_used: bool) -> None:
-        self.examined_at = now
+    def examined(self, now: float, *, notes_used: bool, blind: bool) -> None:
+        self.examined_at, self.blind = now, blind
         if notes_used:
-            self.edits, self.revisions, self.unexamined = [], [], False
+            self.edits, self.unexamined = [], False
+        if notes_used and not blind:
             going_on = (span for span in self.shell_spans if span[2] > now)
             self.shell_times = [f"{kind} {start} {end}" for kind, start, end in going_on]
+            self.revisions = []
 
     def background_seen(self, *, running: bool) -> None:
         self.awaits_agent = running
@@ -120,7 +126,8 @@ class Turn(Record):
 
     def suspend(self) -> None:
         """The agent waits for another, whose work belongs to this turn."""
-        self.ran_shell, self.shell_times = False, []
+        if not (self.unexamined or self.blind):
+            self.ran_shell, self.shell_times = False, []
 
     def close(self) -> None:
         """From here until the next step, whatever changes is someone else's."""

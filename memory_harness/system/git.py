@@ -308,11 +308,12 @@ class Repository:
         named = [self.prefix + path for path in paths]
         return [named[at : at + size] for at in range(0, len(named), size)]
 
-    def blob_ids(self, paths: list[str]) -> list[str]:
+    def blob_ids(self, paths: list[str], *, filtered: bool = True) -> list[str]:
         """What these files would be committed as, after any filter. Empty where git cannot say."""
         found: list[str] = []
         for some in self._batches(paths):
-            found += self.lines("hash-object", "--", *some) or [""] * len(some)
+            flags = () if filtered else ("--no-filters",)
+            found += self.lines("hash-object", *flags, "--", *some) or [""] * len(some)
         return found
 
     def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
@@ -338,7 +339,8 @@ class Repository:
         """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""
         shape = ("--date=unix", "--format=%H %gd%x00%P%x00%gs", "--ignore-missing")
         entries = (
-            line.split("\0", 2) for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD")
+            line.split("\0", 2)
+            for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD", "--")
         )
         return [
             f"{place.replace('HEAD@{', '')[:-1]} {said.startswith(_OWN_COMMITS):d} {parents}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from memory_harness import hosts
 from memory_harness.system.git import ABSENT
 from memory_harness.work.tree import MOVES_KEPT
@@ -18,6 +20,7 @@ _MOST_MOVES = 2_000
 class Interval:
     def __init__(self, repository: Repository, before: Tree, now: Tree) -> None:
         self.repository, self.before, self.now = repository, before, now
+        self._raw: dict[str, str] = {}
         self.moved = repository.between(before.head, now.head)
         self.changes = now.changes_since(before, repository, self.moved)
         still = (now.moves, now.head) == (before.moves, before.head)
@@ -72,8 +75,8 @@ class Interval:
         pulled = (self.moved.keys() - self.committed.keys()) & self.before.dirty.keys()
         loose = {p: self.changes[p] for p in self.changes.keys() & self.now.dirty.keys() - pulled}
         for revision in self._revisions(revisions) if loose else ():
-            blobs = self._blobs(revision, list(loose))
-            loose = {path: content for path, content in loose.items() if blobs.get(path) != content}
+            same = self._as_in(revision, list(loose))
+            loose = {path: content for path, content in loose.items() if path not in same}
         found = self._committed_work() | loose
         return {path: found[path] for path in found if not path.startswith(hosts.SETTINGS)}
 
@@ -82,8 +85,18 @@ class Interval:
         new = [p for p in self.changes if p in self.now.dirty and p not in self.before.dirty]
         if self.now.merging:
             return new
-        held = [self._blobs(revision, new) for revision in revisions] if new else []
-        return [p for p in new if any(blobs.get(p) == self.changes[p] for blobs in held)]
+        held = [self._as_in(revision, new) for revision in revisions] if new else []
+        return [path for path in new if any(path in same for same in held)]
+
+    def _as_in(self, revision: str, paths: list[str]) -> set[str]:
+        """git leaves CRLF in a file that was committed with it, and `hash-object` does not."""
+        blobs, root = self._blobs(revision, paths), self.repository.root
+        others = (
+            p for p in paths if p not in self._raw and blobs.get(p, "") not in ("", self.changes[p])
+        )
+        unread = [path for path in others if os.path.isfile(f"{root}/{path}")]
+        self._raw |= zip(unread, self.repository.blob_ids(unread, filtered=False), strict=True)
+        return {p for p in paths if blobs.get(p, "?") in (self.changes[p], self._raw.get(p))}
 
     def new_names(self, gone: dict[str, str], own: dict[str, str]) -> list[str]:
         """Where files that had these contents may have been moved to."""

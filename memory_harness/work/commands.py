@@ -77,12 +77,10 @@ def git_verbs(line: str) -> list[str]:
 
 def only_remembers(line: str) -> bool:
     """Whether all that it writes is memory, by a command of ours."""
-    found = shell.commands(line)
-    ours = (c for c in found if c.program == "memory-harness" and not c.writes)
-    writers = [command for command in found if not only_reads(command)]
-    return bool(writers) and writers == [
-        c for c in ours if c in writers and "verify" not in c.words
-    ]
+    writers = [command for command in shell.commands(line) if not only_reads(command)]
+    return bool(writers) and all(
+        c.program == "memory-harness" and not c.writes and "verify" not in c.words for c in writers
+    )
 
 
 def goes_on(call: Call) -> bool:

@@ -29,7 +29,6 @@ class Tracker:
         self._session = session
         self._work: Work | None = None
         self._saved: dict[str, str] = {}  # A digest of each file as this last wrote it.
-        self._overtaken = False  # Another hook has saved the session during the look.
         self._lost = False
 
     def refresh(self) -> Work:
@@ -42,19 +41,19 @@ class Tracker:
             session_id, turn = (session.id, session.turn) if session else ("", Turn())
             name = sessions.work_file(session_id)
             for _ in range(_TRIES):
-                read, self._overtaken = store.stamp(name), False
+                read, noted = store.stamp(name), turn.noted
                 stored = store.read(name) if session else {}
                 self._lost = bool(turn.examined_at and not stored)
                 work = Work().restore(stored)
                 del stored  # It may be large, and the look replaces most of it.
                 work.examine(self._project, session_id, turn)
-                # Another hook's look may have used up notes that this one began without.
-                if store.stamp(name) == read:
+                # Another hook's look may have used up notes that this one began without, and
+                # a note made during the look may be of a change that came after it.
+                if (store.stamp(name), turn.noted) == (read, noted):
                     break
             else:
-                work = Work.load(store, session_id)
-            # A note made during the look may be of a change that came after it.
-            turn.examined(time.time(), notes_used=not self._overtaken)
+                work = work if store.stamp(name) == read else Work.load(store, session_id)
+            turn.examined(time.time(), notes_used=turn.noted == noted, blind=bool(work.git_failed))
             self._work = work
         return self._work
 
@@ -86,4 +85,4 @@ class Tracker:
             session.become(read(sessions.session_file(session.id)))
             if self._work:
                 self._work.restore(read(sessions.work_file(session.id)))
-            self._overtaken, self._saved = True, {}
+            self._saved = {}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_DIRTY = 20_000
 MAX_HASHED_BYTES = 256 * 1024 * 1024
 MOVES_KEPT = 6
+_MOST_FILTERED = 8
 CLEAN = "clean"
 SEALED = "cache/sealed.json"  # The progress file's content at the last checkpoint, by its path.
 
@@ -97,8 +98,12 @@ class Tree(Record):
                 ):
                     self._budget -= info.st_size
                     unread.append(path)
-        ids = zip(unread, repository.blob_ids(unread), strict=True)
-        return found | {path: blob for path, blob in ids if blob}
+        # `git status` runs no filter on untracked files, so nobody has noticed if one is slow.
+        raw = [path for path in unread if path in self.untracked]
+        raw = raw if len(raw) > _MOST_FILTERED else []
+        unread = sorted(set(unread) - set(raw))
+        ids = repository.blob_ids(unread) + repository.blob_ids(raw, filtered=False)
+        return found | {path: blob for path, blob in zip(unread + raw, ids, strict=True) if blob}
 
     def _link_id(self, target: bytes) -> str:
         """`git hash-object` would follow the link. No filter applies to one."""

@@ -66,3 +66,38 @@ def test_what_another_hooks_look_took_on_is_not_overwritten(agent):
 
     overlapping(agent, partial(agent.compact, "auto", agent_id="other"), [edit_and_look])
     assert "does not cover cart.py" in agent.stop().context
+
+
+def after_git_has_answered(agent, first, meanwhile):
+    folder = agent.box.folder / "late"
+    folder.mkdir()
+    real, place = shutil.which("git"), shlex.quote(str(folder))
+    held = f'{real} "$@"; touch {place}/in; until [ -e {place}/go ]; do sleep 0.02; done; exit'
+    (folder / "git").write_text(
+        f'#!/bin/sh\ncase "$*" in *status*) mkdir {place}/once 2>&- && {{ {held}; }};; esac\n'
+        f'exec {real} "$@"\n'
+    )
+    (folder / "git").chmod(0o755)
+    agent.env["PATH"] = f"{folder}:/usr/bin:/bin"
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(first)
+        wait_until((folder / "in").exists)
+        meanwhile()
+        (folder / "go").touch()
+        return running.result()
+
+
+def test_a_shell_edit_that_is_reported_during_a_stop_is_gated(agent):
+    agent.prompt()
+    edit = partial(agent.shell, "echo >> app.py", agent_id="s")
+    assert "does not cover app.py" in after_git_has_answered(agent, agent.stop, edit).context
+
+
+def test_a_read_during_a_stop_does_not_make_the_users_next_edit_the_agents(box, agent):
+    agent.prompt()
+    agent.write("app.py")
+    box.sh("git checkout -q app.py")
+    after_git_has_answered(agent, agent.stop, partial(agent.read, agent_id="s"))
+    box.sh("echo >> app.py")
+    agent.prompt()
+    assert agent.stop().context == ""

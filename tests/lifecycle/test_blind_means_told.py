@@ -116,3 +116,56 @@ def test_an_escape_character_does_not_reach_the_report(box, agent):
     agent.run("checkpoint", "--next", "Add \x1b[31mtax")
     box.cli("report", "--output", os.fspath(box.folder / "page.html"))
     assert "tax" in box.read("../page.html") and "\x1b" not in box.read("../page.html")
+
+
+def test_shell_work_that_a_stop_could_not_see_is_asked_for_once_git_answers(box, agent):
+    agent.prompt()
+    agent.shell("echo > cart.py")
+    settings = box.read(".git/config")
+    box.write(".git/config", "[broken")
+    assert "git failed" in agent.stop().notice
+    box.write(".git/config", settings)
+    agent.prompt()
+    assert "does not cover cart.py" in agent.stop().context
+
+
+def test_many_untracked_files_are_not_put_through_a_slow_filter(box):
+    box.write(".git/info/attributes", "*.ipynb filter=strip\n")
+    box.sh("git config filter.strip.clean 'echo >> ../filtered; cat'")
+    box.sh("for n in $(seq 60); do echo $n > $n.ipynb; done")
+    agent = box.agent()
+    agent.start()
+    agent.shell("echo >> app.py")
+    assert "does not cover app.py." in agent.stop().context
+    assert not (box.folder / "filtered").exists()
+
+
+def test_a_file_named_head_hides_no_commit(box):
+    box.write("HEAD", "x")
+    box.commit()
+    agent = box.agent()
+    agent.start()
+    agent.shell("git checkout -qb t; echo >> app.py; git commit -qam u; git checkout -q main")
+    assert "does not cover app.py." in agent.stop().context
+
+
+def test_a_file_that_git_keeps_with_crlf_is_no_work_when_git_brings_it(box):
+    box.write("c.txt", b"one\r\n")
+    box.commit()
+    box.sh("git config core.autocrlf input; printf 'two\\r\\n' >> c.txt; git stash -q")
+    agent = box.agent()
+    agent.start()
+    agent.shell("git stash pop -q")
+    assert agent.stop().context == ""
+
+
+def test_a_change_to_a_very_large_frozen_file_that_git_ignores_is_seen(box):
+    box.write(".gitignore", "data.db\n")
+    box.write("data.db", bytes(17 << 20))
+    box.cli("freeze", "data.db", "--why", "w")
+    box.commit()
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
+    agent.shell("echo >> data.db")
+    assert "data.db" in agent.stop().context

@@ -46,3 +46,31 @@ def test_memory_that_the_user_keeps_out_of_git_is_read_as_ever(box):
     box.sh("git rm -rq --cached PROGRESS.md .agent-memory")
     box.cli("remember", "lesson", "Pin the linter")
     assert "Ship the shop" in box.cli("boot") and "Pin the linter" in box.cli("boot")
+
+
+def test_a_file_that_the_user_comes_to_ignore_everywhere_is_not_read_again(box):
+    box.configure("[bundle]", 'include = ["local.md"]')
+    box.write("local.md", "Harmless.\n")
+    assert "Harmless." in box.cli("boot")
+    box.sh("mkdir -p ~/.config/git; echo local.md > ~/.config/git/ignore")
+    box.write("local.md", "Private words.\n")
+    assert "Private words" not in box.cli("boot")
+
+
+def test_tracked_memory_is_still_read_while_git_fails(box):
+    box.write("N.md", "## Next step\nAdd tax.\n")
+    box.configure("[paths]", 'progress = "N.md"')
+    assert "Add tax." in box.cli("boot")
+    box.sh("echo '[broken' > .git/config; touch .git/index")
+    assert "Add tax." in box.agent().start().context
+
+
+def test_a_stop_asks_for_no_checkpoint_in_a_file_that_is_not_read(box):
+    box.write(".gitignore", "N.md\n")
+    box.write("N.md", "## Next step\nAdd tax.\n")
+    box.configure("[paths]", 'progress = "N.md"')
+    agent = box.agent()
+    assert "N.md is not read" in agent.start().notice
+    agent.write("cart.py")
+    agent.commit()
+    assert agent.stop().context == ""
