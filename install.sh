@@ -4,7 +4,7 @@
 
 main() {
     set -eu
-    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini] [--scope project|local|user] [--private] [--semantic]'
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic]'
     project='' host=claude scope='' extra='' private=''
     while [ $# -gt 0 ]; do
         case $1 in
@@ -23,7 +23,7 @@ main() {
     case $(uname -s) in
         MINGW* | MSYS*) fail "Memory Harness needs WSL on Windows. Run 'wsl --install', then run this inside WSL." ;;
     esac
-    case $host in claude | codex | gemini) ;; *) fail "unknown host $host. $usage" ;; esac
+    case $host in claude | codex | gemini | pi | qwen | copilot | opencode) ;; *) fail "unknown host $host. $usage" ;; esac
     [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
     command -v git >/dev/null || fail "git was not found. Install it and run this again."
 
@@ -44,12 +44,12 @@ main() {
     "$venv/bin/memory-harness" install --host "$host" ${scope:+--scope "$scope"} $private
     mention_other_hosts
     echo
-    # Codex and Gemini cannot pass until their user has trusted the folder, which no installer should do.
+    # Most other hosts cannot pass until their user has trusted the folder, which no installer should do.
     "$venv/bin/memory-harness" doctor || [ "$host" != claude ]
 }
 
 mention_other_hosts() {
-    for other in claude codex gemini; do
+    for other in claude codex gemini pi qwen copilot opencode; do
         if [ "$other" != "$host" ] && { command -v "$other" >/dev/null || [ -d "$HOME/.$other" ]; }; then
             echo "Also found $other. To give it the same memory: memory-harness install --host $other"
         fi

@@ -5,12 +5,14 @@ import pytest
 from memory_harness.hosts.claude import obstacles
 from tests.support.sandbox import Sandbox
 
+HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
+
 
 @pytest.fixture(autouse=True)
 def scrubbed(tmp_path, monkeypatch):
     """No test can reach the real home folder, or be swayed by the agent that runs it."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "CODEX", "GEMINI", "XDG_", "MEMORY_HARNESS", "DISABLE_")):
+        if name.startswith((*HOSTS, "XDG_", "MEMORY_HARNESS", "DISABLE_")):
             monkeypatch.delenv(name)
     monkeypatch.setattr(obstacles, "MANAGED_FOLDERS", (str(tmp_path / "managed"),))
     (tmp_path / "home").mkdir()

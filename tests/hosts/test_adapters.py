@@ -20,7 +20,8 @@ def test_the_lifecycle_and_the_guards_know_no_hosts_name():
     package = Path(memory_harness.__file__).parent
     sources = [*package.glob("lifecycle/*.py"), *package.glob("guards/*.py")]
     assert len(sources) > 20
-    assert not [p.name for p in sources if re.search("|".join(hosts.NAMES), p.read_text(), re.I)]
+    named = rf"(?i)(?<![a-z])(?:{'|'.join(hosts.NAMES)})(?![a-z])"
+    assert not [p.name for p in sources if re.search(named, p.read_text())]
 
 
 @pytest.mark.parametrize("host", hosts.NAMES)

@@ -22,7 +22,12 @@ PACKAGES = {
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),
     "codex": ("@openai/codex", "0.177.3"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
+    "pi": ("@earendil-works/pi-coding-agent", "1.10.0"),
+    "qwen": ("@qwen-code/qwen-code", "0.24.4"),
+    "copilot": ("@github/copilot", "1.0.102"),
+    "opencode": ("opencode-ai", "1.19.5"),
 }
+_ONLY_IN_CI = ("pi", "qwen", "copilot", "opencode")  # They would slow a newcomer's first run.
 URL = f"http://127.0.0.1:{namespace.PORT}"
 UNSHARE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
 # Making the namespace turns an ordinary user into its root. The client should see the real ids.
@@ -46,6 +51,8 @@ def require(condition, reason):
 
 
 def install(name, version=None):
+    if name in _ONLY_IN_CI and not MACHINE_ENV.get("CI"):
+        pytest.skip("this client is tested when CI is set")
     require(shutil.which("npm") and shutil.which("unshare"), "needs npm and Linux's unshare")
     require(subprocess.run([*UNSHARE, "true"]).returncode == 0, "needs network namespaces")
     package, version = PACKAGES[name][0], version or PACKAGES[name][1]
