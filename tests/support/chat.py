@@ -28,6 +28,11 @@ def use(name, tokens=5_000, **arguments):
 TOO_LONG = None, 0
 
 
+def client_env(box, **more):
+    """pi and Qwen Code need a newer Node than Debian has."""
+    return clients.client_env(box, clients.conda("nodejs=22") / "bin", **more)
+
+
 class Chat:
     """`sent` has the main thread's requests, and `to_subagent` a subagent's."""
 

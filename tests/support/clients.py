@@ -69,7 +69,7 @@ def install(name, version=None):
 
 def conda(package):
     """The folder of a program from conda-forge, for one that Debian lacks or has too old."""
-    prefix = CACHE / package
+    prefix = CACHE / package.replace("=", "-")
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / f"{package}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -80,9 +80,9 @@ def conda(package):
     return prefix
 
 
-def client_env(box, **more):
+def client_env(box, node=None, **more):
     (box.folder / "tmp").mkdir(exist_ok=True)
-    node = Path(shutil.which("node")).parent
+    node = node or Path(shutil.which("node")).parent
     scratch = {"TMPDIR": str(box.folder / "tmp"), "SHELL": "/bin/bash", "TERM": "xterm-256color"}
     # Only node itself is lent: its folder may also hold clients that belong to the machine.
     lent = box.folder / "bin"
