@@ -5,13 +5,14 @@
 main() {
     set -eu
     usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic]'
-    project='' host=claude scope='' extra='' private=''
+    project='' host=claude scope='' extra='' private='' into=''
     while [ $# -gt 0 ]; do
         case $1 in
             -h | --help) echo "$usage"; exit 0 ;;
             --host) host=${2:?$usage}; shift ;;
             --scope) scope=${2:?$usage}; shift ;;
             --private) private=$1 ;;
+            --only-into) into=${2:?$usage}; shift ;; # For the plugin: no command, project or demo.
             --semantic) extra='[semantic]' ;;
             --host=*) host=${1#*=} ;;
             --scope=*) scope=${1#*=} ;;
@@ -28,9 +29,12 @@ main() {
     command -v git >/dev/null || fail "git was not found. Install it and run this again."
 
     source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-    venv=$HOME/.local/share/memory-harness/venv
+    venv=${into:-$HOME/.local/share/memory-harness/venv}
     echo "Installing into $venv"
     install_package || fail "the package could not be installed; the cause is above."
+    if [ -n "$into" ]; then
+        exec "$venv/bin/python" -I -c 'from memory_harness.setup import executables; executables.place()'
+    fi
     link_command
 
     if [ -z "$project" ]; then

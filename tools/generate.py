@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from memory_harness.cli.main import main
+from memory_harness.hosts.claude import install, plugin
 from memory_harness.project import config_schema
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -53,6 +54,7 @@ def generated() -> dict[str, str]:
         "config/config.schema.json": json.dumps(schema, indent=2) + "\n",
         "docs/configuration.md": configuration_page(),
         "docs/commands.md": "\n".join([f"# Commands\n\n{NOTICE}\n", *sections]),
+        **plugin.files(install.ClaudeInstaller.additions.entries),
     }
 
 
@@ -60,6 +62,7 @@ if __name__ == "__main__":
     for name, content in generated().items():
         path = ROOT / name
         if "--check" not in sys.argv:
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(content)
         elif not path.exists() or path.read_text() != content:
             sys.exit(f"{name} is stale. Run `python tools/generate.py`.")

@@ -23,10 +23,12 @@ def init(host: str) -> None:
     Example:
       memory-harness init
     """
-    report = scaffold.initialise(Path(console.here()).resolve(), installer.load(host))
+    root, chosen = Path(console.here()).resolve(), installer.load(host)
+    report = scaffold.initialise(root, chosen)
     for line in report.lines():
         console.say(line)
     if report.written:
-        console.say("Next: write the goal and next step down, and run `memory-harness install`.")
+        hooks = "" if chosen.check(root) else ", and run `memory-harness install`"
+        console.say(f"Next: write the goal and next step down{hooks}.")
     else:
         console.say("Nothing is missing.")

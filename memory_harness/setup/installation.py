@@ -156,6 +156,7 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
         yield from plan.apply()
         yield f"Removed the hooks from {plan.path}"
         yield "The memory files stay."
+    yield from plan.advice
     left = {name for other in installer.every() for name in other.scopes_installed(root)}
     if not (dry_run or left & ({"user"} if scope == "user" else {"project", "local"})):
         yield from merge_setup.undefine(str(root), scope)

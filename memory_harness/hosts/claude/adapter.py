@@ -209,6 +209,7 @@ class ClaudeCode:
             table(found.get("hooks")).get("SessionStart") for _, found in Settings(root).files
         )
         listed = f"{platform.DATA_UNDER_HOME}/hooks/journal" in common.flatten(list(groups))
+        listed |= "CLAUDE_PLUGIN_ROOT" in os.environ  # The plugin has every hook.
         return listed and platform.is_program(platform.data("hooks/journal"))
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:

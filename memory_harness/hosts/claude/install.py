@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_harness.hosts.claude import obstacles, statusline
+from memory_harness.hosts.claude import obstacles, plugin, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.client import Client, Shortfall
@@ -46,6 +46,10 @@ _RULES: dict[tuple[str, ...], list[str]] = {
 _RETIRED: dict[tuple[str, ...], list[str]] = {
     ("permissions", "ask"): ["Bash(*memory-harness trust*)"]
 }
+_STANDS_DOWN = "the plugin is enabled too, and leaves the hooks to the settings, so each runs once"
+_PLUGIN_STAYS = (
+    f"The plugin still runs the hooks. `claude plugin uninstall {plugin.NAME}` ends that."
+)
 _SHORTFALLS = (
     Shortfall(
         (2, 1, 101),
@@ -80,10 +84,26 @@ class ClaudeInstaller(JsonInstaller):
         new = "CLAUDE.md" if obstacles.hiding_agents_file(root) else "AGENTS.md"
         return next((n for n in self.instruction_files if (root / n).exists()), new)
 
+    def _strongest_first(self, root: Path) -> list[Path]:
+        return [self.settings(root)[scope] for scope in ("local", "project", "user")]
+
     def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
-        paths = self.settings(root)
-        yield from obstacles.to_hooks([paths["local"], paths["project"], paths["user"]])
+        yield from obstacles.to_hooks(self._strongest_first(root))
         yield from obstacles.to_protocol(root)
+
+    def check(self, root: Path) -> list[Condition]:
+        found = super().check(root)
+        if not (path := plugin.enabled_in(self._strongest_first(root))):
+            return found
+        if self.scopes_installed(root):
+            return [*found, Condition("ok", _STANDS_DOWN)]
+        client, _ = self.client.examine()
+        found.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
+        return [*found, *self.obstacles(root, path), *filter(None, [client])]
+
+    def uninstall(self, root: Path, scope: str) -> Plan:
+        also = plugin.enabled_in(self._strongest_first(root))
+        return replace(super().uninstall(root, scope), advice=[_PLUGIN_STAYS] * bool(also))
 
     def skills(self, root: Path, scope: str) -> Path:
         return self.settings(root)[scope].parent / "skills"
