@@ -28,7 +28,7 @@ def test_a_decision_is_read_the_same_whatever_the_next_section_holds():
     entry = "## D-abc123: Use SQLite\n- Rejected: Redis (a service)\n\n## Later\n"
     for text in texts("decisions"):
         (found,) = (d for d in decisions.parse(entry + text, "a.md") if d.id == "D-abc123")
-        assert decisions.rejected_options(found) == ["Redis"], text
+        assert found.rejected == ["Redis"], text
 
 
 def test_quoted_text_is_one_word_and_runs_nothing():

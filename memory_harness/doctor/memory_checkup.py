@@ -8,6 +8,7 @@ from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import decisions, entries, markdown, mentions, tasks, words
 from memory_harness.memory.outline import Outline
+from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
 from memory_harness.project.project import Project
 from memory_harness.text import decoding, display, redact
@@ -67,7 +68,8 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
     content = file.read()
     starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
     dated = sum(bool(markdown.date_in(start)) for start in starts)
-    if dated >= _DIARY_ENTRIES or len(content) > _LONGEST_PROGRESS:
+    adopted = project.config.paths.progress != Config().paths.progress  # It is kept their way.
+    if not adopted and (dated >= _DIARY_ENTRIES or len(content) > _LONGEST_PROGRESS):
         detail = f"{name} has become a diary: {dated} dated entries, {len(content):,} characters"
         yield warning(
             "progress", detail, f"Rewrite it to the present; move the history to {NOTES}/."
@@ -94,7 +96,7 @@ def _boot(project: Project) -> Iterator[Diagnosis]:
 def _decisions(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.decisions()
     active = [d for d in decisions.parse(file.read(), "") if not d.status]
-    if bare := [decision.id for decision in active if not decision.field("rejected")]:
+    if bare := [d.id for d in active if d.field("why") and not d.field("rejected")]:
         detail = f"decisions with nothing rejected: {display.path_list(bare, 5)}"
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
     archived = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.memory import markdown, words
+from memory_harness.memory import decisions, fields, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.locations import Locations, record_number
 
@@ -22,14 +22,17 @@ def add(
     earlier = locations.records()
     last = earlier[-1].name.rpartition("/")[2] if earlier else "0000-a.md"
     model, digits = earlier[-1].read() if earlier else "# 0. A", record_number(last)
-    by_day = len(digits) == 8 and date.replace("-", "") > digits
-    number = date.replace("-", "") if by_day else f"{int(digits) + 1:0{len(digits)}}"
-    before, _, after = last.partition(digits)
+    day = decisions.day_of(f"/{last}")
+    today = date if "-" in day else date.replace("-", "")
+    number = today if day else f"{int(digits) + 1:0{len(digits)}}"
+    before, _, after = last.partition(day or digits)
     gap = "_" if after.startswith("_") else "-"
     slug = gap.join(words.runs(title.lower()))[:60].strip(gap) or "decision"
-    file = locations.named(f"{locations.records_folder}/{before}{number}{gap}{slug}.md")
+    stem = f"{locations.records_folder}/{before}{number}{gap}{slug}"
+    while (file := locations.named(f"{stem}.md")).stamp():
+        stem += f"{gap}again"
 
-    numbering = re.search(rf"(?im)^# ((?:adr[- ]?)?)(0*{int(digits)})(\W+)", model)
+    numbering = not day and re.search(rf"(?im)^# ((?:adr[- ]?)?)(0*{int(digits)})(\W+)", model)
     own = f"{numbering[1]}{int(number):0{len(numbering[2])}}{numbering[3]}" if numbering else ""
     heading, why = f"# {own}{title}\n\n", _as_paragraph(dict(given).get("Why", ""))
     rest = [(name, value) for name, value in given if name != "Why"]
@@ -45,7 +48,7 @@ def add(
         body = _NYGARD.format(date=date, why=why, title=_as_paragraph(title))
     listed = "".join(f"- {name}: {value}\n" for name, value in rest)
     file.write(heading + body + f"\n## Consequences\n\n{listed}" * bool(listed))
-    return f"ADR-{number}", file.name
+    return decisions.parse(file.read(), file.name, (), file.record)[0].id, file.name
 
 
 def _as_paragraph(text: str) -> str:
@@ -56,10 +59,14 @@ def _as_paragraph(text: str) -> str:
 def marked(content: str, old: Decision, new_id: str) -> str:
     """With the record's status changed where it stands, as its readers look there."""
     lines, mark = content.split("\n"), f"Superseded by {new_id}"
-    unit = next((u for u in old.units_of("status") if not u.title), None)
-    if unit is None:
-        lines[old.head.end : old.head.end] = ["", f"Status: {mark}"]
-    else:
-        value = markdown.label(lines[unit.start])[1]
-        lines[unit.start] = lines[unit.start].rstrip().removesuffix(value) + mark
+    for unit, said in reversed(old.stated):
+        found = fields.status_word(said)
+        word = said[found.start(found.lastgroup or 0) : found.end()] if found else "\n"
+        before, there, after = lines[unit.start].rpartition(word)
+        if there:
+            # "Accepted on condition that" says more than its first word, so that stays.
+            goes_on = after.strip()[:1].isalnum()
+            lines[unit.start] = before + mark + f", formerly {word}" * goes_on + after
+            return "\n".join(lines)
+    lines[old.head.end : old.head.end] = ["", f"Superseded by: {new_id}"]
     return "\n".join(lines)

@@ -18,9 +18,15 @@ _LEADING_ID = re.compile(
     rf"[\W_]{{0,4}}({_ID})[*\])]*(?:\s*[:：|–—]+|\s+-+\s|[.-]+)?\s*|(\d{{1,4}})[.)]\s+", re.I
 )
 _LATER_MARKS = re.compile(rf" \(superseded by {_ID}\)|\n- Superseded by: {_ID}", re.I)
-_STRUCK = re.compile(rf"superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I)
-_TITLE_MARK = re.compile(r"^[(\[]([\w ]{1,20})[)\]]|(?:[(\[*]|\s[-–—] )(\w{1,20})[)\]*]{0,2}$")
-_NONE = re.compile(r"(?:none|n/?a|no|nothing|无)\b|\W*$", re.I)
+_STRUCK = re.compile(
+    rf"(?<![a-z] )superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I
+)
+_TITLE_MARK = re.compile(
+    r"^[\W\d]{0,14}?[(\[]([^)\]]{1,30})[)\]]|[(\[]([^)\]]{1,30})[)\]]\W{0,2}$"
+    r"|(?:\*|\s[-–—] )(\w{1,20})\**$"
+)
+_LINKED = re.compile(r"\W*+(?:accepted\W++)?supersedes", re.I)
+_NONE = re.compile(r"[\W_]*+(?:(?:none|null|n/?a|no|nothing|无)(?![a-z])|$)", re.I)
 
 
 class Decision(Entry):
@@ -39,7 +45,7 @@ class Decision(Entry):
         if not head.title:
             label, value = markdown.label(self.title)
             self.title = value if fields.name_of(label) == "decision" else self.title
-            stated = fields.INLINE.split(self.title)[0].rstrip("-* ").replace("**", "")
+            stated = fields.TITLE_END.split(self.title)[0].rstrip("-* ").replace("**", "")
             self.title = stated or self.title
         # An entry with no id of its own is known by its words, which no branch can clash over.
         self.id = own_id or (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
@@ -48,24 +54,38 @@ class Decision(Entry):
         places += [parent.title for parent in head.parents]
         self.date = next((date for place in places if (date := markdown.date_in(place))), "")
         self.title = self.title.removesuffix(f" ({self.date})")
+        self.title = self.title if head in units else self.title.partition(" Status: ")[0]
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
+        said = self._parts.get("status", [])
+        self.stated = [
+            (u, words) for u, words in said if self._speaks_for_all(u) and not u.unchecked
+        ]
         self.status = self._status()
         # Of MADR's options, all but the chosen one have lost.
         options = self.fields.pop("options", []) * ("Chosen option" in self.text)
-        chosen = "".join(re.findall(r"Chosen option\W*([^\"”\n]*)", self.text)[:1]).lower()
-        lost = [o for o in options if o and o.lower()[:20].strip(".") not in chosen]
-        self.fields["rejected"] = self.fields.get("rejected", []) + lost
+        chosen = "".join(re.findall(r"Chosen option\W*([^\"”,\n]*)", self.text)[:1]).lower()
+        lost = [o for o in options if chosen[:20] not in o.lower() and o.lower()[:20] not in chosen]
+        plain = len(lost) < len([option for option in options if option])
+        self.fields["rejected"] = self.fields.get("rejected", []) + lost * plain
         self.rejected = fields.option_names(self.fields["rejected"])
 
     def _status(self) -> str:
-        said = [words for words in self.fields.get("status", []) if words]
         marks = ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
-        replaced = not _NONE.match(self.field("superseded_by")) or "superseded" in map(
-            fields.status_in, said
-        )
-        if replaced or _STRUCK.search(self.head.title or self.text) or _STRUCK.search(self.title):
+        stated = [words for _, words in self.stated]
+        sections = [parent.title for parent in self.head.parents]
+        known = list(filter(None, map(fields.status_in, [*sections, *marks, *stated])))
+        struck = _STRUCK.search(self.head.title or self.text) or _STRUCK.search(self.title)
+        if struck or "superseded" in known[-1:] or not _NONE.match(self.field("superseded_by")):
             return "superseded"
-        return fields.status_in("".join((said or marks)[:1]))
+        return "".join(known[-1:]).replace("active", "")
+
+    def _speaks_for_all(self, unit: Unit) -> bool:
+        """In a subsection, a status may be that of one option."""
+        inner = [p for p in unit.parents if p.start > self.head.start]
+        return not inner or (
+            bool(fields.label_of(inner[-1]))
+            and fields.label_of(inner[-1]) not in ("options", "rejected")
+        )
 
     def units_of(self, name: str) -> list[Unit]:
         return [unit for unit, _ in self._parts.get(name, [])]
@@ -158,9 +178,8 @@ def among(
     units: list[Unit], content: str, path: str, replaced: Iterable[str], record: str
 ) -> list[Decision]:
     if record and units:
-        found = [
-            Decision(path, units, next((u for u in units if u.title), units[0]), f"ADR-{record}")
-        ]
+        head = next((unit for unit in units if unit.title), units[0])
+        found = [Decision(path, units, head, "" if day_of(path) else f"ADR-{record}")]
     else:
         ends = [n for n, line in enumerate(content.split("\n")) if line.startswith("<!-- end ")]
         found = _entries(units, _contents(units, ends), ends, path)
@@ -174,6 +193,11 @@ def among(
     return by_date([found])
 
 
+def day_of(path: str) -> str:
+    """Of a record that is named by its day, which is no id: a day may have several."""
+    return "".join(re.findall(r"/(20\d\d-?[01]\d-?[0-3]\d)[^/]*$", path))
+
+
 def _entries(
     units: list[Unit], under: dict[Unit, list[Unit]], ends: list[int], path: str
 ) -> list[Decision]:
@@ -184,7 +208,9 @@ def _entries(
     at = 0
     while at < len(units):
         unit, at = units[at], at + 1
-        header, columns = columns is None, columns if unit.kind == "row" else None
+        joined = unit.kind == "row" and at > 1 and units[at - 2].end == unit.start
+        columns = columns if joined else None
+        header = columns is None
         if unit.kind == "heading":
             inside = under.get(unit, [])
             # Alone, a heading is a decision only if it states one; else it is an emptied topic.
@@ -213,15 +239,14 @@ def _entries(
 
 
 def _is_legend(item: Unit) -> bool:
-    label = markdown.label(item.lines[0])[0]
-    return label == "accepted" or (" " not in label and bool(fields.status_in(label)))
+    return bool(fields.status_in(markdown.label(item.lines[0])[0]))
 
 
 def replaced_by(found: list[Decision]) -> set[str]:
     """The keys of the ids that these say they supersede. A mere proposal supersedes nothing."""
     named: set[str] = set()
     for decision in (d for d in found if d.status in ("", "superseded")):
-        linked = [s for s in decision.fields.get("status", []) if "upersedes" in s]
+        linked = [s for s in decision.fields.get("status", []) if _LINKED.match(s)]
         for value in decision.fields.get("supersedes", []) + linked:
             ids = re.findall(_ID, value, re.I) + [
                 f"ADR-{n}" for n in re.findall(r"\((\d+)-", value)

@@ -25,17 +25,22 @@ _NAMES = {
 }
 _NAME = re.compile("(?:" + "|".join(f"(?P<{n}>{w})" for n, w in _NAMES.items()) + r")(?![a-z-])")
 # One line may hold several: "Use X. Reason: ... Rejected: ..."
-INLINE = re.compile(
-    r"(\b(?:Why|Reason|Rejected|Constraints?|Status)|原因|理由|否决|约束)\**[:：]\**"
-)
+_INLINE = r"\b(?:Why|Reason|Rejected|Constraints?)|原因|理由|否决|约束"
+TITLE_END = re.compile(rf"(?:{_INLINE})\**[:：]")
+_LABELS = re.compile(rf"({_INLINE}|\bStatus)\**[:：]\**")
 _STATUS = re.compile(
-    r"(?i)[\W_]*+(?:(?P<superseded>superseded|deprecated|replaced|obsolete|reverted|retired|outdated"
-    r"|reemplazad|sustituid|remplac|ersetzt|veraltet|устар|замен|已?废弃|已?被?取代)"
+    r"(?i)(?:^|→|->|~~)(?::\w+:|\[x\]|[\W\d_])*+"
+    r"(?:(?P<active>accepted|approved|adopted|decided|active|implemented|已?(?:接受|采纳))"
+    r"|(?P<superseded>super[sc]eded|deprecated|replaced|obsol[eè]t|reverted|retired|outdated"
+    r"|abgelöst|reemplazad|sub?stitu|remplac|ersetzt|veraltet|устар|замен"
+    r"|已?(?:废弃|弃用)|已?被?取代|廃止)"
     r"|(?P<rejected>rejected|declined|withdrawn|abandoned|dropped|cancell?ed|not (?:accept|adopt)"
-    r"|rechazad|rejeitad|rejet|refus|abgelehnt|отклон|已?被?(?:拒绝|否决)|却下|기각|거부)"
-    r"|(?P<proposed>propos|draft|pending|open\b|deferred|postponed|on hold|undecided|tbd"
+    r"|rechazad|rejeitad|rejet|refus|rifiut|abgelehnt|отклон|已?被?(?:拒绝|否决)|却下|기각|거부)"
+    r"|(?P<proposed>propos|draft|pending|open\b|deferred|postponed|on hold|undecided|tbd|rfc\b"
     r"|(?:under|in) (?:review|discussion|consideration)|propuest|borrador|vorgeschlagen|entwurf"
-    r"|предлож|提议|提案|草[案稿]|待[定审]|제안))"
+    r"|предлож|提议|提案|草[案稿]|待[定审]|제안))\w*+"
+    # With other words after it, it only begins a sentence: "Deprecated endpoints stay".
+    r"(?! (?!(?:by|on|in|at|as|for|because|por|par|durch|am|le|el|decisions|ideas|options)\b)[^\W\d])"
 )
 _REASON_FOLLOWS = re.compile(
     r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"
@@ -69,7 +74,7 @@ def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
             name = name_of(label) if number or unit is not head else ""
             current = name or current
             section = name if name and unit.kind == "text" and not value else section
-            said, *inline = INLINE.split(value if name else line.strip().lstrip("-*+ "))
+            said, *inline = _LABELS.split(value if name else line.strip().lstrip("-*+ "))
             values = found.setdefault(current, [])
             if number and values and not name and line.strip()[:2] not in ("- ", "* "):
                 said = f"{values.pop()[1]} {said}"  # The line was wrapped.
@@ -82,11 +87,14 @@ def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
     return found
 
 
+def status_word(words: str) -> re.Match[str] | None:
+    """The one that stands, where earlier ones are struck out or lead to it by an arrow."""
+    return [None, *_STATUS.finditer(words[:200])][-1]
+
+
 def status_in(words: str) -> str:
-    """Empty for a decision in force, and for words that are unknown here."""
-    standing = re.split(r"~~|->|→", words)[-1] or words
-    found = _STATUS.match(standing)
-    return found.lastgroup or "" if found else ""
+    """Empty for words that are unknown here."""
+    return ((found := status_word(words)) and found.lastgroup) or ""
 
 
 def option_names(values: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\x00-\x7f])|(?<=##)(?=\w))(\S.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
@@ -103,7 +104,7 @@ def parse(content: str) -> list[Unit]:
     units: list[Unit] = []
     parents: tuple[Unit, ...] = ()
     unclosed: set[str] = set()
-    front_matter = lines[0] == "---"
+    front_matter = lines[0] == "---" and "---" in takewhile(bool, lines[1:])
     number = indent = 0
     while number < len(lines):
         line, start, number = lines[number], number, number + 1
@@ -112,7 +113,7 @@ def parse(content: str) -> list[Unit]:
         last = units[-1] if units else None
         joined = last is not None and last.end == start
         depth = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-        heading = _HEADING.match(line)
+        heading = None if front_matter else _HEADING.match(line)
         underlined = (
             not (joined and last and last.kind != "heading")
             and not front_matter
@@ -159,7 +160,9 @@ def _starts_entry(line: str, last: Unit) -> bool:
 def with_content(units: list[Unit]) -> list[Unit]:
     """Without headings that have nothing under them, so a bare template comes to nothing."""
     used = {parent for unit in units if unit.kind != "heading" for parent in unit.parents}
-    # `## Status: done` says something by itself.
-    stated = [u for u in units if u.kind == "heading" and all(label(u.title))]
+    # `## Status: done` says something by itself, as does a whole sentence.
+    stated = [
+        u for u in units if all(label(u.title)) or (len(u.title.encode()) > 24 and u.level > 1)
+    ]
     used.update(stated, *(unit.parents for unit in stated))
     return [unit for unit in units if unit.kind != "heading" or unit in used]

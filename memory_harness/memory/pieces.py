@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 _WHOLE = 600
 _LONGEST_SENTENCE = 1_500
+# Not after a short word, which may be cut short as "Dr." is, nor after the number of an item.
 _SENTENCE_END = re.compile(
-    r"(?m)(?<=\S[.!?])(?<!^\d\.)(?<!^\d\d\.)(?<!  \d\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?=\s++[^a-z])"
+    r"(?:(?<=[^\s.]{4}[.!?])|(?<=[\w ]{2}\d\.)(?<!  \d\.)(?<!  \d\d\.))(?=\s++[^a-z\d])"
     r"|(?<=[。！？])|(?=\n[ \t]*+[-*+] )"
 )
 

@@ -105,13 +105,14 @@ def _change(lines: list[str], group: Group, new: list[str], replaces: bool) -> N
 
 
 def _own_text(lines: list[str], group: Group) -> list[Unit]:
-    """A section's text ends at a subsection, a rule, or a paragraph with a label of its own."""
+    """It ends at a subsection, a rule, or a paragraph that is labelled or follows a list."""
     body: list[Unit] = []
     for unit in group.units[1:]:
         gap = lines[(body or [group.head])[-1].end : unit.start]
         ruled = any(line.strip()[:3] in ("---", "***", "___") for line in gap)
-        labelled = body and gap and unit.kind == "text" and markdown.label(unit.lines[0])[0]
-        if unit.kind == "heading" or ruled or labelled:
+        paragraph = body and gap and unit.kind == "text"
+        apart = paragraph and (markdown.label(unit.lines[0])[0] or body[-1].kind == "item")
+        if unit.kind == "heading" or ruled or apart:
             break
         body.append(unit)
     return body

@@ -64,6 +64,18 @@ def test_why_not_is_no_reason_and_an_option_that_lost_is_rejected():
         ("## ADR-1: A\n- Estado: Rechazada", "rejected"),
         ("## ADR-1: A\n- 状态：已废弃", "superseded"),
         ("| Decision | Status |\n|-|-|\n| A | deferred |", "proposed"),
+        ("## ADR-1: A\n- Status: Accepted\n- Superseded by: _N/A_", ""),
+        ("## ADR-1: A\n**Status:** Accepted\n### AngularJS\n- Status: deprecated", ""),
+        ("## ADR-1: A\n### Status\nAccepted\n\nDeprecated endpoints stay until v3.", ""),
+        ("## ADR-1: A\n### Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated", ""),
+        ("## ADR-1: A\n### Status\nProposed 2031-02-01\n\nAccepted 2031-03-01", ""),
+        ("- 2031-01-01: Orders begin with Status: pending until paid.", ""),
+        ("- We keep Redis, although ADR-2 was superseded by ADR-4.", ""),
+        ("## Rejected\n- Rewrite in Rust", "rejected"),
+        ("## ADR-1: A\n- Status: Rejected -> see ADR-9", "rejected"),
+        ("## ADR-1: A\n- Status: :x: 2031-03-01 Rejected", "rejected"),
+        ("## ADR-1: Kafka (Rejected, 2031-03-01)\nWords.", "rejected"),
+        ("- 2031-01-04: [Proposed] Use Kafka", "proposed"),
         ("## ADR-1: A\n- Why: the old API says Status: rejected", ""),
     ],
 )
@@ -154,3 +166,37 @@ def test_the_present_state_outlasts_history(bare, heading):
     bundle = started(bare, "PROGRESS.md", content)
     assert content.partition("\n## Historial")[0] in bundle
     assert "2026-05-01" in bundle and "2026-01-01" not in bundle
+
+
+def test_two_tables_do_not_share_columns():
+    tables = (
+        "| Decision | Why |\n|-|-|\n| A | a |\n\n| Decision | Status |\n|-|-|\n| B | Rejected |"
+    )
+    assert [(d.title, d.status) for d in decisions.parse(tables, "D")] == [
+        ("A", ""),
+        ("B", "rejected"),
+    ]
+
+
+def test_ids_that_the_first_release_derived_still_work(box):
+    table = "| Date | Decision | Status |\n|-|-|-|\n| 2024-01-02 | Use Vue | Accepted |\n"
+    box.write("DECISIONS.md", f"# D\n\n{table}\n- 2024-01-03: Use uv. Status: accepted\n")
+    for old in ("D-2b04e9", "D-3561ed"):
+        box.cli("decide", "New", "--why", "w", "--rejected", "r", "--supersedes", old)
+    assert [d["status"] for d in box.json("decisions")] == ["superseded"] * 2 + ["active"] * 2
+
+
+def test_an_abbreviation_ends_no_sentence_and_a_heading_may_be_a_warning(bare):
+    said = "Migrate {0} only once Dr. Meier agrees, never on the U.S. East cluster. "
+    warning = "## Do not deploy on a Friday evening\n\n## Log\n"
+    bundle = started(bare, "PROGRESS.md", warning + "".join(map(said.format, range(900))))
+    assert bundle.count("Migrate") == bundle.count("Meier agrees") == bundle.count("East cl") > 5
+    bare.write("PROGRESS.md", warning + "Words.\n")
+    assert warning in bare.cli("boot")
+
+
+def test_a_checkpoint_keeps_a_warning_under_the_list_of_next_steps(bare):
+    warning = "\nDo NOT migrate before Friday.\n\n```\nmake plan\n```\n"
+    started(bare, "HANDOFF.md", f"## Next steps\n- Old step\n{warning}")
+    bare.cli("checkpoint", "--next", "New step")
+    assert bare.read("HANDOFF.md") == f"## Next steps\n\nNew step\n{warning}"

@@ -62,3 +62,38 @@ def test_a_decisions_file_whose_name_begins_with_a_number_is_no_record(box):
     box.write("docs/2031-decisions.md", "# D\n\n## D-1: One\n- Why: a\n\n## D-2: Two\n- Why: b\n")
     box.configure("[paths]", 'decisions = "docs/2031-decisions.md"')
     assert [found["id"] for found in box.json("decisions")] == ["D-1", "D-2"]
+
+
+def test_records_named_by_their_day_are_told_apart_and_continued(bare):
+    for name in ("pg", "vue"):
+        bare.write(f"docs/adr/20240101-{name}.md", f"# Use {name}\n\n- Status: accepted\n")
+    bare.cli("init")
+    for more in (("--supersedes", "Use vue"), ()):
+        assert f"/{entries.today().replace('-', '')}-labels" in bare.cli(*DECIDE, *more)
+    assert [d["status"] for d in bare.json("decisions")][:2] == ["active", "superseded"]
+    assert len(bare.json("decisions")) == 4
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("**Status:** Accepted · **By:** the board", "**Status:** {} · **By:** the board"),
+        ("## Status\nAccepted on trial\nonly.", "## Status\n{}, formerly Accepted on trial\nonly."),
+        ("| Status | Accepted |", "| Status | {} |"),
+    ],
+)
+def test_superseding_changes_only_the_status_word(bare, before, after):
+    bare.write("docs/adr/0001-a.md", f"# A\n\n{before}\n")
+    bare.cli("init")
+    bare.cli(*DECIDE, "--supersedes", "1")
+    assert bare.read("docs/adr/0001-a.md") == f"# A\n\n{after}\n".format("Superseded by ADR-0002")
+    assert bare.json("decisions", "show", "1")["status"] == "superseded"
+
+
+def test_front_matter_is_no_title_and_the_chosen_option_has_not_lost(bare):
+    record = MADR.replace("status:", "# Optional fields.\nsuperseded-by: null\nstatus:")
+    bare.write("docs/adr/0001-a.md", record.replace("* Code 128", "* [Code 128](a) at 300 dpi"))
+    bare.write("docs/adr/0002-b.md", "# B\n## Status\nAccepted. Partly supersedes ADR-0001.\n")
+    bare.cli("init")
+    one, _ = sorted(entries.all_decisions(bare.project), key=lambda found: found.id)
+    assert (one.title, one.status, one.rejected) == ("Barcodes are Code 128", "", ["qrcode"])
