@@ -40,7 +40,8 @@ _STATUS = re.compile(
     r"|(?:under|in) (?:review|discussion|consideration)|propuest|borrador|vorgeschlagen|entwurf"
     r"|предлож|提议|提案|草[案稿]|待[定审]|제안))\w*+"
     # With other words after it, it only begins a sentence: "Deprecated endpoints stay".
-    r"(?! (?!(?:by|on|in|at|as|for|because|por|par|durch|am|le|el|decisions|ideas|options)\b)[^\W\d])"
+    r"(?! (?!(?:by|on|in|at|as|for|because|por|par|durch|am|le|el"
+    r"|decisions|ideas|options)\b)[^\W\d])"
 )
 _REASON_FOLLOWS = re.compile(
     r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"

@@ -1,0 +1,45 @@
+import pytest
+
+from memory_harness.hosts.claude.approval import decision
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("status --json", "allow"),
+        ("""decide "Don't trust it" --why 'costs $5 && more' --rejected "A: 慢" """, "allow"),
+        ("checkpoint --done 'one\ntwo' --next=x", "allow"),
+        ("skill list", "allow"),
+        ("config", "allow"),
+        ("skill new x", ""),
+        ("statusline", ""),
+        ("handoff -m x", ""),
+        ("verify -- make", ""),
+        ("forget --all --yes", ""),
+        ("status && git tag x", ""),
+        ("status; id", ""),
+        ("status\nid", ""),
+        ("status | sh", ""),
+        ("status &", ""),
+        ("status > app.py", ""),
+        ("recall - < .env", ""),
+        ('recall "$(id)"', ""),
+        ("recall `id`", ""),
+        ('remember lesson "$TOKEN"', ""),
+        ("remember preference x --use{r,r}", ""),
+        ("config s?t a b", ""),
+        ("recall 'open", ""),
+        ("trust", "ask"),
+        ("config 'se't stop.dirty off", "ask"),
+        ("config --json unset stop.dirty", "ask"),
+        ("remember preference x --user", "ask"),
+        ("status && ./bin/memory-harness trust", "ask"),
+    ],
+)
+def test_what_the_plugin_approves(line, expected):
+    assert decision(f"memory-harness {line}") == expected
+
+
+@pytest.mark.parametrize("before", ["PATH=. ", "./", "x", "sudo "])
+def test_nothing_may_stand_before_the_name(before):
+    assert decision(f"{before}memory-harness status") == ""
