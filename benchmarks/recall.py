@@ -1,8 +1,11 @@
 """Recall quality on the model-labelled set, by keyword and with each MODEL given."""
 
 import argparse
+import gettext
 import json
 import os
+import random
+import re
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -17,25 +20,50 @@ FILES = {
     "lesson": ".agent-memory/lessons.md",
     "preference": ".agent-memory/preferences.md",
 }
+CROWDED = 1_000
 
 
-def stocked(folder, language):
+def crowd(catalogues, language):
+    """Programs' messages as lessons: generated filler would have too few words to mislead."""
+    pairs = set()
+    for path in catalogues:
+        with open(path, "rb") as file:
+            pairs.update(gettext.GNUTranslations(file)._catalog.items())
+    long = sorted(p for p in pairs if isinstance(p[0], str) and 12 <= len(p[0].split()) <= 40)
+    random.Random(0).shuffle(long)
+    texts = (" ".join(re.sub(r"%\S+|[<`]", "", p[language == "zh"]).split()) for p in long)
+    return [{"id": None, "kind": "lesson", "text": text} for text in dict.fromkeys(texts)]
+
+
+def written(memory, number, with_keywords):
+    """The lines that `decide` or `remember` would add."""
+    keywords = ", ".join(memory.get("keywords", []) * with_keywords)
+    if memory["kind"] != "decision":
+        return [f"- 2026-01-05: {memory['text']}" + f" (keywords: {keywords})" * bool(keywords)]
+    return [
+        f"## D-a{number:05}: {memory['title']} (2026-01-05)",
+        f"- Why: {memory['why']}",
+        f"- Rejected: {memory['rejected']}",
+        *[f"- Keywords: {keywords}"] * bool(keywords),
+        f"<!-- end D-a{number:05} -->",
+        "",
+    ]
+
+
+def stocked(folder, language, with_keywords, catalogues):
     """A project that holds one language's memories, and the id of the memory at each place."""
+    memories = [m for m in DATA["memories"] if m["lang"] == language]
+    if catalogues:
+        memories = (memories + crowd(catalogues, language))[:CROWDED]
+        assert len(memories) == CROWDED, "These catalogues have too few long messages."
     box, places = Sandbox(folder), {}
     box.cli("init")
-    for memory in (m for m in DATA["memories"] if m["lang"] == language):
-        if memory["kind"] == "decision":
-            box.cli(
-                "decide", memory["title"], "--why", memory["why"], "--rejected", memory["rejected"]
-            )
-        else:
-            assert "Remembered" in box.cli("remember", memory["kind"], memory["text"])
-        name = FILES[memory["kind"]]
-        lines = box.read(name).splitlines()
-        start = "## " if memory["kind"] == "decision" else "- "
-        places[name, max(n for n, line in enumerate(lines, 1) if line.startswith(start))] = memory[
-            "id"
-        ]
+    for kind, name in FILES.items():
+        lines = [f"# {kind.capitalize()}s", ""]
+        for number, memory in enumerate(m for m in memories if m["kind"] == kind):
+            places[name, len(lines) + 1] = memory["id"]
+            lines += written(memory, number, with_keywords)
+        box.write(name, "\n".join(lines) + "\n")
     return box, places
 
 
@@ -55,21 +83,22 @@ def offered(box, places, query):
         return [places.get((h.path, h.line)) for h in offer.matches(box.project, query["text"])[:5]]
 
 
-def measure(language, split, models):
+def measure(language, options):
     with tempfile.TemporaryDirectory() as folder:
-        box, places = stocked(folder, language)
-        chosen = [q for q in DATA["queries"] if (q["lang"], q["split"]) == (language, split)]
+        box, places = stocked(folder, language, options.keywords, options.crowd)
+        wanted = (language, options.split)
+        chosen = [q for q in DATA["queries"] if (q["lang"], q["split"]) == wanted]
         styles = {
             s: [q for q in chosen if q["style"] == s] for s in ("direct", "paraphrase", "none")
         }
         needless = sum(bool(offered(box, places, query)) for query in styles.pop("none"))
-        print(f"{language}: needless injections {needless} of {len(chosen) // 2}")
+        print(f"{language}: needless offers {needless} of {len(chosen) // 2}")
         for style, queries in styles.items():
             offers = [(set(offered(box, places, q)), set(q["relevant"])) for q in queries]
             right = sum(bool(got & wanted) for got, wanted in offers)
             wrong = sum(bool(got) and not got & wanted for got, wanted in offers)
             print(f"{language}: {style}: of {len(queries)}, {right} were served, {wrong} misserved")
-        for model in ["", *models]:
+        for model in ["", *options.models]:
             settings = f'recall.semantic = true\nrecall.model = "{model}"' if model else ""
             box.write(".agent-memory/config.toml", settings)
             scores = {style: round(recall_at_5(box, places, qs), 3) for style, qs in styles.items()}
@@ -79,7 +108,14 @@ def measure(language, split, models):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["held", "tune"], default="held")
+    parser.add_argument("--keywords", action="store_true", help="store each memory's keywords")
+    parser.add_argument(
+        "--crowd",
+        nargs="+",
+        metavar="MO",
+        help=f"fill the memory to {CROWDED:,} entries from these Chinese gettext catalogues",
+    )
     parser.add_argument("models", nargs="*")
     options = parser.parse_args()
     for language in ("en", "zh"):
-        measure(language, options.split, options.models)
+        measure(language, options)
