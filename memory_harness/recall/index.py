@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sqlite3
 import time
@@ -23,21 +24,29 @@ if TYPE_CHECKING:
 
 NAME = "index.sqlite"
 _KEEP_EVERY_SECONDS = 0.1
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
-CREATE TABLE IF NOT EXISTS chunks (
-    id INTEGER PRIMARY KEY, source TEXT, key TEXT, path TEXT, line INT, text TEXT, offer TEXT,
-    head TEXT);
-CREATE INDEX IF NOT EXISTS by_source ON chunks (source);
-CREATE TABLE IF NOT EXISTS vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model));
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+_FORMAT = 1  # Raise it when the tables, or the way that sources are cut, change.
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
+CREATE TABLE chunks (
+    id INTEGER PRIMARY KEY, source TEXT, key TEXT, line INT, place INT, path TEXT, text TEXT,
+    offer TEXT, head TEXT, keywords TEXT);
+CREATE INDEX by_source ON chunks (source, place);
+CREATE TABLE vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model));
+CREATE VIRTUAL TABLE words USING fts5 (
     head, body, tokenize = 'porter unicode61 remove_diacritics 2');
+PRAGMA user_version = {_FORMAT};
+COMMIT;
 """
+_HIT = "id, path, line, text, offer, chunks.head, keywords"
+_BM25 = "-bm25(words, 0.6, 1.0)"
 
 
 class Hit:
-    def __init__(self, row: tuple[int, str, int, str, str], score: float) -> None:
-        self.id, self.path, self.line, self.text, self.offer = row
+    def __init__(self, row: tuple[int, str, int, str, str, str, str], score: float) -> None:
+        self.id, self.path, self.line, self.text, self.offer, head, keywords = row
+        self.title, *self.rejected = head.split("\n")
+        self.keywords = keywords.split(",")
         self.score = score
 
 
@@ -71,7 +80,9 @@ def _at_private(path: str, action: Callable[[Index], T]) -> T:
 def at(path: str, action: Callable[[Index], T]) -> T:
     database = sqlite3.connect(path)
     try:
-        database.executescript("PRAGMA synchronous = OFF; PRAGMA trusted_schema = OFF;" + _SCHEMA)
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA trusted_schema = OFF;")
+        if database.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
+            database.executescript(_SCHEMA)  # Another format's tables fail this, as damage would.
         return action(Index(database))
     finally:
         database.close()
@@ -115,48 +126,34 @@ class Index:
     def _load(self, source: Source) -> str:
         """Only new chunks are tokenised, so appending to a large file stays quick."""
         run, problem = self.database.execute, ""
-        old: dict[str, list[tuple[int, int]]] = {}
-        for key, *place in run("SELECT key, id, line FROM chunks WHERE source = ?", (source.name,)):
-            old.setdefault(key, []).append((place[0], place[1]))
+        old: dict[str, list[list[int]]] = {}
+        query = "SELECT key, line, place, id FROM chunks WHERE source = ?"
+        for key, *row in run(query, (source.name,)):
+            old.setdefault(key, []).append(row)
         try:
             for chunk in source.cut():
-                key = files.digest(
-                    f"{__version__} {chunk.path} {chunk.head} {chunk.text} {chunk.offer}"
-                )
+                said = (chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords)
+                key, now = files.digest(" ".join([__version__, *said])), [chunk.line, chunk.place]
                 if old.get(key):
-                    number, line = old[key].pop(0)
-                    if line != chunk.line:
-                        run("UPDATE chunks SET line = ? WHERE id = ?", (chunk.line, number))
+                    *before, number = old[key].pop(0)
+                    if before != now:
+                        run("UPDATE chunks SET line = ?, place = ? WHERE id = ?", (*now, number))
                     continue
-                row = (
-                    source.name,
-                    key,
-                    chunk.path,
-                    chunk.line,
-                    chunk.text,
-                    chunk.offer,
-                    chunk.head,
-                )
-                added = run("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-                columns = (added, terms.indexed(chunk.head), terms.indexed(chunk.text))
+                insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                added = run(insert, (source.name, key, *now, *said)).lastrowid
+                head = terms.indexed(f"{chunk.head} {chunk.keywords}")
+                columns = (added, head, terms.indexed(chunk.text))
                 run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", columns)
                 self._keep_progress()
         except Fault as fault:
             problem = str(fault)
-        self._drop([number for places in old.values() for number, _ in places])
+        self._drop([row[-1] for rows in old.values() for row in rows])
         return problem
 
     def _drop(self, ids: list[int]) -> None:
         rows = [(number,) for number in ids]
         self.database.executemany("DELETE FROM chunks WHERE id = ?", rows)
         self.database.executemany("DELETE FROM words WHERE rowid = ?", rows)
-
-    def rejected_by(self, number: int) -> list[str]:
-        """The names of the options that a chunk's decision turned down."""
-        (head,) = self.database.execute(
-            "SELECT head FROM chunks WHERE id = ?", (number,)
-        ).fetchone()
-        return str(head).split("\n")[1:]
 
     def size(self) -> int:
         return int(self.database.execute("SELECT count(*) FROM chunks").fetchone()[0])
@@ -173,15 +170,31 @@ class Index:
         wanted = f'{column}: "{term}"' if column else f'"{term}"'
         return {number for (number,) in self.database.execute(query, (wanted,))}
 
-    def search(self, wanted: list[str], most: int, *, offered_only: bool = False) -> list[Hit]:
+    def offerable(self, wanted: list[str], most: int) -> list[Hit]:
+        """The best by BM25 of the chunks that may be offered."""
         if not wanted:
             return []
-        # A journal counts half: the question that led to a search would otherwise come first.
         query = f"""
-            SELECT id, path, line, text, offer,
-                -bm25(words, 0.6, 1.0) / (1 + (source GLOB '/sessions/*')) AS score
-            FROM words JOIN chunks ON id = words.rowid
-            WHERE words MATCH ? {"AND offer != ''" if offered_only else ""}
-            ORDER BY score DESC, id DESC LIMIT ?"""
+            SELECT {_HIT}, {_BM25} AS score FROM words JOIN chunks ON id = words.rowid
+            WHERE words MATCH ? AND offer != '' ORDER BY score DESC, id DESC LIMIT ?"""
         match = " OR ".join(f'"{term}"' for term in wanted)
         return [Hit(row[:-1], row[-1]) for row in self.database.execute(query, (match, most))]
+
+    def strengths(self, term: str, size: int) -> dict[int, float]:
+        """BM25 without its IDF, for each chunk that has the term: about 1 for one mention.
+
+        FTS5's own IDF is next to nothing once half the chunks have a term, as in a new memory.
+        """
+        query = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ?"
+        rows = self.database.execute(query, (f'"{term}"',)).fetchall()
+        idf = math.log((size - len(rows) + 0.5) / (len(rows) + 0.5))
+        return {number: score / (idf if idf > 0 else 1e-6) for number, score in rows}
+
+    def layout(self) -> list[tuple[int, str, int | None, bool]]:
+        """Each chunk's id, source and place, and whether its source is an offered one."""
+        query = "SELECT id, source, place, offered FROM chunks JOIN sources ON name = source"
+        return self.database.execute(query).fetchall()
+
+    def hit(self, number: int, score: float) -> Hit:
+        query = f"SELECT {_HIT} FROM chunks WHERE id = ?"
+        return Hit(self.database.execute(query, (number,)).fetchone(), score)

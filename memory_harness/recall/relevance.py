@@ -23,9 +23,11 @@ _EVERYDAY = 0.25
 _BODY = 0.6
 _PAIR = 0.8  # Overlapping pairs count a longer word more than once.
 _LENGTH = 0.3
-_ENOUGH = 0.9
+_ENOUGH = 1.0
 _NEAR_BEST = 0.75
-_REJECTED = 0.45  # Proposing a rejected option by name is just what recall is there to catch.
+_NAMED = 0.7
+_REJECTED = 0.55  # Proposing a rejected option by name is just what recall is there to catch.
+_KEYWORDS = 0.4  # For two of an entry's keywords. One alone is as often there by chance.
 
 
 def _weight(term: str, frequency: int, size: int) -> float:
@@ -39,9 +41,9 @@ def _weight(term: str, frequency: int, size: int) -> float:
     )
 
 
-def _is_named(option: str, weights: dict[str, float]) -> bool:
-    parts = terms.asked(option, singles=False)
-    return all(part in weights for part in parts) and sum(weights[part] for part in parts) >= 0.7
+def _is_named(name: str, weights: dict[str, float]) -> bool:
+    parts = terms.asked(name, singles=False)
+    return all(part in weights for part in parts) and sum(weights[part] for part in parts) >= _NAMED
 
 
 def well_matched(index: Index, prompt: str) -> list[Hit]:
@@ -51,7 +53,7 @@ def well_matched(index: Index, prompt: str) -> list[Hit]:
     present = [term for term in wanted if frequencies[term]]
     # Ranking costs time for each entry matched, and common terms match thousands.
     rare = [term for term in present if frequencies[term] <= 300] or present[:3]
-    hits = index.search(rare, _CANDIDATES, offered_only=True)
+    hits = index.offerable(rare, _CANDIDATES)
     if not hits:
         return []
     ids = [hit.id for hit in hits]
@@ -63,8 +65,10 @@ def well_matched(index: Index, prompt: str) -> list[Hit]:
     whole = max(sum(weights.values()), 0.5)
     for hit in hits:
         hit.score = shared[hit.id] / whole**_LENGTH
-        if any(_is_named(option, weights) for option in index.rejected_by(hit.id)):
+        if any(_is_named(option, weights) for option in hit.rejected):
             hit.score += _REJECTED
+        if sum(_is_named(keyword, weights) for keyword in hit.keywords) > 1:
+            hit.score += _KEYWORDS
     # The fewer the entries, the less likely that a word is shared by chance.
     enough = min(_ENOUGH, 0.55 + 0.08 * math.log(size))
     floor = max(enough, _NEAR_BEST * max(hit.score for hit in hits))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
-from memory_harness.recall import index, sources, terms
+from memory_harness.recall import index, sources
 from memory_harness.recall.everything import everything
 from memory_harness.recall.index import Hit, Index
+from memory_harness.recall.ranking import Closeness, Ranking
 from memory_harness.system import platform
 from memory_harness.text import display
 
@@ -33,8 +34,8 @@ def search(
         offered = {source.name for source in sources.offered(project)}
         for problem in opened.follow(everything(project, skills), offered, complete=True):
             warn(f"Not searched: {problem}")
-        find = _searcher(project, opened, most, warn, progress)
-        return [find(display.printable(query)) for query in queries]
+        ranking = Ranking(opened, _closeness(project, opened, warn, progress))
+        return [ranking.best(display.printable(query), most) for query in queries]
 
     try:
         return index.using(project.store, answer, _WAIT_SECONDS)
@@ -42,9 +43,7 @@ def search(
         return index.at(":memory:", answer)  # Slower, but a read-only checkout can be searched.
 
 
-def _searcher(
-    project: Project, opened: Index, most: int, warn: Warn, progress: Progress
-) -> Callable[[str], list[Hit]]:
+def _closeness(project: Project, opened: Index, warn: Warn, progress: Progress) -> Closeness:
     if project.config.recall.semantic:
         try:
             from memory_harness.recall import semantic
@@ -52,10 +51,9 @@ def _searcher(
             model = project.config.recall.model
             folder = Path(project.root, platform.expand(model))
             embedder = semantic.Embedder(str(folder) if folder.is_dir() else model)
-            hybrid = semantic.Hybrid(opened, embedder, progress)
-            return lambda query: hybrid.search(query, terms.asked(query, singles=True), most)
+            return semantic.Meanings(opened, embedder, progress).closeness
         except ImportError:
             warn("recall.semantic needs the `semantic` extra: run `./install.sh --semantic`.")
         except Fault as fault:
             warn(f"{fault} Searching by keyword.")
-    return lambda query: opened.search(terms.asked(query, singles=True), most)
+    return lambda _: {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -12,12 +13,12 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Padding, Tokenizer, Truncation
 
 from memory_harness.errors import Fault
-from memory_harness.recall.index import Hit, Index
+from memory_harness.recall.index import Index
 
-# Equal weights rank worse than keywords alone: embeddings are a second opinion.
-KEYWORD_SHARE = 0.7
 _BATCH = 32
 _LONGEST_TOKENS = 256
+# Bullets, ids and dates mean nothing, yet take as many tokens as a short entry's words.
+_BOOKKEEPING = re.compile(r"(?m)^[#\- ]+|\bD-[0-9a-f]{6}\b:? ?| ?\(?\d{4}-\d\d-\d\d\)?:?")
 
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
@@ -64,35 +65,30 @@ class Embedder:
         return (summed / numpy.linalg.norm(summed, axis=1, keepdims=True)).astype(numpy.float32)
 
 
-class Hybrid:
+class Meanings:
+    """The vectors of an index's chunks, of which only the new ones are computed."""
+
     def __init__(self, index: Index, embedder: Embedder, progress: Progress) -> None:
-        self.index, self.embedder = index, embedder
+        self.embedder = embedder
         database, model = index.database, embedder.model
         joined = "chunks LEFT JOIN vectors ON vectors.key = chunks.key AND model = ?"
         query = f"SELECT chunks.key, text FROM {joined} WHERE vector IS NULL ORDER BY length(text)"
         new = database.execute(query, (model,)).fetchall()
         for start in progress(range(0, len(new), _BATCH)):
             keys, texts = zip(*new[start : start + _BATCH], strict=True)
-            vectors = embedder.embed(list(texts), "passage")
+            vectors = embedder.embed([_BOOKKEEPING.sub("", text) for text in texts], "passage")
             with database:
                 rows = [(key, model, v.tobytes()) for key, v in zip(keys, vectors, strict=True)]
                 database.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
         with database:
             database.execute("DELETE FROM vectors WHERE key NOT IN (SELECT key FROM chunks)")
-        query = f"SELECT id, path, line, text, offer, vector FROM {joined}"
-        self.rows = database.execute(query, (model,)).fetchall()
-        self.vectors = numpy.array([numpy.frombuffer(row[5], numpy.float32) for row in self.rows])
+        stored = database.execute(f"SELECT id, vector FROM {joined}", (model,)).fetchall()
+        self.ids = [number for number, _ in stored]
+        self.vectors = numpy.array([numpy.frombuffer(blob, numpy.float32) for _, blob in stored])
 
-    def search(self, query: str, wanted: list[str], most: int) -> list[Hit]:
-        if not self.rows or not wanted:
-            return []
-        by_keyword = {hit.id: hit.score for hit in self.index.search(wanted, len(self.rows))}
-        keyword = numpy.array([by_keyword.get(row[0], 0.0) for row in self.rows])
-        meaning = self.vectors @ self.embedder.embed([query], "query")[0]
-        scores = KEYWORD_SHARE * _standard(keyword) + (1 - KEYWORD_SHARE) * _standard(meaning)
-        best = numpy.argsort(-scores)[:most]
-        return [Hit(self.rows[at][:-1], float(scores[at])) for at in best]
-
-
-def _standard(scores: Any) -> Any:
-    return (scores - scores.mean()) / (scores.std() or 1.0)
+    def closeness(self, query: str) -> dict[int, float]:
+        """Each chunk's cosine less the mean, so that an unrelated one has about 0 in any model."""
+        if not self.ids:
+            return {}
+        cosines = self.vectors @ self.embedder.embed([query], "query")[0]
+        return dict(zip(self.ids, (cosines - cosines.mean()).tolist(), strict=True))

@@ -11,14 +11,14 @@ _EVERYDAY = frozenset(
     """add added adding app application back better broken bug build call change check class clean
     code commit continue create current data default delete error every explain fail failing
     failed feature file find first fix function get give go going good help instead issue keep last
-    like line list little look looks make method move name need needs new next one open page
-    problem project put quick really remove rename return right run say see set show small something
-    start still sure switch take tell test tests thing think time try two type update use used user
-    users using value want way work working write wrong
+    like line list little look looks make method module move name named need needs new next one
+    open page problem project put quick really remove rename return right run say see set show small
+    something start still sure switch take tell test tests thing think time try two type update use
+    used user users using value want way work working write wrong
     一下 一个 怎么 可以 需要 现在 这个 什么 问题 代码 文件 修改 使用 不要 是否 能不
     不能 时候 看看 增加 添加 功能 一些 已经 没有 如何 为什 继续 测试 提交 改成 直接
     数据 接口 页面 方法 报错 显示 新增 加个 加一 写一 写个 一次 时间 所有 然后 里面
-    上面 支持 处理 统一 不用 要不 不会 有没""".split()
+    上面 支持 处理 统一 不用 要不 不会 有没 再试 试一 两个 目录""".split()
 )
 
 

@@ -1,8 +1,11 @@
+import contextlib
 import importlib.util
 import json
+import sqlite3
 
 import pytest
 
+from memory_harness.recall import offer
 from tests.support.clients import HUB_ENV, require
 
 INDEX = ".agent-memory/state/index.sqlite"
@@ -116,3 +119,49 @@ def test_a_model_that_cannot_be_loaded_leaves_keyword_search(box):
     box.configure("recall.semantic = true", 'recall.model = ".agent-memory"')
     said = box.cli("recall", "cart")
     assert "Write the cart." in said and ("could not be loaded" in said or "extra" in said)
+
+
+@pytest.mark.parametrize("status", ["proposed", "rejected", "superseded"])
+def test_a_decision_not_in_force_says_so_and_is_never_offered(box, agent, status):
+    record = "## ADR-7: Queue with Kestrel\n- Status: {}\n- Why: " + "Kestrel is quick. " * 90
+    box.write("DECISIONS.md", record.format(status))
+    found = box.json("recall", "kestrel")
+    assert len(found) > 1 and all(hit["text"].startswith(f"[{status}] ") for hit in found)
+    assert agent.prompt("Kestrel queue").raw == ""
+    box.write("DECISIONS.md", record.format("accepted"))
+    assert "Queue with Kestrel" in agent.prompt("Kestrel queue").context
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("DECISIONS.md", "## D-abc123: One coupon an order\n- Why: Fraud\n- Keywords: {}\n"),
+        (".agent-memory/lessons.md", "- 2026-01-05: One coupon an order (keywords: {})\n"),
+    ],
+)
+def test_an_entry_is_found_and_offered_by_its_keywords(box, agent, name, entry):
+    box.write(name, entry.format("voucher, promo, 优惠券"))
+    box.write(".agent-memory/notes/a.md", "".join(f"# T{n}\nword{n}\n" for n in range(100)))
+    assert "One coupon" in box.json("recall", "vouchers")[0]["text"]
+    rambling = (
+        "Marketing phoned yesterday about autumn, wondering whether loyal shoppers abroad, "
+        "students, pensioners, staff, partners, resellers, charities, schools or clubs deserve {}"
+    )
+    assert agent.prompt(rambling.format("a voucher")).raw == ""
+    assert "One coupon" in agent.prompt(rambling.format("a promo voucher")).context
+    for prompt in ("Add vouchers", "优惠券"):
+        assert offer.matches(box.project, prompt)
+
+
+def test_a_lesson_shown_without_its_keywords_is_not_offered_again(box, agent):
+    box.write(".agent-memory/lessons.md", "- One coupon an order (keywords: voucher)\n")
+    offer.note_shown(box.project.store, agent.id, "- One coupon an order", afresh=True)
+    assert offer.matches(box.project, "voucher") and agent.prompt("voucher").raw == ""
+
+
+def test_an_index_in_an_earlier_format_is_built_again(box):
+    box.write(".agent-memory/notes/a.md", "heron")
+    box.json("recall", "heron")
+    with contextlib.closing(sqlite3.connect(box.root / INDEX)) as database:
+        database.executescript("UPDATE chunks SET text = 'stale'; PRAGMA user_version = 0")
+    assert [hit["text"] for hit in box.json("recall", "heron")] == ["heron"]
