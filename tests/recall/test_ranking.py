@@ -37,7 +37,7 @@ def test_a_paragraph_takes_part_of_its_neighbours_score(box):
 def test_neighbours_follow_an_edit_and_end_at_a_heading(box):
     box.write(NOTE, paragraphs(12, p11="Heron"))
     box.json("recall", "heron")
-    box.write(NOTE, paragraphs(13, p0="New", p12="Heron") + "# Other\nElsewhere.\n")
+    box.write(NOTE, paragraphs(13, p11="New", p12="Heron") + "# Other\nElsewhere.\n")
     assert [hit["line"] for hit in box.json("recall", "heron")] == [25, 23, 21]
 
 
