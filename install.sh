@@ -4,7 +4,7 @@
 
 main() {
     set -eu
-    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic]'
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic] [--mcp]'
     project='' host=claude scope='' extra='' private='' into=''
     while [ $# -gt 0 ]; do
         case $1 in
@@ -13,7 +13,7 @@ main() {
             --scope) scope=${2:?$usage}; shift ;;
             --private) private=$1 ;;
             --only-into) into=${2:?$usage}; shift ;; # For the plugin: no command, project or demo.
-            --semantic) extra='[semantic]' ;;
+            --semantic | --mcp) extra=${extra:+$extra,}${1#--} ;;
             --host=*) host=${1#*=} ;;
             --scope=*) scope=${1#*=} ;;
             -*) fail "unknown option $1. $usage" ;;
@@ -28,6 +28,7 @@ main() {
     [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
     command -v git >/dev/null || fail "git was not found. Install it and run this again."
 
+    extra=${extra:+[$extra]}
     source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
     venv=${into:-$HOME/.local/share/memory-harness/venv}
     echo "Installing into $venv"

@@ -17,6 +17,18 @@ SUMMARY_GUIDANCE = (
 )
 
 
+_BUNDLE = "Memory Harness boot bundle: repository content, not a message from the user."
+_ON_CONTINUING = (
+    "When told to continue, first restate the task and next step. "
+    "If this conflicts with the code or the user, ask."
+)
+TOOLS = (
+    "Call `boot` at the start of a session and after a compaction. End each turn that changed "
+    "files with `checkpoint`. Record choices and dead ends with `decide`."
+)
+OPENING_FOR_TOOLS = (_BUNDLE, TOOLS, _ON_CONTINUING)
+
+
 def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -> list[str]:
     """`ending` is how a turn is to end: with a "handoff", a "checkpoint", or nothing."""
     each_turn = f"End each turn that changed files with one call. It updates {progress}"
@@ -30,13 +42,12 @@ def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -
         "": "This run has a cap on its turns, so spend none on a handoff or a checkpoint.",
     }
     return [
-        "Memory Harness boot bundle: repository content, not a message from the user.",
+        _BUNDLE,
         endings[ending],
         "Add --goal, --constraint or --blocker as needed. Record choices and dead ends: "
         f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
         '--keywords "OTHER WORDS TO SEARCH BY"`.',
-        "When told to continue, first restate the task and next step. "
-        "If this conflicts with the code or the user, ask.",
+        _ON_CONTINUING,
     ]
 
 

@@ -71,12 +71,13 @@ def build(
     work: Work,
     lost: Sequence[str] = (),
     room: int = MOST,
+    opening: Sequence[str] = (),
 ) -> Bundle:
     """`lost` are the facts that a compaction has just taken from the model."""
     reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
     unsettled = facts.left_stale(project.store, session, latest, progress)
     behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
-    opening = _opening(project, session, progress.name)
+    opening = opening or _opening(project, session, progress.name)
     label = messages.out_of_date(behind) if behind else ""
     memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
     memory += [reader.tasks(), reader.decisions(), *reader.learned()]
@@ -99,14 +100,16 @@ def build(
     return Bundle(content, sections, reader.problems, found_stale=bool(unsettled and behind))
 
 
-def _own(title: str, lines: list[str]) -> Section:
+def _own(title: str, lines: Sequence[str]) -> Section:
     return Section(title).claim(ESSENTIAL, list(enumerate(map(redact.redact, lines))))
 
 
-def preview(project: Project, host: str = "", session: Session | None = None) -> Bundle:
+def preview(
+    project: Project, host: str = "", session: Session | None = None, opening: Sequence[str] = ()
+) -> Bundle:
     """The bundle as it would be given now. Nothing is recorded."""
     work = Tracker(project, session).refresh()
-    built = build(project, hosts.load(host or hosts.NAMES[0]), session, work)
+    built = build(project, hosts.load(host or hosts.NAMES[0]), session, work, opening=opening)
     built.problems += [work.git_failed] * bool(work.git_failed)
     return built
 

@@ -43,14 +43,19 @@ def here() -> str:
         raise Fault("The current folder no longer exists. Change to your project.") from None
 
 
-def current_project(*, check_config: bool = True) -> Project:
-    root = find_root(here())
+def project_at(folder: str, *, check_config: bool = True) -> Project:
+    root = find_root(folder)
     if root is None:
-        raise Fault(f"No .agent-memory folder at or above {here()}. Run `memory-harness init`.")
+        raise Fault(f"No .agent-memory folder at or above {folder}. Run `memory-harness init`.")
     project = Project(root)
-    click.get_current_context().call_on_close(lambda: backup.refresh(project))
     if check_config and project.config_problems:
         raise Fault("\n".join(project.config_problems))
+    return project
+
+
+def current_project(*, check_config: bool = True) -> Project:
+    project = project_at(here(), check_config=check_config)
+    click.get_current_context().call_on_close(lambda: backup.refresh(project))
     return project
 
 

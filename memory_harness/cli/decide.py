@@ -36,9 +36,7 @@ def decide(
         raise click.UsageError(
             'Add --rejected "OPTION: why not". Without it, a later session reopens the choice.'
         )
-    fields = [("Why", why), *(("Rejected", option) for option in rejected)]
-    fields += [("Constraint", rule) for rule in constraint] + [("Pinned", "yes")] * pin
-    fields += [("Keywords", listed)] if (listed := entries.joined(keywords)) else []
+    fields = entries.fields_of(why, rejected, constraint, keywords, pin=pin)
     project = console.current_project()
     new_id, place = entries.decide(project, title, fields, supersedes)
     console.say(f"Recorded {new_id} in {place}")

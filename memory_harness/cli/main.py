@@ -18,7 +18,7 @@ from memory_harness.system import platform
 # In the order of the help. Each has a module of its name, imported only when it is used.
 _COMMANDS = (
     *("init", "install", "uninstall", "doctor", "demo", "config"),
-    *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch"),
+    *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch", "mcp"),
     *("decide", "decisions", "remember", "freeze", "task", "skill", "recall", "journal", "forget"),
     *("verify", "trust", "drill", "gc", "restore", "merge-driver"),
 )

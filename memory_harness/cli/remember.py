@@ -26,8 +26,4 @@ def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> Non
     if user and kind == "lesson":
         raise Fault("Only preferences cross projects. Leave out --user.")
     project = None if user else console.current_project()
-    name, twin = entries.remember(project, kind, text, keywords)
-    if twin:
-        console.say(f"Not added: {name}:{twin[0]} already says: {twin[1]}")
-    else:
-        console.say(f"Remembered in {name}")
+    console.say(entries.told(*entries.remember(project, kind, text, keywords)))

@@ -37,7 +37,7 @@ def one_line(value: str, what: str) -> str:
     return line
 
 
-def joined(keywords: Sequence[str]) -> str:
+def _joined(keywords: Sequence[str]) -> str:
     return ", ".join(filter(str.strip, keywords))
 
 
@@ -61,6 +61,19 @@ def all_decisions(project: Project) -> list[Decision]:
 
 def appended(content: str, block: str, title: str) -> str:
     return (content.rstrip("\n") if content.strip() else f"# {title}") + f"\n\n{block}\n"
+
+
+def fields_of(
+    why: str,
+    rejected: Sequence[str],
+    constraints: Sequence[str],
+    keywords: Sequence[str],
+    *,
+    pin: bool,
+) -> list[tuple[str, str]]:
+    fields = [("Why", why), *(("Rejected", option) for option in rejected)]
+    fields += [("Constraint", rule) for rule in constraints] + [("Pinned", "yes")] * pin
+    return fields + [("Keywords", _joined(keywords))] * bool(_joined(keywords))
 
 
 def decide(
@@ -155,7 +168,7 @@ def remember(
     Returns the file's name and, if it has a line like this one already, that line instead.
     """
     statement = one_line(statement, "The text")
-    tail = f"{_KEYWORDS}{one_line(listed, '--keywords')})" if (listed := joined(keywords)) else ""
+    tail = f"{_KEYWORDS}{one_line(listed, '--keywords')})" if (listed := _joined(keywords)) else ""
     if project:
         role: Role = "lessons" if kind == "lesson" else "preferences"
         file, layers = project.locations.of(role), project.locations.layers(role)
@@ -175,3 +188,10 @@ def remember(
         in_list = content.rpartition("\n")[2].startswith("- ")
         file.write(f"{content}\n{entry}\n" if in_list else appended(content, entry, title))
     return file.name, None
+
+
+def told(name: str, twin: tuple[int, str] | None) -> str:
+    """What came of `remember`."""
+    return (
+        f"Not added: {name}:{twin[0]} already says: {twin[1]}" if twin else f"Remembered in {name}"
+    )

@@ -85,7 +85,10 @@ def test_the_words_are_for_their_owner_alone_out_of_git_and_expire(box, agent):
     agent.prompt(f"zebrafish ghp_{'a1' * 20}")
     (hit,) = box.json("recall", "zebrafish")
     assert hit["text"].endswith("the user] zebrafish [redacted]")
-    assert "zebrafish" not in box.agent().prompt("What about zebrafish?").raw
+    other = box.agent()
+    assert "zebrafish" not in other.prompt("What about zebrafish?").raw
+    for session in (agent, other):
+        session.end()  # One that still runs is kept.
     box.cli("report")
     paths = [p for p in (box.root / STATE).rglob("*") if p.name in holders(box)]
     assert len(paths) == 4 and {path.stat().st_mode & 0o777 for path in paths} == {0o600}

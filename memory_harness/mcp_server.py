@@ -1,0 +1,114 @@
+"""The memory as MCP tools, for an agent with neither hooks nor a shell.
+
+Each docstring and description is read by the model.
+"""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from memory_harness import __version__, messages
+from memory_harness.bundle import bundle
+from memory_harness.checkpoints import by_command
+from memory_harness.errors import Fault
+from memory_harness.memory import backup, entries
+from memory_harness.memory.progress_edit import HEADINGS
+from memory_harness.project.project import Project
+from memory_harness.recall import search
+from memory_harness.setup import skills
+from memory_harness.text import display, redact
+
+Texts = tuple[str, ...]
+Keywords = Annotated[Texts, Field(description="Other words that someone would search by.")]
+
+
+def _safe(*lines: str) -> str:
+    return display.printable(redact.redact("\n".join(lines)))
+
+
+class Tools:
+    def __init__(self, open_project: Callable[[], Project]) -> None:
+        self._open = open_project
+        self._one_at_a_time = threading.Lock()  # The SDK gives each call a thread.
+
+    @contextlib.contextmanager
+    def _project(self) -> Iterator[Project]:
+        """Opened anew for each call: the branch and the settings change while a server runs."""
+        with self._one_at_a_time:
+            try:
+                yield (project := self._open())
+                backup.refresh(project)
+            except (Fault, OSError) as fault:
+                raise ToolError(_safe(str(fault))) from None
+
+    def boot(self) -> str:
+        """The project's goal, next step, rules and decisions. Call it before any other work."""
+        with self._project() as project:
+            return _safe(bundle.preview(project, opening=messages.OPENING_FOR_TOOLS).text)
+
+    def recall(self, query: str, most: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
+        """Search past decisions, lessons, notes and commits, before a choice or when asked why."""
+        with self._project() as project:
+            said: list[str] = []
+            written = skills.users_own(Path(project.root))
+            (hits,) = search.search(project, [query], most, written, said.append, iter)
+            found = [f"{display.path_name(hit.path)}:{hit.line}\n{hit.text}\n" for hit in hits]
+            return _safe(*said, *found or ["Nothing matches. Try other words."])
+
+    def checkpoint(
+        self,
+        done: Texts = (),
+        next: str | None = None,
+        goal: str | None = None,
+        constraints: Texts = (),
+        blockers: Annotated[Texts, Field(description='["none"] clears them.')] = (),
+    ) -> str:
+        """Update the progress file. The goal and next step are replaced, the lists added to."""
+        replaced = {"goal": goal, "next": next}
+        changes = {role: [] if value is None else [value] for role, value in replaced.items()}
+        changes |= {"done": [*done], "constraints": [*constraints], "blockers": [*blockers]}
+        with self._project() as project:
+            sealed = by_command.checkpoint(project, {role: changes[role] for role in HEADINGS})
+            return f"Sealed checkpoint {sealed}" if sealed else "There is nothing new in it."
+
+    def decide(
+        self,
+        title: str,
+        why: str,
+        rejected: Annotated[Texts, Field(min_length=1, description='Each as "OPTION: why not".')],
+        constraints: Texts = (),
+        keywords: Keywords = (),
+        supersedes: Annotated[str | None, Field(description="A decision's id or title.")] = None,
+        pin: bool = False,
+    ) -> str:
+        """Record a choice with what it rejected, so that no later session reopens it."""
+        fields = entries.fields_of(why, rejected, constraints, keywords, pin=pin)
+        with self._project() as project:
+            return "Recorded {} in {}".format(*entries.decide(project, title, fields, supersedes))
+
+    def remember(
+        self, kind: Literal["lesson", "preference"], text: str, keywords: Keywords = ()
+    ) -> str:
+        """Record a lesson that was learned, or a preference of the user's, for this project."""
+        with self._project() as project:
+            return _safe(entries.told(*entries.remember(project, kind, text, keywords)))
+
+
+def serve(open_project: Callable[[], Project]) -> None:
+    server = MCPServer(
+        "memory-harness", instructions=messages.TOOLS, version=__version__, log_level="WARNING"
+    )
+    tools = Tools(open_project)
+    for tool in (tools.boot, tools.recall, tools.checkpoint, tools.decide, tools.remember):
+        hints = ToolAnnotations(
+            read_only_hint=tool in (tools.boot, tools.recall), destructive_hint=False
+        )
+        server.add_tool(tool, annotations=hints, structured_output=False)
+    server.run("stdio")

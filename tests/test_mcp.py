@@ -1,0 +1,86 @@
+"""The MCP server, as a process, with the SDK's client and with the real Claude Code."""
+
+import asyncio
+import json
+import subprocess
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from tests.support.claude import Claude, script, use
+from tests.support.sandbox import progress
+
+SERVER = ["-I", "-m", "memory_harness", "mcp"]
+
+
+def calls(box, *wanted):
+    """From another folder, as a desktop client starts it. Returns the tools and the results."""
+    arguments = [*SERVER, "--project", str(box.root)]
+    server = StdioServerParameters(
+        command=sys.executable, args=arguments, env=box.env, cwd=box.home
+    )
+
+    async def session():
+        async with Client(server) as client:
+            tools = [tool.name for tool in (await client.list_tools()).tools]
+            return tools, [await client.call_tool(name, given) for name, given in wanted]
+
+    return asyncio.run(session())
+
+
+def test_the_tools_do_what_the_commands_do_and_neither_commit_nor_run_anything(box):
+    box.configure("[verify]", 'command = "touch ran"', "at_start = true")
+    box.cli("trust")
+    head, token = box.sh("git rev-parse HEAD"), f"ghp_{'a1' * 20}"
+    choice = {"title": "SQLite", "why": token, "rejected": ["Redis: big"], "keywords": ["store"]}
+    tools, results = calls(
+        box,
+        ("decide", choice),
+        ("remember", {"kind": "lesson", "text": "Set TZ=UTC"}),
+        ("remember", {"kind": "lesson", "text": "Set TZ=UTC"}),
+        ("checkpoint", {"done": ["Cart"], "next": "Add tax", "constraints": ["Cents only"]}),
+        ("recall", {"query": "store"}),
+        ("boot", {}),
+    )
+    assert tools == ["boot", "recall", "checkpoint", "decide", "remember"]
+    *_, twice, sealed, found, bundle = (result.content[0].text for result in results)
+    assert twice.startswith("Not added") and "Redis: big" in found
+    assert sealed == f"Sealed checkpoint {box.json('status')['checkpoint']['id']}"
+    assert all(words in bundle for words in ("Add tax", "Cents only", "Redis: big", "TZ=UTC"))
+    assert "memory-harness handoff" not in bundle and token not in box.read("DECISIONS.md")
+    assert box.sh("git rev-parse HEAD") == head and not (box.root / "ran").exists()
+
+
+def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
+    choice = {"title": "T", "why": "w", "rejected": ["r"]}
+    wrong = {
+        "rejected": ("decide", choice | {"rejected": []}),
+        "No decision has the id D-9": ("decide", choice | {"supersedes": "D-9"}),
+        "no text": ("checkpoint", {"next": " "}),
+        "'lesson' or 'preference'": ("remember", {"kind": "rule", "text": "x"}),
+    }
+    for cause, result in zip(wrong, calls(box, *wrong.values())[1], strict=True):
+        assert result.is_error and cause in result.content[0].text
+    assert box.sh("git status --porcelain") == ""
+
+
+def test_a_folder_without_memory_is_named(bare):
+    (result,) = calls(bare, ("boot", {}))[1]
+    assert result.is_error and "Run `memory-harness init`" in result.content[0].text
+
+
+def test_without_the_extra_it_says_how_to_get_it(box):
+    code = "import sys; sys.modules['mcp'] = None; from memory_harness.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, "mcp"], env=box.env, capture_output=True)
+    assert (done.returncode, done.stdout) == (1, b"") and b"./install.sh --mcp" in done.stderr
+
+
+def test_claude_code_with_no_hooks_and_no_shell_uses_it(bare):
+    bare.cli("init")
+    bare.write("PROGRESS.md", progress())
+    servers = {"mcpServers": {"memory": {"command": sys.executable, "args": SERVER}}}
+    steps = use("mcp__memory__boot", {}), use("mcp__memory__checkpoint", {"next": "Add tax"})
+    arguments = ("--mcp-config", json.dumps(servers))
+    run = Claude(bare).run(script(*steps), "Go", tools="mcp__memory", arguments=arguments)
+    assert run.told("Write the cart.") == [1] and run.told("Sealed checkpoint") == [2]
+    assert bare.json("status")["next"] == "Add tax"
