@@ -23,6 +23,8 @@ _NOT_THERE = tuple("creat add writ new delet remov renam mov 新建 创建 新�
 def _paths_in(content: str) -> list[str]:
     found = []
     for line in content.split("\n"):
+        if "/" not in line and "." not in line.replace(". ", "").rstrip("."):
+            continue
         before: list[str] = []
         for number, part in enumerate(line.split("`")):
             for word in part.translate(_SEPARATORS).split():

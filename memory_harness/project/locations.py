@@ -165,9 +165,17 @@ class Locations:
         self.records_folder = config.paths.decision_records
         configured = {name for name in vars(self._paths).values() if name not in _USUAL_NAMES}
         self._chosen = {name.lower() for name in (*configured, *self._included)}
+        self._found: dict[str, tuple[str, File]] = {}
         self._homes = [FOLDER, private] if private else [FOLDER]
 
     def named(self, name: str) -> File:
+        """Resolving a path takes dozens of calls, so that is done once while its file stays."""
+        stamp, known = files.stamp(os.path.join(self._root, name)), self._found.get(name)
+        if not (stamp and known and known[0] == stamp):
+            known = self._found[name] = stamp, self._located(name)
+        return known[1]
+
+    def _located(self, name: str) -> File:
         """A clone chooses settings and links, so those may not lead to what git ignores."""
         file = locate(self._root, name, self.private)
         path = file.in_tree
