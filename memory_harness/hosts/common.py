@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_LOOK_BACK = 16 * 1024 * 1024
 _CHUNK = 32 * 1024
+_ESCAPES = "(Below, an HTML-escaped angle bracket stands for the plain character.)\n"
 
 
 def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -85,6 +86,11 @@ def request_of(name: str, given: dict[str, Any]) -> str:
 
 def context_reply(event_name: str, context: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
+
+
+def to_be_escaped(context: str) -> str:
+    """For a host that escapes angle brackets, which a model could take for part of a command."""
+    return _ESCAPES * ("<" in context or ">" in context) + context
 
 
 def permission_reply(event_name: str, decision: str, reason: str) -> dict[str, Any]:

@@ -44,6 +44,8 @@ class Additions:
     """Strings to add to lists in the settings, by the list's place."""
     retired: Rules = field(default_factory=dict)
     """Those that an earlier release added, and this one takes out."""
+    header: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that the host wants in any file of this kind. A file that we make begins with them."""
 
 
 class Receipt(BaseModel):
@@ -114,6 +116,8 @@ class SettingsFile:
         document, additions = self.document, self.additions
         if not (upgrading := self.installed):
             self._new_receipt = self._receipt_now()
+        for key, value in additions.header.items() if self.original is None else ():
+            document.add((), value, key)
         self.respell(spell)
         for entry in self.missing():
             handler = {"type": "command", "command": spell(entry.hook, additions.host)}
@@ -150,6 +154,9 @@ class SettingsFile:
         self._undo_creation(receipt)
 
     def _undo_creation(self, receipt: Receipt) -> None:
+        if not receipt.existed and self.document.value.keys() <= self.additions.header.keys():
+            for key in list(self.document.value):
+                self.document.remove((key,))
         if not self.document.value:
             self._delete = not receipt.existed and not self.path.is_symlink()
             if receipt.blank is not None:

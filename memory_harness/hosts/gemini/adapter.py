@@ -33,7 +33,6 @@ _KINDS: dict[str, CallKind] = {
     "read_background_output": "wait",
 }
 _SUMMARY = "<state_snapshot>"
-_ESCAPES = "(Below, an HTML-escaped angle bracket stands for the plain character.)\n"
 
 
 def user_folder() -> str:
@@ -152,8 +151,7 @@ class Gemini:
             }
         elif reply.context and event.kind in ("prompt", "step"):
             context = "\n\n".join(reply.context)
-            escaped = "<" in context or ">" in context
-            fields = common.context_reply(EVENTS[event.kind], _ESCAPES * escaped + context)
+            fields = common.context_reply(EVENTS[event.kind], common.to_be_escaped(context))
             if event.message:
                 # The model gets only the error of a failed tool, so the context joins the error.
                 fields = {"decision": "deny", "reason": f"{event.message}\n\n{context}"}

@@ -27,14 +27,19 @@ _ENTRIES = [
 
 
 def _is_trusted(root: Path, user_settings: Path) -> bool:
-    """As 0.72.0 decides it: the environment, then the longest rule that covers the folder."""
+    """As 0.72.0 decides it: the environment, then the setting, then the rules."""
     if (given := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
         return given == "true"
     security = table(read_settings(str(user_settings)).get("security"))
     if table(security.get("folderTrust")).get("enabled") is False:
         return True
     path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-    rules = read_settings(path or f"{user_folder()}/trustedFolders.json")
+    return rules_trust(root, path or f"{user_folder()}/trustedFolders.json")
+
+
+def rules_trust(root: Path, path: str) -> bool:
+    """By the longest rule that covers the folder. Qwen Code, a fork, has the same file."""
+    rules = read_settings(path)
     for name in sorted(rules, key=len, reverse=True):
         folder = Path(name).parent if rules[name] == "TRUST_PARENT" else Path(name)
         if root.is_relative_to(os.path.realpath(folder)):
