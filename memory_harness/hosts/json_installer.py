@@ -177,7 +177,7 @@ class JsonInstaller(ABC):
         return found
 
     def probes(self, root: Path, session: str) -> list[Probe]:
-        common = {"cwd": str(root), "session_id": session}
+        common = {"cwd": str(root), "session_id": session, "prompt": "Go on."}
         return [
             Probe(
                 entry.hook,
