@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Event, Heard
+from memory_harness.events import Call, Event, Heard
 from memory_harness.system import files, platform
 from memory_harness.text import fastjson, jsonc
 from memory_harness.text.fastjson import table, tables, text
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_LOOK_BACK = 16 * 1024 * 1024
 _CHUNK = 32 * 1024
+_PATH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ESCAPES = "(Below, an HTML-escaped angle bracket stands for the plain character.)\n"
 
 
@@ -54,6 +55,24 @@ def todo_list(items: object, key: str) -> list[Heard]:
     waiting = (i for i in tables(items) if i.get("status") not in ("completed", "cancelled"))
     lines = (" ".join(text(item.get(key)).split()) for item in waiting)
     return [Heard("todos", "\n".join(lines))] if isinstance(items, list) else []
+
+
+def patch_edits(patch: str, cwd: str) -> list[Call]:
+    """One edit for each file in a patch, which has no other record of its paths."""
+    found: list[tuple[Call, list[str], list[str]]] = []
+    for line in patch.split("\n"):
+        # The client trims a header's line; in a hunk, a leading space marks context.
+        header = line.strip()
+        if header.startswith(_PATH_LINES):
+            if not (found and header.startswith("*** Move")):
+                found.append((Call("edit"), [], []))
+            found[-1][0].paths.append(os.path.join(cwd, usable_path(header.partition(": ")[2])))
+        elif found and line[:1] in ("+", "-"):
+            _, added, removed = found[-1]
+            (added if line[0] == "+" else removed).append(line[1:])
+    for call, added, removed in found:
+        call.added, call.removed = "\n".join(added), "\n".join(removed)
+    return [call for call, _, _ in found]
 
 
 def usable_path(value: object) -> str:

@@ -46,6 +46,8 @@ class Additions:
     """Those that an earlier release added, and this one takes out."""
     header: Mapping[str, Any] = field(default_factory=dict)
     """Keys that the host wants in any file of this kind. A file that we make begins with them."""
+    grouped: bool = True
+    """An event lists groups, each of a matcher and its hooks. If not, it lists the hooks."""
 
 
 class Receipt(BaseModel):
@@ -77,12 +79,14 @@ class SettingsFile:
         self._delete = False
 
     def ours(self) -> Iterator[tuple[Place, dict[str, Any]]]:
-        for event, groups in table(self.document.get(("hooks",))).items():
-            for g, group in enumerate(groups if isinstance(groups, list) else []):
-                handlers = table(group).get("hooks")
-                for h, handler in enumerate(handlers if isinstance(handlers, list) else []):
-                    if str(table(handler).get("command")).startswith(f'h="$HOME/{MARK}'):
-                        yield ("hooks", event, g, "hooks", h), handler
+        events = table(self.document.get(("hooks",)))
+        found = [item for event in events for item in _items(("hooks", event), events[event])]
+        if self.additions.grouped:
+            lists = [((*place, "hooks"), table(group).get("hooks")) for place, group in found]
+            found = [item for place, handlers in lists for item in _items(place, handlers)]
+        for place, handler in found:
+            if str(table(handler).get("command")).startswith(f'h="$HOME/{MARK}'):
+                yield place, handler
 
     @property
     def installed(self) -> bool:
@@ -116,14 +120,15 @@ class SettingsFile:
         document, additions = self.document, self.additions
         if not (upgrading := self.installed):
             self._new_receipt = self._receipt_now()
-        for key, value in additions.header.items() if self.original is None else ():
+        for key, value in () if self._text.strip() else additions.header.items():
             document.add((), value, key)
         self.respell(spell)
         for entry in self.missing():
             handler = {"type": "command", "command": spell(entry.hook, additions.host)}
             matcher = {"matcher": entry.matcher} if entry.matcher else {}
-            group = {**matcher, "hooks": [{**handler, **entry.options}]}
-            document.add(("hooks", entry.event), group)
+            handler |= entry.options
+            listed = {"hooks": [handler]} if additions.grouped else handler
+            document.add(("hooks", entry.event), {**matcher, **listed})
         current = {self._place_of(entry) for entry in additions.entries}
         self._remove_hooks([p for p, _ in self.ours() if p not in current], Receipt())
         for place, rules in additions.rules.items():
@@ -154,7 +159,8 @@ class SettingsFile:
         self._undo_creation(receipt)
 
     def _undo_creation(self, receipt: Receipt) -> None:
-        if not receipt.existed and self.document.value.keys() <= self.additions.header.keys():
+        was_empty = not receipt.existed or receipt.blank is not None
+        if was_empty and self.document.value.keys() <= self.additions.header.keys():
             for key in list(self.document.value):
                 self.document.remove((key,))
         if not self.document.value:
@@ -221,6 +227,12 @@ class SettingsFile:
                 self.path.parent.rmdir()
         elif self.changed:
             files.rewrite(str(self.path), self.content)
+
+
+def _items(place: Place, value: object) -> list[tuple[Place, Any]]:
+    return [
+        ((*place, at), item) for at, item in enumerate(value if isinstance(value, list) else [])
+    ]
 
 
 def _key(place: Place) -> str:

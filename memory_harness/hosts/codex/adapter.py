@@ -27,7 +27,6 @@ EVENTS = {
     "subagent-start": "SubagentStart",
 }
 _KINDS: dict[str, CallKind] = {"Bash": "shell", "write_stdin": "wait", "wait_agent": "wait"}
-_PATH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _ADDED_BLOCKS = (
     *("hook_prompt", "environment_context", "subagent_notification", "skill", "turn_aborted"),
     *("user_shell_command", "user_instructions"),
@@ -39,26 +38,6 @@ def user_folder() -> str:
     return os.environ.get("CODEX_HOME") or platform.expand("~/.codex")
 
 
-def _edits(patch: str, cwd: str) -> list[Call]:
-    """One edit for each file in a patch, which has no other record of its paths."""
-    found: list[tuple[Call, list[str], list[str]]] = []
-    for line in patch.split("\n"):
-        # The client trims a header's line; in a hunk, a leading space marks context.
-        header = line.strip()
-        if header.startswith(_PATH_LINES):
-            if not (found and header.startswith("*** Move")):
-                found.append((Call("edit"), [], []))
-            found[-1][0].paths.append(
-                os.path.join(cwd, common.usable_path(header.partition(": ")[2]))
-            )
-        elif found and line[:1] in ("+", "-"):
-            _, added, removed = found[-1]
-            (added if line[0] == "+" else removed).append(line[1:])
-    for call, added, removed in found:
-        call.added, call.removed = "\n".join(added), "\n".join(removed)
-    return [call for call, _, _ in found]
-
-
 def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
     name, given = text(payload.get("tool_name")), payload.get("tool_input")
     command, result = (
@@ -66,7 +45,7 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
         common.flatten(payload.get("tool_response")),
     )
     if name == "apply_patch":
-        calls = _edits(command, cwd)
+        calls = common.patch_edits(command, cwd)
         for call in calls:
             call.failed = result.startswith("Exit code: ") and not result.startswith("Exit code: 0")
             call.failed |= result.startswith("apply_patch verification failed")
