@@ -1,12 +1,13 @@
 """Cursor and Copilot CLI, which also run the hooks in .claude/settings.json.
 
-This is built from their documentation alone. Their tool names, loop flags and reply forms differ,
-so they get the bundle and nothing that could deny a tool or repeat a turn.
+Their tool names, loop flags and reply forms differ, so they get the bundle and nothing that could
+deny a tool or repeat a turn. Cursor's part is built from its documentation alone.
 """
 
 from __future__ import annotations
 
 from memory_harness.hosts import common
+from memory_harness.hosts.copilot import adapter as copilot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 def parse(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     if kind not in ("session-start", "session-end"):
         return None
+    is_cursor = "cursor_version" in payload or "conversation_id" in payload
+    if not is_cursor and copilot.runs_own_hooks():
+        return None
     roots = payload.get("workspace_roots")
     fields = {
         "session_id": payload.get("conversation_id") or payload.get("session_id"),
@@ -25,6 +29,5 @@ def parse(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     }
     event = common.event_from(host, kind, fields)
     if event:
-        is_cursor = "cursor_version" in payload or "conversation_id" in payload
         event.dialect = "additional_context" if is_cursor else "additionalContext"
     return event

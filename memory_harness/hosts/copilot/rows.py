@@ -1,0 +1,109 @@
+"""What Copilot CLI's events.jsonl says and its payloads do not."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memory_harness.events import Usage
+from memory_harness.hosts import common
+from memory_harness.text.fastjson import count, table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+START_SECONDS = 15
+_LAG_SECONDS = 0.5
+_TAIL = 256 * 1024
+_BEGINNINGS = ("session.start", "session.resume")
+
+
+def _rows(file: common.Transcript, *kinds: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The main agent's rows of these kinds, newest first. Subagents write to the same file."""
+    for row in file.rows(*(f'"{kind}"'.encode() for kind in kinds)):
+        if row.get("type") in kinds and not row.get("agentId"):
+            yield row["type"], table(row.get("data"))
+
+
+def _wait(is_over: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not is_over() and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def catch_up(path: str, timestamp: object) -> None:
+    """Rows are written in batches, so wait for the one that reports the present hook."""
+    if path and isinstance(timestamp, int):
+        start = max(os.path.getsize(path) - _TAIL, 0) if os.path.isfile(path) else 0
+        cue = b'"timestamp":%d' % timestamp
+        _wait(lambda: any(common.Transcript(path, start).rows(cue)), _LAG_SECONDS)
+
+
+def let_session_start(path: str) -> None:
+    """The first prompt's hooks run beside the start's. Ours have to come second."""
+
+    def has_started() -> bool:
+        for kind, data in _rows(
+            common.Transcript(path, 0), "hook.start", "hook.end", "user.message"
+        ):
+            if kind == "user.message" or data.get("hookType") == "sessionStart":
+                return kind != "hook.start"
+        return True
+
+    _wait(has_started, START_SECONDS)
+
+
+def usage(path: str, position: int) -> Usage:
+    found, file = Usage(), common.Transcript(path, position)
+    for kind, data in _rows(file, "session.usage_record", "session.compaction_complete"):
+        reported = table(data.get("usage"))
+        if kind == "session.compaction_complete" and data.get("success"):
+            found.compacted = True
+            break
+        if found.tokens is None and reported.get("interactionType") == "conversation-agent":
+            sent = count(reported.get("inputTokens"))
+            found.tokens = sent and sent + count(reported.get("outputTokens"))
+            found.model = text(reported.get("model"))[:100]
+            found.model_window = count(reported.get("maxPromptTokens"))
+    found.position = file.position
+    return found
+
+
+def last_message(path: str) -> str:
+    rows = _rows(common.Transcript(path, 0), "assistant.message", "user.message")
+    kind, data = next(rows, ("", {}))
+    return text(data.get("content")) if kind == "assistant.message" else ""
+
+
+def is_a_hooks_reason(path: str, prompt: str) -> bool:
+    """A stop hook's reason comes back as a prompt, with nothing to tell it from the user's."""
+    for kind, data in _rows(common.Transcript(path, 0), "hook.end", "user.message"):
+        if kind == "user.message":
+            break
+        reason = text(table(data.get("output")).get("reason"))
+        if data.get("hookType") == "agentStop" and reason.strip() == prompt.strip():
+            return True
+    return False
+
+
+def has_running_agent(path: str) -> bool:
+    """One that was started since the client was."""
+    kinds = ("subagent.started", "subagent.completed", "subagent.failed", *_BEGINNINGS)
+    ended = set()
+    for row in common.Transcript(path, 0).rows(*(f'"{kind}"'.encode() for kind in kinds)):
+        kind, agent = row.get("type"), text(row.get("agentId"))
+        if kind in _BEGINNINGS and not agent:
+            break
+        if kind == "subagent.started" and agent not in ended:
+            return True
+        if kind in kinds:
+            ended.add(agent)
+    return False
+
+
+def scheduled(path: str) -> list[str]:
+    """The prompts of /every and /after."""
+    rows = _rows(common.Transcript(path, 0), "session.schedule_created")
+    return [text(data.get("prompt")) for _, data in rows]
