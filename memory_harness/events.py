@@ -54,6 +54,7 @@ class Event:
         self.launch_folder = ""
         self.transcript = ""
         self.source = ""  # startup, resume, clear, fork, compact; manual, auto; or why it ended.
+        self.bundle_lost = False  # A resumed conversation lacks what earlier starts gave it.
         self.prompt = ""
         self.human = True  # It begins a turn of its own, as against going on with the last.
         self.heard: list[Heard] = []

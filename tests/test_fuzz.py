@@ -101,11 +101,11 @@ def test_any_settings_are_refused_or_come_back_the_same(tmp_path, value, indent,
     path, original = tmp_path / "settings.json", json.dumps(value, indent=indent)
     path.write_text(original)
     try:
-        for action in (SettingsFile.install, SettingsFile.uninstall):
+        for action in (lambda file: file.install(installer.command), SettingsFile.uninstall):
             file = installer.load(host).open(path)
             action(file)
             file.save()
-            assert file.installed == (action is SettingsFile.install)
+            assert file.installed == (action is not SettingsFile.uninstall)
     except Fault as fault:
         assert "line" in str(fault)
     assert path.read_text() == original

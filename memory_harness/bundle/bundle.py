@@ -45,15 +45,16 @@ def give(
 ) -> None:
     """Open the reply with the bundle, and add the journal unless that has a hook of its own."""
     host, compacted, told = event.host, occasion == "compact", Earlier()
+    wanted = "compact" if event.bundle_lost else occasion
     if event.dialect or not host.has_journal_hook(project.root):
         found = entries.read(project.store, session.id, session.conversation)
         room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
-        told = earlier.of(project, event, found, occasion, room)
+        told = earlier.of(project, event, found, wanted, room)
     lost = facts.of_session(project, work) if compacted else []
     built = build(project, host, session, work, lost, host.limit - host.size(told.text))
     reply.fault(*built.problems)
     held = session.conversation.given
-    text = built.text if occasion != "resume" else resumed.changes(built.text, built.sections, held)
+    text = built.text if wanted != "resume" else resumed.changes(built.text, built.sections, held)
     if text:
         reply.open_with(text)
     earlier.give(project, session.id, told, occasion, reply)

@@ -86,6 +86,9 @@ def _run(project: Project, event: Event, hold: Hold | None, problems: list[str])
     reply.fault(*tracker.faults)
     if event.host.shows_notices(event):
         reply.tell_user(*session.release_notices())
+    else:
+        for notice in reply.notices:
+            session.hold(notice)
     try:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:

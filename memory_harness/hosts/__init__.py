@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Host
 
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini", "qwen", "copilot")
 
 # Prefixes of what hosts keep in a project for themselves. A change there is no work.
 SETTINGS = (
@@ -17,9 +17,11 @@ SETTINGS = (
     ".claude/scheduled_",
     ".codex/",
     ".gemini/settings",
+    ".qwen/settings",
+    ".github/hooks/memory-harness.json",
 )
 # Prefixes of the files in which `install` puts the protocol, and of our own skills.
-INSTRUCTIONS = ("AGENTS.", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
+INSTRUCTIONS = ("AGENTS.", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md")
 SKILLS = (".claude/skills/memory-", ".agents/skills/memory-")
 
 

@@ -29,7 +29,7 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     bare.cli("init", "--host", host)
     bare.commit()
     bare.cli("install", "--host", host)
-    findings = bare.json("doctor", status=int(host != "claude"))["findings"]
+    findings = bare.json("doctor", status=int(host not in ("claude", "qwen")))["findings"]
     assert [f["level"] for f in findings if f["check"] == f"{host} hooks"] == ["ok"]
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"

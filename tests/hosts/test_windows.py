@@ -1,6 +1,5 @@
 """What a teammate on Windows meets: the committed commands in PowerShell, and our own commands."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -48,8 +47,7 @@ def powershell(bare):
 @pytest.mark.parametrize("host", hosts.NAMES)
 def test_the_committed_command_exits_0_in_silence_under_powershell(bare, powershell, host):
     bare.cli("install", "--host", host)
-    settings = json.loads(installer.load(host).settings(bare.root)["project"].read_text())
-    line = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    line = next(installer.load(host).file(bare.root, "project").ours())[1]["command"]
     line += GEMINIS_ENDING * (host == "gemini")
     assert powershell(line) == (0, "", "")
     shutil.rmtree(bare.home / ".local/share/memory-harness")

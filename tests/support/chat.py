@@ -19,7 +19,7 @@ def say(text="ok", tokens=5_000):
     return {"content": text}, tokens
 
 
-def use(name, tokens=5_000, **arguments):
+def use(name, tokens=5_000, /, **arguments):
     function = {"name": name, "arguments": json.dumps(arguments)}
     call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
     return {"content": None, "tool_calls": [call]}, tokens
@@ -47,6 +47,7 @@ class Chat:
         messages = body["messages"]
         if any(cue in json.dumps(messages[-1]) for cue in _ASKS_FOR_SUMMARY):
             self.sent.compacted_at = len(self.sent.whole)
+            self.summary_request = json.dumps(messages)
             return say("<state_snapshot>A summary.</state_snapshot>")
         if not body.get("tools"):
             return say("A title")
