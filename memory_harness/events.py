@@ -53,7 +53,8 @@ class Event:
         self.cwd = cwd
         self.launch_folder = ""
         self.transcript = ""
-        self.source = ""  # startup, resume, clear, fork, compact; manual, auto; or why it ended.
+        # startup, resume, clear, fork, compact; manual, auto, overflow; or why it ended.
+        self.source = ""
         self.prompt = ""
         self.human = True  # It begins a turn of its own, as against going on with the last.
         self.heard: list[Heard] = []

@@ -26,7 +26,8 @@ def handle(event: Event, project: Project, session: Session, tracker: Tracker) -
         return reply
     record.heard(project, session, event, reply)
     gauge.read(project, event, session.conversation)
-    estimate = None if manual else _estimate(session)
+    # An overflow comes at no trigger, and the turn cannot go on without the compaction.
+    estimate = None if manual or event.source == "overflow" else _estimate(session)
     if estimate is not None and not session.conversation.cycle.deferrals:
         gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
     reason = f"{'manual' if manual else 'automatic'} compaction"
