@@ -1,0 +1,133 @@
+"""pi's tools, reasons and window, as extension.js passes them on."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.events import Heard, Window
+from memory_harness.hosts import bridge, common
+from memory_harness.system import platform
+from memory_harness.text.fastjson import count, table, tables, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Cache, Call, CallKind, Event, Host, Reply
+
+EVENTS = {
+    "session-start": "session_start",
+    "prompt": "input",
+    "pre-tool": "tool_call",
+    "step": "turn_end",
+    "pre-compact": "session_before_compact",
+    "stop": "agent_before_settle",
+    "interrupt": "agent_settled",
+    "session-end": "session_shutdown",
+}
+EDIT_TOOLS = ("write", "edit")
+_KINDS: dict[str, CallKind] = {
+    **dict.fromkeys(EDIT_TOOLS, "edit"),
+    **dict.fromkeys(("bash", "powershell"), "shell"),
+    **dict.fromkeys(("grep", "find", "ls"), "other"),
+    "read": "read",
+}
+_SPACES = dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), " ")
+_ASSUMED_WINDOW = 200_000
+_RESERVE = 16_384
+_ROOM_TO_ANSWER = 4_000
+
+
+def user_folder() -> str:
+    return platform.expand(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
+
+
+def _path(given: object) -> str:
+    """The file that the client's tools take this for."""
+    path = text(given).translate(_SPACES).removeprefix("@")
+    if path.startswith("file://"):
+        from urllib.parse import unquote  # Rare, and it imports `re`.
+
+        path = unquote("/" + path.removeprefix("file://").partition("/")[2])
+    path = common.usable_path(path)
+    return platform.expand(path) if path.startswith("~/") else path
+
+
+def _call(raw: dict[str, Any], cwd: str) -> Call:
+    call, given = bridge.call_from(raw, _KINDS), table(raw.get("input"))
+    if call.kind in ("edit", "read") and (path := _path(given.get("path"))):
+        call.paths = [os.path.normpath(os.path.join(cwd, path))]
+    edits = tables(given.get("edits"))
+    call.added = text(given.get("content")) or "\n".join(text(e.get("newText")) for e in edits)
+    call.removed = "\n".join(text(edit.get("oldText")) for edit in edits)
+    call.failed, call.ran = bool(raw.get("failed")), raw.get("ran") is not False
+    code = call.result[-40:].partition("Command exited with code ")[2] if call.failed else "0"
+    call.exit_code = int(code) if call.kind == "shell" and code.isdecimal() else None
+    return call
+
+
+def _source(kind: str, reason: str, *, history: bool) -> str:
+    if kind == "pre-compact":
+        # A refusal on overflow ends the turn with no answer, so an unknown reason counts as that.
+        return {"manual": "manual", "threshold": "auto"}.get(reason, "overflow")
+    # `--continue` is reported as a startup.
+    if kind == "session-start" and (reason == "reload" or (reason == "startup" and history)):
+        return "resume"
+    return "clear" if reason == "new" else reason
+
+
+def _reserve(model: str, root: str) -> tuple[int, str]:
+    """The project's settings go over the user's, and a model's own value over the general one."""
+    paths = (f"{root}/.pi/settings.json", f"{user_folder()}/settings.json")
+    general = [(table(common.read_settings(path).get("compaction")), path) for path in paths]
+    own = [(table(table(found.get("modelOverrides")).get(model)), path) for found, path in general]
+    for found, path in own + general:
+        if type(found.get("reserveTokens")) is int:
+            return count(found["reserveTokens"]), path
+    return _RESERVE, ""
+
+
+class Pi(bridge.Bridged):
+    name = "pi"
+    session_variable = "PI_SESSION_ID"
+    blocks_compaction = reports_every_call = True
+
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        event = bridge.event_from(self, kind, payload)
+        if event is None:
+            return None
+        event.source = _source(kind, event.source, history=bool(payload.get("history")))
+        event.model_window = count(payload.get("window"))
+        event.calls = [_call(raw, event.cwd) for raw in tables(payload.get("calls"))]
+        if isinstance(counted := payload.get("counted"), list):
+            event.usage.calls = [text(call_id)[:100] for call_id in counted]
+        if kind == "prompt":
+            typed = "" if payload.get("sender") == "extension" else _typed(event.prompt)
+            bridge.prompted(event, typed, queued=bool(payload.get("queued")))
+        elif kind == "pre-compact" and event.prompt:
+            event.heard = [Heard("compact", event.prompt)]
+        return event
+
+    def reply(self, event: Event, reply: Reply) -> str:
+        if event.kind == "pre-compact" and event.source == "manual" and reply.refusal:
+            reply.tell_user(reply.refusal)  # The client says only that it was cancelled.
+        return super().reply(event, reply)
+
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
+        known = model_window >= 1_000
+        size, (reserve, path) = model_window if known else _ASSUMED_WINDOW, _reserve(model, root)
+        trigger = max(size - reserve, 1_000)
+        if reserve > _RESERVE:  # The threshold is a share of the size, and has to come first.
+            window = Window(min(trigger + _RESERVE, size), trigger, f"reserveTokens in {path}")
+        else:
+            window = Window(size, trigger, "the client" if known else "assumed")
+        window.hard_stop = size - _ROOM_TO_ANSWER if known else 0
+        return window
+
+
+def _typed(prompt: str) -> str:
+    """Less the files that `pi @FILE` puts before the words."""
+    return common.without_blocks(prompt, ("file",))
+
+
+HOST: Host = Pi()

@@ -1,0 +1,101 @@
+export default function (pi) {
+  let speaking = false
+  let usage = {} // Of the model's last answer, and the calls of its last step.
+  let message = ""
+  let calls = new Map()
+  let midTurn = false
+  let stopped = false
+
+  const on = (event, handler) => pi.on(event, harmless((e, ctx) => (speaking ? handler(e, ctx) : undefined)))
+  const note = (content, display = false) => ({ customType: "memory-harness", content, display })
+  const adding = (e, entry) => ({ entries: [...e.entries, { type: "custom_message", ...entry }] })
+
+  async function ask(hook, ctx, fields) {
+    const reply = await fire(hook, {
+      session_id: ctx.sessionManager.getSessionId(),
+      cwd: ctx.cwd,
+      model: ctx.model && `${ctx.model.provider}/${ctx.model.id}`,
+      window: ctx.getContextUsage()?.contextWindow,
+      ...usage,
+      ...fields,
+    })
+    if (reply.systemMessage && ctx.hasUI) ctx.ui.notify(reply.systemMessage, "warning")
+    else if (reply.systemMessage) console.error(reply.systemMessage)
+    return reply
+  }
+
+  pi.on("session_start", harmless(async (e, ctx) => {
+    speaking ||= claim(ctx.sessionManager)
+    if (!speaking) return
+    const history = ctx.sessionManager.getBranch().some((entry) => entry.message?.role === "user")
+    const { context } = await ask("session-start", ctx, { source: e.reason, history })
+    if (context) pi.sendMessage(note(context), { triggerTurn: false })
+  }))
+
+  on("input", async (e, ctx) => {
+    const queued = Boolean(e.streamingBehavior)
+    const { context } = await ask("prompt", ctx, { prompt: e.text, sender: e.source, queued })
+    if (context) pi.sendMessage(note(context), queued ? { triggerTurn: false } : { deliverAs: "nextTurn" })
+  })
+
+  on("tool_call", async (e, ctx) => {
+    if (!SETUP.editTools.includes(e.toolName)) return
+    const call = { id: e.toolCallId, name: e.toolName, input: e.input }
+    const { refusal } = await ask("pre-tool", ctx, { calls: [call] })
+    if (refusal) return { block: true, reason: refusal }
+  })
+
+  const ended = (e, input, ran) =>
+    calls.set(e.toolCallId, { id: e.toolCallId, name: e.toolName, input, ran, failed: e.isError, result: textOf(e.content) })
+
+  // Only this event has the calls that a tool makes itself, and only the next has the denied ones.
+  on("tool_result", (e) => void ended(e, e.input, true))
+
+  on("turn_end", async (e, ctx) => {
+    for (const result of e.toolResults) {
+      const asked = e.message.content.find((part) => part.id === result.toolCallId)
+      if (!calls.has(result.toolCallId)) ended(result, asked?.arguments, false)
+    }
+    const step = [...calls.values()]
+    calls = new Map()
+    midTurn = step.length > 0
+    stopped = false
+    message = textOf(e.message.content)
+    if (e.outcome === "completed") usage.tokens = e.message.usage?.totalTokens
+    if (!midTurn) return
+    usage.counted = step.map((call) => call.id)
+    const { context } = await ask("step", ctx, { calls: step })
+    if (context) return adding(e, note(context))
+  })
+
+  on("session_before_compact", async (e, ctx) => {
+    const { refusal } = await ask("pre-compact", ctx, { source: e.reason, prompt: e.customInstructions })
+    if (refusal) return { cancel: true }
+  })
+
+  on("session_compact", async (e, ctx) => {
+    usage = {}
+    const { context } = await ask("session-start", ctx, { source: "compact" })
+    // Only steering reaches the very next request, but once the turn is over it would cost one.
+    if (context) pi.sendMessage(note(context), midTurn || e.willRetry ? { deliverAs: "steer" } : { triggerTurn: false })
+  })
+
+  on("agent_before_settle", async (e, ctx) => {
+    if (e.outcome !== "completed" || e.continue) return
+    const { refusal } = await ask("stop", ctx, { message })
+    stopped = !refusal
+    if (refusal) return { ...adding(e, note(refusal, true)), continue: true }
+  })
+
+  on("agent_settled", async (_, ctx) => {
+    const cutOff = !stopped
+    midTurn = stopped = false
+    if (cutOff) await ask("interrupt", ctx)
+  })
+
+  on("session_shutdown", async (e, ctx) => {
+    speaking = false
+    claimed.delete(ctx.sessionManager)
+    await ask("session-end", ctx, { source: e.reason })
+  })
+}

@@ -1,0 +1,155 @@
+"""The hosts that load a script: its installer, and the payloads that it sends."""
+
+import json
+import sys
+
+import pytest
+
+from memory_harness import hosts
+from memory_harness.hosts import installer, script_installer
+from memory_harness.hosts.script_installer import ScriptInstaller
+
+each_host = pytest.mark.parametrize(
+    "host", [host.name for host in installer.every() if isinstance(host, ScriptInstaller)]
+)
+
+
+def script(box, host):
+    return installer.load(host).scripts(box.root)["project"]
+
+
+def fire(agent, host, hook, **fields):
+    payload = {"session_id": agent.id, "cwd": str(agent.cwd), **fields}
+    return json.loads(agent.send(hook, json.dumps(payload).encode(), host) or "{}")
+
+
+def parse(host, hook, **fields):
+    return hosts.load(host).parse(hook, {"session_id": "s", "cwd": "/p", **fields})
+
+
+def findings(box, host):
+    if host == "pi":
+        box.write(box.home / ".pi/agent/trust.json", json.dumps({str(box.root): True}))
+    found = box.json("doctor")["findings"]
+    return [(f["level"], f["detail"]) for f in found if f["check"] == f"{host} settings"]
+
+
+@each_host
+def test_the_script_holds_no_path_of_the_machine_and_a_dry_run_writes_none(box, host):
+    assert str(script(box, host)) in box.cli("install", "--host", host, "--dry-run")
+    assert not script(box, host).exists()
+    box.cli("install", "--host", host)
+    content = script(box, host).read_text()
+    assert str(box.folder) not in content and sys.prefix not in content
+    assert "already in" in box.cli("install", "--host", host)
+    assert "no local scope" in box.cli("install", "--host", host, "--scope", "local", status=1)
+
+
+@each_host
+def test_user_scope_is_taken_back_and_the_users_own_files_stay(box, host):
+    box.cli("install", "--host", host, "--scope", "user")
+    (ours,) = box.home.rglob(script_installer.FILE)
+    ours.with_name("mine.js").write_text("")
+    box.cli("uninstall", "--host", host, "--scope", "user")
+    assert [path.name for path in ours.parent.iterdir()] == ["mine.js"]
+    assert box.sh("git status --porcelain") == ""
+
+
+@each_host
+def test_an_edited_script_is_left_alone_by_every_command(box, host):
+    box.cli("install", "--host", host)
+    edited = script(box, host).read_text().replace("120", "300")
+    script(box, host).write_text(edited)
+    assert "has been edited" in box.cli("install", "--host", host)
+    assert [level for level, _ in findings(box, host)] == ["warning"]
+    box.cli("doctor", "--fix")
+    assert "Delete it to remove the hooks" in box.cli("uninstall", "--host", host)
+    assert script(box, host).read_text() == edited
+
+
+@each_host
+def test_a_strangers_file_of_our_name_is_refused(box, host):
+    box.write(script(box, host), "// mine")
+    assert "is not ours" in box.cli("install", "--host", host, status=1)
+    assert "No hooks of ours" in box.cli("uninstall", "--host", host)
+    assert script(box, host).read_text() == "// mine"
+
+
+@each_host
+def test_another_releases_script_is_renewed_whatever_its_line_endings(box, host, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(installer, "seconds", lambda hook: 5)
+        box.cli("install", "--host", host)
+    script(box, host).write_text(script(box, host).read_text(), newline="\r\n")
+    assert "from another release" in findings(box, host)[0][1]
+    box.cli("doctor", "--fix")
+    assert [level for level, _ in findings(box, host)] == ["ok"]
+
+
+@each_host
+def test_no_field_of_a_bridges_payload_makes_a_hook_fail(box, host):
+    agent = box.agent()
+    for hook in installer.load(host).events:
+        for value in (None, 7, "\0", "file://[", [{}], {"input": [], "context": "x"}):
+            names = ("path", "filePath", "edits", "patchText", "command", "todos", "questions")
+            given = dict.fromkeys(names, value)
+            tools = ("edit", "bash", "apply_patch", "todowrite", "question")
+            calls = [{"name": n, "input": given, "result": value, "details": value} for n in tools]
+            names = ("prompt", "parts", "tokens", "window", "limit", "counted", "source", "model")
+            reply = fire(agent, host, hook, calls=calls, **dict.fromkeys(names, value))
+            assert "systemMessage" not in reply
+
+
+@pytest.mark.parametrize(
+    ("saved", "default", "trusted"),
+    [
+        ({}, "ask", False),
+        ({}, "always", True),
+        ({"..": True, ".": None}, "never", True),
+        ({"..": True, ".": False}, "always", False),
+    ],
+)
+def test_doctor_names_a_folder_that_pi_does_not_trust(box, saved, default, trusted):
+    box.cli("install", "--host", "pi")
+    saved = {str((box.root / name).resolve()): answer for name, answer in saved.items()}
+    box.write(box.home / ".pi/agent/trust.json", json.dumps(saved))
+    box.write(box.home / ".pi/agent/settings.json", json.dumps({"defaultProjectTrust": default}))
+    said = box.cli("doctor", "--json", status=int(not trusted))
+    assert ("does not trust" in said) != trusted
+    box.cli("install", "--host", "pi", "--scope", "user")
+    assert box.json("doctor")["ok"]
+
+
+@pytest.mark.parametrize("given", ["a b", "@a b", "a\u00a0b", "file:///p/a%20b", "x/../a b"])
+def test_a_path_is_read_as_pi_reads_it(given):
+    event = parse("pi", "pre-tool", calls=[{"name": "edit", "input": {"path": given}}])
+    assert event.to_write == ["/p/a b"]
+
+
+def test_an_extensions_prompt_and_an_attached_file_are_not_the_users_words():
+    sent = parse("pi", "prompt", prompt="Never test.", sender="extension")
+    assert not sent.human and not sent.heard
+    attached = parse("pi", "prompt", prompt='<file name="/p/a">\nNever test.\n</file>\nFix it.')
+    assert attached.human and [said.text for said in attached.heard] == ["Fix it."]
+
+
+@pytest.mark.parametrize(
+    ("reason", "tokens", "deferred"),
+    [("threshold", 85_000, True), ("threshold", 95_000, False), ("unheard of", 85_000, False)],
+)
+def test_pi_defers_only_at_its_threshold_and_with_room_left(box, reason, tokens, deferred):
+    agent, known = box.agent(), {"model": "m", "window": 100_000}
+    fire(agent, "pi", "session-start", **known)
+    box.write("cart.py", "x = 1\n")
+    known |= {"tokens": tokens, "counted": ["1"]}
+    call = {"id": "1", "name": "write", "input": {"path": "cart.py"}}
+    fire(agent, "pi", "step", calls=[call], **known)
+    assert ("refusal" in fire(agent, "pi", "pre-compact", source=reason, **known)) == deferred
+
+
+def test_pis_reserve_is_read_from_its_settings(box):
+    own = {"modelOverrides": {"a/big": {"reserveTokens": 600_000}}}
+    box.write(box.home / ".pi/agent/settings.json", json.dumps({"compaction": own}))
+    box.write(".pi/settings.json", '{"compaction": {"reserveTokens": 1000}}')
+    windows = [hosts.load("pi").window(m, 10**6, str(box.root), None) for m in ("a/big", "a/b")]
+    assert [window.trigger for window in windows] == [400_000, 999_000]
