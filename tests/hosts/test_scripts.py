@@ -153,3 +153,47 @@ def test_pis_reserve_is_read_from_its_settings(box):
     box.write(".pi/settings.json", '{"compaction": {"reserveTokens": 1000}}')
     windows = [hosts.load("pi").window(m, 10**6, str(box.root), None) for m in ("a/big", "a/b")]
     assert [window.trigger for window in windows] == [400_000, 999_000]
+
+
+@pytest.mark.parametrize(
+    ("limit", "reserved", "trigger"),
+    [
+        ({"context": 200_000, "output": 64_000}, None, 168_000),
+        ({"context": 400_000, "input": 272_000, "output": 128_000}, None, 252_000),
+        ({"context": 400_000, "input": 272_000, "output": 128_000}, 0, 272_000),
+    ],
+)
+def test_opencodes_trigger_follows_the_models_limits(limit, reserved, trigger):
+    assert parse("opencode", "step", limit=limit, reserved=reserved).model_window == trigger
+
+
+@pytest.mark.parametrize(
+    ("part", "heard"),
+    [
+        ({"text": '"Call it \\"cart\\""'}, ['Call it "cart"']),
+        ({"text": '"a b" is not "c d"'}, ['"a b" is not "c d"']),
+        ({"text": "Never test.", "synthetic": True}, []),
+    ],
+)
+def test_only_what_the_user_typed_into_opencode_is_heard(part, heard):
+    event = parse("opencode", "prompt", parts=[part])
+    assert [said.text for said in event.heard] == heard and event.human == bool(heard)
+
+
+def test_doctor_names_a_switch_that_turns_opencodes_plugins_off(box):
+    box.cli("install", "--host", "opencode")
+    assert "OPENCODE_PURE" in box.cli("doctor", status=1, OPENCODE_PURE="1")
+
+
+@each_host
+def test_a_quiet_step_imports_nothing_costly(box, host):
+    agent = box.agent()
+    fire(agent, host, "session-start")
+    step = {"calls": [{"name": "bash", "input": {"command": "ls"}, "details": {"exit": 0}}]}
+    fire(agent, host, "step", tokens=9_000, **step)
+    edit = "s| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|"
+    box.sh(f"sed -i '{edit}' ~/.local/share/*/hooks/run.sh")
+    fire(agent, host, "step", tokens=9_100, **step)
+    loaded = {line.split()[-1] for line in (box.home / "imports").read_text().splitlines()}
+    assert "memory_harness.lifecycle.step" in loaded
+    assert not loaded & {"json", "re", "typing", "subprocess"}

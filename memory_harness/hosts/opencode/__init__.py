@@ -1,0 +1,1 @@
+"""OpenCode. Quirks noted here were measured on 1.19.5."""

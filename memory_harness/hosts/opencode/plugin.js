@@ -1,0 +1,165 @@
+import { spawnSync } from "node:child_process"
+
+// The host waits for no event handler, and `opencode run` exits as soon as its session is idle.
+// Holding the thread is the only way to have a hook's answer before that.
+function fireAndHold(hook, payload) {
+  try {
+    const input = JSON.stringify(payload)
+    return JSON.parse(spawnSync(program(hook), [SETUP.host], { ...limits(hook), input }).stdout) ?? {}
+  } catch {
+    return {}
+  }
+}
+
+export const MemoryHarness = async ({ client, directory }) => {
+  if (!claim(client)) return {}
+  const sessions = new Map()
+  const commands = new Map()
+  let config = {}
+
+  const note = (text) => ({ type: "text", text, synthetic: true, metadata: { memoryHarness: true } })
+  const beside = (part, text) => ({ ...note(text), id: `${part.id}m`, sessionID: part.sessionID, messageID: part.messageID })
+  const payload = (s, fields) => ({
+    session_id: s.top,
+    agent_id: s.top === s.id ? undefined : s.id,
+    cwd: directory,
+    agent: s.asked?.agent,
+    ...s.gauge,
+    ...fields,
+  })
+
+  function shown(reply) {
+    const message = reply.systemMessage
+    if (message && process.argv.includes("run")) console.error(message)
+    else if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
+    return reply
+  }
+  const ask = (hook, s, fields) => fire(hook, payload(s, fields)).then(shown)
+  const askAndHold = (hook, s, fields) => shown(fireAndHold(hook, payload(s, fields)))
+
+  async function open(id) {
+    const parent = (await client.session.get({ path: { id } })).data?.parentID
+    const s = { id, top: parent ? (sessions.get(parent)?.top ?? parent) : id, gauge: {}, answer: {} }
+    const history = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.length > 0
+    const others = [...sessions.values()].map((other) => ({ busy: other.busy }))
+    s.opening = ask(parent ? "subagent-start" : "session-start", s, { history, others })
+    sessions.set(id, s)
+    await s.opening
+    return s
+  }
+  const opened = async (id) => sessions.get(id) ?? open(id)
+
+  function answered(s, info) {
+    if (info.role !== "assistant" || info.summary || !info.finish || s.judged === info.id) return
+    s.judged = info.id
+    s.gauge.tokens = info.tokens.total ?? 0
+    const answer = s.answer.id === info.id ? s.answer : {}
+    if (s.top !== s.id || info.error || answer.calls || ["tool-calls", "unknown"].includes(info.finish)) return
+    const { refusal } = askAndHold("stop", s, { message: answer.text })
+    s.busy = Boolean(refusal)
+    if (!refusal) return
+    // Without these, the turn would go on under the default agent and its permissions.
+    const { agent, model, system, tools, format } = s.asked
+    const body = { agent, model, variant: model?.variant, system, tools, format, parts: [note(refusal)] }
+    client.session.prompt({ path: { id: s.id }, body }).catch(() => {})
+    s.refusing = true
+  }
+
+  const events = {
+    "message.updated": (s, { info }) => answered(s, info),
+    "message.part.updated": (s, { part }) => {
+      if (part.type === "step-start") {
+        Object.assign(s, { answer: { id: part.messageID }, busy: s.busy || s.refusing, refusing: false })
+      }
+      if (part.messageID !== s.answer.id) return
+      if (part.type === "tool") s.answer.calls = true
+      if (part.type === "text") s.answer.text = part.text
+    },
+    "session.compacted": (s) => {
+      delete s.gauge.tokens
+      s.summarising = false
+      if (s.top === s.id) s.opening = ask("session-start", s, { source: "compact" })
+    },
+    "session.idle": (s) => {
+      if (s.busy && !s.refusing && s.top === s.id) askAndHold("interrupt", s)
+      s.busy = s.summarising = false
+    },
+  }
+
+  const hooks = {
+    config: (loaded) => void (config = loaded),
+
+    event: ({ event: { type, properties } }) => {
+      const s = sessions.get(properties.sessionID)
+      if (s) events[type]?.(s, properties)
+    },
+
+    "command.execute.before": (input) => void commands.set(input.sessionID, `/${input.command} ${input.arguments}`),
+
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const s = await opened(sessionID)
+      const queued = s.busy
+      const command = commands.get(sessionID)
+      commands.delete(sessionID)
+      Object.assign(s, { asked: message, busy: true })
+      // Our refusal has to be stored before the turn ends, so it waits for no hook.
+      if (s.top !== s.id || parts.some((part) => part.metadata?.memoryHarness)) return
+      const texts = parts.filter((part) => part.type === "text")
+      const { context } = await ask("prompt", s, { parts: texts, command, queued })
+      if (context) parts.push(beside(parts.at(-1), context))
+    },
+
+    "chat.params": ({ sessionID, agent, model }) => {
+      const s = sessions.get(sessionID)
+      if (s?.asked?.agent !== agent) return // A title or a summary, perhaps by another model.
+      Object.assign(s.gauge, { model: `${model.providerID}/${model.id}`, limit: model.limit, reserved: config.compaction?.reserved })
+    },
+
+    // Added to each request and never stored. The system prompt would also take it to the titler.
+    "experimental.chat.messages.transform": async (_, { messages: [first] }) => {
+      const s = sessions.get(first?.info.sessionID)
+      if (!s) return
+      if (s.summarising) return void (s.summarising = false)
+      const { context } = await s.opening
+      if (context) first.parts.unshift(beside(first.parts[0], context))
+    },
+
+    "shell.env": ({ sessionID }, { env }) => {
+      if (sessions.has(sessionID)) env.OPENCODE_SESSION_ID = sessions.get(sessionID).top
+    },
+
+    "tool.execute.after": async ({ sessionID, callID, tool, args }, output) => {
+      const result = output.output ?? textOf(output.content) // The second is an MCP tool's.
+      const { exit, answers } = output.metadata ?? {}
+      const call = { id: callID, name: tool, input: args, result, details: { exit, answers } }
+      const { context } = await ask("step", await opened(sessionID), { calls: [call] })
+      if (context && output.content) output.content.push({ type: "text", text: context })
+      else if (context) output.output += `\n\n${context}`
+    },
+
+    "experimental.session.compacting": async ({ sessionID }, output) => {
+      const s = await opened(sessionID)
+      s.summarising = true
+      const { context } = await ask("pre-compact", s, { source: s.busy ? "auto" : "manual" })
+      if (context) output.context.push(context)
+    },
+
+    dispose: () => {
+      for (const s of sessions.values()) if (s.top === s.id) fireAndHold("session-end", payload(s))
+    },
+  }
+
+  const objection = harmless(async ({ sessionID, callID, tool }, { args }) => {
+    if (!SETUP.editTools.includes(tool)) return
+    const call = { id: callID, name: tool, input: args }
+    return (await ask("pre-tool", await opened(sessionID), { calls: [call] })).refusal
+  })
+
+  return {
+    ...Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, harmless(hook)])),
+    "tool.execute.before": async (input, output) => {
+      const refusal = await objection(input, output)
+      if (refusal) throw new Error(refusal)
+    },
+  }
+}
