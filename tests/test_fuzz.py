@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
+from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import SettingsFile
 from memory_harness.memory import decisions, markdown, progress_edit
 from memory_harness.memory.outline import Outline
@@ -95,7 +96,11 @@ def test_any_transcript_gives_a_count_or_none(tmp_path, lines):
 
 
 @fuzz
-@given(values, st.sampled_from([None, 1]), st.sampled_from(hosts.NAMES))
+@given(
+    values,
+    st.sampled_from([None, 1]),
+    st.sampled_from([h.name for h in installer.every() if isinstance(h, JsonInstaller)]),
+)
 @example({"hooks": None}, None, "claude")
 def test_any_settings_are_refused_or_come_back_the_same(tmp_path, value, indent, host):
     path, original = tmp_path / "settings.json", json.dumps(value, indent=indent)

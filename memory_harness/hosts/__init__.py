@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Host
 
-NAMES = ("claude", "codex", "gemini", "qwen", "copilot")
+NAMES = ("claude", "codex", "gemini", "pi", "qwen", "copilot", "opencode")
 
 # Prefixes of what hosts keep in a project for themselves. A change there is no work.
 SETTINGS = (
@@ -17,8 +17,11 @@ SETTINGS = (
     ".claude/scheduled_",
     ".codex/",
     ".gemini/settings",
+    ".pi/settings",
+    ".pi/extensions/memory-harness",
     ".qwen/settings",
     ".github/hooks/memory-harness.json",
+    ".opencode/plugins/memory-harness",
 )
 # Prefixes of the files in which `install` puts the protocol, and of our own skills.
 INSTRUCTIONS = ("AGENTS.", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md")

@@ -82,7 +82,7 @@ def _withdraw_uncommitted(root: Path, wanted: Plan) -> Iterator[str]:
     for host in installer.every():
         if "project" in host.scopes_installed(root):
             plan = host.uninstall(root, "project")
-            if plan.path != wanted.path and not git.is_tracked(str(plan.path)):
+            if plan.changes and plan.path != wanted.path and not git.is_tracked(str(plan.path)):
                 skills.withdraw(host, root, "project")
                 yield from plan.apply()
                 yield f"Removed the hooks from {plan.path}"
@@ -146,6 +146,9 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
     privately = bool(private_home_at(str(root)))
     scope = scope or (host.uncommitted_scope if privately else "project")
     plan = host.uninstall(root, scope)
+    if plan.advice and not plan.changes:  # The hooks stay, and so does all that they use.
+        yield from plan.advice
+        return
     if not plan.changes:
         yield f"No hooks of ours are in {plan.path}"
     elif dry_run:

@@ -29,7 +29,9 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     bare.cli("init", "--host", host)
     bare.commit()
     bare.cli("install", "--host", host)
-    findings = bare.json("doctor", status=int(host not in ("claude", "qwen")))["findings"]
+    findings = bare.json("doctor", status=int(host not in ("claude", "qwen", "opencode")))[
+        "findings"
+    ]
     assert [f["level"] for f in findings if f["check"] == f"{host} hooks"] == ["ok"]
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"
@@ -95,7 +97,7 @@ def test_where_the_user_cannot_be_asked_an_edit_of_the_rules_is_reported(box):
 @pytest.mark.parametrize("host", hosts.NAMES[1:])
 def test_no_payload_makes_a_hook_fail(box, host):
     agent = box.agent()
-    for entry in installer.load(host).additions.entries:
+    for entry in installer.load(host).probes(box.root, agent.id):
         assert agent.send(entry.hook, b"{", host) == ""
         for value in (None, 7, "\0", [{}], {"command": [], "file_path": 1, "llmContent": 2}):
             for tool in ("apply_patch", "Bash", "replace", "run_shell_command"):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from memory_harness import hosts
 from memory_harness.cli.main import main
 from memory_harness.hosts import installer
+from memory_harness.hosts.json_installer import JsonInstaller
 from tests.support import clients
 
 # Gemini CLI 0.72.0 appends this to each hook that it gives to PowerShell.
@@ -44,7 +44,9 @@ def powershell(bare):
     return lambda line, **env: run(bare, program, "-NoProfile", "-Command", line, **quiet, **env)
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize(
+    "host", [h.name for h in installer.every() if isinstance(h, JsonInstaller)]
+)
 def test_the_committed_command_exits_0_in_silence_under_powershell(bare, powershell, host):
     bare.cli("install", "--host", host)
     line = next(installer.load(host).file(bare.root, "project").ours())[1]["command"]
