@@ -38,6 +38,8 @@ def session_in(project: Project, event: Event, problems: list[str]) -> tuple[Ses
     came_from = trail.project_of(event.session)
     if known is None and came_from == project.root and event.source not in ("startup", "clear"):
         problems.append(messages.STATE_LOST)
+    if known is None and not came_from and event.kind == "prompt":
+        session.conversation.owe_bundle("startup")  # The hooks, or the memory, came in mid-session.
     if came_from != project.root and not event.subagent:
         trail.set_project(event.session, project.root)
         if came_from and (there := Session.load(Store(came_from), event.session)):
