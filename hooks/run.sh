@@ -14,8 +14,8 @@ from memory_harness.hook import main
 main()' "$packages" "$event" "${1:-claude}" "$PPID" 2>/dev/null && exit 0
 fi
 
-# Uninstalling the plugin deletes its Python, and whoever did that wants to hear no more.
-case $python in */plugins/data/*) exit 0 ;; esac
+# Uninstalling the plugin deletes its Python, and whoever did that wants to hear no more there.
+case ${1:-claude}:$python in claude:*/plugins/data/*) exit 0 ;; esac
 [ "$event" = session-start ] &&
     echo '{"systemMessage":"Memory Harness cannot start: its Python or its package has gone. Run install.sh or `memory-harness install` again."}'
 exit 0

@@ -7,11 +7,11 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from memory_harness import __version__, messages
@@ -101,8 +101,20 @@ class Tools:
             return _safe(entries.told(*entries.remember(project, kind, text, keywords)))
 
 
+class _Server(MCPServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK would drop a misnamed argument, and what was said in it, without a word."""
+        taken = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        if unknown := [key for key in arguments if key not in taken.get(name, arguments)]:
+            known = ", ".join(taken[name]) or "none"
+            raise ToolError(_safe(f"{name} has no argument {unknown[0]}. It takes {known}."))
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(open_project: Callable[[], Project]) -> None:
-    server = MCPServer(
+    server = _Server(
         "memory-harness", instructions=messages.TOOLS, version=__version__, log_level="WARNING"
     )
     tools = Tools(open_project)

@@ -9,9 +9,10 @@ is_ready() {
     [ -x "$python" ] && [ -f "$packages/memory_harness/hook.py" ]
 }
 
-# Each version of the plugin has its own folder, and so its own environment.
+# One for each version. From a local marketplace, every version runs in the same folder.
 own_venv() {
-    echo "$CLAUDE_PLUGIN_DATA/venv-$(echo "$CLAUDE_PLUGIN_ROOT" | cksum | cut -d ' ' -f 1)"
+    set -- $(grep -Hs version "$CLAUDE_PLUGIN_ROOT/.claude-plugin/plugin.json" | cksum)
+    echo "$CLAUDE_PLUGIN_DATA/venv-$1"
 }
 
 # After is_ready. An installation that the user made is never replaced.

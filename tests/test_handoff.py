@@ -240,7 +240,7 @@ def test_a_constraint_is_trimmed_as_late_as_the_goal(box):
     box.write("PROGRESS.md", progress(more="\n## Log\n" + "- A long line of history.\n" * 900))
     box.cli("checkpoint", "--constraint", "Amounts in cents")
     box.write("PROGRESS.md", box.read("PROGRESS.md") + "\n## Notes\n" + "- A long note.\n" * 900)
-    assert "## Constraints\n- Amounts in cents" in box.cli("boot")
+    assert "## Constraints\n\n- Amounts in cents" in box.cli("boot")
 
 
 def in_head(box):

@@ -56,6 +56,7 @@ def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
     wrong = {
         "rejected": ("decide", choice | {"rejected": []}),
         "No decision has the id D-9": ("decide", choice | {"supersedes": "D-9"}),
+        "no argument constraint. It takes done,": ("checkpoint", {"constraint": ["c"]}),
         "no text": ("checkpoint", {"next": " "}),
         "'lesson' or 'preference'": ("remember", {"kind": "rule", "text": "x"}),
     }

@@ -8,7 +8,6 @@ from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import decisions, entries, markdown, mentions, tasks, words
 from memory_harness.memory.outline import Outline
-from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
 from memory_harness.project.project import Project
 from memory_harness.text import decoding, display, redact
@@ -68,7 +67,7 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
     content = file.read()
     starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
     dated = sum(bool(markdown.date_in(start)) for start in starts)
-    adopted = project.config.paths.progress != Config().paths.progress  # It is kept their way.
+    adopted = project.locations.adopted_progress
     if not adopted and (dated >= _DIARY_ENTRIES or len(content) > _LONGEST_PROGRESS):
         detail = f"{name} has become a diary: {dated} dated entries, {len(content):,} characters"
         yield warning(

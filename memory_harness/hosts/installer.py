@@ -103,6 +103,9 @@ class Installer(Protocol):
 
     def scopes_installed(self, root: Path) -> list[str]: ...
 
+    def has_plugin(self, root: Path) -> bool:
+        """Whether a plugin, which `uninstall` leaves alone, runs the hooks in the project."""
+
     def check(self, root: Path) -> list[Condition]:
         """Empty if the host is not in use here."""
 

@@ -56,6 +56,9 @@ class JsonInstaller(ABC):
                     found.setdefault(path.resolve(), scope)
         return list(found.values())
 
+    def has_plugin(self, root: Path) -> bool:
+        return False
+
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
         file = self.file(root, scope)
         elsewhere = [other for other in self.scopes_installed(root) if other != scope]
@@ -109,10 +112,7 @@ class JsonInstaller(ABC):
             names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
             yield f"Allowed without a prompt: memory-harness {names}"
         if elsewhere and self.runs_copies_once:
-            yield (
-                f"The same hooks are in {' and '.join(elsewhere)} scope. "
-                f"{self.title} runs identical commands once, so nothing fires twice."
-            )
+            yield f"The same hooks are in {' and '.join(elsewhere)} scope, but nothing fires twice."
         if scope == "user":
             yield "The hooks act in each project where you have run `memory-harness init`."
         elif not self.finds_hooks_from_subfolders and "user" not in elsewhere:

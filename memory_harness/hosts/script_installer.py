@@ -85,6 +85,9 @@ class ScriptInstaller(ABC):
     def scopes_installed(self, root: Path) -> list[str]:
         return [scope for scope, path in self.scripts(root).items() if self._state(path) in _OURS]
 
+    def has_plugin(self, root: Path) -> bool:
+        return False
+
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
         path = self._path(root, scope)
         state = self._state(path)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import textwrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,9 +17,10 @@ _WHOLE = 600
 _LONGEST_SENTENCE = 1_500
 # Not after a short word, which may be cut short as "Dr." is, nor after the number of an item.
 _SENTENCE_END = re.compile(
-    r"(?:(?<=[^\s.]{4}[.!?])|(?<=[\w ]{2}\d\.)(?<!  \d\.)(?<!  \d\d\.))(?=\s++[^a-z\d])"
+    r"(?<=[.!?])(?:(?<=[^\s.]{4}.)|(?<=[\w ]{2}\d\.)(?<!  \d\.)(?<!  \d\d\.))(?=\s++[^a-z\d])"
     r"|(?<=[。！？])|(?=\n[ \t]*+[-*+] )"
 )
+_SOME_WORDS = re.compile(rf"(?s).{{1,{_WHOLE}}}(?!\S)|.{{1,{_WHOLE}}}")
 
 
 def _cut(unit: Unit) -> list[str]:
@@ -29,11 +29,10 @@ def _cut(unit: Unit) -> list[str]:
         return [text]
     sentences = re.split(r"(?=\n)", text) if unit.kind == "code" else _SENTENCE_END.split(text)
     # What runs on for longer is no sentence, and would otherwise never be shown.
-    wrapper = textwrap.TextWrapper(_WHOLE, replace_whitespace=False, drop_whitespace=False)
     return [
         piece
         for said in filter(None, sentences)
-        for piece in ([said] if len(said) <= _LONGEST_SENTENCE else wrapper.wrap(said))
+        for piece in ([said] if len(said) <= _LONGEST_SENTENCE else _SOME_WORDS.findall(said))
     ]
 
 

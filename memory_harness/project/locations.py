@@ -162,6 +162,7 @@ class Locations:
         self.private = private
         self.branch = branch
         self._ignored = ignored
+        self.adopted_progress = config.paths.progress != PROGRESS  # It is kept its owners' way.
         self.records_folder = config.paths.decision_records
         configured = {name for name in vars(self._paths).values() if name not in _USUAL_NAMES}
         self._chosen = {name.lower() for name in (*configured, *self._included)}

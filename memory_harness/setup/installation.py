@@ -161,10 +161,19 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
         yield "The memory files stay."
     yield from plan.advice
     left = {name for other in installer.every() for name in other.scopes_installed(root)}
+    left |= {"project" for other in installer.every() if other.has_plugin(root)}
     if not (dry_run or left & ({"user"} if scope == "user" else {"project", "local"})):
         yield from merge_setup.undefine(str(root), scope)
     if not privately and scope != "local":
         yield from protocol.withdraw(root, host, scope, dry_run=dry_run)
-    for other in host.scopes_installed(root):
-        if other != scope:
-            yield f"They are also in {other} scope; `--scope {other}` removes those."
+    yield from _still_installed(host, root, scope)
+
+
+def _still_installed(host: Installer, root: Path, scope: str) -> Iterator[str]:
+    for name in host.scopes_installed(root):
+        if name != scope:
+            yield f"They are also in {name} scope; `--scope {name}` removes those."
+    for other in installer.every():
+        for name in other.scopes_installed(root) if other is not host else ():
+            command = f"uninstall --host {other.name}" + f" --scope {name}" * (name != "project")
+            yield f"{other.title} has them too; `memory-harness {command}` removes those."

@@ -122,6 +122,7 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
         locate(str(root), other.instructions(root)).path: other
         for other in installer.every()
         if set(other.scopes_installed(root)) - {"local", scope if other is host else ""}
+        or other.has_plugin(root)
     }
     for file, content in list(_holders(root, [host])):
         if reader := readers.get(file.path):

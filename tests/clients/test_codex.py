@@ -52,7 +52,9 @@ def test_doctor_agrees_with_the_client_about_approval(box, codex):
     assert codex.run(approved=False).told(BUNDLE) == [0]
     assert "not approved" not in box.cli("doctor")
     box.sh("sed -i 's/120/121/' .codex/hooks.json")
-    assert not codex.run(approved=False).told(BUNDLE)
+    starts = box.verdicts("session-start")
+    assert codex.run(approved=False).told(BUNDLE) == [0]  # The prompt's hook stands in.
+    assert box.verdicts("session-start") == starts
     assert "not approved: SessionStart\n" in box.cli("doctor", status=1)
 
 

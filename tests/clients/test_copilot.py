@@ -24,7 +24,9 @@ def users_words(box):
     return [entry["text"] for entry in box.json("journal")["entries"] if entry["by_user"]]
 
 
-def test_one_bundle_threshold_pause_stop_refusal_and_release_from_a_subfolder(box, copilot):
+@pytest.mark.parametrize("also", ["project", "user"])
+def test_one_bundle_threshold_pause_stop_refusal_and_release_from_a_subfolder(box, copilot, also):
+    box.cli("install", "--host", "copilot", "--scope", also)
     (box.root / "src").mkdir()
     box.sh("sed -i '1a sleep 2' ~/.local/share/memory-harness/hooks/session-start")
     edits = [write(f"f{n}.py", tokens=62_000) for n in range(8)]

@@ -81,6 +81,16 @@ def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(bar
     bare.sh(f"~/{DATA}/bin/memory-harness install")
     manage(claude, "uninstall", "memory-harness@memory-harness")
     assert claude.run(script(), "Gone").hook_output == ""
+    assert "has gone" in bare.sh(f"~/{DATA}/hooks/session-start pi </dev/null")
+    assert "has gone" in bare.sh(f"! ~/{DATA}/bin/memory-harness status 2>&1")
+
+
+def test_a_new_version_in_the_same_folder_gets_its_own_environment(bare):
+    def environment(version):
+        bare.write(".claude-plugin/plugin.json", json.dumps({"version": version}))
+        return bare.sh(f"CLAUDE_PLUGIN_ROOT=$PWD; . {CHECKOUT}/plugin/places.sh; own_venv")
+
+    assert environment("1.0") == environment("1.0") != environment("1.1")
 
 
 def test_a_failed_set_up_is_told_once_with_its_cause(bare, offline):
@@ -124,6 +134,9 @@ def test_each_hook_runs_once_and_doctor_knows_which(box, in_settings):
     found = json.dumps(box.json("doctor"))
     assert ("each runs once" if in_settings else "the plugin runs the hooks") in found
     assert "claude plugin uninstall" in box.cli("uninstall")
+    if in_settings:  # The plugin still needs them.
+        assert "memory-harness" in box.sh("git config --get-regexp ^merge")
+        assert "memory-harness:begin" in box.sh("cat *.md")
 
 
 def test_only_a_whole_single_harmless_call_is_approved(box):

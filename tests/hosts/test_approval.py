@@ -9,6 +9,7 @@ from memory_harness.hosts.claude.approval import decision
         ("status --json", "allow"),
         ("""decide "Don't trust it" --why 'costs $5 && more' --rejected "A: 慢" """, "allow"),
         ("checkpoint --done 'one\ntwo' --next=x", "allow"),
+        ("checkpoint \\\n  --done x \\\n  --next y", "allow"),
         ("skill list", "allow"),
         ("config", "allow"),
         ("skill new x", ""),
@@ -33,6 +34,7 @@ from memory_harness.hosts.claude.approval import decision
         ("config 'se't stop.dirty off", "ask"),
         ("config --json unset stop.dirty", "ask"),
         ("remember preference x --user", "ask"),
+        ("remember preference x \\\n--user", "ask"),
         ("status && ./bin/memory-harness trust", "ask"),
     ],
 )

@@ -46,6 +46,12 @@ def test_the_script_holds_no_path_of_the_machine_and_a_dry_run_writes_none(box, 
 
 
 @each_host
+def test_uninstalling_one_host_names_the_others(box, host):
+    box.cli("install", "--host", host)
+    assert f"`memory-harness uninstall --host {host}`" in box.cli("uninstall")
+
+
+@each_host
 def test_user_scope_is_taken_back_and_the_users_own_files_stay(box, host):
     box.cli("install", "--host", host, "--scope", "user")
     (ours,) = box.home.rglob(script_installer.FILE)

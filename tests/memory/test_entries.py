@@ -119,7 +119,7 @@ def test_restore_brings_back_a_checkpoint_or_a_commit_and_keeps_what_it_replaces
         ({f".agent-memory/boot/5{n}-x.md": "x" for n in range(4)}, "8 boot files"),
         ({".agent-memory/boot/50-x.md": "x" * 4000}, "oversized"),
         ({".agent-memory/boot/notes.md": "x"}, "not loaded"),
-        ({"DECISIONS.md": "- Use tabs"}, "nothing rejected"),
+        ({"DECISIONS.md": "## Use tabs\n- Why: habit"}, "nothing rejected"),
         ({".agent-memory/lessons.md": "- Pin the linter\n- Always pin the linter"}, "duplicates"),
         (
             {

@@ -37,7 +37,7 @@ def report(box, agent):
     agent.checkpoint(HOSTILE)
     agent.stop()
     agent.start("compact")
-    box.write(".agent-memory/boot/50-long.md", "words\n" * 5_000)
+    box.write(".agent-memory/boot/50-long.md", "- words\n" * 5_000)
     return box.root / box.cli("report").removeprefix("Wrote ").strip()
 
 

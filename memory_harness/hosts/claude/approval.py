@@ -11,7 +11,7 @@ from memory_harness.hosts.installer import HARMLESS
 from memory_harness.text import fastjson, shell
 
 # Words, and quotes in which the shell expands nothing. So no second command, file or variable.
-_PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|'[^']*+'|"[^"$`\\]*+")*+)"""
+_PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""
 _YOURS = "This changes what Memory Harness trusts, enforces or shares between projects."
 _PROGRAMS = ("memory-harness", "memory_harness")
 

@@ -101,9 +101,13 @@ class ClaudeInstaller(JsonInstaller):
         found.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
         return [*found, *self.obstacles(root, path), *filter(None, [client])]
 
+    def has_plugin(self, root: Path) -> bool:
+        return bool(plugin.enabled_in(self._strongest_first(root)))
+
     def uninstall(self, root: Path, scope: str) -> Plan:
-        also = plugin.enabled_in(self._strongest_first(root))
-        return replace(super().uninstall(root, scope), advice=[_PLUGIN_STAYS] * bool(also))
+        return replace(
+            super().uninstall(root, scope), advice=[_PLUGIN_STAYS] * self.has_plugin(root)
+        )
 
     def skills(self, root: Path, scope: str) -> Path:
         return self.settings(root)[scope].parent / "skills"

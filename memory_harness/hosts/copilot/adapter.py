@@ -40,6 +40,7 @@ _MACHINE_OPENINGS = (
     "You have not yet marked the task as complete using the task_complete tool.",  # Autopilot.
 )
 _ASSUMED_WINDOW = 128_000
+FROM_PROJECT = "MEMORY_HARNESS_FROM_PROJECT"  # The project's entries set this variable.
 
 
 def user_folder() -> str:
@@ -51,14 +52,16 @@ def hook_files(root: str) -> dict[str, str]:
     return {"project": f"{root}/.github/{name}", "user": f"{user_folder()}/{name}"}
 
 
+def _has_our_hooks(path: str) -> bool:
+    file = common.read_settings(path)
+    ours = f"{platform.DATA_UNDER_HOME}/hooks/session-start" in common.flatten(file.get("hooks"))
+    return ours and not file.get("disableAllHooks")
+
+
 def runs_own_hooks() -> bool:
     """Whether this process is a hook of Copilot's, which also runs those installed for it."""
     root = os.environ.get("COPILOT_PROJECT_DIR")
-    return any(
-        f"{platform.DATA_UNDER_HOME}/hooks/session-start" in common.flatten(file.get("hooks"))
-        and not file.get("disableAllHooks")
-        for file in map(common.read_settings, hook_files(root).values() if root else ())
-    )
+    return any(map(_has_our_hooks, hook_files(root).values() if root else ()))
 
 
 def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
@@ -117,6 +120,9 @@ class Copilot:
     announces_compaction = blocks_compaction = reports_every_call = keeps_plan = False
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        # The client runs both scopes. The user's needs no trust, so that is the one to speak.
+        if os.environ.get(FROM_PROJECT) and _has_our_hooks(hook_files("")["user"]):
+            return None
         # A subagent has a session id of its own, but its work is its parent's.
         session = text(payload.get("parentAgentId") or payload.get("sessionId"))
         renamed = {"session_id": session, "agent_id": payload.get("agentId")}

@@ -10,7 +10,13 @@ from pathlib import Path
 
 from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.copilot.adapter import EDIT_TOOLS, EVENTS, hook_files, user_folder
+from memory_harness.hosts.copilot.adapter import (
+    EDIT_TOOLS,
+    EVENTS,
+    FROM_PROJECT,
+    hook_files,
+    user_folder,
+)
 from memory_harness.hosts.copilot.rows import START_SECONDS
 from memory_harness.hosts.installer import Condition, Installer, Probe, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
@@ -43,8 +49,14 @@ class CopilotInstaller(JsonInstaller):
     client = Client(name, title, untested_before((1, 0, 102)))
     additions = Additions(name, _ENTRIES, header={"version": 1}, grouped=False)
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
-    finds_hooks_from_subfolders = True
+    runs_copies_once = finds_hooks_from_subfolders = True
     advice = "Copilot CLI runs project hooks only in a folder that you trust."
+
+    def open(self, path: Path) -> SettingsFile:
+        if path == Path(hook_files("")["user"]):
+            return super().open(path)
+        marked = [replace(e, options={**e.options, "env": {FROM_PROJECT: "1"}}) for e in _ENTRIES]
+        return SettingsFile(path, replace(self.additions, entries=marked), comments=False)
 
     def instructions(self, root: Path) -> str:
         return self.instruction_files[0]
@@ -71,7 +83,7 @@ class CopilotInstaller(JsonInstaller):
             if read_settings(str(path), comments=True).get("disableAllHooks"):
                 detail = f"disableAllHooks is set in {path}"
                 yield Condition("fault", detail, "Remove that setting.")
-        if file != self.settings(root)["project"]:
+        if "user" in self.scopes_installed(root):
             return
         if top != root:
             detail = f"Copilot CLI takes a project's hooks only from {top}, the repository's top"
