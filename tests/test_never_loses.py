@@ -136,9 +136,9 @@ def test_logs_and_state_are_bounded(box, agent, monkeypatch):
     for number in range(6):
         box.cli("checkpoint", "--next", f"Step {number}")
         box.agent(pid=1).start()
+    agent.end()  # A running session is kept whatever the limit.
     for number in range(100):
         log.append(store, "s", "step", number, "gauge", "")
-    agent.end()  # A running session is kept whatever the limit.
     box.cli("gc")
     assert log_format.read_log(store)[-1].tokens == 99 and len(log_format.read_log(store)) < 25
     assert [sealed["next"] for sealed in box.stored("checkpoint")] == ["Step 3", "Step 4", "Step 5"]
