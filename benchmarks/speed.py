@@ -110,9 +110,18 @@ def scenarios(box, agent):
         agent.prompt()
         agent.write("src/0/m2.py")
 
-    def fresh_start():
+    def start_on(transcript):
         agent.id, agent.prompts = os.urandom(8).hex(), 0
-        assert "boot bundle" in agent.fire("session-start", source="startup").context
+        said = agent.fire("session-start", source="startup", transcript_path=str(transcript))
+        assert "boot bundle" in said.context
+
+    def fresh_start():
+        start_on(box.folder / "empty.jsonl")
+
+    def finish():
+        settle()
+        stop(False)
+        agent.end()
 
     def talk_all_day():
         while agent.prompts < 1_000:
@@ -129,9 +138,7 @@ def scenarios(box, agent):
         assert "Later words win" in agent.fire("journal", source="compact").context
 
     def change_memory():
-        settle()
-        stop(False)
-        agent.end()
+        finish()
         decide()
         box.write("PROGRESS.md", f"{box.read('PROGRESS.md')}- {os.urandom(4).hex()}\n")
 
@@ -158,7 +165,8 @@ def scenarios(box, agent):
         "journal hook, new session": (nothing, lambda: agent.fire("journal", source="startup")),
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),
-        "SessionStart": (lambda: (settle(), stop(False), agent.end()), fresh_start),
+        "SessionStart": (finish, fresh_start),
+        "start, long unread transcript": (finish, lambda: start_on(agent.transcript)),
         "start, work left unfinished": (lambda: (settle(), agent.end()), fresh_start),
         "start, memory changed": (change_memory, fresh_start),
         "start, no state": (lose_state, fresh_start),
@@ -240,7 +248,8 @@ def measure(size, rounds, only):
         chosen = scenarios(box, agent)
         for host in ("codex", "gemini") if size == "base" else ():
             chosen |= other_host(box, agent, host)
-        for name, (prepare, timed) in chosen.items():
+        # The long day comes last: any later start would inherit its words.
+        for name, (prepare, timed) in sorted(chosen.items(), key=lambda row: "1,000" in row[0]):
             if only not in name or ("1,000" in name and size != "base"):
                 continue
             bare, hooks, agent.peak = [], [], 0
