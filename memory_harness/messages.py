@@ -214,11 +214,14 @@ WORK_LOST = (
     "gated. See that the progress file and the commits are up to date."
 )
 INDEXING = "indexing the memory"
+READING = "reading the decisions"
 
 
 def out_of_time(what: str) -> str:
     if what == INDEXING:
         return f"{what} goes on at the next prompts. `memory-harness recall x` finishes it now."
+    if what == READING:
+        return f"{what} ran out of time, so the bundle has none. `memory-harness boot` finishes it."
     return f"{what} ran out of time and was cut off. It is tried again at its next occasion."
 
 

@@ -42,6 +42,20 @@ def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, t
     assert "does not cover cart.py" in second.context and second.notice == ""
 
 
+def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, agent):
+    box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
+    imports = (
+        "from memory_harness.bundle import sections\nfrom memory_harness.memory import decisions"
+    )
+    altered(agent, f"{imports}\nsections._DECISION_SECONDS = 2\ndecisions.among = {FOREVER}")
+    reply = agent.start()
+    assert "Write the cart." in reply.context and "SQLite" not in reply.context
+    assert "DECISIONS.md" in reply.context.rpartition("===")[2]
+    assert "`memory-harness boot`" in reply.notice
+    box.cli("boot")
+    assert "SQLite" in agent.start("compact").context
+
+
 def test_an_event_that_hangs_is_cut_off_and_told(agent):
     agent.write("cart.py")
     shorten = "begin = deadline.begin\ndeadline.begin = lambda seconds=4: begin(seconds)"
