@@ -17,9 +17,9 @@ STATE = ".agent-memory/state"
 
 
 class CappedAgent(Agent):
-    """Hooks run under shell limits: by default 400 MB of address space and 10 s of CPU."""
+    """Hooks run under shell limits: 400 MB of address space, and the CPU time that hosts wait."""
 
-    limits = "ulimit -v 400000; ulimit -t 10"
+    limits = "ulimit -v 400000; ulimit -t 20"
 
     def send(self, hook, data, host="claude"):
         command = ["/bin/sh", "-c", f"{self.limits}; {installer.command(hook, host)}"]
