@@ -50,7 +50,7 @@ def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, ag
     altered(agent, f"{imports}\nsections._DECISION_SECONDS = 2\ndecisions.among = {FOREVER}")
     reply = agent.start()
     assert "Write the cart." in reply.context and "SQLite" not in reply.context
-    assert "DECISIONS.md" in reply.context.rpartition("===")[2]
+    assert "read when needed: all of DECISIONS.md" in reply.context
     assert "`memory-harness boot`" in reply.notice
     box.cli("boot")
     assert "SQLite" in agent.start("compact").context
