@@ -8,7 +8,6 @@ from memory_harness.memory import decision_extract, extracts
 from memory_harness.memory.task_view import TaskView
 from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import user_preferences
-from memory_harness.system import deadline
 from memory_harness.text import display
 
 TYPE_CHECKING = False
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 
 MOST_FILES = 100
-_DECISION_SECONDS = 8.0  # The costliest parse by far, which must leave time to give the goal.
 
 
 def title(name: str) -> str:
@@ -64,11 +62,7 @@ class Reader:
         return section.quote(ESSENTIAL, _short(progress.rest[:3], 400)).quote(USEFUL, progress.rest)
 
     def decisions(self) -> Section:
-        extract = deadline.limited(
-            messages.READING, lambda: decision_extract.of(self.project), None, _DECISION_SECONDS
-        )
-        if extract is None:
-            return Section("", display.path_name(self.project.locations.decisions_name()), 1)
+        extract = decision_extract.of(self.project)
         heading = f"{title(extract.name)}\n{messages.without_superseded(extract.without)}"
         return self._section(extract, heading=heading * bool(extract.without))
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from memory_harness import messages
 from memory_harness.memory import decided
 from memory_harness.memory.extracts import Extract
+from memory_harness.system import deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +18,16 @@ _NEWEST = 5
 _FIRST_PROSE = 8  # Prose between the entries may bind as much as they do.
 _TITLES = 40
 _FILE = 10**7  # Keeps the files' pieces apart.
+_SECONDS = 8.0  # The costliest parse by far, which must leave time to give the goal.
 
 
 def of(project: Project) -> Extract:
-    sources = project.locations.current_decisions()
-    known = project.store.cached("decisions", sources, lambda: _ordered(project))
+    def read() -> dict[str, Any]:
+        sources = project.locations.current_decisions()
+        return project.store.cached("decisions", sources, lambda: _ordered(project))
+
+    left_out: dict[str, Any] = {"blocks": [], "total": 1, "problem": ""}
+    known = deadline.limited(messages.READING, read, left_out, _SECONDS)
     return Extract(project.locations.decisions_name(), **known)
 
 

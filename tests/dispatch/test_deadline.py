@@ -44,10 +44,8 @@ def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, t
 
 def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
-    imports = (
-        "from memory_harness.bundle import sections\nfrom memory_harness.memory import decisions"
-    )
-    altered(agent, f"{imports}\nsections._DECISION_SECONDS = 2\ndecisions.among = {FOREVER}")
+    imports = "from memory_harness.memory import decision_extract, decisions"
+    altered(agent, f"{imports}\ndecision_extract._SECONDS = 2\ndecisions.among = {FOREVER}")
     reply = agent.start()
     assert "Write the cart." in reply.context and "SQLite" not in reply.context
     assert "read when needed: all of DECISIONS.md" in reply.context
