@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 
 import pytest
 
@@ -45,7 +46,14 @@ def test_a_run_that_just_fits_its_turn_cap_still_passes(box, claude):
     assert box.stored("snapshot")[0]["changed"] == ["cart.py"]
 
 
-def test_the_sandboxes_placeholders_are_no_work(box, claude):
+@pytest.fixture
+def short_tmp():
+    """The sandbox puts sockets in TMPDIR, and turns itself off if their paths are too long."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield {"TMPDIR": folder}
+
+
+def test_the_sandboxes_placeholders_are_no_work(box, claude, short_tmp):
     clients.require(shutil.which("bwrap") and shutil.which("socat"), "needs bubblewrap and socat")
     sandbox = {"enabled": True, "enableWeakerNestedSandbox": True}
     (box.home / ".claude/settings.json").write_text(json.dumps({"sandbox": sandbox}))
@@ -53,13 +61,16 @@ def test_the_sandboxes_placeholders_are_no_work(box, claude):
 
     def look(_):
         seen.append(box.sh("git status --porcelain"))
+        box.write(".git/looked", "")
         return say()
 
-    waits = use("Bash", {"command": "python3 -c 'import time; time.sleep(4)'"})
+    # The placeholders last only while a command runs, so this one outlasts the look and the stop.
+    lasts = 'import os, time\nwhile not os.path.exists(".git/looked"): time.sleep(1)\ntime.sleep(4)'
+    waits = use("Bash", {"command": f"python3 -c '{lasts}'"})
     waits.blocks[0]["input"]["run_in_background"] = True
-    run = claude.run(script(waits, bash("sleep 1; python3 -c pass"), look), "go")
+    run = claude.run(script(waits, bash("sleep 1; python3 -c pass"), look), "go", env=short_tmp)
     assert ".mcp.json" in seen[0] and not run.told(REFUSAL)
-    claude.run(script(write(box.root / "cart.py"), bash(HANDOFF)), "go")
+    claude.run(script(write(box.root / "cart.py"), bash(HANDOFF)), "go", env=short_tmp)
     assert committed(box) == ["Add the cart", "", "PROGRESS.md", "cart.py"]
 
 
