@@ -63,6 +63,9 @@ class Event:
         self.opened_by = ""  # At a stop, where the host says: the prompt that the user sent.
         self.scheduled: list[str] | None = None  # Prompts that the host will send by itself.
         self.calls: list[Call] = []
+        # Command lines that the user or the host's permissions refused since the last event.
+        # It is complete once `Host.measure` has run. At a prompt, they are of the turn before.
+        self.declined: list[str] = []
         self.message = ""
         self.subagent = False
         self.planning = False
@@ -230,3 +233,14 @@ class Host(Protocol):
 
     def offer_command(self, folder: str) -> bool:
         """Add the folder to the PATH of the agent's shell. False if the host has no way to."""
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        """A phrase that names the rule by which the host refuses every `git commit`, if it does.
+
+        `pid` is the client's process, or 0 if that is unknown.
+        """
+        return ""
+
+    def parent_of(self, event: Event) -> str:
+        """The session that this one was forked from, if it was and the host shows that by now."""
+        return ""

@@ -5,7 +5,7 @@ Users commit the script, so hooks of any later release have to understand these 
 
 from __future__ import annotations
 
-from memory_harness.events import Call, Heard, Usage
+from memory_harness.events import Call, Heard, Host, Usage
 from memory_harness.hosts import common
 from memory_harness.text.fastjson import count, table, text
 
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, CallKind, Event, Host, Reply
+    from memory_harness.events import Bookmark, CallKind, Event, Reply
 
 
 def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -40,7 +40,7 @@ def call_from(raw: dict[str, Any], kinds: dict[str, CallKind]) -> Call:
     return call
 
 
-class Bridged:
+class Bridged(Host):
     """The part of a `Host` that follows from there being a script between it and the hooks."""
 
     limit = 20_000  # Neither client sets one. This is room for a bundle and what is recalled.

@@ -83,6 +83,15 @@ def usable_path(value: object) -> str:
         return ""
 
 
+def strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def is_uuid(word: str) -> bool:
+    is_hexadecimal = not word.lower().strip("0123456789abcdef-")
+    return is_hexadecimal and [len(part) for part in word.split("-")] == [8, 4, 4, 4, 12]
+
+
 def flatten(value: object, depth: int = 0) -> str:
     """The text in a tool's result, less the images, whose size says nothing about tokens."""
     if isinstance(value, dict) and value.get("type") not in ("image", "document"):
@@ -131,6 +140,20 @@ def read_settings(path: str, *, comments: bool = False) -> dict[str, Any]:
         return {}
     bare = jsonc.blanked(data.decode("utf-8", "replace")).encode() if comments else data
     return fastjson.load_object(bare) or {}
+
+
+def first_rows(path: str, cue: bytes) -> Iterator[dict[str, Any]]:
+    """The rows of a JSON Lines file that hold the cue, oldest first."""
+    try:
+        descriptor = platform.open_regular(path)
+    except OSError:
+        return
+    with open(descriptor, "rb") as file:
+        left = MAX_LOOK_BACK
+        while line := file.readline(left):
+            left -= len(line)
+            if cue in line and (row := fastjson.load_object(line)):
+                yield row
 
 
 class Transcript:

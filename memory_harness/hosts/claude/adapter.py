@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from memory_harness.events import Call, Usage
+from memory_harness.events import Call, Host, Usage
 from memory_harness.hosts import common
-from memory_harness.hosts.claude import words
+from memory_harness.hosts.claude import declines, words
 from memory_harness.system import platform
 from memory_harness.text import shell
 from memory_harness.text.fastjson import count, table, tables, text
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply, Window
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply, Window
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -87,7 +87,7 @@ def _is_from_guest(payload: dict[str, Any]) -> bool:
     return "cursor_version" in payload or (foreign and not own)
 
 
-class ClaudeCode:
+class ClaudeCode(Host):
     name = "claude"
     limit = 10_000  # One unit more and the model silently gets only the first 2,000.
     session_variable = "CLAUDE_CODE_SESSION_ID"
@@ -117,6 +117,11 @@ class ClaudeCode:
             event.percent = count(context.get("used_percentage"))
         raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
+        event.declined = [
+            call.command
+            for call in event.calls
+            if call.command and declines.is_refusal(call.result)
+        ]
         event.heard = words.in_payload(kind, payload)
         for raw, call in zip(raw_calls, event.calls, strict=True) if kind == "step" else ():
             name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
@@ -194,7 +199,9 @@ class ClaudeCode:
         while waits and set(waits).isdisjoint(event.usage.calls) and time.monotonic() < deadline:
             time.sleep(0.01)
             event.usage = self.usage(bookmark.transcript, bookmark.position)
-        event.heard[:0] = words.in_transcript(bookmark.transcript, bookmark.position)
+        rows = words.decisions(bookmark.transcript, bookmark.position)
+        event.heard[:0] = words.in_rows(rows)
+        event.declined[:0] = declines.in_rows(rows, bookmark, event.turn_id)
 
     def caps_turns(self, event: Event) -> bool:
         if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1":
@@ -227,6 +234,16 @@ class ClaudeCode:
             if line not in file.read():
                 file.write(b"\n" + line)
         return True
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.claude import deny_rules
+
+        return deny_rules.commit_denial(root, pid)
+
+    def parent_of(self, event: Event) -> str:
+        from memory_harness.hosts.claude import forks
+
+        return forks.parent_of(event)
 
 
 HOST: Host = ClaudeCode()

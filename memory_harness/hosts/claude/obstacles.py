@@ -14,7 +14,7 @@ from memory_harness.system import files
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
-def _managed() -> Iterator[Path]:
+def managed_files() -> Iterator[Path]:
     """An administrator's settings, strongest first."""
     for folder in map(Path, MANAGED_FOLDERS):
         yield from sorted(folder.glob("managed-settings.d/*.json"), reverse=True)
@@ -30,7 +30,7 @@ def _switched_on_in(key: str, paths: Iterable[Path]) -> Path | None:
 
 
 def to_hooks(strongest_first: list[Path]) -> Iterator[Condition]:
-    managed = list(_managed())
+    managed = list(managed_files())
     switches = {"disableAllHooks": managed + strongest_first, "allowManagedHooksOnly": managed}
     for key, paths in switches.items():
         if path := _switched_on_in(key, paths):

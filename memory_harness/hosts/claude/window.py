@@ -30,6 +30,16 @@ def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or platform.expand("~/.claude")
 
 
+def settings_paths(root: str) -> dict[str, str]:
+    """By scope, strongest first."""
+    folder = os.environ.get("CLAUDE_PROJECT_DIR") or root
+    return {
+        "local": f"{folder}/.claude/settings.local.json",
+        "project": f"{folder}/.claude/settings.json",
+        "user": f"{user_folder()}/settings.json",
+    }
+
+
 def _number(words: str) -> int:
     """As the client reads one: 250000, 250_000, 2.5e5 or 250k. 0 if it is none."""
     words = words.lower()
@@ -61,12 +71,7 @@ class Settings:
     """The client's environment and settings files, strongest first."""
 
     def __init__(self, root: str) -> None:
-        folder = os.environ.get("CLAUDE_PROJECT_DIR") or root
-        paths = (
-            f"{folder}/.claude/settings.local.json",
-            f"{folder}/.claude/settings.json",
-            f"{user_folder()}/settings.json",
-        )
+        paths = settings_paths(root).values()
         self.files = [(path.removeprefix(root + "/"), read_settings(path)) for path in paths]
 
     def variable(self, name: str) -> str:

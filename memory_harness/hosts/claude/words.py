@@ -21,7 +21,7 @@ _MACHINE_OPENINGS = (
 )
 _ADDED_BLOCKS = ("system-reminder", "ide_selection", "ide_opened_file", "ide_diagnostics")
 REJECTED = "The user doesn't want to proceed with this tool use."
-_FEEDBACK = "the user said:\n"
+FEEDBACK = "the user said:\n"
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
 
 
@@ -45,7 +45,7 @@ def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
     if result.startswith(REJECTED):
         subject = text(given.get("command") or given.get("file_path"))
         about = "the plan" if name == "ExitPlanMode" else f"{name} {subject}".strip()
-        return _typed("rejection", result.partition(_FEEDBACK)[2], about)
+        return _typed("rejection", result.partition(FEEDBACK)[2], about)
     if name == "AskUserQuestion":
         return _answers([text(q.get("question")) for q in tables(given.get("questions"))], result)
     if name == "ExitPlanMode" and result.startswith("User has approved"):
@@ -78,11 +78,16 @@ def _answers(questions: list[str], result: str) -> list[Heard]:
     return found
 
 
-def in_transcript(path: str, position: int) -> list[Heard]:
-    """What reaches no hook, and what a hook took for the user's words that never was."""
+def decisions(path: str, position: int) -> list[dict[str, Any]]:
+    """The main agent's new rows that may hold a decision of the user's, oldest first."""
     cues = (b'"permissionDecision"', b'"planContent"', b'"popAll"', REJECTED.encode())
     rows = list(common.Transcript(path, position).rows(*cues))
-    return [heard for row in reversed(rows) if not row.get("isSidechain") for heard in _in_row(row)]
+    return [row for row in reversed(rows) if not row.get("isSidechain")]
+
+
+def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
+    """What reaches no hook, and what a hook took for the user's words that never was."""
+    return [heard for row in rows for heard in _in_row(row)]
 
 
 def _in_row(row: dict[str, Any]) -> list[Heard]:
@@ -100,5 +105,5 @@ def _in_row(row: dict[str, Any]) -> list[Heard]:
             about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
             found += _typed("approval", text(block.get("text")), about)
         elif result.startswith(REJECTED) and not block.get("is_error"):
-            found += _typed("withdrawn", result.partition(_FEEDBACK)[2])  # A tool printed that.
+            found += _typed("withdrawn", result.partition(FEEDBACK)[2])  # A tool printed that.
     return found

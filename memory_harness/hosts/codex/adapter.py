@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Call, Heard, Usage, Window
+from memory_harness.events import Call, Heard, Host, Usage, Window
 from memory_harness.hosts import common
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -94,7 +94,7 @@ def _compaction_limit(paths: list[str]) -> tuple[int, str]:
     return 0, ""
 
 
-class Codex:
+class Codex(Host):
     name = "codex"
     limit = 10_000  # Past this, the middle is cut out.
     session_variable = "CODEX_SESSION_ID"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Call, Heard, Window
+from memory_harness.events import Call, Heard, Host, Window
 from memory_harness.hosts import common
 from memory_harness.hosts.copilot import rows
 from memory_harness.system import platform
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply, Usage
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply, Usage
 
 EVENTS = {
     "session-start": "sessionStart",
@@ -111,7 +111,7 @@ def _answers(payload: dict[str, Any], calls: list[Call]) -> list[Heard]:
     return [Heard("answer", calls[0].result.partition(": ")[2], question)]
 
 
-class Copilot:
+class Copilot(Host):
     name = "copilot"
     limit = 10_000  # What follows a tool's result is cut at 10 kB.
     # A subagent's shell has an id in it that no hook is told.

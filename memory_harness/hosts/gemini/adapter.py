@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Call, Heard, Usage, Window
+from memory_harness.events import Call, Heard, Host, Usage, Window
 from memory_harness.hosts import common
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -111,7 +111,7 @@ def _compression_share(root: str) -> tuple[float, str]:
     return 0.5, "half the model's window, where Gemini compresses by default"
 
 
-class Gemini:
+class Gemini(Host):
     name = "gemini"
     limit = 20_000  # The client sets none. This is room for a bundle and what is recalled.
     session_variable = "GEMINI_SESSION_ID"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Call, Heard, Usage, Window
+from memory_harness.events import Call, Heard, Host, Usage, Window
 from memory_harness.hosts import common
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Host, Reply
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply
 
 # No SubagentStart: its context does not reach the subagent.
 EVENTS = {
@@ -127,7 +127,7 @@ def _typed_in_mid_turn(bookmark: Bookmark) -> list[Heard]:
     return [Heard("prompt", text(each.get("displayText"))) for each in reversed(said)]
 
 
-class Qwen:
+class Qwen(Host):
     name = "qwen"
     limit = 20_000  # The client sets none. This is room for a bundle and the journal.
     session_variable = "QWEN_CODE_SESSION_ID"

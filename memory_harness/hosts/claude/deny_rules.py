@@ -1,0 +1,58 @@
+"""The rule, if any, by which Claude Code refuses every `git commit`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from memory_harness.hosts import commit_rules, common, flags
+from memory_harness.hosts.claude import obstacles
+from memory_harness.hosts.claude.window import settings_paths
+from memory_harness.system import platform
+from memory_harness.text.fastjson import load_object, table
+
+
+def _covers_commits(rule: str) -> bool:
+    """As 2.1.358 reads one. With no wildcard, `Bash(git commit)` is that exact line only."""
+    tool, opened, rest = rule.strip().partition("(")
+    if not opened:
+        return commit_rules.matches(tool, "Bash")
+    if tool != "Bash" or not rest.endswith(")"):
+        return False
+    pattern = " ".join(rest.removesuffix(")").split())
+    if pattern.endswith(":*"):
+        return commit_rules.leads_commits(pattern.removesuffix(":*"))
+    return commit_rules.covers_commits(pattern)
+
+
+def _settings(root: str, arguments: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A denial in any of them holds, whatever the others allow."""
+    paths = settings_paths(root)
+    if any(word.partition("=")[0] == "--setting-sources" for word in arguments):
+        chosen = commit_rules.split(flags.value(arguments, "--setting-sources"))
+        paths = {scope: path for scope, path in paths.items() if scope in chosen}
+    for path in (*map(str, obstacles.managed_files()), *paths.values()):
+        yield path, common.read_settings(path)
+    given = flags.value(arguments, "--settings")
+    if given.lstrip().startswith("{"):
+        yield commit_rules.COMMAND_LINE, load_object(os.fsencode(given)) or {}
+    elif given:
+        path = os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or root, given)
+        yield path, common.read_settings(path)
+
+
+def _rules(root: str, arguments: list[str]) -> Iterator[tuple[str, str]]:
+    for place, settings in _settings(root, arguments):
+        for rule in common.strings(table(settings.get("permissions")).get("deny")):
+            yield rule, place
+    for listed in flags.values(arguments, "--disallowedTools", "--disallowed-tools"):
+        for rule in commit_rules.split(listed):
+            yield rule, commit_rules.COMMAND_LINE
+
+
+def commit_denial(root: str, pid: int) -> str:
+    for rule, place in _rules(root, platform.arguments_of(pid) if pid else []):
+        if _covers_commits(rule):
+            return commit_rules.named(rule, place, root)
+    return ""

@@ -1,0 +1,53 @@
+"""Which session a fork came from. No payload of Claude Code 2.1.358 says."""
+
+from __future__ import annotations
+
+from memory_harness.hosts import common, flags
+from memory_harness.system import platform
+from memory_harness.text.fastjson import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Event
+
+
+def copied_from(row: dict[str, Any]) -> str:
+    """/branch marks every row that it copies. Other forks mark only the model's."""
+    origin = text(table(row.get("forkedFrom")).get("sessionId") or row.get("requestSessionId"))
+    return "" if origin == row.get("sessionId") else origin
+
+
+def _begins_with_a_copy(transcript: str) -> bool:
+    """This spares a session that is no fork the reading of its whole transcript."""
+    for row in common.first_rows(transcript, b'"assistant"'):
+        is_the_clients_own = table(row.get("message")).get("model") == "<synthetic>"
+        if row.get("type") == "assistant" and not is_the_clients_own:
+            return bool(copied_from(row))
+    return False
+
+
+def _in_transcript(transcript: str) -> str:
+    """The newest copy, as older ones may name the parent's own parent."""
+    if not _begins_with_a_copy(transcript):
+        return ""
+    rows = common.Transcript(transcript, 0).rows(b'"forkedFrom"', b'"requestSessionId"')
+    return next(filter(None, map(copied_from, rows)), "")
+
+
+def _on_command_line(pid: int) -> str:
+    arguments = platform.arguments_of(pid) if pid else []
+    resumed = flags.value(arguments, "--resume", "-r")
+    # The flag also takes a session's name, or words to search for.
+    return resumed if "--fork-session" in arguments and common.is_uuid(resumed) else ""
+
+
+def parent_of(event: Event) -> str:
+    if parent := _in_transcript(event.transcript):
+        return parent
+    # `--fork-session` writes no transcript until the model is asked. The flag outlives /clear,
+    # so it counts only at a start that is said to be a fork.
+    if (event.kind, event.source) == ("session-start", "fork"):
+        return _on_command_line(event.pid)
+    return ""
