@@ -1,65 +1,89 @@
-"""Finding and hiding secrets in whatever the harness stores or injects."""
+"""Finding and hiding secrets in whatever the harness stores, says or commits."""
 
 from __future__ import annotations
 
-MASK = "[redacted]"
+from memory_harness.text.secrets import formats, named, paths, places
+from memory_harness.text.secrets.values import MASK
 
-# `\b` sees no boundary between a Chinese character and a token, so the edge is spelled out.
-_EDGE = r"(?<![A-Za-z0-9])"
-_TOKEN = r"[A-Za-z0-9_-]"
+__all__ = ["MASK", "in_json", "redact", "secret_lines"]
 
-# In `://NAME:MORE@`, MORE is a password unless it is a port, with more text up to an address.
-# That is told by a query after it, or by the web's schemes and a NAME that looks like a host.
-_USER = r"[^\s/:@?#()\[\]，。、；（）]{0,100}"
-_QUERY = r"\?[\w.%\[\]-]+="
-_HOST = rf"(?:(?:(?<=http://)|(?<=https://)){_USER}|localhost|[\w-]{{1,63}}\.[\w.-]{{1,190}})"
-_PORT = rf"{_HOST}:(?:\d{{1,5}}[^A-Za-z0-9@%]|\w{{0,20}}{_QUERY})|{_USER}:\d{{1,5}}{_QUERY}"
-_PASSWORD = r"(?![$<{*]|\[redacted\])[^\s/@]{1,200}(?:@[^\s/@?,\"`\u2e80-\uffff]{0,100}){0,5}"
-
-# A pattern is compiled only when its cue is in the text, which keeps `re` off most hook runs.
-_SECRETS = (
-    (
-        "PRIVATE KEY",
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
-        r"(?:(?:\s|\\n)*+(?:(?:Proc-Type|DEK-Info):.*|[A-Za-z0-9+/=]{16,}))*+"
-        r"(?:(?:\s|\\n)*+[A-Za-z0-9+/=]*+(?:\s|\\n)*+-----END [A-Z ]{0,40}-----)?",
-    ),
-    ("sk-", rf"{_EDGE}sk-(?:(?:ant|proj|or|svcacct|admin)-{_TOKEN}{{16,}}|[A-Za-z0-9]{{20,}})"),
-    ("k_live_", rf"{_EDGE}[sr]k_live_[A-Za-z0-9]{{16,}}"),
-    ("k_test_", rf"{_EDGE}[sr]k_test_[A-Za-z0-9]{{16,}}"),
-    *((f"gh{kind}_", rf"{_EDGE}gh{kind}_[A-Za-z0-9]{{30,}}") for kind in "pousr"),
-    ("github_pat_", r"github_pat_[A-Za-z0-9_]{30,}"),
-    ("glpat-", rf"glpat-{_TOKEN}{{20,}}"),
-    ("AKIA", rf"{_EDGE}AKIA[A-Z0-9]{{16}}"),
-    ("ASIA", rf"{_EDGE}ASIA[A-Z0-9]{{16}}"),
-    ("secret_access_key", r"(secret_access_key[\"' ]*[=:][\"' ]*)[A-Za-z0-9/+]{40}"),
-    ("SECRET_ACCESS_KEY", r"(SECRET_ACCESS_KEY[\"' ]*[=:][\"' ]*)[A-Za-z0-9/+]{40}"),
-    ("LTAI", rf"{_EDGE}LTAI[A-Za-z0-9]{{12,}}"),
-    ("AIza", rf"{_EDGE}AIza{_TOKEN}{{35,}}"),
-    ("xox", rf"{_EDGE}xox[abeprs]-[A-Za-z0-9-]{{10,}}"),
-    ("hf_", rf"{_EDGE}hf_[A-Za-z0-9]{{30,}}"),
-    ("npm_", rf"{_EDGE}npm_[A-Za-z0-9]{{36,}}"),
-    ("pypi-", rf"pypi-AgE{_TOKEN}{{40,}}"),
-    ("eyJ", rf"(?<!{_TOKEN})eyJ{_TOKEN}{{8,}}+\.eyJ{_TOKEN}{{8,}}+\.{_TOKEN}{{8,}}"),
-    ("Bearer ", r"(Bearer )(?=[A-Za-z._~+/-]{0,60}\d)[A-Za-z0-9._~+/-]{24,}=*"),
-    ("://", rf"(://(?!{_PORT}){_USER}:){_PASSWORD}(?=@(?!sha\d+:))"),
-)
+_SHORTEST = 8  # No text that is shorter has both a secret and what shows it to be one.
+_PASSES = 4
 
 
 def redact(content: str) -> str:
     """`content` with each secret masked and its line breaks kept, so line numbers hold."""
-    for cue, pattern in _SECRETS:
-        if cue in content:
-            import re
-
-            content = re.sub(
-                pattern,
-                lambda hit: "".join(hit.groups()) + MASK + "\n" * hit[0].count("\n"),
-                content,
-            )
+    # A mask can bare what stood against it, which would otherwise wait for the next reader.
+    for _ in range(_PASSES):
+        spans = _find(content)
+        if not spans:
+            break
+        content = _masked(content, spans)
     return content
 
 
-def secret_lines(content: str) -> list[int]:
-    pairs = zip(content.split("\n"), redact(content).split("\n"), strict=True)
-    return [number for number, (was, now) in enumerate(pairs, 1) if was != now and MASK in now]
+def in_json(value: object, key: str = "") -> object:
+    """A JSON value with each string in it masked. `key` is the name that the value stands under."""
+    if isinstance(value, dict):
+        return {in_json(name): in_json(item, str(name)) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [in_json(item, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    masked = redact(value)
+    if key and redact(f'{key}: "{masked}"').endswith(f': "{MASK}"'):
+        return MASK
+    return masked
+
+
+def secret_lines(content: str, path: str = "") -> list[int]:
+    """The lines, counted from 1, on which a secret begins. `path` is relative to the project.
+
+    In source code a value without quotes is a variable. In a test, a fixture or an example, only
+    a vendor's token or a private key counts.
+    """
+    spans = _find(content, is_code=paths.is_code(path))
+    if spans and paths.holds_dummies(path):
+        spans = _joined(list(formats.find(content)))
+    lines = []
+    line = 1
+    counted_to = 0
+    for start, _ in spans:
+        line += content.count("\n", counted_to, start)
+        counted_to = start
+        lines.append(line)
+    return list(dict.fromkeys(lines))
+
+
+def _find(content: str, *, is_code: bool = False) -> list[tuple[int, int]]:
+    if len(content) < _SHORTEST:
+        return []
+    # This is the one letter whose lower case is longer, which would shift every position.
+    lowered = content.replace("İ", "I").lower()
+    return _joined(
+        [
+            *formats.find(content),
+            *places.find(content, lowered),
+            *named.find(content, lowered, is_code=is_code),
+        ]
+    )
+
+
+def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order, with those that overlap or touch made one."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _masked(content: str, spans: list[tuple[int, int]]) -> str:
+    pieces = []
+    copied_to = 0
+    for start, end in spans:
+        pieces += [content[copied_to:start], MASK, "\n" * content.count("\n", start, end)]
+        copied_to = end
+    return "".join(pieces) + content[copied_to:]
