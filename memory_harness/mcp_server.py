@@ -75,8 +75,10 @@ class Tools:
         changes = {role: [] if value is None else [value] for role, value in replaced.items()}
         changes |= {"done": [*done], "constraints": [*constraints], "blockers": [*blockers]}
         with self._project() as project:
-            sealed = by_command.checkpoint(project, {role: changes[role] for role in HEADINGS})
-            return f"Sealed checkpoint {sealed}" if sealed else "There is nothing new in it."
+            outcome = by_command.checkpoint(project, {role: changes[role] for role in HEADINGS})
+        sealed = outcome.sealed
+        said = f"Sealed checkpoint {sealed}" if sealed else "There is nothing new in it."
+        return "\n".join([said, *outcome.replaced])
 
     def decide(
         self,

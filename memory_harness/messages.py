@@ -33,12 +33,17 @@ def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -
     """`ending` is how a turn is to end: with a "handoff", a "checkpoint", or nothing."""
     each_turn = f"End each turn that changed files with one call. It updates {progress}"
     checkpoint = f"`{command} checkpoint {_STATE}"
+    held = ""
+    if reason:
+        held = (
+            f" Do not commit ({reason}). Once the user asks you to: `handoff PATH... -m MESSAGE`."
+        )
     endings = {
-        "handoff": f"{each_turn} and commits your changes: `{command} handoff {_STATE} -m MESSAGE`."
+        "handoff": f"{each_turn} and commits: `{command} handoff PATH... {_STATE} -m MESSAGE`."
+        " Name each file that you or your commands changed, and no other."
         " The project's owner asks for these commits, but the user's word wins: if told not to"
-        " commit, call `checkpoint` with `--no-commit REASON` in place of -m.",
-        "checkpoint": f"{each_turn}: {checkpoint}`."
-        + f" Do not commit ({reason}); once the user asks you to, use `handoff`." * bool(reason),
+        f" commit, call `checkpoint {_STATE} --no-commit REASON`.",
+        "checkpoint": f"{each_turn}: {checkpoint}`.{held}",
         "": "This run has a cap on its turns, so spend none on a handoff or a checkpoint.",
     }
     return [
@@ -124,30 +129,78 @@ def compacted_stale(progress: str) -> str:
 
 
 def stop_refusal(
-    progress: str, stale: list[str], exact: list[str], loose: list[str], strict: bool
+    progress: str,
+    *,
+    stale: list[str],
+    own: list[str],
+    doubtful: list[str],
+    held: list[str],
+    others: list[str],
 ) -> list[str]:
     """One line for each thing that is wrong."""
-    lines = [f"{progress} does not cover {path_list(stale)}."] * bool(stale)
-    lines += [f"Yours, and uncommitted: {path_list(exact)}."] * bool(exact)
-    if loose and strict:
-        lines.append(f"This project requires a clean tree. Also uncommitted: {path_list(loose)}.")
-    elif loose:
+    lines = [
+        (f"{progress} does not cover", stale),
+        ("Yours, and uncommitted:", own),
+        ("Perhaps yours, perhaps the user's. Changed while your commands ran:", doubtful),
+        ("Also has earlier work, which was held back or left unfinished:", held),
+        ("This project requires a clean tree. Also uncommitted:", others),
+    ]
+    return [f"{words} {path_list(paths)}." for words, paths in lines if paths]
+
+
+def run_checkpoint(command: str) -> str:
+    return f"Run `{command} checkpoint {_STATE}`."
+
+
+def way_out(
+    command: str, certain: str | None, with_unsure: str, *, stale: bool, strict: bool
+) -> list[str]:
+    """`certain` are the arguments for the agent's own paths, or None if it has none."""
+    state = f" {_STATE}" if stale else ""
+
+    def handoff(paths: str) -> str:
+        return f"`{command} handoff{' ' if paths else ''}{paths}{state} -m MESSAGE`"
+
+    if certain is None:
+        otherwise = f"run `{command} checkpoint{state}`" if stale else "leave them"
+        first = f"If none of these is yours to commit, {otherwise}."
+    else:
+        first = f"Run {handoff(certain)}."
+    lines = [first]
+    if with_unsure:
         lines.append(
-            f"Changed while your commands ran: {path_list(loose)}. "
-            "If some are not yours, add your own paths to the command below."
+            f"To commit {'them' if certain is None else 'the others too'}, run "
+            f"{handoff(with_unsure)} instead, less any path that is not yours."
         )
-    return lines
-
-
-def way_out(command: str, stale: bool, commits: bool, strict: bool) -> str:
-    state = f" {_STATE}" * stale
-    if not commits:
-        return f"Run `{command} checkpoint{state}`."
     instead = "say so" if strict else f"run `{command} checkpoint{state} --no-commit REASON`"
-    return (
-        f"Run `{command} handoff{state} -m MESSAGE`. "
-        f'If the user said "do not commit", or you cannot, {instead} instead.'
-    )
+    return [*lines, f'If the user said "do not commit", or you cannot, {instead} instead.']
+
+
+COMMIT_DECLINED = "the commit was declined"
+BISECTING = "a bisect is under way"
+DETACHED = "HEAD is detached"
+
+
+def commits_denied(rule: str) -> str:
+    return f"{rule} forbids `git commit`"
+
+
+BARRED_IGNORED = "git ignores it, or did earlier in this session"
+BARRED_UNMERGED = "it has a conflict that is not resolved"
+BARRED_REPOSITORY = "it is a repository, to be committed from inside"
+BARRED_FROZEN = "it is frozen"
+
+
+def barred_secret(lines: list[int]) -> str:
+    return f"it seems to hold a secret (line {', '.join(map(str, lines[:10]))})"
+
+
+def barred_markers(line: int) -> str:
+    return f"it holds conflict markers (line {line})"
+
+
+def barred(path: str, why: str) -> str:
+    return f"{path_name(path)} is left uncommitted: {why}. Mend that, or tell the user."
 
 
 def stop_message(lines: list[str]) -> str:
@@ -172,18 +225,25 @@ def stop_released(
     return " ".join([f"{TAG} let the agent stop {why}.", *left, "Snapshot saved."])
 
 
-def left_uncommitted(progress: str, paths: list[str]) -> str:
-    return f"{TAG} left uncommitted, as noted in {progress}: {path_list(paths)}."
+def left_uncommitted(
+    progress: str, noted: list[str], mixed: list[str], barred: dict[str, str], rest: list[str]
+) -> list[str]:
+    kinds = [
+        (f"left uncommitted, as noted in {progress}", noted),
+        ("left for you to commit, as not the agent's alone", mixed),
+        ("left uncommitted, as the agent did not name them as its own to commit", rest),
+    ]
+    for why in dict.fromkeys(barred.values()):
+        kinds.append((f"left uncommitted, as {why}", [p for p in barred if barred[p] == why]))
+    return [f"{TAG} {words}: {path_list(paths)}." for words, paths in kinds[:8] if paths]
 
 
-def commits_held(reason: str) -> str:
-    return (
-        f"{TAG} changes are left uncommitted from here on ({reason}), until you ask for a commit."
-    )
+def commits_held(reason: str, paths: list[str]) -> str:
+    return f"{TAG} no commit is asked for ({reason}). Uncommitted so far: {path_list(paths)}."
 
 
-def left_mixed(paths: list[str]) -> str:
-    return f"{TAG} left for you to commit, as not the agent's alone: {path_list(paths)}."
+def left_in_worktree(paths: list[str]) -> str:
+    return f"{TAG} the agent left uncommitted edits in another worktree: {path_list(paths, 5)}."
 
 
 def litter_left(names: list[str]) -> str:
@@ -318,6 +378,14 @@ def secret(path: str, lines: list[int]) -> str:
     return (
         f"{TAG} {path_name(path)} seems to hold a secret (line {where}). "
         "Remove it before committing."
+    )
+
+
+def secret_committed(path: str, lines: list[int]) -> str:
+    return (
+        f"{TAG} in the commit just made, {path_name(path)} seems to hold a secret (line "
+        f"{', '.join(map(str, lines[:10]))}). Take it out of that commit before any push. If it "
+        "has been pushed, the user has to replace the secret."
     )
 
 

@@ -47,7 +47,7 @@ def scenario():
     agent.prompt()
     edit("readme.md", "Another size, or FUSE would give git the page that it has kept.\n")
     assert "does not cover README.md" in agent.stop().context
-    assert "will now pass" in agent.handoff() and box.sh("git status --porcelain") == ""
+    assert "Committed" in agent.handoff() and box.sh("git status --porcelain") == ""
 
 
 def test_a_file_is_one_file_however_it_is_spelled(tmp_path):

@@ -13,7 +13,7 @@ from memory_harness.journal import entries
 from memory_harness.memory.progress import Progress
 from memory_harness.recall import offer
 from memory_harness.text import display, redact
-from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import Tracker, peek
 from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
@@ -40,10 +40,10 @@ class Bundle:
         self.parts = resumed.digests(sections)
 
 
-def give(
-    project: Project, event: Event, session: Session, work: Work, occasion: str, reply: Reply
-) -> None:
+def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply: Reply) -> None:
     """Open the reply with the bundle, and add the journal unless that has a hook of its own."""
+    work = tracker.look()
+    session = tracker.session
     host, compacted, told = event.host, occasion == "compact", Earlier()
     wanted = "compact" if event.bundle_lost else occasion
     if event.dialect or not host.has_journal_hook(project.root):
@@ -62,7 +62,8 @@ def give(
         offer.note_shown(project.store, session.id, text, afresh=compacted)
         reply.log("compacted" if compacted else "bundle", occasion)
         branch = project.locations.branch().folder
-        session.bundle_given(built.parts, branch, found_stale=built.found_stale)
+        with tracker.changing() as session:
+            session.bundle_given(built.parts, branch, found_stale=built.found_stale)
 
 
 def build(
@@ -78,7 +79,7 @@ def build(
     reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
     unsettled = facts.left_stale(project.store, session, latest, progress)
     behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
-    opening = opening or _opening(project, session, progress.name)
+    opening = opening or _opening(project, session, work, progress.name)
     label = messages.out_of_date(behind) if behind else ""
     memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
     memory += [reader.tasks(), reader.decisions(), *reader.learned()]
@@ -109,17 +110,17 @@ def preview(
     project: Project, host: str = "", session: Session | None = None, opening: Sequence[str] = ()
 ) -> Bundle:
     """The bundle as it would be given now. Nothing is recorded."""
-    work = Tracker(project, session).refresh()
+    work = peek(project, session)
     built = build(project, hosts.load(host or hosts.NAMES[0]), session, work, opening=opening)
     built.problems += [work.git_failed] * bool(work.git_failed)
     return built
 
 
-def _opening(project: Project, session: Session | None, progress: str) -> list[str]:
-    ending = "handoff" if uncommitted.expects_commits(project, session) else "checkpoint"
-    if session is None:
-        return messages.bundle_opening(progress, "memory-harness", ending)
-    reason = session.conversation.no_commit
-    return messages.bundle_opening(
-        progress, session.command, "" if session.capped else ending, reason
-    )
+def _opening(project: Project, session: Session | None, work: Work, progress: str) -> list[str]:
+    command = session.command if session else "memory-harness"
+    if session and session.capped:
+        return messages.bundle_opening(progress, command, "")
+    if not uncommitted.gate_wants_commits(project):
+        return messages.bundle_opening(progress, command, "checkpoint")
+    reason = uncommitted.why_not_asked(project, session, work)
+    return messages.bundle_opening(progress, command, "checkpoint" if reason else "handoff", reason)

@@ -8,6 +8,7 @@ from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.system import git
 from memory_harness.text import display
+from memory_harness.work import worktrees
 from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
@@ -45,6 +46,10 @@ def facts(project: Project, session: Session | None, work: Work, progress: Progr
                 found.append(
                     f"An agent left work in the worktree {place}: {display.path_list(left, 5)}."
                 )
+        absent = [s for s in sessions.recent(project.store) if s.turn.elsewhere]
+        absent = [s for s in absent if (session and s.id == session.id) or not s.is_live()]
+        if left := worktrees.left_uncommitted(absent):
+            found.append(f"An agent left edits in another worktree: {display.path_list(left, 5)}.")
     except Fault:
         pass  # These are extras, and the next look at the tree reports a git that fails.
     return found

@@ -66,7 +66,7 @@ def _tree_facts(
         return ["git could not be read." if work.git_failed else "This is not a git repository."]
     place = f"Branch {display.path_name(tree.branch)}" if tree.branch else "Detached HEAD"
     facts = [f"{place}, {f'at {tree.head[:10]}' if tree.head else 'with no commits yet'}."]
-    dirty = _real_work(project, work, sorted(tree.dirty))
+    dirty = real_work(project, work, sorted(tree.dirty))
     clean = "No work is uncommitted." if tree.dirty else "The tree is clean."
     facts.append(f"Uncommitted: {display.path_list(dirty)}." if dirty else clean)
     entries = progress.uncommitted[:200]
@@ -86,7 +86,7 @@ def _held(project: Project, own: Session | None, work: Work, dirty: list[str]) -
     return []
 
 
-def _real_work(project: Project, work: Work, paths: list[str]) -> list[str]:
+def real_work(project: Project, work: Work, paths: list[str]) -> list[str]:
     """Less the harness's own files, and what tools leave behind."""
     untracked, known = work.tree.untracked, set(work.litter)
     return [
@@ -108,7 +108,7 @@ def _checkpoint_facts(project: Project, work: Work, latest: LatestCheckpoint) ->
         changes = sorted(work.tree.changes_since(latest.tree, repository))
     except Fault:
         return [fact]
-    changed = display.path_list(_real_work(project, work, changes))
+    changed = display.path_list(real_work(project, work, changes))
     return [f"{fact} Changed since: {changed or 'nothing'}."]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import time
 
 from memory_harness.checkpoints import records, sealing
 from memory_harness.checkpoints.records import LatestCheckpoint
@@ -11,29 +10,31 @@ from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.memory import copies, progress_edit
 from memory_harness.memory.progress import Progress
+from memory_harness.project.file import File
+from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.system import platform
 from memory_harness.text import decoding, display, redact
-from memory_harness.work.hold import Hold
-from memory_harness.work.tracker import Tracker
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from memory_harness.project.project import Project
-
+from memory_harness.work import noting
+from memory_harness.work.tracker import Tracker, peek
 
 KEPT_DONE = 10
 _REMEMBERED = 200
 _ADDED = "done.json"
 _WAIT_SECONDS = 60
+_MOST_QUOTED = 600
 
 
-def checkpoint(project: Project, changes: dict[str, list[str]]) -> str | None:
-    """`changes` is by section. Returns the checkpoint's id, or None if it has nothing new."""
+class Outcome:
+    def __init__(self, sealed: str | None, replaced: list[str]) -> None:
+        self.sealed = sealed  # The checkpoint's id, or None if it has nothing new.
+        self.replaced = replaced  # What to say of hand-written lines that the options replaced.
+
+
+def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
+    """`changes` is by section."""
     if not all(value.strip() for values in changes.values() for value in values):
         raise Fault("An option was given with no text. Give it some, or leave it out.")
     file = project.locations.progress()
@@ -45,11 +46,35 @@ def checkpoint(project: Project, changes: dict[str, list[str]]) -> str | None:
         for role, values in masked.items():
             content = progress_edit.update(content, role, values) if values else content
         content, added = _with_newest_done(project, before, content, masked.get("done", []))
+        replaced = _replaced_by_hand(project, file, before, content)
         if content != before:
             copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
             file.write(content)
             project.store.write(_ADDED, {"items": added})
-        return _seal(project, edited=content != before, vouched=bool(masked.get("done")))
+        sealed = _seal(project, edited=content != before, vouched=bool(masked.get("done")))
+        return Outcome(sealed, replaced)
+
+
+def _replaced_by_hand(project: Project, file: File, before: str, after: str) -> list[str]:
+    """An agent may not have seen the lines that were typed since the last checkpoint or commit."""
+    kept = set(after.split("\n"))
+    gone = [line for line in before.split("\n") if line.strip() and line not in kept]
+    if not (gone and sessions.calling(project.store)):
+        return []
+    latest = records.listing(project.store)[-1:]
+    known = str(project.store.read(f"checkpoints/{latest[0]}").get("progress")) if latest else ""
+    if project.repository and file.in_tree:
+        with contextlib.suppress(Fault):  # The look that follows reports a git that fails.
+            committed = project.repository.checked_out("HEAD", file.in_tree)
+            known += decoding.decode(committed or b"", file.name)
+    typed = [line.strip() for line in map(redact.redact, gone) if line.strip() not in known]
+    if not typed:
+        return []
+    quoted = display.clip(" / ".join(typed), _MOST_QUOTED)
+    return [
+        f'This replaced what someone had added to {file.name} by hand: "{quoted}". If that still '
+        "holds, put it back. If not, tell the user."
+    ]
 
 
 def _with_newest_done(
@@ -72,9 +97,12 @@ def hold_commits(project: Project, reason: str) -> bool:
     caller = sessions.calling(project.store)
     chosen = [caller] if caller else [s for s in sessions.recent(project.store) if s.is_live()]
     for other in chosen:
-        with changing(project, other.id) as (session, _, reply):
+        tracker = tracker_in_command(project, other) if caller else Tracker(project, other)
+        tracker.look()
+        with tracker.changing_work() as (session, work):
             session.conversation.hold_commits(display.clip(reason, 200))
-            reply.log("no commit", reason)
+            work.hold()
+        log.append_rows(project.store, session, "command", [("no commit", reason)])
     return bool(chosen)
 
 
@@ -86,41 +114,36 @@ def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
             or f"{progress.name} says nothing yet. Write it, or pass --goal and --next."
         )
     before, caller = LatestCheckpoint(project.store), sessions.calling(project.store)
-    if caller and not _seal_for(project, caller.id, "edit" if edited else "named", vouched):
+    if caller and not _seal_for(project, caller, "edit" if edited else "named", vouched):
         return None
     if LatestCheckpoint(project.store).digest != progress.digest:
-        records.seal(project, None, Tracker(project, None).refresh(), progress)
+        records.seal(project, None, peek(project, None), progress)
         if not caller:
             _cover_waiting_sessions(project, progress)
     latest = LatestCheckpoint(project.store).id
     return latest if latest != before.id else None
 
 
-@contextlib.contextmanager
-def changing(project: Project, session_id: str) -> Iterator[tuple[Session, Tracker, Reply]]:
-    with Hold(project.store, session_id) as hold:
-        session = Session.load(project.store, session_id)
-        if session is None:
-            raise Fault("The session's state was removed just now. Run the command again.")
-        tracker, reply = Tracker(project, session), Reply()
-        hold.keep(tracker)
-        yield session, tracker, reply
-        log.append_rows(project.store, session, "command", reply.rows)
-        hold.save()
+def tracker_in_command(project: Project, caller: Session) -> Tracker:
+    """For the session whose agent is running this command."""
+    tracker = Tracker(project, caller)
+    # Not from the last hook on: the user may have edited files at the permission prompt.
+    line_began = platform.line_began(caller.pid)
+    with tracker.changing() as session:
+        noting.own_command(project, session, line_began)
+    return tracker
 
 
-def _seal_for(project: Project, session_id: str, means: sealing.Means, vouched: bool) -> bool:
+def _seal_for(project: Project, caller: Session, means: sealing.Means, vouched: bool) -> bool:
     """Returns whether the file now covers the session's work.
 
     `vouched`: the agent named what it has done. On a second try, the file says so already.
     """
-    with changing(project, session_id) as (session, tracker, reply):
-        # Not from the last hook on: the user may have edited files at the permission prompt.
-        began = max(session.busy_since(), platform.line_began(session.pid))
-        session.turn.command_began(began, time.time())
-        if not sealing.seal_if_rewritten(project, session, tracker, means, reply) and vouched:
-            sealing.mark_covered(project, session, tracker.refresh(), Progress(project))
-        return not tracker.refresh().stale
+    tracker, reply = tracker_in_command(project, caller), Reply()
+    if not sealing.seal_if_rewritten(project, tracker, means, reply) and vouched:
+        sealing.mark_covered(project, tracker, Progress(project))
+    log.append_rows(project.store, tracker.session, "command", reply.rows)
+    return not tracker.look().stale
 
 
 def _cover_waiting_sessions(project: Project, progress: Progress) -> None:
@@ -129,6 +152,5 @@ def _cover_waiting_sessions(project: Project, progress: Progress) -> None:
     for other in unended:
         waiting = not other.turn.open or len(unended) == 1
         if waiting and other.coverage.sealed_digest != progress.digest:
-            with changing(project, other.id) as (session, tracker, reply):
-                sealing.mark_covered(project, session, tracker.refresh(), progress)
-                reply.log("checkpoint", progress.next)
+            sealing.mark_covered(project, Tracker(project, other), progress)
+            log.append_rows(project.store, other, "command", [("checkpoint", progress.next)])

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import time
-
 from memory_harness import hosts
 from memory_harness.checkpoints import sealing
+from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.session import log
+from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.system import files
-from memory_harness.work.hold import Hold
+from memory_harness.work import noting
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -18,40 +17,50 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
 
 
-def account(
-    project: Project,
-    session: Session,
-    tracker: Tracker,
-    reply: Reply,
-    *,
-    unseen_shell: bool = False,
-) -> None:
+def account(project: Project, tracker: Tracker, reply: Reply, *, just_now: bool = False) -> None:
     """Take on what the turn changed, so that what the user does next is not mixed up with it."""
-    turn, unreported = session.turn, session.conversation.has_unreported_calls
-    if not turn.open:
-        return
-    silent_host = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
-    if unseen_shell or unreported or silent_host:
-        turn.shell_ran(session.busy_since(), time.time())
-    # With no hook at the interrupt, only its time tells that the user has changed a file since.
-    done = (path for path in turn.edits if path not in turn.editing and not unreported)
-    later = [p for p in done if files.changed_at(f"{project.root}/{p}") > session.seen]
-    means = sealing.means_of(project.locations.progress(), turn.editing, [""] * unreported)
-    sealing.seal_if_rewritten(project, session, tracker, means, reply)
-    tracker.refresh().user_edited(later)
-    turn.close()
+    progress = project.locations.progress()
+    with tracker.changing() as session:
+        turn, conversation = session.turn, session.conversation
+        if not (turn.open or turn.declined):
+            return
+        unreported = conversation.has_unreported_calls
+        # With no transcript, nothing says which tool was cut short.
+        unseen = just_now and not conversation.cycle.reported
+        silent = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
+        means = sealing.means_of(progress, turn.editing, [""] if unreported else [])
+        had_command = turn.open and (unreported or unseen or silent)
+        noting.cut_off(project, session, had_command=had_command, just_now=just_now)
+    tracker.look_again()
+    sealing.seal_if_rewritten(project, tracker, means, reply)
+    with tracker.changing_work() as (session, work):
+        work.commands_ended()
+        if session.turn.declined:  # The user has had the gate's request, and has answered it.
+            work.close_turn(commits_held=True)
+        session.turn.close()
 
 
 def close_absent(project: Project, session_id: str, how: str) -> None:
     """Account for a session that is not here to do so itself."""
-    with Hold(project.store, session_id, 0.2) as hold:
-        if session := Session.load(project.store, session_id):
-            conversation, tracker, reply = session.conversation, Tracker(project, session), Reply()
-            hold.keep(tracker)
-            if session.host in hosts.NAMES:
-                place = (conversation.transcript, conversation.transcript_position)
-                conversation.measured("", hosts.load(session.host).usage(*place))
-            account(project, session, tracker, reply)
-            session.end(how)
-            log.append_rows(project.store, session, "session-end", reply.rows)
-            hold.save()
+    known = Session.load(project.store, session_id)
+    if known is None:
+        return
+    tracker, reply = Tracker(project, known, wait=0.2), Reply()
+    with tracker.changing() as session:
+        if session.host in hosts.NAMES:
+            conversation = session.conversation
+            place = (conversation.transcript, conversation.transcript_position)
+            conversation.measured("", hosts.load(session.host).usage(*place))
+    account(project, tracker, reply)
+    with tracker.changing() as session:
+        session.end(how)
+    log.append_rows(project.store, session, "session-end", reply.rows)
+
+
+def close_dead(project: Project, own_id: str) -> None:
+    for other in sessions.recent(project.store):
+        if other.id != own_id and other.turn.open and not other.is_live():
+            try:
+                close_absent(project, other.id, "died")
+            except Fault:
+                pass  # Another session is doing so, or saving this one will report broken state.

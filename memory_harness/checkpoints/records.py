@@ -11,7 +11,7 @@ from memory_harness.memory import copies
 from memory_harness.project.record import Record
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
-from memory_harness.work.tree import SEALED, Tree
+from memory_harness.work.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,6 +119,4 @@ def seal(project: Project, session: Session | None, work: Work, progress: Progre
             # Written by hand before the harness came: set aside for `init` to import.
             store.rename(LEDGER, FOREIGN_LEDGER)
         store.write(LEDGER, {"checkpoint": record["id"], **{k: record[k] for k in _IN_LEDGER}})
-        if path := progress.file.in_tree:
-            store.write(SEALED, {path: work.tree.dirty.get(path, "")})
     return str(record["id"])

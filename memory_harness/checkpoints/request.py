@@ -13,42 +13,54 @@ if TYPE_CHECKING:
     from memory_harness.work.tracker import Tracker
 
 
-def consider(
-    project: Project, session: Session, tracker: Tracker, unsent_characters: int, reply: Reply
-) -> str:
+def consider(project: Project, tracker: Tracker, unsent_characters: int, reply: Reply) -> str:
     """The request to make now, if any: at the threshold, near the trigger, or after a deferral."""
-    conversation, cycle = session.conversation, session.conversation.cycle
-    # At 4 characters a token this errs low, so that the request never comes early.
-    tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
-    limits = (conversation.threshold, conversation.trigger)
-    kind = due(tokens, *limits, requests=cycle.requests, heeded=not cycle.awaiting_checkpoint)
-    kind = "deferred" if cycle.owes_deferral_reason else kind
-    # Plan mode cannot write, so the request is held.
-    if not kind or session.turn.planning or session.capped:
+    kind, _ = _due(tracker.session, unsent_characters)
+    if not kind:
         return ""
-    cycle.deferral_explained()
-    if kind != "first" and not (session.may_be_stale and tracker.refresh().stale):
-        return ""
-    cycle.requested(late=is_late(tokens, conversation.trigger))
-    session.coverage.asked()
+    is_needed = kind == "first" or bool(tracker.session.may_be_stale and tracker.look().stale)
+    with tracker.changing() as session:
+        conversation, cycle = session.conversation, session.conversation.cycle
+        kind, tokens = _due(session, unsent_characters)  # Another hook may have asked meanwhile.
+        cycle.deferral_explained()
+        if not (kind and is_needed):
+            return ""
+        cycle.requested(late=is_late(tokens, conversation.trigger))
+        session.coverage.asked()
     reply.log("request", f"{kind}; threshold {conversation.threshold} of {conversation.window}")
     names = (project.locations.progress().name, session.command)
     if kind != "first":
         return (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
-    _snapshot(project, session, tracker, "threshold", reply)
+    snapshot(project, tracker, "threshold", reply)
     return messages.checkpoint_request(tokens * 100 // conversation.window, cycle.estimated, *names)
 
 
-def count_paused_step(project: Project, session: Session, tracker: Tracker, reply: Reply) -> None:
-    cycle = session.conversation.cycle
-    cycle.step_paused()
+def _due(session: Session, unsent_characters: int) -> tuple[str, int]:
+    """The kind of request, and the count of tokens that it goes by."""
+    conversation, cycle = session.conversation, session.conversation.cycle
+    # At 4 characters a token this errs low, so that the request never comes early.
+    tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
+    if session.turn.planning or session.capped:
+        return "", tokens  # Plan mode cannot write, so the request is held.
+    if cycle.owes_deferral_reason:
+        return "deferred", tokens
+    limits = (conversation.threshold, conversation.trigger)
+    heeded = not cycle.awaiting_checkpoint
+    return due(tokens, *limits, requests=cycle.requests, heeded=heeded), tokens
+
+
+def count_paused_step(project: Project, tracker: Tracker, reply: Reply) -> None:
+    with tracker.changing() as session:
+        cycle = session.conversation.cycle
+        cycle.step_paused()
     if cycle.awaiting_checkpoint and cycle.paused_steps == project.config.checkpoint.pause_steps:
-        _snapshot(project, session, tracker, "edit pause released", reply)
+        snapshot(project, tracker, "edit pause released", reply)
         reply.tell_user(messages.pause_released(project.locations.progress().name))
         reply.log("release", "edit pause")
 
 
-def _snapshot(project: Project, session: Session, tracker: Tracker, why: str, reply: Reply) -> None:
+def snapshot(project: Project, tracker: Tracker, why: str, reply: Reply) -> None:
     from memory_harness.checkpoints import records  # With the first look at the tree.
 
-    records.snapshot_or_tell(project, session, tracker.refresh(), why, reply)
+    work = tracker.look()
+    records.snapshot_or_tell(project, tracker.session, work, why, reply)

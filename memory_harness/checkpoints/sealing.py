@@ -18,9 +18,7 @@ if TYPE_CHECKING:
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
     from memory_harness.session.notes import Coverage
-    from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
-    from memory_harness.work.work import Work
 
     # How the session may have written the file: with a file tool, with a command that named it,
     # with some other command, or not at all.
@@ -36,16 +34,16 @@ def means_of(file: File, edits: list[str], commands: list[str]) -> Means:
     return "shell" if commands else ""
 
 
-def seal_if_rewritten(
-    project: Project, session: Session, tracker: Tracker, means: Means, reply: Reply
-) -> bool:
+def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: Reply) -> bool:
     """Seal PROGRESS.md if it has changed through this session. Returns whether it did."""
+    session = tracker.session
     if project.locations.progress().stamp() == session.coverage.progress_stamp:
         return False
     progress, latest = Progress(project), LatestCheckpoint(project.store)
     if progress.problem:
         reply.fault(progress.problem)
-        reply.tell_model(*[f"{messages.TAG} {progress.problem}"] * bool(means))
+        if means:
+            reply.tell_model(f"{messages.TAG} {progress.problem}")
     is_new = progress.digest not in ("", session.coverage.progress_digest)
     theirs = latest.digest == progress.digest and latest.session not in ("", session.id)
     if is_new and theirs and means != "edit":
@@ -53,27 +51,26 @@ def seal_if_rewritten(
             reply.tell_model(messages.rewritten_elsewhere(progress.name))
         is_new = False
     put_back = progress.digest == session.coverage.sealed_digest
-    if not is_new or put_back or not _is_ours(project, session, tracker, progress.file, means):
-        record_seen(session.coverage, progress)
+    if not is_new or put_back or not _is_ours(project, tracker, progress.file, means):
+        with tracker.changing() as session:
+            record_seen(session.coverage, progress)
         return False
-    work = tracker.refresh()
+    work = tracker.look()
     if theirs or latest.digest != progress.digest:
         records.seal(project, session, work, progress)
-    session.coverage.rewritten_by_agent()
-    mark_covered(project, session, work, progress)
+    mark_covered(project, tracker, progress, rewritten=True)
     reply.log("checkpoint", progress.next)
     return True
 
 
-def _is_ours(
-    project: Project, session: Session, tracker: Tracker, file: File, means: Means
-) -> bool:
+def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bool:
+    session = tracker.session
     if means in ("edit", "") or isinstance(file, Inheriting):
         return means == "edit"
     switched = session.conversation.branch != project.locations.branch().folder
     if switched and files.changed_at(file.path) < session.busy_since():
         return False
-    work, repository, named = tracker.refresh(), project.repository, means == "named"
+    work, repository, named = tracker.look(), project.repository, means == "named"
     path = file.in_tree
     if repository is None or work.git_failed or path is None:
         return named
@@ -89,10 +86,17 @@ def record_seen(coverage: Coverage, progress: Progress) -> None:
     coverage.record_seen(progress.stamp, progress.digest, progress.goal)
 
 
-def mark_covered(project: Project, session: Session, work: Work, progress: Progress) -> None:
+def mark_covered(
+    project: Project, tracker: Tracker, progress: Progress, *, rewritten: bool = False
+) -> None:
     """The checkpoint covers all that the session has done."""
-    work.mark_covered(uncommitted.declared(project, work, progress, work.head_before))
-    session.coverage.covered_by(progress.digest)
-    session.conversation.cycle.checkpointed()
-    session.turn.checkpointed()
-    record_seen(session.coverage, progress)
+    work = tracker.look()
+    declared = uncommitted.declared(project, work, progress, work.head_before)
+    with tracker.changing_work() as (session, work):
+        if rewritten:
+            session.coverage.rewritten_by_agent()
+        work.mark_covered(declared)
+        session.coverage.covered_by(progress.digest)
+        session.conversation.cycle.checkpointed()
+        session.turn.checkpointed()
+        record_seen(session.coverage, progress)

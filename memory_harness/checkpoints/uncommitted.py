@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
+from memory_harness import hosts, messages
+from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.memory.progress import Progress, entry_covers, uncommitted_entries
+from memory_harness.system import platform
 from memory_harness.text import decoding, redact
 
 TYPE_CHECKING = False
@@ -12,6 +17,9 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
     from memory_harness.work.work import Work
+
+_MOST_ARGUMENTS = 40
+_LONGEST_ARGUMENTS = 1_500
 
 
 def declared(project: Project, work: Work, progress: Progress, head: str) -> list[str]:
@@ -42,8 +50,36 @@ def excused(project: Project, work: Work) -> list[str]:
     return [path for path in dirty if path in named or path not in others] if named else []
 
 
-def expects_commits(project: Project, session: Session | None) -> bool:
-    """Whether the agent is to commit its work, as against only checkpointing it."""
+def obstacle(project: Project, session: Session | None) -> str:
+    """Why no commit of ours may be made at all, if that is so."""
+    if project.repository and project.repository.is_bisecting():
+        return messages.BISECTING
+    if session and session.host in hosts.NAMES:
+        rule = hosts.load(session.host).commit_denial(project.root, session.pid)
+        return messages.commits_denied(rule) if rule else ""
+    return ""
+
+
+def why_not_asked(project: Project, session: Session | None, work: Work) -> str:
+    """Why the gate asks for no commit just now, if it does not."""
+    if session and (reason := session.conversation.no_commit):
+        strict = project.config.stop.dirty == "strict"
+        if session.conversation.commit_declined or not strict:
+            return reason
+    detached = work.tree.head and not work.tree.branch and not work.tree.merging
+    return obstacle(project, session) or (messages.DETACHED if detached else "")
+
+
+def gate_wants_commits(project: Project) -> bool:
     gate = project.config.stop
-    held = session and session.conversation.no_commit and gate.dirty != "strict"
-    return bool(project.repository and gate.dirty != "off" and gate.max_refusals and not held)
+    return bool(project.repository and gate.dirty != "off" and gate.max_refusals)
+
+
+def as_arguments(root: str, folder: str, paths: list[str]) -> str:
+    """The paths as a shell in `folder` takes them. Empty if a message cannot hold them."""
+    if len(paths) > _MOST_ARGUMENTS or not all(map(str.isprintable, paths)):
+        return ""
+    here = platform.real_path(folder or root)
+    places = (os.path.relpath(f"{root}/{path}", here) for path in paths)
+    words = " ".join(shell.quoted(f"./{place}" if place[0] == "-" else place) for place in places)
+    return words if len(words) <= _LONGEST_ARGUMENTS else ""

@@ -11,7 +11,7 @@ from memory_harness.checkpoints import by_command
 from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.verification.runs import CheckRun
-from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import peek
 
 _SECTIONS = {
     "goal": "goal",
@@ -70,10 +70,13 @@ def checkpoint(no_commit: str | None, **given: Any) -> None:
             if held
             else "No session is open, so --no-commit has no effect. For all, see stop.dirty."
         )
-    if sealed := by_command.checkpoint(project, by_section(given)):
-        console.say(f"Sealed checkpoint {sealed}")
+    outcome = by_command.checkpoint(project, by_section(given))
+    for line in outcome.replaced:
+        console.say(line)
+    if outcome.sealed:
+        console.say(f"Sealed checkpoint {outcome.sealed}")
         if run := CheckRun.latest(project.store):
-            tree = Tracker(project, None).refresh().tree
+            tree = peek(project, None).tree
             console.say(f"Last verification: {run.describe(project, tree)}")
     elif not no_commit:
         console.say(

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import click
 
+from memory_harness.actions.handoff import hand_off
 from memory_harness.cli import console
 from memory_harness.cli.checkpoint import by_section, checkpoint, options
-from memory_harness.handoff import hand_off
 
 
 @click.command()
@@ -20,15 +19,19 @@ from memory_harness.handoff import hand_off
 def handoff(
     context: click.Context, /, paths: tuple[str, ...], message: tuple[str, ...], **given: Any
 ) -> None:
-    """Checkpoint, then commit the session's own changes.
+    """Checkpoint, then commit the files that you changed.
 
-    With PATHs it commits those and the memory's changes. It leaves out a file that held the
-    user's own edits, keeps what else is staged, runs git's hooks and never pushes. If the commit
-    fails, the checkpoint stands and it exits 1. With --no-commit it is `checkpoint`.
+    Name each of them, generated ones too. A folder stands for the agent's own files in it, and no
+    PATH for all that are certainly the agent's. The memory's changes go with them.
+
+    It never takes someone else's changes, an ignored file, a secret or a conflict, and it names
+    what it leaves out. It keeps what else is staged, runs git's hooks, and never amends or pushes.
+    If the commit fails, or nothing was committed and something waits to be named or mended, the
+    checkpoint stands and it exits 1. With --no-commit it is `checkpoint`.
 
     \b
     Example:
-      memory-harness handoff --done "Cart totals" --next "Add tax" -m "Add cart totals"
+      memory-harness handoff src/cart.py tests/ --done "Totals" --next "Add tax" -m "Add totals"
     """
     if given["no_commit"] is not None:
         context.invoke(checkpoint, **given)
@@ -36,6 +39,6 @@ def handoff(
     words = "\n\n".join(message).strip() or "; ".join(given["done"]).strip()
     if not words:
         raise click.UsageError("The commit needs a message. Add -m MESSAGE or --done TEXT.")
-    absolute = [os.path.join(console.here(), path) for path in paths]
-    for line in hand_off(console.current_project(), by_section(given), absolute, words):
+    project = console.current_project()
+    for line in hand_off(project, by_section(given), list(paths), words, console.here()):
         console.say(line)

@@ -12,6 +12,7 @@ from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session
 from memory_harness.system import git
+from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,22 +32,26 @@ def project_of(event: Event, problems: list[str]) -> str | None:
     return next((root for place in earlier if place and (root := find_root(place))), None)
 
 
-def session_in(project: Project, event: Event, problems: list[str]) -> tuple[Session, bool]:
+def session_in(
+    project: Project, event: Event, problems: list[str], *, saves: bool
+) -> tuple[Tracker, bool]:
     """The session's state in this project, and whether it is new here."""
     known = Session.load(project.store, event.session)
-    session = known or Session(event.session)
+    tracker = Tracker(project, known or Session(event.session), saves=saves)
     came_from = trail.project_of(event.session)
     if known is None and came_from == project.root and event.source not in ("startup", "clear"):
         problems.append(messages.STATE_LOST)
     if known is None and not came_from and event.kind == "prompt":
-        session.conversation.owe_bundle("startup")  # The hooks, or the memory, came in mid-session.
+        with tracker.changing() as session:  # The hooks, or the memory, came in mid-session.
+            session.conversation.owe_bundle("startup")
     if came_from != project.root and not event.subagent:
         trail.set_project(event.session, project.root)
         if came_from and (there := Session.load(Store(came_from), event.session)):
-            session.came_from(there)
-            gauge.refresh_window(project, event.host, session.conversation)
+            with tracker.changing() as session:
+                session.came_from(there)
+                gauge.refresh_window(project, event.host, session.conversation)
             _leave(came_from, project, event.session)
-    return session, known is None
+    return tracker, known is None
 
 
 def _leave(root: str, project: Project, session_id: str) -> None:

@@ -1,9 +1,9 @@
-"""Taking one event through its module, under the session's lock."""
+"""Taking one event through its module: listen under the lock, look without it, decide."""
 
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.dispatch import locate
+from memory_harness.dispatch import listen, locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.project.project import Project
@@ -11,11 +11,11 @@ from memory_harness.project.store import Store
 from memory_harness.session import log
 from memory_harness.session.session import Session
 from memory_harness.system import deadline
-from memory_harness.work.hold import Hold
-from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from memory_harness.events import Event
 
 
@@ -43,52 +43,49 @@ def decide(event: Event, problems: list[str]) -> Reply:
             Store(root).drop_caches()
 
 
-def _handle(name: str, *facts: object) -> Reply:
-    module = __import__(f"memory_harness.lifecycle.{name.replace('-', '_')}", fromlist=["handle"])
-    reply: Reply = module.handle(*facts)
-    return reply
+def _module(name: str) -> Any:
+    return __import__(f"memory_harness.lifecycle.{name.replace('-', '_')}", fromlist=["handle"])
 
 
 def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
     if event.kind in ONLY_LOOK:
-        return _handle(event.kind, event, project, Session.load(project.store, event.session))
+        session = Session.load(project.store, event.session)
+        reply: Reply = _module(event.kind).handle(event, project, session)
+        return reply
     problems += [f"{wrong} The default is used until then." for wrong in project.config_problems]
-    reply = None
     try:
-        with Hold(project.store, event.session) as hold:
-            found: list[str] = []
-            reply = _run(project, event, hold, found)
-            hold.save()
-            problems += found  # With state that cannot be written, nothing has been lost.
-            return reply
+        found: list[str] = []
+        reply = _run(project, event, found, saves=True)
+        problems += found  # With state that cannot be written, nothing has been lost.
+        return reply
     except Fault as fault:
         problems.append(messages.gates_open(fault))
-    if reply is None:
-        reply = _run(project, event, None, []) if event.kind in _NEED_NO_STATE else Reply()
+    reply = _run(project, event, [], saves=False) if event.kind in _NEED_NO_STATE else Reply()
     reply.keep_uncounted(context=event.kind == "session-start")
     return reply
 
 
-def _run(project: Project, event: Event, hold: Hold | None, problems: list[str]) -> Reply:
-    session, is_new = locate.session_in(project, event, problems)
-    tracker = Tracker(project, session)
-    if hold:
-        hold.keep(tracker)
-    session.heard_from(event)
-    if not event.subagent and event.kind != "pre-tool":
-        after_step = session.last_event == "step"
-        bookmark = session.conversation.bookmark(event.transcript, after_step=after_step)
-        event.host.measure(event, bookmark)
+def _run(project: Project, event: Event, problems: list[str], *, saves: bool) -> Reply:
+    reply = Reply()
+    tracker, is_new = locate.session_in(project, event, problems, saves=saves)
+    with tracker.changing() as session:
+        compacted_unannounced = listen.take_in(project, session, event, reply)
     if is_new and event.kind != "session-start":
-        _handle("arrival", event, project, session, tracker)
-    reply = _handle(event.kind, event, project, session, tracker)
-    session.handled(event)
+        _module("arrival").handle(event, project, tracker)
+    _module(event.kind).handle(event, project, tracker, reply)
+    if compacted_unannounced:
+        from memory_harness.checkpoints import records
+
+        work = tracker.look()
+        records.snapshot_or_tell(project, tracker.session, work, records.NOTICED, reply)
     reply.fault(*tracker.faults)
-    if event.host.shows_notices(event):
-        reply.tell_user(*session.release_notices())
-    else:
-        for notice in reply.notices:
-            session.hold(notice)
+    with tracker.changing() as session:
+        session.handled(event)
+        if event.host.shows_notices(event):
+            reply.tell_user(*session.release_notices())
+        else:
+            for notice in reply.notices:
+                session.hold(notice)
     try:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:

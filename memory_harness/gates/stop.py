@@ -21,7 +21,9 @@ class Facts:
         self.stale: list[str] = []
         self.dirty: list[str] = []
         self.excused: list[str] = []  # Dirty, but to stay so.
-        self.mixed: list[str] = []  # Dirty, but not the agent's alone.
+        self.unsure: list[str] = []  # To be named if they are the agent's. This is asked once.
+        self.barred: dict[str, str] = {}  # Why no commit of ours can take them.
+        self.no_commit = ""  # Why none is asked for.
         self.capped = False
         self.obeyed = False  # All that the last refusal asked for was done.
         self.frozen: list[str] = []  # Changed, and to be put back.
@@ -60,8 +62,13 @@ def was_obeyed(*, refusals: int, forgiven: int, owed: bool) -> bool:
 
 
 def judge(facts: Facts) -> Verdict:
-    wrong = ["dirty"] * bool(facts.dirty) + ["stale"] * bool(facts.stale)
-    wrong += ["unverified"] * facts.unverified + ["guarded"] * bool(facts.findings)
+    faults = {
+        "dirty": facts.dirty or facts.unsure,
+        "stale": facts.stale,
+        "unverified": facts.unverified,
+        "guarded": facts.findings,
+    }
+    wrong = [name for name, found in faults.items() if found]
     if facts.exemption or not facts.most_refusals:
         return Verdict("allow", facts.exemption or "the stop gate is off")
     if not wrong:

@@ -1,8 +1,5 @@
 """Checks on what the agent does. Each is heard once, and would rather miss than nag."""
 
-# Files that only talk about code: changing one needs no test, and brings in no library.
-PROSE = (".md", ".rst", ".txt", ".adoc")
-
 
 class Ending:
     """How a turn ends: the last message, the agent's folder, and the frozen paths that changed."""

@@ -5,14 +5,12 @@ from __future__ import annotations
 import time
 
 from memory_harness import messages
+from memory_harness.calls.dependencies import PROSE
 from memory_harness.events import Finding
-from memory_harness.guards import PROSE
-from memory_harness.text import shell
-from memory_harness.verification import test_runs
-from memory_harness.work import commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.calls.reading import Reading
     from memory_harness.events import Event
     from memory_harness.guards import Ending
     from memory_harness.project.project import Project
@@ -20,18 +18,21 @@ if TYPE_CHECKING:
     from memory_harness.work.work import Work
 
 
-def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
+def note_step(
+    project: Project, session: Session, _event: Event, readings: list[Reading]
+) -> list[Finding]:
     """Only takes notes: when tests last ran, and whether anything was done afterwards."""
     notes, locations = session.guard_notes, project.locations
-    for call in event.calls:
-        if run := test_runs.run_in(call, project.config.verify.command):
+    for reading in readings:
+        call = reading.call
+        if run := reading.tests:
             notes.tested(time.time(), failed=run.outcome == "failed")
-        elif not (notes.tested_at and commands.may_change_files(call)):
+        elif not (notes.tested_at and reading.may_change_files):
             continue
         elif call.kind == "edit":
             if locations.work_among(locations.inside(call.paths)):
                 notes.acted(since=session.seen)  # It may share the run's step.
-        elif call.kind == "external" or commands.may_change_code(shell.commands(call.command)):
+        elif reading.may_change_code:
             notes.acted(since=notes.tested_at)
     return []
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from memory_harness import messages
+from memory_harness.calls import shell
 from memory_harness.events import Finding
 from memory_harness.memory.freeze import FreezeList
-from memory_harness.text import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

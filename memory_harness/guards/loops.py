@@ -6,10 +6,10 @@ from memory_harness import messages
 from memory_harness.events import Finding
 from memory_harness.system import files
 from memory_harness.text import display
-from memory_harness.work import commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.calls.reading import Reading
     from memory_harness.events import Call, Event
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
@@ -24,14 +24,17 @@ _POLLING = (
 )
 
 
-def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
+def note_step(
+    project: Project, session: Session, event: Event, readings: list[Reading]
+) -> list[Finding]:
     notes, findings = session.guard_notes, []
-    for call in event.calls:
+    for reading in readings:
+        call = reading.call
         signature = files.digest(call.request + call.result)
         # A command that is itself being repeated is not the change that it is waiting for.
         repeated = call.kind != "edit" and signature in notes.recent_calls
         waits = call.kind == "wait" or "sleep" in call.command
-        if waits or (commands.may_change_files(call) and not repeated):
+        if waits or (reading.may_change_files and not repeated):
             notes.something_changed()
         if not event.subagent:
             notes.called(signature)

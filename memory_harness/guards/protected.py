@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from memory_harness import messages
+from memory_harness.calls import shell
 from memory_harness.events import Finding
 from memory_harness.guards import table
 from memory_harness.project.locations import BOOT, BRANCH_FILES, BRANCHES, CONFIG, FREEZE, RULES
-from memory_harness.text import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.project import Project
-    from memory_harness.session.notes import GuardNotes
+    from memory_harness.work.tracker import Tracker
     from memory_harness.work.work import Work
 
 
@@ -48,27 +48,41 @@ def _contents(project: Project) -> dict[str, str]:
     return {file.name: file.digest() for file in found if _is_protected(project, file.name)}
 
 
-def watch(project: Project, notes: GuardNotes) -> None:
-    notes.protected_seen(_contents(project) if project.config.guards.protected else {})
+def watch(project: Project, tracker: Tracker) -> None:
+    _seen(project, tracker, _contents(project) if project.config.guards.protected else {})
 
 
-def accept(project: Project, notes: GuardNotes, approved: list[str]) -> None:
-    paths = [path for path in approved if notes.protected and _is_protected(project, path)]
-    notes.protected_seen(notes.protected | {p: project.locations.named(p).digest() for p in paths})
+def _seen(project: Project, tracker: Tracker, contents: dict[str, str]) -> None:
+    with tracker.changing() as session:
+        session.guard_notes.protected_seen(contents if project.config.guards.protected else {})
 
 
-def changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
-    return table.guarded("protected", lambda: _changes(project, notes, work), [])
+def accept(project: Project, tracker: Tracker, approved: list[str]) -> None:
+    watched = tracker.session.guard_notes.protected
+    paths = [path for path in approved if watched and _is_protected(project, path)]
+    if digests := {path: project.locations.named(path).digest() for path in paths}:
+        with tracker.changing() as session:
+            session.guard_notes.protected_seen(session.guard_notes.protected | digests)
 
 
-def _changes(project: Project, notes: GuardNotes, work: Work) -> list[Finding]:
+def changes(project: Project, tracker: Tracker) -> list[Finding]:
     """Since they were last watched, which they now are again.
 
     This goes by the switch as it stood before the change, which may have been to turn it off.
     """
-    before, repository, findings = notes.protected, project.repository, []
-    now = _contents(project) if before or project.config.guards.protected else {}
-    notes.protected_seen(now if project.config.guards.protected else {})
+    work, before = tracker.look(), tracker.session.guard_notes.protected
+    if not (before or project.config.guards.protected):
+        return []
+    now = table.guarded("protected", lambda: _contents(project), before)
+    if now != before or not project.config.guards.protected:
+        _seen(project, tracker, now)
+    return table.guarded("protected", lambda: _changes(project, before, now, work), [])
+
+
+def _changes(
+    project: Project, before: dict[str, str], now: dict[str, str], work: Work
+) -> list[Finding]:
+    repository, findings = project.repository, []
     names = before.keys() | now.keys() if before else ()
     for name in sorted(n for n in names if before.get(n, "") != now.get(n, "")):
         from memory_harness.memory import amendments

@@ -7,20 +7,20 @@ comment, a variable, the docs) is far more often talk about it than use of it.
 from __future__ import annotations
 
 from memory_harness import messages
+from memory_harness.calls import dependencies
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
-from memory_harness.guards.readers import dependencies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Call, Event
+    from memory_harness.calls.reading import Reading
     from memory_harness.project.locations import Locations
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
 
 
-def after_step(project: Project, session: Session, event: Event) -> list[Finding]:
-    names = {name for call in event.calls for name in _brought_in(project.locations, call)}
+def after_step(project: Project, session: Session, readings: list[Reading]) -> list[Finding]:
+    names = {name for reading in readings for name in _brought_in(project.locations, reading)}
     if not names:
         return []
     sources = project.locations.decision_files()
@@ -36,8 +36,9 @@ def after_step(project: Project, session: Session, event: Event) -> list[Finding
     return findings
 
 
-def _brought_in(locations: Locations, call: Call) -> set[str]:
-    names = dependencies.names_installed(call.command)
+def _brought_in(locations: Locations, reading: Reading) -> set[str]:
+    call = reading.call
+    names = dependencies.names_installed(reading.commands)
     written = locations.inside(call.paths) if call.added and not call.failed else []
     for path in locations.work_among(written):
         brought, had = (dependencies.names_brought(path, c) for c in (call.added, call.removed))

@@ -9,18 +9,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
+    from memory_harness.calls.reading import Reading
     from memory_harness.events import Event, Finding
     from memory_harness.guards import Ending
     from memory_harness.project.project import Project
-    from memory_harness.session.notes import GuardNotes
     from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
     from memory_harness.work.work import Work
 
     T = TypeVar("T")
 
 
 _GUARDS = {
-    "after_step": ("claims", "loops", "reversal"),
+    "note_step": ("claims", "loops"),
+    "after_step": ("reversal",),
+    "after_commit": ("secrets",),
     "after_failure": ("paths",),
     "after_edits": ("secrets", "undo", "misplaced"),
     "after_checkpoint": ("drift", "secrets"),
@@ -45,28 +48,52 @@ def _run(moment: str, project: Project, *facts: object) -> list[Any]:
     return [found for name in names for found in look(name)]
 
 
-def _said_once(notes: GuardNotes, findings: list[Finding]) -> list[Finding]:
-    new = notes.unsaid(findings)
-    notes.spoke(new)
+def _said_once(tracker: Tracker, findings: list[Finding]) -> list[Finding]:
+    if not findings:
+        return []
+    with tracker.changing() as session:
+        new = session.guard_notes.unsaid(findings)
+        session.guard_notes.spoke(new)
     return new
 
 
-def after_step(project: Project, session: Session, event: Event, edits: list[str]) -> list[Finding]:
-    """Take the guards' notes on a step. Returns what is new, now noted as said."""
-    findings = _run("after_step", project, session, event)
+def note_step(
+    project: Project, session: Session, event: Event, readings: list[Reading]
+) -> list[Finding]:
+    """The guards that keep notes on a step. They run under the session's lock, and ask no git."""
+    return _run("note_step", project, session, event, readings)
+
+
+def after_step(
+    project: Project,
+    tracker: Tracker,
+    event: Event,
+    readings: list[Reading],
+    edits: list[str],
+    noted: list[Finding],
+) -> list[Finding]:
+    """What is new among the `noted` findings and the other guards', now counted as said."""
+    session = tracker.session
+    findings = noted + _run("after_step", project, session, readings)
     if any(call.failed for call in event.calls):
         findings += _run("after_failure", project, session, event)
     findings += _run("after_edits", project, session, edits) if edits else []
-    return _said_once(session.guard_notes, findings)
+    return _said_once(tracker, findings)
 
 
-def after_checkpoint(project: Project, session: Session) -> list[Finding]:
+def after_commit(project: Project, tracker: Tracker) -> list[Finding]:
+    """The same for a commit that the agent made with git."""
+    return _said_once(tracker, _run("after_commit", project, tracker.look()))
+
+
+def after_checkpoint(project: Project, tracker: Tracker) -> list[Finding]:
     """The same for a checkpoint of the agent's, whichever hook or command sealed it."""
-    if not session.coverage.unreviewed:
+    if not tracker.session.coverage.unreviewed:
         return []
-    findings = _run("after_checkpoint", project, session.coverage)
-    session.coverage.reviewed()
-    return _said_once(session.guard_notes, findings)
+    findings = _run("after_checkpoint", project, tracker.session.coverage)
+    with tracker.changing() as session:
+        session.coverage.reviewed()
+    return _said_once(tracker, findings)
 
 
 def with_request(project: Project) -> list[str]:

@@ -11,6 +11,7 @@ from memory_harness.journal.story import Story
 from memory_harness.session import expiry, trail
 from memory_harness.session import session as sessions
 from memory_harness.text import display
+from memory_harness.work.tracker import peek
 from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
     from memory_harness.session.session import Session
-    from memory_harness.work.tracker import Tracker
 
 
 DOUBTFUL = "doubtful"  # It is passed on once, and ranks last.
@@ -54,17 +54,13 @@ def weight(entry: Entry) -> int:
     return -2 * (entry.about == DOUBTFUL)
 
 
-def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
+def inherited(project: Project, event: Event) -> list[Entry]:
     """What a session that begins now takes over. This changes nothing."""
     cleared = event.source == "clear"
     if not (project.config.bundle.requests and event.source in ("clear", "startup", "")):
         return []
     others = [other for other in sessions.recent(project.store) if other.id != event.session]
-    old = (
-        sessions.cleared_by(others, event.pid)
-        if cleared
-        else _last_on(project.store, others, tracker)
-    )
+    old = sessions.cleared_by(others, event.pid) if cleared else _last_on(project, others)
     # Only a session that ran on this machine has a trail, so a planted journal is never believed.
     if old is None or not trail.project_of(old.id):
         return []
@@ -85,12 +81,13 @@ def inherited(project: Project, event: Event, tracker: Tracker) -> list[Entry]:
     return [entry.changed(origin=entry.origin or old.id) for entry in found]
 
 
-def _last_on(store: Store, others: list[Session], tracker: Tracker) -> Session | None:
+def _last_on(project: Project, others: list[Session]) -> Session | None:
     """The last session on the branch to have ended, unless a live one has taken over from it."""
+    store = project.store
     ids, taken_over_at = set(entries.session_ids(store)), 0.0
     spoke = [o for o in others if o.id in ids or o.conversation.first_request]
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_LOOKED_AT]
-    wanted = tracker.refresh().tree.branch if spoke else ""
+    wanted = peek(project, None).tree.branch if spoke else ""
     for other in spoke:
         if other.ended == "moved" or Work.load(store, other.id).tree.branch != wanted:
             continue

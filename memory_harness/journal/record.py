@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from memory_harness import messages
+from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.entries import LONGEST, USERS_WORDS, Entry
-from memory_harness.text import display, redact, shell
-from memory_harness.verification import test_runs
-from memory_harness.work import commands
+from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Call, Event, Heard, Reply
+    from memory_harness.calls.reading import Reading
+    from memory_harness.events import Event, Heard, Reply
     from memory_harness.project.project import Project
     from memory_harness.session.notes import JournalNotes
     from memory_harness.session.session import Session
@@ -25,7 +25,7 @@ _TROUBLE = ("error", "fail", "fatal", "panic", "exception", "cannot", "not found
 
 
 def heard(project: Project, session: Session, event: Event, reply: Reply) -> None:
-    """The user's words, plans and todos, and how the event's commands ended."""
+    """The user's words, plans and todos."""
     notes, found = session.conversation.journal, []
     if not project.config.bundle.requests:
         return
@@ -54,9 +54,16 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
         notes.in_turn(event.turn_id or notes.turn_id)
         if event.scheduled is not None:
             notes.schedule_seen(event.scheduled)
-    for call in event.calls if event.kind == "step" else ():
-        found += _of_command(project, notes, call) if call.command and call.ran else []
     append(project, session.id, found, reply)
+
+
+def commands_ended(
+    project: Project, session: Session, readings: list[Reading], reply: Reply
+) -> None:
+    if project.config.bundle.requests:
+        ran = [reading for reading in readings if reading.call.command and reading.call.ran]
+        notes = session.conversation.journal
+        append(project, session.id, [e for r in ran for e in _of_command(notes, r)], reply)
 
 
 def turn_ended(
@@ -93,21 +100,22 @@ def _is_machines(said: Heard, notes: JournalNotes) -> bool:
     return said.kind == "prompt" and (own or notes.is_scheduled(said.text))
 
 
-def _of_command(project: Project, notes: JournalNotes, call: Call) -> list[Entry]:
-    run = test_runs.run_in(call, project.config.verify.command)
+def _of_command(notes: JournalNotes, reading: Reading) -> list[Entry]:
+    call, run = reading.call, reading.tests
     if run is None:
-        return _of_failure(notes, call)
+        return _of_failure(notes, reading)
     telling = _telling_line(call.result) if run.outcome == "failed" else ""
     command = display.clip(" ".join(map(shell.quoted, run.command.words)), _ABOUT)
     tested = Entry("test", _safe(command), f"{run.outcome} {telling}".strip())
     # A script can also fail, and be mended, outside its tests. A filter's exit code says nothing.
     told = call.failed and (run.outcome == "failed" or run.command.then == "|")
-    return [tested] if told else [tested, *_of_failure(notes, call)]
+    return [tested] if told else [tested, *_of_failure(notes, reading)]
 
 
-def _of_failure(notes: JournalNotes, call: Call) -> list[Entry]:
+def _of_failure(notes: JournalNotes, reading: Reading) -> list[Entry]:
+    call = reading.call
     # A search or a listing that finds nothing is an answer, not a failure.
-    if not ((call.failed or notes.failing) and commands.may_change_files(call)):
+    if not ((call.failed or notes.failing) and reading.may_change_files):
         return []
     command = _safe(display.clip(call.command, _ABOUT))
     if notes.command_ended(command, failed=call.failed) and not call.failed:

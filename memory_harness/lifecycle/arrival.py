@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import sealing
-from memory_harness.events import Reply
 from memory_harness.guards import protected
 from memory_harness.memory.progress import Progress
 
@@ -11,19 +10,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event
     from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
 
 
-def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
+def handle(event: Event, project: Project, tracker: Tracker) -> None:
     edits = project.locations.inside(event.written if event.kind == "step" else [])
-    if edits:
-        session.turn.edited(edits)
-    if not project.locations.progress().is_among(edits):
-        progress = Progress(project)
-        sealing.record_seen(session.coverage, progress)
-        session.coverage.covered_by(progress.digest)
-    session.cap_seen(capped=event.host.caps_turns(event))
-    protected.watch(project, session.guard_notes)
-    tracker.refresh()
-    return Reply()
+    progress = Progress(project)
+    with tracker.changing() as session:
+        session.turn.edit_begun(edits)  # So that the first look does not take them for the user's.
+        if not progress.file.is_among(edits):
+            sealing.record_seen(session.coverage, progress)
+            session.coverage.covered_by(progress.digest)
+        session.cap_seen(capped=event.host.caps_turns(event))
+    protected.watch(project, tracker)
+    tracker.look()

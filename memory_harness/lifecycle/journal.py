@@ -8,7 +8,6 @@ from __future__ import annotations
 from memory_harness.bundle import earlier
 from memory_harness.events import Reply
 from memory_harness.journal import carry, entries, record
-from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
         known = {(entry.kind, entry.text) for entry in found[-20:]}
         found += [entry for entry in late if (entry.kind, entry.text) not in known]
     else:
-        found = carry.inherited(project, event, Tracker(project, None))
+        found = carry.inherited(project, event)
     told = earlier.of(project, event, found, event.source, host.limit)
     earlier.give(project, event.session, told, event.source, reply)
     return reply

@@ -8,7 +8,6 @@ from memory_harness import messages
 from memory_harness.checkpoints import records
 from memory_harness.events import Reply
 from memory_harness.gates import compaction
-from memory_harness.journal import record
 from memory_harness.session import gauge
 
 TYPE_CHECKING = False
@@ -19,34 +18,33 @@ if TYPE_CHECKING:
     from memory_harness.work.tracker import Tracker
 
 
-def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
-    reply, work, manual = Reply(), tracker.refresh(), event.source == "manual"
+def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
+    work = tracker.look()
     if event.subagent:
-        records.snapshot_or_tell(project, session, work, "a subagent's compaction", reply)
-        return reply
-    record.heard(project, session, event, reply)
-    gauge.read(project, event, session.conversation)
-    # An overflow comes at no trigger, and the turn cannot go on without the compaction.
-    estimate = None if manual or event.source == "overflow" else _estimate(session)
-    if estimate is not None and not session.conversation.cycle.deferrals:
-        gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
+        records.snapshot_or_tell(project, tracker.session, work, "a subagent's compaction", reply)
+        return
+    manual = event.source == "manual"
     reason = f"{'manual' if manual else 'automatic'} compaction"
-    records.snapshot_or_tell(project, session, work, reason, reply)
-
+    records.snapshot_or_tell(project, tracker.session, work, reason, reply)
     stale, progress = work.stale, project.locations.progress().name
-    if stale and (
-        _blocks(project, event.host, session)
-        if manual
-        else _defers(project, event.host, session, estimate)
-    ):
-        reply.refuse(messages.compact_blocked(progress, stale))
-        reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
-        return reply
-    if stale:
-        session.hold(messages.compacted_stale(progress))
+
+    with tracker.changing() as session:
+        # An overflow comes at no trigger, and the turn cannot go on without the compaction.
+        estimate = None if manual or event.source == "overflow" else _estimate(session)
+        if estimate is not None and not session.conversation.cycle.deferrals:
+            gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
+        if stale and (
+            _blocks(project, event.host, session)
+            if manual
+            else _defers(project, event.host, session, estimate)
+        ):
+            reply.refuse(messages.compact_blocked(progress, stale))
+            reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
+            return
+        if stale:
+            session.hold(messages.compacted_stale(progress))
     reply.tell_model(messages.SUMMARY_GUIDANCE)
     reply.log("release" if stale else "allow", event.source)
-    return reply
 
 
 def _estimate(session: Session) -> int | None:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.checkpoints import cut_off, records, request, sealing
+from memory_harness.checkpoints import cut_off, request, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import frozen, protected, table, undo
-from memory_harness.journal import record
 from memory_harness.recall import offer
 from memory_harness.session import gauge
 
@@ -15,50 +14,50 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event
     from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
-    from memory_harness.work.work import Work
 
 
-def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
-    reply, conversation = Reply(), session.conversation
+def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.subagent:
-        return reply
+        return
     # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
     human = event.human and messages.BEFORE_STOP not in event.prompt
-    record.heard(project, session, event, reply)
-    if gauge.read(project, event, conversation, len(event.prompt)):
-        records.snapshot_or_tell(project, session, tracker.refresh(), records.NOTICED, reply)
-    gauge.refresh_window(project, event.host, conversation)  # Settings can change between turns.
-
     if human:
-        cut_off.account(project, session, tracker, reply)
-        _begin_turn(project, session, tracker.refresh(), event.prompt, reply)
-    elif not session.turn.open:
-        tracker.refresh()
-    sealing.seal_if_rewritten(project, session, tracker, "", reply)
-    session.turn.prompted(human=human)
-    reply.point_out(table.after_checkpoint(project, session))
+        cut_off.account(project, tracker, reply)
+        _begin_turn(project, tracker, event.prompt, reply)
+    elif not tracker.session.turn.open:
+        tracker.look()
+    sealing.seal_if_rewritten(project, tracker, "", reply)
+    branch = project.locations.branch().folder
+    with tracker.changing() as session:
+        conversation = session.conversation
+        gauge.refresh_window(project, event.host, conversation)  # Settings change between turns.
+        session.turn.prompted(human=human)
+        conversation.branch_seen(branch)
+    reply.point_out(table.after_checkpoint(project, tracker))
 
-    conversation.branch_seen(project.locations.branch().folder)
     if occasion := conversation.owed_bundle:
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
-        bundle.give(project, event, session, tracker.refresh(), occasion, reply)
+        bundle.give(project, event, tracker, occasion, reply)
     # A fork starts full, but only its first step says how large the window is.
     if conversation.model and (
-        asking := request.consider(project, session, tracker, len(event.prompt), reply)
+        asking := request.consider(project, tracker, len(event.prompt), reply)
     ):
         reply.tell_model(*table.with_request(project), asking)
     if human:
         _recall(project, event, session.id, reply)
-    return reply
 
 
-def _begin_turn(project: Project, session: Session, work: Work, prompt: str, reply: Reply) -> None:
-    reply.report(protected.changes(project, session.guard_notes, work))
-    work.turn_began(table.guarded("frozen", lambda: frozen.ignored_contents(project, work), {}))
-    session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
+def _begin_turn(project: Project, tracker: Tracker, prompt: str, reply: Reply) -> None:
+    work = tracker.look()
+    reply.report(protected.changes(project, tracker))
+    ignored: dict[str, str] = table.guarded(
+        "frozen", lambda: frozen.ignored_contents(project, work), {}
+    )
+    with tracker.changing_work() as (session, latest):
+        latest.turn_began(ignored)
+        session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
 
 
 def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> None:

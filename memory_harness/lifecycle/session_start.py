@@ -11,40 +11,40 @@ from memory_harness.guards import protected
 from memory_harness.journal import carry, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress import Progress
-from memory_harness.session import expiry, gauge
+from memory_harness.session import expiry
 from memory_harness.session import session as sessions
 from memory_harness.system import platform
 from memory_harness.verification import evidence
+from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event, Host
     from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
     from memory_harness.session.session import Session
-    from memory_harness.work.tracker import Tracker
 
 
-def handle(event: Event, project: Project, session: Session, tracker: Tracker) -> Reply:
-    reply, conversation = Reply(), session.conversation
+def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if not event.subagent:
-        record.heard(project, session, event, reply)
-        gauge.read(project, event, conversation)  # After a compaction, moves past the old rows.
-        if event.source == "compact":
-            conversation.compacted()
-        else:
-            session.cap_seen(capped=event.host.caps_turns(event))
-            _offer_command(event.host, session, reply)
-            _settle_others(project, session, cleared=event.source == "clear")
-            _take_baseline(project, session, tracker, reply)
-            record.append(project, session.id, carry.inherited(project, event, tracker), reply)
-        conversation.cycle.resumed_with(event.tokens)
-    if not event.host.bundle_at_start:
-        conversation.owe_bundle(event.source or "startup")
-        return reply
-    bundle.give(project, event, session, tracker.refresh(), event.source, reply)
-    return reply
+        with tracker.changing() as session:
+            if event.source == "compact":
+                session.conversation.compacted()
+            else:
+                session.cap_seen(capped=event.host.caps_turns(event))
+                _offer_command(event.host, session, reply)
+            session.conversation.cycle.resumed_with(event.tokens)
+        if event.source != "compact":
+            _settle_others(project, tracker, cleared=event.source == "clear")
+            _take_baseline(project, tracker, reply)
+            inherited = carry.inherited(project, event)
+            with tracker.changing() as session:
+                record.append(project, session.id, inherited, reply)
+    if event.host.bundle_at_start:
+        bundle.give(project, event, tracker, event.source, reply)
+    else:
+        with tracker.changing() as session:
+            session.conversation.owe_bundle(event.source or "startup")
 
 
 def _offer_command(host: Host, session: Session, reply: Reply) -> None:
@@ -55,40 +55,47 @@ def _offer_command(host: Host, session: Session, reply: Reply) -> None:
         reply.fault(f"`memory-harness` could not be put on the agent's PATH ({error}).")
 
 
-def _settle_others(project: Project, session: Session, *, cleared: bool) -> None:
+def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None:
+    own = tracker.session
     try:
-        others = [other for other in sessions.recent(project.store) if other.id != session.id]
-        for other in others:
-            if other.turn.open and not other.is_live():
-                cut_off.close_absent(project, other.id, "died")
-        if cleared:
-            _inherit(project.store, session, sessions.cleared_by(others, session.pid))
+        cut_off.close_dead(project, own.id)
+        others = [other for other in sessions.recent(project.store) if other.id != own.id]
+        if cleared and (old := sessions.cleared_by(others, own.pid)):
+            _inherit(project, tracker, old)
         if len(others) >= sessions.MOST_RECENT - 1:
             expiry.prune(project.store)  # Some hosts never report the end of a session.
     except Fault:
         pass  # The bundle matters more, and saving the session reports broken state.
 
 
-def _inherit(store: Store, session: Session, old: Session | None) -> None:
+def _inherit(project: Project, tracker: Tracker, cleared: Session) -> None:
     """Clearing the conversation makes a new session, which takes over the old one's work."""
-    if old:
-        Work.load(store, old.id).save(store, session.id)
-        session.coverage.inherit(old.coverage)
-        session.conversation.hold_commits(old.conversation.no_commit)
-        old.handed_over()
-        old.save(store)
+    old = Tracker(project, cleared, wait=0.2)
+    if cleared.turn.open:  # Not every host says that it has ended.
+        cut_off.account(project, old, Reply())
+    work = Work.load(project.store, cleared.id)
+    work.notes_taken(0)
+    with tracker.changing() as session:
+        work.save(project.store, session.id)
+        session.turn.watch(old.session.turn.watched)
+        session.coverage.inherit(old.session.coverage)
+        session.conversation.inherit_hold(old.session.conversation)
+    with old.changing() as session:
+        session.handed_over()
 
 
-def _take_baseline(project: Project, session: Session, tracker: Tracker, reply: Reply) -> None:
+def _take_baseline(project: Project, tracker: Tracker, reply: Reply) -> None:
     copies.keep(project)
-    cut_off.account(project, session, tracker, reply)  # Resumed after a crash.
+    cut_off.account(project, tracker, reply)  # Resumed after a crash.
     progress = Progress(project)
-    sealing.record_seen(session.coverage, progress)
-    protected.watch(project, session.guard_notes)
+    protected.watch(project, tracker)
     if project.config.verify.at_start:
         if evidence.is_trusted(project):
             reply.log("verified", f"exit {evidence.verify_at_start(project).exit_code}")
         else:
             reply.fault(messages.UNTRUSTED)
-    if not tracker.refresh().stale:
-        session.coverage.covered_by(progress.digest)
+    work = tracker.look()
+    with tracker.changing() as session:
+        sealing.record_seen(session.coverage, progress)
+        if not work.stale:
+            session.coverage.covered_by(progress.digest)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import shlex
 import subprocess
 import sys
 from functools import reduce
 
 from memory_harness import messages
+from memory_harness.calls.readers import git_arguments
 from memory_harness.errors import Fault
 from memory_harness.memory import tasks
 from memory_harness.merging import losers, progress
@@ -18,7 +18,6 @@ from memory_harness.project.locations import BRANCH_FILES, BRANCHES, CONFIG, FOL
 from memory_harness.project.project import Project
 from memory_harness.system import files, git, platform
 from memory_harness.text import decoding, display
-from memory_harness.work import commands
 
 # In these, git's "theirs" is the work in hand, being put on top of something else.
 _REPLAYS = ("rebase", "stash", "checkout", "switch")
@@ -66,9 +65,9 @@ def _kind(project: Project, name: str) -> str:
 def _theirs_is_working() -> bool:
     """git tells a driver nothing of why it merges, so its own command line has to."""
     for words in map(platform.arguments_of, platform.ancestors()):
-        verbs = commands.git_verbs(shlex.join(words))
-        if verbs and verbs[0] in _REPLAYS + _BRINGS_IN:
-            return verbs[0] in _REPLAYS or "--rebasing" in words
+        verb, *_ = git_arguments(words) or [""]
+        if verb in _REPLAYS + _BRINGS_IN:
+            return verb in _REPLAYS or "--rebasing" in words
     return False
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 from memory_harness.errors import Fault
+from memory_harness.project import written
 from memory_harness.system import files
 from memory_harness.text import decoding, redact
 
@@ -93,6 +94,8 @@ class File:
     def write_bytes(self, data: bytes) -> None:
         hidden = os.path.realpath(self.scratch) == self.scratch
         hidden = hidden and os.path.isfile(f"{self.scratch}/.gitignore")
+        if hidden and self.in_tree:
+            written.record(self.scratch, self.path, self._as_it_is(), data)
         files.rewrite(self.confined(), data, self.scratch if hidden else "")
 
 

@@ -337,6 +337,10 @@ class Locations:
         """Those of the paths that are in the project, relative to it."""
         return [relative for path in paths if (relative := self.relative(path))]
 
+    def memory_among(self, paths: Iterable[str]) -> set[str]:
+        others = [path for path in paths if not path.startswith(hosts.SETTINGS)]
+        return set(others) - set(self.work_among(others))
+
     def work_among(self, paths: Iterable[str]) -> list[str]:
         """Those of the paths in the tree that are neither memory files nor a host's settings."""
         others = [

@@ -100,6 +100,8 @@ class Conversation(Record):
         self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.second_try_until = 0.0
         self.no_commit = ""  # Why the agent is not to commit, until its next handoff.
+        self.commit_declined = False  # The reason is that the user declined the prompt for one.
+        self.seeks_parent = False  # It is a fork, and its host has yet to show of which session.
         self.branch = ""  # The branch folder that the bundle was read from.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
         self.journal = JournalNotes()
@@ -169,8 +171,15 @@ class Conversation(Record):
     def manual_compaction_tried(self, now: float) -> None:
         self.second_try_until = now + _SECOND_TRY_SECONDS
 
-    def hold_commits(self, reason: str) -> None:
+    def hold_commits(self, reason: str, *, declined: bool = False) -> None:
         self.no_commit = reason
+        self.commit_declined = declined
+
+    def inherit_hold(self, other: Conversation) -> None:
+        self.hold_commits(other.no_commit, declined=other.commit_declined)
+
+    def seek_parent(self, *, wanted: bool) -> None:
+        self.seeks_parent = wanted
 
     def owe_bundle(self, occasion: str) -> None:
         self.owed_bundle = occasion if occasion != "resume" else self.owed_bundle or occasion

@@ -52,6 +52,7 @@ class Session(Record):
         self.started = time.time()
         self.seen = self.started
         self.stepped_at = self.started  # The main agent's last event but the gate before an edit.
+        self.folder = ""  # Where its shell was at that event.
         self.ended = ""
         self.last_event = ""
         self.lacks_command = False  # The agent's PATH does not have `memory-harness`.
@@ -78,16 +79,14 @@ class Session(Record):
     @staticmethod
     def load(store: Store, session_id: str) -> Session | None:
         stored = store.read(session_file(session_id))
-        if not stored:
-            return None
-        session = Session(session_id)
-        session.become(stored)
-        return session
+        return Session.from_stored(session_id, stored) if stored else None
 
-    def become(self, stored: dict[str, Any]) -> None:
-        """In place, so that whoever holds one of its parts sees the change."""
-        for part in self._parts():
-            part.restore(stored | {"id": self.id})
+    @staticmethod
+    def from_stored(session_id: str, stored: dict[str, Any]) -> Session:
+        session = Session(session_id)
+        for part in session._parts():
+            part.restore(stored | {"id": session_id})
+        return session
 
     def whole(self) -> dict[str, Any]:
         return {key: value for part in self._parts() for key, value in part.stored().items()}
@@ -104,14 +103,12 @@ class Session(Record):
         self.seen = time.time()
         if not event.subagent:
             self.last_event = event.kind
+            self.folder = event.cwd
             self.stepped_at = self.stepped_at if event.kind == "pre-tool" else self.seen
 
-    def busy_since(self, *, subagent: bool = False) -> float:
-        """The earliest that a command of the present step can have begun.
-
-        Subagents run side by side, so one's last event says nothing of another's.
-        """
-        return 0.0 if subagent else min(self.stepped_at, self.seen)
+    def busy_since(self) -> float:
+        """The earliest that a command of the main agent's present step can have begun."""
+        return min(self.stepped_at, self.seen)
 
     def came_from(self, elsewhere: Session) -> None:
         """Work belongs to a checkout, but the context belongs to the agent and travels with it."""

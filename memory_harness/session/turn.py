@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from memory_harness.project.record import Record
 
-_MOST_REVISIONS = 8
-_MOST_TIMES = 40
-UNENDED = 1e12
+_MOST_ELSEWHERE = 50
 
 
 class Turn(Record):
@@ -21,26 +19,27 @@ class Turn(Record):
         self.forgiven = 0  # Refusals that were obeyed, and so are no longer counted.
         self.can_be_obeyed = False
         self.owes_checkpoint = False
-        self.committed = ""  # HEAD after the agent's own `git commit`, unless it has pushed since.
+        self.declined = False  # The user has said no to the prompt for a commit.
         self.mid_step = False  # One of our commands has run, and its step has yet to be reported.
+        self.committing_since = 0.0
 
-        # Noted by steps without git, for the next look at the tree to explain what it finds.
-        self.edits: list[str] = []
+        # What steps know without git.
+        self.watched: dict[str, str] = {}  # The agent's uncommitted files, each with its mark.
+        self.edits: list[str] = []  # Since the last look.
         self.editing: list[str] = []
+        self.elsewhere: list[str] = []  # Files that it has edited in other worktrees.
+        self.went_elsewhere = False  # In this turn.
         self.ran_shell = False
-        self.revisions: list[str] = []
         self.unexamined = False
-        self.noted = 0  # Counts the notes, so that a look can tell that one came meanwhile.
-        self.blind = False  # git failed at the last look, so the commands' notes are still needed.
+        self.blind = False  # git failed at the last look.
         self.examined_at = 0.0
-        self.shell_times: list[str] = []  # For each step that may have written: kind, start, end.
 
     def prompted(self, *, human: bool) -> None:
-        self.open, self.awaits_agent = True, False
+        self.open = True
+        self.awaits_agent = False
         if human:
             self.number += 1
             self.refusals = self.forgiven = 0
-            self.committed = ""
 
     def mode_seen(self, *, planning: bool) -> None:
         self.planning = planning
@@ -56,53 +55,41 @@ class Turn(Record):
     def edits_ended(self, paths: list[str]) -> None:
         self.editing = [path for path in self.editing if path not in paths]
 
-    def edited(self, paths: list[str]) -> None:
-        self.open = True
-        self.edits = list(dict.fromkeys(self.edits + paths))
-        self.unexamined |= bool(paths)
-        self.noted += bool(paths)
+    def edited_elsewhere(self, paths: list[str]) -> None:
+        self.elsewhere = list(dict.fromkeys(self.elsewhere + paths))[-_MOST_ELSEWHERE:]
+        self.went_elsewhere |= bool(paths)
 
-    def shell_ran(self, start: float, end: float, kind: str = "shell") -> None:
-        """Commands that may have written ran between the two times.
+    def noted(self, edits: list[str], marks: dict[str, str], *, ran_shell: bool) -> None:
+        self.edits = list(dict.fromkeys(self.edits + edits))
+        self.watched = self.watched | marks
+        self.ran_shell |= ran_shell
+        if edits or ran_shell:
+            self.open = self.unexamined = True
 
-        `kind` is "tests" if they only tested, and "memory" if they were only ours.
-        """
-        self.open = self.ran_shell = self.unexamined = True
-        self.noted += 1
-        self.shell_times.append(f"{kind} {start:.3f} {end:.3f}")
-        if len(self.shell_times) > _MOST_TIMES:
-            (_, first, one), (_, _, other) = self.shell_spans[:2]
-            self.shell_times[:2] = [f"shell {first} {max(one, other)}"]
+    def watch(self, marks: dict[str, str]) -> None:
+        self.watched = marks
 
-    @property
-    def shell_spans(self) -> list[tuple[str, float, float]]:
-        parts = (entry.split() for entry in self.shell_times)
-        whole = (p for p in parts if len(p) == 3 and (p[1] + p[2]).replace(".", "").isdecimal())
-        return [(kind, float(start), float(end)) for kind, start, end in whole]
-
-    def git_ran(self, revisions: list[str]) -> None:
-        self.revisions = list(dict.fromkeys(self.revisions + revisions))[-_MOST_REVISIONS:]
-
-    def commit_seen(self, head: str) -> None:
-        self.committed = head
-
-    def command_began(self, start: float, now: float) -> None:
-        """One of ours. The rest of its line is not known yet, and may have popped a stash."""
-        self.shell_ran(start, now)
-        self.git_ran(["stash"])
+    def command_began(self) -> None:
         self.mid_step = True
 
     def step_reported(self) -> None:
         self.mid_step = False
 
-    def examined(self, now: float, *, notes_used: bool, blind: bool) -> None:
-        self.examined_at, self.blind = now, blind
-        if notes_used:
-            self.edits, self.unexamined = [], False
-        if notes_used and not blind:
-            going_on = (span for span in self.shell_spans if span[2] > now)
-            self.shell_times = [f"{kind} {start} {end}" for kind, start, end in going_on]
-            self.revisions = []
+    def commit_began(self, now: float) -> None:
+        self.committing_since = now
+
+    def commit_ended(self) -> None:
+        self.committing_since = 0.0
+
+    def commit_declined(self) -> None:
+        self.declined = True
+
+    def examined(self, now: float, watched: dict[str, str], *, blind: bool) -> None:
+        self.examined_at = now
+        self.watched = watched
+        self.blind = blind
+        self.edits = []
+        self.unexamined = False
 
     def background_seen(self, *, running: bool) -> None:
         self.awaits_agent = running
@@ -127,9 +114,10 @@ class Turn(Record):
     def suspend(self) -> None:
         """The agent waits for another, whose work belongs to this turn."""
         if not (self.unexamined or self.blind):
-            self.ran_shell, self.shell_times = False, []
+            self.ran_shell = False
 
     def close(self) -> None:
-        """From here until the next step, whatever changes is someone else's."""
-        self.open, self.editing, self.mid_step = False, [], False
+        self.open = self.mid_step = self.declined = self.went_elsewhere = False
+        self.editing = []
+        self.committing_since = 0.0
         self.suspend()

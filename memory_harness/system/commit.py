@@ -1,56 +1,252 @@
-"""Making a commit of some paths alone. Only a command that someone runs comes here."""
+"""Committing some paths alone, with `git commit` on the real index. It never amends.
+
+git itself keeps what others have staged, holds its lock meanwhile, and takes everything back if
+the commit fails. What it does not do is say what its hooks have staged. So it is told to open an
+editor, which comes after those hooks, and the editor is ours: it waits while the commit is checked.
+If this process has been killed by then, the editor fails, and git gives the commit up.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import os
+import shutil
 import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable
 
 from memory_harness.errors import Fault
-from memory_harness.system import files, git
+from memory_harness.system import files, git, platform
+from memory_harness.system.git import Repository
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.system.git import Repository
+Staged = dict[str, tuple[str, str]]
+"""The mode and blob of each path that differs from HEAD, from the top of the checkout."""
+
+_WAITING = b"memory-harness waits with "
+_EDITOR = f'echo "{_WAITING.decode()}$GIT_INDEX_FILE"; read -r word; [ "$word" = go ] || exit 1; :'
+# The record outlives this only if git is killed, and so cannot remove its lock.
+_RECORDED = 'record=$1; shift; "$@"; code=$?; [ $code -gt 128 ] || rm -f "$record"; exit $code'
+_LISTED = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_LOCK_SECONDS = 4
+_EARLIER_COMMIT_SECONDS = 60
+_NO_MODE = "000000"
 
 
 class CommitFailed(Fault):
     """Its message is git's own words."""
 
 
-def commit(repository: Repository, paths: list[str], message: str | None) -> str:
-    """With no message, add them to the last commit. Returns the commit's short id.
+class Commit:
+    """`record` is a file that tells a later run of one that was killed. Runs take turns."""
 
-    It is made from an index of its own, so what else is staged stays staged, and a failure leaves
-    no trace. `git commit --only` would refuse a new file, and a file that has become a folder.
-    """
-    names = [os.fsencode(repository.prefix + path) + b"\0" for path in paths]
-    index = f"{repository.folder}/memory-harness-index-{os.getpid()}"
-    start = ["--reset", "HEAD"] if repository.head() else ["--empty"]
-    words = ["--amend", "--no-edit"] if message is None else [f"--message={message}"]
-    update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
-    try:
-        _git(repository, ["read-tree", f"--index-output={index}", *start])
-        _git(repository, update, b"".join(names), index)
-        _git(repository, ["commit", "--quiet", *words], index=index)
-    finally:
-        files.remove(index)
-    # As magic, not by GIT_LITERAL_PATHSPECS, which the repository's own hooks would inherit.
-    listed = b"".join(b":(literal)" + name for name in names)
-    with contextlib.suppress(CommitFailed):
-        _git(repository, ["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul"], listed)
-    return (repository.run("rev-parse", "--short", "HEAD") or b"").decode().strip()
+    def __init__(self, repository: Repository, record: str) -> None:
+        self._repository = repository
+        self._record = record
+        self._lock = f"{repository.index}.lock"
+
+    def make(
+        self,
+        head: str,
+        paths: list[str],
+        removals: list[str],
+        message: str,
+        check: Callable[[Staged], None],
+    ) -> bool:
+        """Returns whether there was anything to commit on top of `head`.
+
+        `removals` are among the paths, and stay on disk. `check` may raise a Fault.
+        """
+        prefix = self._repository.prefix
+        ours = [prefix + path for path in paths]
+        removed = {prefix + path for path in removals}
+        staged, new_modes = self._staged()
+        others = sorted(staged.keys() - set(ours))
+        folders = {path[:at] for path in ours for at, mark in enumerate(path) if mark == "/"}
+        # `--only` goes by the disk alone, and cannot put a folder in a file's place.
+        beyond_only = removed or not (new_modes | folders).isdisjoint(ours)
+        copy = f"{self._repository.index}-memory-harness" if others and beyond_only else ""
+
+        def before_it_is_made(index: str) -> None:
+            if self._repository.head() != head:
+                raise CommitFailed("fatal: another commit was made meanwhile")
+            to_commit, _ = self._staged(index)
+            check(to_commit)
+            # Or what a hook has staged would be left staged in reverse.
+            if others:
+                self._stage(to_commit, "" if copy else self._lock)
+
+        try:
+            if copy:
+                files.remove(f"{copy}.lock")
+                shutil.copy2(self._repository.index, copy)
+                self._git(["reset", "-q", *_LISTED], _pathspecs(others), copy)
+            only = bool(others and not copy)
+            return self._commit(ours, removed, message, copy, only, before_it_is_made)
+        finally:
+            if copy:
+                files.remove(copy)
+
+    def _commit(
+        self,
+        paths: list[str],
+        removed: set[str],
+        message: str,
+        index: str,
+        only: bool,
+        before_it_is_made: Callable[[str], None],
+    ) -> bool:
+        known = self._listing(index)
+        unknown = (path for path in paths if path not in known and path not in removed)
+        new = [path for path in unknown if self._is_file(path)]
+        displaced: set[str] = set()
+        if new:
+            self._git(["add", "--intent-to-add", *_LISTED], _pathspecs(new), index)
+            displaced = known - self._listing(index)
+        there = known.union(new) - displaced
+        listed = paths if only else [path for path in paths if path in there]
+        made = False
+        try:
+            with tempfile.NamedTemporaryFile() as names:
+                names.write(_pathspecs(listed))
+                names.flush()
+                scope = ["--only" if only else "--include", f"--pathspec-from-file={names.name}"]
+                arguments = [f"--message={message}"]
+                arguments += [*scope, "--pathspec-file-nul"] if listed else []
+                made = _once_unlocked(lambda: self._run(arguments, index, before_it_is_made))
+        finally:
+            if new and not made:
+                self._git(["reset", "-q", *_LISTED], _pathspecs([*new, *displaced]), index)
+        return made
+
+    def _run(
+        self, arguments: list[str], index: str, before_it_is_made: Callable[[str], None]
+    ) -> bool:
+        edited = ("--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace")
+        command = [git.program(), "commit", *edited, *arguments]
+        head = self._repository.head()
+        printed = b""
+        # A file, since a pipe would be held open by whatever a hook leaves running.
+        with tempfile.TemporaryFile() as errors:
+            process = platform.start_to_outlast(
+                [*platform.SHELL, _RECORDED, "sh", self._record, *command],
+                self._repository.top,
+                _environment(index) | {"GIT_EDITOR": _EDITOR},
+                errors.fileno(),
+            )
+            assert process.stdin and process.stdout
+            try:
+                files.replace(self._record, f"{process.pid} {time.time()} {head}".encode())
+                for line in process.stdout:
+                    if line.startswith(_WAITING):
+                        place = os.fsdecode(line[len(_WAITING) : -1])
+                        before_it_is_made(os.path.join(self._repository.top, place))
+                        process.stdin.write(b"go\n")
+                        break
+                    printed += line
+            finally:
+                process.stdin.close()
+                process.wait()
+                process.stdout.close()
+                if 0 <= process.returncode <= 128:
+                    files.remove(self._record)
+                self.clear_up()
+            errors.seek(0)
+            words = errors.read().decode("utf-8", "replace").strip()
+        if process.returncode == 1 and b"to commit" in printed:
+            return False
+        was_killed = not 0 <= process.returncode <= 128
+        if process.returncode and not (was_killed and self._repository.head() != head):
+            raise CommitFailed(words)
+        return True
+
+    def clear_up(self) -> None:
+        """Wait for a git that has outlived an earlier run, or remove the lock of one that died."""
+        fields = (files.read(self._record) or b"").decode("ascii", "replace").split(" ")
+        if len(fields) != 3 or not (fields[0] + fields[1].replace(".", "", 1)).isdecimal():
+            return
+        pid, began, head = int(fields[0]), float(fields[1]), fields[2]
+        deadline = time.monotonic() + _EARLIER_COMMIT_SECONDS
+        while platform.has_run_since(pid, began):
+            if time.monotonic() > deadline:
+                return
+            time.sleep(0.05)
+        was_killed = os.path.exists(self._record) and self._repository.head() == head
+        if was_killed and not platform.is_running_in("git", self._repository.top):
+            files.remove(self._lock)
+        files.remove(self._record)
+
+    def _is_file(self, path: str) -> bool:
+        full = f"{self._repository.top}/{path}"
+        return os.path.islink(full) or os.path.isfile(full)
+
+    def _listing(self, index: str) -> set[str]:
+        return set(os.fsdecode(self._git(["ls-files", "-z"], index=index)).split("\0"))
+
+    def _staged(self, index: str = "") -> tuple[Staged, set[str]]:
+        """And those of the paths whose mode differs."""
+        shape = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+        records = os.fsdecode(self._git(["diff", "--cached", *shape], index=index)).split("\0")
+        staged = {}
+        new_modes = set()
+        for header, path in zip(records[::2], records[1::2], strict=False):
+            old_mode, mode, _, blob, _ = header[1:].split(" ")
+            staged[path] = (mode, blob)
+            if mode != old_mode and mode != _NO_MODE and (old_mode != _NO_MODE or mode == "100755"):
+                new_modes.add(path)
+        return staged, new_modes
+
+    def _stage(self, entries: Staged, index: str) -> None:
+        there, _ = self._staged(index)
+        rows = [
+            f"{mode} {blob}\t{path}\0"
+            for path, (mode, blob) in entries.items()
+            if there.get(path) != (mode, blob)
+        ]
+        if rows:
+            arguments = ["update-index", "--replace", "-z", "--index-info"]
+            self._git(arguments, os.fsencode("".join(rows)), index)
+
+    def _git(self, arguments: list[str], given: bytes = b"", index: str = "") -> bytes:
+        output = b""
+
+        def run() -> bool:
+            nonlocal output
+            done = subprocess.run(
+                [git.program(), *arguments],
+                cwd=self._repository.top,
+                env=_environment(index),
+                input=given,
+                capture_output=True,
+                check=False,
+            )
+            if done.returncode:
+                raise CommitFailed(done.stderr.decode("utf-8", "replace").strip())
+            output = done.stdout
+            return True
+
+        _once_unlocked(run)
+        return output
 
 
-def _git(repository: Repository, arguments: list[str], given: bytes = b"", index: str = "") -> None:
-    done = subprocess.run(
-        [git.program(), *arguments],
-        cwd=repository.top,
-        env=git.environment() | {"LANGUAGE": "en"} | ({"GIT_INDEX_FILE": index} if index else {}),
-        input=given,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
-    if done.returncode:
-        raise CommitFailed(done.stdout.decode("utf-8", "replace").strip())
+def _once_unlocked(attempt: Callable[[], bool]) -> bool:
+    """An editor that refreshes its view holds git's lock for a moment."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            return attempt()
+        except CommitFailed as failure:
+            if "index.lock': File exists" not in str(failure) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)
+
+
+def _environment(index: str) -> dict[str, str]:
+    environment = git.environment() | {"LANGUAGE": "en"}
+    if index:
+        environment["GIT_INDEX_FILE"] = index
+    return environment
+
+
+def _pathspecs(paths: Iterable[str]) -> bytes:
+    """As magic, not by GIT_LITERAL_PATHSPECS, which the repository's own hooks would inherit."""
+    return b"".join(b":(literal)" + os.fsencode(path) + b"\0" for path in paths)

@@ -18,6 +18,11 @@ def digest(data: str | bytes) -> str:
     return blake2b(raw, digest_size=8).hexdigest()
 
 
+def text_digest(data: bytes) -> str:
+    """The same for either kind of line ending, as git may convert those."""
+    return digest(data.replace(b"\r\n", b"\n"))
+
+
 def stamp(path: str) -> str:
     """Changes whenever the file does; empty if there is none.
 

@@ -6,15 +6,7 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.system import deadline, files, platform
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    class Holder(Protocol):
-        def stand_aside(self) -> None: ...
-        def come_back(self) -> None: ...
-
+from memory_harness.system.git_status import Status
 
 TIMEOUT_SECONDS = 5.0
 MAX_OUTPUT = 64 * 1024 * 1024
@@ -34,9 +26,6 @@ _OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 _REBASES = ("rebase-merge", "rebase-apply")
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _ARGUMENT_BYTES = 100_000
-
-holders: list[Holder] = []
-"""They hold a lock, which nobody may be kept waiting for while git takes its time."""
 
 
 class GitFault(Fault):
@@ -58,8 +47,6 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
     """Raises TimeoutError, after which there is no use in asking again."""
     command, seconds = [program(), *arguments], min(TIMEOUT_SECONDS, deadline.spare())
     try:
-        for holder in holders:
-            holder.stand_aside()
         return platform.run(command, environment() | _ENVIRONMENT, seconds, MAX_OUTPUT)
     except TimeoutError:
         raise
@@ -67,9 +54,6 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
         trouble = f"git's answer is over {MAX_OUTPUT >> 20} MB. Add folders to .gitignore."
     except OSError as error:
         trouble = f"{command[0]} cannot be run ({error.strerror}). Mend it, or take it off PATH."
-    finally:
-        for holder in holders:
-            holder.come_back()
     raise GitFault(trouble)
 
 
@@ -85,16 +69,6 @@ def is_tracked(path: str) -> bool:
 
 def _blob(object_id: str) -> str:
     return object_id if object_id.strip("0") else ABSENT
-
-
-class Status:
-    def __init__(self) -> None:
-        self.head = ""  # Empty before the first commit.
-        self.branch = ""  # Empty if detached.
-        self.diverged = False  # From its upstream, either way.
-        self.dirty: list[str] = []
-        self.untracked: list[str] = []
-        self.ignored: list[str] = []  # Files, but not those in a folder that is ignored whole.
 
 
 class Repository:
@@ -139,24 +113,9 @@ class Repository:
         return path[len(self.prefix) :].rstrip("/")
 
     def status(self, paths: list[str] | None = None) -> Status:
-        found, fields_before_path = Status(), {"1": 8, "u": 10, "?": 1}
         flags = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
         shape = ("--porcelain=v2", "-z", "--ignored=matching")
-        for record in self._records("status", *shape, *flags, paths=paths):
-            if record[0] == "!":
-                found.ignored += [record[2 + len(self.prefix) :]] * (record[-1] != "/")
-            elif record.startswith("# branch.oid "):
-                found.head = record[13:].replace("(initial)", "")
-            elif record.startswith("# branch.head "):
-                found.branch = record[14:].replace("(detached)", "")
-            elif record.startswith("# branch.ab "):
-                found.diverged = "?" in record
-            elif record[:1] in fields_before_path:
-                path = self._relative(record.split(" ", fields_before_path[record[0]])[-1])
-                if record[0] != "?" or not platform.is_placeholder(f"{self.root}/{path}"):
-                    found.dirty.append(path)
-                    found.untracked += [path] * (record[0] == "?")
-        return found
+        return Status(self._records("status", *shape, *flags, paths=paths), self.root, self.prefix)
 
     def head(self) -> str:
         return (self.run("rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
@@ -213,18 +172,16 @@ class Repository:
             self.count(f"{last}..HEAD", "--", self.prefix or ".") if last not in ("", head) else 0
         )
 
+    def has_other_worktrees(self) -> bool:
+        return os.path.isdir(f"{self.common_folder()}/worktrees")
+
     def other_worktrees(self) -> list[str]:
         """The project's folder in each."""
-        if not os.path.isdir(f"{self.common_folder()}/worktrees"):
+        if not self.has_other_worktrees():
             return []
         lines = os.fsdecode(self.run("worktree", "list", "--porcelain") or b"").split("\n")
         tops = (os.path.realpath(line[9:]) for line in lines if line.startswith("worktree "))
         return [os.path.normpath(f"{top}/{self.prefix}") for top in tops if top != self.top]
-
-    def head_is_private(self) -> bool:
-        """Whether HEAD is in no other branch, here or on a remote, and in no tag."""
-        holders = self.run("for-each-ref", "--count=3", "--contains", "HEAD", "--format=%(refname)")
-        return [name[:11] for name in (holders or b"").split()] == [b"refs/heads/"]
 
     def _changes(self, *arguments: str) -> list[tuple[str, str, str]]:
         records = self._records(*arguments)
@@ -260,6 +217,21 @@ class Repository:
     def ignores(self, path: str) -> bool:
         """For a file that exists. One that is tracked is not ignored, whatever matches it."""
         return bool(self._records("ls-files", "-zoi", "--exclude-standard", paths=[path]))
+
+    def matching_ignore_rules(self, paths: list[str], rules_in: str = "") -> list[str]:
+        """Whether or not they are tracked. `rules_in` is a folder to stand in for the tree."""
+        tree = ("--git-dir", self.folder, "-C", rules_in, "--work-tree=.") if rules_in else ()
+        asking = ("-c", "core.quotePath=false", "check-ignore", "--no-index", "-n", "-v", "--")
+        found = []
+        for some in self._batches(paths):
+            answers = self.lines(
+                *tree, "--no-literal-pathspecs", *asking, *(f"./{p}" for p in some)
+            )
+            for path, answer in zip(some, answers, strict=False):
+                pattern = answer.rpartition("\t")[0].split(":", 2)[-1]
+                if pattern and not pattern.startswith("!"):
+                    found.append(self._relative(path))
+        return found
 
     def present(self) -> list[str]:
         """The tracked files, and the others that git does not ignore."""
@@ -326,6 +298,10 @@ class Repository:
     def show(self, revision: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
 
+    def checked_out(self, revision: str, path: str) -> bytes | None:
+        """The same, as it would be on disk."""
+        return self.run("cat-file", "--filters", f"{revision}:{self.prefix}{path}")
+
     def cues(self, *places: str) -> list[str]:
         """Those of git's files that change with an answer, so that it can be kept until then.
 
@@ -358,6 +334,9 @@ class Repository:
     def is_rebasing(self) -> bool:
         """git has no query for this. Its own `status` looks for the same folders."""
         return any(os.path.isdir(f"{self.folder}/{name}") for name in _REBASES)
+
+    def is_bisecting(self) -> bool:
+        return os.path.isfile(f"{self.folder}/BISECT_LOG")
 
     def mid_operation(self) -> bool:
         """Whether a merge, rebase, cherry-pick or revert is waiting to be finished."""

@@ -247,6 +247,36 @@ def start_apart(command: str | list[str], folder: str) -> subprocess.Popen[bytes
     )
 
 
+def start_to_outlast(
+    command: list[str], folder: str, environment: dict[str, str], errors: int
+) -> subprocess.Popen[bytes]:
+    """With pipes to and from it. A client that kills this process's group does not kill it.
+
+    At a terminal it stays in the group, to hear Ctrl-C and to be able to ask for a passphrase.
+    """
+    import subprocess  # Only once a commit is made.
+
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        start_new_session=not os.isatty(0),
+    )
+
+
+def is_running_in(program: str, folder: str) -> bool:
+    import psutil  # Only after a commit was killed.
+
+    for process in psutil.process_iter(["name", "cwd"]):
+        if process.info["name"] == program and f"{process.info['cwd']}/".startswith(f"{folder}/"):
+            return True
+    return False
+
+
 def discard_output(descriptor: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 

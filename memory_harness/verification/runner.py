@@ -7,10 +7,11 @@ import shlex
 import time
 from collections.abc import Callable, Sequence
 
+from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
 from memory_harness.system import processes
-from memory_harness.text import redact, shell
+from memory_harness.text import redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
 

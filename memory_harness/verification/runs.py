@@ -74,17 +74,16 @@ class CheckRun(Record):
             store.remove(f"runs/{name}")
 
     def code_changed(self, project: Project, now: Tree) -> bool | None:
-        """None if git cannot tell. Committing the code that was checked is no change."""
-        if self.overtaken:
-            return True
+        """None if that is not known. Committing the code that was checked is no change."""
         if project.repository is None or not (self.tree.time and now.time):
             return None
         try:
-            return bool(
-                project.locations.work_among(now.changes_since(self.tree, project.repository))
-            )
+            changes = now.changes_since(self.tree, project.repository)
         except Fault:
             return None
+        if project.locations.work_among(changes):
+            return True
+        return None if self.overtaken else False
 
     def summary(self, project: Project, now: Tree) -> dict[str, Any]:
         facts = {"time": self.time, "command": self.command, "exit_code": self.exit_code}

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import time
 
+from memory_harness.calls import effects, readers, shell
 from memory_harness.system import platform
-from memory_harness.text import shell
-from memory_harness.verification import test_runs
 from memory_harness.verification.runs import SEEN, CheckRun
-from memory_harness.work import commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.events import Call
+    from memory_harness.calls.reading import Reading
     from memory_harness.project.project import Project
     from memory_harness.work.tracker import Tracker
 
@@ -20,26 +18,25 @@ if TYPE_CHECKING:
 _SETS_UP = ("source", ".")
 
 
-def record(project: Project, calls: list[Call], tracker: Tracker) -> None:
+def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
     """Only a run of this code whose result is known. `verify` keeps a better record of its own."""
-    configured = project.config.verify.command
-    for at, call in reversed(list(enumerate(calls))):
-        tests = call.ran and test_runs.run_in(call, configured)
-        if not tests or "Verification recorded: " in call.result[-3_000:]:
+    for at, reading in reversed(list(enumerate(readings))):
+        call, tests = reading.call, reading.tests
+        if not (tests and call.ran) or "Verification recorded: " in call.result[-3_000:]:
             continue
-        found, runner, outcome = shell.commands(call.command), tests.command, tests.outcome
+        found, runner, outcome = reading.commands, tests.command, tests.outcome
         place = found.index(runner) if runner in found else len(found)
         before, after = found[:place], found[place + 1 :]
         # In `lint && pytest`, it may be the first that failed.
         doubtful = outcome == "failed" and not tests.summarised
         if outcome == "unclear" or any(_in_the_way(project, c, doubtful) for c in before):
             continue
-        overtaken = commands.may_change_code(after)
-        overtaken |= any(_changes_work(project, later) for later in calls[at + 1 :])
+        overtaken = effects.may_change_code(after)
+        overtaken |= any(_changes_work(project, later) for later in readings[at + 1 :])
         words = runner.words if project.config.bundle.requests else [runner.program]
         run, code = CheckRun(), (call.exit_code or 1) if outcome == "failed" else 0
         run.began(" ".join(map(shell.quoted, words))[:500], time.time())
-        run.seen(code, tracker.refresh().tree, overtaken=overtaken)
+        run.seen(code, tracker.look().tree, overtaken=overtaken)
         return project.store.write(SEEN, run.stored())
     return None
 
@@ -49,19 +46,12 @@ def _in_the_way(project: Project, earlier: shell.Command, may_have_failed: bool)
     if earlier.program == "cd":
         folder = platform.expand(earlier.words[-1])
         return folder[:1] == "/" and project.locations.relative(f"{folder}/any") is None
-    if earlier.program in _SETS_UP or commands.only_reads(earlier):
+    if earlier.program in _SETS_UP or readers.only_reads(earlier):
         return False
     return may_have_failed or earlier.program == "git"
 
 
-def _changes_work(project: Project, call: Call) -> bool:
-    if call.kind == "edit":
-        return bool(project.locations.work_among(project.locations.inside(call.paths)))
-    return call.kind == "external" or commands.may_change_code(shell.commands(call.command))
-
-
-def only_tests(line: str, configured: str) -> bool:
-    """Whether all that the line can have written comes from running tests."""
-    runner = test_runs.runner_in(line, configured)
-    others = (c for c in shell.commands(line) if c is not runner and c.program not in _SETS_UP)
-    return runner is not None and all(c.program == "tee" or commands.only_reads(c) for c in others)
+def _changes_work(project: Project, reading: Reading) -> bool:
+    if reading.call.kind == "edit":
+        return bool(project.locations.work_among(project.locations.inside(reading.call.paths)))
+    return reading.may_change_code

@@ -9,15 +9,15 @@ from pydantic import BaseModel
 from memory_harness.bundle.facts import left_stale
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
-from memory_harness.lifecycle.stop import assess
 from memory_harness.memory.progress import Progress
 from memory_harness.project.project import Project
 from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation
+from memory_harness.stopping.assessment import assess
 from memory_harness.text import display
 from memory_harness.verification.runs import CheckRun
 from memory_harness.verification.summary import Verification
-from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import peek
 from memory_harness.work.work import Work
 
 _BAR_WIDTH = 20
@@ -72,7 +72,7 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     caller = sessions.calling(project.store)  # A sandbox hides its process, but here it is.
     live = [s for s in recent if s.is_live() or (caller and s.id == caller.id and not s.ended)]
     session = caller or next(iter(live + recent), None)
-    work = Tracker(project, session).refresh()
+    work = peek(project, session)
     facts = assess(project, session, work)
     verdict = judge(facts)
     progress, latest = Progress(project), LatestCheckpoint(project.store)

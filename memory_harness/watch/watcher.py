@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from memory_harness.calls.effects import ANYTHING
 from memory_harness.checkpoints import records
 from memory_harness.checkpoints.records import LatestCheckpoint
-from memory_harness.errors import Fault
 from memory_harness.memory.freeze import FreezeList
 from memory_harness.memory.progress import Progress
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.session import log
-from memory_harness.session.turn import UNENDED, Turn
+from memory_harness.session.turn import Turn
 from memory_harness.text import display
+from memory_harness.work.look import Look
+from memory_harness.work.note import UNENDED, Note
 from memory_harness.work.work import Work
 
 NAME = "watch"
@@ -22,22 +24,21 @@ class Watcher:
 
     def __init__(self, project: Project) -> None:
         self.work = Work()
-        self._look(project, Turn())
+        self._look(project, [])
         self.digest = Progress(project).digest
         self.warned = False
 
-    def _look(self, project: Project, turn: Turn) -> list[str]:
-        self.work.examine(project, NAME, turn)
-        if self.work.git_failed:
-            raise Fault(self.work.git_failed)
+    def _look(self, project: Project, touched: list[str]) -> list[str]:
+        if project.repository:
+            Look(project, NAME, Turn(), self.work).take([Note(0, UNENDED, ANYTHING)])
+        else:
+            self.work.take_edits(touched, project.locations.work_among(touched), 0, "")
         return self.work.found
 
     def after_burst(self, project: Project, touched: list[str]) -> list[str]:
         """Record what has changed since the last call. Returns what to tell the user."""
-        work, progress, burst, notes = self.work, Progress(project), Turn(), []
-        burst.edited(touched if project.repository is None else [])
-        burst.shell_ran(0, UNENDED)
-        found = self._look(project, burst)
+        work, progress, notes = self.work, Progress(project), []
+        found = self._look(project, touched)
 
         def note(verdict: str, words: str) -> None:
             notes.append(words)

@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.text import fastjson
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.store import Store
-
-
 _NAMES = frozenset(
     """__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov .nyc_output
     .coverage coverage.xml lcov.info junit.xml playwright-report .phpunit.cache
     .phpunit.result.cache .eslintcache .rspec_status node_modules .venv .env .env.local""".split()
 )
-_TOLD = "litter.json"
 # What a test run may write that belongs in a commit.
 _KEPT = ("snap", "golden", "fixture", "testdata", "cassette", "regressions", "lock", "go.sum")
 
@@ -29,11 +21,6 @@ def root(path: str, *, left_by_tests: bool) -> str:
     return path if left_by_tests and not any(word in path.lower() for word in _KEPT) else ""
 
 
-def not_yet_suggested(store: Store, roots: list[str]) -> list[str]:
-    """Once for the checkout. A report with a new name at each run is as good as the last."""
-    told = fastjson.text(store.read(_TOLD).get("shapes")).split("\n") if roots else []
-    shapes = {"".join(c for c in name if not c.isdigit()): name for name in reversed(roots)}
-    new = {shape: name for shape, name in shapes.items() if shape not in told}
-    if new:
-        store.write(_TOLD, {"shapes": "\n".join([*told, *new][-1_000:])})
-    return sorted(new.values())
+def by_shape(roots: list[str]) -> dict[str, str]:
+    """A report with a new name at each run is as good as the last."""
+    return {"".join(c for c in name if not c.isdigit()): name for name in reversed(roots)}

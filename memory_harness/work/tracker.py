@@ -1,88 +1,222 @@
-"""One look at the tree for each run, made only if something needs it."""
+"""One session's stored state, and the two things to do with it: to look, and to change it.
+
+A look runs git and holds no lock. A change holds the lock and runs no git.
+"""
 
 from __future__ import annotations
 
 import time
 
 from memory_harness import messages
+from memory_harness.errors import Fault
 from memory_harness.project.store import encoded
 from memory_harness.session import session as sessions
+from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
-from memory_harness.system import files
+from memory_harness.system import platform
+from memory_harness.work import notebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
     from memory_harness.work.work import Work
 
 _TRIES = 3
 
 
 class Tracker:
-    """A function that takes this may run git. One that takes the `Work` has no need to."""
+    """With `saves` off it keeps all in memory, for when state/ cannot be written."""
 
-    def __init__(self, project: Project, session: Session | None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        session: Session,
+        *,
+        saves: bool = True,
+        wait: float = platform.LOCK_SECONDS,
+    ) -> None:
+        self.session = session
+        """As of the last change, and only to be read. Another hook may have saved a newer one."""
+        self.faults: list[str] = []
         self._project = project
-        self._session = session
+        self._saves = saves
+        self._wait = wait
         self._work: Work | None = None
-        self._saved: dict[str, str] = {}  # A digest of each file as this last wrote it.
-        self._lost = False
+        self._stamps = {"session": "", "work": ""}  # Of the two files, as they were last seen.
+        self._saved = b""
 
-    def refresh(self) -> Work:
-        """The session's work, up to date. The first call runs `git status`, and uses up the notes
-        that steps have left on the turn."""
-        if self._work is None:
-            from memory_harness.work.work import Work
+    def changing(self) -> _Change:
+        """`with` this, the session is locked and up to date. It is saved at the end."""
+        return _Change(self)
 
-            session, store = self._session, self._project.store
-            session_id, turn = (session.id, session.turn) if session else ("", Turn())
-            name = sessions.work_file(session_id)
-            for _ in range(_TRIES):
-                read, noted = store.stamp(name), turn.noted
-                stored = store.read(name) if session else {}
-                self._lost = bool(turn.examined_at and not stored)
-                work = Work().restore(stored)
-                del stored  # It may be large, and the look replaces most of it.
-                work.examine(self._project, session_id, turn)
-                # Another hook's look may have used up notes that this one began without, and
-                # a note made during the look may be of a change that came after it.
-                if (store.stamp(name), turn.noted) == (read, noted):
-                    break
-            else:
-                work = work if store.stamp(name) == read else Work.load(store, session_id)
-            turn.examined(time.time(), notes_used=turn.noted == noted, blind=bool(work.git_failed))
+    def changing_work(self) -> _ChangeOfWork:
+        """The same for the session and its work, which has to have been looked at."""
+        return _ChangeOfWork(self)
+
+    def look(self) -> Work:
+        """The session's work, up to date and saved. Only the first call runs git."""
+        return self._work or self.look_again()
+
+    def look_again(self) -> Work:
+        store, session_id = self._project.store, self.session.id
+        for _ in range(_TRIES):
+            with self.changing() as session:
+                began_with = self._inputs()
+                turn = Turn().restore(session.turn.stored())
+            began = time.time()
+            work, watched = _examine(self._project, session_id, turn, self.faults)
             self._work = work
+            with self.changing() as session:
+                # A note that was made during the look may be of a change that git had shown.
+                if self._inputs() == began_with:
+                    session.turn.examined(began, watched, blind=bool(work.git_failed))
+                    if self._saves and work.notes_read > notebook.MAX_BYTES:
+                        store.remove(notebook.name_of(session_id))
+                        work.notes_taken(0)
+                    self._save_work(work)
+                    break
+        if self._saves:
+            _vouch_for_memory(self._project, work)
+        if work.git_failed and work.git_failed not in self.faults:
+            self.faults.append(work.git_failed)
+        return work
+
+    def _inputs(self) -> list[str]:
+        session = self.session
+        names = (sessions.work_file(session.id), notebook.name_of(session.id))
+        return [*map(self._project.store.stamp, names), *session.turn.editing]
+
+    def _lock(self) -> platform.Lock | None:
+        if not self._saves:
+            return None
+        return sessions.lock(self._project.store, self.session.id, self._wait)
+
+    def _read_session(self) -> Session:
+        store, name = self._project.store, sessions.session_file(self.session.id)
+        if self._saves and store.stamp(name) != self._stamps["session"]:
+            self._saved = b""
+            if stored := store.read(name):
+                self.session = Session.from_stored(self.session.id, stored)
+                if "watched" not in stored:
+                    from memory_harness.work import upgrade
+
+                    upgrade.turn(self._project, self.session, stored)
+        return self.session
+
+    def _save_session(self) -> None:
+        store, name = self._project.store, sessions.session_file(self.session.id)
+        data = encoded(self.session.whole())
+        if self._saves and data != self._saved:
+            store.write_bytes(name, data)
+            self._saved = data
+            self._stamps["session"] = store.stamp(name)
+
+    def _read_work(self) -> Work:
+        from memory_harness.work.work import Work
+
+        store, session_id = self._project.store, self.session.id
+        assert self._work, "the tree has to be looked at before the lock is taken"
+        if self._saves and store.stamp(sessions.work_file(session_id)) != self._stamps["work"]:
+            self._work = Work.load(store, session_id)
         return self._work
 
-    @property
-    def faults(self) -> list[str]:
-        failed = [self._work.git_failed] if self._work and self._work.git_failed else []
-        return failed + [messages.WORK_LOST] * self._lost
+    def _save_work(self, work: Work) -> None:
+        self.session.coverage.work_seen(stale=bool(work.stale))
+        if self._saves:
+            store = self._project.store
+            work.save(store, self.session.id)
+            self._stamps["work"] = store.stamp(sessions.work_file(self.session.id))
 
-    def save(self) -> None:
-        """Store the session, with its work if that was looked at."""
-        session = self._session
-        if session and self._work:
-            session.coverage.work_seen(stale=bool(self._work.stale))
-            self._write(sessions.work_file(session.id), self._work.stored())
-        if session:
-            self._write(sessions.session_file(session.id), session.whole())
 
-    def _write(self, name: str, value: dict[str, Any]) -> None:
-        """Only what has changed, as a write makes other hooks read it back."""
-        data = encoded(value)
-        if self._saved.get(name) != (digest := files.digest(data)):
-            self._project.store.write_bytes(name, data)
-            self._saved[name] = digest
+class _Change:
+    """`contextlib` would cost every step an import."""
 
-    def reload(self) -> None:
-        """Take on what another hook has saved."""
-        if session := self._session:
-            read = self._project.store.read
-            session.become(read(sessions.session_file(session.id)))
-            if self._work:
-                self._work.restore(read(sessions.work_file(session.id)))
-            self._saved = {}
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
+
+    def __enter__(self) -> Session:
+        self._lock = self._tracker._lock()
+        try:
+            return self._tracker._read_session()
+        except BaseException:
+            self._lift()
+            raise
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        try:
+            if error is None:
+                self._tracker._save_session()
+        finally:
+            self._lift()
+
+    def _lift(self) -> None:
+        if self._lock:
+            self._lock.lift()
+
+
+class _ChangeOfWork:
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
+        self._change = _Change(tracker)
+
+    def __enter__(self) -> tuple[Session, Work]:
+        session = self._change.__enter__()
+        self._work = self._tracker._read_work()
+        return session, self._work
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        try:
+            if error is None:
+                self._tracker._save_work(self._work)
+        finally:
+            self._change.__exit__(kind, error, trace)
+
+
+def peek(project: Project, session: Session | None) -> Work:
+    """The work as a look would find it now. Nothing is saved."""
+    if session is None:
+        return _examine(project, "", Turn(), [])[0]
+    return _examine(project, session.id, session.turn, [])[0]
+
+
+def _examine(
+    project: Project, session_id: str, turn: Turn, faults: list[str]
+) -> tuple[Work, dict[str, str]]:
+    """The work, and the marks to watch it by."""
+    from memory_harness.work.look import Look
+    from memory_harness.work.work import Work
+
+    store = project.store
+    work = Work.load(store, session_id) if session_id else Work()
+    is_lost = turn.examined_at and not (work.tree.time or work.edits_read or turn.blind)
+    if is_lost and project.repository and messages.WORK_LOST not in faults:
+        faults.append(messages.WORK_LOST)
+    trouble = ""
+    if project.repository:
+        notes, position = notebook.read(store, session_id, work.notes_read)
+        look = Look(project, session_id, turn, work)
+        try:
+            look.take([] if is_lost else notes)
+            work.notes_taken(position)
+            return work, look.watched()
+        except Fault as fault:
+            trouble = f"{fault} Until then only file-tool edits count as work."
+    notes, position = notebook.read(store, session_id, work.edits_read)
+    edits = [*turn.editing, *(path for note in notes for path in note.edited)]
+    work.take_edits(edits, project.locations.work_among(edits), position, trouble)
+    if not project.repository:
+        work.notes_taken(position)
+    return work, turn.watched if trouble else {}
+
+
+def _vouch_for_memory(project: Project, work: Work) -> None:
+    """So that another session's commands can go on from an edit of this one's."""
+    from memory_harness.project import written
+    from memory_harness.project.locations import state_folder
+    from memory_harness.work.claims import AGENT
+    from memory_harness.work.look import content_of
+
+    edited = {path for path in work.found if work.claim(path) == AGENT}
+    for path in project.locations.memory_among(edited).difference(work.machine_written):
+        if (content := content_of(project, path)) is not None:
+            written.record(state_folder(project.root), f"{project.root}/{path}", None, content)

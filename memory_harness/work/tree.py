@@ -8,23 +8,24 @@ import time
 
 from memory_harness.project.record import Record
 from memory_harness.system import files, platform
-from memory_harness.system.git import ABSENT, GitFault
+from memory_harness.system.git import ABSENT, GitFault, Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.store import Store
-    from memory_harness.system.git import Repository
 
 MAX_DIRTY = 20_000
 MAX_HASHED_BYTES = 256 * 1024 * 1024
 MOVES_KEPT = 6
 _MOST_FILTERED = 8
 CLEAN = "clean"
-SEALED = "cache/sealed.json"  # The progress file's content at the last checkpoint, by its path.
+FOLDER = "folder"  # The content of a repository is this, and then its HEAD.
+_MOST_REPOSITORIES = 20
 
 
 class Tree(Record):
-    STORED_AS = dict.fromkeys(("_budget", "untracked", "ignored", "diverged"))
+    STORED_AS = dict.fromkeys(("_budget", "ignored", "ignored_folders", "unmerged", "diverged"))
+    STORED_AS |= dict.fromkeys(("untracked", "new", "staged", "kept_on_disk"))
 
     def __init__(self) -> None:
         self.time = 0.0
@@ -35,8 +36,15 @@ class Tree(Record):
         self.moves: list[str] = []  # The top of HEAD's reflog, by which to find this place again.
         self.stashes: list[str] = []
         self.merging = False  # Or rebasing, or the like.
+        self.bisecting = False
+        self.unlisted: list[str] = []  # Their removal is staged.
+        self.kept_on_disk: set[str] = set()  # Those of them that are still there.
         self.untracked: set[str] = set()
+        self.new: set[str] = set()  # HEAD does not have them.
+        self.staged: set[str] = set()
+        self.unmerged: list[str] = []
         self.ignored: list[str] = []
+        self.ignored_folders: list[str] = []
         self.diverged = False
         self._budget = MAX_HASHED_BYTES
 
@@ -49,7 +57,13 @@ class Tree(Record):
         status = repository.status()
         if status.dirty or repository.is_rebasing():
             self.merging = store.cached("merging", cues("."), repository.mid_operation)
+        self.bisecting = repository.is_bisecting()
         self.ignored = status.ignored
+        self.ignored_folders = status.ignored_folders
+        self.staged = set(status.staged)
+        self.unmerged = status.unmerged
+        self.unlisted = status.unlisted
+        self.new = {*status.untracked, *status.added}.difference(status.unlisted)
         self.head, self.branch, dirty = status.head, status.branch, status.dirty
         self.untracked, self.diverged = set(status.untracked), status.diverged
         if len(dirty) > MAX_DIRTY:
@@ -57,17 +71,17 @@ class Tree(Record):
                 f"{len(dirty):,} files are uncommitted, over the limit of {MAX_DIRTY:,}. "
                 "Commit them or add them to .gitignore."
             )
-        self.dirty = self._contents(repository, dirty, earlier or Tree())
+        on_disk = (path for path in self.unlisted if os.path.isfile(f"{repository.root}/{path}"))
+        self.kept_on_disk = set(on_disk)
+        # To git, a file that is out of the index and ignored is gone, whatever it holds.
+        gone = self.kept_on_disk - self.untracked
+        there = [path for path in dirty if path not in gone]
+        self.dirty = self._contents(repository, there, earlier or Tree())
+        self.dirty |= dict.fromkeys(gone, ABSENT)
         return self
 
     def with_dirty(self, dirty: dict[str, str]) -> Tree:
         return Tree().restore(self.stored() | {"dirty": dirty})
-
-    def rewound(self, contents: dict[str, str], moment: float) -> Tree:
-        """As it was then. An empty content stands for a path that was clean."""
-        dirty = {path: content for path, content in (self.dirty | contents).items() if content}
-        stamps = {path: stamp for path, stamp in self.stamps.items() if path not in contents}
-        return Tree().restore(self.stored() | {"dirty": dirty, "stamps": stamps, "time": moment})
 
     def _contents(self, repository: Repository, paths: list[str], earlier: Tree) -> dict[str, str]:
         """git's id for what is at each path now, so that it compares with committed blobs."""
@@ -75,6 +89,7 @@ class Tree(Record):
         folders = {f"{repository.root}/{path}".rpartition("/")[0] for path in paths}
         real = {folder for folder in folders if os.path.realpath(folder) == folder}
         found, unread = dict.fromkeys(paths, ABSENT), []
+        repositories = 0
         for path in paths:
             full = f"{repository.root}/{path}"
             try:
@@ -83,14 +98,20 @@ class Tree(Record):
             except (OSError, ValueError):
                 continue
             stamp = self.stamps[path] = f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}"
-            if earlier.stamps.get(path) == stamp and path in earlier.dirty:
-                found[path] = earlier.dirty[path]
+            known = earlier.dirty.get(path, ABSENT)
+            is_folder = stat.S_ISDIR(info.st_mode)
+            if earlier.stamps.get(path) == stamp and known != ABSENT and not is_folder:
+                found[path] = known
             elif full.rpartition("/")[0] not in real:
                 continue
             elif link:
                 found[path] = self._link_id(os.fsencode(link))
+            elif is_folder and os.path.lexists(f"{full}/.git"):
+                repositories += 1
+                head = Repository(full, full).head() if repositories <= _MOST_REPOSITORIES else ""
+                found[path] = f"{FOLDER} {head}"
             elif not stat.S_ISREG(info.st_mode):
-                found[path] = "folder"
+                continue  # A folder in a file's place. git lists what is in it by itself.
             else:
                 found[path] = f"{info.st_size}-{info.st_mtime_ns}"
                 if info.st_size <= min(files.MAX_BYTES, self._budget) and platform.is_readable(

@@ -2,67 +2,78 @@
 
 from __future__ import annotations
 
-from memory_harness.errors import Fault
+from memory_harness.calls.effects import ANYTHING
 from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
-from memory_harness.system import platform
-from memory_harness.system.git import ABSENT
-from memory_harness.work import litter, shell_changes
-from memory_harness.work.attribution import Interval
-from memory_harness.work.tree import SEALED, Tree
+from memory_harness.work import upgrade
+from memory_harness.work.claims import AGENT, CLEAN, HELD, MIXED, NO_WORK, OTHERS, is_within
+from memory_harness.work.findings import in_stash
+from memory_harness.work.note import UNENDED, Note
+from memory_harness.work.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.locations import Locations
-    from memory_harness.project.project import Project
     from memory_harness.project.store import Store
-    from memory_harness.session.turn import Turn
-    from memory_harness.system.git import Repository
+    from memory_harness.work.findings import Facts, Verdicts
 
 # The origin of a change that cannot be taken back by restoring the file: it is in a commit,
 # or there is no git to compare with.
 LASTING = "lasting"
 _MOST_LITTER = 200
+_MOST_STASHED = 2_000
 
 
 class Work(Record):
     """Kept apart from the session, because it can be large and a quiet step has no use for it."""
 
-    STORED_AS = dict.fromkeys(("found", "head_before", "git_failed"))
+    STORED_AS = dict.fromkeys(("found", "just_committed", "head_before", "git_failed"))
 
     def __init__(self) -> None:
         self.tree = Tree()
+        self.claims: dict[str, str] = {}  # Whose each uncommitted path is. See `claims`.
         # Path to its content when this session last changed it, latest last.
         self.touched: dict[str, str] = {}
         # Path to its origin, for changes since the last commit and the last checkpoint.
         self.uncommitted: dict[str, str] = {}
         self.unsealed: dict[str, str] = {}
-        self.exact: list[str] = []  # Made with a file tool, so certainly this session's.
-        self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
-        self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
-        self.mixed: list[str] = []  # They held the user's edits before the session touched them.
-        self.disowned: list[str] = []  # Changed by some command, and left out of a handoff.
-        self.litter: list[str] = []  # What test runs have left, as it would be ignored.
-        self.owed: list[str] = []  # Named by the last refusal, and not committed since.
-        self.own_head = ""  # HEAD, while it is a commit that the agent made with git in this turn.
-        self.brought: dict[str, str] = {}  # Left uncommitted by the agent's git commands.
-        # Changes that the step under way may yet explain: what each path held before, and when.
-        self.unclaimed: dict[str, str] = {}
-        self.unclaimed_since = 0.0
-        self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
-        self.stashed: dict[str, str] = {}
-        self.stashed_work: list[str] = []
+        self.exact: list[str] = []  # Made with a file tool.
         self.turn_paths: list[str] = []
         self.did_work = False
+        self.renamed: dict[str, str] = {}  # The old name by the new. They go into one commit.
+        self.to_untrack: list[str] = []  # To be removed from git, and to stay on disk.
+        self.litter: list[str] = []  # What test runs have left, as it would be ignored.
+        self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
+
+        # What has been said.
+        self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
+        self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
+        self.owed: list[str] = []  # Named by the last refusal, and not committed since.
+        self.passed_over: dict[str, str] = {}  # The content of those that the gate asks no more.
+
+        # For the next look.
+        self.notes_read = 0
+        self.edits_read = 0  # The same, but it also moves on while git fails.
+        self.background_since = 0.0
+        self.unsettled: dict[str, str] = {}  # Claims from before the step that is under way.
+        self.stash_claims: dict[str, str] = {}
+        self.covered_in_stash: list[str] = []
+        self.once_ignored: list[str] = []  # A folder ends with a slash.
+        self.ignore_rules: dict[str, str] = {}
+        self.machine_written: list[str] = []
 
         # Of the latest look.
         self.found: list[str] = []  # The session's own changes that it came upon.
+        self.just_committed: list[str] = []
         self.head_before = ""  # HEAD as it was at the look before.
         self.git_failed = ""  # If so, why. The tree is then as it was last seen.
 
     @staticmethod
     def load(store: Store, session_id: str) -> Work:
-        return Work().restore(store.read(sessions.work_file(session_id)))
+        stored = store.read(sessions.work_file(session_id))
+        if stored and "claims" not in stored:
+            stored["claims"] = upgrade.claims(stored, sessions.Session.load(store, session_id))
+        return Work().restore(stored)
 
     def save(self, store: Store, session_id: str) -> None:
         store.write(sessions.work_file(session_id), self.stored())
@@ -76,214 +87,179 @@ class Work(Record):
 
     @property
     def dirty(self) -> list[str]:
-        return [path for path in self.outstanding(self.uncommitted) if path in self.tree.dirty]
+        """The uncommitted paths that this session has changed, or may have."""
+        changed = self.outstanding(self.uncommitted)
+        return [path for path in changed if self.claim(path) not in (CLEAN, OTHERS, *NO_WORK)]
+
+    def claim(self, path: str) -> str:
+        return self.claims.get(path, OTHERS) if path in self.tree.dirty else CLEAN
+
+    def claimed(self, *kinds: str) -> list[str]:
+        return sorted(path for path in self.claims if self.claim(path) in kinds)
+
+    def was_passed_over(self, path: str) -> bool:
+        return self.passed_over.get(path) == self.tree.dirty.get(path, "")
 
     def commit_before(self, path: str) -> str:
         """The commit that has the path as it was before the session changed it, if one has."""
         origin = self.uncommitted.get(path, "")
         return origin[1:] if origin.startswith("@") else ""
 
-    @property
-    def not_ours_to_commit(self) -> list[str]:
-        apart = {*self.mixed, *self.disowned}
-        return [path for path in self.dirty if path in apart]
+    def turn_work(self, locations: Locations) -> list[str]:
+        return locations.work_among(self.turn_paths)
+
+    def running_notes(self) -> list[Note]:
+        """A command in the background has not ended with the note that told of it."""
+        return [Note(self.background_since, UNENDED, ANYTHING)] if self.background_since else []
 
     def refused_for(self, dirty: list[str]) -> None:
         self.owed = dirty
 
-    def handed_off(self) -> None:
-        self.own_head = ""
+    def pass_over(self, paths: list[str]) -> None:
+        """The agent has been told of these, so the gate is not to ask while they stay the same."""
+        self.passed_over |= {p: self.tree.dirty[p] for p in paths if p in self.tree.dirty}
 
-    def disown(self, paths: list[str]) -> None:
-        self.disowned = sorted({*self.disowned, *paths})
+    def give(self, paths: list[str]) -> None:
+        """Outside a session, a person says what is theirs, and a removal that is staged counts."""
+        self.claims = dict.fromkeys(paths, AGENT)
+        self.to_untrack = sorted(self.tree.kept_on_disk.intersection(paths))
 
-    def user_edited(self, paths: list[str]) -> None:
-        self.mixed = sorted({*self.mixed, *paths})
-
-    def turn_work(self, locations: Locations) -> list[str]:
-        return locations.work_among(self.turn_paths)
+    def hold(self) -> None:
+        self.claims |= dict.fromkeys(self.claimed(AGENT), HELD)
+        self.unsettled = {p: HELD if c == AGENT else c for p, c in self.unsettled.items()}
 
     def turn_began(self, frozen: dict[str, str]) -> None:
-        self.frozen, self.own_head = frozen, ""
+        self.frozen = frozen
         if not self.dirty:  # What was left uncommitted has been dealt with.
-            self.declared, self.announced = [], []
+            self.declared = []
+            self.announced = []
 
     def mark_covered(self, declared: list[str]) -> None:
-        self.unsealed, self.declared = {}, declared
+        self.unsealed = {}
+        self.declared = declared
 
     def user_told_of(self, uncommitted: list[str]) -> None:
         self.announced = uncommitted
 
-    def close_turn(self) -> None:
+    def commands_ended(self) -> None:
+        """From here until the next step, whatever changes is someone else's."""
+        self.background_since = 0.0
+
+    def close_turn(self, *, commits_held: bool) -> None:
         """Forget what is settled, so that the user's next edit of the same file is not ours."""
         self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
         self.unsealed = {path: self.unsealed[path] for path in self.stale}
         self.exact = [path for path in self.exact if path in self.uncommitted]
-        self.turn_paths, self.stashed = [], {}
-        self.stashed_work = self.stashed_work if self.tree.stashes else []
+        self.turn_paths = []
+        if commits_held:
+            self.hold()
 
-    def examine(self, project: Project, session_id: str, turn: Turn) -> None:
-        """Look at the tree, and take on the changes that the turn's notes explain."""
-        self.head_before, self.git_failed = self.tree.head, ""
-        try:
-            if project.repository:
-                return self._compare(project, project.repository, session_id, turn)
-        except Fault as fault:
-            self.git_failed = f"{fault} Until then only file-tool edits count as work."
-        return self._from_edits_only(project, set(turn.edits))
+    def notes_taken(self, position: int) -> None:
+        self.notes_read = position
+        self.edits_read = position
 
-    def _compare(
-        self, project: Project, repository: Repository, session_id: str, turn: Turn
-    ) -> None:
-        before, now = self.tree, Tree().look(repository, project.store, self.tree)
-        # Read only now: other hooks may have added to the turn's notes while git ran.
-        edits, self.found = {*turn.edits, *turn.editing}, []
-        if edits and platform.ignores_case(f"{repository.top}/.git"):
-            folded = {path.lower() for path in edits}  # git may know a file by another spelling.
-            edits |= {path for path in now.dirty if path.lower() in folded}
-        if not before.time:
-            # A first look in mid-turn: all is earlier dirt but what the file tools changed.
-            before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})
-        if self.unclaimed:
-            before = before.rewound(self.unclaimed, self.unclaimed_since)
-            self.unclaimed = {}
-        if edits or turn.ran_shell or self.uncommitted or self.unsealed:
-            interval = Interval(repository, before, now)
-            own = self._own(project, session_id, turn, interval, edits)
-            self.own_head = turn.committed if interval.committed else self.own_head
-            self._note_mixed(project, session_id, own, interval)
-            self._note_others(turn, interval, own)
-            self._take(own, edits, before, project)
-            self._carry_origins(interval, own, users_turn=not (turn.open or edits))
-        self.tree = now
+    def ignored_seen(self, once_ignored: list[str], rules: dict[str, str]) -> None:
+        self.once_ignored = once_ignored
+        self.ignore_rules = rules
 
-    def _own(
-        self, project: Project, session_id: str, turn: Turn, interval: Interval, edits: set[str]
-    ) -> dict[str, str]:
-        before, changes = interval.before, interval.changes
-        own = interval.by_file_tools(edits)
-        if "stash" in turn.revisions:
-            # What goes into a stash is unchanged when it comes out, and still whose it was.
-            own |= {path: changes[path] for path in self.stashed_work if path in changes}
-            self.stashed_work = sorted(
-                {*self.stashed_work, *interval.stashed_unseen()} - own.keys()
-            )
-            self.stashed |= {path: before.dirty[path] for path in interval.cleaned()}
-        elif turn.ran_shell:
-            # Throwing away an earlier turn's work leaves its checkpoint wrong.
-            earlier = self.uncommitted.keys() - set(self.turn_paths)
-            own |= {
-                p: changes[p]
-                for p in project.locations.work_among(interval.cleaned())
-                if p in earlier
-            }
-        if turn.ran_shell:
-            own = self._by_shell(project, session_id, turn, interval, edits) | own
-        return {path: content for path, content in own.items() if self.stashed.get(path) != content}
-
-    def _by_shell(
-        self, project: Project, session_id: str, turn: Turn, interval: Interval, edits: set[str]
-    ) -> dict[str, str]:
-        changes = interval.by_shell(turn.revisions)
-        kinds = shell_changes.own(changes, project, session_id, turn, interval.before.time)
-        loose = interval.now.untracked.intersection(kinds) - edits - self.uncommitted.keys()
-        roots = {
-            path: litter.root(path, left_by_tests=kinds[path] == "tests")
-            for path in project.locations.work_among(loose)
-        }
-        # A server in the background writes little, and runs for as long as the user is at work.
-        self.disown([p for p in kinds if kinds[p] == "background" and p not in edits])
-        self.litter = sorted({*self.litter, *filter(None, roots.values())})[:_MOST_LITTER]
-        return {path: changes[path] for path in kinds if not roots.get(path)}
-
-    def _note_mixed(
-        self, project: Project, session_id: str, own: dict[str, str], interval: Interval
-    ) -> None:
-        earlier = {p: c for p, c in interval.before.dirty.items() if self.brought.get(p) != c}
-        dirt = {p: earlier[p] for p in own if p in earlier and p not in self.uncommitted}
-        dirt = _users_among(dirt, project, session_id, interval.now) if dirt else {}
-        dirt |= {path: earlier[path] for path in self.mixed if path in earlier}
-        gone = {path: content for path, content in dirt.items() if own.get(path) == ABSENT}
-        self.user_edited([*dirt, *interval.new_names(gone, own)])
-
-    def _note_others(self, turn: Turn, interval: Interval, own: dict[str, str]) -> None:
-        """The changes that are no work of the session's."""
-        dirty = interval.now.dirty
-        self.brought = {path: c for path, c in self.brought.items() if dirty.get(path) == c}
-        if set(turn.revisions) - {"stash"}:
-            brought = interval.brought([name for name in turn.revisions if name != "stash"])
-            self.brought |= {path: dirty[path] for path in brought if path not in own}
-        if turn.mid_step:
-            others = interval.changes.keys() & dirty.keys() - own.keys()
-            self.unclaimed = {path: interval.before.dirty.get(path, "") for path in others}
-            self.unclaimed_since = interval.before.time
-
-    def _carry_origins(self, interval: Interval, own: dict[str, str], *, users_turn: bool) -> None:
-        old, new = f"@{interval.before.head}", f"@{interval.now.head}"
-        for origins in (self.uncommitted, self.unsealed):
-            # A commit of other files leaves this one's origin as good as it was.
-            unmoved = (
-                p for p in origins if p not in interval.moved and p not in interval.committed
-            )
-            origins |= {path: new for path in unmoved if origins[path] == old}
-        in_submodules = (path for path, content in own.items() if content == "folder")
-        for path in self.unsealed.keys() & {*interval.committed, *in_submodules}:
-            self.unsealed[path] = LASTING
-        # Once the user has committed a file, what is uncommitted in it is theirs.
-        for path in {*interval.changes, *interval.moved} if users_turn else ():
-            if path in interval.moved or path not in interval.now.dirty:
-                self.uncommitted.pop(path, None)
-            elif path in self.uncommitted:
-                self.user_edited([path])
-        # A stash takes edits away only for a while.
-        pending = (
-            self.uncommitted.keys() & {*interval.now.dirty, *self.stashed}
-        ) - interval.committed.keys()
-        self.mixed, self.disowned, self.owed = (
-            [path for path in paths if path in pending]
-            for paths in (self.mixed, self.disowned, self.owed)
-        )
-
-    def _from_edits_only(self, project: Project, edits: set[str]) -> None:
+    def take_edits(self, edits: list[str], code: list[str], position: int, trouble: str) -> None:
         """Without git, each file-tool edit counts as a change and nothing else is seen."""
-        self._take(dict.fromkeys(edits, LASTING), edits, None, project)
+        self.head_before = self.tree.head
+        self.git_failed = trouble
+        self.edits_read = position
+        self._count(dict.fromkeys(edits, LASTING), edits, bool(code))
+        self.unsealed |= dict.fromkeys(code, LASTING)
 
-    def _take(
+    def take(
         self,
-        own: dict[str, str],
-        edits: set[str],
-        before: Tree | None,
-        project: Project,
+        before: Tree,
+        now: Tree,
+        facts: Facts,
+        verdicts: Verdicts,
+        notes: list[Note],
+        *,
+        mid_step: bool,
     ) -> None:
-        work = set(project.locations.work_among(list(own)))
+        """Take on what a look has found."""
+        self.head_before = self.tree.head
+        self.git_failed = ""
+        self.tree = now
+        self._take_stashes(before, facts, verdicts)
+        self._take_changes(before, facts, verdicts)
+        self._carry_origins(before, facts)
+
+        claims = facts.claims | verdicts.claims
+        self.claims = {
+            path: claim
+            for path, claim in claims.items()
+            if path in now.dirty
+            and claim not in (CLEAN, OTHERS)
+            and not self._is_undone(path, claim)
+        }
+        self.unsettled = verdicts.unsettled | self.unsettled if mid_step else {}
+        self.unsettled = {path: c for path, c in self.unsettled.items() if path in now.dirty}
+        pairs = (self.renamed | verdicts.renamed).items()
+        self.renamed = {new: old for new, old in pairs if new in now.dirty or old in now.dirty}
+        places = [*self.to_untrack, *(place for note in notes for place in note.untracked)]
+        self.to_untrack = sorted(
+            path for path in now.kept_on_disk if any(is_within(path, place) for place in places)
+        )
+        self.litter = sorted({*self.litter, *verdicts.litter})[:_MOST_LITTER]
+        self.machine_written = sorted(facts.machine_written)
+        self.just_committed = sorted(facts.committed_here)
+        self.owed = [p for p in self.owed if p in self.claims and p not in facts.committed_here]
+        self.passed_over = {p: c for p, c in self.passed_over.items() if p in self.claims}
+        running = (note.start or note.end for note in notes if note.end >= UNENDED)
+        self.background_since = min(running, default=0.0)
+
+    def _is_undone(self, path: str, claim: str) -> bool:
+        """Whether the agent has taken its part back out of someone else's change."""
+        return claim == MIXED and self.tree.holds(path, self.uncommitted.get(path, ""))
+
+    def _take_stashes(self, before: Tree, facts: Facts, verdicts: Verdicts) -> None:
+        """What goes into a stash is unchanged when it comes out, and still whose it was."""
+        for path, claim in verdicts.stashed.items():
+            if claim in (CLEAN, OTHERS):
+                continue
+            key = in_stash(path, facts.stashed[path])
+            self.stash_claims[key] = claim
+            if path not in self.unsealed and before.dirty.get(path) == facts.stashed[path]:
+                self.covered_in_stash.append(key)
+        self.stash_claims = dict(list(self.stash_claims.items())[-_MOST_STASHED:])
+
+    def _take_changes(self, before: Tree, facts: Facts, verdicts: Verdicts) -> None:
+        contents = facts.now | facts.committed | facts.changes
+        own = {path: contents[path] for path in verdicts.found if path in contents}
+        code = own.keys() - facts.memory - facts.settings
+        for path, content in own.items():
+            # A look in mid-step has counted it, and a checkpoint may have covered it since.
+            counted = path in self.unsettled and self.touched.get(path) == content
+            origin = f"@{before.head}" if self.unsettled.get(path) == CLEAN else before.origin(path)
+            self.uncommitted.setdefault(path, origin)
+            covered = counted or in_stash(path, content) in self.covered_in_stash
+            if path in code and not covered:
+                unchanged = origin == content
+                self.unsealed.setdefault(path, LASTING if unchanged else origin)
+        self._count(own, verdicts.edited, bool(code))
+        if not self.tree.stashes:
+            self.stash_claims = {}
+        self.covered_in_stash = [key for key in self.covered_in_stash if key in self.stash_claims]
+
+    def _count(self, own: dict[str, str], edits: list[str], is_work: bool) -> None:
         self.found = sorted(own)
         for path in self.found:
-            origin = before.origin(path) if before else LASTING
             self.touched.pop(path, None)
             self.touched[path] = own[path]
-            if before:
-                self.uncommitted.setdefault(path, origin)
-            if path in work:
-                self.unsealed.setdefault(path, origin)
-        self.exact = sorted({*self.exact, *(edits & own.keys())})
-        self.disowned = [path for path in self.disowned if path not in edits]
+        self.exact = sorted({*self.exact, *(path for path in edits if path in own)})
         self.turn_paths = sorted({*self.turn_paths, *own})
-        self.did_work |= bool(work)
+        self.did_work |= is_work
 
-
-def _users_among(
-    dirt: dict[str, str], project: Project, session_id: str, now: Tree
-) -> dict[str, str]:
-    """Earlier dirt is the user's, unless it is just as a session or a command of ours left it."""
-    code, sealed = project.locations.work_among(dirt), project.store.read(SEALED)
-    dirt = {
-        path: content
-        for path, content in dirt.items()
-        if path in code or not (path in now.untracked or sealed.get(path) == content)
-    }
-    for other in sessions.recent(project.store) if dirt else ():
-        if other.id != session_id and not (other.conversation.no_commit or other.is_live()):
-            left = Work.load(project.store, other.id)
-            theirs = set(left.dirty) - {*left.not_ours_to_commit, *left.announced}
-            dirt = {p: c for p, c in dirt.items() if p not in theirs or left.touched.get(p) != c}
-    return dirt
+    def _carry_origins(self, before: Tree, facts: Facts) -> None:
+        old, new = f"@{before.head}", f"@{self.tree.head}"
+        moved = facts.moved.keys() | facts.committed_here
+        for origins in (self.uncommitted, self.unsealed):
+            # A commit of other files leaves this one's origin as good as it was.
+            origins |= {path: new for path in origins if origins[path] == old and path not in moved}
+        in_submodules = facts.folders.intersection(self.found)
+        for path in self.unsealed.keys() & (facts.committed_here | in_submodules):
+            self.unsealed[path] = LASTING

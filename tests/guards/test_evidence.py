@@ -5,8 +5,8 @@ import sys
 import psutil
 import pytest
 
+from memory_harness.calls import shell, test_runs
 from memory_harness.guards.readers import wording
-from memory_harness.verification import test_runs
 from tests.support.sandbox import wait_until
 
 CLAIMS = [
@@ -96,7 +96,8 @@ NOT_RUNS += ["echo pytest", "cat > a <<EOF\npytest\nEOF", "memory-harness checkp
 
 @pytest.mark.parametrize("command", RUNS + NOT_RUNS)
 def test_what_counts_as_a_run(command):
-    assert bool(test_runs.runner_in(command, "python qa.py")) == (command in RUNS)
+    runner = test_runs.runner_among(shell.commands(command), "python qa.py")
+    assert bool(runner and runner.is_likely) == (command in RUNS)
 
 
 @pytest.mark.parametrize(

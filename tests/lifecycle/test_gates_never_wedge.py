@@ -15,7 +15,7 @@ from memory_harness import hosts
 from memory_harness.checkpoints import records
 from memory_harness.dispatch import respond
 from memory_harness.gates import compaction, edit_pause, stop
-from tests.support.sandbox import Agent, Sandbox
+from tests.support.sandbox import Agent, QuickAgent, Sandbox
 
 SETTINGS = settings(
     max_examples=30,
@@ -29,12 +29,6 @@ SETTINGS = settings(
 who = st.sampled_from([0, 0, 0, 1])
 tokens = st.sampled_from([30_000, 125_000, 163_000, 168_000, 173_000, 175_000, 190_000])
 times = st.sampled_from([1, 2, 8])
-
-
-class QuickAgent(Agent):
-    def send(self, name, data, host="claude"):
-        with mock.patch.dict(os.environ, self.env, clear=True):
-            return respond.respond(hosts.load(host), name, data, 0)
 
 
 @dataclass

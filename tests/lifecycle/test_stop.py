@@ -33,9 +33,9 @@ def test_work_is_seen_in_a_repository_with_no_reflog(box, agent):
     assert "does not cover f.py." in agent.stop().context
 
 
-def test_file_tool_edits_are_named_apart_from_changes_during_the_turn(agent):
+def test_the_agents_files_are_named_apart_from_changes_during_the_turn(agent):
     agent.write("a.py")
-    agent.shell("touch b.py")
+    agent.shell("touch $(echo b).py")
     refusal = agent.stop().context
     assert "uncommitted: a.py." in refusal and "commands ran: b.py." in refusal
     assert "git add -A" not in refusal and "push" not in refusal

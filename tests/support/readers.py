@@ -1,12 +1,13 @@
 """Each pattern-based reader as a function of one text, with the pieces that it reacts to."""
 
+from memory_harness.calls import dependencies, shell
+from memory_harness.calls.reading import Reading
 from memory_harness.events import Call
-from memory_harness.guards.readers import definitions, dependencies, wording
+from memory_harness.guards.readers import definitions, wording
 from memory_harness.journal import sentences
 from memory_harness.memory import decisions, markdown
 from memory_harness.memory.outline import Outline
-from memory_harness.text import globs, redact, shell
-from memory_harness.verification import test_runs
+from memory_harness.text import globs, redact
 
 
 def outcome(command, output="", exit_code=0, configured=""):
@@ -14,7 +15,7 @@ def outcome(command, output="", exit_code=0, configured=""):
     call = Call("shell")
     call.command, call.result = command, output
     call.exit_code, call.failed = exit_code, bool(exit_code)
-    run = test_runs.run_in(call, configured)
+    run = Reading(call, configured).tests
     return run and run.outcome
 
 
@@ -29,8 +30,7 @@ def read_decisions(text):
 
 
 def read_command(text):
-    shell._read.clear()
-    return outcome(text), dependencies.names_installed(text)
+    return outcome(text), dependencies.names_installed(shell.commands(text))
 
 
 def read_script(text):

@@ -12,7 +12,9 @@ from unittest import mock
 
 from click.testing import CliRunner
 
+from memory_harness import hosts
 from memory_harness.cli.main import main
+from memory_harness.dispatch import respond
 from memory_harness.hosts import installer
 from memory_harness.hosts.claude.adapter import EVENTS
 from memory_harness.project.project import Project
@@ -265,3 +267,11 @@ class Agent:
 
     def commit(self):
         return self.shell("git add -A && git commit -q --allow-empty -m work")
+
+
+class QuickAgent(Agent):
+    """Runs the hooks in this process, which is far quicker than starting one."""
+
+    def send(self, name, data, host="claude"):
+        with mock.patch.dict(os.environ, self.env, clear=True):
+            return respond.respond(hosts.load(host), name, data, 0)

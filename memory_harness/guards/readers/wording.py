@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.verification import test_runs
+from memory_harness.calls import shell, test_runs
 
 _CUES = ("pass", "green", "succe", "fail", "✅", "通过", "全绿", "跑通", "全过", "过了", "成功")
 _REACH = 300  # How far from a claim a word can still put it in doubt.
@@ -77,7 +77,8 @@ def _for_code(code: str) -> str:
     """A command that runs tests stands for them, and a count for itself. The rest is a name."""
     if code[:1].isdecimal():
         return code
-    return "tests" if test_runs.runner_in(code, "") else "code"
+    runner = test_runs.runner_among(shell.commands(code), "")
+    return "tests" if runner and runner.is_likely else "code"
 
 
 def says_tests_pass(message: str) -> bool:

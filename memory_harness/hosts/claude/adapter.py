@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
+from memory_harness.calls import shell
 from memory_harness.events import Call, Host, Usage
 from memory_harness.hosts import common
 from memory_harness.hosts.claude import declines, words
 from memory_harness.system import platform
-from memory_harness.text import shell
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False

@@ -6,9 +6,10 @@ import re
 import shlex
 import sys
 
+from memory_harness.calls import shell
 from memory_harness.hosts import common
 from memory_harness.hosts.installer import HARMLESS
-from memory_harness.text import fastjson, shell
+from memory_harness.text import fastjson
 
 # Words, and quotes in which the shell expands nothing. So no second command, file or variable.
 _PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""

@@ -7,7 +7,7 @@ output has to.
 
 from __future__ import annotations
 
-from memory_harness.text import shell
+from memory_harness.calls import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,21 +65,32 @@ class Run:
         self.summarised = summarised  # The output itself shows a failure.
 
 
-def runner_in(line: str, configured: str) -> shell.Command | None:
-    """The command of the line that, by its words alone, runs tests or may well."""
-    command, says = _likeliest(shell.commands(line), configured)
-    return command if says >= _CHECKS else None
+class Runner:
+    """The command of a line whose words say most about running tests."""
+
+    def __init__(self, command: shell.Command, says: int, configured: str) -> None:
+        self.command = command
+        self.says = says
+        self.configured = configured
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether, by its words alone, it runs tests or may well."""
+        return self.says >= _CHECKS
 
 
-def run_in(call: Call, configured: str) -> Run | None:
-    found = shell.commands(call.command)
-    runner, says = _likeliest(found, configured)
-    if runner is None:
-        return None
+def runner_among(found: list[shell.Command], configured: str) -> Runner | None:
+    command, says = _likeliest(found, configured)
+    return Runner(command, says, configured) if command else None
+
+
+def run_by(candidate: Runner, found: list[shell.Command], call: Call) -> Run | None:
+    runner = candidate.command
+    says = candidate.says
     _, recorded, result = call.result[-3_000:].rpartition("Verification recorded: ")
     if recorded:
         return Run(runner, "passed" if result.startswith("exit 0") else "failed", summarised=True)
-    from memory_harness.verification import test_output  # Most steps run no script at all.
+    from memory_harness.calls import test_output  # Most steps run no script at all.
 
     *leading, last = chain = found[found.index(runner) :]
     # A pipe, a `;` or a `||` hides the runner's exit code, but not its summary.
@@ -103,7 +114,9 @@ def run_in(call: Call, configured: str) -> Run | None:
         outcome = "failed"
     else:
         outcome = (
-            "passed" if green or (exited_well and _is_plain(runner, configured)) else "unclear"
+            "passed"
+            if green or (exited_well and _is_plain(runner, candidate.configured))
+            else "unclear"
         )
     return Run(runner, outcome, summarised=False)
 

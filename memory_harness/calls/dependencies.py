@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from memory_harness.guards import PROSE
-from memory_harness.text import shell
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.calls.shell import Command
+
+# Files that only talk about code: changing one needs no test, and brings in no library.
+PROSE = (".md", ".rst", ".txt", ".adoc")
 
 _INSTALLERS = frozenset(
     "pip pip3 pipx uv poetry pdm conda npm pnpm yarn bun cargo go gem bundle composer dotnet apt "
@@ -52,9 +56,9 @@ def names_brought(path: str, content: str) -> set[str]:
     return found - _EVERYWHERE
 
 
-def names_installed(line: str) -> set[str]:
+def names_installed(commands: list[Command]) -> set[str]:
     found: set[str] = set()
-    for command in shell.commands(line):
+    for command in commands:
         words = command.words
         verb = next((at for at, word in enumerate(words[:6]) if word in _VERBS), 0)
         tool = {word.rpartition("/")[2] for word in words[:verb]}

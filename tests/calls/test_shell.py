@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_harness.text import shell
+from memory_harness.calls import shell
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_line_is_cut_into_the_commands_that_it_runs(line, expected):
     [("a > f", True), ("a &>>f", True), ("a 2>&1 >/dev/null <f", False), ("a '>' f", False)],
 )
 def test_output_sent_to_a_file_is_told_from_other_redirections(line, writes):
-    assert [command.writes for command in shell.commands(line)] == [writes]
+    assert [bool(command.targets) for command in shell.commands(line)] == [writes]
 
 
 MARKS = st.text("ab '\"\\$()`<>&|;#\n-", max_size=25)

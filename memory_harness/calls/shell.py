@@ -17,7 +17,7 @@ class Command:
 
     def __init__(self) -> None:
         self.words: list[str] = []
-        self.writes = False  # Its output is sent to a file.
+        self.targets: list[str] = []  # The files that its output is sent to.
         self.then = ""  # The operator after it, such as `&&` or `|`.
 
     @property
@@ -25,16 +25,9 @@ class Command:
         return self.words[0].rpartition("/")[2] if self.words else ""
 
 
-_read: dict[str, list[Command]] = {}
-
-
 def commands(line: str) -> list[Command]:
     """All that the line runs, in substitutions and `sh -c` too. Heredocs and comments are not."""
-    if len(_read) > 20:
-        _read.clear()
-    if line not in _read:  # Several guards ask about the same line.
-        _read[line] = _Scanner(line[:_LONGEST], 0).all()
-    return _read[line]
+    return _Scanner(line[:_LONGEST], 0).all()
 
 
 def is_assignment(word: str) -> bool:
@@ -108,7 +101,7 @@ class _Scanner:
                 self.found += _Scanner(words[at], self.depth + 1).all()
                 command.words = words[: at - 2]
                 break
-        self.found += [command] if command.words or command.writes else []
+        self.found += [command] if command.words or command.targets else []
 
     def _skip_to(self, mark: str) -> str:
         start, end = self.at, self.text.find(mark, self.at)
@@ -126,8 +119,11 @@ class _Scanner:
         target = self._word(closer)
         if operator == "<<":
             self.heredocs.append(target)
-        elif ">" in operator and not operator.endswith("&"):
-            command.writes |= not target.startswith("/dev/")
+        elif ">" in operator and target and not target.startswith("/dev/"):
+            # `2>&1` and `>&-` name a descriptor, but `>& out.txt` names a file.
+            is_descriptor = operator.endswith("&") and not target.strip("0123456789-")
+            if not is_descriptor:
+                command.targets.append(target)
 
     def _skip_heredocs(self) -> None:
         for ending in self.heredocs:

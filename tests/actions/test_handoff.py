@@ -4,27 +4,13 @@ import time
 
 import pytest
 
+from tests.support.commits import begun, commits, committed, git_hook, in_head, last_commit
 from tests.support.sandbox import progress
-
-
-def committed(box, revision="HEAD"):
-    return box.sh(
-        f"git -c core.quotePath=off show --name-only --no-renames --format= {revision}"
-    ).splitlines()
-
-
-def commits(box):
-    return int(box.sh("git rev-list --count HEAD"))
 
 
 def next_turn(agent, words="Do more."):
     assert agent.stop().context == ""
     agent.prompt(words)
-
-
-def git_hook(box, script):
-    box.write(".git/hooks/pre-commit", f"#!/bin/sh\n{script}\n")
-    box.sh("chmod +x .git/hooks/pre-commit")
 
 
 def test_one_call_makes_one_commit_and_the_stop_passes(box, agent):
@@ -33,7 +19,7 @@ def test_one_call_makes_one_commit_and_the_stop_passes(box, agent):
     agent.shell("git mv app.py main.py && touch made.py")
     agent.run("decide", "SQLite", "--why", "w", "--rejected", "r")
     said = agent.handoff()
-    assert len(said.splitlines()) == 2 and said.endswith("A stop will now pass.\n")
+    assert len(said.splitlines()) == 1 and said.startswith("Checkpoint saved. Committed ")
     assert committed(box) == [
         "-a b*/购物车.py",
         "DECISIONS.md",
@@ -47,12 +33,12 @@ def test_one_call_makes_one_commit_and_the_stop_passes(box, agent):
 
 
 def test_the_bundle_and_every_refusal_give_the_command(box, agent):
-    command = "memory-harness handoff --done TEXT --next TEXT -m MESSAGE`"
-    assert command in agent.start("compact").context
+    command = "memory-harness handoff {} --done TEXT --next TEXT -m MESSAGE`"
+    assert command.format("PATH...") in agent.start("compact").context
     agent.write("cart.py")
-    assert command in agent.stop().context
+    assert command.format("cart.py") in agent.stop().context
     agent.checkpoint()
-    assert "memory-harness handoff -m MESSAGE`" in agent.stop().context
+    assert "memory-harness handoff cart.py -m MESSAGE`" in agent.stop().context
     agent.run("handoff", "-m", "Cart")
     asked = agent.read(tokens=130_000).context
     assert "memory-harness checkpoint --done" in asked and "constraints, dead ends" in asked
@@ -68,7 +54,7 @@ def test_the_users_staged_unstaged_and_mixed_changes_stay_theirs(box):
     agent.write("app.py", box.read("app.py") + "theirs\n")
     agent.write("cart.py")
     assert "uncommitted: cart.py." in agent.stop().context
-    assert "user's own edits: app.py" in agent.handoff(".", "app.py")
+    assert "beside yours: app.py" in agent.handoff(".", "app.py")
     assert committed(box) == ["PROGRESS.md", "cart.py"]
     assert box.sh("git status --porcelain") == " M app.py\nA  staged.py\n?? loose.py\n"
     reply = agent.stop()
@@ -76,8 +62,9 @@ def test_the_users_staged_unstaged_and_mixed_changes_stay_theirs(box):
     agent.prompt()
     agent.shell("git stash -q && git stash pop -q")
     agent.write("app.py", box.read("app.py") + "more\n")
-    agent.handoff()
-    assert committed(box) == ["PROGRESS.md"] and agent.stop().raw == ""
+    before = commits(box)
+    assert "the notes will go in with their work" in agent.handoff()
+    assert commits(box) == before and agent.stop().context == ""
 
 
 def test_an_edit_of_the_users_in_mid_turn_is_theirs_too(box, agent):
@@ -105,7 +92,7 @@ def test_once_the_user_has_committed_their_edits_the_file_is_the_agents_to_commi
 
 
 @pytest.mark.parametrize("held", [False, True])
-def test_what_an_earlier_session_left_is_no_edit_of_the_users_unless_it_was_held(box, agent, held):
+def test_what_an_earlier_session_left_is_taken_only_if_it_is_named(box, agent, held):
     agent.write("cart.py")
     if held:
         agent.run("checkpoint", "--done", "Cart", "--no-commit", "review")
@@ -114,12 +101,13 @@ def test_what_an_earlier_session_left_is_no_edit_of_the_users_unless_it_was_held
     assert ("on purpose (review): cart.py" in later.start().context) == held
     later.prompt()
     later.write("cart.py")
-    later.handoff()
-    assert ("cart.py" in committed(box)) != held
+    assert "handoff cart.py -m MESSAGE" in later.handoff(status=1)
+    later.handoff("cart.py")
+    assert committed(box) == ["PROGRESS.md", "cart.py"]
 
 
 def test_naming_paths_leaves_out_what_a_command_only_seemed_to_change(box, agent):
-    agent.shell("touch ours.py theirs.py")
+    agent.shell("touch $(echo ours.py theirs.py | cat)")
     agent.handoff("ours.py")
     assert committed(box) == ["PROGRESS.md", "ours.py"] and "theirs.py" in agent.stop().notice
     agent.prompt()
@@ -143,28 +131,11 @@ def test_do_not_commit_is_said_once_and_holds_across_clear_until_a_handoff(box, 
     agent.run("checkpoint", "--done", "B")
     assert agent.stop().raw == "" and commits(box) == before
     agent.prompt("Commit it.")
-    agent.run("handoff", "-m", "Both")
+    agent.run("handoff", "a.py", "b.py", "-m", "Both")
     assert committed(box) == ["PROGRESS.md", "a.py", "b.py"]
     next_turn(agent)
     agent.write("c.py")
     assert "uncommitted: c.py" in agent.stop().context
-
-
-@pytest.mark.parametrize("pushed", [False, True])
-def test_a_commit_that_the_agent_just_made_gains_the_checkpoint_unless_it_is_shared(
-    box, agent, pushed
-):
-    before = commits(box)
-    agent.write("cart.py")
-    agent.shell("git add cart.py && git commit -qm 'As asked'")
-    if pushed:
-        agent.shell("git update-ref refs/remotes/origin/main HEAD")
-    agent.handoff()
-    assert commits(box) == before + 1 + pushed and agent.stop().raw == ""
-    assert box.sh("git log -1 --format=%s") == ("Work\n" if pushed else "As asked\n")
-    agent.prompt()
-    agent.handoff()
-    assert commits(box) == before + 2 + pushed
 
 
 @pytest.mark.parametrize(
@@ -199,7 +170,7 @@ def test_a_git_hook_that_reformats_costs_no_refusal(box, agent, ending):
     command = ("handoff", "--done", "Cart", "-m", "Cart")
     if ending == "exit 1":
         agent.run(*command, status=1)
-    assert "will now pass" in agent.run(*command)
+    assert "Committed" in agent.run(*command)
     assert agent.stop().raw == box.sh("git status --porcelain") == ""
     assert box.read("PROGRESS.md").count("- Cart") == 1 and "tidy" in box.sh("git show")
 
@@ -211,7 +182,9 @@ def test_a_secret_in_the_memory_and_a_frozen_file_are_not_committed(box, agent):
     agent.shell(f"echo x >> app.py; echo ghp_{'a1' * 20} >> DECISIONS.md")
     assert "seems to hold a secret" in agent.handoff(status=1)
     agent.shell("git checkout -q DECISIONS.md")
-    assert "is frozen" in agent.handoff() and committed(box) == ["PROGRESS.md"]
+    agent.write("cart.py")
+    assert "is frozen" in agent.handoff("app.py", "cart.py")
+    assert committed(box) == ["PROGRESS.md", "cart.py"]
 
 
 def test_outside_a_session_it_takes_paths_or_names_the_cause(box):
@@ -243,30 +216,6 @@ def test_a_constraint_is_trimmed_as_late_as_the_goal(box):
     assert "## Constraints\n\n- Amounts in cents" in box.cli("boot")
 
 
-def in_head(box):
-    return box.sh("git ls-tree -r --name-only HEAD").split()
-
-
-def last_commit(box):
-    return set(box.sh("git show --no-renames --name-only --format=").split()) - {"PROGRESS.md"}
-
-
-@pytest.fixture
-def library(box):
-    for name in ("lib.py", "old.py", "docs/a.md", "docs/b.md"):
-        box.write(name, f"# {name}\n")
-    box.commit()
-    time.sleep(0.05)
-    return box
-
-
-def begun(box):
-    agent = box.agent()
-    agent.start()
-    agent.prompt()
-    return agent
-
-
 def run_apart(agent, line):
     """As a client does it: in a shell of its own, started once the user has allowed it."""
     line = line.replace("HANDOFF", "memory-harness handoff --done d --next n -m m")
@@ -286,7 +235,7 @@ def test_what_the_user_edits_at_the_permission_prompt_stays_theirs(library):
     agent = begun(library)
     agent.write("cart.py")
     library.sh("echo mine >> lib.py; echo mine > notes.txt; rm docs/a.md; sleep 0.1")
-    line, output = run_apart(agent, "echo x >> old.py && HANDOFF")
+    line, output = run_apart(agent, "echo x >> old.py && HANDOFF . old.py lib.py notes.txt")
     assert last_commit(library) == {"cart.py", "old.py"}
     agent.step("Bash", {"command": line.partition("&& ")[2]}, output)
     assert agent.stop().context == ""
@@ -306,7 +255,7 @@ def test_an_edit_beside_a_server_in_the_background_is_not_committed(library):
     time.sleep(0.05)
     library.sh("echo mine >> lib.py; sleep 0.1")
     agent.write("cart.py")
-    assert "may not be yours; name any that are: lib.py" in agent.handoff()
+    assert "may be the user's: lib.py" in agent.handoff()
     assert last_commit(library) == {"cart.py"}
 
 
@@ -328,7 +277,7 @@ def test_a_file_that_the_user_went_on_editing_is_left_out_and_named(library, end
     library.sh("sleep 0.05; echo mine >> lib.py")
     agent.prompt()
     agent.write("old.py")
-    assert "own edits: lib.py" in agent.handoff() and last_commit(library) == {"old.py"}
+    assert "beside yours: lib.py" in agent.handoff() and last_commit(library) == {"old.py"}
 
 
 @pytest.mark.parametrize("also", ["true", "echo more >> new.py"])
@@ -336,22 +285,9 @@ def test_the_users_edit_is_followed_to_the_files_new_name(library, also):
     library.sh("echo mine >> old.py")
     agent = begun(library)
     agent.shell(f"git mv old.py new.py; {also}")
-    agent.handoff()
-    assert last_commit(library) == set()
-
-
-@pytest.mark.parametrize("since", ["the user commits", "the agent pushes"])
-def test_only_the_agents_own_unpushed_commit_is_amended(library, since):
-    agent = begun(library)
     agent.write("cart.py")
-    agent.commit()
-    if since == "the user commits":
-        library.sh("echo mine >> lib.py; git commit -qam mine")
-    else:
-        agent.shell("git init -q --bare ../far && git push -q ../far main")
-    head = library.sh("git rev-parse HEAD")
-    agent.handoff()
-    assert library.sh("git rev-parse HEAD^") == head
+    assert "beside yours: new.py, old.py" in agent.handoff("cart.py", "new.py", "old.py")
+    assert last_commit(library) == {"cart.py"}
 
 
 @pytest.mark.parametrize("committed", [False, True])
@@ -362,7 +298,7 @@ def test_a_progress_file_that_our_own_command_left_is_not_the_users_edit(bare, c
         bare.cli("checkpoint", "--next", "By hand")
     agent = begun(bare)
     agent.write("cart.py")
-    assert "Left out" not in agent.handoff()
+    assert "Not committed" not in agent.handoff()
     assert "PROGRESS.md" not in bare.sh("git status --porcelain")
 
 
@@ -373,7 +309,10 @@ def test_what_the_agent_brought_with_git_is_committed(library, bring, edits):
     agent = begun(library)
     agent.shell(bring)
     agent.write("lib.py" if edits else "cart.py")
-    agent.handoff()
+    said = agent.handoff()
+    if not edits:
+        assert "git brought it from another commit: lib.py" in said
+        agent.handoff("lib.py")
     assert "lib.py" in last_commit(library)
 
 
@@ -398,7 +337,7 @@ def test_committing_one_named_file_does_not_lift_the_hold_on_the_others(library)
 def test_a_file_may_become_a_folder_and_a_nested_repository_is_left_out(library):
     agent = begun(library)
     agent.shell("rm lib.py; mkdir lib.py; touch lib.py/a; git init -q inner; touch inner/x")
-    assert "from inside: inner" in agent.handoff() and "lib.py/a" in in_head(library)
+    assert "inner is left uncommitted: it is a repository" in agent.handoff() and "lib.py/a" in in_head(library)
     assert library.sh("git status --porcelain") == "?? inner/\n" and agent.stop().context == ""
 
 

@@ -1,0 +1,183 @@
+"""Ending a turn with one call: a checkpoint, and then a commit of what is the agent's."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+
+from memory_harness import messages
+from memory_harness.actions import committing, handoff_words
+from memory_harness.bundle.facts import real_work
+from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
+from memory_harness.errors import Fault
+from memory_harness.gates import stop as gate
+from memory_harness.guards import barred, frozen
+from memory_harness.memory.progress import Progress
+from memory_harness.project.project import Project
+from memory_harness.session import log
+from memory_harness.session import session as sessions
+from memory_harness.session.session import Session
+from memory_harness.stopping.assessment import assess
+from memory_harness.system.git import Repository
+from memory_harness.work import choice, noting, tracker
+from memory_harness.work.choice import Choice
+from memory_harness.work.claims import AGENT, HELD, is_within
+from memory_harness.work.tracker import Tracker
+from memory_harness.work.work import Work
+
+_NOTES_ALONE = "Update the progress notes"
+
+
+def hand_off(
+    project: Project, changes: dict[str, list[str]], given: list[str], message: str, folder: str
+) -> Iterator[str]:
+    """Yields what to say. `given` are paths from `folder`. A Fault means no commit."""
+    caller, repository = sessions.calling(project.store), project.repository
+    if repository and not (caller or given):
+        raise Fault(
+            "This is not run by an agent's session, so whose changes are whose is not known. "
+            "Name the paths to commit: `memory-harness handoff PATH... -m MESSAGE`."
+        )
+    named = [_in_project(project, os.path.join(folder, path)) for path in given]
+    yield from by_command.checkpoint(project, changes).replaced
+    if repository is None:
+        yield "Checkpoint saved. This is not a git repository, so nothing was committed."
+        return
+    if repository.mid_operation():
+        raise Fault(
+            "The checkpoint is saved, but nothing was committed: a merge or the like is under way. "
+            "Finish it with git."
+        )
+    if obstacle := uncommitted.obstacle(project, caller):
+        yield f"Checkpoint saved. Nothing was committed, because {obstacle}. Tell the user."
+        return
+    place = handoff_words.Place(
+        project.root, folder, caller.command if caller else "memory-harness"
+    )
+    with committing.turn_to_commit(project, repository):
+        if caller:
+            yield from _for_session(project, repository, caller, named, message, place)
+        else:
+            yield from _for_a_person(project, repository, named, message, place)
+
+
+def _in_project(project: Project, path: str) -> str:
+    folder, name = os.path.split(os.path.normpath(path))
+    if os.path.realpath(path) == project.root:
+        return ""
+    inside = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
+    if inside.partition("/")[0] == "..":
+        raise Fault(f"{path} is outside the project. Commit it with git.")
+    if os.path.lexists(path):
+        return inside if os.path.islink(path) else project.locations.relative(path) or inside
+    # The commit before the last has it if this repeats a handoff that removed it.
+    repository = project.repository
+    if repository and any(repository.blobs(commit, [inside]) for commit in ("HEAD", "HEAD^")):
+        return inside
+    caller = sessions.calling(project.store)
+    if caller and inside in Work.load(project.store, caller.id).touched:
+        return inside
+    raise Fault(f"There is no {inside}, and git knows of none. Check the path.")
+
+
+def _for_a_person(
+    project: Project,
+    repository: Repository,
+    named: list[str],
+    message: str,
+    place: handoff_words.Place,
+) -> Iterator[str]:
+    """All that they name is theirs to commit, and so is the memory."""
+    work = _checked(tracker.peek(project, None))
+    code = set(project.locations.work_among(work.tree.dirty))
+    memory = project.locations.memory_among(work.tree.dirty)
+    work.give([p for p in work.tree.dirty if p in memory or any(is_within(p, n) for n in named)])
+    wanted = set(work.claimed(AGENT))
+    chosen = Choice(work, code, named, wanted, barred.reasons(project, work, wanted))
+    made = committing.commit(project, repository, work, chosen.paths, message)
+    yield from _report(project, repository, work, chosen, made, place)
+
+
+def _for_session(
+    project: Project,
+    repository: Repository,
+    caller: Session,
+    named: list[str],
+    message: str,
+    place: handoff_words.Place,
+) -> Iterator[str]:
+    cut_off.close_dead(project, caller.id)  # What they left can then be named.
+    ours = by_command.tracker_in_command(project, caller)
+    work = _checked(ours.look())
+    code = set(project.locations.work_among(work.tree.dirty))
+    chosen = _choose(project, ours.session, work, code, named)
+    if code.isdisjoint(chosen.paths) and real_work(project, work, sorted(code)):
+        message = _NOTES_ALONE  # The message may be for work that this commit does not have.
+    was_covered = not work.stale
+    with ours.changing_work() as (session, latest):
+        latest.pass_over(chosen.settled)
+        session.turn.commit_began(time.time())
+    try:
+        made = committing.commit(project, repository, work, chosen.paths, message)
+    finally:
+        after = _after_commit(project, ours, was_covered=was_covered)
+    with ours.changing_work() as (session, after):
+        after.pass_over([] if made else chosen.paths)
+        # Naming some files does not lift "do not commit" for the rest.
+        if not any(after.claim(path) == HELD for path in code.intersection(after.dirty)):
+            session.conversation.hold_commits("")
+    log.append_rows(project.store, ours.session, "command", [("handoff", f"{len(made)} files")])
+    yield from _report(project, repository, work, chosen, made, place)
+    facts = assess(project, ours.session, after)
+    if gate.judge(facts).kind == "refuse":
+        yield from handoff_words.still_to_do(project.locations.progress().name, facts, chosen)
+
+
+def _checked(work: Work) -> Work:
+    if work.git_failed:
+        raise Fault(f"The checkpoint is saved, but nothing was committed: {work.git_failed}")
+    return work
+
+
+def _choose(
+    project: Project, session: Session, work: Work, code: set[str], named: list[str]
+) -> Choice:
+    wanted = choice.wanted(work, code, named, uncommitted.excused(project, work))
+    # A path that is left out comes with the command that would take it, which has to work.
+    reasons = barred.reasons(project, work, wanted)
+    reasons |= barred.reasons(project, work, set(work.dirty) - wanted, quick=True)
+    changed = work.tree.dirty.keys() & frozen.changed(project, session.turn, work)
+    reasons |= dict.fromkeys(changed, messages.BARRED_FROZEN)
+    return Choice(work, code, named, wanted, reasons)
+
+
+def _after_commit(project: Project, ours: Tracker, *, was_covered: bool) -> Work:
+    with ours.changing() as session:
+        noting.commit_ended(project, session)
+    work = ours.look_again()
+    if was_covered:  # What git's hooks have reformatted is no new work.
+        sealing.mark_covered(project, ours, Progress(project))
+    return work
+
+
+def _report(
+    project: Project,
+    repository: Repository,
+    work: Work,
+    chosen: Choice,
+    made: list[str],
+    place: handoff_words.Place,
+) -> Iterator[str]:
+    others = real_work(project, work, chosen.others)
+    left = handoff_words.left_out(chosen, others, work, place)
+    if made:
+        commit = "".join(repository.lines("rev-parse", "--short", "HEAD"))
+        has_remote = bool(repository.lines("remote"))
+        yield handoff_words.committed(commit, made, work.tree.branch, has_remote=has_remote)
+        yield from left
+        return
+    lines = [handoff_words.nothing_committed(notes_wait=chosen.notes_wait), *left]
+    if chosen.needs_an_answer:
+        raise Fault("\n".join(lines))
+    yield from lines

@@ -1,0 +1,59 @@
+"""What every event of the main agent tells, whatever its kind. The session is locked."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.journal import record
+from memory_harness.session import gauge
+from memory_harness.session.session import Session, safe_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event, Reply
+    from memory_harness.project.project import Project
+
+
+def take_in(project: Project, session: Session, event: Event, reply: Reply) -> bool:
+    """Returns whether the event shows a compaction of which the host gave no word."""
+    conversation = session.conversation
+    session.heard_from(event)
+    if event.subagent:
+        if event.kind == "step":
+            record.heard(project, session, event, reply)
+        return False
+    _inherit_hold(project, session, event)
+    if event.kind == "pre-tool":
+        return False
+    after_step = session.last_event == "step"
+    event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))
+    record.heard(project, session, event, reply)
+    _hear_refusal(session, event, reply)
+    added = len(event.prompt) + len(event.message)
+    if event.kind == "step":
+        conversation.stepped(event.calls)
+        added = sum(len(call.request) + len(call.result) for call in event.calls)
+    return gauge.read(project, event, conversation, added)
+
+
+def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
+    if not event.declined:
+        return
+    from memory_harness.calls import reading
+
+    if any(map(reading.asks_to_commit, event.declined)):
+        session.conversation.hold_commits(messages.COMMIT_DECLINED, declined=True)
+        session.turn.commit_declined()
+        reply.log("no commit", messages.COMMIT_DECLINED)
+
+
+def _inherit_hold(project: Project, session: Session, event: Event) -> None:
+    """A fork has heard "do not commit" too. Its host may only show its parent at a later event."""
+    conversation = session.conversation
+    if event.kind == "session-start" and event.source != "compact" and not session.turn.number:
+        conversation.seek_parent(wanted=event.source in ("fork", "resume"))
+    if not conversation.seeks_parent:
+        return
+    parent_id = event.host.parent_of(event)
+    if parent_id and (parent := Session.load(project.store, safe_id(parent_id))):
+        conversation.inherit_hold(parent.conversation)
+    conversation.seek_parent(wanted=not parent_id and event.kind != "stop")

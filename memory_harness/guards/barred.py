@@ -1,0 +1,100 @@
+"""What no commit of ours takes, named or not. Plain git remains for someone who means it."""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness import messages
+from memory_harness.system import git, platform
+from memory_harness.system.git import ABSENT
+from memory_harness.text import redact
+from memory_harness.work import ignored
+from memory_harness.work.tree import FOLDER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from memory_harness.project.project import Project
+    from memory_harness.work.work import Work
+
+_PIECE = 1024 * 1024
+_MARKERS = ("<<<<<<< ", ">>>>>>> ")
+
+
+def reasons(
+    project: Project, work: Work, paths: Iterable[str], *, quick: bool = False
+) -> dict[str, str]:
+    """Why, for each of the paths that is barred. A hook is `quick`: it reads a file's start."""
+    repository, tree = project.repository, work.tree
+    assert repository
+    there = [path for path in paths if tree.dirty.get(path, ABSENT) != ABSENT]
+    there = [path for path in there if path not in work.to_untrack]
+    was_ignored = ignored.among(work.once_ignored, tree, there)
+    forced = (tree.new - tree.untracked).intersection(there)  # As by `git add --force`.
+    was_ignored.update(repository.matching_ignore_rules(sorted(forced)))
+    found = dict.fromkeys(set(tree.unmerged).intersection(paths), messages.BARRED_UNMERGED)
+    for path in there:
+        if path in found:
+            continue
+        if path in was_ignored:
+            found[path] = messages.BARRED_IGNORED
+        elif tree.dirty[path].startswith(FOLDER):
+            inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")
+            if path in tree.untracked or inner.status().dirty:
+                found[path] = messages.BARRED_REPOSITORY
+        elif why := in_content(project, tree.head, path, work.renamed.get(path, ""), quick=quick):
+            found[path] = why
+    return found
+
+
+def in_content(
+    project: Project, head: str, path: str, old_name: str = "", *, quick: bool = False
+) -> str:
+    """Only the lines that the change adds count. `path` may lead out of the project with `..`."""
+    secrets: dict[int, str] = {}
+    markers: dict[int, str] = {}
+    for first, content in _pieces(f"{project.root}/{path}"):
+        lines = content.split("\n")
+        if project.config.guards.secrets:
+            secrets |= {first + at: lines[at - 1] for at in redact.secret_lines(content, path)}
+        if any(marker in content for marker in _MARKERS):
+            numbered = enumerate(lines, first + 1)
+            markers |= {at: line for at, line in numbered if line.startswith(_MARKERS)}
+        if quick:
+            break
+    if not (secrets or markers):
+        return ""
+    earlier = lines_in(project, head, path) | lines_in(project, head, old_name)
+    if added := [at for at, line in secrets.items() if line.strip() not in earlier]:
+        return messages.barred_secret(added)
+    new_markers = {at: line for at, line in markers.items() if line.strip() not in earlier}
+    has_both = len({line[0] for line in new_markers.values()}) == len(_MARKERS)
+    return messages.barred_markers(min(new_markers)) if has_both else ""
+
+
+def lines_in(project: Project, revision: str, path: str) -> set[str]:
+    repository = project.repository
+    if not (repository and revision and path):
+        return set()
+    whole = git.Repository(repository.top, repository.top)
+    data = whole.checked_out(revision, os.path.normpath(repository.prefix + path)) or b""
+    return {line.strip() for line in as_text(data).split("\n")}
+
+
+def as_text(data: bytes) -> str:
+    """Without its NULs, a key in a UTF-16 file or a database reads like any other."""
+    return data.replace(b"\0", b"").decode("utf-8", "replace")
+
+
+def _pieces(path: str) -> Iterator[tuple[int, str]]:
+    """Each with the number of lines before it."""
+    try:
+        descriptor = platform.open_regular(path, follow=False)
+    except OSError:
+        return  # Of a link, git stores only where it leads. What cannot be read, git refuses.
+    before = 0
+    with open(descriptor, "rb") as file:
+        while data := file.read(_PIECE) + file.readline(_PIECE):
+            yield before, as_text(data)
+            before += data.count(b"\n")

@@ -1,0 +1,108 @@
+"""A refusal for the model, or what the user is to know once a turn ends."""
+
+from __future__ import annotations
+
+from memory_harness import messages
+from memory_harness.checkpoints import uncommitted
+from memory_harness.gates.stop import Facts
+from memory_harness.text import fastjson
+from memory_harness.work import litter
+from memory_harness.work.claims import AGENT, HELD, MIXED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Reply
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+    from memory_harness.work.work import Work
+
+_MOST_BARRED = 5
+_LITTER_NAMED = "litter.json"
+
+
+def refusal(
+    project: Project, session: Session, work: Work, facts: Facts, progress: str, folder: str
+) -> str:
+    strict = project.config.stop.dirty == "strict"
+    own = [path for path in facts.dirty if work.claim(path) == AGENT]
+    held = [path for path in facts.unsure if work.claim(path) == HELD]
+    lines = [finding.words for finding in facts.findings]
+    if facts.unverified:
+        lines.append(messages.VERIFY)
+    lines += messages.stop_refusal(
+        progress,
+        stale=facts.stale,
+        own=own,
+        doubtful=[path for path in facts.unsure if path not in held],
+        held=held,
+        others=[path for path in facts.dirty if path not in own],
+    )
+    lines += [messages.barred(*item) for item in sorted(facts.barred.items())[:_MOST_BARRED]]
+    commits = uncommitted.gate_wants_commits(project) and not (facts.no_commit or work.git_failed)
+    # With work that has to stay uncommitted, a handoff would only wait for it.
+    commits = commits and bool(facts.dirty or facts.unsure or not work.dirty)
+    if facts.stale and not commits:
+        lines.append(messages.run_checkpoint(session.command))
+    elif facts.stale or facts.dirty or facts.unsure:
+        code = project.locations.work_among(own)
+        certain = uncommitted.as_arguments(project.root, folder, code)
+        with_unsure = ""
+        if facts.unsure:
+            paths = [*code, *facts.unsure]
+            with_unsure = uncommitted.as_arguments(project.root, folder, paths) or "PATH..."
+        lines += messages.way_out(
+            session.command,
+            certain if own or not facts.unsure else None,
+            with_unsure,
+            stale=bool(facts.stale),
+            strict=strict,
+        )
+    return messages.stop_message(lines)
+
+
+def tell_user(
+    project: Project,
+    session: Session,
+    work: Work,
+    facts: Facts,
+    progress: str,
+    released: bool,
+    reply: Reply,
+) -> None:
+    if facts.frozen:
+        reply.tell_user(messages.frozen_left(facts.frozen))
+    if released:
+        left, refusals = (facts.stale, facts.dirty, facts.unverified), session.turn.refusals
+        reply.tell_user(messages.stop_released(progress, None if facts.capped else refusals, *left))
+    if project.config.stop.dirty != "off" and not (facts.exemption or work.git_failed):
+        _name_what_stays(project, work, facts, progress, reply)
+    if new := _litter_not_yet_named(project.store, work.litter):
+        reply.tell_user(messages.litter_left(new))
+
+
+def _name_what_stays(
+    project: Project, work: Work, facts: Facts, progress: str, reply: Reply
+) -> None:
+    staying = [path for path in work.dirty if path not in (*facts.dirty, *facts.frozen)]
+    is_news = not set(staying) <= set(work.announced)
+    if facts.no_commit:
+        if staying and not work.announced:
+            reply.tell_user(messages.commits_held(facts.no_commit, staying))
+    elif is_news:
+        code = project.locations.work_among(staying)
+        noted = [path for path in facts.excused if work.claim(path) != MIXED]
+        mixed = [path for path in staying if work.claim(path) == MIXED]
+        rest = [p for p in code if p not in noted and p not in mixed and p not in facts.barred]
+        reply.tell_user(*messages.left_uncommitted(progress, noted, mixed, facts.barred, rest))
+    if staying:
+        work.user_told_of(staying)
+
+
+def _litter_not_yet_named(store: Store, roots: list[str]) -> list[str]:
+    """Once for the checkout."""
+    told = fastjson.text(store.read(_LITTER_NAMED).get("shapes")).split("\n") if roots else []
+    new = {shape: name for shape, name in litter.by_shape(roots).items() if shape not in told}
+    if new:
+        store.write(_LITTER_NAMED, {"shapes": "\n".join([*told, *new][-1_000:])})
+    return sorted(new.values())

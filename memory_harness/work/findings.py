@@ -1,0 +1,63 @@
+"""What goes into attribution, and what comes out. A content is git's id for it."""
+
+from __future__ import annotations
+
+ABSENT = "absent"
+
+
+def in_stash(path: str, blob: str) -> str:
+    """The key under which a stashed change keeps its claim. A stash's own id does not last."""
+    return f"{blob} {path}"
+
+
+class Facts:
+    """All that a look has found out about the time since the look before."""
+
+    def __init__(self) -> None:
+        # The two trees: the content of each uncommitted path.
+        self.before: dict[str, str] = {}
+        self.now: dict[str, str] = {}
+        self.changes: dict[str, str] = {}  # Each path whose content differs, committed or not.
+        self.untracked: set[str] = set()
+        self.newly_untracked: set[str] = set()  # Taken out of the index, but still on disk.
+        self.folders: set[str] = set()  # Submodules and other repositories.
+        self.once_ignored: set[str] = set()
+        self.memory: set[str] = set()
+        self.settings: set[str] = set()  # A host's, which it rewrites by itself.
+
+        # What was known before.
+        self.claims: dict[str, str] = {}
+        self.stash_claims: dict[str, str] = {}
+        self.earlier_work: set[str] = set()  # Left uncommitted by the session's earlier turns.
+        self.watched: set[str] = set()  # Every change to these is in some note.
+
+        # git's answers.
+        self.moved: dict[str, str] = {}  # What HEAD has now, where that has changed.
+        self.committed_here: set[str] = set()  # In a commit that was made in this checkout.
+        self.committed: dict[str, str] = {}  # Those of them whose content is new.
+        self.brought: set[str] = set()  # Just as in a revision that a command named.
+        self.sources: dict[str, str] = {}  # What HEAD had for the files that were moved or copied.
+        self.stashed: dict[str, str] = {}
+        self.stash_digests: dict[str, str] = {}
+        self.unstashed: dict[str, list[str]] = {}  # What the stashes that were applied hold.
+
+        # Memory files, by the record of what our commands wrote.
+        self.machine_written: set[str] = set()  # They hold nothing that was typed by hand.
+        self.was_machine_written: set[str] = set()
+        self.rewritten: set[str] = set()  # Only commands changed them since the agent left them.
+        self.last_by_command: set[str] = set()
+
+        self.rivals: set[str] = set()  # Another session has written them meanwhile.
+        self.times: dict[str, tuple[float, float]] = {}  # The earliest and latest for each change.
+        self.clock_agrees = True
+
+
+class Verdicts:
+    def __init__(self) -> None:
+        self.claims: dict[str, str] = {}  # For the uncommitted paths whose claim may have changed.
+        self.found: list[str] = []  # The session's work, or what may be.
+        self.edited: list[str] = []  # By a file tool.
+        self.litter: list[str] = []  # As it would be ignored.
+        self.stashed: dict[str, str] = {}  # The claim on each path that went into a stash.
+        self.renamed: dict[str, str] = {}  # The old name by the new.
+        self.unsettled: dict[str, str] = {}  # The claim from before the step that is under way.

@@ -1,0 +1,30 @@
+"""A session's notes, in a file that only grows. Whoever writes holds the session's lock."""
+
+from __future__ import annotations
+
+from memory_harness.text import fastjson
+from memory_harness.work.note import Note
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.store import Store
+
+MAX_BYTES = 1024 * 1024
+
+
+def name_of(session_id: str) -> str:
+    return f"sessions/{session_id}.notes.jsonl"
+
+
+def append(store: Store, session_id: str, note: Note) -> None:
+    filled = {key: value for key, value in note.stored().items() if value}
+    store.append(name_of(session_id), fastjson.dumps(filled))
+
+
+def read(store: Store, session_id: str, position: int) -> tuple[list[Note], int]:
+    """The notes from that byte on, and where the next will begin."""
+    data = store.read_bytes(name_of(session_id)) or b""
+    if position > len(data):  # The file has been removed, and begun again.
+        position = 0
+    rows = map(fastjson.load_object, data[position:].splitlines())
+    return [Note().restore(row) for row in rows if row], len(data)

@@ -1,0 +1,42 @@
+"""Reading a sandbox's commits, and setting up what surrounds them."""
+
+from tests.support.sandbox import QuickAgent
+
+
+def committed(box, revision="HEAD"):
+    return box.sh(
+        f"git -c core.quotePath=off show --name-only --no-renames --format= {revision}"
+    ).splitlines()
+
+
+def last_commit(box):
+    return set(committed(box)) - {"PROGRESS.md"}
+
+
+def commits(box):
+    return int(box.sh("git rev-list --count HEAD"))
+
+
+def in_head(box):
+    return box.sh("git ls-tree -r --name-only HEAD").split()
+
+
+def history(box):
+    """Every line that any commit has added or removed."""
+    return box.sh("git log --branches -p --format=")
+
+
+def staged(box):
+    return box.sh("git diff --cached --name-status --no-renames").split()
+
+
+def git_hook(box, script, name="pre-commit"):
+    box.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
+    box.sh(f"chmod +x .git/hooks/{name}")
+
+
+def begun(box, **options):
+    agent = QuickAgent(box, **options)
+    agent.start()
+    agent.prompt()
+    return agent
