@@ -54,7 +54,7 @@ def _block(root: Path) -> str:
     words = template.format(
         progress=locations.progress().name,
         decisions=locations.decisions_name(),
-        ending=f"handoff {options} -m MESSAGE" if commits else f"checkpoint {options}",
+        ending=f"handoff PATH... {options} -m MESSAGE" if commits else f"checkpoint {options}",
     )
     return f"{BEGIN}\n{words}{END}"
 

@@ -272,6 +272,9 @@ def _by_git(path: str, history: _History, facts: Facts, notes: list[Note]) -> No
         history.is_ours = False
     elif path in facts.newly_untracked and not _was_untracked_by(notes, path):
         history.claim = MIXED if claimed else OTHERS
+    elif path in facts.untracked and facts.moved.get(path) == ABSENT and not history.by_file_tool:
+        history.claim = OTHERS  # Its removal from git has been committed, and it stays on disk.
+        history.is_ours = False
     elif path in facts.moved and path not in facts.committed_here:
         # A pull or a reset has changed what the file is compared with.
         if claimed and first != OTHERS:
@@ -303,8 +306,10 @@ def _keep_open(
     path: str, facts: Facts, notes: list[Note], reported: list[Note], verdicts: Verdicts
 ) -> None:
     """The step that is under way may yet explain the change, so keep the claim from before it."""
+    if path not in facts.now or path in facts.moved or path in facts.unstashed:
+        return
     changed_in_step = any(path in note.changed for note in notes if note.provisional)
-    if path in facts.now and (changed_in_step or not _follow(path, facts, reported).is_ours):
+    if changed_in_step or not _follow(path, facts, reported).is_ours:
         verdicts.unsettled[path] = _by_notes(path, _first_claim(path, facts), facts, reported).claim
 
 

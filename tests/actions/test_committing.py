@@ -8,8 +8,7 @@ import time
 import psutil
 import pytest
 
-from tests.actions.test_nothing_of_anyone_elses import KEY
-from tests.support.commits import begun, commits, committed, git_hook, last_commit, staged
+from tests.support.commits import KEY, begun, commits, committed, git_hook, last_commit, staged
 from tests.support.sandbox import wait_until
 
 HANDOFF = ("handoff", "--done", "Cart", "--next", "Tax", "-m", "Cart")

@@ -337,7 +337,10 @@ def test_committing_one_named_file_does_not_lift_the_hold_on_the_others(library)
 def test_a_file_may_become_a_folder_and_a_nested_repository_is_left_out(library):
     agent = begun(library)
     agent.shell("rm lib.py; mkdir lib.py; touch lib.py/a; git init -q inner; touch inner/x")
-    assert "inner is left uncommitted: it is a repository" in agent.handoff() and "lib.py/a" in in_head(library)
+    assert (
+        "inner is left uncommitted: it is a repository" in agent.handoff()
+        and "lib.py/a" in in_head(library)
+    )
     assert library.sh("git status --porcelain") == "?? inner/\n" and agent.stop().context == ""
 
 

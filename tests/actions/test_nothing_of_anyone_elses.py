@@ -1,16 +1,21 @@
 """What a handoff leaves out, whether or not it is named, and that it says so."""
 
-import random
-import string
 import subprocess
 import time
 
 import pytest
 
-from tests.support.commits import begun, commits, committed, history, in_head, last_commit, staged
+from tests.support.commits import (
+    KEY,
+    begun,
+    commits,
+    committed,
+    history,
+    in_head,
+    last_commit,
+    staged,
+)
 from tests.support.sandbox import QuickAgent, Sandbox, progress
-
-KEY = "sk-ant-api03-" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=60))
 
 
 def user(box, line):
@@ -108,11 +113,15 @@ def test_a_secret_that_the_agent_commits_with_git_is_told_at_once(library):
     assert "before any push" in reply.notice and KEY[-20:] not in reply.raw
 
 
-@pytest.mark.parametrize("pull", ["git pull -q ../mate main", "git pull -q ../mate main && sh -c :"])
+@pytest.mark.parametrize(
+    "pull", ["git pull -q ../mate main", "git pull -q ../mate main && sh -c :"]
+)
 def test_a_teammates_submodule_bump_stays(library, pull):
     library.sh("git init -q ../part; git -C ../part commit -q --allow-empty -m one")
     library.sh("git submodule -q add ../part part; git commit -qm part")
-    library.sh("git clone -q --recursive . ../mate; cd ../mate/part; git commit -qm 2 --allow-empty")
+    library.sh(
+        "git clone -q --recursive . ../mate; cd ../mate/part; git commit -qm 2 --allow-empty"
+    )
     library.sh("cd ../mate; git commit -qam bump; git config fetch.recurseSubmodules no")
     library.sh("git config fetch.recurseSubmodules no")
     agent = begun(library)
@@ -300,7 +309,7 @@ def test_outside_a_session_the_memorys_changes_go_with_the_named_path(library):
 @pytest.mark.parametrize("line", ["echo x >& made.txt", "sed -n 'w made.txt' app.py"])
 def test_a_reader_that_writes_after_all_has_done_work(library, line):
     agent = begun(library)
-    library.sh("bash -c \"$LINE\"", LINE=line)
+    library.sh('bash -c "$LINE"', LINE=line)
     agent.step("Bash", {"command": line})
     assert "does not cover made.txt" in agent.stop().context
 

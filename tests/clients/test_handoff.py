@@ -10,6 +10,8 @@ from tests.support import clients
 from tests.support import codex as codex_model
 from tests.support import gemini as gemini_model
 from tests.support.claude import bash, say, script, use, write
+from tests.support.sandbox import wait_until
+from tests.support.screen import on_screen
 from tests.support.work_day import REFUSAL, Worker
 
 HANDOFF = "memory-harness handoff --done Cart --next Tax -m 'Add the cart'"
@@ -21,15 +23,50 @@ def committed(box):
 
 
 @pytest.mark.parametrize(
-    ("habit", "requests", "refusals"),
-    [("follows", [2, 4, 4, 4, 4, 3], 0), ("waits", [2, 5, 6, 5, 5, 3], 4)],
+    ("habit", "requests", "commits", "refusals"),
+    [
+        ("follows", [2, 4, 4, 4, 4, 3, 7, 8], [0, 1, 1, 0, 0, 1, 1, 1], 0),
+        ("waits", [2, 5, 6, 5, 5, 3, 8, 9], [0, 1, 2, 0, 0, 1, 1, 1], 6),
+    ],
 )
-def test_what_each_kind_of_turn_costs(box, claude, habit, requests, refusals):
+def test_what_each_kind_of_turn_costs(box, claude, habit, requests, commits, refusals):
     day = ["question", "typo", "typo, and commit", "typo, do not commit", "typo", "commit"]
+    day += ["feature, with a formatter", "feature, with a lock file"]
     costs = Worker(box, habit).run(claude, day)
     assert [cost.requests for cost in costs] == requests
-    assert [cost.commits for cost in costs] == [0, 1, 1, 0, 0, 1]
+    assert [cost.commits for cost in costs] == commits
     assert sum(cost.refusals for cost in costs) == refusals
+    assert box.sh("git status --porcelain -- '*.py' 'deps.*' '*.md'") == ""
+
+
+def test_a_commit_that_the_user_declines_on_screen_is_not_asked_for_again(box, claude):
+    claude.policy = script(write(box.root / "cart.py"), bash(HANDOFF), say("It adds up prices."))
+    with on_screen(claude, "--permission-mode acceptEdits") as screen:
+        screen.enter("Write the cart", "Do you want to proceed")
+        screen.press("Escape")
+        screen.wait_for("Interrupted")
+        screen.enter("What does it do?", "It adds up prices.")
+        wait_until(lambda: box.verdicts("stop"))
+    assert box.verdicts("stop") == ["allow"] and "?? cart.py" in box.sh("git status --porcelain")
+
+
+def test_against_a_deny_rule_no_commit_is_asked_for_or_made(box, claude):
+    rules = {"permissions": {"deny": ["Bash(git commit:*)"]}}
+    (box.home / ".claude/settings.json").write_text(json.dumps(rules))
+    head = box.sh("git rev-parse HEAD")
+    run = claude.run(script(write(box.root / "cart.py"), say(), bash(HANDOFF)), "go")
+    assert run.told(REFUSAL) == [2] and "harness handoff" not in run.main[2].new.split(REFUSAL)[1]
+    assert "forbids `git commit`" in run.main[3].new and box.sh("git rev-parse HEAD") == head
+
+
+def test_a_fork_keeps_do_not_commit(box, claude):
+    hold = bash("memory-harness checkpoint --done Cart --no-commit review")
+    first = claude.run(script(write(box.root / "cart.py"), hold), "Do not commit.")
+    fork = ("--resume", first.events[-1]["session_id"], "--fork-session")
+    steps = script(write(box.root / "tax.py"), bash("memory-harness checkpoint --done Tax"))
+    run = claude.run(steps, "Now the tax.", arguments=fork)
+    assert run.events[-1]["session_id"] != fork[1] and not run.told(REFUSAL)
+    assert box.verdicts("stop") == ["allow", "allow"]
 
 
 def test_the_users_unfinished_edit_is_neither_committed_nor_asked_for(box, claude):

@@ -1,19 +1,15 @@
 """Any order of events, in two sessions that share a checkout, against a model of the promises."""
 
-import os
 import shutil
 import tempfile
 from dataclasses import dataclass
-from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from memory_harness import hosts
 from memory_harness.checkpoints import records
-from memory_harness.dispatch import respond
 from memory_harness.gates import compaction, edit_pause, stop
 from tests.support.sandbox import Agent, QuickAgent, Sandbox
 

@@ -1,6 +1,13 @@
 """Reading a sandbox's commits, and setting up what surrounds them."""
 
+import random
+import string
+
 from tests.support.sandbox import QuickAgent
+
+KEY = "sk-ant-api03-" + "".join(
+    random.Random(1).choices(string.ascii_letters + string.digits, k=60)
+)
 
 
 def committed(box, revision="HEAD"):

@@ -6,10 +6,16 @@ from dataclasses import dataclass
 from tests.support.claude import bash, say, use, write
 
 DAY = [
-    *("question", "typo", "feature", "question", "feature, and commit", "typo", "feature"),
-    *("question", "typo, and commit", "feature, do not commit", "typo", "question", "commit"),
-    *("feature", "question"),
+    *("question", "typo", "feature", "question", "feature, and commit", "typo"),
+    *("feature, with a formatter", "question", "typo, and commit", "feature, do not commit"),
+    *("typo", "question", "commit", "feature, with a lock file", "question"),
 ]
+# Neither command names the file that it writes.
+FORMATTER = """python3 -c 'import glob
+for name in glob.glob("*part*.py"):
+    text = open(name).read()
+    open(name, "w").write(text.replace("VALUE=", "VALUE = "))'"""
+LOCKER = """python3 -c 'open("deps" + ".lock", "w").write(open("deps.txt").read())'"""
 REFUSAL = "before you stop"
 
 
@@ -29,6 +35,7 @@ class Worker:
     def __init__(self, box, habit):
         self.box, self.habit = box, habit
         self.costs, self.steps, self.holding = [], iter(()), False
+        self.changed = set()  # Since its last commit.
 
     def commits(self):
         return int(self.box.sh("git rev-list --count HEAD"))
@@ -56,27 +63,45 @@ class Worker:
         if REFUSAL in request.new:
             self.costs[-1].refusals += 1
             offered = re.findall(r"`(memory-harness [^`]+)`", request.new.partition(REFUSAL)[2])
-            return self.filled(offered[-1 if self.holding else 0])
+            # Of two handoffs, the second also names what its commands made.
+            handoffs = [command for command in offered if " handoff " in command]
+            return self.filled(handoffs[-1] if handoffs and not self.holding else offered[-1])
         return next(self.steps, say("Done."))
 
     def work(self, kind):
         number, root = len(self.costs), self.box.root
         yield use("Read", {"file_path": str(root / "app.py")})
         if kind.startswith("typo"):
+            self.changed.add("app.py")
             yield bash(f"echo '# receive {number}' >> app.py")
         elif kind.startswith("feature"):
-            yield write(root / f"part{number}.py", f"VALUE = {number}\n")
-            tests = f"import part{number}\n\nassert part{number}.VALUE == {number}\n"
-            yield write(root / f"test_part{number}.py", tests)
-            yield bash(f"python3 test_part{number}.py")
+            yield from self.feature(kind, number, root)
         if self.habit == "follows" and kind != "question":
             command = re.search(r"`(memory-harness handoff [^`]+)`", self.heard)[1]
             if self.holding:
                 ending = "--no-commit REASON" if "not commit" in kind else ""
-                command = command.replace("handoff", "checkpoint").replace("-m MESSAGE", ending)
+                command = command.replace("handoff PATH...", "checkpoint")
+                command = command.replace("-m MESSAGE", ending)
             yield self.filled(command)
         elif "commit" in kind and not self.holding:
             yield bash("git add '*.py' && git commit -qm 'As asked'")
 
+    def feature(self, kind, number, root):
+        self.changed |= {f"part{number}.py", f"test_part{number}.py"}
+        equals = "=" if "formatter" in kind else " = "
+        yield write(root / f"part{number}.py", f"VALUE{equals}{number}\n")
+        tests = f"import part{number}\n\nassert part{number}.VALUE == {number}\n"
+        yield write(root / f"test_part{number}.py", tests)
+        if "formatter" in kind:
+            yield bash(FORMATTER)
+        if "lock file" in kind:
+            self.changed |= {"deps.txt", "deps.lock"}
+            yield write(root / "deps.txt", f"package{number}\n")
+            yield bash(LOCKER)
+        yield bash(f"python3 test_part{number}.py")
+
     def filled(self, command):
+        command = command.replace("PATH...", " ".join(sorted(self.changed)))
+        if " handoff " in command:
+            self.changed = set()
         return bash(re.sub("TEXT|MESSAGE|REASON", f"'Turn {len(self.costs)}'", command))
