@@ -76,6 +76,7 @@ class Event:
         self.percent = 0  # Of the compaction window, by the host's own count.
         self.pid = 0
         self.dialect = ""  # For the adapter: another program is running this host's hooks.
+        self.forked_from = ""  # For the adapter: what the payload says towards `parent_of`.
         self.usage = Usage()
 
     @property

@@ -20,6 +20,7 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     event = common.event_from(host, kind, payload)
     if event:
         event.message = text(payload.get("message"))
+        event.forked_from = common.usable_path(payload.get("forked_from"))
         if isinstance(payload.get("tokens"), int):
             event.usage.tokens = count(payload["tokens"])
     return event

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 
 # They share nothing after the verb, so a rule on only some commits misses at least one.
 COMMITS = ("git commit -m Work", "git commit --file=notes")
@@ -24,6 +24,10 @@ def covers_commits(pattern: str) -> bool:
 def leads_commits(prefix: str) -> bool:
     """For a rule that names the first words of a command."""
     return prefix.split() in (["git"], ["git", "commit"])
+
+
+def files_in(folder: str, ending: str) -> list[str]:
+    return [os.path.join(folder, name) for name in files.names(folder) if name.endswith(ending)]
 
 
 def named(rule: str, place: str, root: str) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from memory_harness.events import Host
+    from memory_harness.events import Bookmark, Host
 
 MAX_LOOK_BACK = 16 * 1024 * 1024
 _CHUNK = 32 * 1024
@@ -154,6 +154,17 @@ def first_rows(path: str, cue: bytes) -> Iterator[dict[str, Any]]:
             left -= len(line)
             if cue in line and (row := fastjson.load_object(line)):
                 yield row
+
+
+def rows_since(bookmark: Bookmark, *cues: bytes) -> list[dict[str, Any]]:
+    """Oldest first. None at a first reading, which would take in a resumed session's history."""
+    if bookmark.position == 0:
+        return []
+    return list(Transcript(bookmark.transcript, bookmark.position).rows(*cues))[::-1]
+
+
+def first_row(path: str) -> dict[str, Any]:
+    return next(first_rows(path, b""), {})
 
 
 class Transcript:

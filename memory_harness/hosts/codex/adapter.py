@@ -7,6 +7,7 @@ import os
 from memory_harness.errors import Fault
 from memory_harness.events import Call, Heard, Host, Usage, Window
 from memory_harness.hosts import common
+from memory_harness.hosts.codex import declines
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -157,6 +158,7 @@ class Codex(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+        event.declined = declines.since(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -176,6 +178,16 @@ class Codex(Host):
 
     def offer_command(self, folder: str) -> bool:
         return False
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.codex import deny_rules
+
+        return deny_rules.commit_denial(root, pid)
+
+    def parent_of(self, event: Event) -> str:
+        opening = table(common.first_row(event.transcript).get("payload"))
+        # A subagent's transcript can name the session that began it in the same way.
+        return text(opening.get("forked_from_id")) if opening.get("id") == event.session else ""
 
 
 HOST: Host = Codex()

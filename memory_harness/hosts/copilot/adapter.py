@@ -184,6 +184,7 @@ class Copilot(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+        event.declined = rows.declined(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -197,6 +198,14 @@ class Copilot(Host):
 
     def offer_command(self, folder: str) -> bool:
         return False
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.copilot import deny_rules
+
+        return deny_rules.commit_denial(root, pid)
+
+    def parent_of(self, event: Event) -> str:
+        return rows.parent(event.transcript, event.session)
 
 
 HOST: Host = Copilot()

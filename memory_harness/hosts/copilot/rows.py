@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from memory_harness.events import Bookmark
+
 START_SECONDS = 15
 _LAG_SECONDS = 0.5
 _TAIL = 256 * 1024
+_BY_RULE = "Permission to run this tool was denied"
 _BEGINNINGS = ("session.start", "session.resume")
 
 
@@ -107,3 +110,40 @@ def scheduled(path: str) -> list[str]:
     """The prompts of /every and /after."""
     rows = _rows(common.Transcript(path, 0), "session.schedule_created")
     return [text(data.get("prompt")) for _, data in rows]
+
+
+def _is_refusal(row: dict[str, Any]) -> bool:
+    """In 1.0.102, Esc at the prompt cancels the request, and a deny rule makes none."""
+    data = table(row.get("data"))
+    if row.get("type") == "permission.completed":
+        return text(table(data.get("result")).get("kind")).startswith(("denied", "cancelled"))
+    error = text(table(data.get("error")).get("message"))
+    return row.get("type") == "tool.execution_complete" and error.startswith(_BY_RULE)
+
+
+def _command(path: str, call_id: str) -> str:
+    for row in common.Transcript(path, 0).rows(call_id.encode("utf-8", "replace")):
+        data = table(row.get("data"))
+        if row.get("type") == "tool.execution_start" and data.get("toolCallId") == call_id:
+            is_shell = data.get("toolName") == "bash"
+            return text(table(data.get("arguments")).get("command")) if is_shell else ""
+    return ""
+
+
+def declined(bookmark: Bookmark) -> list[str]:
+    """The commands that the user, or a rule, kept from running. No hook is told of them."""
+    rows = common.rows_since(bookmark, b'"permission.completed"', _BY_RULE.encode())
+    calls = (text(table(row.get("data")).get("toolCallId")) for row in rows if _is_refusal(row))
+    commands = (_command(bookmark.transcript, call) for call in dict.fromkeys(calls) if call)
+    return [command for command in commands if command]
+
+
+def parent(path: str, session: str) -> str:
+    """Only a notice names it: `Forked from "NAME" (PARENT) as "NAME (fork)" (SESSION).`"""
+    for _, data in _rows(common.Transcript(path, 0), "session.info"):
+        notice = text(data.get("message"))
+        is_a_forks = data.get("infoType") == "fork" and notice.startswith("Forked from ")
+        if is_a_forks and session in notice:
+            words = (word.strip("().") for word in notice.split())
+            return next((word for word in words if common.is_uuid(word) and word != session), "")
+    return ""

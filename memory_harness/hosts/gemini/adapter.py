@@ -7,6 +7,7 @@ import os
 from memory_harness.errors import Fault
 from memory_harness.events import Call, Heard, Host, Usage, Window
 from memory_harness.hosts import common
+from memory_harness.hosts.gemini import declines
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -177,6 +178,7 @@ class Gemini(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+        event.declined = declines.since(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -191,6 +193,11 @@ class Gemini(Host):
 
     def offer_command(self, folder: str) -> bool:
         return False
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.gemini import deny_rules
+
+        return deny_rules.commit_denial(root, pid)
 
 
 HOST: Host = Gemini()

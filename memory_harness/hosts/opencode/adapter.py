@@ -34,6 +34,8 @@ _KINDS: dict[str, CallKind] = {
     "bash": "shell",
     "read": "read",
 }
+# How 1.19.5 words a refusal at the prompt, and one by a rule.
+_REFUSALS = ("The user rejected permission", "The user has specified a rule")
 _ASSUMED_TRIGGER = 168_000
 _MOST_OUTPUT = 32_000
 _MOST_RESERVED = 20_000
@@ -65,6 +67,12 @@ def _heard_in_call(raw: dict[str, Any]) -> list[Heard]:
         return []
     pairs = zip(answers, tables(given.get("questions")), strict=False)
     return [Heard("answer", common.flatten(a), text(asked.get("question"))) for a, asked in pairs]
+
+
+def _declined(payload: dict[str, Any]) -> list[str]:
+    failed = tables(payload.get("failed_commands"))
+    refused = (call for call in failed if text(call.get("error")).startswith(_REFUSALS))
+    return [command for call in refused if (command := text(call.get("command")))]
 
 
 def _typed(payload: dict[str, Any]) -> str:
@@ -106,6 +114,7 @@ class OpenCode(bridge.Bridged):
             return None
         raw_calls = tables(payload.get("calls"))
         event.calls = [call for raw in raw_calls for call in _calls(raw, event.cwd)]
+        event.declined = _declined(payload)
         event.planning = payload.get("agent") == "plan"
         event.model_window = _trigger(payload)
         if kind == "session-start":
@@ -123,6 +132,14 @@ class OpenCode(bridge.Bridged):
         if model_window < 1_000:
             return Window(_ASSUMED_TRIGGER, _ASSUMED_TRIGGER, "assumed")
         return Window(model_window, model_window, "the model's limit, less room for its answer")
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.opencode import deny_rules
+
+        return deny_rules.commit_denial(root)
+
+    def parent_of(self, event: Event) -> str:
+        return event.forked_from
 
 
 HOST: Host = OpenCode()

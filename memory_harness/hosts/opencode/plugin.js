@@ -34,15 +34,34 @@ export const MemoryHarness = async ({ client, directory }) => {
     else if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
     return reply
   }
-  const ask = (hook, s, fields) => fire(hook, payload(s, fields)).then(shown)
-  const askAndHold = (hook, s, fields) => shown(fireAndHold(hook, payload(s, fields)))
+  // No hook runs for a command that fails to start, so the next one takes word of it along.
+  function withFailures(hook, s, fields) {
+    const failed_commands = hook === "pre-tool" ? undefined : s.failed.splice(0)
+    return payload(s, { ...fields, failed_commands })
+  }
+  const ask = (hook, s, fields) => fire(hook, withFailures(hook, s, fields)).then(shown)
+  const askAndHold = (hook, s, fields) => shown(fireAndHold(hook, withFailures(hook, s, fields)))
+
+  // 1.19.5 records no parent for a fork. It numbers the parent's title, and copies messages with their times.
+  const forkedFrom = harmless(async (info, newest) => {
+    const [, base, number] = info.title.match(/^(.+) \(fork #(\d+)\)$/) ?? []
+    if (!base) return
+    const title = number === "1" ? base : `${base} (fork #${number - 1})`
+    for (const other of (await client.session.list()).data) {
+      if (other.title !== title || other.time.created > info.time.created) continue
+      const { data } = await client.session.messages({ path: { id: other.id } })
+      if (data.some((message) => message.info.time.created === newest.info.time.created)) return other.id
+    }
+  })
 
   async function open(id) {
-    const parent = (await client.session.get({ path: { id } })).data?.parentID
-    const s = { id, top: parent ? (sessions.get(parent)?.top ?? parent) : id, gauge: {}, answer: {} }
-    const history = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.length > 0
+    const info = (await client.session.get({ path: { id } })).data
+    const parent = info?.parentID
+    const s = { id, top: parent ? (sessions.get(parent)?.top ?? parent) : id, gauge: {}, answer: {}, failed: [] }
+    const newest = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.[0]
+    const forked_from = newest && (await forkedFrom(info, newest))
     const others = [...sessions.values()].map((other) => ({ busy: other.busy }))
-    s.opening = ask(parent ? "subagent-start" : "session-start", s, { history, others })
+    s.opening = ask(parent ? "subagent-start" : "session-start", s, { history: Boolean(newest), others, forked_from })
     sessions.set(id, s)
     await s.opening
     return s
@@ -73,6 +92,10 @@ export const MemoryHarness = async ({ client, directory }) => {
       }
       if (part.messageID !== s.answer.id) return
       if (part.type === "tool") s.answer.calls = true
+      if (part.tool === "bash" && part.state.status === "error") {
+        const top = sessions.get(s.top) ?? s
+        top.failed.push({ command: part.state.input.command, error: part.state.error })
+      }
       if (part.type === "text") s.answer.text = part.text
     },
     "session.compacted": (s) => {

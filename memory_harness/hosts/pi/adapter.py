@@ -124,6 +124,12 @@ class Pi(bridge.Bridged):
         window.hard_stop = size - _ROOM_TO_ANSWER if known else 0
         return window
 
+    def parent_of(self, event: Event) -> str:
+        """The client names the parent's file. An extension can also give a new session one."""
+        if not event.forked_from or event.source == "clear":
+            return ""
+        return text(common.first_row(event.forked_from).get("id"))
+
 
 def _typed(prompt: str) -> str:
     """Less the files that `pi @FILE` puts before the words."""

@@ -28,7 +28,8 @@ export default function (pi) {
     speaking ||= claim(ctx.sessionManager)
     if (!speaking) return
     const history = ctx.sessionManager.getBranch().some((entry) => entry.message?.role === "user")
-    const { context } = await ask("session-start", ctx, { source: e.reason, history })
+    const forked_from = ctx.sessionManager.getHeader()?.parentSession
+    const { context } = await ask("session-start", ctx, { source: e.reason, history, forked_from })
     if (context) pi.sendMessage(note(context), { triggerTurn: false })
   }))
 

@@ -32,6 +32,12 @@ _KINDS: dict[str, CallKind] = {
     **dict.fromkeys(("run_shell_command", "monitor"), "shell"),
     "read_file": "read",
 }
+# As of 0.24.4: at the prompt, by a rule, and where there is nobody to ask.
+_REFUSALS = (
+    "User did not allow tool call",
+    "denied by permission rules",
+    "permission was declined",
+)
 _CAPS = ("--max-session-turns", "--max-tool-calls")
 _ASSUMED_WINDOW = 200_000
 _DEFAULT_SHARE = 0.85
@@ -83,6 +89,11 @@ def _read_report(call: Call) -> None:
         code = ending.partition("\n")[0]
         call.exit_code = int(code) if code.isdecimal() and len(code) < 10 else None
         call.result = report.partition("\nOutput: ")[2].removesuffix("\nError: (none)")
+
+
+def _was_declined(call: Call) -> bool:
+    never_began = call.failed and not call.ran and call.exit_code is None
+    return never_began and any(refusal in call.result for refusal in _REFUSALS)
 
 
 def _heard_in_call(raw: dict[str, Any]) -> list[Heard]:
@@ -151,6 +162,7 @@ class Qwen(Host):
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
         if kind == "step":
             event.heard = [heard for raw in raw_calls for heard in _heard_in_call(raw)]
+            event.declined = [c.command for c in event.calls if c.command and _was_declined(c)]
         elif kind == "pre-compact":
             event.heard = [Heard("compact", text(payload.get("custom_instructions")))]
         elif kind == "stop":
@@ -222,6 +234,15 @@ class Qwen(Host):
 
     def offer_command(self, folder: str) -> bool:
         return False
+
+    def commit_denial(self, root: str, pid: int) -> str:
+        from memory_harness.hosts.qwen import deny_rules
+
+        return deny_rules.commit_denial(root, pid)
+
+    def parent_of(self, event: Event) -> str:
+        """A fork's transcript begins with its parent's rows, each marked as a copy."""
+        return text(table(common.first_row(event.transcript).get("forkedFrom")).get("sessionId"))
 
 
 HOST: Host = Qwen()

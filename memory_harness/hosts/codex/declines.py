@@ -1,0 +1,39 @@
+"""The commands that the user, or a rule, kept Codex from running. No hook of 0.177.3 is told."""
+
+from __future__ import annotations
+
+from memory_harness.hosts import common
+from memory_harness.text.fastjson import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Bookmark
+
+_REJECTED = 'exec_command failed: CreateProcess { message: "Rejected('
+
+
+def _command(transcript: str, call_id: str) -> str:
+    for row in common.Transcript(transcript, 0).rows(call_id.encode("utf-8", "replace")):
+        payload = table(row.get("payload"))
+        if payload.get("type") == "function_call" and payload.get("call_id") == call_id:
+            return text(common.as_object(payload.get("arguments")).get("cmd"))
+    return ""
+
+
+def _refused(payload: dict[str, Any], transcript: str) -> tuple[str, str]:
+    """The call's id and command. Its output reads "aborted by user" even if it had begun to run."""
+    item, call_id = table(payload.get("item")), text(payload.get("call_id"))
+    if item.get("type") == "CommandExecution" and item.get("status") == "declined":
+        shell_and_line = common.strings(item.get("command"))
+        return text(item.get("id")), shell_and_line[-1] if shell_and_line else ""
+    if call_id and text(payload.get("output")).startswith(_REJECTED):
+        return call_id, _command(transcript, call_id)
+    return "", ""
+
+
+def since(bookmark: Bookmark) -> list[str]:
+    rows = common.rows_since(bookmark, b'"declined"', b"Rejected(")
+    commands = dict(_refused(table(row.get("payload")), bookmark.transcript) for row in rows)
+    return [command for command in commands.values() if command]
