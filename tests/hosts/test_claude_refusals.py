@@ -114,6 +114,7 @@ def test_a_rule_on_every_commit_is_named(tmp_path, rule):
     [
         *("Bash(git commit --amend:*)", "Bash(git commit *--no-verify*)", "Bash(git commit -m:*)"),
         *("Bash(git commit)", "Bash(git * commit *)", "Bash(git com:*)", "Bash(git c*:*)"),
+        "Bash(git commit -m *)",
         *("Bash(git push:*)", "Bash()", "Bash(git:*", "Read(*)", "Bash(git commi? *)", 7, None),
     ],
 )
