@@ -20,6 +20,7 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     if event.subagent:
         if event.kind == "step":
             record.heard(project, session, event, reply)
+            _hear_refusal(session, event, reply)
         return False
     _inherit_hold(project, session, event)
     if event.kind == "pre-tool":
@@ -47,13 +48,14 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
 
 
 def _inherit_hold(project: Project, session: Session, event: Event) -> None:
-    """A fork has heard "do not commit" too. Its host may only show its parent at a later event."""
+    """A fork has heard "do not commit" too. Some hosts call its start a resume."""
     conversation = session.conversation
-    if event.kind == "session-start" and event.source != "compact" and not session.turn.number:
-        conversation.seek_parent(wanted=event.source in ("fork", "resume"))
-    if not conversation.seeks_parent:
+    begins = event.kind == "session-start" and event.source != "compact" and not session.turn.number
+    if not (begins or conversation.seeks_parent):
         return
     parent_id = event.host.parent_of(event)
     if parent_id and (parent := Session.load(project.store, safe_id(parent_id))):
         conversation.inherit_hold(parent.conversation)
-    conversation.seek_parent(wanted=not parent_id and event.kind != "stop")
+    # Claude Code may show the parent only once the model has been asked.
+    may_show_later = event.source == "fork" if begins else event.kind != "stop"
+    conversation.seek_parent(wanted=may_show_later and not parent_id)

@@ -25,7 +25,14 @@ def decline(agent, command):
         "tool_use_id": "toolu_1",
     }
     row = {"type": "user", "message": {"role": "user", "content": [result]}}
-    agent.note(row | {"toolDenialKind": "user-rejected", "toolDenialBeforeRun": True})
+    agent.note(
+        row
+        | {
+            "toolDenialKind": "user-rejected",
+            "toolDenialBeforeRun": True,
+            "toolDenialByPerson": True,
+        }
+    )
 
 
 @pytest.mark.parametrize("dirty", ["session", "strict"])

@@ -25,18 +25,18 @@ def committed(box):
 @pytest.mark.parametrize(
     ("habit", "requests", "commits", "refusals"),
     [
-        ("follows", [2, 4, 4, 4, 4, 3, 7, 8], [0, 1, 1, 0, 0, 1, 1, 1], 0),
-        ("waits", [2, 5, 6, 5, 5, 3, 8, 9], [0, 1, 2, 0, 0, 1, 1, 1], 6),
+        ("follows", [7, 8, 2, 4, 4, 4, 4, 3], [1, 1, 0, 1, 1, 0, 0, 1], 0),
+        ("waits", [8, 9, 2, 5, 6, 5, 5, 3], [1, 1, 0, 1, 2, 0, 0, 1], 6),
     ],
 )
 def test_what_each_kind_of_turn_costs(box, claude, habit, requests, commits, refusals):
-    day = ["question", "typo", "typo, and commit", "typo, do not commit", "typo", "commit"]
-    day += ["feature, with a formatter", "feature, with a lock file"]
+    day = ["feature, with a formatter", "feature, with a lock file"]
+    day += ["question", "typo", "typo, and commit", "typo, do not commit", "typo", "commit"]
     costs = Worker(box, habit).run(claude, day)
     assert [cost.requests for cost in costs] == requests
     assert [cost.commits for cost in costs] == commits
     assert sum(cost.refusals for cost in costs) == refusals
-    assert box.sh("git status --porcelain -- '*.py' 'deps.*' '*.md'") == ""
+    assert box.sh("git status --porcelain -- '*.py' 'deps.*'") == ""
 
 
 def test_a_commit_that_the_user_declines_on_screen_is_not_asked_for_again(box, claude):

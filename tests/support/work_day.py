@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from tests.support.claude import bash, say, use, write
 
 DAY = [
-    *("question", "typo", "feature", "question", "feature, and commit", "typo"),
+    *("question", "typo", "feature, with a lock file", "question", "feature, and commit", "typo"),
     *("feature, with a formatter", "question", "typo, and commit", "feature, do not commit"),
-    *("typo", "question", "commit", "feature, with a lock file", "question"),
+    *("typo", "question", "commit", "feature", "question"),
 ]
 # Neither command names the file that it writes.
 FORMATTER = """python3 -c 'import glob
