@@ -47,6 +47,12 @@ def test_masking_hides_a_token_anywhere_and_keeps_the_lines():
         assert token not in masked and masked.count("\n") == whole.count("\n"), text
 
 
+def test_masking_twice_changes_nothing_more():
+    for text in texts("masking", 3_000):
+        masked = redact.redact(text)
+        assert redact.redact(masked) == masked, text
+
+
 def test_no_output_hides_a_failing_summary_after_it():
     for text in texts("test output"):
         assert outcome("pytest | tail", f"{text}\n1 failed, 2 passed in 0.1s\n") == "failed", text

@@ -60,6 +60,9 @@ _SECRETS = [
     *("://", "http://", "a:", "@", "sk-", "sk-ant-", "eyJ", "eyJaaaaaaaa.", "Bearer ", "ghp_"),
     *("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "A" * 16, "\\n", "AKIA"),
     *("secret_access_key", "Proc-Type:", "?a=", "[redacted]", "xoxb-", "glpat-"),
+    *("password", "PASSWORD=", 'key="a', "token: ", " is ", "secret>", "密码", "Zq7", "--token "),
+    *("Authorization: ", "Cookie: ", "curl -u ", "mysql -p", "echo ", "-stdin", "login ", "@tcp("),
+    *(":5432:", "/**", '"""', "${", "htpasswd -b ", " as password"),
 ]
 _CLAIMS = [
     *("tests ", "pass", "tests pass ", "all ", "and ", "not ", "but ", "3/3 ", "```", "“", "✅"),
@@ -75,6 +78,7 @@ READERS = {
     "commands": (read_command, _SHELL + _SIGNS),
     "test output": (lambda text: outcome("pytest | tail", text), _OUTPUT + _SIGNS),
     "masking": (redact.redact, _SECRETS + _SIGNS),
+    "secrets in code": (lambda text: redact.secret_lines(text, "app.js"), _SECRETS + _SIGNS),
     "claims": (wording.says_tests_pass, _CLAIMS + _SIGNS),
     "sentences": (lambda text: [s.may_stand for s in sentences.cut(text)], _SENTENCES + _SIGNS),
     "scripts": (read_script, _SCRIPT + _SIGNS),

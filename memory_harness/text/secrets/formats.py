@@ -11,14 +11,16 @@ if TYPE_CHECKING:
 
 # What follows the prefix, for each group of prefixes. Each body has to look random as well.
 _BODIES = {
-    r"[\w-]{16,}": """sk- sk_ rk_live_ rk_test_ glpat- gldt- glrt- glptt- glcbt- gloas- GOCSPX-
-        sq0atp- sq0csp- xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- NRAK- NRII- tskey-""",
+    r"[\w-]{16,}": """sk- sk_live_ sk_test_ rk_live_ rk_test_
+        glpat- gldt- glrt- glptt- glcbt- gloas- GOCSPX- sq0atp- sq0csp-
+        xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- NRAK- NRII- tskey-""",
     r"[\w-]{30,}": """ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ AIza pypi-AgE dckr_pat_ dop_v1_ doo_v1_
         dor_v1_ shpat_ shpss_ shpca_ shppa_ lin_api_ xkeysib- xsmtpsib- pplx- xai- gsk_ nvapi-
         lsv2_ pcsk_ sbp_ pscale_ PMAK- figd_ glsa_ rubygems_ nfp_ pul- HRKU- bkua_ CCIPAT_ sqp_
         squ_ sqa_ tvly- sntryu_ CFPAT- 1//0 AGE-SECRET-KEY-1 dp.st. dp.pt. dp.sa.""",
     r"[\w+/-]{24,}=*": "whsec_ glc_ sntrys_ ops_eyJ fm2_",
     r"[\w=-]{60,}": "ATATT ATCTT",
+    r"[A-Za-z0-9]{44,}": "sk_",
     r"[A-Za-z0-9]{30,}": "hf_ npm_ r8_ ntn_ secret_ ATBB AKCp",
     r"[A-Za-z0-9]{12,}": "LTAI",
     r"[A-Za-z0-9]{32}\b": "AKID",
@@ -31,12 +33,13 @@ _AFTER_PREFIX = [(pattern(f"(?a){body}"), prefixes.split()) for body, prefixes i
 
 _BASE64 = "[A-Za-z0-9+/=]"
 # Between the lines of a key: line breaks, escaped or not, and what quotes or joins them.
-_GAP = r"(?:[\s\"'`,+>#]|\\{1,2}[nr]|\\\n)*+"
+# Groups are atomic, not possessive: Python before 3.11.5 matches a possessive group wrongly.
+_GAP = r"(?>(?:[\s\"'`,+>#]|\\{1,2}[nr]|\\\n)*)"
 _PRIVATE_KEY = (
     r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
-    rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}+){{0,4}}+"
-    rf"(?:{_GAP}{_BASE64}{{16,}}+)++"
-    rf"(?:(?:{_GAP}{_BASE64}{{1,15}}+){{0,2}}+{_GAP}-----END [A-Z ]{{0,40}}-----)?)"
+    rf"(?>(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}+){{0,4}})"
+    rf"(?>(?:{_GAP}{_BASE64}{{16,}}+)+)"
+    rf"(?:(?:{_GAP}{_BASE64}{{1,15}}+){{0,2}}{_GAP}-----END [A-Z ]{{0,40}}-----)?)"
 )
 # `\b` sees no boundary between a Chinese character and a token, so the edge is spelled out.
 _EDGE = r"(?<![A-Za-z0-9])"

@@ -14,6 +14,8 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _LONGEST_NAME = 80
 _NEAR = 160  # How far from its name a value can begin.
 
+_SIGNS = ("=", ":", "：", ">", "?", "<-", "(")
+
 _CLOSING = r"\\?[\"'`]?[\]*]{0,2}"
 _SPACE = r"[ \t]{0,40}+"
 _QUOTE_NEXT = r"(?=[bru@]?\\?[\"'`])"
@@ -24,6 +26,7 @@ _ASSIGNED = "|".join(
         rf"(?:: ?| )[\w&.\[\]]{{1,20}}(?: \| None)? = {_QUOTE_NEXT}",  # password: str = "…"
         rf"{_CLOSING},?\s{{1,40}}+\"?[Vv]alue\"? ?[:=] ?",  # name: PASSWORD, and then value: …
         rf": [|>]-?{_NEXT_LINE}",  # A block of YAML
+        r" ?= ?(?:\"\"(?=\"\S)|''(?='\S))",  # Triple quotes
         rf"{_CLOSING} ?[:=](?: \()?{_NEXT_LINE}{_QUOTE_NEXT}(?!\S{{1,80}} ?[:=] )",
         rf"{_CLOSING}{_SPACE}(?:=>|[:?]=|:-|===?|=|:(?!:)|：|<-)(?:\*\*(?= ))?{_SPACE}",
         rf"{_CLOSING}\)? (?:\|\||\?\?|or) {_QUOTE_NEXT}",  # A fallback
@@ -43,12 +46,16 @@ _BESIDE = "|".join(
 )
 # "the password for the staging database is …"
 _IN_A_SENTENCE = (
-    r"(?: (?!commit|sha|hash|id\b)[\w.@'()-]{1,30}+){0,6}?(?: is| is now| to|:|,)\s{1,2}+"
+    r"(?: (?!commit|sha|hash|id\b)[\w.@'()-]{1,30}+){0,6}?(?: is|'s| is now| to|:|,)\s{1,2}+"
+    r"(?:```\w{0,10}\n)?"
 )
+_UP_TO_A_QUOTE = r"(?>(?:(?!\\?(?P=quote))[^\n“”‘’]){1,4000})"
 _VALUE = (
     r"(?:(?:[bru@]?\\?(?P<quote>[\"'`])|[“‘])"
-    r"(?P<quoted>[^\n]{1,4000}?)(?:\\?(?P=quote)|[”’])(?!\w)"
-    r"|\\?[\"'`]?(?P<bare>(?:(?![&;][\w -]{1,30}=|</|\\[n\"]|,[\w-]{1,30}=)[!#-&(-_a-~])++))"
+    # A password may have a quote or two inside it.
+    rf"(?P<quoted>{_UP_TO_A_QUOTE}(?:\\?(?P=quote)(?=\w){_UP_TO_A_QUOTE}){{0,2}})"
+    r"(?:\\?(?P=quote)|[”’])(?!\w)"
+    r"|\\?[\"'`]?(?P<bare>(?>(?:(?![&;][\w -]{1,30}=|</|\\[n\"]|,[\w-]{1,30}=)[!#-&(-_a-~])+)))"
 )
 _AFTER_ASSIGNED = pattern(f"(?a)(?:{_ASSIGNED}){_VALUE}")
 _AFTER_BESIDE = pattern(f"(?a)(?:{_BESIDE}){_VALUE}")
@@ -67,7 +74,7 @@ def find(content: str, lowered: str, *, is_code: bool) -> Iterator[tuple[int, in
     for start, end in _names(lowered):
         if start < covered or not _may_have_value(lowered[end : end + _NEAR]):
             continue
-        if kind := names.kind_of(content[start:end]):
+        if kind := _kind_at(content, start, end):
             span, read_to = _value_of(content, start, end, kind, is_code)
             if span:
                 yield span
@@ -93,9 +100,30 @@ def _names(lowered: str) -> list[tuple[int, int]]:
     return sorted(found)
 
 
+def _kind_at(content: str, start: int, end: int) -> str:
+    name = content[start:end]
+    earlier = content[max(start - _LONGEST_NAME, 0) : start]
+    if earlier.endswith(":") and "arn:" in earlier.rpartition(" ")[2]:
+        return ""  # Part of an address at AWS.
+    if name.lower() in ("key", "token") and earlier.endswith(" "):
+        # In a sentence a name has spaces: "public key", "API key".
+        two_words = f"{earlier[:-1].rpartition(' ')[2]} {name}"
+        if two_words.isascii() and not names.kind_of(two_words):
+            return ""
+    return names.kind_of(name)
+
+
 def _may_have_value(after: str) -> bool:
     """A cheap look, which keeps `re` away from "grep token src" and from most sentences."""
-    return any(sign in after for sign in "=:：>0123456789")
+    if after.lstrip("\\\"'`]* \t").startswith(_SIGNS) or after[:1] > "~":
+        return True
+    return any(_may_be_value(word) for word in after.split(maxsplit=10)[:10])
+
+
+def _may_be_value(word: str) -> bool:
+    word = word.strip(".,;:()`")
+    has_digit_or_sign = any(character in "0123456789!#$%&@^=" for character in word)
+    return len(word) >= 16 or (len(word) >= 6 and has_digit_or_sign) or word == "="
 
 
 def _value_of(
@@ -110,9 +138,14 @@ def _value_of(
             continue
         read_to = max(read_to, found.end())
         begins, value = _value_in(found)
-        if found["bare"] and _is_variable(content, start, value, is_code):
+        # No program is written in a line of an environment file, whatever signs are in it.
+        is_setting = not is_code and name.isupper() and content[end:begins] == "="
+        may_be_code = found["bare"] and not (is_setting and _is_strong_password(value))
+        if may_be_code and _is_variable(content, start, value, is_code):
             continue
-        if values.is_placeholder(value) or values.is_address(value):
+        if values.is_placeholder(value) or values.is_address(value) or values.is_type_name(value):
+            continue
+        if kind != names.PASSWORD and values.is_expression(value):
             continue
         if joint is _AFTER_ASSIGNED or (joint is _AFTER_BESIDE and name.startswith("--")):
             is_secret = _suits(kind, value)
@@ -139,11 +172,11 @@ def _value_in(found: re.Match[str]) -> tuple[int, str]:
 def _is_variable(content: str, name_start: int, value: str, is_code: bool) -> bool:
     if values.is_expression(value):
         return True
+    is_camel_case = value[:1].islower() and value.isalnum() and not value.islower()
+    if is_camel_case and names.kind_of(value):
+        return True  # As in `password=newPassword2`, even in a comment or a prompt.
     if not is_code:
-        # As in `password=newPassword2`, in a piece of code that someone pasted.
-        words = values.words(value)
-        is_camel_case = value[:1].islower() and value.isalnum() and not value.islower()
-        return is_camel_case and words[-1:] != [] and bool(names.kind_of(value))
+        return False
     line = content[max(name_start - 200, 0) : name_start].rpartition("\n")[2]
     in_string = any(line.count(quote) % 2 for quote in "\"'`")
     in_comment = "# " in line or "// " in line
@@ -168,6 +201,8 @@ def _stands_out(kind: str, value: str) -> bool:
     """For a value that only stands near the name."""
     if not any(character.isdigit() for character in value):
         return kind != names.KEY and value.isalpha() and values.is_generated(value, 16)
+    if value.islower() and value.count("_") >= 2:
+        return False  # The next in a list of names.
     if kind == names.KEY:
         return values.is_generated(value, 24)
     if kind == names.SECRET:

@@ -11,8 +11,8 @@ KEY = "key"  # The name has innocent uses too, so the value has to be long and r
 
 # One of these, in lower case, is in every name that `kind_of` knows.
 CUES = (
-    *("pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "cred", "sig", "salt"),
-    *("pepper", "sess", "sid", "cookie", "_pat", "密码", "口令", "密钥", "秘钥", "令牌"),
+    *("pass", "pwd", "pw", "psk", "secret", "token", "key", "auth", "cred", "salt"),
+    *("pepper", "sid", "sessionid", "cookie", "_pat", "密码", "口令", "密钥", "秘钥", "令牌"),
 )
 
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "密码", "口令")
@@ -21,8 +21,8 @@ _SHORT_FOR_PASSWORD = frozenset(
 )
 _SECRET_ENDINGS = ("secret", "apikey", "accesskey", "secretkey", "密钥", "秘钥", "令牌")
 _KEY_WORDS = frozenset(
-    """key keys tokens secrets auth credential credentials cred creds sig signature salt pepper
-    session sessionid sessid jsessionid phpsessid sid cookie pat""".split()
+    """key keys tokens secrets auth credential credentials cred creds salt pepper
+    sessionid sessid jsessionid phpsessid sid cookie pat""".split()
 )
 _OF_SECRET_KEYS = frozenset(
     """api access secret private auth app client master signing encryption license account
@@ -42,8 +42,8 @@ _QUALIFIERS = frozenset(
 
 def kind_of(name: str) -> str:
     """Empty if the name is not a secret's, as `token_url` and `max_tokens` are not."""
-    words = [word for word in values.words(name) if not word.isdigit()] or [name]
-    if not name.isascii():
+    words = [word for word in values.words(name) if not word.isdigit()]
+    if not (words and name.isascii()):
         words = [name]
     while len(words) > 1 and words[-1] in _QUALIFIERS:
         words.pop()

@@ -24,12 +24,12 @@ def is_code(path: str) -> bool:
 def holds_dummies(path: str) -> bool:
     """Whether it is a test, a fixture or an example."""
     *folders, name = path.split("/")
+    if name.endswith(".md"):
+        return False  # A note about testing is no test, nor is a plan in `specs/`.
     # `com/example/` is where many real Java packages live.
     folders = [folder.lower().strip("_") for folder in folders if folder != "example"]
     if path.startswith("example/") or "e2e" in folders or name.endswith(_TEMPLATE_ENDINGS):
         return True
     if any(folder.rpartition(".")[2].rpartition("_")[2] in _TEST_WORDS for folder in folders):
         return True
-    if name.endswith((".md", ".txt")):
-        return False  # A note about testing is no test.
     return not _TEST_WORDS.isdisjoint(values.words(name))

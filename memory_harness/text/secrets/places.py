@@ -22,10 +22,12 @@ _WITH_SLASH = rf"://(?!{_PORT}){_USER}:([^\s@\"'`,:]{{1,200}}+)(?<!/)@(?!sha\d+:
 _ARGUMENT = r"[\"']?([^\s\"'`]{1,200}+)"
 _SAME_COMMAND = r"[^\n|;&]{0,200}?"
 _TWO_STRINGS = r"\(\s?[\"'][^\"'\n]{1,100}[\"'],\s{0,20}[\"']([^\"'\n]{1,200})[\"']\s?\)"
+_BEFORE_ITS_NAME = r"(?<!\S)[\"'`]?([^\s\"'`]{6,200}+)[\"'`]? [ai]s (?:the |my )?"
 _JWT_SAMPLE = "eyJzdWIiOiIxMjM0NTY3ODkw"  # The subject 1234567890, which tutorials share.
 _STOCK_PASSWORDS = frozenset(
     """password passwd pass pwd pw secret token key user username admin root guest postgres mysql
-    redis mongo rabbitmq app dev db foo bar baz my the some api access""".split()
+    redis mongo rabbitmq app dev db foo bar baz my the some api access mypassword somepassword
+    mypass mysecret mysecretpassword supersecret topsecret""".split()
 )
 
 
@@ -33,6 +35,8 @@ def is_literal_password(value: str) -> bool:
     """For a place where nothing but a password can stand, so that a plain word counts too."""
     if len(value) < 4 or values.is_placeholder(value):
         return False
+    if value.isupper() and value.replace("_", "").isalpha():
+        return False  # As manuals write what is to be filled in.
     return not _STOCK_PASSWORDS.issuperset(values.words(value)) or not value.isascii()
 
 
@@ -71,6 +75,9 @@ _PLACES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         r"(?ai)authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"'`]{0,2}(?:[a-z-]{3,20} )?([\w.~+/:-]++=*)",
         _is_credential,
     ),
+    # Elsewhere "session" is an id to resume by, and "signature" a checksum.
+    (("cookie",), r"(?ai)cookie\b[^\n]{0,200}?sess(?:ion)?(?:_?id)?=([\w.%+/-]++=*)", _is_key),
+    (("sig=", "signature="), r"(?ai)[?&;](?:[\w-]{1,10}-)?sig(?:nature)?=([\w%+/-]++=*)", _is_key),
     (("basic ",), r"Basic ([A-Za-z0-9+/]{16,}+=*)", _is_key),
     (("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})", _is_signed),
     # A private key in base64 once more, as clusters keep it. The opening reads "-----BEGIN".
@@ -129,6 +136,22 @@ _PLACES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         r"(?i)(?:login|log in|creds|credentials)(?::| are| is| with) `?[\w.@-]{1,60}+`?"
         r"(?: / |[/:]| and )`?([^\s`,]{1,200}(?<!\.))",
         _is_password_option,
+    ),
+    (
+        ("log in ", "login ", "sign in "),
+        r"(?i)\b(?:log ?in|sign in) (?:[\w.-]{1,40}+ ){0,4}?(?:as|with|using) [\w.@-]{1,60}+"
+        r" / ([^\s`,]{1,200}(?<!\.))",
+        _is_password_option,
+    ),
+    (
+        ("s the password", " as password", "s my password"),
+        rf"{_BEFORE_ITS_NAME}password",
+        _is_password,
+    ),
+    (
+        ("s my api key", "s the api key", "s my token", "s the token"),
+        rf"(?i){_BEFORE_ITS_NAME}(?:api key|token)\b",
+        _is_key,
     ),
 ]
 _COMPILED = [(cues, pattern(source), accepts) for cues, source, accepts in _PLACES]

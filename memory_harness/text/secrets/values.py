@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from memory_harness.text.pattern import pattern
 
-MASK = "[redacted]"
-
 _PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _RUN = pattern(r"[A-Za-z0-9]+")
 _DUMMY_MARKS = (
@@ -21,27 +19,33 @@ _TEMPLATE = pattern(
     r"\$[{(]|\{\{|<%|\{[\w.\[\]:!]*\}|%\(\w+\)|^[<{\[(].*[>}\])]$|^%\w+%$|^@\w+@$|^__\w+__$"
     r"|^\$(?:[A-Z0-9_]+|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|env:\w+)(?:$|[^\w!#%*^])|^%[sdrv]$"
 )
+_REGULAR_EXPRESSION = pattern(r"\(\?[:=!<]|\[(?:\^?\\[dsw]|a-z|A-Z|0-9)|\\[dsw][+*{]")
 _ADDRESS = pattern(
     r"[a-z][\w+.-]*://|arn:|(?:env|file|vault|ssm|secretsmanager|ref\+\w+):|ENC[\[(]"
     r"|(?:~|\.\.?)[/\\]|[A-Za-z]:\\|/[a-z][a-z_.-]+(?:/|$)|/Users/"
     r"|[\w./\\-]+\.(?:[a-z]{1,4}|p12|p8)(?::\d+)*$|[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+$"
 )
 _EXPRESSION = pattern(r"[*&!@:]{0,2}[A-Za-z_$][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_])")
+_TYPE_NAME = pattern(r"[A-Za-z]{1,20}\d{1,3}(?:[a-z]+\d)?(?:[A-Z][a-z]{2,}){2,}")
 _TERM = pattern(
     r"(?i)(?:(?:sha|md|base|utf|aes|rsa|argon|pbkdf|pkcs|oauth|hmac|[hre]s|ed|x|u?int|[ui]|ipv"
     r"|rfc|iso|cve|v)-?\d[\d.]*(?:id)?|\d+(?:fa|[a-z]|ms|px|bits?|chars?|min|days?)|\d+\+?(?=-))"
-    r"(?:$|[-_/(])"
+    r"(?:$|[-_/(=])"
 )
 
 
 def words(name: str) -> list[str]:
     """In lower case, whether they were joined by signs or by capitals."""
+    if name.isascii() and name.isalpha() and name[1:].islower():
+        return [name.lower()]  # A word of prose, for which `re` need not be imported.
     return [piece.lower() for piece in _PIECE.findall(name)]
 
 
 def _is_pronounceable(piece: str) -> bool:
     vowels = sum(letter in "aeiouy" for letter in piece)
-    return 3 <= len(piece) <= 15 and len(piece) / 6 < vowels < len(piece) * 0.7
+    # A long piece is words run together only if it has more vowels than chance would give it.
+    least = 1 / 6 if len(piece) <= 15 else 0.29
+    return len(piece) >= 3 and least < vowels / len(piece) < 0.7
 
 
 def is_random(value: str) -> bool:
@@ -71,6 +75,8 @@ def is_placeholder(value: str) -> bool:
     """Whether it stands for a secret that is somewhere else, or for none."""
     if has_dummy_mark(value) or _TEMPLATE.search(value) or len(set(value)) <= 2:
         return True
+    if _REGULAR_EXPRESSION.search(value):
+        return True
     return not _DUMMY_WORDS.isdisjoint(words(value)) and not is_random(value)
 
 
@@ -83,6 +89,11 @@ def is_expression(value: str) -> bool:
     """A call, an index or an attribute."""
     found = _EXPRESSION.match(value)
     return found is not None and not (len(value) >= 20 and is_random(value))
+
+
+def is_type_name(value: str) -> bool:
+    """Such as V1SecretVolume. People put the number at the end of a password."""
+    return bool(_TYPE_NAME.fullmatch(value)) and not is_random(value)
 
 
 def is_generated(value: str, shortest: int) -> bool:
