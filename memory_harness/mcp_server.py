@@ -93,7 +93,8 @@ class Tools:
         """Record a choice with what it rejected, so that no later session reopens it."""
         fields = entries.fields_of(why, rejected, constraints, keywords, pin=pin)
         with self._project() as project:
-            return "Recorded {} in {}".format(*entries.decide(project, title, fields, supersedes))
+            recorded, name = entries.decide(project, title, fields, supersedes)
+            return _safe(f"Recorded {recorded} in {name}")
 
     def remember(
         self, kind: Literal["lesson", "preference"], text: str, keywords: Keywords = ()

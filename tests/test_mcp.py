@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.support.claude import Claude, script, use
 from tests.support.sandbox import progress
+from tests.support.secrets import PASSWORD
 
 SERVER = ["-I", "-m", "memory_harness", "mcp"]
 
@@ -63,6 +64,24 @@ def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
     for cause, result in zip(wrong, calls(box, *wrong.values())[1], strict=True):
         assert result.is_error and cause in result.content[0].text
     assert box.sh("git status --porcelain") == ""
+
+
+def test_no_result_and_no_error_holds_a_secret(box):
+    setting = f"DB_PASSWORD={PASSWORD}"
+    box.write("PROGRESS.md", progress(f"Connect with {setting}"))
+    box.write(".agent-memory/notes/db.md", f"Kestrel connects with {setting}")
+    choice = {"title": "T", "why": "w", "rejected": ["r"], "supersedes": setting}
+    _, results = calls(
+        box,
+        ("boot", {}),
+        ("recall", {"query": "kestrel"}),
+        ("decide", choice),
+        ("checkpoint", {setting: "x"}),
+        ("checkpoint", {"done": setting}),
+    )
+    said = [result.content[0].text for result in results]
+    assert all("DB_PASSWORD=[redacted]" in words for words in said[:4])
+    assert not any(PASSWORD in words for words in said)
 
 
 def test_a_folder_without_memory_is_named(bare):

@@ -82,7 +82,9 @@ def warn(content: str) -> None:
 
 
 def say_json(value: object, *, indent: int | None = 2) -> None:
-    click.echo(display.printable(json.dumps(value, indent=indent, ensure_ascii=False)))
+    """Masked before it is encoded: escapes would hide a secret, and a mask could break the JSON."""
+    encoded = json.dumps(redact.in_json(value), indent=indent, ensure_ascii=False)
+    click.echo(display.printable(encoded))
 
 
 keywords = click.option(

@@ -14,6 +14,7 @@ from memory_harness.cli import console
 from memory_harness.dispatch import faults
 from memory_harness.errors import Fault
 from memory_harness.system import platform
+from memory_harness.text import redact
 
 # In the order of the help. Each has a module of its name, imported only when it is used.
 _COMMANDS = (
@@ -41,6 +42,11 @@ class Commands(click.Group):
         try:
             platform.require_support()
             return super().invoke(ctx)
+        except click.UsageError as error:
+            message = error.format_message()  # It may quote an argument.
+            if redact.redact(message) == message:
+                raise
+            raise click.UsageError(console.safe(message), ctx) from None
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Fault as fault:

@@ -17,7 +17,7 @@ from memory_harness.project import config_edit, config_schema
 from memory_harness.project.locations import BRANCH_FILES, BRANCHES, CONFIG, FOLDER, find_root
 from memory_harness.project.project import Project
 from memory_harness.system import files, git, platform
-from memory_harness.text import decoding, display
+from memory_harness.text import decoding, display, redact
 
 # In these, git's "theirs" is the work in hand, being put on top of something else.
 _REPLAYS = ("rebase", "stash", "checkout", "switch")
@@ -81,7 +81,7 @@ def _both_texts(name: str, *versions: str) -> bool:
 
 def _say(words: str) -> None:
     """git shows it among its own words."""
-    print(messages.TAG, display.printable(words), file=sys.stderr)
+    print(messages.TAG, display.printable(redact.redact(words)), file=sys.stderr)
 
 
 def _settings(base: str, working: str, other: str) -> tuple[str, list[str]]:
