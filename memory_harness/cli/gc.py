@@ -39,9 +39,12 @@ def gc(dry_run: bool) -> None:
 def _tidy(project: Project, dry_run: bool) -> None:
     for line in fold.finished(project, dry_run=dry_run):
         console.say(line)
-    moved = Counter(map(archive.month_of, archive.collect(project, dry_run=dry_run)))
+    notes: list[str] = []
+    moved = Counter(map(archive.month_of, archive.collect(project, notes, dry_run=dry_run)))
     for month, number in sorted(moved.items()):
         name = project.locations.archive_of(month).name
         console.say(f"{'Would move' if dry_run else 'Moved'} {number} to {name}")
+    for note in notes:
+        console.say(note)
     if not moved:
         console.say("No decision is due for the archive.")

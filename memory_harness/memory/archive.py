@@ -5,10 +5,10 @@ from __future__ import annotations
 import datetime
 from itertools import groupby
 
-from memory_harness.memory import decided, decisions, entries, markdown, words
+from memory_harness.memory import decided, decisions, entries, markdown, originals, words
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.project import Project
-from memory_harness.text import display
+from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,8 @@ def month_of(decision: Decision) -> str:
     return decision.date[:7]
 
 
-def collect(project: Project, *, dry_run: bool) -> list[Decision]:
+def collect(project: Project, notes: list[str], *, dry_run: bool) -> list[Decision]:
+    """Returns the decisions that are due. What else the user should hear is added to `notes`."""
     with project.store.lock("memory", entries.WAIT_SECONDS):
         file = project.locations.decisions()
         content = file.read_whole()
@@ -55,7 +56,13 @@ def collect(project: Project, *, dry_run: bool) -> list[Decision]:
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
         for month, group in groupby(sorted(moving, key=month_of), key=month_of):
-            _add(project.locations.archive_of(month), month, [_block(d, lines) for d in group])
+            target = project.locations.archive_of(month)
+            blocks = [_block(decision, lines) for decision in group]
+            masked = [redact.redact(block) for block in blocks]
+            if masked != blocks:
+                unmasked = "\n\n".join(blocks).encode()
+                notes.append(originals.keep(project.store, target.name, unmasked))
+            _add(target, month, masked)
         gone = {number for decision in moving for number in _span(decision, lines)}
         file.write("\n".join(line for n, line in enumerate(lines) if n not in gone).rstrip() + "\n")
     return moving
@@ -91,7 +98,7 @@ def _add(file: File, month: str, blocks: list[str]) -> None:
         kept += [] if in_head and line else [line]
     body = "\n".join(kept).strip()
     # A crash or a merge can leave an entry in both files. Only its very text shows that.
-    there = f"\n{body}\n"
+    there = f"\n{redact.redact(body)}\n"
     body = "\n\n".join([body, *(b for b in blocks if f"\n{b}\n" not in there)]).strip()
     listed = (
         f"{d.id}: {display.clip(d.title, 100)}"

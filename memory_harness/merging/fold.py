@@ -6,7 +6,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from memory_harness.memory import entries, markdown, progress_edit, tasks
+from memory_harness.memory import entries, markdown, originals, progress_edit, tasks
 from memory_harness.memory.outline import Outline
 from memory_harness.project import branch
 from memory_harness.project.file import File
@@ -40,16 +40,18 @@ def add(role: Role | None, source: File, target: File) -> None:
     return None
 
 
-def archive(project: Project, file: Path, name: str) -> str:
-    """Move the file to where `recall` finds it, replacing none. Returns its new name."""
+def archive(project: Project, file: Path, name: str) -> list[str]:
+    """Move the file to where `recall` finds it, replacing none. Returns what to tell the user."""
     stem, suffix = os.path.splitext(f"{ARCHIVE}/{name}")
     names = (f"{stem}{f'-{number}' * bool(number)}{suffix}" for number in range(10_000))
     target = next(kept for kept in map(project.locations.own, names) if not kept.stamp())
-    os.renames(file, target.confined())
-    return target.name
+    masking = originals.move_masked(project.store, str(file), target.confined(), target.name)
+    with contextlib.suppress(OSError):
+        os.removedirs(file.parent)
+    return [f"Kept as {target.name}", *masking]
 
 
-def folder(project: Project, name: str) -> None:
+def folder(project: Project, name: str) -> list[str]:
     """The main files are written first: a crash in between leaves two copies, never none."""
     locations = project.locations
     place = Path(locations.own(f"{BRANCHES}/{name}").confined())
@@ -60,10 +62,12 @@ def folder(project: Project, name: str) -> None:
             Path(source.confined()).unlink(missing_ok=True)
         elif not locations.private:  # There a deleted branch may never have been merged.
             _add_progress(project, source, locations.main(role))
+    said = []
     for left in sorted(path for path in place.rglob("*") if not path.is_dir()):
-        archive(project, left, f"branches/{name}/{left.relative_to(place)}")
+        said += archive(project, left, f"branches/{name}/{left.relative_to(place)}")
     with contextlib.suppress(OSError):
         os.removedirs(place)
+    return said
 
 
 def _add_progress(project: Project, source: File, target: File) -> None:
@@ -99,7 +103,7 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
             )
             if not dry_run:
                 with project.store.lock("memory", entries.WAIT_SECONDS):
-                    folder(project, name)
+                    said += folder(project, name)
     return said
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from memory_harness.checkpoints.records import FOREIGN_LEDGER, LEDGER
 from memory_harness.errors import Fault
-from memory_harness.memory import entries, progress_edit, tasks
+from memory_harness.memory import entries, originals, progress_edit, tasks
 from memory_harness.memory.progress import Progress
 from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import (
@@ -137,9 +137,8 @@ def import_state(project: Project, notes: list[str]) -> None:
             while os.path.lexists(f"{project.root}/{kept}"):
                 kept += ".1"
             path = project.locations.named(kept).confined()
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            os.replace(source, path)
-            notes.append(f"Imported {name} into {target}. The original is now {kept}.")
+            masking = originals.move_masked(project.store, source, path, kept)
+            notes += [f"Imported {name} into {target}. The original is now {kept}.", *masking]
 
 
 def _import_log(project: Project, name: str) -> str:
@@ -167,7 +166,7 @@ def _import_ledger(project: Project, name: str) -> str | None:
         return None  # Ours.
 
     def take(key: str) -> list[str]:
-        value = ledger.pop(key, None)
+        value = redact.in_json(ledger.pop(key, None), key)
         listed = value if isinstance(value, list) else [] if value in (None, "") else [value]
         words = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in listed)
         return [redact.redact(said) for said in words if said.strip()]

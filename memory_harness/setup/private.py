@@ -124,11 +124,11 @@ def leave(root: Path) -> Iterator[str]:
         elif not role and name.endswith(".md") and not name.startswith("branches/"):
             fold.add(None, source, target)
         elif source.read(masked=False) not in (in_force, target.read(masked=False)):
-            yield f"Kept as {fold.archive(shared, Path(source.path), f'private/{name}')}"
+            yield from fold.archive(shared, Path(source.path), f"private/{name}")
     file = shared.locations.progress()
     merged, lost = progress.merge("", in_force, file.read(masked=False))
     if lost and os.path.exists(file.path):
-        yield f"Kept as {fold.archive(shared, Path(file.path), 'shared/PROGRESS.md')}"
+        yield from fold.archive(shared, Path(file.path), "shared/PROGRESS.md")
     file.write(merged)
     _unhide(repository)
     for gone in (home, home.parent.parent / STATE / ".git", vault(repository)):

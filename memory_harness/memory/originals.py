@@ -1,0 +1,48 @@
+"""The archive is committed, so it gets masked text. What was masked is kept out of git's sight."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from memory_harness.errors import Fault
+from memory_harness.project.locations import STATE
+from memory_harness.project.store import Store
+from memory_harness.system import files
+from memory_harness.text import decoding, redact
+
+_FOLDER = "originals"
+_OWNER_ONLY = 0o600
+
+
+def keep(store: Store, name: str, data: bytes) -> str:
+    """Returns what to tell the user. Nothing prunes the folder: it may hold the only copy."""
+    kept = f"{_FOLDER}/{store.next_moment(_FOLDER)}-{os.path.basename(name)}"
+    store.write_bytes(kept, data, mode=_OWNER_ONLY, durable=True)
+    return f"Secrets are masked in {name}. The unmasked text is in {STATE}/{kept}."
+
+
+def move_masked(store: Store, source: str, target: str, name: str) -> list[str]:
+    """Move a file to the path `target`, which is shown as `name`. Returns what to tell the user."""
+    # A link is moved as it is. Reading it would copy in a file from anywhere.
+    data = b"" if os.path.islink(source) else files.read(source, most=sys.maxsize) or b""
+    masked = _masked(data)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    if masked == data:
+        os.replace(source, target)
+        return []
+    said = keep(store, name, data)
+    files.replace(target, masked, durable=True)
+    os.unlink(source)
+    return [said]
+
+
+def _masked(data: bytes) -> bytes:
+    try:
+        content = decoding.decode(data, "")
+    except Fault:
+        # A secret is ASCII in any legacy encoding, and the other bytes can be left alone.
+        content = data.decode("utf-8", "surrogateescape")
+        return redact.redact(content).encode("utf-8", "surrogateescape")
+    masked = redact.redact(content)
+    return data if masked == content else decoding.encode_like(data, masked)
