@@ -178,7 +178,7 @@ def test_hostile_text_is_read_in_good_time(piece):
 
 
 def test_ordinary_words_are_read_without_importing_re():
-    text = "The author passes 12 keywords outside. Tests pass. Next: grep token src"
+    text = "The author: Ana, 2020-01-02. Tests pass on all 12 hosts. Next: grep token src"
     code = (
         "import sys; from memory_harness.text import redact; "
         f"redact.redact({text!r}); print(sorted({{'re', 'json', 'typing'}} & set(sys.modules)))"
