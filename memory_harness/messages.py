@@ -148,6 +148,13 @@ def stop_refusal(
     return [f"{words} {path_list(paths)}." for words, paths in lines if paths]
 
 
+def may_be_the_users(path: str) -> str:
+    return (
+        f"{TAG} {path_name(path)} has a change that may be the user's: it came while a command of "
+        "yours ran. If that command did not make it, do not name this file in the handoff."
+    )
+
+
 def run_checkpoint(command: str) -> str:
     return f"Run `{command} checkpoint {_STATE}`."
 

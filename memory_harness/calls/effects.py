@@ -26,6 +26,7 @@ _MOVE_STORED_FILES = (*_BRING_FILES, "stash", "switch", "pull", "rebase", "clean
 MOVE_THE_TREE = (*_MOVE_STORED_FILES, "commit", "rm", "revert", "am", "bisect", "submodule")
 _STAY_UNCOMMITTED = frozenset(("--squash", "--no-commit", "-n"))
 _MOST_PATHS = 500
+_MOST_READ = 20
 
 
 class Effects:
@@ -34,6 +35,7 @@ class Effects:
     def __init__(self) -> None:
         self.reach = NOTHING
         self.named: list[str] = []  # Words that may be files which it wrote.
+        self.read: list[str] = []  # The same, of the commands that only read.
         self.removed: list[str] = []
         self.untracked: list[str] = []  # Changed in git's index alone, as by `git rm --cached`.
         self.moves: list[tuple[str, str]] = []  # The second may be a folder that it went into.
@@ -64,6 +66,7 @@ def of(commands: list[Command], test_runner: Command | None = None) -> Effects:
         if command.then == "&":
             effects.goes_on = True
     del effects.named[_MOST_PATHS:]
+    del effects.read[_MOST_READ:]
     return effects
 
 
@@ -73,6 +76,7 @@ def together(several: list[Effects]) -> Effects:
     for one in several:
         effects.reach = max(effects.reach, one.reach)
         effects.named += one.named
+        effects.read += one.read
         effects.removed += one.removed
         effects.untracked += one.untracked
         effects.moves += one.moves
@@ -93,10 +97,11 @@ def may_change_code(commands: list[Command]) -> bool:
 
 def _read_program(command: Command, folder: str, effects: Effects) -> int:
     """Add what the program names to `effects`, and return its reach."""
-    if readers.program_only_reads(command):
-        return NOTHING
     program = command.program
     given = command.words[1:]
+    if readers.program_only_reads(command):
+        effects.read += _operands(given, folder)
+        return NOTHING
     if program == "memory-harness":
         return TESTS if given[:1] == ["verify"] else MEMORY
     if program == "git":

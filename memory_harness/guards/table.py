@@ -48,7 +48,7 @@ def _run(moment: str, project: Project, *facts: object) -> list[Any]:
     return [found for name in names for found in look(name)]
 
 
-def _said_once(tracker: Tracker, findings: list[Finding]) -> list[Finding]:
+def said_once(tracker: Tracker, findings: list[Finding]) -> list[Finding]:
     if not findings:
         return []
     with tracker.changing() as session:
@@ -78,12 +78,12 @@ def after_step(
     if any(call.failed for call in event.calls):
         findings += _run("after_failure", project, session, event)
     findings += _run("after_edits", project, session, edits) if edits else []
-    return _said_once(tracker, findings)
+    return said_once(tracker, findings)
 
 
 def after_commit(project: Project, tracker: Tracker) -> list[Finding]:
     """The same for a commit that the agent made with git."""
-    return _said_once(tracker, _run("after_commit", project, tracker.look()))
+    return said_once(tracker, _run("after_commit", project, tracker.look()))
 
 
 def after_checkpoint(project: Project, tracker: Tracker) -> list[Finding]:
@@ -93,7 +93,7 @@ def after_checkpoint(project: Project, tracker: Tracker) -> list[Finding]:
     findings = _run("after_checkpoint", project, tracker.session.coverage)
     with tracker.changing() as session:
         session.coverage.reviewed()
-    return _said_once(tracker, findings)
+    return said_once(tracker, findings)
 
 
 def with_request(project: Project) -> list[str]:

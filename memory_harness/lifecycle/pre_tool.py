@@ -34,7 +34,9 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             reply.ask(finding.words)
             reply.report([finding])
         if marks.is_news(project.root, tracker.session.turn, paths):
-            tracker.look()  # Or the user's edit could not be told from the one to come.
+            with tracker.changing() as session:
+                session.turn.step_under_way()  # An earlier call of this step may be the cause.
+            tracker.look_again()  # Or the user's edit could not be told from the one to come.
         with tracker.changing() as session:
             undo.before_edit(project, session, paths)
             session.turn.edit_begun(paths)

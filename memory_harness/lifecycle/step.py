@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.calls.reading import Reading
 from memory_harness.checkpoints import request
+from memory_harness.events import Finding
 from memory_harness.guards import table
 from memory_harness.journal import record
 from memory_harness.work import noting
@@ -13,7 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event, Reply
     from memory_harness.project.project import Project
+    from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
+
+_MOST_DOUBTS = 10
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -23,12 +27,13 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     lines = [r.call.command for r in readings if r.call.kind != "edit" and r.may_change_files]
     progress_stamp = locations.progress().stamp()  # This may ask git, so it comes before the lock.
     with tracker.changing() as session:
-        needs_a_look = noting.step(project, session, event, readings)
+        changed, needs_a_look = noting.step(project, session, event, readings)
         record.commands_ended(project, session, readings, reply)
         repeated = table.note_step(project, session, event, readings)
 
     if needs_a_look:
         tracker.look_again()
+    reply.point_out(table.said_once(tracker, _doubts(tracker.session, changed)))
     if any("commit" in reading.effects.git_verbs for reading in readings):
         reply.point_out(table.after_commit(project, tracker))
     if any(reading.tests for reading in readings):
@@ -48,6 +53,15 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         protected.accept(project, tracker, edits)
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
+
+
+def _doubts(session: Session, changed: list[str]) -> list[Finding]:
+    """The agent would name such a file as its own, unless it is told."""
+    turn = session.turn
+    return [
+        Finding("doubtful", f"{path} in turn {turn.number}", messages.may_be_the_users(path))
+        for path in sorted(set(changed).intersection(turn.doubtful))[:_MOST_DOUBTS]
+    ]
 
 
 def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.project.record import Record
 
 _MOST_ELSEWHERE = 50
+_MOST_DOUBTFUL = 200
 
 
 class Turn(Record):
@@ -20,11 +21,13 @@ class Turn(Record):
         self.can_be_obeyed = False
         self.owes_checkpoint = False
         self.declined = False  # The user has said no to the prompt for a commit.
-        self.mid_step = False  # One of our commands has run, and its step has yet to be reported.
+        self.mid_step = False  # A step's calls are running, and it has yet to be reported.
+        self.unsettled = False  # A look in mid-step has found what that step may explain.
         self.committing_since = 0.0
 
         # What steps know without git.
         self.watched: dict[str, str] = {}  # The agent's uncommitted files, each with its mark.
+        self.doubtful: list[str] = []  # As of the last look.
         self.edits: list[str] = []  # Since the last look.
         self.editing: list[str] = []
         self.elsewhere: list[str] = []  # Files that it has edited in other worktrees.
@@ -69,7 +72,7 @@ class Turn(Record):
     def watch(self, marks: dict[str, str]) -> None:
         self.watched = marks
 
-    def command_began(self) -> None:
+    def step_under_way(self) -> None:
         self.mid_step = True
 
     def step_reported(self) -> None:
@@ -84,7 +87,17 @@ class Turn(Record):
     def commit_declined(self) -> None:
         self.declined = True
 
-    def examined(self, now: float, watched: dict[str, str], *, blind: bool) -> None:
+    def examined(
+        self,
+        now: float,
+        watched: dict[str, str],
+        doubtful: list[str],
+        *,
+        blind: bool,
+        unsettled: bool,
+    ) -> None:
+        self.doubtful = doubtful[:_MOST_DOUBTFUL]
+        self.unsettled = unsettled
         self.examined_at = now
         self.watched = watched
         self.blind = blind

@@ -22,7 +22,7 @@ from memory_harness.work.claims import (
     is_within,
 )
 from memory_harness.work.findings import ABSENT, Verdicts, in_stash
-from memory_harness.work.note import TICK, UNENDED
+from memory_harness.work.note import NAMED_IT, TICK, UNENDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def attribute(facts: Facts, notes: list[Note]) -> Verdicts:
             verdicts.edited.append(path)
         if history.litter_root:
             verdicts.litter.append(history.litter_root)
-        if len(reported) < len(notes) and history.claim not in (*CERTAIN, HOOK_MADE):
+        if len(reported) < len(notes) and history.claim not in (*CERTAIN, HOOK_MADE, BROUGHT):
             _keep_open(path, facts, notes, reported, verdicts)
         if path in facts.stashed:
             verdicts.stashed[path] = _claim_in_stash(path, facts, notes)
@@ -110,6 +110,8 @@ def _by_notes(path: str, claim: str, facts: Facts, notes: list[Note]) -> _Histor
         if source := _source_of(path, note, facts):
             history.claim = _transferred(path, source, history.claim, facts, notes[:at])
         elif _is_written(path, note, facts):
+            if path in facts.reopened and path in note.edited and history.last_note is None:
+                history.claim = _before_the_edit(path, history.claim, note, facts)
             history.claim = _written(path, history.claim, note, facts)
             history.by_file_tool |= path in note.edited
         elif path in note.changed:
@@ -134,6 +136,16 @@ def _is_written(path: str, note: Note, facts: Facts) -> bool:
     if path in note.named:
         return path not in facts.settings
     return facts.changes.get(path) == ABSENT and any(is_within(path, p) for p in note.gone)
+
+
+def _before_the_edit(path: str, claim: str, note: Note, facts: Facts) -> str:
+    """The gate before the edit found the file changed. Only an earlier call can explain that."""
+    cause = note.before_edits.get(path)
+    if cause == NAMED_IT or path in facts.machine_written:
+        return claim
+    if cause is None:
+        return MIXED
+    return DOUBTFUL if claim in (CLEAN, *NO_WORK) else claim
 
 
 def _written(path: str, claim: str, note: Note, facts: Facts) -> str:
@@ -309,6 +321,9 @@ def _keep_open(
     if path not in facts.now or path in facts.moved or path in facts.unstashed:
         return
     changed_in_step = any(path in note.changed for note in notes if note.provisional)
+    # An edit that is under way would be taken twice.
+    if any(path in note.edited for note in notes if note.provisional):
+        return
     if changed_in_step or not _follow(path, facts, reported).is_ours:
         verdicts.unsettled[path] = _by_notes(path, _first_claim(path, facts), facts, reported).claim
 

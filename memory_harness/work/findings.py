@@ -29,6 +29,7 @@ class Facts:
         self.claims: dict[str, str] = {}
         self.stash_claims: dict[str, str] = {}
         self.earlier_work: set[str] = set()  # Left uncommitted by the session's earlier turns.
+        self.reopened: set[str] = set()  # They had changed by a look in the middle of the step.
         self.watched: set[str] = set()  # Every change to these is in some note.
 
         # git's answers.

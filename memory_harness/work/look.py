@@ -96,6 +96,7 @@ class Look:
         }
         if not self._turn.mid_step:
             reopened = {p: c for p, c in work.unsettled.items() if p not in interval.moved}
+            facts.reopened = set(reopened)
             facts.claims |= reopened
             facts.changes |= {path: now.dirty[path] for path in reopened if path in now.dirty}
         facts.untracked = now.untracked
@@ -180,7 +181,7 @@ class Look:
                 claim = theirs.claims[path]
                 if claim == HELD or (has_ended and claim in CERTAIN):
                     found[path] = HELD
-                elif has_ended and claim in (DOUBTFUL, HOOK_MADE):
+                elif has_ended and claim in (DOUBTFUL, HOOK_MADE) and path not in theirs.exact:
                     found[path] = claim
         return found
 
@@ -190,7 +191,7 @@ class Look:
         if not facts.clock_agrees or path in facts.folders:
             return 0.0, UNENDED
         moment = files.changed_at(full)
-        reopened = path in self._work.unsettled and moment
+        reopened = path in facts.reopened and moment
         if (moment > since - TICK or reopened) and not os.path.isdir(full):
             return moment, moment
         moments = map(files.changed_at, platform.upwards(full))

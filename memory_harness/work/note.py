@@ -6,6 +6,8 @@ from memory_harness.calls.effects import NOTHING
 from memory_harness.project.record import Record
 
 UNENDED = 1e12
+NAMED_IT = "named"
+MAY_HAVE = "command"
 TICK = 0.02  # File times come from a coarser clock than ours.
 
 
@@ -25,6 +27,7 @@ class Note(Record):
         moves: dict[str, str] | None = None,
         copies: dict[str, str] | None = None,
         changed: dict[str, str] | None = None,
+        before_edits: dict[str, str] | None = None,
         git_verbs: list[str] | None = None,
         revisions: list[str] | None = None,
         unstashes: bool = False,
@@ -43,6 +46,8 @@ class Note(Record):
         self.copies = copies or {}
         # The agent's other files that changed then, each with the digest of what it had left.
         self.changed = changed or {}
+        # Edited files that an earlier command of the same step named, or may have changed.
+        self.before_edits = before_edits or {}
         self.git_verbs = git_verbs or []
         self.revisions = revisions or []
         self.unstashes = unstashes

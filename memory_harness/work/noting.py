@@ -9,7 +9,7 @@ from memory_harness.calls import effects
 from memory_harness.system import files, git, platform
 from memory_harness.work import marks, notebook
 from memory_harness.work.claims import is_within
-from memory_harness.work.note import TICK, UNENDED, Note
+from memory_harness.work.note import MAY_HAVE, NAMED_IT, TICK, UNENDED, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class _Paths:
     """The words of a step's commands, as paths from the project."""
 
     def __init__(self, project: Project, folder: str) -> None:
+        self._locations = project.locations
         self._root = project.root
         self._top = project.repository.top if project.repository else project.root
         self._folder = folder
@@ -39,6 +40,11 @@ class _Paths:
             return ""
         return os.path.relpath(full, self._root) if is_within(full, self._top) else full
 
+    def files(self, words: list[str]) -> list[str]:
+        """Those that exist in the project. What is written through a link is its target."""
+        places = {os.path.join(self._folder, platform.expand(word)) for word in words}
+        return self._locations.inside(sorted(filter(os.path.lexists, places)))
+
     def transfers(self, pairs: list[tuple[str, str]]) -> dict[str, str]:
         """Each source by its new name. One that was a folder may have gone to either of two."""
         found = {}
@@ -52,8 +58,10 @@ class _Paths:
         return {new: source for new, source in found.items() if source}
 
 
-def step(project: Project, session: Session, event: Event, readings: list[Reading]) -> bool:
-    """Returns whether to look at the tree now, before later steps blur what this one did."""
+def step(
+    project: Project, session: Session, event: Event, readings: list[Reading]
+) -> tuple[list[str], bool]:
+    """Returns the files that the step wrote or saw change, and whether to look at the tree now."""
     turn, locations = session.turn, project.locations
     commit_ended(project, session)
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
@@ -66,10 +74,8 @@ def step(project: Project, session: Session, event: Event, readings: list[Readin
     paths = _Paths(project, folder or event.cwd or project.root)
 
     edited = locations.inside(event.written)
-    words = {paths.of(word) for word in did.named}
-    named = [path for path in locations.inside(sorted(words)) if _changed(project, path, start)]
+    named = [path for path in paths.files(did.named) if _changed(project, path, start)]
     moves = paths.transfers(did.moves)
-    gone = [*map(paths.of, did.removed), *moves.values()]
     watched = _watch(project, session, [*edited, *named])
     changed = {
         path: left
@@ -82,11 +88,12 @@ def step(project: Project, session: Session, event: Event, readings: list[Readin
         did.reach,
         edited=edited,
         named=named,
-        gone=gone,
+        gone=[*map(paths.of, did.removed), *moves.values()],
         untracked=[paths.of(word) for word in did.untracked],
         moves=moves,
         copies=paths.transfers(did.copies),
         changed=changed,
+        before_edits=_before_edits(project, readings, paths) if did.reach and edited else {},
         git_verbs=[verb for verb in did.git_verbs if verb in effects.MOVE_THE_TREE],
         revisions=did.revisions,
         unstashes=did.unstashes,
@@ -94,12 +101,31 @@ def step(project: Project, session: Session, event: Event, readings: list[Readin
     if edited or changed or did.reach:
         _keep(project, session, note, watched)
     _note_other_checkouts(project, session, event.written)
-    if changed and did.reach < effects.ANYTHING:
-        return True
-    if any(path.endswith(".gitignore") for path in (*edited, *named)):
-        return True
-    read = locations.inside(p for call in event.calls if call.kind == "read" for p in call.paths)
-    return bool(note.git_verbs or moves or note.copies) or marks.is_news(project.root, turn, read)
+    # What the agent reads, it may be about to change with a command, before which no hook comes.
+    by_tools = (path for call in event.calls if call.kind == "read" for path in call.paths)
+    read = [*locations.inside(by_tools), *paths.files(did.read)]
+    needs_a_look = turn.unsettled or _cannot_wait(note) or marks.is_news(project.root, turn, read)
+    return [*edited, *named, *changed], needs_a_look
+
+
+def _cannot_wait(note: Note) -> bool:
+    """Whether later steps would blur what this one did."""
+    unexplained = note.changed and note.reach < effects.ANYTHING
+    new_rules = any(path.endswith(".gitignore") for path in (*note.edited, *note.named))
+    return bool(unexplained or new_rules or note.git_verbs or note.moves or note.copies)
+
+
+def _before_edits(project: Project, readings: list[Reading], paths: _Paths) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for at, reading in enumerate(readings):
+        earlier = effects.together([other.effects for other in readings[:at]])
+        named = paths.files(earlier.named)
+        for path in project.locations.inside(reading.call.paths):
+            if path in named:
+                found.setdefault(path, NAMED_IT)
+            else:
+                found.setdefault(path, MAY_HAVE if earlier.reach == effects.ANYTHING else "")
+    return {path: how for path, how in found.items() if how}
 
 
 def own_command(project: Project, session: Session, line_began: float) -> None:
@@ -114,7 +140,7 @@ def own_command(project: Project, session: Session, line_began: float) -> None:
     changed = marks.changed(session.turn.watched, watched)
     reach = effects.ANYTHING if start < now else effects.MEMORY
     _keep(project, session, Note(start, now, reach, changed=changed, provisional=True), watched)
-    session.turn.command_began()
+    session.turn.step_under_way()
 
 
 def commit_ended(project: Project, session: Session) -> None:

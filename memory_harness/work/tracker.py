@@ -15,6 +15,7 @@ from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
 from memory_harness.system import platform
 from memory_harness.work import notebook
+from memory_harness.work.claims import AGENT, DOUBTFUL, HOOK_MADE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +70,13 @@ class Tracker:
             with self.changing() as session:
                 # A note that was made during the look may be of a change that git had shown.
                 if self._inputs() == began_with:
-                    session.turn.examined(began, watched, blind=bool(work.git_failed))
+                    session.turn.examined(
+                        began,
+                        watched,
+                        work.claimed(DOUBTFUL, HOOK_MADE),
+                        blind=bool(work.git_failed),
+                        unsettled=bool(work.unsettled),
+                    )
                     if self._saves and work.notes_read > notebook.MAX_BYTES:
                         store.remove(notebook.name_of(session_id))
                         work.notes_taken(0)
@@ -213,7 +220,6 @@ def _vouch_for_memory(project: Project, work: Work) -> None:
     """So that another session's commands can go on from an edit of this one's."""
     from memory_harness.project import written
     from memory_harness.project.locations import state_folder
-    from memory_harness.work.claims import AGENT
     from memory_harness.work.look import content_of
 
     edited = {path for path in work.found if work.claim(path) == AGENT}
