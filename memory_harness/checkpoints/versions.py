@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
-from memory_harness.memory import copies
+from memory_harness.memory import copies, originals
 from memory_harness.project.file import File
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
@@ -81,19 +81,18 @@ def choose(project: Project, file: File, wanted: str | None) -> Version:
     return versions[0]
 
 
-def put_back(project: Project, file: File, version: Version) -> str | None:
-    """Returns where the replaced content was kept, if there was any."""
-    store, path, kept = project.store, file.confined(), None
+def put_back(project: Project, file: File, version: Version) -> list[str]:
+    """Returns what to say of where the replaced content was kept."""
+    store, path, said = project.store, file.confined(), []
     with store.lock("memory"):
         if data := files.read(path, most=sys.maxsize):
-            with contextlib.suppress(Fault):
-                content = decoding.decode(data, file.name)
-                data = (
-                    data if redact.redact(content) == content else redact.redact(content).encode()
-                )
             kept = f"replaced/{store.next_moment('replaced')}-{file.name.rpartition('/')[2]}"
-            store.write_bytes(kept, data, durable=True)
+            said.append(f"What it replaced is in {STATE}/{kept}")
+            masked = originals.masked(data)
+            if masked != data:  # The file may be the only place that has the secret.
+                said.append(originals.keep(store, f"{STATE}/{kept}", data))
+            store.write_bytes(kept, masked, durable=True)
         file.write_bytes(version.content.encode())
         for old in store.names("replaced")[:-_KEPT_REPLACED]:
             store.remove(f"replaced/{old}")
-    return kept and f"{STATE}/{kept}"
+    return said

@@ -41,10 +41,12 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
     version = versions.choose(project, chosen, wanted)
     with contextlib.suppress(Fault):  # A file that cannot be read is what `restore` is for.
         version.content = unmask.like(chosen.read(masked=False), version.content)
-    kept = versions.put_back(project, chosen, version)
+    said = versions.put_back(project, chosen, version)
     console.say(
         f"Restored {name} from {version.id} ({version.source}, {display.age(version.time)})."
     )
     if redact.MASK in version.content:
         console.say(f"This version has {redact.MASK} where a secret was masked.")
-    return console.say(f"What it replaced is in {kept}") if kept else None
+    for line in said:
+        console.say(line)
+    return None

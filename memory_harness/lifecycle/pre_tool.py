@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from memory_harness import messages
 from memory_harness.checkpoints import request
 from memory_harness.events import Reply
@@ -33,13 +35,17 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         if event.host.asks_user and (finding := protected.before_edit(project, paths)):
             reply.ask(finding.words)
             reply.report([finding])
-        if marks.is_news(project.root, tracker.session.turn, paths):
+        watched = tracker.session.turn.watched
+        changed = marks.changed(watched, marks.renewed(project.root, watched))
+        if marks.is_news(project, tracker.session.turn, paths):
             with tracker.changing() as session:
                 session.turn.step_under_way()  # An earlier call of this step may be the cause.
             tracker.look_again()  # Or the user's edit could not be told from the one to come.
         with tracker.changing() as session:
             undo.before_edit(project, session, paths)
             session.turn.edit_begun(paths)
+            if not event.subagent:
+                session.turn.gate_passed(time.time(), changed)
 
 
 def _is_paused(project: Project, tracker: Tracker, paths: list[str], reply: Reply) -> bool:

@@ -77,7 +77,7 @@ def _inherit(project: Project, tracker: Tracker, cleared: Session) -> None:
     work.notes_taken(0)
     with tracker.changing() as session:
         work.save(project.store, session.id)
-        session.turn.watch(old.session.turn.watched)
+        session.turn.watch(old.session.turn.watched, old.session.turn.doubtful)
         session.coverage.inherit(old.session.coverage)
         session.conversation.inherit_hold(old.session.conversation)
     with old.changing() as session:

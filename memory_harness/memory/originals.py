@@ -26,23 +26,23 @@ def move_masked(store: Store, source: str, target: str, name: str) -> list[str]:
     """Move a file to the path `target`, which is shown as `name`. Returns what to tell the user."""
     # A link is moved as it is. Reading it would copy in a file from anywhere.
     data = b"" if os.path.islink(source) else files.read(source, most=sys.maxsize) or b""
-    masked = _masked(data)
+    safe = masked(data)
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    if masked == data:
+    if safe == data:
         os.replace(source, target)
         return []
     said = keep(store, name, data)
-    files.replace(target, masked, durable=True)
+    files.replace(target, safe, durable=True)
     os.unlink(source)
     return [said]
 
 
-def _masked(data: bytes) -> bytes:
+def masked(data: bytes) -> bytes:
     try:
         content = decoding.decode(data, "")
     except Fault:
         # A secret is ASCII in any legacy encoding, and the other bytes can be left alone.
         content = data.decode("utf-8", "surrogateescape")
         return redact.redact(content).encode("utf-8", "surrogateescape")
-    masked = redact.redact(content)
-    return data if masked == content else decoding.encode_like(data, masked)
+    safe = redact.redact(content)
+    return data if safe == content else decoding.encode_like(data, safe)

@@ -30,12 +30,15 @@ class Turn(Record):
         self.doubtful: list[str] = []  # As of the last look.
         self.edits: list[str] = []  # Since the last look.
         self.editing: list[str] = []
+        self.gated_at = 0.0
+        self.changed_at_gate: dict[str, str] = {}
         self.elsewhere: list[str] = []  # Files that it has edited in other worktrees.
         self.went_elsewhere = False  # In this turn.
         self.ran_shell = False
         self.unexamined = False
         self.blind = False  # git failed at the last look.
         self.examined_at = 0.0
+        self.head_stamp = ""
 
     def prompted(self, *, human: bool) -> None:
         self.open = True
@@ -50,6 +53,11 @@ class Turn(Record):
     def continued_from(self, elsewhere: Turn) -> None:
         """Changing worktree must not reset the count that bounds the stop gate."""
         self.refusals, self.forgiven = elsewhere.refusals, elsewhere.forgiven
+
+    def gate_passed(self, now: float, changed: dict[str, str]) -> None:
+        """The hook before an edit is the one moment within a step at which anything is seen."""
+        self.gated_at = now
+        self.changed_at_gate = changed
 
     def edit_begun(self, paths: list[str]) -> None:
         """If Esc cuts this step off, no other hook will hear of the edit."""
@@ -69,8 +77,10 @@ class Turn(Record):
         if edits or ran_shell:
             self.open = self.unexamined = True
 
-    def watch(self, marks: dict[str, str]) -> None:
+    def watch(self, marks: dict[str, str], doubtful: list[str]) -> None:
         self.watched = marks
+        # Those that are watched come first: to another session, the rest of these are certain.
+        self.doubtful = sorted(doubtful, key=lambda path: path not in marks)[:_MOST_DOUBTFUL]
 
     def step_under_way(self) -> None:
         self.mid_step = True
@@ -87,20 +97,11 @@ class Turn(Record):
     def commit_declined(self) -> None:
         self.declined = True
 
-    def examined(
-        self,
-        now: float,
-        watched: dict[str, str],
-        doubtful: list[str],
-        *,
-        blind: bool,
-        unsettled: bool,
-    ) -> None:
-        self.doubtful = doubtful[:_MOST_DOUBTFUL]
-        self.unsettled = unsettled
+    def examined(self, now: float, head_stamp: str, *, blind: bool, unsettled: bool) -> None:
         self.examined_at = now
-        self.watched = watched
+        self.head_stamp = head_stamp
         self.blind = blind
+        self.unsettled = unsettled
         self.edits = []
         self.unexamined = False
 

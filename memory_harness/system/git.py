@@ -311,6 +311,11 @@ class Repository:
         paths = [f"{top}/{name}" for top in folders for name in (*places, "reftable/tables.list")]
         return list(filter(os.path.exists, paths)) or [os.urandom(4).hex()]
 
+    def head_stamp(self) -> str:
+        """Changes when HEAD moves, if git keeps a log of that. This runs no git."""
+        logs = (f"{self.folder}/logs/HEAD", f"{self.folder}/reftable/tables.list")
+        return "".join(map(files.stamp, logs))
+
     def moves(self, most: int) -> list[str]:
         """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""
         shape = ("--date=unix", "--format=%H %gd%x00%P%x00%gs", "--ignore-missing")

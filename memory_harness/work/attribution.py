@@ -267,18 +267,19 @@ def _by_git(path: str, history: _History, facts: Facts, notes: list[Note]) -> No
     first = _first_claim(path, facts)
     verbs = {verb for note in notes for verb in note.git_verbs}
     claimed = history.claim not in (CLEAN, OTHERS) and (history.last_note or first != CLEAN)
-    kept = facts.stash_claims.get(in_stash(path, facts.now[path]))
-    if kept and first == CLEAN and path not in facts.stashed:
-        history.claim = kept
-        history.is_ours = kept != MIXED
-    elif path in facts.unstashed:
-        owners = {facts.stash_claims.get(in_stash(path, blob)) for blob in facts.unstashed[path]}
-        if owners <= {*CERTAIN, DOUBTFUL} and first not in (OTHERS, MIXED):
+    if path in facts.unstashed:
+        owners = {facts.stash_claims.get(in_stash(s, path), OTHERS) for s in facts.unstashed[path]}
+        is_sessions = owners <= {*CERTAIN, DOUBTFUL} and first not in (OTHERS, MIXED)
+        if is_sessions and path in facts.unstashed_whole and len(owners) == 1:
+            history.claim = owners.pop()
+            history.is_ours = True
+        elif is_sessions and any(note.unstashes for note in notes):
             history.claim = DOUBTFUL
             history.is_ours = True
         else:
             history.is_ours = history.by_file_tool
-            history.claim = MIXED if history.is_ours or first not in (CLEAN, OTHERS) else OTHERS
+            has_a_part = history.is_ours or owners != {OTHERS} or first not in (CLEAN, OTHERS)
+            history.claim = MIXED if has_a_part else OTHERS
     elif path in facts.brought and not history.by_file_tool:
         history.claim = BROUGHT
         history.is_ours = False

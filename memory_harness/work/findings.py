@@ -5,9 +5,9 @@ from __future__ import annotations
 ABSENT = "absent"
 
 
-def in_stash(path: str, blob: str) -> str:
-    """The key under which a stashed change keeps its claim. A stash's own id does not last."""
-    return f"{blob} {path}"
+def in_stash(stash: str, path: str) -> str:
+    """The key under which a stashed change keeps its claim."""
+    return f"{stash} {path}"
 
 
 class Facts:
@@ -40,7 +40,9 @@ class Facts:
         self.sources: dict[str, str] = {}  # What HEAD had for the files that were moved or copied.
         self.stashed: dict[str, str] = {}
         self.stash_digests: dict[str, str] = {}
-        self.unstashed: dict[str, list[str]] = {}  # What the stashes that were applied hold.
+        self.stashed_in: dict[str, str] = {}  # The stash that has each of them.
+        self.unstashed: dict[str, list[str]] = {}  # The stashes that were applied to each path.
+        self.unstashed_whole: set[str] = set()  # Their change is just the one that was stashed.
 
         # Memory files, by the record of what our commands wrote.
         self.machine_written: set[str] = set()  # They hold nothing that was typed by hand.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from memory_harness.errors import Fault
 from memory_harness.system import files
 from memory_harness.system.git import ABSENT
 from memory_harness.work.tree import MOVES_KEPT
@@ -11,11 +12,12 @@ from memory_harness.work.tree import MOVES_KEPT
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.system.git import Repository
+    from memory_harness.work.findings import Facts
     from memory_harness.work.tree import Tree
 
 _MOST_ARGUMENTS = 200
 _MOST_MOVES = 2_000
-_MOST_DIGESTS = 50
+_MOST_READ = 50
 
 
 class Interval:
@@ -60,38 +62,61 @@ class Interval:
     def blobs_before(self, paths: list[str]) -> dict[str, str]:
         return self._blobs(self.before.head, paths) if paths and self.before.head else {}
 
-    def stashed(self, watched: set[str]) -> tuple[dict[str, str], dict[str, str]]:
-        """The blobs that have gone into new stashes, and digests for those that were watched."""
-        blobs: dict[str, str] = {}
-        digests: dict[str, str] = {}
+    def read_stashes(self, facts: Facts, watched: set[str], *, may_have_applied: bool) -> None:
+        """Add to the facts what has gone into stashes, and what has come out."""
         for stash in self.now.stashes:
-            if stash in self.before.stashes:
-                continue
-            for path, (revision, blob) in self._in_stash(stash).items():
-                blobs[path] = blob
-                if path in watched and len(digests) < _MOST_DIGESTS:
-                    content = self.repository.checked_out(revision, path)
-                    digests[path] = ABSENT if content is None else files.text_digest(content)
-        return blobs, digests
+            if stash not in self.before.stashes:
+                self._read_new(stash, watched, facts)
+        dropped = [stash for stash in self.before.stashes if stash not in self.now.stashes]
+        if not self.changes.keys().isdisjoint(self.now.dirty):
+            for stash in self.before.stashes if may_have_applied else dropped:
+                self._read_applied(stash, facts)
 
-    def unstashed(self, *, may_have_applied: bool) -> dict[str, list[str]]:
-        """What the stashes that may have been applied hold for each path that has changed."""
-        stashes = [stash for stash in self.before.stashes if stash not in self.now.stashes]
-        if may_have_applied and not stashes:
-            stashes = self.before.stashes
-        changed = self.changes.keys() & self.now.dirty.keys()
-        found: dict[str, list[str]] = {}
-        for stash in stashes if changed else ():
-            for path, (_, blob) in self._in_stash(stash).items():
-                if path in changed:
-                    found.setdefault(path, []).append(blob)
-        return found
+    def _read_new(self, stash: str, watched: set[str], facts: Facts) -> None:
+        for path, (revision, _, blob) in self._in_stash(stash).items():
+            facts.stashed[path] = blob
+            facts.stashed_in[path] = stash
+            if path in watched and len(facts.stash_digests) < _MOST_READ:
+                content = self.repository.checked_out(revision, path)
+                facts.stash_digests[path] = (
+                    ABSENT if content is None else files.text_digest(content)
+                )
 
-    def _in_stash(self, stash: str) -> dict[str, tuple[str, str]]:
+    def _read_applied(self, stash: str, facts: Facts) -> None:
+        changes = self._in_stash(stash)
+        paths = sorted(changes.keys() & self.changes.keys() & self.now.dirty.keys())
+        in_head = self._blobs(self.now.head, paths) if paths else {}
+        for count, path in enumerate(paths):
+            revision, base, blob = changes[path]
+            is_the_same = self.now.dirty[path] == blob
+            if is_the_same and in_head.get(path, ABSENT) == base:
+                facts.unstashed_whole.add(path)
+            if is_the_same or count >= _MOST_READ or self._shows(stash, revision, path):
+                facts.unstashed.setdefault(path, []).append(stash)
+
+    def _shows(self, stash: str, revision: str, path: str) -> bool:
+        """Whether the file has any part of the stashed change. A pop may have been refused."""
+        if path in self.now.unmerged:
+            return True
+        try:
+            now = set((files.read(f"{self.repository.root}/{path}") or b"").splitlines())
+        except (OSError, Fault):
+            return True
+        base, stashed, head = (
+            set((self.repository.checked_out(commit, path) or b"").splitlines())
+            for commit in (f"{stash}^", revision, "HEAD")
+        )
+        only_reordered = base == stashed
+        return bool(
+            only_reordered or (stashed - base) & (now - head) or (base - stashed) & (head - now)
+        )
+
+    def _in_stash(self, stash: str) -> dict[str, tuple[str, str, str]]:
+        """For each path, the commit that has it, and its blobs before and after."""
         tracked = self.repository.between(f"{stash}^", stash)
         untracked = self.repository.blobs(f"{stash}^3")
-        found = {path: (stash, after) for path, (_, after) in tracked.items()}
-        return found | {path: (f"{stash}^3", blob) for path, blob in untracked.items()}
+        found = {path: (stash, base, blob) for path, (base, blob) in tracked.items()}
+        return found | {path: (f"{stash}^3", ABSENT, blob) for path, blob in untracked.items()}
 
     def brought(self, revisions: list[str]) -> set[str]:
         """Clean paths that are now uncommitted, with what one of the revisions has."""

@@ -69,7 +69,8 @@ class Look:
         """The marks by which steps are to watch the agent's files from here on."""
         work, root, earlier = self._work, self._project.root, self._turn.watched
         found = {path: earlier[path] for path in work.unsettled if path in earlier}
-        for path in work.claimed(*CERTAIN):
+        written_too = [path for path in work.claimed(DOUBTFUL) if path in earlier]
+        for path in [*work.claimed(*CERTAIN), *written_too]:
             content = work.tree.dirty[path]
             is_file = content != ABSENT and not content.startswith(FOLDER)
             if is_file and len(found) < marks.MOST_WATCHED:
@@ -127,8 +128,7 @@ class Look:
         sources = [source for note in notes for source in (note.moves | note.copies).values()]
         facts.sources = interval.blobs_before([s for s in sources if not s.startswith(("..", "/"))])
         changed = {path for note in notes for path in note.changed}
-        facts.stashed, facts.stash_digests = interval.stashed(changed)
-        facts.unstashed = interval.unstashed(may_have_applied=any(n.unstashes for n in notes))
+        interval.read_stashes(facts, changed, may_have_applied=any(n.unstashes for n in notes))
 
     def _ask_about_memory(
         self, repository: Repository, now: Tree, notes: list[Note], facts: Facts
@@ -161,7 +161,8 @@ class Look:
             for other in sessions.recent(store, before.time - _SKEW):
                 if other.id != self._session_id:
                     theirs = other.turn.watched.items()
-                    facts.rivals |= {p for p, mark in theirs if marks.time_in(mark) > before.time}
+                    lately = {path for path, mark in theirs if marks.time_in(mark) > before.time}
+                    facts.rivals |= lately.difference(other.turn.doubtful)
                     facts.rivals |= set(other.turn.editing)
         unclaimed = before.dirty.keys() - facts.claims.keys()
         # It takes reading every session's work, so it waits until the answer matters.
@@ -176,6 +177,8 @@ class Look:
                 continue
             theirs = Work.load(self._project.store, other.id)
             same = [p for p in theirs.claims if theirs.tree.dirty.get(p) == dirt.get(p, "")]
+            # One deletion looks like any other, so a file that came and went since would too.
+            same = [p for p in same if dirt[p] != ABSENT or self._is_untouched_since(p, theirs)]
             has_ended = bool(same) and not other.is_live()
             for path in same:
                 claim = theirs.claims[path]
@@ -184,6 +187,11 @@ class Look:
                 elif has_ended and claim in (DOUBTFUL, HOOK_MADE) and path not in theirs.exact:
                     found[path] = claim
         return found
+
+    def _is_untouched_since(self, path: str, theirs: Work) -> bool:
+        folder = os.path.dirname(f"{self._project.root}/{path}")
+        same_head = theirs.tree.head == self._work.tree.head
+        return same_head or files.changed_at(folder) < theirs.tree.time
 
     def _times(self, path: str, since: float, facts: Facts) -> tuple[float, float]:
         """One that is gone, or was moved with its folder, changed no later than a folder above."""

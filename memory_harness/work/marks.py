@@ -13,6 +13,7 @@ from memory_harness.work.note import TICK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.project.project import Project
     from memory_harness.session.turn import Turn
 
 MOST_WATCHED = 200
@@ -47,10 +48,12 @@ def changed(watched: dict[str, str], now: dict[str, str]) -> dict[str, str]:
     }
 
 
-def is_news(root: str, turn: Turn, paths: list[str]) -> bool:
-    """Whether any of the files has changed since it was last seen, by a step or by a look."""
+def is_news(project: Project, turn: Turn, paths: list[str]) -> bool:
+    """Whether HEAD, or any of the files, has changed since a step or a look last saw it."""
+    if project.repository and project.repository.head_stamp() != turn.head_stamp:
+        return True
     for path in paths:
-        full = f"{root}/{path}"
+        full = f"{project.root}/{path}"
         if path in turn.editing or os.path.isdir(full):
             continue
         if path in turn.watched:

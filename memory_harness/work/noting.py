@@ -74,6 +74,12 @@ def step(
     paths = _Paths(project, folder or event.cwd or project.root)
 
     edited = locations.inside(event.written)
+    if did.reach and turn.gated_at > start and not event.subagent and _edits_came_first(readings):
+        start = turn.gated_at
+        # An edit of this step accounts for the change in its own file.
+        early = {p: left for p, left in turn.changed_at_gate.items() if p not in edited}
+        if early:
+            _keep(project, session, Note(start, start, changed=early), {})
     named = [path for path in paths.files(did.named) if _changed(project, path, start)]
     moves = paths.transfers(did.moves)
     watched = _watch(project, session, [*edited, *named])
@@ -104,8 +110,16 @@ def step(
     # What the agent reads, it may be about to change with a command, before which no hook comes.
     by_tools = (path for call in event.calls if call.kind == "read" for path in call.paths)
     read = [*locations.inside(by_tools), *paths.files(did.read)]
-    needs_a_look = turn.unsettled or _cannot_wait(note) or marks.is_news(project.root, turn, read)
+    needs_a_look = turn.unsettled or _cannot_wait(note) or marks.is_news(project, turn, read)
     return [*edited, *named, *changed], needs_a_look
+
+
+def _edits_came_first(readings: list[Reading]) -> bool:
+    """Calls that write run one after the other, so no command had then begun at the last gate."""
+    are_edits = [
+        r.call.kind == "edit" for r in readings if r.call.kind == "edit" or r.effects.reach
+    ]
+    return any(are_edits) and are_edits == sorted(are_edits, reverse=True)
 
 
 def _cannot_wait(note: Note) -> bool:
@@ -133,7 +147,8 @@ def own_command(project: Project, session: Session, line_began: float) -> None:
     commit_ended(project, session)  # An earlier command of this step may have been killed.
     now = time.time()
     # A shell that outlives its lines does not tell when this one began.
-    start = line_began if line_began >= session.busy_since() else now
+    # A process's start is rounded down, and the save that came just before it is the user's.
+    start = min(line_began + TICK, now) if line_began >= session.busy_since() else now
     # Our command has just written the memory, so the times of those files say nothing.
     code = project.locations.work_among(session.turn.watched)
     watched = _watch_since(project, session, code, start)

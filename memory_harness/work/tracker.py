@@ -60,23 +60,21 @@ class Tracker:
 
     def look_again(self) -> Work:
         store, session_id = self._project.store, self.session.id
+        repository = self._project.repository
         for _ in range(_TRIES):
             with self.changing() as session:
                 began_with = self._inputs()
                 turn = Turn().restore(session.turn.stored())
             began = time.time()
+            head_stamp = repository.head_stamp() if repository else ""
             work, watched = _examine(self._project, session_id, turn, self.faults)
             self._work = work
             with self.changing() as session:
                 # A note that was made during the look may be of a change that git had shown.
                 if self._inputs() == began_with:
-                    session.turn.examined(
-                        began,
-                        watched,
-                        work.claimed(DOUBTFUL, HOOK_MADE),
-                        blind=bool(work.git_failed),
-                        unsettled=bool(work.unsettled),
-                    )
+                    blind, unsettled = bool(work.git_failed), bool(work.unsettled)
+                    session.turn.examined(began, head_stamp, blind=blind, unsettled=unsettled)
+                    session.turn.watch(watched, work.claimed(DOUBTFUL, HOOK_MADE))
                     if self._saves and work.notes_read > notebook.MAX_BYTES:
                         store.remove(notebook.name_of(session_id))
                         work.notes_taken(0)

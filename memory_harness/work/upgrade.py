@@ -51,7 +51,7 @@ def turn(project: Project, session: Session, stored: dict[str, Any]) -> None:
         watched[path] = marks.of(full)
     for note in notes:
         notebook.append(project.store, session.id, note)
-    session.turn.watch(watched)
+    session.turn.watch(watched, [])
 
 
 def _texts(value: object) -> list[str]:

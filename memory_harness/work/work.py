@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 # or there is no git to compare with.
 LASTING = "lasting"
 _MOST_LITTER = 200
-_MOST_STASHED = 2_000
 
 
 class Work(Record):
@@ -184,8 +183,7 @@ class Work(Record):
         self.head_before = self.tree.head
         self.git_failed = ""
         self.tree = now
-        self._take_stashes(before, facts, verdicts)
-        self._take_changes(before, facts, verdicts)
+        self._take_changes(before, facts, verdicts, self._take_stashes(facts, verdicts))
         self._carry_origins(before, facts)
 
         claims = facts.claims | verdicts.claims
@@ -216,34 +214,42 @@ class Work(Record):
         """Whether the agent has taken its part back out of someone else's change."""
         return claim == MIXED and self.tree.holds(path, self.uncommitted.get(path, ""))
 
-    def _take_stashes(self, before: Tree, facts: Facts, verdicts: Verdicts) -> None:
-        """What goes into a stash is unchanged when it comes out, and still whose it was."""
+    def _take_stashes(self, facts: Facts, verdicts: Verdicts) -> set[str]:
+        """What goes into a stash is still whose it was when it comes out, and as well covered.
+
+        Returns the paths that have come out, and that a checkpoint had covered.
+        """
+        covered = {
+            path
+            for path in facts.unstashed_whole
+            if in_stash(facts.unstashed[path][0], path) in self.covered_in_stash
+        }
         for path, claim in verdicts.stashed.items():
             if claim in (CLEAN, OTHERS):
                 continue
-            key = in_stash(path, facts.stashed[path])
+            key = in_stash(facts.stashed_in[path], path)
             self.stash_claims[key] = claim
-            if path not in self.unsealed and before.dirty.get(path) == facts.stashed[path]:
+            if path not in self.unsealed and facts.before.get(path) == facts.stashed[path]:
                 self.covered_in_stash.append(key)
-        self.stash_claims = dict(list(self.stash_claims.items())[-_MOST_STASHED:])
+        stashes = tuple(self.tree.stashes)
+        self.stash_claims = {k: c for k, c in self.stash_claims.items() if k.startswith(stashes)}
+        self.covered_in_stash = [key for key in self.covered_in_stash if key in self.stash_claims]
+        return covered
 
-    def _take_changes(self, before: Tree, facts: Facts, verdicts: Verdicts) -> None:
+    def _take_changes(
+        self, before: Tree, facts: Facts, verdicts: Verdicts, covered: set[str]
+    ) -> None:
         contents = facts.now | facts.committed | facts.changes
         own = {path: contents[path] for path in verdicts.found if path in contents}
         code = own.keys() - facts.memory - facts.settings
         for path, content in own.items():
-            # A look in mid-step has counted it, and a checkpoint may have covered it since.
-            counted = path in self.unsettled and self.touched.get(path) == content
             origin = f"@{before.head}" if self.unsettled.get(path) == CLEAN else before.origin(path)
             self.uncommitted.setdefault(path, origin)
-            covered = counted or in_stash(path, content) in self.covered_in_stash
-            if path in code and not covered:
-                unchanged = origin == content
-                self.unsealed.setdefault(path, LASTING if unchanged else origin)
+            # A look in mid-step has counted it, and a checkpoint may have covered it since.
+            counted = path in self.unsettled and self.touched.get(path) == content
+            if path in code and path not in covered and not counted:
+                self.unsealed.setdefault(path, LASTING if origin == content else origin)
         self._count(own, verdicts.edited, bool(code))
-        if not self.tree.stashes:
-            self.stash_claims = {}
-        self.covered_in_stash = [key for key in self.covered_in_stash if key in self.stash_claims]
 
     def _count(self, own: dict[str, str], edits: list[str], is_work: bool) -> None:
         self.found = sorted(own)

@@ -22,6 +22,7 @@ A = "a.py"
 EDIT = Note(10, 20, edited=[A])
 NAMES_IT = Note(10, 20, ANYTHING, named=[A])
 COMMAND = Note(10, 20, ANYTHING)
+OWN_STASH = {"unstashed": {A: ["own"]}, "stash_claims": {in_stash("own", A): AGENT}}
 
 
 def changed_during(reach, end=20, **more):
@@ -115,8 +116,9 @@ def test_by_what_the_notes_say(before, notes, after, is_work):
         (CLEAN, [Note(10, 20, NAMED, untracked=[A])], {"newly_untracked": {A}}, AGENT),
         (CLEAN, [COMMAND], {"unstashed": {A: ["draft"]}}, OTHERS),
         (AGENT, [changed_during(ANYTHING)], {"unstashed": {A: ["draft"]}}, MIXED),
-        (CLEAN, [], {"stash_claims": {in_stash(A, "new"): AGENT}}, AGENT),
-        (CLEAN, [], {"unstashed": {A: ["b"]}, "stash_claims": {in_stash(A, "b"): AGENT}}, DOUBTFUL),
+        (CLEAN, [], OWN_STASH | {"unstashed_whole": {A}}, AGENT),
+        (CLEAN, [Note(10, 20, NAMED, unstashes=True)], OWN_STASH, DOUBTFUL),
+        (CLEAN, [], OWN_STASH, MIXED),
         (OTHERS, [NAMES_IT], {"stashed": {A: "old"}}, AGENT),
         # Memory files.
         (CLEAN, [Note(10, 20, MEMORY)], {"machine_written": {A}}, AGENT),

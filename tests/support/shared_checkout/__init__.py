@@ -4,7 +4,10 @@ Every line that anyone writes is unique and says who wrote it, so each handoff c
 git alone. The product is reached only through Claude Code's payloads and the command line.
 `checks.KINDS` lists what is checked, and `machine.play` runs one seed.
 
-One case is excused, because no hook can know it: the user saves in a file between two hook events,
-and in that same window one of the agent's shell commands also writes that file, or is an opaque
-command while the file is already the agent's.
+No hook runs before a command, so two cases cannot be known, and are excused and counted:
+
+- The user saves in a file of the agent's, in the same window between two hook events as an opaque
+  command, or as one that writes that file.
+- The user saves in a file that is not yet the agent's, and one of its commands writes that file
+  before any hook has had cause to look at it: at a start, prompt or stop, or for a file tool.
 """

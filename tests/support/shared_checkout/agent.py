@@ -134,6 +134,7 @@ class Agent:
             tool, new = "Write", world.with_line(old, line)
             given |= {"content": new}
         call = self.session.announce(tool, given)
+        self.claims.had_to_look([path])
         gone = lines(old) - lines(new)
         world.log(self.name, " less ".join([f"{tool} {path}: {line}", *gone]))
         world.ledger.removed(self.name, gone)

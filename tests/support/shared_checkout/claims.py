@@ -18,6 +18,8 @@ class Claims:
         self.owed = set()  # To be committed or named.
         self.named = set()
         self.doubtful = set()  # Lines saved during an opaque command, in a file not yet its own.
+        self.warned = set()  # The paths that it was told may hold a change of the user's.
+        self.unseen = collections.defaultdict(set)  # Others' lines, since a hook last had to look.
         self.ignored_paths = set()
         self.ignored_lines = set()
         self._open_window(now)
@@ -36,7 +38,23 @@ class Claims:
                 self.ledger.excused |= changed
             elif self.ran_opaque:
                 self.doubtful |= changed
+            if not is_ours:
+                self.unseen[path] |= changed
         self._open_window(now)
+
+    def had_to_look(self, paths=PATHS):
+        for path in paths:
+            self.unseen.pop(path, None)
+
+    def heard(self, words):
+        for sentence in words.split("\n"):
+            if "the user's" in sentence:
+                self.warned |= {path for path in PATHS if path in sentence}
+
+    def knows_to_leave(self, path, now):
+        """It was warned of the file, and knows that no command of its own made that change."""
+        theirs = self.ledger.by_people(now.head.get(path), now.tree.get(path))
+        return path in self.warned and any(theirs)
 
     def saw_ignored(self, paths, now):
         self.ignored_paths |= paths
@@ -50,6 +68,8 @@ class Claims:
         self.generated.discard(path)
         if means != "file tool":
             self.by_shell.add(path)
+        if means in ("named", "move", "opaque"):
+            self.ledger.excused |= self.unseen[path]
         if means != "git" and path not in self.named:
             self.owed.add(path)
         # No hook need run before a command, so all else in its window blurs what it did.
@@ -73,7 +93,7 @@ class Claims:
                 self.plain.discard(path)
                 self.generated.discard(path)
         clean = {path for path in PATHS if now.is_clean(path)}
-        for paths in (self.plain, self.generated, self.owed, self.named):
+        for paths in (self.plain, self.generated, self.owed, self.named, self.warned):
             paths -= clean
 
     def saw_named(self, words):

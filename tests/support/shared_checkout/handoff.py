@@ -36,6 +36,7 @@ class Handoff:
             path
             for path in PATHS
             if any(world.ledger.has_work_of(writer, path, world.now) for writer in writers)
+            and not self.claims.knows_to_leave(path, world.now)
         ]
 
     def run(self):
@@ -115,6 +116,8 @@ class Handoff:
         world.count("handoffs")
         world.log("", f"exit {status}: {output}")
         world.heard(output)
+        self.claims.heard(output)
+        self.claims.had_to_look()
         after = world.checkout.look()
         parents = self._new_commits(after)
         ours = [commit for commit in parents if commit not in (self.users_commit, *self.judged)]

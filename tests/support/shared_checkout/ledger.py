@@ -26,7 +26,7 @@ class Ledger:
         self.movers = collections.defaultdict(set)
         self.published = set()  # Has been in HEAD.
         self.held = set()  # An agent's, under "do not commit" or left by a crash.
-        self.excused = set()  # The one case that no hook can know.
+        self.excused = set()  # The cases that no hook can know.
 
     def new_line(self, who):
         self.count += 1

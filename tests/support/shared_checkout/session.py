@@ -105,6 +105,8 @@ class Session:
         if replies:
             self.note_ignored()
             self.claims.close_window(self.world.now)
+            if event in ("SessionStart", "UserPromptSubmit", "Stop"):
+                self.claims.had_to_look()
         return replies
 
     def _run(self, command, payload):
@@ -114,6 +116,7 @@ class Session:
         reply = Reply(output)
         words = "\n".join(filter(None, [reply.context, reply.reason, reply.notice]))
         world.heard(words)
+        self.claims.heard(reply.context)
         if words and event != "SessionStart":  # A bundle would drown the log.
             world.log("", f"{event}: {words}")
         if status or (output and not reply.json):
