@@ -17,7 +17,9 @@ def handle(event: Event, project: Project, tracker: Tracker) -> None:
     edits = project.locations.inside(event.written if event.kind == "step" else [])
     progress = Progress(project)
     with tracker.changing() as session:
-        session.turn.edit_begun(edits)  # So that the first look does not take them for the user's.
+        session.turn.edit_begun(
+            edits, []
+        )  # So that the first look does not take them for the user's.
         if not progress.file.is_among(edits):
             sealing.record_seen(session.coverage, progress)
             session.coverage.covered_by(progress.digest)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from memory_harness import messages
@@ -35,6 +36,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         if event.host.asks_user and (finding := protected.before_edit(project, paths)):
             reply.ask(finding.words)
             reply.report([finding])
+        new = [path for path in paths if not os.path.lexists(f"{project.root}/{path}")]
         watched = tracker.session.turn.watched
         changed = marks.changed(watched, marks.renewed(project.root, watched))
         if marks.is_news(project, tracker.session.turn, paths):
@@ -43,7 +45,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             tracker.look_again()  # Or the user's edit could not be told from the one to come.
         with tracker.changing() as session:
             undo.before_edit(project, session, paths)
-            session.turn.edit_begun(paths)
+            session.turn.edit_begun(paths, new)
             if not event.subagent:
                 session.turn.gate_passed(time.time(), changed)
 

@@ -30,6 +30,7 @@ class Turn(Record):
         self.doubtful: list[str] = []  # As of the last look.
         self.edits: list[str] = []  # Since the last look.
         self.editing: list[str] = []
+        self.creating: list[str] = []
         self.gated_at = 0.0
         self.changed_at_gate: dict[str, str] = {}
         self.elsewhere: list[str] = []  # Files that it has edited in other worktrees.
@@ -59,12 +60,14 @@ class Turn(Record):
         self.gated_at = now
         self.changed_at_gate = changed
 
-    def edit_begun(self, paths: list[str]) -> None:
+    def edit_begun(self, paths: list[str], new: list[str]) -> None:
         """If Esc cuts this step off, no other hook will hear of the edit."""
+        self.creating += [path for path in new if path not in self.editing]
         self.editing = list(dict.fromkeys(self.editing + paths))
 
     def edits_ended(self, paths: list[str]) -> None:
         self.editing = [path for path in self.editing if path not in paths]
+        self.creating = [path for path in self.creating if path in self.editing]
 
     def edited_elsewhere(self, paths: list[str]) -> None:
         self.elsewhere = list(dict.fromkeys(self.elsewhere + paths))[-_MOST_ELSEWHERE:]
@@ -132,6 +135,6 @@ class Turn(Record):
 
     def close(self) -> None:
         self.open = self.mid_step = self.declined = self.went_elsewhere = False
-        self.editing = []
+        self.edits_ended(self.editing)
         self.committing_since = 0.0
         self.suspend()

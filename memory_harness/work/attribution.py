@@ -110,10 +110,11 @@ def _by_notes(path: str, claim: str, facts: Facts, notes: list[Note]) -> _Histor
         if source := _source_of(path, note, facts):
             history.claim = _transferred(path, source, history.claim, facts, notes[:at])
         elif _is_written(path, note, facts):
-            if path in facts.reopened and path in note.edited and history.last_note is None:
+            if path in note.created and path in facts.untracked:
+                history.claim = CLEAN  # Whatever was there before is gone, and git never had it.
+            elif path in facts.reopened and path in note.edited and history.last_note is None:
                 history.claim = _before_the_edit(path, history.claim, note, facts)
             history.claim = _written(path, history.claim, note, facts)
-            history.by_file_tool |= path in note.edited
         elif path in note.changed:
             history.claim = _altered(path, history.claim, note, facts)
             history.is_ours |= note.reach >= (MEMORY if path in facts.rewritten else TESTS)
@@ -122,6 +123,7 @@ def _by_notes(path: str, claim: str, facts: Facts, notes: list[Note]) -> _Histor
         else:
             continue
         history.is_ours = True
+        history.by_file_tool |= path in note.edited
         history.last_note = note
     return history
 
@@ -267,7 +269,7 @@ def _by_git(path: str, history: _History, facts: Facts, notes: list[Note]) -> No
     first = _first_claim(path, facts)
     verbs = {verb for note in notes for verb in note.git_verbs}
     claimed = history.claim not in (CLEAN, OTHERS) and (history.last_note or first != CLEAN)
-    if path in facts.unstashed:
+    if _was_unstashed(path, history, facts, notes):
         owners = {facts.stash_claims.get(in_stash(s, path), OTHERS) for s in facts.unstashed[path]}
         is_sessions = owners <= {*CERTAIN, DOUBTFUL} and first not in (OTHERS, MIXED)
         if is_sessions and path in facts.unstashed_whole and len(owners) == 1:
@@ -296,6 +298,14 @@ def _by_git(path: str, history: _History, facts: Facts, notes: list[Note]) -> No
             undone = "reset" in verbs and first == CLEAN and path not in facts.folders
             history.claim = BROUGHT if undone else OTHERS
             history.is_ours = False
+
+
+def _was_unstashed(path: str, history: _History, facts: Facts, notes: list[Note]) -> bool:
+    """A file that was watched through the agent's pop, and did not change, had no part in it."""
+    pops = [note for note in notes if note.unstashes]
+    if pops and path in facts.watched and history.last_note and history.last_note.end < pops[0].end:
+        return False
+    return path in facts.unstashed
 
 
 def _was_untracked_by(notes: list[Note], path: str) -> bool:

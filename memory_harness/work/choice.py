@@ -86,6 +86,7 @@ class Choice:
         only_notes = code.isdisjoint(paths) and paths.isdisjoint(named)
         self.notes_wait = bool(paths and only_notes and (refused or _waiting(work, code)))
         self.paths = [] if self.notes_wait else sorted(paths)
+        self._waiting_notes = sorted(paths) if self.notes_wait else []
 
         left = work.tree.dirty.keys() - paths - barred.keys() - self.split.keys()
         claims = {path: work.claim(path) for path in sorted(left)}
@@ -99,9 +100,9 @@ class Choice:
     @property
     def needs_an_answer(self) -> bool:
         """Whether the caller can do something about what is left out."""
-        return bool(self.held or self.doubtful or self.barred or self.split)
+        return bool(self.unnamed or self.held or self.doubtful or self.barred or self.split)
 
     @property
     def settled(self) -> list[str]:
         """Once the agent has been told why, the stop gate does not ask for these."""
-        return [*self.held, *self.doubtful, *self.barred, *self.split]
+        return [*self.held, *self.doubtful, *self.barred, *self.split, *self._waiting_notes]

@@ -180,11 +180,13 @@ class Look:
             # One deletion looks like any other, so a file that came and went since would too.
             same = [p for p in same if dirt[p] != ABSENT or self._is_untouched_since(p, theirs)]
             has_ended = bool(same) and not other.is_live()
+            # Only that session was warned of these, and this one would take them for its work.
+            written_too = {*theirs.exact, *theirs.renamed, *other.turn.watched}
             for path in same:
                 claim = theirs.claims[path]
                 if claim == HELD or (has_ended and claim in CERTAIN):
                     found[path] = HELD
-                elif has_ended and claim in (DOUBTFUL, HOOK_MADE) and path not in theirs.exact:
+                elif has_ended and claim in (DOUBTFUL, HOOK_MADE) and path not in written_too:
                     found[path] = claim
         return found
 

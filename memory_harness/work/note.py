@@ -21,6 +21,7 @@ class Note(Record):
         reach: int = NOTHING,
         *,
         edited: list[str] | None = None,
+        created: list[str] | None = None,
         named: list[str] | None = None,
         gone: list[str] | None = None,
         untracked: list[str] | None = None,
@@ -39,6 +40,7 @@ class Note(Record):
         self.end = float(end)  # UNENDED, if a command went on in the background.
         self.reach = reach
         self.edited = edited or []  # By a file tool.
+        self.created = created or []  # Those of them that were not there before.
         self.named = named or []  # A command names them, and they changed then.
         self.gone = gone or []  # Files and folders that a command removed.
         self.untracked = untracked or []  # Those that it changed in git's index alone.

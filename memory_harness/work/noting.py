@@ -64,6 +64,7 @@ def step(
     """Returns the files that the step wrote or saw change, and whether to look at the tree now."""
     turn, locations = session.turn, project.locations
     commit_ended(project, session)
+    creating = turn.creating
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
     turn.step_reported()
     did = effects.together([reading.effects for reading in readings])
@@ -93,6 +94,7 @@ def step(
         UNENDED if did.goes_on else time.time(),
         did.reach,
         edited=edited,
+        created=[path for path in edited if path in creating],
         named=named,
         gone=[*map(paths.of, did.removed), *moves.values()],
         untracked=[paths.of(word) for word in did.untracked],

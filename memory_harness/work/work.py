@@ -7,7 +7,7 @@ from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
 from memory_harness.work import upgrade
 from memory_harness.work.claims import AGENT, CLEAN, HELD, MIXED, NO_WORK, OTHERS, is_within
-from memory_harness.work.findings import in_stash
+from memory_harness.work.findings import ABSENT, in_stash
 from memory_harness.work.note import UNENDED, Note
 from memory_harness.work.tree import Tree
 
@@ -197,7 +197,7 @@ class Work(Record):
         self.unsettled = verdicts.unsettled | self.unsettled if mid_step else {}
         self.unsettled = {path: c for path, c in self.unsettled.items() if path in now.dirty}
         pairs = (self.renamed | verdicts.renamed).items()
-        self.renamed = {new: old for new, old in pairs if new in now.dirty or old in now.dirty}
+        self.renamed = {new: old for new, old in pairs if self._is_pending_move(new, old)}
         places = [*self.to_untrack, *(place for note in notes for place in note.untracked)]
         self.to_untrack = sorted(
             path for path in now.kept_on_disk if any(is_within(path, place) for place in places)
@@ -209,6 +209,11 @@ class Work(Record):
         self.passed_over = {p: c for p, c in self.passed_over.items() if p in self.claims}
         running = (note.start or note.end for note in notes if note.end >= UNENDED)
         self.background_since = min(running, default=0.0)
+
+    def _is_pending_move(self, new: str, old: str) -> bool:
+        if old.startswith(".."):
+            return new in self.tree.dirty
+        return self.tree.dirty.get(old) == ABSENT
 
     def _is_undone(self, path: str, claim: str) -> bool:
         """Whether the agent has taken its part back out of someone else's change."""

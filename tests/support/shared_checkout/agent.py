@@ -135,7 +135,8 @@ class Agent:
             given |= {"content": new}
         call = self.session.announce(tool, given)
         self.claims.had_to_look([path])
-        gone = lines(old) - lines(new)
+        # A file that is written anew has none of its committed lines, whoever removed it.
+        gone = lines(world.now.head.get(path) if old is None else old) - lines(new)
         world.log(self.name, " less ".join([f"{tool} {path}: {line}", *gone]))
         world.ledger.removed(self.name, gone)
         world.checkout.write(path, new)

@@ -44,7 +44,7 @@ def commit(world, claims, named, old, new):
             "user's line": theirs - doubtful,
             "doubtful line": theirs & doubtful,
             "lost commit": undone,
-            "ignored line": added & claims.ignored_lines,
+            "ignored line": added & (claims.ignored_lines - ledger.published),
             "other's line": {x for x in added if _is_anothers(world, claims, named, path, x)},
             "held line": {x for x in added if _is_held(world, claims, path, x)},
         }
