@@ -112,6 +112,10 @@ def _read_program(command: Command, folder: str, effects: Effects) -> int:
         return _reach_of_operands(operands)
     if program in ("mv", "cp"):
         return _read_transfer(program, given, operands, effects)
+    if program == "sed" and (edited := readers.edited_by_plain_sed(given)):
+        operands = _operands(["--", *edited], folder)
+        effects.named += operands
+        return _reach_of_operands(operands)
     if program.startswith(_INTERPRETERS) and "-m" not in given:
         operands = operands[1:]
     effects.named += operands

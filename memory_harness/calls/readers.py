@@ -113,18 +113,31 @@ def _sed_reads(given: list[str]) -> bool:
     options = [word for word in given if word.startswith("-")]
     if any(option.startswith("--") for option in options):
         return False
-    return short_letters(options) <= set("nEresz") and sed_scripts_are_plain(given)
+    scripts, _ = _sed_arguments(given)
+    return short_letters(options) <= set("nEresz") and all(map(_is_plain_sed_script, scripts))
 
 
-def sed_scripts_are_plain(given: list[str]) -> bool:
-    """Whether they only print, delete or substitute: `w` writes a file, and `e` runs a command."""
-    pairs = zip(given, given[1:], strict=False)  # noqa: RUF007 (itertools would cost a step)
-    scripts = [word for option, word in pairs if option.startswith("-") and option.endswith("e")]
-    scripts = scripts or [word for word in given if word and not word.startswith("-")][:1]
-    return all(map(_is_plain_sed_script, scripts))
+def edited_by_plain_sed(given: list[str]) -> list[str]:
+    """The files that `sed -i` rewrites, if it writes no other."""
+    options = {word for word in given if word.startswith("-")}
+    scripts, names = _sed_arguments(given)
+    is_plain = options <= {"-i", "-E", "-r", "-e", "-Ei", "-ri", "--in-place"}
+    return names if is_plain and all(map(_is_plain_sed_script, scripts)) else []
+
+
+def _sed_arguments(given: list[str]) -> tuple[list[str], list[str]]:
+    """Its scripts, and its files. The empty word is macOS's suffix for `-i`."""
+    scripts, operands = [], []
+    for option, word in zip(["", *given], given, strict=False):
+        if option.startswith("-") and not option.startswith("--") and option.endswith("e"):
+            scripts.append(word)
+        elif word and not word.startswith("-"):
+            operands.append(word)
+    return (scripts, operands) if scripts else (operands[:1], operands[1:])
 
 
 def _is_plain_sed_script(script: str) -> bool:
+    """Whether it only prints, deletes or substitutes: `w` writes a file, and `e` runs a command."""
     at = 0
     while at < len(script):
         character = script[at]

@@ -149,8 +149,7 @@ def own_command(project: Project, session: Session, line_began: float) -> None:
     commit_ended(project, session)  # An earlier command of this step may have been killed.
     now = time.time()
     # A shell that outlives its lines does not tell when this one began.
-    # A process's start is rounded down, and the save that came just before it is the user's.
-    start = min(line_began + TICK, now) if line_began >= session.busy_since() else now
+    start = line_began if line_began >= session.busy_since() else now
     # Our command has just written the memory, so the times of those files say nothing.
     code = project.locations.work_among(session.turn.watched)
     watched = _watch_since(project, session, code, start)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 import uuid
 
 from tests.support.sandbox import Reply
@@ -58,6 +59,9 @@ class Session:
 
     def announce(self, tool, given):
         """What comes before a call. Returns the call."""
+        if "memory-harness" in given.get("command", "") and self.claims.by_others:
+            # The start of a process is known to 10 ms, and no person saves so close before one.
+            time.sleep(0.04)
         self.calls += 1
         call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{self.calls:024}"}
         usage = {"cache_read_input_tokens": 20_000, "output_tokens": 0}
