@@ -68,6 +68,7 @@ class Event:
         self.declined: list[str] = []
         self.message = ""
         self.subagent = False
+        self.subagent_id = ""
         self.planning = False
         self.background_agent = False
         self.model = ""

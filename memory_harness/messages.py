@@ -148,10 +148,10 @@ def stop_refusal(
     return [f"{words} {path_list(paths)}." for words, paths in lines if paths]
 
 
-def may_be_the_users(path: str) -> str:
+def may_be_the_users(paths: list[str]) -> str:
     return (
-        f"{TAG} {path_name(path)} has a change that may be the user's: it came while a command of "
-        "yours ran. If that command did not make it, do not name this file in the handoff."
+        f"{TAG} {path_list(paths)} changed while a command of yours ran. If that command did not "
+        "do it, the change is the user's: then do not name the file in the handoff."
     )
 
 
@@ -206,8 +206,15 @@ def barred_markers(line: int) -> str:
     return f"it holds conflict markers (line {line})"
 
 
+def barred_half_move(other: str) -> str:
+    return f"it is half of a move, and a handoff cannot take {path_name(other)}"
+
+
 def barred(path: str, why: str) -> str:
-    return f"{path_name(path)} is left uncommitted: {why}. Mend that, or tell the user."
+    return (
+        f"{path_name(path)} is left uncommitted: {why}. Fix that if it is a slip of yours. If not, "
+        "tell the user, and use git only if they want it committed."
+    )
 
 
 def stop_message(lines: list[str]) -> str:

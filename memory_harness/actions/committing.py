@@ -34,6 +34,7 @@ _CAUSES = {
     "command",
 }
 _OTHER_CAUSE = "see git's words above. If a git hook objects, mend that and repeat this command"
+_NO_COMMIT = "The checkpoint is saved, but nothing was committed"
 _WAY_OUT = "To stop without a commit, run `memory-harness checkpoint --no-commit REASON`."
 
 
@@ -41,7 +42,9 @@ _WAY_OUT = "To stop without a commit, run `memory-harness checkpoint --no-commit
 def turn_to_commit(project: Project, repository: Repository) -> Iterator[None]:
     """From choosing the paths to the commit, no other handoff is under way."""
     with project.store.lock("commit", _WAIT_SECONDS):
-        Commit(repository, project.store.writable(_RECORD)).clear_up()
+        maker = Commit(repository, project.store.writable(_RECORD))
+        maker.clear_up()
+        maker.wait_for_lock()  # Before the look, so that a save made meanwhile is seen.
         yield
 
 
@@ -51,59 +54,71 @@ def commit(
     """Returns what the commit holds, to which the repository's hooks may have added."""
     if not paths:
         return []
-    holds: list[str] = []
-    whole = Repository(repository.top, repository.top)
-    outside = set(whole.status().dirty) if repository.prefix else set()
-
-    def check(staged: Staged) -> None:
-        blobs = {_from_project(repository, path): blob for path, (_, blob) in staged.items()}
-        theirs = [_from_project(repository, path) for path in staged.keys() & outside]
-        _check(project, whole, work, set(paths), blobs, [p for p in theirs if p.startswith("..")])
-        holds[:] = sorted(blobs)
-
-    removals = [path for path in paths if path in work.tree.kept_on_disk]
-    removals = [p for p in removals if p in work.to_untrack or p not in work.tree.untracked]
+    tree = work.tree
+    removals = [path for path in paths if path in tree.kept_on_disk]
+    removals = [path for path in removals if path in work.to_untrack or path not in tree.untracked]
+    check = _Check(project, repository, work, paths)
     maker = Commit(repository, project.store.writable(_RECORD))
     try:
-        made = maker.make(work.tree.head, paths, removals, redact.redact(message), check)
+        made = maker.make(tree.head, paths, removals, redact.redact(message), check.of)
     except CommitFailed as failure:
         raise Fault(_explained(str(failure)[-_SHOWN_OF_GIT:])) from None
-    return holds if made else []
+    return check.paths if made else []
 
 
-def _from_project(repository: Repository, path: str) -> str:
-    return os.path.relpath(path, repository.prefix) if repository.prefix else path
+class _Check:
+    """Of what git is about to commit. It raises a Fault if that is not what was chosen."""
 
+    def __init__(
+        self, project: Project, repository: Repository, work: Work, chosen: list[str]
+    ) -> None:
+        self.paths: list[str] = []
+        self._project = project
+        self._repository = repository
+        self._work = work
+        self._chosen = set(chosen)
+        self._has_hooks = repository.has_commit_hooks()
+        self._whole = Repository(repository.top, repository.top)
+        # The look at the tree takes in only the project, which may be a part of the checkout.
+        dirty = map(self._from_project, self._whole.status().dirty if repository.prefix else [])
+        self._dirty_outside = {path for path in dirty if path.startswith("..")}
 
-def _check(
-    project: Project,
-    whole: Repository,
-    work: Work,
-    chosen: set[str],
-    blobs: dict[str, str],
-    dirty_outside: list[str],
-) -> None:
-    """A hook may add a file of its own making, but no change that was there before it ran."""
-    extra = sorted(blobs.keys() - chosen)
-    theirs = {path for path in extra if work.claim(path) not in (CLEAN, HOOK_MADE)}
-    theirs |= set(dirty_outside) | ignored.among(work.once_ignored, work.tree, extra)
-    in_checkout = {os.path.relpath(f"{project.root}/{path}", whole.top): path for path in extra}
-    matching = whole.matching_ignore_rules(list(in_checkout))
-    tracked = whole.blobs(work.tree.head, matching) if matching and work.tree.head else {}
-    theirs |= {in_checkout[path] for path in matching if path not in tracked}
-    if theirs:
-        raise Fault(
-            "The checkpoint is saved, but nothing was committed: a git hook added "
-            f"{display.path_list(sorted(theirs))} to the commit, with changes that this handoff "
-            "was not to take. If they are yours, name them too. If not, tell the user. "
-            f"{_WAY_OUT}"
-        )
-    for path, blob in blobs.items():
-        if blob == work.tree.dirty.get(path) or not blob.strip("0"):
-            continue
-        if why := barred.in_content(project, work.tree.head, path, work.renamed.get(path, "")):
-            left_out = messages.barred(path, why)
-            raise Fault(f"The checkpoint is saved, but nothing was committed. {left_out}")
+    def of(self, staged: Staged) -> None:
+        blobs = {self._from_project(path): blob for path, (_, blob) in staged.items()}
+        tree, root = self._work.tree, self._repository.root
+        extra = blobs.keys() - self._chosen
+        changed = {path for path in self._chosen & blobs.keys() if tree.has_changed(root, path)}
+        if (extra or changed) and not self._has_hooks:
+            raise Fault(
+                f"{_NO_COMMIT}: someone saved or staged a file just then. Repeat this command."
+            )
+        if theirs := self._not_made_by_hooks(sorted(extra)):
+            raise Fault(
+                f"{_NO_COMMIT}: a git hook added {display.path_list(theirs)} to the commit, with "
+                "changes that this handoff was not to take. If they are yours, name them too. If "
+                f"not, tell the user. {_WAY_OUT}"
+            )
+        for path in sorted(extra | changed):
+            content = barred.as_text(self._whole.run("cat-file", "blob", blobs[path]) or b"")
+            if why := barred.in_content(self._project, self._work, path, [(0, content)]):
+                raise Fault(f"{_NO_COMMIT}. {messages.barred(path, why)}")
+        self.paths = sorted(blobs)
+
+    def _not_made_by_hooks(self, extra: list[str]) -> list[str]:
+        """A hook may add a file of its own making, but no change that was there before it ran."""
+        work, whole = self._work, self._whole
+        found = {path for path in extra if work.claim(path) not in (CLEAN, HOOK_MADE)}
+        found |= self._dirty_outside.intersection(extra)
+        found |= ignored.among(work.once_ignored, work.tree, extra)
+        from_top = [os.path.normpath(self._repository.prefix + path) for path in extra]
+        matching = whole.matching_ignore_rules(from_top)
+        tracked = whole.blobs(work.tree.head, matching) if matching and work.tree.head else {}
+        found |= {self._from_project(path) for path in matching if path not in tracked}
+        return sorted(found)
+
+    def _from_project(self, path: str) -> str:
+        prefix = self._repository.prefix
+        return os.path.relpath(path, prefix) if prefix else path
 
 
 def _explained(words: str) -> str:

@@ -39,7 +39,7 @@ def hand_off(
             "This is not run by an agent's session, so whose changes are whose is not known. "
             "Name the paths to commit: `memory-harness handoff PATH... -m MESSAGE`."
         )
-    named = [_in_project(project, os.path.join(folder, path)) for path in given]
+    named = [name for path in given for name in _names(project, os.path.join(folder, path))]
     yield from by_command.checkpoint(project, changes).replaced
     if repository is None:
         yield "Checkpoint saved. This is not a git repository, so nothing was committed."
@@ -60,6 +60,16 @@ def hand_off(
             yield from _for_session(project, repository, caller, named, message, place)
         else:
             yield from _for_a_person(project, repository, named, message, place)
+
+
+def _names(project: Project, path: str) -> list[str]:
+    """What an argument names, from the project. A link also names the file that it leads to."""
+    folder, last = os.path.split(path)
+    if last == choice.ALL_IN_IT:
+        return [os.path.join(_in_project(project, folder), last)]
+    name = _in_project(project, path)
+    target = project.locations.relative(path) if os.path.isfile(path) else None
+    return [name, target] if target and target != name else [name]
 
 
 def _in_project(project: Project, path: str) -> str:
@@ -92,7 +102,8 @@ def _for_a_person(
     work = _checked(tracker.peek(project, None))
     code = set(project.locations.work_among(work.tree.dirty))
     memory = project.locations.memory_among(work.tree.dirty)
-    work.give([p for p in work.tree.dirty if p in memory or any(is_within(p, n) for n in named)])
+    places = [name.removesuffix(choice.ALL_IN_IT).rstrip("/") for name in named]
+    work.give([p for p in work.tree.dirty if p in memory or any(is_within(p, n) for n in places)])
     wanted = set(work.claimed(AGENT))
     chosen = Choice(work, code, named, wanted, barred.reasons(project, work, wanted))
     made = committing.commit(project, repository, work, chosen.paths, message)
@@ -115,9 +126,11 @@ def _for_session(
     if code.isdisjoint(chosen.paths) and real_work(project, work, sorted(code)):
         message = _NOTES_ALONE  # The message may be for work that this commit does not have.
     was_covered = not work.stale
+    has_hooks = repository.has_commit_hooks()
     with ours.changing_work() as (session, latest):
         latest.pass_over(chosen.settled)
-        session.turn.commit_began(time.time())
+        if has_hooks:
+            session.turn.commit_began(time.time())
     try:
         made = committing.commit(project, repository, work, chosen.paths, message)
     finally:
@@ -146,7 +159,7 @@ def _choose(
     wanted = choice.wanted(work, code, named, uncommitted.excused(project, work))
     # A path that is left out comes with the command that would take it, which has to work.
     reasons = barred.reasons(project, work, wanted)
-    reasons |= barred.reasons(project, work, set(work.dirty) - wanted, quick=True)
+    reasons |= barred.reasons(project, work, {*work.dirty, *named} - wanted, quick=True)
     changed = work.tree.dirty.keys() & frozen.changed(project, session.turn, work)
     reasons |= dict.fromkeys(changed, messages.BARRED_FROZEN)
     return Choice(work, code, named, wanted, reasons)
@@ -177,7 +190,7 @@ def _report(
         yield handoff_words.committed(commit, made, work.tree.branch, has_remote=has_remote)
         yield from left
         return
-    lines = [handoff_words.nothing_committed(notes_wait=chosen.notes_wait), *left]
+    lines = [handoff_words.nothing_committed(notes_wait=bool(chosen.waiting_notes)), *left]
     if chosen.needs_an_answer:
         raise Fault("\n".join(lines))
     yield from lines

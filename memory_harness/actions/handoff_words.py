@@ -5,7 +5,7 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
-from memory_harness.text.display import path_list, path_name
+from memory_harness.text.display import path_list
 from memory_harness.work.choice import Choice
 from memory_harness.work.claims import BROUGHT
 from memory_harness.work.work import Work
@@ -21,9 +21,9 @@ class Place:
         self._folder = folder
         self._command = command
 
-    def command_for(self, paths: list[str]) -> str:
-        words = uncommitted.as_arguments(self._root, self._folder, paths)
-        return f"`{self._command} handoff {words or 'PATH...'} -m MESSAGE`"
+    def command_for(self, paths: list[str], *, held: bool) -> str:
+        words = uncommitted.as_arguments(self._root, self._folder, paths, held=held)
+        return f"`{self._command} handoff {words} -m MESSAGE`"
 
 
 def committed(commit: str, paths: list[str], branch: str, *, has_remote: bool) -> str:
@@ -44,11 +44,11 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
     if len(lines) > _MOST_BARRED:
         rest = path_list(sorted(chosen.barred)[_MOST_BARRED:])
         lines[_MOST_BARRED:] = [f"These cannot be committed either: {rest}."]
-    if chosen.split:
-        other = path_name(next(iter(chosen.split.values())))
+    if chosen.unsettled:
         lines.append(
-            f"Not committed: {path_list(sorted(chosen.split))}. That is half of a move, and this "
-            f"command cannot take the other half ({other}). Commit both with git, or tell the user."
+            "Not committed, as it has changed and no call of yours is known to have done it: "
+            f"{path_list(sorted(chosen.unsettled))}. If an earlier call of this same step did, "
+            "repeat this command. If not, the change is someone else's: leave it, and say so."
         )
     brought = [path for path in chosen.no_work if work.claim(path) == BROUGHT]
     litter = [path for path in chosen.no_work if path not in brought]
@@ -62,7 +62,8 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
     }
     for words, paths in can_be_named.items():
         if paths:
-            lines.append(f"{words.format(path_list(paths))}, run {place.command_for(paths)}.")
+            command = place.command_for(paths, held=paths is chosen.held)
+            lines.append(f"{words.format(path_list(paths))}, run {command}.")
     if litter:
         lines.append(f"Not committed, as it looks like a tool's output: {path_list(litter, 3)}.")
     if chosen.mixed:
@@ -70,7 +71,12 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
             "Not committed, as it holds someone else's changes beside yours: "
             f"{path_list(chosen.mixed)}. Leave it for the user, and tell them."
         )
-    if others:
+    if chosen.named_others:
+        lines.append(
+            f"Not committed, as the change is not yours: {path_list(chosen.named_others)}. "
+            "If the user has asked you to commit it, use git."
+        )
+    if others := [path for path in others if path not in chosen.named_others]:
         lines.append(f"Left alone, as someone else's changes: {path_list(others, 8)}.")
     return lines
 

@@ -13,7 +13,8 @@ NOTHING = 0
 MEMORY = 1  # One of ours, which writes memory files alone.
 NAMED = 2  # It writes what it names, or what git has stored, and nothing else.
 TESTS = 3  # It may leave reports and snapshots behind, but is not there to rewrite files.
-ANYTHING = 4
+GIT_HOOKS = 4  # They may rewrite files, but most repositories have none that do.
+ANYTHING = 5
 
 _WRITE_THEIR_OPERANDS = ("touch", "mkdir", "tee", "truncate", "chmod", "ln")
 _REMOVERS = ("rm", "rmdir", "unlink")
@@ -33,7 +34,7 @@ class Effects:
     """Paths are as typed, behind the folders that the line's own `cd` has entered."""
 
     def __init__(self) -> None:
-        self.reach = NOTHING
+        self.reach = NOTHING  # Of what has ended by the end of its step.
         self.named: list[str] = []  # Words that may be files which it wrote.
         self.read: list[str] = []  # The same, of the commands that only read.
         self.removed: list[str] = []
@@ -50,6 +51,7 @@ class Effects:
 def of(commands: list[Command], test_runner: Command | None = None) -> Effects:
     effects = Effects()
     folder = ""
+    waits = any(command.program == "wait" for command in commands)
     for command in commands:
         if command.program == "cd" and not command.targets:
             folder = _joined(folder, command.words[-1] if len(command.words) > 1 else "~")
@@ -62,9 +64,10 @@ def of(commands: list[Command], test_runner: Command | None = None) -> Effects:
         if command.targets:
             effects.named += [_joined(folder, target) for target in command.targets]
             reach = max(reach, _reach_of_operands(command.targets))
+        if command.then == "&" and not waits:
+            effects.goes_on |= reach > NOTHING
+            reach = min(reach, NAMED)
         effects.reach = max(effects.reach, reach)
-        if command.then == "&":
-            effects.goes_on = True
     del effects.named[_MOST_PATHS:]
     del effects.read[_MOST_READ:]
     return effects
@@ -155,8 +158,10 @@ def _read_git(words: list[str], folder: str, effects: Effects) -> int:
         effects.removed += operands
     elif verb == "mv":
         return _read_transfer(verb, given, operands, effects)
+    elif verb == "commit":
+        return GIT_HOOKS
     elif verb not in _MOVE_STORED_FILES:
-        return ANYTHING  # `commit` among them: the repository's hooks may rewrite files.
+        return ANYTHING
     if verb in ("checkout", "restore"):
         effects.named += operands
     if verb == "stash" and not {"pop", "apply", "branch"}.isdisjoint(given):

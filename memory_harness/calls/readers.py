@@ -10,7 +10,7 @@ _PROGRAMS = frozenset(
     """[ [[ basename cat cd cmp column comm cut date df diff dirname du echo egrep export false fd
     fgrep file find for grep head hostname id jq less ls lsof md5sum nl od pgrep printenv printf ps
     pwd readlink realpath rg seq set sha256sum sleep sort stat tac tail test tr tree true type uname
-    wc which whoami""".split()
+    wait wc which whoami""".split()
 )
 _GIT_VERBS = frozenset(
     """blame branch cat-file check-ignore config describe diff fetch for-each-ref grep log

@@ -20,7 +20,8 @@ class Reading:
         if call.kind == "external":
             self.effects.reach = effects.ANYTHING
         if call.in_background:
-            self.effects.goes_on = True
+            self.effects.goes_on |= self.effects.reach > effects.NOTHING
+            self.effects.reach = min(self.effects.reach, effects.NAMED)
 
     @property
     def may_change_files(self) -> bool:

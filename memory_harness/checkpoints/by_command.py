@@ -10,7 +10,8 @@ from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.memory import copies, progress_edit
 from memory_harness.memory.progress import Progress
-from memory_harness.project.file import File
+from memory_harness.project import written
+from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
@@ -39,14 +40,15 @@ def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
         raise Fault("An option was given with no text. Give it some, or leave it out.")
     file = project.locations.progress()
     with project.store.lock("progress", _WAIT_SECONDS):
-        before = content = file.read(masked=False)
+        before = file.read(masked=False)
         if conflict := decoding.conflict(before, file.name):
             raise Fault(conflict)
         masked = {role: [redact.redact(v) for v in values] for role, values in changes.items()}
-        for role, values in masked.items():
-            content = progress_edit.update(content, role, values) if values else content
-        content, added = _with_newest_done(project, before, content, masked.get("done", []))
-        replaced = _replaced_by_hand(project, file, before, content)
+        content, added = _updated(project, before, masked)
+        replaced = []
+        if earlier := _before_hand_edits(project, file):
+            replaced = _replaced_by_hand(file, earlier, before, content)
+            _vouch_if_nothing_typed_is_left(project, file, earlier, masked)
         if content != before:
             copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
             file.write(content)
@@ -55,19 +57,45 @@ def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
         return Outcome(sealed, replaced)
 
 
-def _replaced_by_hand(project: Project, file: File, before: str, after: str) -> list[str]:
-    """An agent may not have seen the lines that were typed since the last checkpoint or commit."""
-    kept = set(after.split("\n"))
-    gone = [line for line in before.split("\n") if line.strip() and line not in kept]
-    if not (gone and sessions.calling(project.store)):
+def _updated(project: Project, before: str, changes: dict[str, list[str]]) -> tuple[str, list[str]]:
+    content = before
+    for role, values in changes.items():
+        content = progress_edit.update(content, role, values) if values else content
+    return _with_newest_done(project, before, content, changes.get("done", []))
+
+
+def _before_hand_edits(project: Project, file: File) -> list[str]:
+    """For an agent, the last checkpoint's and commit's text, if someone may have typed since."""
+    if isinstance(file, Inheriting) or not sessions.calling(project.store):
         return []
-    latest = records.listing(project.store)[-1:]
-    known = str(project.store.read(f"checkpoints/{latest[0]}").get("progress")) if latest else ""
+    steps = written.Steps(project.store.read_bytes(written.NAME) or b"")
+    if steps.end_in(file.path, written.substance(file.read_bytes() or b"")):
+        return []
+    latest = (project.store.read(f"checkpoints/{n}") for n in records.listing(project.store)[-1:])
+    texts = [str(record.get("progress")) for record in latest]
     if project.repository and file.in_tree:
         with contextlib.suppress(Fault):  # The look that follows reports a git that fails.
             committed = project.repository.checked_out("HEAD", file.in_tree)
-            known += decoding.decode(committed or b"", file.name)
-    typed = [line.strip() for line in map(redact.redact, gone) if line.strip() not in known]
+            texts.append(decoding.decode(committed or b"", file.name))
+    return list(filter(None, texts))
+
+
+def _vouch_if_nothing_typed_is_left(
+    project: Project, file: File, earlier: list[str], changes: dict[str, list[str]]
+) -> None:
+    """Record what the command makes of the earlier texts. The file may come out just the same."""
+    for text in earlier:
+        with contextlib.suppress(Fault):
+            result, _ = _updated(project, text, changes)
+            written.record(file.scratch, file.path, text.encode(), result.encode())
+
+
+def _replaced_by_hand(file: File, earlier: list[str], before: str, after: str) -> list[str]:
+    """An agent may not have seen the lines that were typed since the last checkpoint or commit."""
+    kept, known = set(after.split("\n")), "\n".join(earlier)
+    gone = [line.strip() for line in before.split("\n") if line not in kept]
+    typed = [redact.redact(line) for line in gone if line not in known]
+    typed = [line for line in typed if line not in known]  # A checkpoint's text is masked.
     if not typed:
         return []
     quoted = display.clip(" / ".join(typed), _MOST_QUOTED)

@@ -10,6 +10,7 @@ from memory_harness.errors import Fault
 from memory_harness.memory.progress import Progress, entry_covers, uncommitted_entries
 from memory_harness.system import platform
 from memory_harness.text import decoding, redact
+from memory_harness.work.choice import ALL_IN_IT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,11 +76,22 @@ def gate_wants_commits(project: Project) -> bool:
     return bool(project.repository and gate.dirty != "off" and gate.max_refusals)
 
 
-def as_arguments(root: str, folder: str, paths: list[str]) -> str:
-    """The paths as a shell in `folder` takes them. Empty if a message cannot hold them."""
-    if len(paths) > _MOST_ARGUMENTS or not all(map(str.isprintable, paths)):
-        return ""
+def as_arguments(root: str, folder: str, paths: list[str], *, held: bool = False) -> str:
+    """The paths as a shell in `folder` takes them, or their folders if they are too many.
+
+    A bare folder stands for the `held` files in it, and a pattern for the doubtful ones.
+    """
     here = platform.real_path(folder or root)
-    places = (os.path.relpath(f"{root}/{path}", here) for path in paths)
-    words = " ".join(shell.quoted(f"./{place}" if place[0] == "-" else place) for place in places)
-    return words if len(words) <= _LONGEST_ARGUMENTS else ""
+    ending = "" if held else f"/{ALL_IN_IT}"
+    names = paths
+    for depth in (3, 2, 1, 0):
+        places = (os.path.relpath(f"{root}/{name}", here) for name in names)
+        words = [shell.quoted(f"./{place}" if place[0] == "-" else place) for place in places]
+        line = " ".join(words)
+        if len(words) <= _MOST_ARGUMENTS and len(line) <= _LONGEST_ARGUMENTS and line.isprintable():
+            return line
+        parts = (path.split("/") for path in paths)
+        names = sorted(
+            {"/".join(p[:depth]) + ending if len(p) > depth else "/".join(p) for p in parts}
+        )
+    return shell.quoted(os.path.relpath(root, here) + ending)

@@ -8,7 +8,7 @@ from memory_harness import messages
 from memory_harness.system import git, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.text import redact
-from memory_harness.work import ignored
+from memory_harness.work import choice, ignored
 from memory_harness.work.tree import FOLDER
 
 TYPE_CHECKING = False
@@ -43,18 +43,25 @@ def reasons(
             inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")
             if path in tree.untracked or inner.status().dirty:
                 found[path] = messages.BARRED_REPOSITORY
-        elif why := in_content(project, tree.head, path, work.renamed.get(path, ""), quick=quick):
+        elif why := in_content(project, work, path, _pieces(f"{project.root}/{path}"), quick=quick):
             found[path] = why
-    return found
+    halves = choice.half_moves(work, found).items()
+    return found | {path: messages.barred_half_move(other) for path, other in halves}
 
 
 def in_content(
-    project: Project, head: str, path: str, old_name: str = "", *, quick: bool = False
+    project: Project,
+    work: Work,
+    path: str,
+    pieces: Iterable[tuple[int, str]],
+    *,
+    quick: bool = False,
 ) -> str:
     """Only the lines that the change adds count. `path` may lead out of the project with `..`."""
+    head, old_name = work.tree.head, work.renamed.get(path, "")
     secrets: dict[int, str] = {}
     markers: dict[int, str] = {}
-    for first, content in _pieces(f"{project.root}/{path}"):
+    for first, content in pieces:
         lines = content.split("\n")
         if project.config.guards.secrets:
             secrets |= {first + at: lines[at - 1] for at in redact.secret_lines(content, path)}

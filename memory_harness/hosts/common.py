@@ -33,6 +33,7 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     event.prompt = text(payload.get("prompt"))
     event.model = text(payload.get("model"))[:100]
     event.subagent = bool(payload.get("agent_id"))
+    event.subagent_id = str(payload.get("agent_id") or "")[:100]
     event.planning = payload.get("permission_mode") == "plan"
     return event
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness import messages
+from memory_harness.calls import effects
 from memory_harness.calls.reading import Reading
 from memory_harness.checkpoints import request
 from memory_harness.events import Finding
@@ -15,9 +16,8 @@ if TYPE_CHECKING:
     from memory_harness.events import Event, Reply
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
+    from memory_harness.work.note import Note
     from memory_harness.work.tracker import Tracker
-
-_MOST_DOUBTS = 10
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -27,13 +27,13 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     lines = [r.call.command for r in readings if r.call.kind != "edit" and r.may_change_files]
     progress_stamp = locations.progress().stamp()  # This may ask git, so it comes before the lock.
     with tracker.changing() as session:
-        changed, needs_a_look = noting.step(project, session, event, readings)
+        note, needs_a_look = noting.step(project, session, event, readings)
         record.commands_ended(project, session, readings, reply)
         repeated = table.note_step(project, session, event, readings)
 
     if needs_a_look:
         tracker.look_again()
-    reply.point_out(table.said_once(tracker, _doubts(tracker.session, changed)))
+    reply.point_out(table.said_once(tracker, _doubts(project, tracker.session, note)))
     if any("commit" in reading.effects.git_verbs for reading in readings):
         reply.point_out(table.after_commit(project, tracker))
     if any(reading.tests for reading in readings):
@@ -55,13 +55,16 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         _watch_context(event, project, tracker, reply)
 
 
-def _doubts(session: Session, changed: list[str]) -> list[Finding]:
-    """The agent would name such a file as its own, unless it is told."""
+def _doubts(project: Project, session: Session, note: Note) -> list[Finding]:
+    """Only the agent knows what its commands do, and it would name such a file unless told."""
     turn = session.turn
-    return [
-        Finding("doubtful", f"{path} in turn {turn.number}", messages.may_be_the_users(path))
-        for path in sorted(set(changed).intersection(turn.doubtful))[:_MOST_DOUBTS]
-    ]
+    paths = {*note.edited, *note.named}.intersection(turn.doubtful)
+    if note.changed and note.reach >= effects.TESTS:
+        paths.update(project.locations.work_among(turn.watched.keys() & note.changed.keys()))
+    if not paths:
+        return []
+    about = f"{sorted(paths)} in turn {turn.number}"
+    return [Finding("doubtful", about, messages.may_be_the_users(sorted(paths)))]
 
 
 def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:

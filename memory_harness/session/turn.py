@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.project.record import Record
 
 _MOST_ELSEWHERE = 50
+_MOST_SUBAGENTS = 30
 _MOST_DOUBTFUL = 200
 
 
@@ -23,6 +24,7 @@ class Turn(Record):
         self.declined = False  # The user has said no to the prompt for a commit.
         self.mid_step = False  # A step's calls are running, and it has yet to be reported.
         self.unsettled = False  # A look in mid-step has found what that step may explain.
+        self.subagents: dict[str, str] = {}  # When each last ended a step, in this turn.
         self.committing_since = 0.0
 
         # What steps know without git.
@@ -40,6 +42,15 @@ class Turn(Record):
         self.blind = False  # git failed at the last look.
         self.examined_at = 0.0
         self.head_stamp = ""
+
+    @property
+    def has_calls_under_way(self) -> bool:
+        """Subagents work side by side, so one may be in a command at any time."""
+        return self.mid_step or bool(self.subagents)
+
+    def subagent_stepped(self, subagent_id: str, now: float) -> None:
+        others = [item for item in self.subagents.items() if item[0] != subagent_id]
+        self.subagents = dict([*others[-_MOST_SUBAGENTS:], (subagent_id, str(now))])
 
     def prompted(self, *, human: bool) -> None:
         self.open = True
@@ -136,5 +147,6 @@ class Turn(Record):
     def close(self) -> None:
         self.open = self.mid_step = self.declined = self.went_elsewhere = False
         self.edits_ended(self.editing)
+        self.subagents = {}
         self.committing_since = 0.0
         self.suspend()

@@ -7,6 +7,7 @@ from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
 from memory_harness.text import fastjson
 from memory_harness.work import litter
+from memory_harness.work.choice import ALL_IN_IT
 from memory_harness.work.claims import AGENT, HELD, MIXED
 
 TYPE_CHECKING = False
@@ -47,10 +48,12 @@ def refusal(
     elif facts.stale or facts.dirty or facts.unsure:
         code = project.locations.work_among(own)
         certain = uncommitted.as_arguments(project.root, folder, code)
+        if ALL_IN_IT in certain:
+            certain = ""  # A pattern would take doubtful files too. With no paths it takes none.
         with_unsure = ""
         if facts.unsure:
             paths = [*code, *facts.unsure]
-            with_unsure = uncommitted.as_arguments(project.root, folder, paths) or "PATH..."
+            with_unsure = uncommitted.as_arguments(project.root, folder, paths)
         lines += messages.way_out(
             session.command,
             certain if own or not facts.unsure else None,

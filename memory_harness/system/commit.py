@@ -1,9 +1,13 @@
 """Committing some paths alone, with `git commit` on the real index. It never amends.
 
-git itself keeps what others have staged, holds its lock meanwhile, and takes everything back if
-the commit fails. What it does not do is say what its hooks have staged. So it is told to open an
-editor, which comes after those hooks, and the editor is ours: it waits while the commit is checked.
-If this process has been killed by then, the editor fails, and git gives the commit up.
+With nothing of anyone else's staged it is `git commit --include`, and otherwise `--only`. Either
+way git holds its lock meanwhile, and takes everything back if the commit fails. `--only` goes by
+the disk alone, so a staged removal or mode beside others' staging is committed from a copy of the
+index.
+
+git does not say what its hooks have staged. So it is told to open an editor, which comes after
+those hooks, and the editor is ours: it waits while the commit is checked. If this process has been
+killed by then, the editor fails, and git gives the commit up.
 """
 
 from __future__ import annotations
@@ -24,10 +28,17 @@ Staged = dict[str, tuple[str, str]]
 
 _WAITING = b"memory-harness waits with "
 _EDITOR = f'echo "{_WAITING.decode()}$GIT_INDEX_FILE"; read -r word; [ "$word" = go ] || exit 1; :'
-# The record outlives this only if git is killed, and so cannot remove its lock.
-_RECORDED = 'record=$1; shift; "$@"; code=$?; [ $code -gt 128 ] || rm -f "$record"; exit $code'
+# This outlives a handoff that is killed. If git then gives up, the new files leave the index again.
+# The record stays only if git is killed too, and so cannot remove its lock.
+_AROUND_GIT = """record=$1; shift; "$@"; code=$?
+if [ $code = 1 ] && [ -s "$record.new" ]; then
+    "$1" reset -q --pathspec-from-file="$record.new" --pathspec-file-nul
+fi
+[ $code -gt 128 ] || rm -f "$record"
+exit $code"""
 _LISTED = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _LOCK_SECONDS = 4
+_RETRY_SECONDS = 1
 _EARLIER_COMMIT_SECONDS = 60
 _NO_MODE = "000000"
 
@@ -62,7 +73,7 @@ class Commit:
         staged, new_modes = self._staged()
         others = sorted(staged.keys() - set(ours))
         folders = {path[:at] for path in ours for at, mark in enumerate(path) if mark == "/"}
-        # `--only` goes by the disk alone, and cannot put a folder in a file's place.
+        # Nor can `--only` put a folder in a file's place.
         beyond_only = removed or not (new_modes | folders).isdisjoint(ours)
         copy = f"{self._repository.index}-memory-harness" if others and beyond_only else ""
 
@@ -104,18 +115,21 @@ class Commit:
             displaced = known - self._listing(index)
         there = known.union(new) - displaced
         listed = paths if only else [path for path in paths if path in there]
+        arguments = [f"--message={message}"]
+        if listed:
+            scope = "--only" if only else "--include"
+            arguments += [scope, f"--pathspec-from-file={self._record}.all", "--pathspec-file-nul"]
+        added = _pathspecs([*new, *displaced])
         made = False
         try:
-            with tempfile.NamedTemporaryFile() as names:
-                names.write(_pathspecs(listed))
-                names.flush()
-                scope = ["--only" if only else "--include", f"--pathspec-from-file={names.name}"]
-                arguments = [f"--message={message}"]
-                arguments += [*scope, "--pathspec-file-nul"] if listed else []
-                made = _once_unlocked(lambda: self._run(arguments, index, before_it_is_made))
+            files.replace(f"{self._record}.all", _pathspecs(listed))
+            files.replace(f"{self._record}.new", added)
+            made = _once_unlocked(lambda: self._run(arguments, index, before_it_is_made))
         finally:
-            if new and not made:
-                self._git(["reset", "-q", *_LISTED], _pathspecs([*new, *displaced]), index)
+            files.remove(f"{self._record}.all")
+            files.remove(f"{self._record}.new")
+            if added and not made:
+                self._git(["reset", "-q", *_LISTED], added, index)
         return made
 
     def _run(
@@ -128,7 +142,7 @@ class Commit:
         # A file, since a pipe would be held open by whatever a hook leaves running.
         with tempfile.TemporaryFile() as errors:
             process = platform.start_to_outlast(
-                [*platform.SHELL, _RECORDED, "sh", self._record, *command],
+                [*platform.SHELL, _AROUND_GIT, "sh", self._record, *command],
                 self._repository.top,
                 _environment(index) | {"GIT_EDITOR": _EDITOR},
                 errors.fileno(),
@@ -174,6 +188,11 @@ class Commit:
         if was_killed and not platform.is_running_in("git", self._repository.top):
             files.remove(self._lock)
         files.remove(self._record)
+
+    def wait_for_lock(self) -> None:
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while os.path.exists(self._lock) and time.monotonic() < deadline:
+            time.sleep(0.05)
 
     def _is_file(self, path: str) -> bool:
         full = f"{self._repository.top}/{path}"
@@ -230,7 +249,7 @@ class Commit:
 
 def _once_unlocked(attempt: Callable[[], bool]) -> bool:
     """An editor that refreshes its view holds git's lock for a moment."""
-    deadline = time.monotonic() + _LOCK_SECONDS
+    deadline = time.monotonic() + _RETRY_SECONDS
     while True:
         try:
             return attempt()

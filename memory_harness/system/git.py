@@ -25,6 +25,7 @@ _OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 _OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 _REBASES = ("rebase-merge", "rebase-apply")
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _ARGUMENT_BYTES = 100_000
 
 
@@ -339,6 +340,12 @@ class Repository:
     def is_rebasing(self) -> bool:
         """git has no query for this. Its own `status` looks for the same folders."""
         return any(os.path.isdir(f"{self.folder}/{name}") for name in _REBASES)
+
+    def has_commit_hooks(self) -> bool:
+        """Whether any runs before a commit is made."""
+        folder = os.path.join(self.top, "".join(self.lines("rev-parse", "--git-path", "hooks")))
+        in_config = self.run("config", "--get-regexp", r"^hook\..*\.event$")
+        return bool(in_config) or any(platform.is_program(f"{folder}/{name}") for name in _HOOKS)
 
     def is_bisecting(self) -> bool:
         return os.path.isfile(f"{self.folder}/BISECT_LOG")

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from memory_harness.work.work import Work
 
+ALL_IN_IT = "**"  # As in `gen/**`, for more generated files than can be named one by one.
+
 
 def asked_for(work: Work, code: set[str], apart: Collection[str]) -> tuple[list[str], list[str]]:
     """The paths to commit, and those to name if they are the agent's.
@@ -48,15 +50,34 @@ def _waiting(work: Work, code: set[str]) -> list[str]:
 
 def wanted(work: Work, code: set[str], named: list[str], excused: Collection[str]) -> set[str]:
     """What a handoff would take, were nothing barred. `excused` paths are only taken if named."""
-    if named:
-        paths = {path for path in named if work.claim(path) in TAKEN_IF_NAMED}
-        paths |= {p for p in work.claimed(*CERTAIN) if any(is_within(p, place) for place in named)}
-    else:
+    paths = {path for name in named for path in _meant_by(work, name)}
+    if not named:
         paths = code.intersection(work.claimed(AGENT)).difference(excused)
     for pair in work.renamed.items():
         if not paths.isdisjoint(pair):
             paths |= {path for path in pair if work.claim(path) in TAKEN_IF_NAMED}
     return paths | (set(work.claimed(*CERTAIN)) - code)
+
+
+def _meant_by(work: Work, name: str) -> list[str]:
+    if work.claim(name) in TAKEN_IF_NAMED:
+        return [name]
+    folder, _, last = name.rpartition("/")
+    if last == ALL_IN_IT:
+        return [p for p in work.claimed(AGENT, DOUBTFUL, HOOK_MADE) if is_within(p, folder)]
+    return [path for path in work.claimed(*CERTAIN) if is_within(path, name)]
+
+
+def half_moves(work: Work, barred: Collection[str]) -> dict[str, str]:
+    """The paths whose other half no handoff can take, each with that other half."""
+    found = {}
+    for new, old in work.renamed.items():
+        for path, other in ((new, old), (old, new)):
+            is_free = work.claim(other) in (CLEAN, *TAKEN_IF_NAMED) and other not in barred
+            stays = other.startswith("..") or not is_free
+            if stays and work.claim(path) in TAKEN_IF_NAMED and path not in barred:
+                found[path] = other
+    return found
 
 
 class Choice:
@@ -71,38 +92,42 @@ class Choice:
         barred: dict[str, str],
     ) -> None:
         self.barred = barred
-        self.split: dict[str, str] = {}  # Half a move, with the other half.
         paths = wanted - barred.keys()
-        for new, old in work.renamed.items():
-            for path, other in ((new, old), (old, new)):
-                stays = other.startswith("..") or (
-                    work.claim(other) != CLEAN and other not in paths
-                )
-                if path in paths and stays:
-                    self.split[path] = other
-        paths -= self.split.keys()
-
         refused = [path for path in named if work.claim(path) != CLEAN and path not in paths]
         only_notes = code.isdisjoint(paths) and paths.isdisjoint(named)
-        self.notes_wait = bool(paths and only_notes and (refused or _waiting(work, code)))
-        self.paths = [] if self.notes_wait else sorted(paths)
-        self._waiting_notes = sorted(paths) if self.notes_wait else []
+        notes_wait = only_notes and (refused or _waiting(work, code))
+        self.paths = [] if notes_wait else sorted(paths)
+        self.waiting_notes = sorted(paths) if notes_wait else []
 
-        left = work.tree.dirty.keys() - paths - barred.keys() - self.split.keys()
-        claims = {path: work.claim(path) for path in sorted(left)}
+        left = work.tree.dirty.keys() - paths - barred.keys()
+        # An earlier call of the step that is under way may yet turn out to have changed these.
+        self.unsettled = [
+            path
+            for path in work.unsettled
+            if path in left
+            and work.claim(path) in (MIXED, OTHERS)
+            and (
+                work.unsettled[path] in CERTAIN or (work.unsettled[path] == CLEAN and path in named)
+            )
+        ]
+        claims = {path: work.claim(path) for path in sorted(left.difference(self.unsettled))}
         self.unnamed = [path for path, claim in claims.items() if claim == AGENT]
         self.held = [path for path, claim in claims.items() if claim == HELD]
         self.doubtful = [path for path, claim in claims.items() if claim in (DOUBTFUL, HOOK_MADE)]
         self.no_work = [path for path, claim in claims.items() if claim in NO_WORK]
         self.mixed = [path for path, claim in claims.items() if claim == MIXED]
         self.others = [path for path, claim in claims.items() if claim == OTHERS]
+        self.named_others = [path for path in self.others if path in named]
+        # The agent was told that the user may have changed these, and has left them out.
+        self._disowned = [path for path in self.unnamed if path in work.reformatted]
 
     @property
     def needs_an_answer(self) -> bool:
         """Whether the caller can do something about what is left out."""
-        return bool(self.unnamed or self.held or self.doubtful or self.barred or self.split)
+        can_be_named = self.unnamed or self.held or self.doubtful
+        return bool(can_be_named or self.barred or self.unsettled or self.named_others)
 
     @property
     def settled(self) -> list[str]:
         """Once the agent has been told why, the stop gate does not ask for these."""
-        return [*self.held, *self.doubtful, *self.barred, *self.split, *self._waiting_notes]
+        return [*self.held, *self.doubtful, *self.barred, *self.waiting_notes, *self._disowned]

@@ -29,7 +29,10 @@ class Facts:
         self.claims: dict[str, str] = {}
         self.stash_claims: dict[str, str] = {}
         self.earlier_work: set[str] = set()  # Left uncommitted by the session's earlier turns.
-        self.reopened: set[str] = set()  # They had changed by a look in the middle of the step.
+        self.as_left: dict[str, str] = {}  # A digest of what was last certainly the agent's.
+        self.digests: dict[str, str] = {}  # Of those files, and of the watched ones, as they are.
+        self.reopened: set[str] = set()  # An earlier look saw them change while a call ran.
+        self.calls_under_way = False  # The same may be so now.
         self.watched: set[str] = set()  # Every change to these is in some note.
 
         # git's answers.
@@ -63,4 +66,7 @@ class Verdicts:
         self.litter: list[str] = []  # As it would be ignored.
         self.stashed: dict[str, str] = {}  # The claim on each path that went into a stash.
         self.renamed: dict[str, str] = {}  # The old name by the new.
-        self.unsettled: dict[str, str] = {}  # The claim from before the step that is under way.
+        self.reformatted: list[str] = []  # The agent's, but changed by a command not naming them.
+        self.unsettled: dict[str, str] = {}  # The claim from before the calls that are under way.
+        self.as_left: dict[str, str] = {}
+        self.settled: set[str] = set()

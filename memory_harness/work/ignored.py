@@ -6,6 +6,7 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.system import files
+from memory_harness.work.claims import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
     from memory_harness.project.project import Project
     from memory_harness.work.interval import Interval
+    from memory_harness.work.note import Note
     from memory_harness.work.tree import Tree
 
 _RULES = ".gitignore"
@@ -48,6 +50,20 @@ def updated(
     kept = [path for path in once_ignored if path in now.dirty or path not in interval.committed]
     found = [*now.ignored_folders, *now.ignored, *_by_former_rules(project, interval, rules)]
     return list(dict.fromkeys([*kept, *found]))[-_MOST_REMEMBERED:]
+
+
+def carried_over(once_ignored: list[str], now: Tree, notes: list[Note]) -> list[str]:
+    """What an ignored file holds is no less private under another name."""
+    folders = tuple(entry for entry in once_ignored if entry.endswith("/"))
+    known = set(once_ignored)
+    found = []
+    for note in notes:
+        for new, old in (note.copies | note.moves).items():
+            for path in (path for path in now.dirty if is_within(path, new) and path not in known):
+                source = old + path[len(new) :]
+                if source in known or source.startswith(folders):
+                    found.append(path)
+    return found
 
 
 def _holds_rules(path: str) -> bool:

@@ -58,17 +58,18 @@ class Look:
             before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})
         interval = Interval(repository, before, now)
         once_ignored = ignored.updated(project, interval, work.once_ignored, work.ignore_rules)
+        once_ignored += ignored.carried_over(once_ignored, now, notes)
         facts = self._facts(interval, notes)
         facts.once_ignored = ignored.among(once_ignored, now, facts.changes)
         self._ask_about_memory(repository, now, notes, facts)
         verdicts = attribution.attribute(facts, notes)
         work.ignored_seen(once_ignored, ignored.uncommitted_rules(project, now))
-        work.take(before, now, facts, verdicts, notes, mid_step=self._turn.mid_step)
+        work.take(before, now, facts, verdicts, notes)
 
     def watched(self) -> dict[str, str]:
         """The marks by which steps are to watch the agent's files from here on."""
         work, root, earlier = self._work, self._project.root, self._turn.watched
-        found = {path: earlier[path] for path in work.unsettled if path in earlier}
+        found: dict[str, str] = {}
         written_too = [path for path in work.claimed(DOUBTFUL) if path in earlier]
         for path in [*work.claimed(*CERTAIN), *written_too]:
             content = work.tree.dirty[path]
@@ -95,11 +96,15 @@ class Look:
             for path, content in interval.changes.items()
             if path not in still_out or content != ABSENT
         }
-        if not self._turn.mid_step:
-            reopened = {p: c for p, c in work.unsettled.items() if p not in interval.moved}
-            facts.reopened = set(reopened)
-            facts.claims |= reopened
-            facts.changes |= {path: now.dirty[path] for path in reopened if path in now.dirty}
+        facts.as_left = work.as_left
+        lost = {path: "" for path in work.as_left if path in facts.changes}
+        current = marks.renewed(self._project.root, lost) | self._marks
+        facts.digests = {path: marks.digest_in(mark) for path, mark in current.items()}
+        facts.calls_under_way = self._turn.has_calls_under_way
+        reopened = {p: c for p, c in work.reopened_by(notes).items() if p not in interval.moved}
+        facts.reopened = set(reopened)
+        facts.claims |= reopened
+        facts.changes |= {path: now.dirty[path] for path in reopened if path in now.dirty}
         facts.untracked = now.untracked
         facts.newly_untracked = now.kept_on_disk.difference(before.unlisted)
         facts.folders = {path for path, content in now.dirty.items() if content.startswith(FOLDER)}

@@ -60,8 +60,8 @@ class _Paths:
 
 def step(
     project: Project, session: Session, event: Event, readings: list[Reading]
-) -> tuple[list[str], bool]:
-    """Returns the files that the step wrote or saw change, and whether to look at the tree now."""
+) -> tuple[Note, bool]:
+    """Returns the step's note, and whether to look at the tree now."""
     turn, locations = session.turn, project.locations
     commit_ended(project, session)
     creating = turn.creating
@@ -69,7 +69,10 @@ def step(
     turn.step_reported()
     did = effects.together([reading.effects for reading in readings])
     # No hook comes before a command, so it began at some time since the agent's last event.
-    start = turn.examined_at if event.subagent else session.busy_since()
+    start = session.busy_since()
+    if event.subagent:
+        start = float(turn.subagents.get(event.subagent_id, start))
+        turn.subagent_stepped(event.subagent_id, time.time())
     # The event's folder is where the line ended up, which is past any `cd` of its own.
     folder = session.folder if did.changes_folder and not event.subagent else event.cwd
     paths = _Paths(project, folder or event.cwd or project.root)
@@ -91,11 +94,11 @@ def step(
     }
     note = Note(
         start,
-        UNENDED if did.goes_on else time.time(),
+        time.time(),
         did.reach,
         edited=edited,
         created=[path for path in edited if path in creating],
-        named=named,
+        named=[*named, *({*moves.values()} & {*map(paths.of, did.named)})],
         gone=[*map(paths.of, did.removed), *moves.values()],
         untracked=[paths.of(word) for word in did.untracked],
         moves=moves,
@@ -108,12 +111,14 @@ def step(
     )
     if edited or changed or did.reach:
         _keep(project, session, note, watched)
+    if did.goes_on:
+        _keep(project, session, Note(start, UNENDED, effects.ANYTHING), {})
     _note_other_checkouts(project, session, event.written)
     # What the agent reads, it may be about to change with a command, before which no hook comes.
     by_tools = (path for call in event.calls if call.kind == "read" for path in call.paths)
     read = [*locations.inside(by_tools), *paths.files(did.read)]
-    needs_a_look = turn.unsettled or _cannot_wait(note) or marks.is_news(project, turn, read)
-    return [*edited, *named, *changed], needs_a_look
+    may_settle = turn.unsettled and bool(did.reach or edited)
+    return note, may_settle or _cannot_wait(note) or marks.is_news(project, turn, read)
 
 
 def _edits_came_first(readings: list[Reading]) -> bool:

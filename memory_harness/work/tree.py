@@ -36,7 +36,6 @@ class Tree(Record):
         self.moves: list[str] = []  # The top of HEAD's reflog, by which to find this place again.
         self.stashes: list[str] = []
         self.merging = False  # Or rebasing, or the like.
-        self.bisecting = False
         self.unlisted: list[str] = []  # Their removal is staged.
         self.kept_on_disk: set[str] = set()  # Those of them that are still there.
         self.untracked: set[str] = set()
@@ -57,7 +56,6 @@ class Tree(Record):
         status = repository.status()
         if status.dirty or repository.is_rebasing():
             self.merging = store.cached("merging", cues("."), repository.mid_operation)
-        self.bisecting = repository.is_bisecting()
         self.ignored = status.ignored
         self.ignored_folders = status.ignored_folders
         self.staged = set(status.staged)
@@ -97,7 +95,7 @@ class Tree(Record):
                 link = os.readlink(full) if stat.S_ISLNK(info.st_mode) else ""
             except (OSError, ValueError):
                 continue
-            stamp = self.stamps[path] = f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}"
+            stamp = self.stamps[path] = _stamp(info)
             known = earlier.dirty.get(path, ABSENT)
             is_folder = stat.S_ISDIR(info.st_mode)
             if earlier.stamps.get(path) == stamp and known != ABSENT and not is_folder:
@@ -149,9 +147,22 @@ class Tree(Record):
                 changes[path] = after
         return changes
 
+    def has_changed(self, root: str, path: str) -> bool:
+        """Whether an uncommitted file has been written since this look."""
+        try:
+            info = os.lstat(f"{root}/{path}")
+        except OSError:
+            return self.dirty.get(path) != ABSENT
+        is_file = not stat.S_ISDIR(info.st_mode) and path not in self.kept_on_disk
+        return is_file and self.stamps.get(path) != _stamp(info)
+
     def origin(self, path: str) -> str:
         """A mark by which `holds` can tell that the path is back as it is in this tree."""
         return self.dirty.get(path) or f"@{self.head}"
 
     def holds(self, path: str, origin: str) -> bool:
         return self.origin(path) == origin
+
+
+def _stamp(info: os.stat_result) -> str:
+    return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}"

@@ -6,7 +6,15 @@ from memory_harness.calls.effects import ANYTHING
 from memory_harness.project.record import Record
 from memory_harness.session import session as sessions
 from memory_harness.work import upgrade
-from memory_harness.work.claims import AGENT, CLEAN, HELD, MIXED, NO_WORK, OTHERS, is_within
+from memory_harness.work.claims import (
+    AGENT,
+    CLEAN,
+    HELD,
+    MIXED,
+    NO_WORK,
+    OTHERS,
+    is_within,
+)
 from memory_harness.work.findings import ABSENT, in_stash
 from memory_harness.work.note import UNENDED, Note
 from memory_harness.work.tree import Tree
@@ -40,6 +48,7 @@ class Work(Record):
         self.turn_paths: list[str] = []
         self.did_work = False
         self.renamed: dict[str, str] = {}  # The old name by the new. They go into one commit.
+        self.reformatted: list[str] = []  # The agent's, but changed by a command not naming them.
         self.to_untrack: list[str] = []  # To be removed from git, and to stay on disk.
         self.litter: list[str] = []  # What test runs have left, as it would be ignored.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
@@ -54,7 +63,9 @@ class Work(Record):
         self.notes_read = 0
         self.edits_read = 0  # The same, but it also moves on while git fails.
         self.background_since = 0.0
-        self.unsettled: dict[str, str] = {}  # Claims from before the step that is under way.
+        self.unsettled: dict[str, str] = {}  # Claims from before the calls that are under way.
+        self.unsettled_at: dict[str, str] = {}  # When each of those paths was seen to have changed.
+        self.as_left: dict[str, str] = {}  # A digest of what the agent left, where that is lost.
         self.stash_claims: dict[str, str] = {}
         self.covered_in_stash: list[str] = []
         self.once_ignored: list[str] = []  # A folder ends with a slash.
@@ -143,6 +154,7 @@ class Work(Record):
     def commands_ended(self) -> None:
         """From here until the next step, whatever changes is someone else's."""
         self.background_since = 0.0
+        self.unsettled = {}
 
     def close_turn(self, *, commits_held: bool) -> None:
         """Forget what is settled, so that the user's next edit of the same file is not ours."""
@@ -176,8 +188,6 @@ class Work(Record):
         facts: Facts,
         verdicts: Verdicts,
         notes: list[Note],
-        *,
-        mid_step: bool,
     ) -> None:
         """Take on what a look has found."""
         self.head_before = self.tree.head
@@ -194,8 +204,11 @@ class Work(Record):
             and claim not in (CLEAN, OTHERS)
             and not self._is_undone(path, claim)
         }
-        self.unsettled = verdicts.unsettled | self.unsettled if mid_step else {}
-        self.unsettled = {path: c for path, c in self.unsettled.items() if path in now.dirty}
+        self._keep_open(facts, verdicts)
+        unchanged = {p: left for p, left in self.as_left.items() if p not in facts.changes}
+        as_left = (unchanged | verdicts.as_left).items()
+        self.as_left = {p: left for p, left in as_left if p in self.claims and p not in facts.moved}
+        self.reformatted = sorted({*self.reformatted, *verdicts.reformatted} & self.claims.keys())
         pairs = (self.renamed | verdicts.renamed).items()
         self.renamed = {new: old for new, old in pairs if self._is_pending_move(new, old)}
         places = [*self.to_untrack, *(place for note in notes for place in note.untracked)]
@@ -209,6 +222,22 @@ class Work(Record):
         self.passed_over = {p: c for p, c in self.passed_over.items() if p in self.claims}
         running = (note.start or note.end for note in notes if note.end >= UNENDED)
         self.background_since = min(running, default=0.0)
+
+    def reopened_by(self, notes: list[Note]) -> dict[str, str]:
+        """The earlier claims on the paths that were seen to change while one of these calls ran."""
+        ended = (note for note in notes if not (note.provisional or note.commit_hooks))
+        starts = [note.start for note in ended if note.reach and note.end < UNENDED]
+        first = min(starts, default=UNENDED)
+        return {
+            p: c for p, c in self.unsettled.items() if first <= float(self.unsettled_at.get(p, 0))
+        }
+
+    def _keep_open(self, facts: Facts, verdicts: Verdicts) -> None:
+        earlier = {p: claim for p, claim in self.unsettled.items() if p not in verdicts.settled}
+        still_open = verdicts.unsettled | earlier if facts.calls_under_way else {}
+        self.unsettled = {p: claim for p, claim in still_open.items() if p in self.tree.dirty}
+        now = str(self.tree.time)
+        self.unsettled_at = {path: self.unsettled_at.get(path, now) for path in self.unsettled}
 
     def _is_pending_move(self, new: str, old: str) -> bool:
         if old.startswith(".."):

@@ -72,7 +72,7 @@ def test_a_hook_that_stages_what_is_not_the_agents_stops_the_commit(scene, hook)
 
 
 def test_a_secret_that_a_hook_writes_stops_the_commit(scene):
-    git_hook(scene.box, f"echo {KEY} >> cart.py; git add cart.py")
+    git_hook(scene.box, f"echo {KEY} >> cart.py; git add cart.py; echo > cart.py")
     assert "cart.py is left uncommitted: it seems to hold a secret" in scene.run(*HANDOFF, status=1)
     assert KEY not in scene.box.sh("git log -p; git diff --cached")
 
@@ -102,6 +102,8 @@ def test_after_a_kill_a_repeat_finishes_the_job(scene, hook, whom):
             except psutil.NoSuchProcess:
                 continue
     (box.folder / "go").touch()
+    if (hook, whom) == ("pre-commit", "alone") and "docs/b.md" not in scene.work:
+        wait_until(lambda: "?? cart.py" in box.sh("git --no-optional-locks status --porcelain"))
     scene.step("Bash", {"command": "memory-harness handoff -m Cart"}, "Killed")
     assert box.sh("git diff --cached old.py docs/a.md") in scene.theirs
     scene.run(*HANDOFF)

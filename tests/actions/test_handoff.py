@@ -309,10 +309,8 @@ def test_what_the_agent_brought_with_git_is_committed(library, bring, edits):
     agent = begun(library)
     agent.shell(bring)
     agent.write("lib.py" if edits else "cart.py")
-    said = agent.handoff()
-    if not edits:
-        assert "git brought it from another commit: lib.py" in said
-        agent.handoff("lib.py")
+    assert "handoff lib.py -m" in agent.handoff(status=int(edits))
+    agent.handoff("lib.py")
     assert "lib.py" in last_commit(library)
 
 

@@ -14,13 +14,9 @@ from tests.support.commits import (
     in_head,
     last_commit,
     staged,
+    user,
 )
 from tests.support.sandbox import QuickAgent, Sandbox, progress
-
-
-def user(box, line):
-    """Apart in time from the hooks before and after, as a person's doing is."""
-    box.sh(f"sleep 0.05; {line}; sleep 0.05")
 
 
 @pytest.mark.parametrize("made", ["before", "by the user", "by the agent"])
@@ -39,6 +35,15 @@ def test_a_file_that_was_ignored_stays_out_once_a_branch_lacks_the_rule(library,
     agent.write("cart.py")
     assert "secrets.yaml" in agent.handoff(".", "secrets.yaml")
     assert last_commit(library) == {"cart.py"} and agent.stop().context == ""
+
+
+@pytest.mark.parametrize("line", ["mv private data", "mkdir data; cp private/pay.csv data"])
+def test_an_ignored_file_stays_out_under_another_name(library, line):
+    library.sh("echo private/ > .gitignore; mkdir private; echo 1 > private/pay.csv")
+    library.commit()
+    agent = begun(library)
+    agent.shell(line)
+    assert "data/pay.csv is left uncommitted: git" in agent.handoff("data/pay.csv", status=1)
 
 
 def test_a_file_that_was_added_by_force_is_still_ignored(library):
@@ -183,7 +188,7 @@ def test_a_line_that_the_user_adds_to_the_agents_file_is_not_committed(library, 
         agent.read()
     if then:
         agent.shell(then)
-    assert "beside yours" in agent.handoff(".", "lib.py")
+    assert "someone else's" in agent.handoff(".", "lib.py")
     assert last_commit(library) == {"cart.py"} and agent.stop().context == ""
 
 
@@ -242,7 +247,7 @@ def test_a_move_out_of_a_subproject_is_not_committed_as_a_deletion(bare, move):
     agent = begun(bare.installed())
     agent.shell(f"{move} x.py ../lib/")
     agent.write("cart.py")
-    assert "x.py. That is half of a move" in agent.handoff(".")
+    assert "x.py is left uncommitted: it is half of a move" in agent.handoff(".")
     assert committed(bare) == ["shop/PROGRESS.md", "shop/cart.py"] and agent.stop().context == ""
 
 
@@ -354,6 +359,36 @@ def test_a_question_while_the_memory_is_set_up_is_not_refused(tmp_path):
     agent = begun(box)
     agent.write(".agent-memory/boot/30-how.md", "Run `make test`.\n")
     assert agent.stop("What is the goal?").context == ""
+
+
+def test_a_refusals_command_works_for_hundreds_of_generated_files(library):
+    agent = begun(library)
+    agent.shell("mkdir -p gen/a gen/b; touch $(seq -f gen/a/%g 150) $(seq -f gen/b/%g 150)")
+    command = next(part for part in agent.stop().context.split("`") if " handoff " in part)
+    library.sh(command, CLAUDE_CODE_SESSION_ID=agent.id)
+    assert len(last_commit(library)) == 300
+
+
+def test_naming_the_users_file_points_to_git_and_costs_no_refusal(library):
+    library.write("lib.py", "mine\n")
+    agent = begun(library)
+    assert "use git" in agent.handoff("lib.py", status=1) and agent.stop().context == ""
+
+
+def test_once_the_line_that_the_user_typed_is_replaced_the_notes_are_committed(library):
+    agent = begun(library)
+    agent.write("cart.py")
+    library.write("PROGRESS.md", progress("Write the cart.\nAsk Finance about VAT."))
+    assert "Ask Finance" in agent.handoff("cart.py")
+    assert committed(library) == ["PROGRESS.md", "cart.py"]
+
+
+def test_a_branchs_first_handoff_replaces_nothing_that_was_typed(library):
+    library.configure("memory.per_branch = true")
+    agent = begun(library)
+    agent.shell("git switch -qc tax")
+    agent.write("cart.py")
+    assert "by hand" not in agent.handoff() and library.sh("git status --porcelain") == ""
 
 
 def test_a_refusals_command_works_from_the_agents_folder(library):

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_harness.calls import effects, shell
-from memory_harness.calls.effects import ANYTHING, MEMORY, NAMED, NOTHING, TESTS
+from memory_harness.calls.effects import ANYTHING, GIT_HOOKS, MEMORY, NAMED, NOTHING, TESTS
 from memory_harness.calls.reading import Reading, asks_to_commit
 from memory_harness.events import Call
 
@@ -31,7 +31,10 @@ def read(line):
         ("touch *.py", ANYTHING, ["*.py"]),
         ("./test", TESTS, []),
         ("./ls", ANYTHING, []),
-        ("git commit -m a.py", ANYTHING, []),
+        ("git commit -m a.py", GIT_HOOKS, []),
+        ("make; sleep 1 &", ANYTHING, []),
+        ("make & wait", ANYTHING, []),
+        ("make &", NAMED, []),
         ("git switch main", NAMED, []),
         ("git merge --squash other", ANYTHING, []),
     ],

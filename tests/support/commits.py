@@ -42,6 +42,11 @@ def git_hook(box, script, name="pre-commit"):
     box.sh(f"chmod +x .git/hooks/{name}")
 
 
+def user(box, line):
+    """Apart in time from the hooks before and after, as a person's doing is."""
+    box.sh(f"sleep 0.05; {line}; sleep 0.05")
+
+
 def begun(box, **options):
     agent = QuickAgent(box, **options)
     agent.start()

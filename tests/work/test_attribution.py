@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_harness.calls.effects import ANYTHING, MEMORY, NAMED, NOTHING, TESTS
+from memory_harness.calls.effects import ANYTHING, GIT_HOOKS, MEMORY, NAMED, NOTHING, TESTS
 from memory_harness.work.attribution import attribute
 from memory_harness.work.claims import (
     AGENT,
@@ -16,7 +16,7 @@ from memory_harness.work.claims import (
     OTHERS,
 )
 from memory_harness.work.findings import ABSENT, Facts, in_stash
-from memory_harness.work.note import UNENDED, Note
+from memory_harness.work.note import NAMED_IT, UNENDED, Note
 
 A = "a.py"
 EDIT = Note(10, 20, edited=[A])
@@ -25,8 +25,8 @@ COMMAND = Note(10, 20, ANYTHING)
 OWN_STASH = {"unstashed": {A: ["own"]}, "stash_claims": {in_stash("own", A): AGENT}}
 
 
-def changed_during(reach, end=20, **more):
-    return Note(10, end, reach, changed={A: "left"}, **more)
+def changed_during(reach, **more):
+    return Note(10, 20, reach, changed={A: "left"}, **more)
 
 
 def facts_with(claim=CLEAN, path=A, content="new", **more):
@@ -52,7 +52,6 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         (CLEAN, [NAMES_IT], AGENT, True),
         (AGENT, [EDIT], AGENT, True),
         (AGENT, [changed_during(ANYTHING)], AGENT, True),
-        (BROUGHT, [EDIT], AGENT, True),
         (HELD, [EDIT], HELD, True),
         (HELD, [changed_during(ANYTHING)], HELD, True),
         # Doubtful.
@@ -64,6 +63,8 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         (DOUBTFUL, [EDIT], DOUBTFUL, True),
         (DOUBTFUL, [COMMAND], DOUBTFUL, True),
         (LITTER, [EDIT], DOUBTFUL, True),
+        (BROUGHT, [EDIT], DOUBTFUL, True),
+        (AGENT, [changed_during(GIT_HOOKS)], DOUBTFUL, True),
         (AGENT, [changed_during(TESTS)], DOUBTFUL, True),
         (AGENT, [changed_during(ANYTHING, cut_off=True)], DOUBTFUL, True),
         # Someone else's.
@@ -82,7 +83,7 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         (AGENT, [changed_during(NOTHING)], MIXED, False),
         (AGENT, [changed_during(NAMED)], MIXED, False),
         (AGENT, [changed_during(MEMORY)], MIXED, False),
-        (AGENT, [changed_during(ANYTHING, UNENDED)], MIXED, True),
+        (AGENT, [changed_during(NAMED), Note(10, UNENDED, ANYTHING)], MIXED, False),
         (AGENT, [changed_during(NOTHING), changed_during(ANYTHING)], MIXED, True),
         (AGENT, [changed_during(NOTHING), EDIT], MIXED, True),
         (HELD, [changed_during(NOTHING)], MIXED, False),
@@ -105,6 +106,17 @@ def test_by_what_the_notes_say(before, notes, after, is_work):
         (AGENT, [], {"watched": set()}, MIXED),
         (CLEAN, [Note(10, 20, NAMED)], {"clock_agrees": False}, DOUBTFUL),
         (CLEAN, [Note(10, 20, TESTS)], {"untracked": {A}}, LITTER),
+        (MIXED, [], {"as_left": {A: "left"}, "digests": {A: "left"}}, AGENT),
+        (AGENT, [COMMAND], {"reopened": {A}}, AGENT),
+        (AGENT, [Note(10, 20, MEMORY)], {"reopened": {A}}, MIXED),
+        (CLEAN, [EDIT], {"reopened": {A}}, MIXED),
+        (
+            CLEAN,
+            [Note(10, 20, NAMED, edited=[A], before_edits={A: NAMED_IT})],
+            {"reopened": {A}},
+            AGENT,
+        ),
+        (OTHERS, [Note(10, 20, edited=[A], created=[A])], {"untracked": {A}}, AGENT),
         # What git did.
         (CLEAN, [NAMES_IT], {"brought": {A}}, BROUGHT),
         (CLEAN, [COMMAND], {"moved": {A: "bump"}}, OTHERS),
@@ -169,6 +181,10 @@ def test_a_stash_is_the_agents_only_if_it_holds_what_the_agent_left(digest, kept
 
 
 def test_a_verdict_in_mid_step_is_kept_open_unless_it_is_certain():
-    unexplained = attribute(facts_with(AGENT), [changed_during(NOTHING, provisional=True)])
+    def verdicts(claim, *notes):
+        return attribute(facts_with(claim, calls_under_way=True), list(notes))
+
+    unexplained = verdicts(AGENT, changed_during(NOTHING))
     assert (unexplained.claims, unexplained.unsettled) == ({A: MIXED}, {A: AGENT})
-    assert attribute(facts_with(), [COMMAND, Note(20, 21, provisional=True)]).unsettled == {}
+    assert verdicts(CLEAN).unsettled == {A: CLEAN}
+    assert verdicts(CLEAN, COMMAND).unsettled == verdicts(CLEAN, EDIT).unsettled == {}

@@ -18,6 +18,7 @@ def work_with(claims, **more):
 def taken(claims, named, barred=(), **more):
     work, code = work_with(claims, **more)
     wanted = choice.wanted(work, code, named, [])
+    barred = [*barred, *choice.half_moves(work, barred)]
     return choice.Choice(work, code, named, wanted, dict.fromkeys(barred, "why")).paths
 
 
@@ -43,6 +44,12 @@ def test_each_class(claim, with_no_paths, by_its_folder, by_its_name, gate):
     assert ("src/a.py" in own, "src/a.py" in unsure) == (gate == "asks", gate == "asks once")
     work.pass_over(unsure)
     assert choice.asked_for(work, code, [])[1] == []
+
+
+@pytest.mark.parametrize("pattern", ["gen/**", "**"])
+def test_a_pattern_also_stands_for_the_doubtful_files_in_its_folder(pattern):
+    claims = {f"gen/{claim}": claim for claim in (AGENT, DOUBTFUL, HELD, LITTER, MIXED, OTHERS)}
+    assert taken(claims, [pattern]) == [NOTES, "gen/agent", "gen/doubtful"]
 
 
 def test_a_folder_does_not_stand_for_one_whose_name_begins_alike():

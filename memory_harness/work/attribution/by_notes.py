@@ -1,0 +1,145 @@
+"""The first pass: what the notes say of a path, one step after the other."""
+
+from __future__ import annotations
+
+from memory_harness.calls.effects import ANYTHING, MEMORY, TESTS
+from memory_harness.work import litter
+from memory_harness.work.attribution.history import (
+    History,
+    litter_root,
+    may_reformat,
+    stored_claim,
+)
+from memory_harness.work.claims import (
+    AGENT,
+    CERTAIN,
+    CLEAN,
+    DOUBTFUL,
+    HELD,
+    HOOK_MADE,
+    LITTER,
+    MIXED,
+    NO_WORK,
+    OTHERS,
+    is_within,
+)
+from memory_harness.work.findings import ABSENT
+from memory_harness.work.note import NAMED_IT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.work.findings import Facts
+    from memory_harness.work.note import Note
+
+
+def follow(path: str, claim: str, facts: Facts, notes: list[Note]) -> History:
+    history = History(claim)
+    for at, note in enumerate(notes):
+        if source := _source_of(path, note, facts):
+            history.claim = _transferred(path, source, history.claim, facts, notes[: at + 1])
+        elif _is_written(path, note, facts):
+            if path in note.created and path in facts.untracked:
+                history.claim = CLEAN  # Whatever was there before is gone, and git never had it.
+            elif path in facts.reopened and path in note.edited and history.last_note is None:
+                history.claim = _before_the_edit(path, history.claim, note, facts)
+            history.claim = _written(path, history.claim, note, facts)
+        elif path in note.changed:
+            if history.claim == AGENT:
+                history.as_left = note.changed[path]
+            history.claim = _altered(path, history.claim, note, facts)
+            history.is_ours |= note.reach >= (MEMORY if path in facts.rewritten else TESTS)
+            history.reformatted |= note.reach == ANYTHING
+            history.last_note = note
+            continue
+        else:
+            continue
+        history.is_ours = True
+        history.by_file_tool |= path in note.edited
+        history.last_note = note
+    return history
+
+
+def _is_written(path: str, note: Note, facts: Facts) -> bool:
+    if path in facts.folders:
+        return any(is_within(edited, path) for edited in note.edited)
+    if path in note.edited or path in note.untracked:
+        return True
+    if path in facts.newly_untracked and any(is_within(path, place) for place in note.untracked):
+        return True
+    if path in note.named:
+        return path not in facts.settings
+    return facts.changes.get(path) == ABSENT and any(is_within(path, p) for p in note.gone)
+
+
+def _before_the_edit(path: str, claim: str, note: Note, facts: Facts) -> str:
+    """The gate before the edit found the file changed. Only an earlier call can explain that."""
+    cause = note.before_edits.get(path)
+    if cause == NAMED_IT or path in facts.machine_written:
+        return claim
+    if cause is None:
+        return MIXED
+    return DOUBTFUL if claim in (CLEAN, *NO_WORK) else claim
+
+
+def _written(path: str, claim: str, note: Note, facts: Facts) -> str:
+    if claim in (OTHERS, MIXED):
+        return MIXED
+    if path not in note.edited and claim in (CLEAN, LITTER) and litter_root(path, note, facts):
+        return LITTER
+    if note.cut_off or claim in (DOUBTFUL, HOOK_MADE, *NO_WORK):
+        return DOUBTFUL
+    return HELD if claim == HELD and path not in facts.memory else AGENT
+
+
+def _altered(path: str, claim: str, note: Note, facts: Facts) -> str:
+    """A file of the agent's has changed, and no call names it."""
+    if claim == CLEAN and path in facts.stashed:
+        return CLEAN  # What the agent left is in the stash, and whatever is there now is new.
+    stashed_whole = facts.stash_digests.get(path) == note.changed[path]
+    if path in facts.rewritten or (stashed_whole and path not in facts.now):
+        return claim or AGENT
+    if claim in (OTHERS, MIXED):
+        return MIXED
+    if may_reformat(note):
+        return claim or AGENT  # A formatter, most often.
+    merged_by_git = note.git_verbs and path in facts.moved
+    return DOUBTFUL if note.reach >= TESTS or merged_by_git else MIXED
+
+
+def _source_of(path: str, note: Note, facts: Facts) -> str:
+    """The file that a command moved or copied to this path, if one did."""
+    if facts.changes.get(path, ABSENT) == ABSENT:
+        return ""
+    transfers = (note.copies | note.moves).items()
+    sources = [source + path[len(new) :] for new, source in transfers if is_within(path, new)]
+    known = (source for source in sources if source in facts.sources or source in facts.before)
+    return next(known, sources[0] if sources else "")
+
+
+def _transferred(path: str, source: str, claim: str, facts: Facts, notes: list[Note]) -> str:
+    """What a file holds is whose it was under its old name. The last of the notes moved it."""
+    *earlier, note = notes
+    of_source = follow(source, stored_claim(source, facts), facts, earlier).claim
+    if source in note.named:
+        of_source = _written(source, of_source, note, facts)
+    if {claim, of_source} & {OTHERS, MIXED}:
+        return MIXED
+    if path in facts.untracked and litter.root(path, left_by_tests=False):
+        return LITTER
+    is_explained = facts.sources.get(source) == facts.changes[path] or path in note.named
+    if of_source == CLEAN and source in facts.sources and is_explained:
+        return AGENT
+    return of_source if of_source in CERTAIN else DOUBTFUL
+
+
+def renames(path: str, facts: Facts, notes: list[Note]) -> dict[str, str]:
+    """The old name by the new. One of the two may lie outside the project, in the same checkout."""
+    found = {}
+    for note in notes:
+        source = _source_of(path, note, facts)
+        if source and any(is_within(source, old) for old in note.moves.values()):
+            found[path] = source
+        for new, old in note.moves.items():
+            if new.startswith("..") and facts.changes.get(path) == ABSENT and is_within(path, old):
+                found[new + path[len(old) :]] = path
+    return {new: old for new, old in found.items() if not old.startswith("/")}
