@@ -21,8 +21,9 @@ def handoff(
 ) -> None:
     """Checkpoint, then commit the files that you changed.
 
-    Name each of them, generated ones too. A folder stands for the agent's own files in it, and no
-    PATH for all that are certainly the agent's. The memory's changes go with them.
+    Name each of them, generated ones too. A folder stands for the agent's own files in it,
+    'FOLDER/**' for the generated ones too, and no PATH for all that are certainly the agent's.
+    The memory's changes go with them.
 
     It never takes someone else's changes, an ignored file, a secret or a conflict, and it names
     what it leaves out. It keeps what else is staged, runs git's hooks, and never amends or pushes.

@@ -172,7 +172,9 @@ class Look:
         unclaimed = before.dirty.keys() - facts.claims.keys()
         # It takes reading every session's work, so it waits until the answer matters.
         if unclaimed and (self._turn.mid_step or not unclaimed.isdisjoint(facts.changes)):
-            facts.claims |= self._left_by_others({path: before.dirty[path] for path in unclaimed})
+            left = self._left_by_others({path: before.dirty[path] for path in unclaimed})
+            # What was doubtful may be the user's, so it is not this session's to build on.
+            facts.claims |= {p: c for p, c in left.items() if c == HELD or p not in facts.changes}
 
     def _left_by_others(self, dirt: dict[str, str]) -> dict[str, str]:
         """Claims on the files that are just as another session left them for good."""

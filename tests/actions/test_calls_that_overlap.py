@@ -90,7 +90,7 @@ def test_the_agent_is_told_when_it_edits_a_file_that_is_doubtful(library):
 @pytest.mark.parametrize(
     "line",
     [
-        "cp lib.py bak; echo trial > lib.py; mv bak lib.py",
+        "cp lib.py bak\necho trial > lib.py\nmv bak lib.py",
         "sed 1d lib.py > tmp && mv tmp lib.py",
         "for f in li*.py; do echo >> $f; done; sleep 0 &",
         "git mv docs manual && sed -i 1d manual/a.md",
@@ -99,7 +99,8 @@ def test_the_agent_is_told_when_it_edits_a_file_that_is_doubtful(library):
 def test_ordinary_detours_leave_the_agents_files_its_own(library, line):
     agent = begun(library)
     agent.write("lib.py", "one\ntwo\n")
-    agent.shell(line)
+    for step in line.split("\n"):
+        agent.shell(step)
     agent.handoff()
     assert library.sh("git status --porcelain") == ""
 

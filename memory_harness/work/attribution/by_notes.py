@@ -108,7 +108,8 @@ def _altered(path: str, claim: str, note: Note, facts: Facts) -> str:
 
 def _source_of(path: str, note: Note, facts: Facts) -> str:
     """The file that a command moved or copied to this path, if one did."""
-    if facts.changes.get(path, ABSENT) == ABSENT:
+    has_changed = path in facts.changes or path in note.changed
+    if not has_changed or facts.changes.get(path) == ABSENT:
         return ""
     transfers = (note.copies | note.moves).items()
     sources = [source + path[len(new) :] for new, source in transfers if is_within(path, new)]
@@ -126,7 +127,7 @@ def _transferred(path: str, source: str, claim: str, facts: Facts, notes: list[N
         return MIXED
     if path in facts.untracked and litter.root(path, left_by_tests=False):
         return LITTER
-    is_explained = facts.sources.get(source) == facts.changes[path] or path in note.named
+    is_explained = facts.sources.get(source) == facts.changes.get(path) or path in note.named
     if of_source == CLEAN and source in facts.sources and is_explained:
         return AGENT
     return of_source if of_source in CERTAIN else DOUBTFUL
