@@ -87,6 +87,7 @@ def test_the_value_is_masked_and_nothing_else(form, value):
         "token: ${{ secrets.NPM_TOKEN }}",
         "GITHUB_TOKEN=ghp_" + "x" * 36,
         "postgres://user:password@localhost/shop",
+        "postgres://app:devpassword@db/shop",
         "postgres://NAME:SECRET_WORD@localhost/shop",
         r'PASSWORD = "^(?=.*\d)[a-z0-9!#]{8,}$"',
         "log_in(password=newPassword2)",

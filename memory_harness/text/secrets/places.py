@@ -37,7 +37,9 @@ def is_literal_password(value: str) -> bool:
         return False
     if value.isupper() and value.replace("_", "").isalpha():
         return False  # As manuals write what is to be filled in.
-    return not _STOCK_PASSWORDS.issuperset(values.words(value)) or not value.isascii()
+    # As in `devpassword`, where nothing marks the end of the first word.
+    words = [word.removesuffix("password") or word for word in values.words(value)]
+    return not _STOCK_PASSWORDS.issuperset(words) or not value.isascii()
 
 
 def _is_password(value: str) -> bool:
