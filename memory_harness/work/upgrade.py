@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.calls import effects
+from memory_harness.session import session as sessions
 from memory_harness.system import files
 from memory_harness.text import fastjson
 from memory_harness.work import marks, notebook
@@ -49,9 +50,22 @@ def turn(project: Project, session: Session, stored: dict[str, Any]) -> None:
         changed_since = files.changed_at(full) > session.seen
         notes.append(Note(session.seen, session.seen, edited=[path], cut_off=changed_since))
         watched[path] = marks.of(full)
+    watched |= _keep_the_notes_its_own(project, session)
     for note in notes:
         notebook.append(project.store, session.id, note)
     session.turn.watch(watched, [])
+
+
+def _keep_the_notes_its_own(project: Project, session: Session) -> dict[str, str]:
+    """Its commands wrote those memory files, but made no record of it. Returns their marks."""
+    name = sessions.work_file(session.id)
+    work = project.store.read(name)
+    changed = fastjson.table(work.get("uncommitted")).keys() - set(_texts(work.get("mixed")))
+    places = {path: f"{project.root}/{path}" for path in project.locations.memory_among(changed)}
+    own = [path for path, place in places.items() if files.changed_at(place) <= session.seen]
+    if own and "claims" not in work:
+        project.store.write(name, work | {"exact": [*_texts(work.get("exact")), *own]})
+    return {path: marks.of(places[path]) for path in own}
 
 
 def _texts(value: object) -> list[str]:

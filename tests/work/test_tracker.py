@@ -7,7 +7,7 @@ import pytest
 
 from memory_harness.system import git, platform
 from memory_harness.work import notebook
-from tests.support.commits import begun, last_commit
+from tests.support.commits import begun, committed, last_commit
 
 SESSIONS = ".agent-memory/state/sessions"
 
@@ -63,12 +63,14 @@ def as_stored_before_notes(box, agent, session_more, work_more):
         stored = {key: value for key, value in json.loads(path.read_text()).items() if keeps(key)}
         path.write_text(json.dumps(stored | more))
     (box.root / SESSIONS / f"{agent.id}.notes.jsonl").unlink()
+    (box.root / SESSIONS / "../written.log").unlink()
 
 
 @pytest.mark.parametrize("no_commit", ["", "review"])
 def test_a_session_that_is_under_way_at_the_upgrade_goes_on(box, no_commit):
     box.write("app.py", "mine\n")
     agent = begun(box)
+    agent.run("checkpoint", "--done", "Begun")
     agent.write("seen.py")
     agent.write("app.py", "mine\ntheirs\n")
     agent.shell("touch made.py")
@@ -86,3 +88,4 @@ def test_a_session_that_is_under_way_at_the_upgrade_goes_on(box, no_commit):
     assert reply.notice == "" and ("handoff" in reply.context) == (not no_commit)
     assert "may be the user's: late.py, made.py" in agent.handoff()
     assert last_commit(box) == ({"unseen.py"} if no_commit else {"seen.py", "unseen.py"})
+    assert "PROGRESS.md" in committed(box)
