@@ -29,21 +29,20 @@ TOOLS = (
 OPENING_FOR_TOOLS = (_BUNDLE, TOOLS, _ON_CONTINUING)
 
 
-def bundle_opening(progress: str, command: str, ending: str, reason: str = "") -> list[str]:
+def bundle_opening(
+    progress: str, command: str, ending: str, reason: str = "", *, may_be_asked: bool = False
+) -> list[str]:
     """`ending` is how a turn is to end: with a "handoff", a "checkpoint", or nothing."""
-    each_turn = f"End each turn that changed files with one call. It updates {progress}"
-    checkpoint = f"`{command} checkpoint {_STATE}"
-    held = ""
-    if reason:
-        held = (
-            f" Do not commit ({reason}). Once the user asks you to: `handoff PATH... -m MESSAGE`."
-        )
+    each_turn = f"End each turn that changed files with one call, which updates {progress}"
+    held = f" Do not commit ({reason})." if reason else ""
+    if reason and may_be_asked:
+        held += f" If the user asks for a commit, run `{command} handoff PATH... -m MESSAGE`."
     endings = {
         "handoff": f"{each_turn} and commits: `{command} handoff PATH... {_STATE} -m MESSAGE`."
-        " Name each file that you or your commands changed, and no other."
+        " Name the files that you or your commands changed."
         " The project's owner asks for these commits, but the user's word wins: if told not to"
-        f" commit, call `checkpoint {_STATE} --no-commit REASON`.",
-        "checkpoint": f"{each_turn}: {checkpoint}`.{held}",
+        f" commit, run `{command} checkpoint {_STATE} --no-commit REASON`.",
+        "checkpoint": f"{each_turn}: `{command} checkpoint {_STATE}`.{held}",
         "": "This run has a cap on its turns, so spend none on a handoff or a checkpoint.",
     }
     return [
@@ -150,8 +149,9 @@ def stop_refusal(
 
 def may_be_the_users(paths: list[str]) -> str:
     return (
-        f"{TAG} {path_list(paths)} changed while a command of yours ran. If that command did not "
-        "do it, the change is the user's: then do not name the file in the handoff."
+        f"{TAG} besides your own edits, {path_list(paths)} changed while a command of yours ran. "
+        "If that command made the change, hand off as usual. If not, it is the user's (see `git "
+        "diff`): leave the file out of the handoff, and tell them."
     )
 
 
@@ -160,7 +160,7 @@ def run_checkpoint(command: str) -> str:
 
 
 def way_out(
-    command: str, certain: str | None, with_unsure: str, *, stale: bool, strict: bool
+    command: str, certain: str | None, unsure: str, *, stale: bool, strict: bool
 ) -> list[str]:
     """`certain` are the arguments for the agent's own paths, or None if it has none."""
     state = f" {_STATE}" if stale else ""
@@ -169,18 +169,17 @@ def way_out(
         return f"`{command} handoff{' ' if paths else ''}{paths}{state} -m MESSAGE`"
 
     if certain is None:
-        otherwise = f"run `{command} checkpoint{state}`" if stale else "leave them"
-        first = f"If none of these is yours to commit, {otherwise}."
-    else:
-        first = f"Run {handoff(certain)}."
-    lines = [first]
-    if with_unsure:
-        lines.append(
-            f"To commit {'them' if certain is None else 'the others too'}, run "
-            f"{handoff(with_unsure)} instead, less any path that is not yours."
-        )
+        otherwise = f"run `{command} checkpoint{state}`" if stale else "just tell the user"
+        return [
+            f"If nothing there is yours to commit, {otherwise}.",
+            f"Otherwise run {handoff(unsure)}, keeping only the paths that are yours.",
+        ]
+    adding = f", adding whichever of `{unsure}` you or your commands changed" if unsure else ""
     instead = "say so" if strict else f"run `{command} checkpoint{state} --no-commit REASON`"
-    return [*lines, f'If the user said "do not commit", or you cannot, {instead} instead.']
+    return [
+        f"Run {handoff(certain)}{adding}.",
+        f'If the user said "do not commit", or you cannot, {instead} instead.',
+    ]
 
 
 COMMIT_DECLINED = "the commit was declined"
@@ -212,8 +211,8 @@ def barred_half_move(other: str) -> str:
 
 def barred(path: str, why: str) -> str:
     return (
-        f"{path_name(path)} is left uncommitted: {why}. Fix that if it is a slip of yours. If not, "
-        "tell the user, and use git only if they want it committed."
+        f"{path_name(path)} is left uncommitted: {why}. No handoff takes such a file. If you did "
+        "not mean it to be so, change it. Otherwise tell the user, who can commit it with git."
     )
 
 

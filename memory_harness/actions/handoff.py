@@ -190,7 +190,7 @@ def _report(
         yield handoff_words.committed(commit, made, work.tree.branch, has_remote=has_remote)
         yield from left
         return
-    lines = [handoff_words.nothing_committed(notes_wait=bool(chosen.waiting_notes)), *left]
+    lines = [handoff_words.nothing_committed(chosen.waiting_notes), *left]
     if chosen.needs_an_answer:
         raise Fault("\n".join(lines))
     yield from lines

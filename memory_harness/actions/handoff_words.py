@@ -7,7 +7,7 @@ from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
 from memory_harness.text.display import path_list
 from memory_harness.work.choice import Choice
-from memory_harness.work.claims import BROUGHT
+from memory_harness.work.claims import BROUGHT, CERTAIN
 from memory_harness.work.work import Work
 
 _MOST_BARRED = 10
@@ -21,8 +21,8 @@ class Place:
         self._folder = folder
         self._command = command
 
-    def command_for(self, paths: list[str], *, held: bool) -> str:
-        words = uncommitted.as_arguments(self._root, self._folder, paths, held=held)
+    def command_for(self, paths: list[str], *, certain: bool) -> str:
+        words = uncommitted.as_arguments(self._root, self._folder, paths, certain=certain)
         return f"`{self._command} handoff {words} -m MESSAGE`"
 
 
@@ -33,10 +33,11 @@ def committed(commit: str, paths: list[str], branch: str, *, has_remote: bool) -
     return f"{words} This commit is not pushed." if has_remote else words
 
 
-def nothing_committed(*, notes_wait: bool) -> str:
-    if notes_wait:
-        return "Checkpoint saved. Nothing was committed: the notes will go in with their work."
-    return "Checkpoint saved. Nothing was committed."
+def nothing_committed(waiting_notes: list[str]) -> str:
+    words = "Nothing was committed, but the checkpoint is saved."
+    if waiting_notes:
+        words += f" {path_list(waiting_notes)} will be committed together with the work."
+    return words
 
 
 def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> list[str]:
@@ -46,30 +47,31 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
         lines[_MOST_BARRED:] = [f"These cannot be committed either: {rest}."]
     if chosen.unsettled:
         lines.append(
-            "Not committed, as it has changed and no call of yours is known to have done it: "
-            f"{path_list(sorted(chosen.unsettled))}. If an earlier call of this same step did, "
-            "repeat this command. If not, the change is someone else's: leave it, and say so."
+            "Not committed, as it has a change that your earlier calls did not make: "
+            f"{path_list(sorted(chosen.unsettled))}. If you sent another command along with this "
+            "one, and that made the change, repeat this command. Otherwise the change is someone "
+            "else's: leave the file, and tell the user."
         )
     brought = [path for path in chosen.no_work if work.claim(path) == BROUGHT]
     litter = [path for path in chosen.no_work if path not in brought]
     can_be_named = {
         "Yours, but not named: {}. To commit that too": chosen.unnamed,
-        "Not committed, as it was held back or left by an earlier session: {}. Only if the user "
-        "wants it committed": chosen.held,
+        "Not committed, as it was kept back on purpose, or an earlier session left it: {}. Only if "
+        "the user wants it committed": chosen.held,
         "Not committed, as it changed while a command ran and may be the user's: {}. For what "
         "your commands made": chosen.doubtful,
         "Not committed, as git brought it from another commit: {}. If it belongs here": brought,
     }
     for words, paths in can_be_named.items():
         if paths:
-            command = place.command_for(paths, held=paths is chosen.held)
+            command = place.command_for(paths, certain=work.claim(paths[0]) in CERTAIN)
             lines.append(f"{words.format(path_list(paths))}, run {command}.")
     if litter:
         lines.append(f"Not committed, as it looks like a tool's output: {path_list(litter, 3)}.")
     if chosen.mixed:
         lines.append(
             "Not committed, as it holds someone else's changes beside yours: "
-            f"{path_list(chosen.mixed)}. Leave it for the user, and tell them."
+            f"{path_list(chosen.mixed)}. Tell the user, who can commit it with git."
         )
     if chosen.named_others:
         lines.append(

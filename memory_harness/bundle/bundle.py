@@ -122,5 +122,9 @@ def _opening(project: Project, session: Session | None, work: Work, progress: st
         return messages.bundle_opening(progress, command, "")
     if not uncommitted.gate_wants_commits(project):
         return messages.bundle_opening(progress, command, "checkpoint")
-    reason = uncommitted.why_not_asked(project, session, work)
-    return messages.bundle_opening(progress, command, "checkpoint" if reason else "handoff", reason)
+    if reason := uncommitted.why_not_asked(project, session, work):
+        may_be_asked = not uncommitted.obstacle(project, session)
+        return messages.bundle_opening(
+            progress, command, "checkpoint", reason, may_be_asked=may_be_asked
+        )
+    return messages.bundle_opening(progress, command, "handoff")

@@ -100,8 +100,8 @@ def _replaced_by_hand(file: File, earlier: list[str], before: str, after: str) -
         return []
     quoted = display.clip(" / ".join(typed), _MOST_QUOTED)
     return [
-        f'This replaced what someone had added to {file.name} by hand: "{quoted}". If that still '
-        "holds, put it back. If not, tell the user."
+        f'The checkpoint replaced what someone had typed in {file.name}: "{quoted}" Tell the user. '
+        "Unless it is done, put it back with --next or --constraint."
     ]
 
 

@@ -76,13 +76,13 @@ def gate_wants_commits(project: Project) -> bool:
     return bool(project.repository and gate.dirty != "off" and gate.max_refusals)
 
 
-def as_arguments(root: str, folder: str, paths: list[str], *, held: bool = False) -> str:
+def as_arguments(root: str, folder: str, paths: list[str], *, certain: bool = False) -> str:
     """The paths as a shell in `folder` takes them, or their folders if they are too many.
 
-    A bare folder stands for the `held` files in it, and a pattern for the doubtful ones.
+    A bare folder stands for the `certain` files in it, and a pattern for the doubtful ones.
     """
     here = platform.real_path(folder or root)
-    ending = "" if held else f"/{ALL_IN_IT}"
+    ending = "" if certain else f"/{ALL_IN_IT}"
     names = paths
     for depth in (3, 2, 1, 0):
         places = (os.path.relpath(f"{root}/{name}", here) for name in names)

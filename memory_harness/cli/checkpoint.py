@@ -66,7 +66,7 @@ def checkpoint(no_commit: str | None, **given: Any) -> None:
     if no_commit:
         held = by_command.hold_commits(project, no_commit)
         console.say(
-            "No commit will be asked for in this session, until a handoff."
+            "Your changes stay uncommitted until you name them in a handoff."
             if held
             else "No session is open, so --no-commit has no effect. For all, see stop.dirty."
         )

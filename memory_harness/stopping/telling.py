@@ -7,7 +7,6 @@ from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
 from memory_harness.text import fastjson
 from memory_harness.work import litter
-from memory_harness.work.choice import ALL_IN_IT
 from memory_harness.work.claims import AGENT, HELD, MIXED
 
 TYPE_CHECKING = False
@@ -47,17 +46,12 @@ def refusal(
         lines.append(messages.run_checkpoint(session.command))
     elif facts.stale or facts.dirty or facts.unsure:
         code = project.locations.work_among(own)
-        certain = uncommitted.as_arguments(project.root, folder, code)
-        if ALL_IN_IT in certain:
-            certain = ""  # A pattern would take doubtful files too. With no paths it takes none.
-        with_unsure = ""
-        if facts.unsure:
-            paths = [*code, *facts.unsure]
-            with_unsure = uncommitted.as_arguments(project.root, folder, paths)
+        certain = uncommitted.as_arguments(project.root, folder, code, certain=True)
+        unsure = uncommitted.as_arguments(project.root, folder, facts.unsure)
         lines += messages.way_out(
             session.command,
             certain if own or not facts.unsure else None,
-            with_unsure,
+            unsure,
             stale=bool(facts.stale),
             strict=strict,
         )

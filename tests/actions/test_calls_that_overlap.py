@@ -35,7 +35,7 @@ def test_a_command_and_then_a_handoff_in_one_step_are_told_to_repeat(library):
     user(library, "sed -i 1d app.py")
     arguments = ("handoff", "app.py", "--done", "A")
     said = library.cli(*arguments, status=1, CLAUDE_CODE_SESSION_ID=agent.id)
-    assert "If an earlier call of this same step did, repeat this command" in said
+    assert "and that made the change, repeat this command" in said
     lines = ("sed -i 1d app.py", "memory-harness handoff")
     agent.fire("step", tool_calls=[agent.call("Bash", {"command": line}) for line in lines])
     agent.run(*arguments)
@@ -84,7 +84,7 @@ def test_the_agent_is_told_when_it_edits_a_file_that_is_doubtful(library):
     agent = begun(library)
     user(library, "echo mine >> lib.py")
     agent.step("Bash", {"command": "make"})
-    assert "do not name the file" in agent.write("lib.py").context
+    assert "leave the file out of the handoff" in agent.write("lib.py").context
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_the_users_staged_unstaged_and_mixed_changes_stay_theirs(box):
     agent.shell("git stash -q && git stash pop -q")
     agent.write("app.py", box.read("app.py") + "more\n")
     before = commits(box)
-    assert "the notes will go in with their work" in agent.handoff()
+    assert "PROGRESS.md will be committed together with the work" in agent.handoff()
     assert commits(box) == before and agent.stop().context == ""
 
 

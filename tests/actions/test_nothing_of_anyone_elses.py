@@ -265,7 +265,7 @@ def test_what_is_held_stays_out_of_a_later_commit_of_other_work(library):
     agent.stop()
     agent.prompt("Leave that; write the docs and commit those.")
     agent.write("docs/a.md")
-    assert "held back or left by an earlier session: a.py" in agent.handoff()
+    assert "an earlier session left it: a.py" in agent.handoff()
     assert last_commit(library) == {"docs/a.md"} and agent.stop().context == ""
 
 
@@ -334,10 +334,12 @@ def test_a_step_that_the_user_wrote_is_quoted_when_it_is_replaced(library, when)
     agent.write("cart.py")
     library.write("PROGRESS.md", typed + "\n## Notes\nMine.\n")
     said = agent.handoff("cart.py")
-    assert 'by hand: "Ask Finance about VAT."' in said and "beside yours: PROGRESS.md" in said
+    assert (
+        'in PROGRESS.md: "Ask Finance about VAT."' in said and "beside yours: PROGRESS.md" in said
+    )
     assert committed(library) == ["cart.py"] and agent.stop().context == ""
     agent.write("cart.py")
-    assert "by hand" not in agent.handoff("cart.py")
+    assert "had typed" not in agent.handoff("cart.py")
 
 
 @pytest.mark.parametrize("place", ["../tree", ".claude/worktrees/tree"])
@@ -388,7 +390,7 @@ def test_a_branchs_first_handoff_replaces_nothing_that_was_typed(library):
     agent = begun(library)
     agent.shell("git switch -qc tax")
     agent.write("cart.py")
-    assert "by hand" not in agent.handoff() and library.sh("git status --porcelain") == ""
+    assert "had typed" not in agent.handoff() and library.sh("git status --porcelain") == ""
 
 
 def test_a_refusals_command_works_from_the_agents_folder(library):

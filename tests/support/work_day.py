@@ -63,9 +63,10 @@ class Worker:
         if REFUSAL in request.new:
             self.costs[-1].refusals += 1
             offered = re.findall(r"`(memory-harness [^`]+)`", request.new.partition(REFUSAL)[2])
-            # Of two handoffs, the second also names what its commands made.
-            handoffs = [command for command in offered if " handoff " in command]
-            return self.filled(handoffs[-1] if handoffs and not self.holding else offered[-1])
+            command = offered[-1 if self.holding else 0]
+            if doubtful := re.search(r"adding whichever of `([^`]+)`", request.new):
+                command += f" {doubtful[1]}"
+            return self.filled(command)
         return next(self.steps, say("Done."))
 
     def work(self, kind):
