@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from memory_harness.hosts.claude import obstacles
+from memory_harness.hosts.claude import window
 from tests.support.sandbox import Sandbox
 
 HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
@@ -14,7 +14,7 @@ def scrubbed(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith((*HOSTS, "XDG_", "MEMORY_HARNESS", "DISABLE_")):
             monkeypatch.delenv(name)
-    monkeypatch.setattr(obstacles, "MANAGED_FOLDERS", (str(tmp_path / "managed"),))
+    monkeypatch.setattr(window, "MANAGED_FOLDERS", (str(tmp_path / "managed"),))
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
 

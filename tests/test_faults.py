@@ -242,7 +242,7 @@ def test_an_unforeseen_system_error_is_not_blamed_on_the_state(box, agent, monke
     def denied(*_):
         raise PermissionError(13, "Permission denied", "/somewhere/else")
 
-    monkeypatch.setattr("memory_harness.lifecycle.stop.assess", denied)
+    monkeypatch.setattr("memory_harness.stopping.assessment.assess", denied)
     payload = json.dumps({"session_id": agent.id, "cwd": str(box.root)}).encode()
     said = respond.respond(hosts.load("claude"), "stop", payload, 0)
     assert "/somewhere/else" in said and "safe to delete" not in said

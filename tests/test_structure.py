@@ -41,7 +41,7 @@ def test_only_a_records_own_methods_change_its_fields():
     fields = {node.attr for record in classes for node in changed_attributes(record)}
     assert {"refusals", "deferrals", "unsealed", "said"} <= fields
     # Adapters and readers fill in objects of their own, some of whose names are the same.
-    builders = ("hosts/", "system/", "memory/", "text/", "gates/")
+    builders = ("calls/", "work/attribution/", "hosts/", "system/", "memory/", "text/", "gates/")
     outside = [
         f"{name}:{node.lineno}"
         for name, tree in TREES.items()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.calls import effects, shell, test_runs
+from memory_harness.calls import effects, shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.calls.test_runs import Run
     from memory_harness.events import Call
 
 
@@ -13,8 +14,13 @@ class Reading:
     def __init__(self, call: Call, verify_command: str) -> None:
         self.call = call
         self.commands = shell.commands(call.command)
-        runner = test_runs.runner_among(self.commands, verify_command)
-        self.tests = test_runs.run_by(runner, self.commands, call) if runner else None
+        self.tests: Run | None = None
+        runner = None
+        if self.commands:
+            from memory_harness.calls import test_runs  # Most steps run no command.
+
+            runner = test_runs.runner_among(self.commands, verify_command)
+            self.tests = test_runs.run_by(runner, self.commands, call) if runner else None
         started = self.commands if call.ran or call.in_background else []
         self.effects = effects.of(started, runner.command if runner and runner.is_likely else None)
         if call.kind == "external":

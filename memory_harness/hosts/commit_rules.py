@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
 
 from memory_harness.system import files, platform
 
@@ -14,6 +13,8 @@ COMMAND_LINE = "the command line"
 
 def matches(pattern: str, subject: str) -> bool:
     """`*` is the only wildcard."""
+    from fnmatch import fnmatchcase  # Most settings have no rule to match.
+
     return fnmatchcase(subject, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 

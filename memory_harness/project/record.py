@@ -28,8 +28,11 @@ class Record:
         return self
 
     def stored(self) -> dict[str, Any]:
-        values = ((key, vars(self)[name]) for key, name in self._fields().items())
-        return {key: v.stored() if isinstance(v, Record) else v for key, v in values}
+        return {
+            key: value.stored() if isinstance(value, Record) else value
+            for name, value in vars(self).items()
+            if (key := self.STORED_AS.get(name, name))
+        }
 
 
 def _is_flat(value: object) -> bool:

@@ -45,7 +45,7 @@ class Turn(Record):
 
     @property
     def has_calls_under_way(self) -> bool:
-        """Subagents work side by side, so one may be in a command at any time."""
+        """Subagents work side by side, so any of them may be in the middle of a command."""
         return self.mid_step or bool(self.subagents)
 
     def subagent_stepped(self, subagent_id: str, now: float) -> None:

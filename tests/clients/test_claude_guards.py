@@ -149,7 +149,8 @@ def test_the_request_repeats_what_was_asked_and_a_new_goal_is_shown(box, claude,
 def test_a_secret_in_a_memory_file(claude, fires):
     value = "ghp_" + "a1" * 18 if fires else "a1" * 20
     run = claude.run(script(checkpoint(f"Use {value}."), commit()), "go")
-    assert run.told("seems to hold a secret") == [1] * fires
+    assert run.told("Remove it before committing") == [1] * fires
+    assert run.told("Take it out of that commit before any push") == [2] * fires
 
 
 def test_a_preference_for_all_projects_needs_a_prompt(box, claude):

@@ -44,7 +44,7 @@ def test_stop_is_silent_on_questions_earlier_dirt_and_the_users_edits(box, claud
 def test_stop_is_silent_in_plan_mode(box, claude):
     def change_behind_the_plan(_):
         box.write("cart.py", "changed")
-        return bash("ls | tee")
+        return bash("ls | xargs echo")
 
     run = claude.run(script(bash("ls | tee"), change_behind_the_plan), "plan", mode="plan")
     assert not refusals(run)

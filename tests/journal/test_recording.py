@@ -183,7 +183,7 @@ def test_a_failure_comes_back_with_its_telling_line_until_it_has_passed(agent):
         ("pytest -q", "", 0, False),
         ("pytest -q 2>&1 | tail -3", "3 passed in 0.1s", 0, False),
         ("pytest -q && git add -A", "", 0, False),
-        ("pytest -q && black .", "", 0, True),
+        ("pytest -q && black .", "", 0, None),
         ("pytest -q", "Exit code 2\nboom", 2, False),
         ("pytest -q | tail", "1 failed, 2 passed", 1, False),
         ("pytest -q", "Permission for this action has been denied.", None, None),

@@ -102,7 +102,7 @@ def test_a_switch_in_mid_session_brings_the_other_bundle_and_is_no_checkpoint(ei
     said = agent.shell("git checkout -q other; echo PROGRESS.md").context
     assert "the other goal" in said and agent.read().context == ""
     assert "/branches/other/PROGRESS.md does not cover cart.py" in agent.stop().context
-    assert "will now pass" in agent.handoff() and agent.stop().context == ""
+    assert "Committed" in agent.handoff() and agent.stop().context == ""
     either.sh("git checkout -q main")
     assert "did main" in agent.prompt().context
 

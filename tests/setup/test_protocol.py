@@ -4,7 +4,7 @@ BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
 OLD = (
     f"{BEGIN}\n## Handoff protocol\n\n- Before you stop, commit your own changes by name.\n{END}\n"
 )
-HANDOFF = "`memory-harness handoff --done TEXT --next TEXT -m MESSAGE`"
+HANDOFF = "`memory-harness handoff PATH... --done TEXT --next TEXT -m MESSAGE`"
 CHECKPOINT = "`memory-harness checkpoint --done TEXT --next TEXT`"
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from typing import Any
 
 from memory_harness.hosts import commit_rules, common, flags
-from memory_harness.hosts.claude import obstacles
-from memory_harness.hosts.claude.window import settings_paths
+from memory_harness.hosts.claude.window import managed_files, settings_paths
 from memory_harness.system import platform
 from memory_harness.text.fastjson import load_object, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
 
 
 def _covers_commits(rule: str) -> bool:
@@ -32,7 +34,7 @@ def _settings(root: str, arguments: list[str]) -> Iterator[tuple[str, dict[str, 
     if any(word.partition("=")[0] == "--setting-sources" for word in arguments):
         chosen = commit_rules.split(flags.value(arguments, "--setting-sources"))
         paths = {scope: path for scope, path in paths.items() if scope in chosen}
-    for path in (*map(str, obstacles.managed_files()), *paths.values()):
+    for path in (*managed_files(), *paths.values()):
         yield path, common.read_settings(path)
     given = flags.value(arguments, "--settings")
     if given.lstrip().startswith("{"):

@@ -7,18 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memory_harness.errors import Fault
+from memory_harness.hosts.claude.window import managed_files
 from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.installer import Condition
 from memory_harness.system import files
-
-MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
-
-
-def managed_files() -> Iterator[Path]:
-    """An administrator's settings, strongest first."""
-    for folder in map(Path, MANAGED_FOLDERS):
-        yield from sorted(folder.glob("managed-settings.d/*.json"), reverse=True)
-        yield folder / "managed-settings.json"
 
 
 def _switched_on_in(key: str, paths: Iterable[Path]) -> Path | None:
@@ -30,7 +22,7 @@ def _switched_on_in(key: str, paths: Iterable[Path]) -> Path | None:
 
 
 def to_hooks(strongest_first: list[Path]) -> Iterator[Condition]:
-    managed = list(managed_files())
+    managed = list(map(Path, managed_files()))
     switches = {"disableAllHooks": managed + strongest_first, "allowManagedHooksOnly": managed}
     for key, paths in switches.items():
         if path := _switched_on_in(key, paths):

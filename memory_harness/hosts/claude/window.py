@@ -6,7 +6,7 @@ import os
 
 from memory_harness.events import Window
 from memory_harness.hosts.common import read_settings
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table
 
 # The client keeps room for the summary. Both margins are from what that leaves of the window.
@@ -24,10 +24,21 @@ _MODELS = {
     **dict.fromkeys(("sonnet-4-6", "opus-4-6"), (200_000, 200_000)),
     **dict.fromkeys(("sonnet-4-5", "haiku-4-5"), (200_000, 0)),
 }
+MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
 def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or platform.expand("~/.claude")
+
+
+def managed_files() -> list[str]:
+    """An administrator's settings, strongest first."""
+    found = []
+    for folder in MANAGED_FOLDERS:
+        names = reversed(files.names(f"{folder}/managed-settings.d"))
+        found += [f"{folder}/managed-settings.d/{name}" for name in names if name.endswith(".json")]
+        found.append(f"{folder}/managed-settings.json")
+    return found
 
 
 def settings_paths(root: str) -> dict[str, str]:
