@@ -53,7 +53,7 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
             "else's: leave the file, and tell the user."
         )
     brought = [path for path in chosen.no_work if work.claim(path) == BROUGHT]
-    litter = [path for path in chosen.no_work if path not in brought]
+    litter = [path for path in chosen.no_work if work.claim(path) != BROUGHT]
     can_be_named = {
         "Yours, but not named: {}. To commit that too": chosen.unnamed,
         "Not committed, as it was kept back on purpose, or an earlier session left it: {}. Only if "

@@ -29,7 +29,7 @@ def reasons(
     repository, tree = project.repository, work.tree
     assert repository
     there = [path for path in paths if tree.dirty.get(path, ABSENT) != ABSENT]
-    there = [path for path in there if path not in work.to_untrack]
+    there = sorted(set(there).difference(work.to_untrack))
     was_ignored = ignored.among(work.once_ignored, tree, there)
     forced = (tree.new - tree.untracked).intersection(there)  # As by `git add --force`.
     was_ignored.update(repository.matching_ignore_rules(sorted(forced)))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from memory_harness.session.session import Session
     from memory_harness.work.work import Work
 
+_MOST_CHECKED = 300  # A handoff checks all, and the gate then asks no more for what it bars.
+
 
 def assess(
     project: Project, session: Session | None, work: Work, message: str = "", cwd: str = ""
@@ -69,7 +71,7 @@ def _assess_commits(project: Project, session: Session | None, work: Work, facts
         facts.dirty = sorted(set(dirty) - set(facts.frozen))
         return
     facts.excused = uncommitted.excused(project, work)
-    ours = [path for path in work.dirty if work.claim(path) != MIXED]
+    ours = [path for path in work.dirty if work.claim(path) != MIXED][:_MOST_CHECKED]
     facts.barred = table.guarded(
         "commit", lambda: barred.reasons(project, work, ours, quick=True), {}
     )

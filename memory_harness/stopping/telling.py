@@ -34,9 +34,9 @@ def refusal(
         progress,
         stale=facts.stale,
         own=own,
-        doubtful=[path for path in facts.unsure if path not in held],
+        doubtful=[path for path in facts.unsure if work.claim(path) != HELD],
         held=held,
-        others=[path for path in facts.dirty if path not in own],
+        others=[path for path in facts.dirty if work.claim(path) != AGENT],
     )
     lines += [messages.barred(*item) for item in sorted(facts.barred.items())[:_MOST_BARRED]]
     commits = uncommitted.gate_wants_commits(project) and not (facts.no_commit or work.git_failed)
@@ -81,7 +81,7 @@ def tell_user(
 def _name_what_stays(
     project: Project, work: Work, facts: Facts, progress: str, reply: Reply
 ) -> None:
-    staying = [path for path in work.dirty if path not in (*facts.dirty, *facts.frozen)]
+    staying = sorted(set(work.dirty) - {*facts.dirty, *facts.frozen})
     is_news = not set(staying) <= set(work.announced)
     if facts.no_commit:
         if staying and not work.announced:
@@ -90,7 +90,7 @@ def _name_what_stays(
         code = project.locations.work_among(staying)
         noted = [path for path in facts.excused if work.claim(path) != MIXED]
         mixed = [path for path in staying if work.claim(path) == MIXED]
-        rest = [p for p in code if p not in noted and p not in mixed and p not in facts.barred]
+        rest = sorted(set(code) - {*noted, *mixed, *facts.barred})
         reply.tell_user(*messages.left_uncommitted(progress, noted, mixed, facts.barred, rest))
     if staying:
         work.user_told_of(staying)

@@ -119,7 +119,7 @@ class Choice:
         self.others = [path for path, claim in claims.items() if claim == OTHERS]
         self.named_others = [path for path in self.others if path in named]
         # The agent was told that the user may have changed these, and has left them out.
-        self._disowned = [path for path in self.unnamed if path in work.reformatted]
+        self._disowned = sorted(set(self.unnamed).intersection(work.reformatted))
 
     @property
     def needs_an_answer(self) -> bool:
