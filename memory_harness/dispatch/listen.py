@@ -50,7 +50,8 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
 def _inherit_hold(project: Project, session: Session, event: Event) -> None:
     """A fork has heard "do not commit" too. Some hosts call its start a resume."""
     conversation = session.conversation
-    begins = event.kind == "session-start" and event.source != "compact" and not session.turn.number
+    is_fresh = event.source in ("startup", "clear", "compact")
+    begins = event.kind == "session-start" and not is_fresh and not session.turn.number
     if not (begins or conversation.seeks_parent):
         return
     parent_id = event.host.parent_of(event)

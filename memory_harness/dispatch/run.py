@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.dispatch import listen, locate
+from memory_harness.dispatch import locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.project.project import Project
@@ -66,6 +66,8 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
 
 
 def _run(project: Project, event: Event, problems: list[str], *, saves: bool) -> Reply:
+    from memory_harness.dispatch import listen  # The status line has no use for it.
+
     reply = Reply()
     tracker, is_new = locate.session_in(project, event, problems, saves=saves)
     with tracker.changing() as session:

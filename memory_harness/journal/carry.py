@@ -54,13 +54,16 @@ def weight(entry: Entry) -> int:
     return -2 * (entry.about == DOUBTFUL)
 
 
-def inherited(project: Project, event: Event) -> list[Entry]:
-    """What a session that begins now takes over. This changes nothing."""
+def inherited(project: Project, event: Event, work: Work | None = None) -> list[Entry]:
+    """What a session that begins now takes over. This changes nothing.
+
+    Without the session's `work`, it may have to look at the tree.
+    """
     cleared = event.source == "clear"
     if not (project.config.bundle.requests and event.source in ("clear", "startup", "")):
         return []
     others = [other for other in sessions.recent(project.store) if other.id != event.session]
-    old = sessions.cleared_by(others, event.pid) if cleared else _last_on(project, others)
+    old = sessions.cleared_by(others, event.pid) if cleared else _last_on(project, others, work)
     # Only a session that ran on this machine has a trail, so a planted journal is never believed.
     if old is None or not trail.project_of(old.id):
         return []
@@ -81,13 +84,13 @@ def inherited(project: Project, event: Event) -> list[Entry]:
     return [entry.changed(origin=entry.origin or old.id) for entry in found]
 
 
-def _last_on(project: Project, others: list[Session]) -> Session | None:
+def _last_on(project: Project, others: list[Session], work: Work | None) -> Session | None:
     """The last session on the branch to have ended, unless a live one has taken over from it."""
     store = project.store
     ids, taken_over_at = set(entries.session_ids(store)), 0.0
     spoke = [o for o in others if o.id in ids or o.conversation.first_request]
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_LOOKED_AT]
-    wanted = peek(project, None).tree.branch if spoke else ""
+    wanted = (work or peek(project, None)).tree.branch if spoke else ""
     for other in spoke:
         if other.ended == "moved" or Work.load(store, other.id).tree.branch != wanted:
             continue

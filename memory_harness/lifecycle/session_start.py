@@ -37,7 +37,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         if event.source != "compact":
             _settle_others(project, tracker, cleared=event.source == "clear")
             _take_baseline(project, tracker, reply)
-            inherited = carry.inherited(project, event)
+            inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
                 record.append(project, session.id, inherited, reply)
     if event.host.bundle_at_start:
