@@ -42,17 +42,26 @@ def test_a_command_and_then_a_handoff_in_one_step_are_told_to_repeat(library):
     assert last_commit(library) == {"app.py"} and agent.stop().raw == ""
 
 
-@pytest.mark.parametrize(("command_first", "taken"), [(True, {"lib.py"}), (False, set())])
-def test_only_a_command_before_an_edit_explains_what_its_gate_found(library, command_first, taken):
+@pytest.mark.parametrize(
+    ("line", "command_first", "taken"),
+    [
+        ("echo more >> lib.py", True, {"lib.py"}),
+        ("echo more >> lib.py", False, set()),
+        ("mkdir -p build", True, set()),
+    ],
+)
+def test_only_a_command_before_an_edit_explains_what_its_gate_found(
+    library, line, command_first, taken
+):
     agent = begun(library)
     user(library, "echo more >> lib.py")
-    command = agent.call("Bash", {"command": "echo more >> lib.py"})
+    command = agent.call("Bash", {"command": line})
     edit = agent.call("Write", {"file_path": str(library.root / "lib.py"), "content": ""})
     agent.fire("pre-tool", **edit)
     library.sh("echo edited >> lib.py")
     agent.fire("step", tool_calls=[command, edit] if command_first else [edit, command])
     agent.write("cart.py")
-    agent.handoff(".")
+    agent.handoff(".", "lib.py")
     assert last_commit(library) == {"cart.py", *taken}
 
 

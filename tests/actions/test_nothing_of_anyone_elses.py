@@ -234,7 +234,7 @@ def test_a_doubtful_file_is_asked_about_once(library):
 def test_a_formatter_leaves_the_agents_files_and_the_notes_the_agents(library):
     agent = begun(library)
     agent.write("cart.py")
-    agent.shell("for f in car*.py PROG*; do echo >> $f; done")
+    agent.shell("for f in car*.py PROG*; do sed -i 1G $f; done")
     assert "Not committed" not in agent.handoff()
     assert library.sh("git status --porcelain") == ""
 
@@ -386,6 +386,8 @@ def test_once_the_line_that_the_user_typed_is_replaced_the_notes_are_committed(l
 
 
 def test_a_branchs_first_handoff_replaces_nothing_that_was_typed(library):
+    library.cli("checkpoint", "--next", "An older step")
+    library.write("PROGRESS.md", progress())
     library.configure("memory.per_branch = true")
     agent = begun(library)
     agent.shell("git switch -qc tax")

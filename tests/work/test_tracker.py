@@ -49,7 +49,8 @@ def test_notes_that_have_been_read_are_dropped_once_they_are_many(box, monkeypat
     agent.stop()
     assert not (box.root / SESSIONS / f"{agent.id}.notes.jsonl").exists()
     agent.write("tax.py")
-    assert "uncommitted: cart.py, tax.py." in agent.stop().context
+    agent.write("vat.py")
+    assert "uncommitted: cart.py, tax.py, vat.py." in agent.stop().context
 
 
 def as_stored_before_notes(box, agent, session_more, work_more):
