@@ -187,3 +187,14 @@ def test_ordinary_words_are_read_without_importing_re():
     checkout = Path(redact.__file__).parents[2]
     said = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=checkout, text=True)
     assert said == "[]\n"
+
+
+@pytest.mark.parametrize("offset", range(0, 40, 3))
+def test_a_long_text_is_masked_as_a_short_one_is_wherever_it_is_cut_for_reading(offset):
+    short = (
+        f"ghp_{generated(36)} and Authorization: Bearer {generated(40)}\nPASSWORD={generated(20)}\n"
+    )
+    padding = "a " * ((200_000 - offset) // 2)
+    masked = redact.redact(short)
+    assert masked.count(redact.MASK) == 3
+    assert redact.redact(padding + short + padding) == padding + masked + padding

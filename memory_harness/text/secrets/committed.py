@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from memory_harness.text.pattern import pattern
 from memory_harness.text.secrets import documentation, formats, paths, search
+from memory_harness.text.secrets.vocabulary import Vocabulary
 
 _LONGEST_WRITTEN_LINE = 1_000
 _NEAR = 120
@@ -38,7 +39,11 @@ def find(content: str, path: str) -> list[tuple[int, int]]:
 
 def _issued(content: str) -> list[tuple[int, int]]:
     """What a vendor gave out. Tests of TLS and SSH come with private keys of their own."""
-    return sorted(span for span in formats.find(content) if not _is_own_key(content, span[0]))
+    return sorted(
+        span
+        for span in formats.find(content, Vocabulary(content.lower()))
+        if not _is_own_key(content, span[0])
+    )
 
 
 def _is_own_key(content: str, start: int) -> bool:
@@ -60,7 +65,7 @@ def _without_minified(code: str) -> str:
 def _is_harmless(content: str, start: int) -> bool:
     if _HARMLESS_VALUE.match(content, start, start + _NEAR):
         return True
-    is_token = any(at == 0 for at, _ in formats.find(content[start : start + _NEAR]))
+    is_token = any(at == 0 for at, _ in formats.find(content[start : start + _NEAR], Vocabulary()))
     before = content[max(start - _NEAR, 0) : start]
     if is_token:
         return before.endswith("sha256=")  # A checksum can begin as a token does.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.text.pattern import pattern
 from memory_harness.text.secrets import values
+from memory_harness.text.secrets.vocabulary import Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,10 +63,10 @@ _SHAPES = {
 _SHAPE_PATTERNS = {cue: pattern(f"(?a){source}") for cue, source in _SHAPES.items()}
 
 
-def find(content: str) -> Iterator[tuple[int, int]]:
-    yield from _prefixed(content)
+def find(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
+    yield from _prefixed(content, vocabulary)
     for cue, shape in _SHAPE_PATTERNS.items():
-        if cue in content:
+        if vocabulary.may_have(cue) and cue in content:
             for found in shape.finditer(content):
                 if not _is_dummy(found[1]):
                     yield found.span(1)
@@ -76,9 +77,9 @@ def _is_dummy(secret: str) -> bool:
     return values.has_dummy_mark(secret[:100])
 
 
-def _prefixed(content: str) -> Iterator[tuple[int, int]]:
+def _prefixed(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     for body, prefixes in _AFTER_PREFIX:
-        for prefix in prefixes:
+        for prefix in filter(vocabulary.may_have, prefixes):
             start = content.find(prefix)
             while start >= 0:
                 end = start + len(prefix)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.text.pattern import pattern
 from memory_harness.text.secrets import names, places, values
+from memory_harness.text.secrets.vocabulary import Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,10 +69,12 @@ _NO_PASSWORDS = frozenset(
 )
 
 
-def find(content: str, lowered: str, *, is_code: bool) -> Iterator[tuple[int, int]]:
+def find(
+    content: str, lowered: str, vocabulary: Vocabulary, *, is_code: bool
+) -> Iterator[tuple[int, int]]:
     """`is_code`: a value without quotes is a variable, unless it is in a string or a comment."""
     covered = 0
-    for start, end in _names(lowered):
+    for start, end in _names(lowered, vocabulary):
         if start < covered or not _may_have_value(lowered[end : end + _NEAR]):
             continue
         if kind := _kind_at(content, start, end):
@@ -83,10 +86,10 @@ def find(content: str, lowered: str, *, is_code: bool) -> Iterator[tuple[int, in
                 covered = read_to
 
 
-def _names(lowered: str) -> list[tuple[int, int]]:
+def _names(lowered: str, vocabulary: Vocabulary) -> list[tuple[int, int]]:
     """Each whole name that has a cue in it."""
     found = set()
-    for cue in names.CUES:
+    for cue in filter(vocabulary.may_have, names.CUES):
         at = lowered.find(cue)
         while at >= 0:
             start, end = at, at + len(cue)

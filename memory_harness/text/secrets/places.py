@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.text.pattern import pattern
 from memory_harness.text.secrets import values
+from memory_harness.text.secrets.vocabulary import Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -164,11 +165,11 @@ _IN_URLS = [
 ]
 
 
-def find(content: str, lowered: str) -> Iterator[tuple[int, int]]:
+def find(content: str, lowered: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     chosen = [
         (place, accepts)
         for cues, place, accepts in _COMPILED
-        if any(cue in lowered for cue in cues)
+        if any(vocabulary.may_have(cue) and cue in lowered for cue in cues)
     ]
     if _has_url_with_user(content):
         chosen += _IN_URLS

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from memory_harness.text.secrets import formats, named, places
+from memory_harness.text.secrets.vocabulary import Vocabulary
 
 
 def in_text(content: str, *, is_code: bool = False) -> list[tuple[int, int]]:
     """The start and end of each secret, in order."""
     # This is the one letter whose lower case is longer, which would shift every position.
     lowered = content.replace("İ", "I").lower()
+    vocabulary = Vocabulary(lowered)
     return _joined(
         [
-            *formats.find(content),
-            *places.find(content, lowered),
-            *named.find(content, lowered, is_code=is_code),
+            *formats.find(content, vocabulary),
+            *places.find(content, lowered, vocabulary),
+            *named.find(content, lowered, vocabulary, is_code=is_code),
         ]
     )
 
