@@ -9,6 +9,7 @@ from memory_harness.system import git, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.text import redact
 from memory_harness.work import choice, ignored
+from memory_harness.work.claims import DOUBTFUL
 from memory_harness.work.tree import FOLDER
 
 TYPE_CHECKING = False
@@ -39,6 +40,8 @@ def reasons(
             continue
         if path in was_ignored:
             found[path] = messages.BARRED_IGNORED
+        elif path in tree.staged_otherwise and work.claim(path) == DOUBTFUL:
+            found[path] = messages.BARRED_STAGED  # A commit would wipe out what may be the user's.
         elif tree.dirty[path].startswith(FOLDER):
             inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")
             if path in tree.untracked or inner.status().dirty:

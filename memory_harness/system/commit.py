@@ -77,6 +77,8 @@ class Commit:
         beyond_only = removed or not (new_modes | folders).isdisjoint(ours)
         copy = f"{self._repository.index}-memory-harness" if others and beyond_only else ""
 
+        staged_ahead: set[str] = set()  # git takes back only what is in its own lock.
+
         def before_it_is_made(index: str) -> None:
             if self._repository.head() != head:
                 raise CommitFailed("fatal: another commit was made meanwhile")
@@ -85,6 +87,8 @@ class Commit:
             # Or what a hook has staged would be left staged in reverse.
             if others:
                 self._stage(to_commit, "" if copy else self._lock)
+            if copy:
+                staged_ahead.update(to_commit.keys() - staged.keys())
 
         try:
             if copy:
@@ -93,6 +97,10 @@ class Commit:
                 self._git(["reset", "-q", *_LISTED], _pathspecs(others), copy)
             only = bool(others and not copy)
             return self._commit(ours, removed, message, copy, only, before_it_is_made)
+        except CommitFailed:
+            if staged_ahead:
+                self._git(["reset", "-q", *_LISTED], _pathspecs(staged_ahead))
+            raise
         finally:
             if copy:
                 files.remove(copy)

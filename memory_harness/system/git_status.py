@@ -17,6 +17,7 @@ class Status:
         self.dirty: list[str] = []
         self.untracked: list[str] = []
         self.staged: list[str] = []
+        self.staged_otherwise: list[str] = []  # The index has neither HEAD's nor the disk's.
         self.added: list[str] = []  # In the index, and not in HEAD.
         self.unlisted: list[str] = []  # In HEAD, and not in the index.
         self.unmerged: list[str] = []
@@ -55,6 +56,8 @@ class Status:
             in_index = fields[0][0]
             if in_index != ".":
                 self.staged.append(path)
+            if "." not in fields[0]:
+                self.staged_otherwise.append(path)
             if in_index == "D":
                 self.unlisted.append(path)
             if "A" in fields[0]:

@@ -12,7 +12,7 @@ from memory_harness.session import session as sessions
 from memory_harness.system import files, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.work import attribution, ignored, marks
-from memory_harness.work.claims import CERTAIN, DOUBTFUL, HELD, HOOK_MADE
+from memory_harness.work.claims import CERTAIN, DOUBTFUL, HELD, MIXED
 from memory_harness.work.findings import Facts
 from memory_harness.work.interval import Interval
 from memory_harness.work.note import TICK, UNENDED, Note
@@ -172,30 +172,26 @@ class Look:
         unclaimed = before.dirty.keys() - facts.claims.keys()
         # It takes reading every session's work, so it waits until the answer matters.
         if unclaimed and (self._turn.mid_step or not unclaimed.isdisjoint(facts.changes)):
-            left = self._left_by_others({path: before.dirty[path] for path in unclaimed})
-            # What was doubtful may be the user's, so it is not this session's to build on.
-            facts.claims |= {p: c for p, c in left.items() if c == HELD or p not in facts.changes}
+            facts.claims |= self._left_by_others({path: before.dirty[path] for path in unclaimed})
 
     def _left_by_others(self, dirt: dict[str, str]) -> dict[str, str]:
-        """Claims on the files that are just as another session left them for good."""
-        found: dict[str, str] = {}
-        for other in reversed(sessions.recent(self._project.store)):
+        """Claims on the files that are just as another session left them for good.
+
+        What was doubtful there is not taken on: this session was never warned of it.
+        """
+        held: set[str] = set()
+        mixed: set[str] = set()
+        for other in sessions.recent(self._project.store):
             if other.id == self._session_id:
                 continue
             theirs = Work.load(self._project.store, other.id)
             same = [p for p in theirs.claims if theirs.tree.dirty.get(p) == dirt.get(p, "")]
             # One deletion looks like any other, so a file that came and went since would too.
             same = [p for p in same if dirt[p] != ABSENT or self._is_untouched_since(p, theirs)]
-            has_ended = bool(same) and not other.is_live()
-            # Only that session was warned of these, and this one would take them for its work.
-            written_too = {*theirs.exact, *theirs.renamed, *other.turn.watched}
-            for path in same:
-                claim = theirs.claims[path]
-                if claim == HELD or (has_ended and claim in CERTAIN):
-                    found[path] = HELD
-                elif has_ended and claim in (DOUBTFUL, HOOK_MADE) and path not in written_too:
-                    found[path] = claim
-        return found
+            left = CERTAIN if same and not other.is_live() else (HELD,)
+            held.update(path for path in same if theirs.claims[path] in left)
+            mixed.update(p for p in same if theirs.claims[p] == MIXED and p in theirs.exact)
+        return dict.fromkeys(held - mixed, HELD)
 
     def _is_untouched_since(self, path: str, theirs: Work) -> bool:
         folder = os.path.dirname(f"{self._project.root}/{path}")

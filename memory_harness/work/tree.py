@@ -25,7 +25,7 @@ _MOST_REPOSITORIES = 20
 
 class Tree(Record):
     STORED_AS = dict.fromkeys(("_budget", "ignored", "ignored_folders", "unmerged", "diverged"))
-    STORED_AS |= dict.fromkeys(("untracked", "new", "staged", "kept_on_disk"))
+    STORED_AS |= dict.fromkeys(("untracked", "new", "staged", "staged_otherwise", "kept_on_disk"))
 
     def __init__(self) -> None:
         self.time = 0.0
@@ -41,6 +41,7 @@ class Tree(Record):
         self.untracked: set[str] = set()
         self.new: set[str] = set()  # HEAD does not have them.
         self.staged: set[str] = set()
+        self.staged_otherwise: set[str] = set()
         self.unmerged: list[str] = []
         self.ignored: list[str] = []
         self.ignored_folders: list[str] = []
@@ -59,6 +60,7 @@ class Tree(Record):
         self.ignored = status.ignored
         self.ignored_folders = status.ignored_folders
         self.staged = set(status.staged)
+        self.staged_otherwise = set(status.staged_otherwise)
         self.unmerged = status.unmerged
         self.unlisted = status.unlisted
         self.new = {*status.untracked, *status.added}.difference(status.unlisted)

@@ -77,6 +77,13 @@ def test_a_secret_that_a_hook_writes_stops_the_commit(scene):
     assert KEY not in scene.box.sh("git log -p; git diff --cached")
 
 
+def test_a_commit_that_fails_at_the_last_moment_leaves_nothing_staged(scene):
+    before = staged(scene.box)
+    git_hook(scene.box, "exit 1", "commit-msg")
+    scene.run(*HANDOFF, status=1)
+    assert staged(scene.box) == before
+
+
 def test_a_lock_that_is_held_for_a_second_is_waited_for(scene):
     scene.box.sh("touch .git/index.lock; (sleep 1; rm .git/index.lock) >/dev/null 2>&1 &")
     scene.run(*HANDOFF)

@@ -286,6 +286,22 @@ def test_notes_wait_for_the_work_that_an_earlier_session_left(library, ending):
     assert committed(library) == ["PROGRESS.md", "docs/a.md"]
 
 
+def test_what_was_doubtful_for_an_earlier_session_is_not_a_later_ones_to_name(library):
+    first = begun(library)
+    user(library, "echo mine >> lib.py")
+    first.step("Bash", {"command": "make"})
+    first.end()
+    assert "not yours: lib.py" in begun(library).handoff("lib.py", status=1)
+
+
+def test_a_version_that_the_user_staged_is_not_wiped_out_by_naming_a_doubtful_file(library):
+    agent = begun(library)
+    user(library, "echo mine >> lib.py; git add lib.py; echo made > lib.py")
+    agent.step("Bash", {"command": "make"})
+    assert "another version of it is staged" in agent.handoff("lib.py", status=1)
+    assert "mine" in library.sh("git diff --cached")
+
+
 def test_notes_alone_do_not_go_out_under_a_message_for_the_users_file(library):
     library.write("lib.py", "mine\n")
     assert "someone else's changes: lib.py" in begun(library).handoff()

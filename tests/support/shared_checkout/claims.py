@@ -2,7 +2,7 @@
 
 import collections
 
-from tests.support.shared_checkout.checkout import PATHS, differing, lines
+from tests.support.shared_checkout.checkout import IGNORE, PATHS, differing, lines
 
 
 class Claims:
@@ -68,7 +68,7 @@ class Claims:
         self.generated.discard(path)
         if means != "file tool":
             self.by_shell.add(path)
-        if means in ("named", "move", "opaque"):
+        if means in ("named", "move", "opaque") or (means == "git" and path == IGNORE):
             self.ledger.excused |= self.unseen[path]
         if means != "git" and path not in self.named:
             self.owed.add(path)
