@@ -294,6 +294,16 @@ def test_what_was_doubtful_for_an_earlier_session_is_not_a_later_ones_to_name(li
     assert "not yours: lib.py" in begun(library).handoff("lib.py", status=1)
 
 
+def test_a_file_that_an_earlier_session_knew_as_ignored_is_not_left_to_a_later_one(library):
+    library.sh("git branch old; echo local.env > .gitignore; echo private > local.env")
+    library.commit()
+    first = begun(library)
+    first.write("local.env", "private\nagent\n")
+    first.shell("git switch -q old")
+    first.end()
+    assert "not yours: local.env" in begun(library).handoff("local.env", status=1)
+
+
 def test_a_version_that_the_user_staged_is_not_wiped_out_by_naming_a_doubtful_file(library):
     agent = begun(library)
     user(library, "echo mine >> lib.py; git add lib.py; echo made > lib.py")
