@@ -43,6 +43,7 @@ class Facts:
         self.sources: dict[str, str] = {}  # What HEAD had for the files that were moved or copied.
         self.stashed: dict[str, str] = {}
         self.stash_digests: dict[str, str] = {}
+        self.stashed_but_there: set[str] = set()  # Applied again, as an autostash may be.
         self.stashed_in: dict[str, str] = {}  # The stash that has each of them.
         self.unstashed: dict[str, list[str]] = {}  # The stashes that were applied to each path.
         self.unstashed_whole: set[str] = set()  # Their change is just the one that was stashed.

@@ -76,6 +76,9 @@ class Interval:
         for path, (revision, _, blob) in self._in_stash(stash).items():
             facts.stashed[path] = blob
             facts.stashed_in[path] = stash
+            has_changed_since = path in self.changes and path in self.now.dirty
+            if has_changed_since and self._shows(stash, revision, path):
+                facts.stashed_but_there.add(path)
             if path in watched and len(facts.stash_digests) < _MOST_READ:
                 content = self.repository.checked_out(revision, path)
                 facts.stash_digests[path] = (

@@ -162,6 +162,14 @@ def test_the_users_draft_is_theirs_when_it_comes_out_of_a_stash(library, conflic
     assert "draft" in library.read("lib.py") and agent.stop().context == ""
 
 
+def test_the_users_draft_is_theirs_when_they_have_stashed_and_applied_it(library):
+    library.sh("echo draft >> lib.py")
+    agent = begun(library)
+    user(library, "git stash -q; git stash apply -q")
+    agent.shell("echo agent >> lib.py")
+    assert "beside yours: lib.py" in agent.handoff("lib.py")
+
+
 def test_conflict_markers_are_not_committed_once_they_are_staged(library):
     library.sh("git switch -qc other; echo theirs > lib.py; git commit -qam t; git switch -q main")
     agent = begun(library)

@@ -31,7 +31,8 @@ def first_claim(path: str, facts: Facts) -> str:
     content = facts.before.get(path)
     committed = path in facts.moved and facts.moved[path] == content
     stashed = facts.stashed.get(path, "") == content != facts.now.get(path)
-    if committed or (stashed and path not in facts.unstashed):
+    is_back = path in facts.unstashed or path in facts.stashed_but_there
+    if committed or (stashed and not is_back):
         return CLEAN
     return stored_claim(path, facts)
 
