@@ -194,7 +194,7 @@ def commits_denied(rule: str) -> str:
 BARRED_IGNORED = "git ignores it, or did earlier in this session"
 BARRED_UNMERGED = "it has a conflict that is not resolved"
 BARRED_REPOSITORY = "it is a repository, to be committed from inside"
-BARRED_STAGED = "another version of it is staged, which may be the user's"
+BARRED_STAGED = "another version of it is staged (if that one is yours, `git add` the file)"
 BARRED_FROZEN = "it is frozen"
 
 

@@ -34,13 +34,14 @@ def reasons(
     was_ignored = ignored.among(work.once_ignored, tree, there)
     forced = (tree.new - tree.untracked).intersection(there)  # As by `git add --force`.
     was_ignored.update(repository.matching_ignore_rules(sorted(forced)))
+    staged_by_someone = tree.staged_otherwise.difference(work.staged_by_git)
     found = dict.fromkeys(set(tree.unmerged).intersection(paths), messages.BARRED_UNMERGED)
     for path in there:
         if path in found:
             continue
         if path in was_ignored:
             found[path] = messages.BARRED_IGNORED
-        elif path in tree.staged_otherwise and work.claim(path) == DOUBTFUL:
+        elif path in staged_by_someone and work.claim(path) == DOUBTFUL:
             found[path] = messages.BARRED_STAGED  # A commit would wipe out what may be the user's.
         elif tree.dirty[path].startswith(FOLDER):
             inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")

@@ -49,6 +49,7 @@ class Work(Record):
         self.did_work = False
         self.renamed: dict[str, str] = {}  # The old name by the new. They go into one commit.
         self.reformatted: list[str] = []  # The agent's, but changed by a command not naming them.
+        self.staged_by_git: list[str] = []  # By a checkout, a merge or a pop of the agent's.
         self.to_untrack: list[str] = []  # To be removed from git, and to stay on disk.
         self.litter: list[str] = []  # What test runs have left, as it would be ignored.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
@@ -208,6 +209,8 @@ class Work(Record):
         unchanged = {p: left for p, left in self.as_left.items() if p not in facts.changes}
         as_left = (unchanged | verdicts.as_left).items()
         self.as_left = {p: left for p, left in as_left if p in self.claims and p not in facts.moved}
+        by_git = {*self.staged_by_git, *facts.brought, *facts.unstashed}
+        self.staged_by_git = sorted(by_git & self.claims.keys())
         self.reformatted = sorted({*self.reformatted, *verdicts.reformatted} & self.claims.keys())
         pairs = (self.renamed | verdicts.renamed).items()
         self.renamed = {new: old for new, old in pairs if self._is_pending_move(new, old)}
