@@ -131,6 +131,12 @@ def test_by_what_the_notes_say(before, notes, after, is_work):
         (CLEAN, [], OWN_STASH | {"unstashed_whole": {A}}, AGENT),
         (CLEAN, [Note(10, 20, NAMED, unstashes=True)], OWN_STASH, DOUBTFUL),
         (CLEAN, [], OWN_STASH, MIXED),
+        (
+            AGENT,
+            [changed_during(ANYTHING)],
+            {"stashed": {A: "x"}, "stash_digests": {A: "left"}},
+            DOUBTFUL,
+        ),
         (OTHERS, [NAMES_IT], {"stashed": {A: "old"}}, AGENT),
         # Memory files.
         (CLEAN, [Note(10, 20, MEMORY)], {"machine_written": {A}}, AGENT),

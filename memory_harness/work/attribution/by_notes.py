@@ -100,7 +100,7 @@ def _altered(path: str, claim: str, note: Note, facts: Facts) -> str:
         return claim or AGENT
     if claim in (OTHERS, MIXED):
         return MIXED
-    if may_reformat(note):
+    if may_reformat(note) and not stashed_whole:
         return claim or AGENT  # A formatter, most often.
     merged_by_git = note.git_verbs and path in facts.moved
     return DOUBTFUL if note.reach >= TESTS or merged_by_git else MIXED
