@@ -29,6 +29,13 @@ def among(once_ignored: list[str], tree: Tree, paths: Iterable[str]) -> set[str]
     return {p for p in paths if p in exact or (p in tree.new and f"{p}/".startswith(folders))}
 
 
+def covered(once_ignored: list[str], paths: Iterable[str]) -> set[str]:
+    """The same with no tree to say what is tracked, so all that is in an ignored folder counts."""
+    exact = set(once_ignored)
+    folders = tuple(entry for entry in once_ignored if entry.endswith("/"))
+    return {path for path in paths if path in exact or path.startswith(folders)}
+
+
 def uncommitted_rules(project: Project, tree: Tree) -> dict[str, str]:
     """The text of each .gitignore that no commit has, for when it has changed again."""
     found = {}
@@ -54,16 +61,14 @@ def updated(
 
 def carried_over(once_ignored: list[str], now: Tree, notes: list[Note]) -> list[str]:
     """What an ignored file holds is no less private under another name."""
-    folders = tuple(entry for entry in once_ignored if entry.endswith("/"))
     known = set(once_ignored)
-    found = []
+    sources = []
     for note in notes:
         for new, old in (note.copies | note.moves).items():
             for path in (path for path in now.dirty if is_within(path, new) and path not in known):
-                source = old + path[len(new) :]
-                if source in known or source.startswith(folders):
-                    found.append(path)
-    return found
+                sources.append((path, old + path[len(new) :]))
+    private = covered(once_ignored, [source for _, source in sources])
+    return [path for path, source in sources if source in private]
 
 
 def _holds_rules(path: str) -> bool:

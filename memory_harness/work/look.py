@@ -188,9 +188,7 @@ class Look:
             same = [p for p in theirs.claims if theirs.tree.dirty.get(p) == dirt.get(p, "")]
             # One deletion looks like any other, so a file that came and went since would too.
             same = [p for p in same if dirt[p] != ABSENT or self._is_untouched_since(p, theirs)]
-            was_ignored = {*theirs.once_ignored}
-            folders = tuple(entry for entry in was_ignored if entry.endswith("/"))
-            same = [p for p in same if p not in was_ignored and not p.startswith(folders)]
+            same = sorted(set(same) - ignored.covered(theirs.once_ignored, same))
             left = CERTAIN if same and not other.is_live() else (HELD,)
             held.update(path for path in same if theirs.claims[path] in left)
             mixed.update(p for p in same if theirs.claims[p] == MIXED and p in theirs.exact)
