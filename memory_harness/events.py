@@ -211,6 +211,8 @@ class Host(Protocol):
     """A call can be put to the user to allow or deny."""
     keeps_plan: bool
     """A plan that has a file of its own survives a compaction."""
+    shows_rewinds_late: bool = False
+    """What the user took back just before a manual compaction shows only once that is over."""
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
 
@@ -246,3 +248,15 @@ class Host(Protocol):
     def parent_of(self, event: Event) -> str:
         """The session that this one was forked from, if it was and the host shows that by now."""
         return ""
+
+    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+        """As "rewound", the parent's prompts that this fork lacks. None until that shows."""
+        return []
+
+    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
+        """All that the host has taken into its queue since the turn began, if it keeps a record."""
+        return None
+
+    def saves_session(self, event: Event) -> bool:
+        """False if the user has told the host to keep this conversation off the disk."""
+        return True

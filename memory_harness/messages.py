@@ -404,14 +404,19 @@ def secret_committed(path: str, lines: list[int]) -> str:
 
 
 _QUOTED = 'the user\'s own earlier words, quoted after ">", in order. Later words win.'
-_NOT_AGAIN = "Do not redo a request that is marked answered; rules in it still hold."
+_ONE_JOB = "A permission was only for the job that it came with."
+_NOT_AGAIN = (
+    "Do not redo a request that is marked answered, though what was meant to last still holds. "
+    f"{_ONE_JOB}"
+)
 JOURNAL_OPENINGS = {
     "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
     "clear": f"Memory Harness journal, from before the user cleared the context: {_QUOTED} "
     f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
     "startup": f"Memory Harness journal, from a session that left work unfinished: {_QUOTED} "
     f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
-    "subagent": f"Rules that the user has given, not tasks for you: {_QUOTED}",
+    "subagent": f"Background, with no task for you: {_QUOTED} Heed what was meant to last. "
+    f"{_ONE_JOB}",
 }
 JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journal` prints it all."
 NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
@@ -435,7 +440,7 @@ def said_how(kind: str, state: str, about: str, *, earlier: bool, past: bool) ->
         "inherited": "Left unfinished by an earlier session; it may be done by now",
         "open": "UNFINISHED" if earlier else "OPEN, not answered yet",
         "context": "Answered, and given only as the background of what is still open",
-        "rule": "Said",
+        "overheard": "Said to the main agent",
     }
     replying = f", in reply to {about!r}" if about and state else ""
     return f"{labels[state or kind]}{replying}{' (dealt with)' * (past and not state)}:"

@@ -9,7 +9,7 @@ from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.bundle.sections import Reader
 from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
-from memory_harness.journal import entries
+from memory_harness.journal import current
 from memory_harness.memory.progress import Progress
 from memory_harness.recall import offer
 from memory_harness.text import display, redact
@@ -46,8 +46,9 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
     session = tracker.session
     host, compacted, told = event.host, occasion == "compact", Earlier()
     wanted = "compact" if event.bundle_lost else occasion
-    if event.dialect or not host.has_journal_hook(project.root):
-        found = entries.read(project.store, session.id, session.conversation)
+    is_put_off = compacted and session.conversation.journal.waits
+    if not is_put_off and (event.dialect or not host.has_journal_hook(project.root)):
+        found = current.of(project.store, session)
         room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
         told = earlier.of(project, event, found, wanted, room)
     lost = facts.of_session(project, work) if compacted else []

@@ -6,7 +6,7 @@ from memory_harness import messages
 from memory_harness.bundle import fit
 from memory_harness.bundle.fit import Section
 from memory_harness.errors import Fault
-from memory_harness.journal import carry, choice, entries
+from memory_harness.journal import carry, choice, current, entries
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entries import Entry
 from memory_harness.journal.story import Story
@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from memory_harness.events import Event, Host, Reply
     from memory_harness.journal.story import Words
     from memory_harness.project.project import Project
+    from memory_harness.work.tracker import Tracker
 
 
 # In characters: the user's words, and all else.
 _ROOM = {"compact": (4_500, 1_500), "clear": (1_500, 900), "startup": (1_500, 900)}
 _QUESTION = 160
+_FOR_THE_REST = 1_500  # Of a reply that may also ask for a checkpoint.
 
 
 class Earlier:
@@ -39,6 +41,20 @@ def give(project: Project, session_id: str, earlier: Earlier, occasion: str, rep
             entries.append(project.store, session_id, [Entry("given", earlier.given, occasion)])
         except Fault:
             pass  # Only the report misses it.
+
+
+def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply) -> None:
+    """After a manual compaction, on a host that shows only now what the user took back."""
+    with tracker.changing() as session:
+        conversation = session.conversation
+        is_due = conversation.journal.stop_waiting(conversation.compactions)
+    if not is_due:
+        return
+    found = current.of(project.store, session)
+    if event.kind == "prompt" and found and found[-1].kind == "prompt" and event.heard:
+        found.pop()  # The model is about to read it.
+    room = event.host.limit - event.host.size("\n\n".join(reply.context)) - _FOR_THE_REST
+    give(project, session.id, of(project, event, found, "compact", room), "compact", reply)
 
 
 def of(project: Project, event: Event, found: list[Entry], occasion: str, limit: int) -> Earlier:
@@ -61,7 +77,7 @@ def of(project: Project, event: Event, found: list[Entry], occasion: str, limit:
 
 def for_subagent(found: list[Entry], room: int) -> Earlier:
     story, opening = Story(carry.standing(Story(found))), messages.JOURNAL_OPENINGS["subagent"]
-    return _fitted(story, opening, [], room, lambda text: len(text) <= room, as_rules=True)
+    return _fitted(story, opening, [], room, lambda text: len(text) <= room, overheard=True)
 
 
 def _fitted(
@@ -71,11 +87,11 @@ def _fitted(
     room: int,
     fits: Callable[[str], bool],
     *,
-    as_rules: bool = False,
+    overheard: bool = False,
 ) -> Earlier:
     """The room is for the words alone. It shrinks if their labels take the whole past its limit."""
     requests = [said for said in story.words if said.is_request and not said.entry.origin]
-    opens = [] if as_rules else [*requests[:1], *story.request_in_hand()[-3:]]
+    opens = [] if overheard else [*requests[:1], *story.request_in_hand()[-3:]]
     opens = [said for said in opens if said.state in ("open", "context") or not said.entry.origin]
     weights = (
         2 * (said.state == "open" or not said.is_request) + carry.weight(said.entry)
@@ -90,11 +106,12 @@ def _fitted(
         )
         for words, weight in zip(story.words, weights, strict=True)
     ]
+    said = choice.with_jobs(story.words, said)
     while story.words or rest:
         lines, given = [opening], []
         for words, text in zip(story.words, choice.choose(said, room), strict=True):
             if text:
-                lines += [_label(words, as_rules), *_quoted(text)]
+                lines += [_label(words, overheard), *_quoted(text)]
                 given.append(words.entry.id + "~" * (text != words.entry.text))
         is_cut = len(given) < len(said) or any(name.endswith("~") for name in given)
         whole = display.inert("\n".join(lines + [messages.JOURNAL_REST] * is_cut + rest))
@@ -106,11 +123,11 @@ def _fitted(
     return Earlier()
 
 
-def _label(words: Words, as_rule: bool) -> str:
+def _label(words: Words, overheard: bool) -> str:
     entry, about = words.entry, words.in_reply_to if words.is_request else words.entry.about
     # A reply ends with its question.
     about = "…" * (len(about) > _QUESTION) + about[-_QUESTION:] if words.is_request else about
-    state = "rule" if as_rule and words.is_request else words.state
+    state = "overheard" if overheard and words.is_request else words.state
     return messages.said_how(
         entry.kind, state, about, earlier=bool(entry.origin), past=words.is_past
     )

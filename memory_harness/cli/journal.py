@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from memory_harness.cli import console
-from memory_harness.journal import listing
+from memory_harness.journal import current, listing
 from memory_harness.text import display
 
 
@@ -23,7 +23,7 @@ def journal(wanted: str | None, as_json: bool) -> None:
     """
     project = console.current_project()
     session_id = listing.find(project.store, wanted)
-    rows = listing.rows(listing.read(project.store, session_id)) if session_id else []
+    rows = listing.rows(current.read(project.store, session_id)) if session_id else []
     if as_json:
         return console.say_json({"session": session_id, "entries": [r.model_dump() for r in rows]})
     if not rows:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.journal import record
-from memory_harness.session import gauge
+from memory_harness.project.store import Store
+from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session, safe_id
 
 TYPE_CHECKING = False
@@ -22,7 +23,9 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
             record.heard(project, session, event, reply)
             _hear_refusal(session, event, reply)
         return False
-    _inherit_hold(project, session, event)
+    if event.kind in ("session-start", "prompt"):
+        conversation.journal.saving_seen(is_saved=event.host.saves_session(event))
+    _follow_parent(project, session, event)
     if event.kind == "pre-tool":
         return False
     after_step = session.last_event == "step"
@@ -47,16 +50,28 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
         reply.log("no commit", messages.COMMIT_DECLINED)
 
 
-def _inherit_hold(project: Project, session: Session, event: Event) -> None:
-    """A fork has heard "do not commit" too. Some hosts call its start a resume."""
+def _follow_parent(project: Project, session: Session, event: Event) -> None:
+    """A fork has heard all that its parent had. Some hosts call its start a resume."""
     conversation = session.conversation
     is_fresh = event.source in ("startup", "clear", "compact")
     begins = event.kind == "session-start" and not is_fresh and not session.turn.number
     if not (begins or conversation.seeks_parent):
         return
     parent_id = event.host.parent_of(event)
-    if parent_id and (parent := Session.load(project.store, safe_id(parent_id))):
-        conversation.inherit_hold(parent.conversation)
+    if parent_id:
+        _inherit(project, session, safe_id(parent_id))
     # Claude Code may show the parent only once the model has been asked.
     may_show_later = event.source == "fork" if begins else event.kind != "stop"
     conversation.seek_parent(wanted=may_show_later and not parent_id)
+
+
+def _inherit(project: Project, session: Session, parent_id: str) -> None:
+    from memory_harness.journal import forks
+
+    store = Store(trail.project_of(parent_id) or project.root)  # It may be in another worktree.
+    parent = Session.load(store, parent_id)
+    if parent is None:
+        return
+    session.conversation.inherit_hold(parent.conversation)
+    if session.keeps_words(project.config):
+        forks.inherit(project, session, store, parent)

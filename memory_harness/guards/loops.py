@@ -39,11 +39,13 @@ def note_step(
         if not event.subagent:
             notes.called(signature)
             if notes.recent_calls.count(signature) == 3:
-                findings += _unless_polling(project, call, signature)
+                findings += _unless_polling(project, session, call, signature)
     return findings
 
 
-def _unless_polling(project: Project, call: Call, signature: str) -> list[Finding]:
+def _unless_polling(
+    project: Project, session: Session, call: Call, signature: str
+) -> list[Finding]:
     import re
 
     from memory_harness.memory.progress import Progress
@@ -55,5 +57,5 @@ def _unless_polling(project: Project, call: Call, signature: str) -> list[Findin
     if re.search(_POLLING, subject.replace(project.root, "")) or messages.TAG in call.result:
         return []
     words = messages.loop(display.clip(Progress(project).next, 300))
-    named = display.clip(call.request, 100) if project.config.bundle.requests else call.kind
+    named = display.clip(call.request, 100) if session.keeps_words(project.config) else call.kind
     return [Finding("loop", f"{named} {signature}", words)]

@@ -38,6 +38,13 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     return event
 
 
+def between_hooks(host: Host, session: str, cwd: str, transcript: str) -> Event:
+    """An event that no hook fired, for asking the host what a transcript has gained."""
+    event = Event(host, "journal", session, cwd)
+    event.transcript = transcript
+    return event
+
+
 def without_blocks(prompt: str, tags: tuple[str, ...]) -> str:
     """Less the blocks that a host puts before or after a prompt. Within it, a tag is quoted."""
     before, prompt = None, prompt.strip()

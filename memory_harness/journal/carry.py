@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from memory_harness.journal import choice, entries, sentences
+from memory_harness.journal import choice, current, entries, sentences
 from memory_harness.journal.choice import Message
-from memory_harness.journal.entries import REQUESTS, Entry
+from memory_harness.journal.entries import Entry
 from memory_harness.journal.story import Story
 from memory_harness.session import expiry, trail
 from memory_harness.session import session as sessions
@@ -17,6 +17,7 @@ from memory_harness.work.work import Work
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event
+    from memory_harness.journal.story import Words
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
     from memory_harness.session.session import Session
@@ -28,26 +29,49 @@ _LOOKED_AT = 5
 
 
 def standing(story: Story, *, with_request: bool = False) -> list[Entry]:
-    """The instructions that may still bind and, if asked for, the request in hand, whole."""
-    in_hand, found = story.request_in_hand() if with_request else [], []
-    for said in story.words:
-        entry = said.entry
+    """The messages that may hold an instruction and, if asked for, the request in hand.
+
+    Each is whole and comes with its job: a sentence by itself would pass for a rule.
+    """
+    in_hand = story.request_in_hand() if with_request else []
+    chosen: dict[Words, str] = {}  # With what its row is to be about.
+    for said in reversed(story.words):
         if said in in_hand:
-            found += [Entry("reply", said.in_reply_to)] * bool(said.in_reply_to)
-            about = "open" if said.state == "open" else "context"
-            found.append(entry.changed(kind="prompt", about=about))
-        elif said.is_request and entry.about != DOUBTFUL:
-            text = choice.standing(entry.text)
-            # Plain words that the agent met with an edit were more likely a job than a rule.
-            plain = said.led_to_work and not any(s.is_firm for s in sentences.cut(text))
-            doubtful = plain and text == entry.text
-            found.append(entry.changed(kind="prompt", text=text, about=DOUBTFUL * doubtful))
-        elif entry.kind not in (*REQUESTS, "compact"):  # The last was for one summary.
-            whole = with_request and not said.is_past
-            text = entry.text if whole else choice.standing(entry.text)
-            assents = not whole and entry.kind == "answer" and sentences.goes_on_with(text, "")
-            found.append(entry.changed(text="" if assents else text))
-    return [entry for entry in found if entry.text]
+            chosen[said] = "open" if said.state == "open" else "context"
+        elif with_request and not (said.is_request or said.is_past or said.entry.kind == "compact"):
+            chosen[said] = said.entry.about
+        elif _may_stand(said):
+            if not said.is_request:
+                chosen[said] = said.entry.about
+            elif said not in chosen:
+                chosen[said] = DOUBTFUL if _was_more_likely_a_job(said) else ""
+        if said in chosen and (job := said.job):
+            chosen[job] = ""
+
+    found = []
+    for said in story.words:
+        if said in in_hand and said.in_reply_to:
+            found.append(Entry("reply", said.in_reply_to))
+        if said in chosen:
+            found.append(said.entry.changed(about=chosen[said]))
+    return found
+
+
+def _may_stand(said: Words) -> bool:
+    entry = said.entry
+    if entry.kind == "compact":  # It was for one summary.
+        return False
+    if said.is_request and entry.about == DOUBTFUL:
+        return False
+    if entry.kind == "answer" and sentences.goes_on_with(entry.text, ""):
+        return False
+    return bool(choice.standing(entry.text))
+
+
+def _was_more_likely_a_job(said: Words) -> bool:
+    """Plain words, with no job among them, that the agent met with an edit."""
+    cut = list(sentences.cut(said.entry.text))
+    return said.led_to_work and all(s.may_stand and not s.is_firm for s in cut)
 
 
 def weight(entry: Entry) -> int:
@@ -67,21 +91,40 @@ def inherited(project: Project, event: Event, work: Work | None = None) -> list[
     # Only a session that ran on this machine has a trail, so a planted journal is never believed.
     if old is None or not trail.project_of(old.id):
         return []
-    story = Story(entries.read(project.store, old.id, old.conversation))
-    unfinished = story.is_unfinished or (old.coverage.stale and not cleared)
-    if not (unfinished or cleared):
+    story = Story(current.of(project.store, old))
+    is_open = story.is_unfinished
+    if is_open and cleared:  # The user may have changed branch in between.
+        is_open = _branch_of(project.store, old) == (work or peek(project, None)).tree.branch
+    if not (is_open or cleared or old.coverage.stale):
         return []
-    oldest = display.timestamp(time.time() - expiry.KEPT_SECONDS)
-    found = [e for e in standing(story, with_request=story.is_unfinished) if e.time >= oldest]
-    texts = choice.choose(
-        [Message(e.text, opens=e.about in ("open", "context"), weight=weight(e)) for e in found],
-        _ROOM,
-    )
-    found = [entry.changed(text=text) for entry, text in zip(found, texts, strict=True) if text]
-    if story.is_unfinished:
-        found += [story.plan] if story.plan and (story.plan_is_open or story.todos) else []
-        found += [Entry("todos", "\n".join(story.todos))] * bool(story.todos)
+    found = _fitted(standing(story, with_request=is_open))
+    if is_open and story.plan and (story.plan_is_open or story.todos):
+        found.append(story.plan)
+    if is_open and story.todos:
+        found.append(Entry("todos", "\n".join(story.todos)))
     return [entry.changed(origin=entry.origin or old.id) for entry in found]
+
+
+def _fitted(found: list[Entry]) -> list[Entry]:
+    words = Story(found).words
+    messages = [
+        Message(s.entry.text, opens=s.entry.about in ("open", "context"), weight=weight(s.entry))
+        for s in words
+    ]
+    texts = choice.choose(choice.with_jobs(words, messages), _ROOM)
+    oldest = display.timestamp(time.time() - expiry.KEPT_SECONDS)
+    shown: dict[str, str] = {}
+    for said, text in zip(words, texts, strict=True):
+        job = said.job
+        has_its_job = job is None or shown[job.entry.id]
+        shown[said.entry.id] = text if has_its_job and said.entry.time >= oldest else ""
+    fitted = (entry.changed(text=shown.get(entry.id, entry.text)) for entry in found)
+    return [entry for entry in fitted if entry.text]
+
+
+def _branch_of(store: Store, session: Session) -> str:
+    """Where its agent last worked. The checkout may have been switched before the session ended."""
+    return session.conversation.journal.branch or Work.load(store, session.id).tree.branch
 
 
 def _last_on(project: Project, others: list[Session], work: Work | None) -> Session | None:
@@ -92,7 +135,7 @@ def _last_on(project: Project, others: list[Session], work: Work | None) -> Sess
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_LOOKED_AT]
     wanted = (work or peek(project, None)).tree.branch if spoke else ""
     for other in spoke:
-        if other.ended == "moved" or Work.load(store, other.id).tree.branch != wanted:
+        if other.ended == "moved" or _branch_of(store, other) != wanted:
             continue
         if not other.is_live():
             return other if other.seen > taken_over_at else None

@@ -9,6 +9,7 @@ from memory_harness.text.pattern import pattern
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.journal.sentences import Sentence
+    from memory_harness.journal.story import Words
 
 
 _NUMBER = pattern(r"\d+")
@@ -31,6 +32,7 @@ class Message:
         self.opens = opens  # Its opening is kept whatever it says.
         self.weight = weight
         self.extra = extra  # Room for what has to be shown with it.
+        self.job: int | None = None  # The place of an earlier message that has to come with it.
 
 
 def sampled(text: str) -> str:
@@ -60,24 +62,62 @@ def choose(messages: list[Message], room: int) -> list[str]:
     """What to show of each message, as written and in its order; empty if nothing."""
     if sum(len(message.text) + message.extra for message in messages) <= room:
         return [message.text for message in messages]
+    cuts = [list(sentences.cut(message.text)) for message in messages]
     ranked, seen = [], set[str]()
     for number in reversed(range(len(messages))):  # Of repeats, the newest stands.
-        ranked += _ranked(number, messages[number], seen)
-    kept: list[list[Sentence]] = [[] for _ in messages]
+        ranked += _ranked(number, messages[number], cuts[number], seen)
+    kept: list[set[Sentence]] = [set() for _ in messages]
     for _, number, sentence in sorted(ranked, key=lambda entry: (-entry[0], -entry[1])):
-        extra = 0 if kept[number] else messages[number].extra
-        if (cost := len(sentence.text) + len(GAP) + 2 + extra) <= room:
+        if sentence in kept[number] or len(sentence.text) > room:
+            continue
+        needed = _with_context(messages, cuts, number, sentence)
+        cost = sum(_cost(messages[n], needed[n], kept[n]) for n in needed)
+        if cost <= room:
             room -= cost
-            kept[number].append(sentence)
-    return [joined(m.text, chosen) for m, chosen in zip(messages, kept, strict=True)]
+            for n in needed:
+                kept[n].update(needed[n])
+    return [joined(m.text, list(chosen)) for m, chosen in zip(messages, kept, strict=True)]
 
 
-def _ranked(number: int, message: Message, seen: set[str]) -> list[tuple[float, int, Sentence]]:
+def _with_context(
+    messages: list[Message], cuts: list[list[Sentence]], number: int, sentence: Sentence
+) -> dict[int, list[Sentence]]:
+    """What has to be shown for the sentence not to mislead, by message."""
+    if len(messages[number].text) <= _LONG_MESSAGE or sentence.grants:
+        needed = {number: cuts[number]}
+    else:
+        needed = {number: [*_opening(cuts[number]), sentence]}
+    job = messages[number].job
+    while job is not None:
+        is_long = len(messages[job].text) > _LONG_MESSAGE
+        needed[job] = _opening(cuts[job]) if is_long else cuts[job]
+        job = messages[job].job
+    return needed
+
+
+def _opening(cut: list[Sentence]) -> list[Sentence]:
+    """The first sentence in the user's own words, which most often says what the job is."""
+    for sentence in cut:
+        if sentence.prose and not (sentence.marked or sentence.grants):
+            return [sentence]
+    return []
+
+
+def _cost(message: Message, needed: list[Sentence], kept: set[Sentence]) -> int:
+    if len(message.text) <= _LONG_MESSAGE:
+        return 0 if kept else len(message.text) + len(GAP) + 2 + message.extra
+    cost = sum(len(sentence.text) + len(GAP) + 2 for sentence in set(needed) - kept)
+    return cost if kept else cost + message.extra
+
+
+def _ranked(
+    number: int, message: Message, cut: list[Sentence], seen: set[str]
+) -> list[tuple[float, int, Sentence]]:
     """Cues rank; they never filter."""
     long, very_long = (len(message.text) > n for n in (_LONG_MESSAGE, _VERY_LONG_MESSAGE))
     found: list[tuple[float, int, Sentence]] = []
     opening = _OPENING if message.opens else 0
-    for sentence in sentences.cut(message.text):
+    for sentence in cut:
         said = " ".join(sentence.text.lower().split())
         said = _NUMBER.sub("0", said) if very_long else said  # A log repeats but for its numbers.
         is_opening = opening > 0 and not sentence.marked and (sentence.prose or not long)
@@ -108,10 +148,19 @@ def joined(text: str, chosen: list[Sentence]) -> str:
     return "".join(parts).replace(f"  {GAP}", f" {GAP}").strip() + tail
 
 
-def standing(text: str) -> str:
-    """The part of a finished request that may still bind."""
+def standing(text: str) -> list[Sentence]:
+    """The sentences for whose sake a finished request is still worth quoting."""
     cut = list(sentences.cut(text))
     # A brief paste may be a style guide, and one odd line a list of versions.
     pastes, odd = len(text) < _VERY_LONG_MESSAGE, len(cut) == 1
     said = (s for s in cut if (s.prose or odd) and (pastes or s.is_firm or not s.marked))
-    return joined(text, [sentence for sentence in said if sentence.may_stand])
+    return [sentence for sentence in said if sentence.may_stand]
+
+
+def with_jobs(words: list[Words], messages: list[Message]) -> list[Message]:
+    """Tie each message to that of the request which its words were said for."""
+    places = {said: place for place, said in enumerate(words)}
+    for said, message in zip(words, messages, strict=True):
+        if job := said.job:
+            message.job = places.get(job)
+    return messages

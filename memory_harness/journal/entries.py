@@ -22,6 +22,7 @@ MAX_BYTES = 1024 * 1024
 
 REQUESTS = ("prompt", "queued")
 USERS_WORDS = (*REQUESTS, "answer", "rejection", "approval", "compact")
+TAKEN_BACK = ("withdrawn", "blocked", "rewound")
 
 
 class Entry(Record):
@@ -30,7 +31,6 @@ class Entry(Record):
     prompt, queued, compact   typed at the prompt, in mid-turn, or with a compaction
     answer                    the user's (the question)
     rejection, approval       typed with one (what it was of)
-    withdrawn                 the last words (with this text, if any) were not sent by the user
     delivered                 the model has been given the queued prompts
     plan                      as accepted (its file)
     todos                     all open ones, a line each
@@ -39,6 +39,12 @@ class Entry(Record):
     failed, passed            a command (its telling line)
     test                      a test run (its outcome, then its telling line)
     given                     the ids of the words given back, with `~` if in part (the occasion)
+
+    These marks erase earlier rows, and are not kept themselves:
+
+    withdrawn                 the last words, or the last with this text, were never sent
+    blocked                   a hook stopped this prompt (the id of the next turn, if one followed)
+    rewound                   the user took back this prompt and what came of it (its turn's id)
     """
 
     def __init__(self, kind: str = "", text: str = "", about: str = "") -> None:
@@ -48,6 +54,7 @@ class Entry(Record):
         self.text = text
         self.about = about
         self.origin = ""  # The session that it was carried over from.
+        self.turn = ""  # Of a request: the host's id for the turn, if it has one.
 
     def changed(self, **fields: str) -> Entry:
         return Entry().restore(self.stored() | fields)
@@ -72,6 +79,9 @@ def append(store: Store, session_id: str, entries: list[Entry]) -> bool:
 
 
 def replace(store: Store, session_id: str, entries: list[Entry]) -> None:
+    if not entries:
+        store.remove(name_of(session_id))
+        return
     data = "".join(f"{_line(entry)}\n" for entry in entries).encode()
     store.write_bytes(name_of(session_id), data, mode=OWNER_ONLY)
 
@@ -81,5 +91,9 @@ def read(store: Store, session_id: str, conversation: Conversation | None = None
     lines = (store.read_bytes(name_of(session_id)) or b"").split(b"\n")
     rows = (fastjson.load_object(line) or {} for line in lines)
     found = [Entry().restore(row) for row in rows if row.get("version") == VERSION]
+    if any(entry.kind in TAKEN_BACK for entry in found):
+        from memory_harness.journal import erasing  # Stored journals may hold such marks.
+
+        found = erasing.applied(found)
     old = (conversation.first_request, conversation.latest_request) if conversation else ()
     return [Entry("prompt", request) for request in dict.fromkeys(old) if request] + found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.journal import choice, entries, listing, sentences
+from memory_harness.journal import choice, current, entries, sentences
 from memory_harness.journal.entries import USERS_WORDS
 from memory_harness.project.locations import NOTES
 from memory_harness.session import expiry
@@ -37,7 +37,7 @@ class Forgetting:
         self._project, self._store, self._session_id = project, project.store, session_id
         self._wanted = _pattern([text]) if text else None
         self._doomed = [
-            e for i in self._ids() for e in listing.read(self._store, i) if self._is_doomed(i, e)
+            e for i in self._ids() for e in current.read(self._store, i) if self._is_doomed(i, e)
         ]
         said = [entry for entry in self._doomed if entry.kind in (*USERS_WORDS, "plan", "reply")]
         lines = {s.text for e in said for s in sentences.cut(e.text) if len(s.text) >= _DISTINCTIVE}
@@ -82,7 +82,7 @@ class Forgetting:
 
     def _in_session(self, session_id: str) -> None:
         kept = []
-        for entry in listing.read(self._store, session_id):
+        for entry in current.read(self._store, session_id):
             if not self._is_doomed(session_id, entry):
                 kept.append(entry)
             elif self._wanted:

@@ -10,7 +10,6 @@ from memory_harness.journal.entries import Entry
 from memory_harness.journal.story import Story
 from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
-from memory_harness.session.session import Session
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -44,11 +43,6 @@ def find(store: Store, wanted: str | None) -> str | None:
         listed = display.path_list(found or known, 8) or "none"
         raise Fault(f"{cause} a session id that begins with {wanted!r}. Latest first: {listed}.")
     return found[0]
-
-
-def read(store: Store, session_id: str) -> list[Entry]:
-    session = Session.load(store, session_id)
-    return entries.read(store, session_id, session.conversation if session else None)
 
 
 def rows(found: list[Entry]) -> list[Row]:

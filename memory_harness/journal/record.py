@@ -6,7 +6,7 @@ from memory_harness import messages
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.journal import entries
-from memory_harness.journal.entries import LONGEST, USERS_WORDS, Entry
+from memory_harness.journal.entries import LONGEST, REQUESTS, TAKEN_BACK, USERS_WORDS, Entry
 from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
@@ -27,22 +27,20 @@ _TROUBLE = ("error", "fail", "fatal", "panic", "exception", "cannot", "not found
 def heard(project: Project, session: Session, event: Event, reply: Reply) -> None:
     """The user's words, plans and todos."""
     notes, found = session.conversation.journal, []
-    if not project.config.bundle.requests:
+    if not session.keeps_words(project.config):
         return
+    if not event.subagent:
+        event.heard[:0] = _never_sent(project, session, event)
+        notes.last_prompt_settled(was_blocked=any(said.kind == "blocked" for said in event.heard))
     if event.kind == "step" and notes.has_queued and not event.subagent:
         notes.queue_seen(waiting=False)
         found.append(Entry("delivered"))
     for said in event.heard:
         kind = said.kind
-        if (
-            kind == "prompt"
-            and event.turn_id
-            and event.turn_id == notes.turn_id
-            and session.turn.open
-        ):
+        if kind == "prompt" and _is_in_mid_turn(session, event):
             kind = "queued"
         if not _is_machines(said, notes) and (kind in _SUBAGENTS_KINDS or not event.subagent):
-            found += as_entries(kind, said)
+            found += as_entries(kind, said, event.turn_id)
             notes.queue_seen(waiting=notes.has_queued or kind == "queued")
             if said.kind == "prompt":
                 notes.prompt_kept(said.text)
@@ -57,10 +55,34 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
     append(project, session.id, found, reply)
 
 
+def _is_in_mid_turn(session: Session, event: Event) -> bool:
+    is_same_turn = event.turn_id == session.conversation.journal.turn_id
+    return bool(event.turn_id) and is_same_turn and session.turn.open
+
+
+def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]:
+    """Prompts in the journal that the transcript shows the conversation to lack."""
+    notes, found = session.conversation.journal, []
+    if notes.parent_transcript:
+        left = event.host.left_behind(event, notes.parent_transcript)
+        if left is not None:
+            notes.compare_with("")
+            found += left
+    # Not at the stop: another hook may still be weighing a prompt that was typed just before it.
+    begins_turn = event.kind == "prompt" and not _is_in_mid_turn(session, event)
+    if notes.turn_had_queue and (begins_turn or event.kind == "session-end"):
+        from memory_harness.journal import current
+
+        notes.queue_checked()
+        rows = entries.read(project.store, session.id)
+        found += current.never_queued(event.host, session.conversation.transcript, rows)
+    return found
+
+
 def commands_ended(
     project: Project, session: Session, readings: list[Reading], reply: Reply
 ) -> None:
-    if project.config.bundle.requests:
+    if session.keeps_words(project.config):
         ran = [reading for reading in readings if reading.call.command and reading.call.ran]
         notes = session.conversation.journal
         append(project, session.id, [e for r in ran for e in _of_command(notes, r)], reply)
@@ -70,24 +92,28 @@ def turn_ended(
     project: Project, session: Session, message: str | None, reply: Reply, *, worked: bool = False
 ) -> None:
     """With no message, it was cut off."""
+    if not session.keeps_words(project.config):
+        return
     entry = Entry("interrupted")
     if message is not None:
         said = " ".join(_safe(message[:LONGEST] + " " + message[LONGEST:][-LONGEST:]).split())
         # An answer opens with what was done, and ends with any question.
         said = said if len(said) <= _REPLY else f"{said[: _REPLY // 2]} … {said[-_REPLY // 2 :]}"
         entry = Entry("reply", said, "waiting" if session.turn.awaits_agent else "worked" * worked)
-    append(project, session.id, [entry] * project.config.bundle.requests, reply)
+    append(project, session.id, [entry], reply)
 
 
-def as_entries(kind: str, said: Heard) -> list[Entry]:
+def as_entries(kind: str, said: Heard, turn_id: str = "") -> list[Entry]:
     words = said.text
     if len(words) > LONGEST:
         from memory_harness.journal import choice
 
         words = choice.shorten(_safe(choice.sampled(redact.redact(words))), LONGEST)
     words = _safe(words).strip()
-    empty = not words and not kind.startswith("todo")
-    return [] if empty else [Entry(kind, words, display.clip(_safe(said.about), _ABOUT))]
+    if not (words or kind.startswith("todo") or kind in TAKEN_BACK):
+        return []
+    entry = Entry(kind, words, display.clip(_safe(said.about), _ABOUT))
+    return [entry.changed(turn=turn_id) if kind in REQUESTS else entry]
 
 
 def _safe(words: str) -> str:
@@ -132,7 +158,12 @@ def _telling_line(output: str) -> str:
 
 def append(project: Project, session_id: str, found: list[Entry], reply: Reply) -> None:
     try:
-        if entries.append(project.store, session_id, found):
+        if any(entry.kind in TAKEN_BACK for entry in found):
+            from memory_harness.journal import erasing
+
+            rows = erasing.applied(entries.read(project.store, session_id) + found)
+            entries.replace(project.store, session_id, rows)
+        elif entries.append(project.store, session_id, found):
             from memory_harness.journal import upkeep
 
             upkeep.shrink(project.store, session_id)

@@ -55,6 +55,12 @@ _REPORT = _cues(
 _WHENEVER = pattern(
     r"(?i)^\W*(?:if|when|before|after)\b.*,|\b(?:before (?:you|\w+ing)|after each|from here on)\b"
 )
+_GRANT = _cues(
+    r"you (?:can|may)(?!['’]t| ?not| never| only)|feel free|go ahead and|(?<!not )allowed to"
+    r"|(?:ok(?:ay)?|fine) to|this (?:one )?time|(?:this|just) once|for now|permission to"
+    r"|darfst|diesmal|tu peux|cette fois|puedes|esta vez|pode|можешь|этот раз|bu sefer",
+    r"(?<!不)可以|这次|今回|이번",
+)
 _YES = (
     r"(?:(?:y|yes|yeah|yep|no|nope|ok(?:ay)?|sure|thanks?|thank you|great|good|nice|perfect|fine"
     r"|lgtm|looks good|sounds good|go(?: ahead| on)?|do it|continue|proceed|carry on|keep going"
@@ -92,14 +98,26 @@ class Sentence:
         return self.text.endswith(("?", "？", "吗"))
 
     @property
+    def grants(self) -> bool:
+        """Whether it reads as a permission or an exception."""
+        return bool(_GRANT.search(self.text))
+
+    @property
     def may_stand(self) -> bool:
-        """Whether it can outlast its turn: it is no job, report, question or mere assent."""
+        """Whether it can outlast its turn: it is no job, report, question, permission or assent."""
         if _ASSENT.fullmatch(self.text):
             return False
         if self.is_firm or _WHENEVER.search(self.text):
             return True
         passing = _JOB.match(self.text) or _REPORT.search(self.text) or self.is_question
-        return not (passing or self.text.startswith("/"))
+        return not (passing or self.grants or self.text.startswith("/"))
+
+
+def only_grants(message: str) -> bool:
+    """Whether it gives a permission, and names no job for it."""
+    if not _GRANT.search(message):
+        return False
+    return not any(_JOB.match(sentence.text) and not sentence.grants for sentence in cut(message))
 
 
 def goes_on_with(prompt: str, last_reply: str) -> bool:

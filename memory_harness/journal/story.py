@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Words:
     """One thing that the user said."""
 
-    def __init__(self, entry: Entry, last_reply: str) -> None:
+    def __init__(self, entry: Entry, last_reply: str, last_request: Words | None) -> None:
         self.entry = entry
         self.is_request = entry.kind in REQUESTS
         # Of a request: "open", "answered", "interrupted", "inherited", or an open one's "context".
@@ -23,6 +23,14 @@ class Words:
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
         self._last_reply = last_reply
+        self._last_request = last_request
+
+    @property
+    def job(self) -> Words | None:
+        """The request without which these words could be taken for more than they were."""
+        if self.entry.kind == "prompt":
+            return self._last_request if sentences.only_grants(self.entry.text) else None
+        return None if self.entry.kind == "compact" else self._last_request
 
     @property
     def goes_on(self) -> bool:
@@ -47,6 +55,7 @@ class Story:
         self._cut_off: list[Words] = []
         self._this_turn: list[Words] = []
         self._last_reply = ""
+        self._last_request: Words | None = None
         for entry in found:
             self._take(entry)
 
@@ -74,7 +83,9 @@ class Story:
     def _take(self, entry: Entry) -> None:
         kind = entry.kind
         if kind in USERS_WORDS and entry.text:
-            said = Words(entry, self._last_reply)
+            said = Words(entry, self._last_reply, self._last_request)
+            if kind == "prompt":
+                self._last_request = said
             self.words.append(said)
             self._unanswered += [said] * (said.state == "open")
             self._this_turn.append(said)
@@ -82,8 +93,6 @@ class Story:
                 self._cut_off = []
             self._undelivered += [said] * (kind == "queued")
             self._last_reply = "" if said.is_request else self._last_reply
-        elif kind == "withdrawn":
-            self._withdraw(entry.text)
         elif kind == "delivered":
             self._undelivered = []
         elif kind == "interrupted":
@@ -96,13 +105,6 @@ class Story:
             self._todo(entry)
         elif kind in ("failed", "passed", "test"):
             self._command(entry)
-
-    def _withdraw(self, text: str) -> None:
-        doubtful = (s for s in reversed(self.words) if s.entry.kind in (*REQUESTS, "rejection"))
-        said = next((s for s in doubtful if text in ("", s.entry.text)), None)
-        for holder in (self.words, self._unanswered):
-            if said in holder and said is not None:
-                holder.remove(said)
 
     def _reply(self, entry: Entry) -> None:
         self._last_reply = entry.text

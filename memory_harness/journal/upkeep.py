@@ -21,9 +21,8 @@ def shrink(store: Store, session_id: str) -> None:
     """Keep the latest rows, what is still open, and the best of the user's older words."""
     found = entries.read(store, session_id)
     story = Story(found)
-    texts = choice.choose(
-        [Message(s.entry.text, opens=s.state == "open") for s in story.words], _ROOM
-    )
+    messages = [Message(s.entry.text, opens=s.state == "open") for s in story.words]
+    texts = choice.choose(choice.with_jobs(story.words, messages), _ROOM)
     words = {said.entry.id: text for said, text in zip(story.words, texts, strict=True) if text}
     open_ids = {entry.id for entry in (*story.failures[-20:], story.plan) if entry}
     kept: list[Entry] = []

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from memory_harness.bundle import earlier
 from memory_harness.events import Reply
-from memory_harness.journal import carry, entries, record
+from memory_harness.journal import carry, current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +19,9 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, session: Session | None) -> Reply:
     reply, host = Reply(), event.host
     if event.source == "compact" and session:
-        # The last step's words may be in the transcript alone, until the other hook has run.
-        host.measure(event, session.conversation.bookmark(event.transcript, after_step=False))
-        found = entries.read(project.store, session.id, session.conversation)
-        late = [entry for said in event.heard for entry in record.as_entries(said.kind, said)]
-        known = {(entry.kind, entry.text) for entry in found[-20:]}
-        found += [entry for entry in late if (entry.kind, entry.text) not in known]
+        if session.conversation.journal.waits and not event.subagent:
+            return reply
+        found = current.of(project.store, session)
     else:
         found = carry.inherited(project, event)
     told = earlier.of(project, event, found, event.source, host.limit)

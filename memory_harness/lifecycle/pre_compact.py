@@ -41,6 +41,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             reply.refuse(messages.compact_blocked(progress, stale))
             reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
             return
+        if manual and event.host.shows_rewinds_late:
+            session.conversation.journal.wait_for_prompt(session.conversation.compactions)
         if stale:
             session.hold(messages.compacted_stale(progress))
     reply.tell_model(messages.SUMMARY_GUIDANCE)

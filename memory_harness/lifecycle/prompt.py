@@ -40,6 +40,10 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
         bundle.give(project, event, tracker, occasion, reply)
+    if conversation.journal.waits:
+        from memory_harness.bundle import earlier
+
+        earlier.give_if_owed(project, event, tracker, reply)
     # A fork starts full, but only its first step says how large the window is.
     if conversation.model and (
         asking := request.consider(project, tracker, len(event.prompt), reply)
@@ -57,6 +61,7 @@ def _begin_turn(project: Project, tracker: Tracker, prompt: str, reply: Reply) -
     )
     with tracker.changing_work() as (session, latest):
         latest.turn_began(ignored)
+        session.conversation.journal.worked_on(work.tree.branch)
         session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
 
 

@@ -39,7 +39,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             _take_baseline(project, tracker, reply)
             inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
-                record.append(project, session.id, inherited, reply)
+                if session.keeps_words(project.config):
+                    record.append(project, session.id, inherited, reply)
     if event.host.bundle_at_start:
         bundle.give(project, event, tracker, event.source, reply)
     else:

@@ -31,8 +31,10 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         record.commands_ended(project, session, readings, reply)
         repeated = table.note_step(project, session, event, readings)
 
-    if needs_a_look:
-        tracker.look_again()
+    if needs_a_look or any(_may_change_branch(reading) for reading in readings):
+        branch = tracker.look_again().tree.branch
+        with tracker.changing() as session:
+            session.conversation.journal.worked_on(branch)
     reply.point_out(table.said_once(tracker, _doubts(project, tracker.session, note)))
     if any("commit" in reading.effects.git_verbs for reading in readings):
         reply.point_out(table.after_commit(project, tracker))
@@ -53,6 +55,10 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         protected.accept(project, tracker, edits)
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
+
+
+def _may_change_branch(reading: Reading) -> bool:
+    return any(verb in ("checkout", "switch", "branch") for verb in reading.effects.git_verbs)
 
 
 def _doubts(project: Project, session: Session, note: Note) -> list[Finding]:
@@ -83,6 +89,10 @@ def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Repl
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
         bundle.give(project, event, tracker, occasion, reply)
+    if conversation.journal.waits:
+        from memory_harness.bundle import earlier  # Rare: a turn that no prompt began.
+
+        earlier.give_if_owed(project, event, tracker, reply)
     if cycle.denied_this_step:
         request.count_paused_step(project, tracker, reply)
     if asking := request.consider(project, tracker, conversation.last_result_characters, reply):

@@ -63,6 +63,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
 def _end_turn(project: Project, session: Session, work: Work, message: str, reply: Reply) -> None:
     record.turn_ended(project, session, message, reply, worked=bool(work.turn_paths))
+    session.conversation.journal.worked_on(work.tree.branch)
     work.commands_ended()
     if session.turn.awaits_agent:
         session.turn.suspend()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.bundle import subagent
 from memory_harness.events import Reply
-from memory_harness.journal import entries
+from memory_harness.journal import current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +14,9 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, project: Project, session: Session | None) -> Reply:
-    reply, kept = Reply(), session and project.config.bundle.requests
-    found = (
-        entries.read(project.store, event.session, session.conversation) if session and kept else []
-    )
+    reply, found = Reply(), []
+    if session and project.config.bundle.requests:
+        found = current.of(project.store, session)
     if words := subagent.build(project, found):
         reply.tell_model(words)
     return reply

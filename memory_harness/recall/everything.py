@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import formats, records
 from memory_harness.errors import Fault
-from memory_harness.journal import entries
+from memory_harness.journal import current, entries
 from memory_harness.journal.story import Story
 from memory_harness.memory import tasks
 from memory_harness.merging import losers
@@ -12,7 +12,6 @@ from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
-from memory_harness.system import files
 from memory_harness.text import redact
 
 TYPE_CHECKING = False
@@ -110,7 +109,7 @@ def _journals(project: Project) -> list[Source]:
         name = entries.name_of(session_id)
 
         def cut() -> Iterator[Chunk]:
-            found = entries.read(project.store, session_id)
+            found = current.read(project.store, session_id)
             lines = {entry.id: number for number, entry in enumerate(found, 1)}
             said = [(words.entry, "the user") for words in Story(found).words]
             said += [(e, f"the agent's {e.kind}") for e in found if e.kind in ("plan", "reply")]
@@ -120,6 +119,6 @@ def _journals(project: Project) -> list[Source]:
                     label = f"[journal {entry.time[:10]}, {who}] {question}"
                     yield Chunk(f"{STATE}/{name}", lines[entry.id], label + piece)
 
-        return Source(f"/{name}", files.stamp(project.store.path(name)), cut)
+        return Source(f"/{name}", current.stamp(project.store, session_id), cut)
 
     return list(map(source, entries.session_ids(project.store) * project.config.bundle.requests))

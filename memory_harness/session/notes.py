@@ -105,9 +105,42 @@ class JournalNotes(Record):
     def __init__(self) -> None:
         self.turn_id = ""
         self.has_queued = False  # A prompt typed in mid-turn that the model has yet to be given.
+        self.turn_had_queue = False
         self.scheduled: list[str] = []
         self.failing: list[str] = []
         self.prompts: list[str] = []  # The last two.
+        self.unsaved = False  # The host keeps this conversation off the disk, and so do we.
+        self.branch = ""  # When the agent was last at work.
+        self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
+        self.waits_from = -1  # The number of compactions before one whose journal is given late.
+        self.came_with_prompt = False  # It was given with the last prompt, which may be blocked.
+
+    def saving_seen(self, *, is_saved: bool) -> None:
+        self.unsaved = not is_saved
+
+    def worked_on(self, branch: str) -> None:
+        self.branch = branch
+
+    def compare_with(self, parent_transcript: str) -> None:
+        self.parent_transcript = parent_transcript
+
+    @property
+    def waits(self) -> bool:
+        return self.waits_from >= 0
+
+    def wait_for_prompt(self, compactions: int) -> None:
+        self.waits_from = compactions
+
+    def stop_waiting(self, compactions: int) -> bool:
+        """Returns whether the journal is due: the compaction may have failed, or not be over."""
+        self.came_with_prompt = self.waits and compactions > self.waits_from
+        self.waits_from = -1
+        return self.came_with_prompt
+
+    def last_prompt_settled(self, *, was_blocked: bool) -> None:
+        if self.came_with_prompt and was_blocked:
+            self.waits_from = 0
+        self.came_with_prompt = False
 
     def in_turn(self, turn_id: str) -> None:
         self.turn_id = turn_id
@@ -124,6 +157,10 @@ class JournalNotes(Record):
 
     def queue_seen(self, *, waiting: bool) -> None:
         self.has_queued = waiting
+        self.turn_had_queue |= waiting
+
+    def queue_checked(self) -> None:
+        self.turn_had_queue = False
 
     def schedule_seen(self, prompts: list[str]) -> None:
         self.scheduled = [files.digest(prompt.strip()) for prompt in prompts[:100]]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memory_harness.events import Event
+    from memory_harness.project.config_schema import Config
     from memory_harness.project.store import Store
 
 MOST_RECENT = 20
@@ -72,6 +73,10 @@ class Session(Record):
     def command(self) -> str:
         """How its agent has to spell our command."""
         return _BIN * self.lacks_command + "memory-harness"
+
+    def keeps_words(self, config: Config) -> bool:
+        """Whether any text of its conversation may be stored."""
+        return config.bundle.requests and not self.conversation.journal.unsaved
 
     def _parts(self) -> list[Record]:
         return [self, self.conversation, self.turn, self.coverage, self.guard_notes]

@@ -33,7 +33,7 @@ def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
             continue
         overtaken = effects.may_change_code(after)
         overtaken |= any(_changes_work(project, later) for later in readings[at + 1 :])
-        words = runner.words if project.config.bundle.requests else [runner.program]
+        words = runner.words if tracker.session.keeps_words(project.config) else [runner.program]
         run, code = CheckRun(), (call.exit_code or 1) if outcome == "failed" else 0
         run.began(" ".join(map(shell.quoted, words))[:500], time.time())
         run.seen(code, tracker.look().tree, overtaken=overtaken)

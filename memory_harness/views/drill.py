@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from memory_harness.bundle import sections
 from memory_harness.bundle.bundle import preview
-from memory_harness.journal import carry, listing, sentences
+from memory_harness.journal import carry, choice, current, listing
 from memory_harness.journal.story import Story
 from memory_harness.memory import decided
 from memory_harness.memory.outline import Outline
@@ -32,8 +32,8 @@ class Answer(BaseModel):
 def _unwritten_rule(project: Project) -> bool:
     """Whether the user laid down a rule in the latest session, which a new one would not get."""
     latest = listing.find(project.store, None) if project.config.bundle.requests else None
-    said = carry.standing(Story(listing.read(project.store, latest))) if latest else []
-    return any(sentence.is_firm for entry in said for sentence in sentences.cut(entry.text))
+    said = carry.standing(Story(current.read(project.store, latest))) if latest else []
+    return any(sentence.is_firm for entry in said for sentence in choice.standing(entry.text))
 
 
 def answers(project: Project) -> list[Answer]:

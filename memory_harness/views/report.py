@@ -15,7 +15,7 @@ import jinja2
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
-from memory_harness.journal import listing
+from memory_harness.journal import current
 from memory_harness.journal.entries import session_ids
 from memory_harness.memory import entries
 from memory_harness.project.project import Project
@@ -60,7 +60,7 @@ def _journals(project: Project) -> _Newest:
     ids = set(session_ids(project.store)) if project.config.bundle.requests else ()
     chosen = [session for session in sessions.recent(project.store) if session.id in ids]
     shown = [
-        (f"{s.host} · {s.id[:8]}", timeline.moments(listing.read(project.store, s.id))[-_EVENTS:])
+        (f"{s.host} · {s.id[:8]}", timeline.moments(current.read(project.store, s.id))[-_EVENTS:])
         for s in chosen[:_SESSIONS]
     ]
     return _Newest(shown, len(ids))

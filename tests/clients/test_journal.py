@@ -25,7 +25,7 @@ def test_what_the_user_said_in_any_way_outlives_five_compactions(claude):
 def test_a_rule_outlives_clear_and_reaches_a_subagent(claude):
     policy = script(say("Built."), delegate(), say("Done."))
     run = claude.run(policy, f"Build the cart. {RULE}", "/clear", "Look around.")
-    assert RULE in run.main[1].text and "Build the cart" not in run.main[1].text
+    assert f"Answered:\n> Build the cart. {RULE}" in run.main[1].text
     (helper,) = (request.text for request in run.requests if request.kind == "subagent")
     assert RULE in helper and "latest word wins" in helper and "boot bundle" not in helper
 

@@ -62,7 +62,7 @@ def test_a_request_that_was_interrupted_and_dropped_is_neither_open_nor_answered
     assert "went on to the next:\n> Rewrite it all" in agent.start("compact").journal
 
 
-def test_after_clear_rules_come_back_but_not_finished_requests(agent):
+def test_after_clear_messages_with_a_rule_come_back_whole_and_mere_jobs_do_not(agent):
     turn(agent, f"Build the cart. {RULE}")
     turn(agent, "Why is the build slow?")
     turn(agent, "British spelling in the docs")
@@ -70,8 +70,9 @@ def test_after_clear_rules_come_back_but_not_finished_requests(agent):
     turn(agent, "ok thanks")
     for _ in range(2):
         agent, journal = clear(agent)
-        assert RULE in journal and "British spelling" in journal and "UNFINISHED" not in journal
-        assert not [word for word in ("cart", "slow", "login", "thanks") if word in journal]
+        assert f"Answered:\n> Build the cart. {RULE}" in journal
+        assert "British spelling" in journal and "UNFINISHED" not in journal
+        assert not [word for word in ("slow", "login", "thanks") if word in journal]
         turn(agent, "Add tax.")
     assert RULE in agent.start("compact").journal
 
@@ -140,7 +141,16 @@ def test_what_was_said_for_one_turn_is_not_carried_for_ever(agent):
     agent.commit()
     agent.stop()
     agent, journal = clear(agent)
-    assert "(dealt with):\n> […] Never force push." in journal and "drop it" not in journal
+    assert "> Tidy the tables.\nOn rejecting 'Bash ls' (dealt with):\n> delete the dist" in journal
+    assert "Never force push." in journal and "drop it" not in journal
+
+
+def test_plain_words_that_were_met_with_an_edit_outlive_one_clear_only(agent):
+    agent.prompt("Tidy the tables.")
+    agent.write("cart.py")
+    agent.handoff()
+    agent.stop()
+    agent, journal = clear(agent)
     assert "Tidy" in journal and "Tidy" not in clear(agent)[1]
 
 
@@ -213,7 +223,8 @@ def test_a_subagent_gets_what_binds_it_and_no_protocol(box, agent):
     said = agent.fire("subagent-start", agent_id="a1").context
     for words in ("latest word wins", "`db/`", "One database", "No new dependency", RULE):
         assert words in said
-    assert "PROGRESS.md" not in said and "Build the cart" not in said
+    assert "PROGRESS.md" not in said and "no task for you" in said
+    assert f"Said to the main agent:\n> Build the cart. {RULE}" in said
     box.write(".agent-memory/RULES.md", "- A long rule.\n" * 500)
     agent.prompt(
         " ".join(f"Never touch part {chr(97 + n % 26) * (1 + n // 26)}." for n in range(200))

@@ -8,7 +8,7 @@ import time
 from memory_harness.calls import shell
 from memory_harness.events import Call, Host, Usage
 from memory_harness.hosts import common
-from memory_harness.hosts.claude import declines, words
+from memory_harness.hosts.claude import declines, rewinds, words
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply, Window
+    from memory_harness.events import Bookmark, Cache, CallKind, Event, Heard, Reply, Window
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -50,6 +50,7 @@ _NEVER_RAN = (
 )
 _FAILURES = (*_NEVER_RAN, "Exit code ", "File does not exist")
 _LAG_SECONDS = 0.3
+_TRUE = ("1", "true", "yes", "on")
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -93,7 +94,7 @@ class ClaudeCode(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     shell_variable = ""
     bundle_at_start = announces_compaction = blocks_compaction = True
-    reports_every_call = asks_user = keeps_plan = True
+    reports_every_call = asks_user = keeps_plan = shows_rewinds_late = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         if _is_from_guest(payload):
@@ -200,7 +201,7 @@ class ClaudeCode(Host):
             time.sleep(0.01)
             event.usage = self.usage(bookmark.transcript, bookmark.position)
         rows = words.decisions(bookmark.transcript, bookmark.position)
-        event.heard[:0] = words.in_rows(rows)
+        event.heard[:0] = rewinds.before(bookmark.transcript, rows) + words.in_rows(rows)
         event.declined[:0] = declines.in_rows(rows, bookmark, event.turn_id)
 
     def caps_turns(self, event: Event) -> bool:
@@ -244,6 +245,17 @@ class ClaudeCode(Host):
         from memory_harness.hosts.claude import forks
 
         return forks.parent_of(event)
+
+    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+        return rewinds.left_behind(event.transcript, parent_transcript)
+
+    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
+        return words.queued_since(transcript, turn_id)
+
+    def saves_session(self, event: Event) -> bool:
+        if os.environ.get("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "").lower() in _TRUE:
+            return False
+        return "--no-session-persistence" not in platform.arguments_of(event.pid)
 
 
 HOST: Host = ClaudeCode()

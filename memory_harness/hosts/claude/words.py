@@ -22,7 +22,16 @@ _MACHINE_OPENINGS = (
 _ADDED_BLOCKS = ("system-reminder", "ide_selection", "ide_opened_file", "ide_diagnostics")
 REJECTED = "The user doesn't want to proceed with this tool use."
 FEEDBACK = "the user said:\n"
+_SUBAGENT_REJECTED = "Permission for this tool use was denied."
+_SUBAGENT_FEEDBACK = "The user said:\n"
+_BLOCKED = "UserPromptSubmit operation blocked by hook"
+_BLOCKED_PROMPT = "\n\nOriginal prompt: "
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
+_PROMPT_CUES = (b'"promptSource"', b'"role":"user","content":"')  # Older clients lack the first.
+_DECISION_CUES = (
+    *(b'"permissionDecision"', b'"planContent"', b'"popAll"', b'"compact_boundary"'),
+    *(REJECTED.encode(), _SUBAGENT_REJECTED.encode(), _BLOCKED.encode(), *_PROMPT_CUES),
+)
 
 
 def _typed(kind: str, content: str, about: str = "") -> list[Heard]:
@@ -42,10 +51,10 @@ def in_payload(kind: str, payload: dict[str, Any]) -> list[Heard]:
 
 
 def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
-    if result.startswith(REJECTED):
+    if result.startswith((REJECTED, _SUBAGENT_REJECTED)):
         subject = text(given.get("command") or given.get("file_path"))
         about = "the plan" if name == "ExitPlanMode" else f"{name} {subject}".strip()
-        return _typed("rejection", result.partition(FEEDBACK)[2], about)
+        return _typed("rejection", _reason_in(result), about)
     if name == "AskUserQuestion":
         return _answers([text(q.get("question")) for q in tables(given.get("questions"))], result)
     if name == "ExitPlanMode" and result.startswith("User has approved"):
@@ -64,6 +73,11 @@ def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
     return []
 
 
+def _reason_in(rejection: str) -> str:
+    mark = FEEDBACK if rejection.startswith(REJECTED) else _SUBAGENT_FEEDBACK
+    return rejection.partition(mark)[2]
+
+
 def _answers(questions: list[str], result: str) -> list[Heard]:
     """They come only as prose, `"Q"="A", "Q2"="B". More`, and an answer may hold any character."""
     end = max(map(result.rfind, _AFTER_ANSWERS))
@@ -80,14 +94,64 @@ def _answers(questions: list[str], result: str) -> list[Heard]:
 
 def decisions(path: str, position: int) -> list[dict[str, Any]]:
     """The main agent's new rows that may hold a decision of the user's, oldest first."""
-    cues = (b'"permissionDecision"', b'"planContent"', b'"popAll"', REJECTED.encode())
-    rows = list(common.Transcript(path, position).rows(*cues))
+    rows = list(common.Transcript(path, position).rows(*_DECISION_CUES))
     return [row for row in reversed(rows) if not row.get("isSidechain")]
 
 
 def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
     """What reaches no hook, and what a hook took for the user's words that never was."""
-    return [heard for row in rows for heard in _in_row(row)]
+    found = []
+    for at, row in enumerate(rows):
+        notice = text(row.get("content"))
+        if row.get("type") == "system" and notice.startswith(_BLOCKED):
+            # A hook can have the text left out, and the row may be read only after the next prompt.
+            typed = _typed("blocked", notice.partition(_BLOCKED_PROMPT)[2])
+            next_prompt: dict[str, Any] = next(filter(is_prompt_row, rows[at:]), {})
+            next_turn = text(next_prompt.get("promptId"))
+            if typed or _BLOCKED_PROMPT not in notice:
+                found.append(Heard("blocked", typed[0].text if typed else "", next_turn))
+        found += _in_row(row)
+    return found
+
+
+def is_boundary(row: dict[str, Any]) -> bool:
+    return row.get("subtype") == "compact_boundary"
+
+
+def is_prompt_row(row: dict[str, Any]) -> bool:
+    """Whether it begins a turn, as against holding a tool's result or the client's own text."""
+    if row.get("type") != "user" or row.get("isMeta") or row.get("isCompactSummary"):
+        return False
+    return "promptSource" in row or isinstance(table(row.get("message")).get("content"), str)
+
+
+def _text_of(content: object) -> str:
+    blocks = (text(block.get("text")) for block in tables(content))
+    return text(content) or "\n".join(filter(None, blocks))
+
+
+def of_prompt_row(row: dict[str, Any]) -> str:
+    """As the hook had it. Empty if that was machine text."""
+    content = _text_of(table(row.get("message")).get("content"))
+    if content.startswith(("<command-message>", "<command-name>")):
+        name = content.partition("<command-name>")[2].partition("</command-name>")[0]
+        arguments = content.partition("<command-args>")[2].rpartition("</command-args>")[0]
+        content = f"{name} {arguments}"
+    return "".join(said.text for said in _typed("prompt", content))
+
+
+def queued_since(path: str, turn_id: str) -> list[Heard] | None:
+    """A prompt that a hook blocks in mid-turn leaves no row at all in 2.1.358. Others do."""
+    found: list[Heard] = []
+    cues = (b'"queue-operation"', b'"queued_command"', b'"promptSource"')
+    for row in common.Transcript(path, 0).rows(*cues):
+        if row.get("operation") == "enqueue":
+            found += _typed("queued", text(row.get("content")))
+        elif row.get("type") == "attachment":
+            found += _typed("queued", _text_of(table(row.get("attachment")).get("prompt")))
+        elif is_prompt_row(row) and row.get("promptId") == turn_id:
+            return found
+    return None
 
 
 def _in_row(row: dict[str, Any]) -> list[Heard]:
@@ -104,6 +168,6 @@ def _in_row(row: dict[str, Any]) -> list[Heard]:
         if approved and block.get("type") == "text":
             about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
             found += _typed("approval", text(block.get("text")), about)
-        elif result.startswith(REJECTED) and not block.get("is_error"):
-            found += _typed("withdrawn", result.partition(FEEDBACK)[2])  # A tool printed that.
+        elif result.startswith((REJECTED, _SUBAGENT_REJECTED)) and not block.get("is_error"):
+            found += _typed("withdrawn", _reason_in(result))  # A tool printed that.
     return found

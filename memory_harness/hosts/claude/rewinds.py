@@ -1,0 +1,92 @@
+"""The prompts that the user took back, with /rewind or by resuming at an earlier message.
+
+No hook fires, and 2.1.358 writes nothing at the time. But each row names the row before it, so the
+next one passes over what was taken back.
+"""
+
+from __future__ import annotations
+
+from memory_harness.events import Heard
+from memory_harness.hosts import common
+from memory_harness.hosts.claude import words
+from memory_harness.text.fastjson import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+
+def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
+    """The main agent's, newest first."""
+    for row in common.Transcript(transcript, 0).rows(b'"parentUuid"'):
+        if text(row.get("uuid")) and not row.get("isSidechain"):
+            yield row
+
+
+def _as_rewound(row: dict[str, Any]) -> list[Heard]:
+    # A fork gives all that it copies a new `promptId`.
+    turn_id = text(row.get("turnPromptId") or row.get("promptId"))
+    typed = words.of_prompt_row(row)
+    if words.is_prompt_row(row) and (typed or turn_id):
+        return [Heard("rewound", typed, turn_id)]
+    return []
+
+
+def _parent(row: dict[str, Any]) -> str:
+    """Empty where the link cannot show a rewind."""
+    if not words.is_boundary(row):
+        return text(row.get("parentUuid"))
+    # A compaction of a part also passes over prompts, but those live on in its summary.
+    details = table(row.get("compactMetadata"))
+    is_of_the_whole = details.get("trigger") == "manual" and "messagesSummarized" not in details
+    return text(row.get("logicalParentUuid")) if is_of_the_whole else ""
+
+
+def before(transcript: str, new_rows: list[dict[str, Any]]) -> list[Heard]:
+    """What the new prompts and compactions among the rows have passed over."""
+    starts = {
+        text(row.get("uuid"))
+        for row in new_rows
+        if words.is_prompt_row(row) or words.is_boundary(row)
+    }
+    starts.discard("")
+    if not starts:
+        return []
+    found: list[Heard] = []
+    passed_over: list[Heard] = []
+    wanted = ""
+    for row in _linked_rows(transcript):
+        is_start = row["uuid"] in starts
+        starts.discard(row["uuid"])
+        if row["uuid"] == wanted or (is_start and not wanted):
+            # Only a link that leads somewhere is evidence.
+            found += passed_over
+            passed_over = []
+            wanted = "" if row.get("type") == "assistant" and not starts else _parent(row)
+        elif words.is_boundary(row):
+            # What a compaction preserves is linked out of order.
+            passed_over = []
+            wanted = ""
+        elif wanted:
+            passed_over += _as_rewound(row)
+        if not (wanted or starts):
+            break
+    return found
+
+
+def left_behind(transcript: str, parent_transcript: str) -> list[Heard] | None:
+    """The parent's prompts after the last row that the fork has copied."""
+    copied = set()
+    for row in _linked_rows(transcript):
+        copied.add(row["uuid"])
+        copied.add(text(table(row.get("forkedFrom")).get("messageUuid")))
+        copied.add(text(row.get("logicalParentUuid")))
+    if not copied:
+        return None
+    found: list[Heard] = []
+    for row in _linked_rows(parent_transcript):
+        if row["uuid"] in copied:
+            return found
+        found += _as_rewound(row)
+    return []

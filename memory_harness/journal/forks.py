@@ -1,0 +1,27 @@
+"""A fork is its parent's conversation so far, so it begins with the parent's journal."""
+
+from __future__ import annotations
+
+from memory_harness.journal import current, entries
+from memory_harness.text import display
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.project import Project
+    from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
+
+
+def inherit(project: Project, fork: Session, parents_store: Store, parent: Session) -> None:
+    """The rows keep their ids, by which `forget --session` finds them."""
+    own = entries.read(project.store, fork.id)
+    own_ids = {entry.id for entry in own}
+    forked_at = display.timestamp(fork.started)  # The parent may have gone on since.
+    inherited = [
+        entry
+        for entry in current.of(parents_store, parent)
+        if entry.time <= forked_at and entry.id not in own_ids
+    ]
+    if inherited:
+        entries.replace(project.store, fork.id, inherited + own)
+        fork.conversation.journal.compare_with(parent.conversation.transcript)
