@@ -31,7 +31,7 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
         return
     if not event.subagent:
         event.heard[:0] = _never_sent(project, session, event)
-        notes.last_prompt_settled(was_blocked=any(said.kind == "blocked" for said in event.heard))
+        notes.last_prompt_settled(was_passed_over=_begins_turn(session, event))
     if event.kind == "step" and notes.has_queued and not event.subagent:
         notes.queue_seen(waiting=False)
         found.append(Entry("delivered"))
@@ -60,6 +60,10 @@ def _is_in_mid_turn(session: Session, event: Event) -> bool:
     return bool(event.turn_id) and is_same_turn and session.turn.open
 
 
+def _begins_turn(session: Session, event: Event) -> bool:
+    return event.kind == "prompt" and not _is_in_mid_turn(session, event)
+
+
 def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]:
     """Prompts in the journal that the transcript shows the conversation to lack."""
     notes, found = session.conversation.journal, []
@@ -69,8 +73,7 @@ def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]
             notes.compare_with("")
             found += left
     # Not at the stop: another hook may still be weighing a prompt that was typed just before it.
-    begins_turn = event.kind == "prompt" and not _is_in_mid_turn(session, event)
-    if notes.turn_had_queue and (begins_turn or event.kind == "session-end"):
+    if notes.turn_had_queue and (_begins_turn(session, event) or event.kind == "session-end"):
         from memory_harness.journal import current
 
         notes.queue_checked()

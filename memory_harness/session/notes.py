@@ -113,7 +113,7 @@ class JournalNotes(Record):
         self.branch = ""  # When the agent was last at work.
         self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
         self.waits_from = -1  # The number of compactions before one whose journal is given late.
-        self.came_with_prompt = False  # It was given with the last prompt, which may be blocked.
+        self.came_with_prompt = False  # It was given with the last event.
 
     def saving_seen(self, *, is_saved: bool) -> None:
         self.unsaved = not is_saved
@@ -137,8 +137,9 @@ class JournalNotes(Record):
         self.waits_from = -1
         return self.came_with_prompt
 
-    def last_prompt_settled(self, *, was_blocked: bool) -> None:
-        if self.came_with_prompt and was_blocked:
+    def last_prompt_settled(self, *, was_passed_over: bool) -> None:
+        """A hook that blocks a prompt also drops what came with it."""
+        if self.came_with_prompt and was_passed_over:
             self.waits_from = 0
         self.came_with_prompt = False
 
