@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from memory_harness.checkpoints import formats, records
+from memory_harness.checkpoints import formats
 from memory_harness.memory import entries
-from memory_harness.session import expiry, log, log_format
+from memory_harness.session import log, log_format
+from memory_harness.state import kinds
 from memory_harness.system import files
 from tests.support.sandbox import progress
 
@@ -130,8 +131,9 @@ def test_both_sessions_versions_of_progress_can_be_restored(box, agent):
 
 def test_logs_and_state_are_bounded(box, agent, monkeypatch):
     monkeypatch.setattr(log, "MAX_BYTES", 1_000)
-    monkeypatch.setattr(records, "KEPT", 3)
-    monkeypatch.setattr(expiry, "KEPT_SESSIONS", 2)
+    monkeypatch.setattr(kinds.CHECKPOINT, "most_files", 3)
+    monkeypatch.setattr(kinds.SNAPSHOT, "most_files", 3)
+    monkeypatch.setattr(kinds, "MOST_SESSIONS", 2)
     store = box.project.store
     for number in range(6):
         box.cli("checkpoint", "--next", f"Step {number}")

@@ -49,8 +49,10 @@ def close_absent(project: Project, session_id: str, how: str) -> None:
     with tracker.changing() as session:
         if session.host in hosts.NAMES:
             conversation = session.conversation
-            place = (conversation.transcript, conversation.transcript_position)
-            conversation.measured("", hosts.load(session.host).usage(*place))
+            position = conversation.transcript_position
+            usage = hosts.load(session.host).usage(conversation.transcript, position)
+            usage.position = position  # The journal has yet to take in these rows.
+            conversation.measured("", usage)
     account(project, tracker, reply)
     with tracker.changing() as session:
         session.end(how)

@@ -9,6 +9,7 @@ from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.memory import copies
 from memory_harness.project.record import Record
+from memory_harness.state import kinds
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 LEDGER = "ledger.json"
 FOREIGN_LEDGER = "ledger.original.json"
-KEPT = 100
 NOTICED = "a compaction, noticed afterwards"
 MOST_FILES = 2_000
 _IN_LEDGER = "time session branch head changed verification goal next blockers".split()
@@ -78,8 +78,7 @@ def _write(
     }
     store = project.store
     store.write(f"checkpoints/{record['id']}-{kind}.json", record)
-    for name in listing(store, kind)[:-KEPT]:
-        store.remove(f"checkpoints/{name}")
+    store.trim(kinds.CHECKPOINT if kind == "checkpoint" else kinds.SNAPSHOT, "checkpoints")
     return record
 
 

@@ -6,21 +6,23 @@ import click
 
 from memory_harness.cli import console
 from memory_harness.errors import Fault
+from memory_harness.forgetting.forget import Forgetting, checkouts
 from memory_harness.journal import listing
-from memory_harness.journal.forget import Forgetting
 from memory_harness.project.locations import STATE
 from memory_harness.text import display
+
+_LEFT = "Commits, names of files and branches, and the host's own transcripts are as they were."
 
 
 @click.command()
 @click.option("--session", "wanted", metavar="ID", help="That session's journal.")
 @click.option("--matching", metavar="TEXT", help="Each sentence that holds TEXT, in any case.")
-@click.option("--all", "everything", is_flag=True, help="Every journal of this checkout.")
+@click.option("--all", "everything", is_flag=True, help="Every journal of this project.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool) -> None:
-    """Remove words from the journal, and from every copy under state/.
+    """Remove words from the journal, and from every copy under state/, in all worktrees.
 
-    The memory files, and the host's own transcripts, are left as they are.
+    Memory files that hold them are named, and left for you to edit. If it is cut short, repeat it.
 
     \b
     Example:
@@ -31,18 +33,28 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
     if matching is not None and not matching.strip():
         raise click.UsageError("--matching was given no text. For everything, use --all.")
     project = console.current_project(check_config=False)
-    session_id = listing.find(project.store, wanted) if wanted is not None else None
-    doomed = Forgetting(project, session_id or "", matching or "")
-    what = f"{doomed.count} journal {'entry' if doomed.count == 1 else 'entries'}"
+    projects = checkouts(project)
+    session_id = ""
+    if wanted is not None:
+        session_id = listing.find([checkout.store for checkout in projects], wanted)
+    forgetting = Forgetting(projects, session_id, matching or "")
+    what = f"{forgetting.count} journal {'entry' if forgetting.count == 1 else 'entries'}"
+    if matching:
+        what = f"that in {what}"
     if not yes:
         try:
-            click.confirm(f"Forget {'that in ' * bool(matching)}{what}, for good?", abort=True)
+            click.confirm(f"Forget {what} and in every copy, for good?", abort=True)
         except click.Abort:
             raise Fault("Nothing was forgotten. Answer y, or add --yes.") from None
-    still_held = doomed.carry_out()
-    console.say(f"Forgot {'that in ' * bool(matching)}{what}, and in every copy under {STATE}.")
-    if still_held:
+
+    def name_holders(paths: list[str]) -> None:
+        names = [path.removeprefix(f"{project.root}/") for path in paths]
         console.warn(
-            f"It is also in {display.path_list(still_held)}. Take it out there and run `forget "
-            "--matching` again, or the hooks will copy it back."
+            f"It is also in {display.path_list(names, len(names))}. Take it out there and run "
+            "`forget --matching` with it, or the hooks will copy it back."
         )
+
+    forgetting.carry_out(name_holders)
+    where = f", in {len(projects)} worktrees" if len(projects) > 1 else ""
+    console.say(f"Forgot {what}, and in every copy under {STATE}{where}.")
+    console.say(_LEFT)

@@ -22,8 +22,9 @@ def journal(wanted: str | None, as_json: bool) -> None:
       memory-harness journal --json
     """
     project = console.current_project()
-    session_id = listing.find(project.store, wanted)
-    rows = listing.rows(current.read(project.store, session_id)) if session_id else []
+    store = project.store
+    session_id = listing.latest(store) if wanted is None else listing.find([store], wanted)
+    rows = listing.rows(current.read(store, session_id)) if session_id else []
     if as_json:
         return console.say_json({"session": session_id, "entries": [r.model_dump() for r in rows]})
     if not rows:

@@ -21,18 +21,17 @@ if TYPE_CHECKING:
 
     from memory_harness.events import Event
 
-LOG = "faults.log"
 _MAX_LOG_BYTES = 200_000
 _MOST_AT_ONCE = 5
 
 
 def _record(entry: str) -> None:
     try:
-        earlier = (files.read(platform.data(LOG)) or b"")[-_MAX_LOG_BYTES:]
+        earlier = (files.read(platform.data(trail.FAULT_LOG)) or b"")[-_MAX_LOG_BYTES:]
         line = (
             f"{display.timestamp(time.time())} {display.printable(redact.redact(entry))[-4000:]}\n"
         )
-        files.replace(platform.data(LOG), earlier + line.encode(), mode=0o600)
+        files.replace(platform.data(trail.FAULT_LOG), earlier + line.encode(), mode=0o600)
     except (OSError, Fault):
         pass  # There is nowhere left to say so.
 
@@ -40,13 +39,14 @@ def _record(entry: str) -> None:
 def keep_traceback(error: Exception) -> str:
     """Log a fault of our own. Returns where the user can read about it."""
     _record("".join(traceback.format_exception(error)))
+    place = platform.data(trail.FAULT_LOG)
     if isinstance(error, ImportError):  # `doctor` would fail alike.
         return (
             f"{error.name or 'A library'} cannot be imported, as when Python has been upgraded. "
             "Reinstall Memory Harness: run install.sh again, or reinstall it with pipx or uv and "
-            f"run `memory-harness install`. The details are in {platform.data(LOG)}."
+            f"run `memory-harness install`. The details are in {place}."
         )
-    return f"The details are in {platform.data(LOG)}; `memory-harness doctor` checks the set-up."
+    return f"The details are in {place}; `memory-harness doctor` checks the set-up."
 
 
 def described(what: str, error: BaseException) -> str:

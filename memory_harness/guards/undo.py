@@ -7,6 +7,7 @@ import os
 from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.state import kinds
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -46,7 +47,7 @@ def before_edit(project: Project, session: Session, paths: list[str]) -> None:
     states = (_state(project, path) for path in paths if project.config.guards.undo)
     try:
         for state in filter(None, states):
-            if project.store.append(history, f"{state} {cycle}") > _MAX_BYTES:
+            if project.store.append(history, f"{state} {cycle}") > kinds.FILE_STATES.most_bytes:
                 project.store.remove(history)
     except Fault:
         pass  # Saving the session reports unwritable state.

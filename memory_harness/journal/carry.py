@@ -8,8 +8,9 @@ from memory_harness.journal import choice, current, entries, sentences
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entries import Entry
 from memory_harness.journal.story import Story
-from memory_harness.session import expiry, trail
 from memory_harness.session import session as sessions
+from memory_harness.session import trail
+from memory_harness.state import kinds
 from memory_harness.text import display
 from memory_harness.work.tracker import peek
 from memory_harness.work.work import Work
@@ -112,7 +113,7 @@ def _fitted(found: list[Entry]) -> list[Entry]:
         for s in words
     ]
     texts = choice.choose(choice.with_jobs(words, messages), _ROOM)
-    oldest = display.timestamp(time.time() - expiry.KEPT_SECONDS)
+    oldest = display.timestamp(time.time() - kinds.SESSION_SECONDS)
     shown: dict[str, str] = {}
     for said, text in zip(words, texts, strict=True):
         job = said.job
@@ -145,5 +146,5 @@ def _last_on(project: Project, others: list[Session], work: Work | None) -> Sess
 
 def follow(source: Store, project: Project, session_id: str) -> None:
     """The words belong to the conversation. A copy stays, as the worktree may be thrown away."""
-    if project.config.bundle.requests and (found := entries.read(source, session_id)):
-        entries.replace(project.store, session_id, found)
+    if project.config.bundle.requests:
+        entries.replace(project.store, session_id, entries.read(source, session_id))

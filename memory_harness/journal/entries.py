@@ -7,6 +7,7 @@ import time
 
 from memory_harness.project.record import Record
 from memory_harness.project.store import VERSION
+from memory_harness.state import kinds
 from memory_harness.system.files import OWNER_ONLY
 from memory_harness.text import display, fastjson
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".journal.jsonl"
 LONGEST = 30_000
-MAX_BYTES = 1024 * 1024
+MAX_BYTES = kinds.JOURNAL.most_bytes
 
 REQUESTS = ("prompt", "queued")
 USERS_WORDS = (*REQUESTS, "answer", "rejection", "approval", "compact")

@@ -27,15 +27,23 @@ class Row(BaseModel):
     by_user: bool
 
 
-def find(store: Store, wanted: str | None) -> str | None:
-    """The session with this id, or the start of it. By default the caller's, or else the latest."""
+def _with_journals(store: Store) -> list[str]:
+    """Latest first."""
     recent = [s.id for s in sessions.recent(store) if s.conversation.first_request]
     newest = (name.partition(".")[0] for _, name in files.newest_first(store.path("sessions/")))
     kept = {*entries.session_ids(store), *recent}
-    known = [session_id for session_id in dict.fromkeys(newest) if session_id in kept]
-    if wanted is None:
-        caller = sessions.calling(store)
-        return caller.id if caller else next(iter(known), None)
+    return [session_id for session_id in dict.fromkeys(newest) if session_id in kept]
+
+
+def latest(store: Store) -> str | None:
+    """The calling agent's session, or else the last that has a journal."""
+    caller = sessions.calling(store)
+    return caller.id if caller else next(iter(_with_journals(store)), None)
+
+
+def find(stores: list[Store], wanted: str) -> str:
+    """The session with this id, or the start of it."""
+    known = list(dict.fromkeys(name for store in stores for name in _with_journals(store)))
     exact = [name for name in known if name == sessions.safe_id(wanted)]
     found = exact or [name for name in known if wanted and name.startswith(wanted)]
     if len(found) != 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.memory import copies
+from memory_harness.state import kinds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from memory_harness.project.store import Store
 
 _RECORD = "amendments.json"
-_REMEMBERED = 200
 
 
 def _steps(store: Store) -> list[list[str]]:
@@ -27,7 +27,7 @@ def make(project: Project, file: File, content: str) -> None:
     copies.add(store, file.name, file.read())
     file.amend(content)
     steps = [*_steps(store), [file.name, before, file.digest()]]
-    store.write(_RECORD, {"steps": steps[-_REMEMBERED:]})
+    store.write(_RECORD, {"steps": steps[-kinds.AMENDMENTS.most_items :]})
 
 
 def explain(store: Store, name: str, before: str, after: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.errors import Fault
 from memory_harness.memory import backup
+from memory_harness.state import kinds
 from memory_harness.system import files
 from memory_harness.text.fastjson import table
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
 
-KEPT_VERSIONS = 10
 _STAMPS = "cache/copies.json"
 
 
@@ -47,5 +47,4 @@ def add(store: Store, name: str, content: str) -> None:
     if content.strip() and not (versions and versions[-1].endswith(digest)):
         copy = f"{folder(name)}/{store.next_moment(folder(name))}-{digest}"
         store.write_bytes(copy, content.encode("utf-8", "replace"))
-        for old in versions[: 1 - KEPT_VERSIONS]:
-            store.remove(f"{folder(name)}/{old}")
+        store.trim(kinds.COPY, folder(name))

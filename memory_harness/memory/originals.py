@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from memory_harness.errors import Fault
 from memory_harness.project.locations import STATE
 from memory_harness.project.store import Store
 from memory_harness.system import files
-from memory_harness.text import decoding, redact
+from memory_harness.text import redact, rewriting
 
 _FOLDER = "originals"
 _OWNER_ONLY = 0o600
@@ -38,11 +37,4 @@ def move_masked(store: Store, source: str, target: str, name: str) -> list[str]:
 
 
 def masked(data: bytes) -> bytes:
-    try:
-        content = decoding.decode(data, "")
-    except Fault:
-        # A secret is ASCII in any legacy encoding, and the other bytes can be left alone.
-        content = data.decode("utf-8", "surrogateescape")
-        return redact.redact(content).encode("utf-8", "surrogateescape")
-    safe = redact.redact(content)
-    return data if safe == content else decoding.encode_like(data, safe)
+    return rewriting.rewritten(data, redact.redact)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 
 from memory_harness.project.store import Store
+from memory_harness.state import kinds
 from memory_harness.text import redact
 
 FOLDER = "merged"
-_KEPT = 500
 
 
 def keep(store: Store, name: str, lost: list[str]) -> None:
@@ -16,5 +16,4 @@ def keep(store: Store, name: str, lost: list[str]) -> None:
         return
     content = redact.redact("\n\n".join([f"# {name}", *lost]))
     store.write_bytes(f"{FOLDER}/{time.time_ns() // 1000}.md", f"{content}\n".encode())
-    for old in store.names(FOLDER)[:-_KEPT]:
-        store.remove(f"{FOLDER}/{old}")
+    store.trim(kinds.MERGED, FOLDER)

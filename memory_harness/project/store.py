@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from memory_harness.project.file import File
+    from memory_harness.state.kinds import Kind
     from memory_harness.system.git import Repository
 
     T = TypeVar("T")
@@ -145,6 +146,18 @@ class Store:
 
     def remove(self, name: str) -> None:
         files.remove(self.path(name))
+
+    def trim(self, kind: Kind, folder: str) -> None:
+        """Remove the oldest of the folder's files of that kind, if there are too many."""
+        for name in kind.excess([f"{folder}/{name}" for name in self.names(folder)]):
+            self.remove(name)
+
+    def modified(self, name: str) -> float:
+        """0 if there is no such file."""
+        try:
+            return os.lstat(f"{self._folder}/{name}").st_mtime
+        except OSError:
+            return 0.0
 
     def lock(self, name: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:
         with _Writing():

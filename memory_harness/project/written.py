@@ -6,11 +6,12 @@ A content that can be reached from the last commit's by these steps holds nothin
 from __future__ import annotations
 
 from memory_harness.errors import Fault
+from memory_harness.state import kinds
 from memory_harness.system import files
 
 NAME = "written.log"
 ANY = "any"  # A step from here vouches for its content, whatever came before.
-_MAX_BYTES = 256 * 1024
+_MAX_BYTES = kinds.WRITTEN.most_bytes
 _LAYOUT = b" \t\r\n*_+-|\\"
 
 

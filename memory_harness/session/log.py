@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from memory_harness.project.store import VERSION
+from memory_harness.state import kinds
 from memory_harness.text import display, fastjson
 
 TYPE_CHECKING = False
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 NAME = "events.jsonl"
 OLDER = "events.1.jsonl"
-MAX_BYTES = 2 * 1024 * 1024
+MAX_BYTES = kinds.LOG.most_bytes
 
 
 def append(store: Store, session: str, event: str, tokens: int, verdict: str, reason: str) -> None:

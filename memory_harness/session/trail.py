@@ -8,9 +8,10 @@ from __future__ import annotations
 import os
 import time
 
+from memory_harness.state import kinds
 from memory_harness.system import files, platform
 
-KEPT_SECONDS = 30 * 86400
+FAULT_LOG = "faults.log"
 
 
 def project_of(session_id: str) -> str:
@@ -43,5 +44,5 @@ def first_telling(session_id: str, topic: str) -> bool | None:
 def prune() -> None:
     folder = platform.data("sessions")
     for moment, name in files.newest_first(folder):
-        if moment < time.time() - KEPT_SECONDS:
+        if moment < time.time() - kinds.SESSION_SECONDS:
             files.remove(f"{folder}/{name}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
+from memory_harness.state import kinds
 from memory_harness.text import fastjson
 from memory_harness.work import litter
 from memory_harness.work.claims import AGENT, HELD, MIXED
@@ -101,5 +102,5 @@ def _litter_not_yet_named(store: Store, roots: list[str]) -> list[str]:
     told = fastjson.text(store.read(_LITTER_NAMED).get("shapes")).split("\n") if roots else []
     new = {shape: name for shape, name in litter.by_shape(roots).items() if shape not in told}
     if new:
-        store.write(_LITTER_NAMED, {"shapes": "\n".join([*told, *new][-1_000:])})
+        store.write(_LITTER_NAMED, {"shapes": "\n".join([*told, *new][-kinds.LITTER.most_items :])})
     return sorted(new.values())

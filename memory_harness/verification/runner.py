@@ -10,12 +10,13 @@ from collections.abc import Callable, Sequence
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
+from memory_harness.state import kinds
 from memory_harness.system import processes
 from memory_harness.text import redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
 
-_LOG_BYTES = 1024 * 1024
+_LOG_BYTES = kinds.RUN_LOG.most_bytes // 2
 
 
 def _look(project: Project, earlier: Tree | None = None) -> Tree:

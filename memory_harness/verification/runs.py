@@ -5,6 +5,7 @@ from __future__ import annotations
 from memory_harness.errors import Fault
 from memory_harness.project.locations import STATE
 from memory_harness.project.record import Record
+from memory_harness.state import kinds
 from memory_harness.system import files
 from memory_harness.text import display, redact
 from memory_harness.work.tree import Tree
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
 
-KEPT = 20
 TIMED_OUT = 124
 SEEN = "test-run.json"
 
@@ -70,8 +70,8 @@ class CheckRun(Record):
         self.log = f"{STATE}/runs/{self.id}.log"
         store.write_bytes(f"runs/{self.id}.log", output.encode("utf-8", "replace"))
         store.write(f"runs/{self.id}.json", self.stored())
-        for name in store.names("runs")[: -2 * KEPT]:
-            store.remove(f"runs/{name}")
+        store.trim(kinds.RUN, "runs")
+        store.trim(kinds.RUN_LOG, "runs")
 
     def code_changed(self, project: Project, now: Tree) -> bool | None:
         """None if that is not known. Committing the code that was checked is no change."""

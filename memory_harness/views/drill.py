@@ -31,7 +31,7 @@ class Answer(BaseModel):
 
 def _unwritten_rule(project: Project) -> bool:
     """Whether the user laid down a rule in the latest session, which a new one would not get."""
-    latest = listing.find(project.store, None) if project.config.bundle.requests else None
+    latest = listing.latest(project.store) if project.config.bundle.requests else None
     said = carry.standing(Story(current.read(project.store, latest))) if latest else []
     return any(sentence.is_firm for entry in said for sentence in choice.standing(entry.text))
 

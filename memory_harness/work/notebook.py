@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness.state import kinds
 from memory_harness.text import fastjson
 from memory_harness.work.note import Note
 
@@ -9,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.store import Store
 
-MAX_BYTES = 1024 * 1024
+MAX_BYTES = kinds.NOTES.most_bytes
 
 
 def name_of(session_id: str) -> str:

@@ -128,10 +128,9 @@ def test_on_screen_a_prompt_blocked_in_mid_turn_goes_and_a_subagents_rejection_s
     add_privacy_hook(box)
     waiting = bash("until [ -e ../go ]; do sleep 0.2; done")
     claude.policy = script(waiting, say("Waited."), delegate(), subagent=[bash("touch ../above")])
-    box.write(".claude/settings.local.json", '{"permissions": {"allow": ["Bash(sleep*)"]}}')
-    with on_screen(claude, "--permission-mode default") as screen:
-        screen.enter("Wait.", "proceed")
-        screen.press("Enter", PRIVATE, "Enter", "", "C-u", RULE, "Enter", "")
+    with on_screen(claude, "--permission-mode default --allowedTools 'Bash(sleep*)'") as screen:
+        answered(claude, screen, "Wait.")
+        screen.press(PRIVATE, "Enter", "", "C-u", RULE, "Enter", "")
         box.write("../go", "")
         screen.wait_for("Waited")
         assert "Acme" not in box.cli("journal") + box.cli("recall", "bill twice")

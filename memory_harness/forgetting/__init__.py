@@ -1,0 +1,1 @@
+"""Taking text out of everything that we have stored."""

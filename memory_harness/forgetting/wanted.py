@@ -1,0 +1,89 @@
+"""Finding the texts that are to be forgotten, in a time that does not grow with their number."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MARK = "[forgotten]"
+_LONGEST_OPENING = 20
+_CLIPPED = "..."  # What the mark at the end of a clipped field is folded to.
+
+
+@functools.cache
+def _folded(character: str) -> str:
+    """In any case or width, composed or not, and without the backslash that escapes a sign."""
+    if character.isspace():
+        return " "
+    return unicodedata.normalize("NFKD", character.casefold()).replace("\\", "")
+
+
+def _flat(text: str) -> str:
+    """However its lines were wrapped."""
+    return re.sub(" +", " ", "".join(map(_folded, text)))
+
+
+def _places(text: str) -> list[int]:
+    """For each character of the flat text, where in the text it came from."""
+    places, last = [], ""
+    for place, character in enumerate(text):
+        for part in _folded(character):
+            if part != " " or last != " ":
+                places.append(place)
+            last = part
+    return places
+
+
+class Wanted:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = {flat for text in texts if (flat := _flat(text).strip())}
+        self._in_order = sorted(self._texts)
+        self._width = min([_LONGEST_OPENING, *map(len, self._texts)])
+        # A place is looked up once, by its opening, and then once for each length that may follow.
+        self._lengths: dict[str, set[int]] = {}
+        for text in self._texts:
+            self._lengths.setdefault(text[: self._width], set()).add(len(text))
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def spans(self, content: str) -> list[tuple[int, int]]:
+        """Where they stand in the content, in order."""
+        flat = _flat(content)
+        starts = [at for at in range(len(flat)) if flat[at : at + self._width] in self._lengths]
+        found: list[tuple[int, int]] = []
+        for start in starts:
+            length = self._length_at(flat, start)
+            if length and found and start < found[-1][1]:
+                found[-1] = (found[-1][0], max(found[-1][1], start + length))
+            elif length:
+                found.append((start, start + length))
+        places = _places(content) if found else []
+        return [(places[start], places[end - 1] + 1) for start, end in found]
+
+    def _length_at(self, flat: str, start: int) -> int:
+        lengths = self._lengths[flat[start : start + self._width]]
+        left = len(flat) - start
+        if left < max(lengths) + len(_CLIPPED) and self._begins_one(flat[start:]):
+            return left
+        return max((n for n in lengths if flat[start : start + n] in self._texts), default=0)
+
+    def _begins_one(self, end_of_field: str) -> bool:
+        """Some fields are cut to a length, which may fall inside a text."""
+        part = end_of_field.removesuffix(_CLIPPED)
+        at = bisect.bisect_left(self._in_order, part)
+        return any(text.startswith(part) for text in self._in_order[at : at + 1])
+
+    def taken_out_of(self, content: str) -> str:
+        """Marks stay as they are, so that forgetting "got" twice gives what once does."""
+        return MARK.join(map(self._taken_out_of_part, content.split(MARK)))
+
+    def _taken_out_of_part(self, content: str) -> str:
+        parts, reached = [], 0
+        for start, end in self.spans(content):
+            parts += [content[reached:start], MARK]
+            reached = end
+        return "".join(parts) + content[reached:]

@@ -1,0 +1,145 @@
+"""Every kind of file under state/, with its bound and the places where it holds text.
+
+Expiry and `forget` both go by this table, so a new file or a new field of text belongs here.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    # none      digests, numbers, and names of files and branches
+    # fields    JSON, or JSON Lines, with text under the keys in `fields`
+    # whole     text throughout
+    # rebuilt   it quotes other files, and is made again when it is missing
+    # journal   rows of a conversation
+    Text = Literal["none", "fields", "whole", "rebuilt", "journal"]
+
+_KB = 1024
+_MB = 1024 * _KB
+_MONTH = 30 * 86400
+
+
+class Kind:
+    """A bound of 0 is no bound."""
+
+    def __init__(
+        self,
+        pattern: str,
+        text: Text,
+        fields: tuple[str, ...] = (),
+        *,
+        most_files: int = 0,
+        most_seconds: int = 0,
+        always_kept: int = 0,
+        most_bytes: int = 0,
+        most_items: int = 0,
+    ) -> None:
+        self.pattern = pattern  # At most one `*`, which stands for anything.
+        self.text = text
+        self.fields = fields
+        self.most_files = most_files  # In one folder. The names sort by age.
+        self.most_seconds = most_seconds
+        self.always_kept = always_kept  # So many of the newest never grow too old.
+        # These two are kept by whoever writes the file.
+        self.most_bytes = most_bytes
+        self.most_items = most_items
+
+    def covers(self, name: str) -> bool:
+        prefix, star, suffix = self.pattern.partition("*")
+        if not star:
+            return name == self.pattern
+        return name.startswith(prefix) and name[len(prefix) :].endswith(suffix)
+
+    def excess(self, names: list[str]) -> list[str]:
+        """The oldest of one folder's files of this kind, if there are too many."""
+        return sorted(filter(self.covers, names))[: -self.most_files] if self.most_files else []
+
+
+# A session's files go together, and never while its client runs.
+MOST_SESSIONS = 100
+SESSION_SECONDS = _MONTH
+
+_PROGRESS = ("progress", "goal", "next", "blockers", "command")
+
+TEMPORARY = Kind("*.tmp", "rebuilt", most_seconds=3600)  # Left by a writer that was killed.
+JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=_MB)
+NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=_MB)
+FILE_STATES = Kind("sessions/*.states", "none", most_bytes=_MB)
+SHOWN = Kind("sessions/*.shown.json", "rebuilt")
+WORK = Kind("sessions/*.work.json", "fields", ("declared",))
+SESSION = Kind("sessions/*.json", "fields", ("goal", "reviewed_goal", "held_notices", "no_commit"))
+CHECKPOINT = Kind(
+    "checkpoints/*-checkpoint.json",
+    "fields",
+    _PROGRESS,
+    most_files=100,
+    most_seconds=_MONTH,
+    always_kept=10,
+)
+SNAPSHOT = Kind(
+    "checkpoints/*-snapshot.json",
+    "fields",
+    ("reason", "command"),
+    most_files=100,
+    most_seconds=_MONTH,
+    always_kept=10,
+)
+LEDGER = Kind("ledger.json", "fields", _PROGRESS)
+FOREIGN_LEDGER = Kind("ledger.original.json", "whole")
+LOG = Kind("events*.jsonl", "fields", ("reason",), most_bytes=2 * _MB)
+RUN = Kind("runs/*.json", "fields", ("command",), most_files=20)
+RUN_LOG = Kind("runs/*.log", "whole", most_files=20, most_bytes=2 * _MB)
+TEST_RUN = Kind("test-run.json", "fields", ("command",))
+COPY = Kind("copies/*", "whole", most_files=10)
+REPLACED = Kind("replaced/*", "whole", most_files=50)
+MERGED = Kind("merged/*", "whole", most_files=500)
+ORIGINAL = Kind("originals/*", "whole")  # It may be the only copy of a secret, so it has no bound.
+DONE = Kind("done.json", "fields", ("items",), most_items=200)
+AMENDMENTS = Kind("amendments.json", "none", most_items=200)
+LITTER = Kind("litter.json", "none", most_items=1_000)
+WRITTEN = Kind("written.log", "none", most_bytes=256 * _KB)
+CACHE = Kind("cache/*", "rebuilt", most_seconds=_MONTH)
+INDEX = Kind("index.sqlite*", "rebuilt")
+REPORT = Kind("report.html", "rebuilt")
+
+# The first that covers a name is its kind.
+ALL = (
+    TEMPORARY,
+    Kind("*.lock", "none"),
+    Kind(".git*", "none"),  # What hides the folder from git, and keeps `git clean` out of it.
+    JOURNAL,
+    NOTES,
+    FILE_STATES,
+    SHOWN,
+    WORK,
+    SESSION,
+    CHECKPOINT,
+    SNAPSHOT,
+    LEDGER,
+    FOREIGN_LEDGER,
+    LOG,
+    RUN,
+    RUN_LOG,
+    TEST_RUN,
+    COPY,
+    REPLACED,
+    MERGED,
+    ORIGINAL,
+    DONE,
+    AMENDMENTS,
+    LITTER,
+    WRITTEN,
+    Kind("windows.json", "none"),
+    Kind("commit.txt*", "none"),
+    CACHE,
+    INDEX,
+    REPORT,
+)
+QUOTE_JOURNALS = (INDEX, REPORT)
+
+
+def of(name: str) -> Kind | None:
+    """None for a file that we did not write."""
+    return next((kind for kind in ALL if kind.covers(name)), None)
