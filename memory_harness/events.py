@@ -253,9 +253,13 @@ class Host(Protocol):
         """As "rewound", the parent's prompts that this fork lacks. None until that shows."""
         return []
 
-    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
-        """All that the host has taken into its queue since the turn began, if it keeps a record."""
-        return None
+    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+        """Those of the latest requests, each about its turn's id, that the transcript disowns."""
+        return []
+
+    def asked_at(self, transcript: str, call_id: str, since: float) -> float:
+        """When the model asked for the call, which cannot have begun sooner. 0 if unknown."""
+        return 0.0
 
     def saves_session(self, event: Event) -> bool:
         """False if the user has told the host to keep this conversation off the disk."""

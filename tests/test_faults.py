@@ -234,7 +234,7 @@ def test_a_fault_outside_the_state_names_its_own_cause(box):
     box.write("../bin/git", b"\x7fELF broken")
     box.sh("chmod +x ../bin/git")
     reply = box.agent(PATH=f"{box.folder}/bin:/usr/bin:/bin").start()
-    assert "bin/git cannot be run" in reply.notice and "safe to delete" not in reply.notice
+    assert "bin/git cannot be run" in reply.notice and "cannot be written" not in reply.notice
     assert "Write the cart." in reply.context
 
 
@@ -245,4 +245,4 @@ def test_an_unforeseen_system_error_is_not_blamed_on_the_state(box, agent, monke
     monkeypatch.setattr("memory_harness.stopping.assessment.assess", denied)
     payload = json.dumps({"session_id": agent.id, "cwd": str(box.root)}).encode()
     said = respond.respond(hosts.load("claude"), "stop", payload, 0)
-    assert "/somewhere/else" in said and "safe to delete" not in said
+    assert "/somewhere/else" in said and "cannot be written" not in said

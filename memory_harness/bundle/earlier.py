@@ -47,12 +47,16 @@ def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply)
     """After a manual compaction, on a host that shows only now what the user took back."""
     with tracker.changing() as session:
         conversation = session.conversation
-        is_due = conversation.journal.stop_waiting(conversation.compactions)
+        is_due = conversation.journal.falls_due(
+            conversation.compactions, event.turn_id, at_prompt=event.kind == "prompt"
+        )
     if not is_due:
         return
     found = current.of(project.store, session)
-    if event.kind == "prompt" and found and found[-1].kind == "prompt" and event.heard:
-        found.pop()  # The model is about to read it.
+    prompts = [entry for entry in found if entry.kind == "prompt"]
+    is_just_said = any(said.kind == "prompt" for said in event.heard)
+    if is_just_said and prompts and prompts[-1].turn == event.turn_id:
+        found.remove(prompts[-1])  # The model is about to read it.
     room = event.host.limit - event.host.size("\n\n".join(reply.context)) - _FOR_THE_REST
     give(project, session.id, of(project, event, found, "compact", room), "compact", reply)
 

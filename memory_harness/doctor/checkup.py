@@ -80,7 +80,7 @@ def _project(project: Project) -> Iterator[Diagnosis]:
         with project.store.lock("doctor"):
             project.store.write("cache/doctor.json", {})
     except (OSError, Fault) as error:
-        fix = f"Make {STATE} a writable, uncommitted folder; it is safe to delete."
+        fix = f"Make {STATE} a writable, uncommitted folder."
         yield fault("state", f"state cannot be saved, so every gate is open: {error}", fix)
     try:
         if project.repository is None:

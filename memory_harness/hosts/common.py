@@ -171,6 +171,16 @@ def rows_since(bookmark: Bookmark, *cues: bytes) -> list[dict[str, Any]]:
     return list(Transcript(bookmark.transcript, bookmark.position).rows(*cues))[::-1]
 
 
+def time_of(row: dict[str, Any]) -> float:
+    """0 if it has no timestamp."""
+    import datetime  # Only a step that has changed a file asks.
+
+    try:
+        return datetime.datetime.fromisoformat(text(row.get("timestamp"))).timestamp()
+    except ValueError:
+        return 0.0
+
+
 def first_row(path: str) -> dict[str, Any]:
     return next(first_rows(path, b""), {})
 

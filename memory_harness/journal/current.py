@@ -10,9 +10,11 @@ from memory_harness import hosts
 from memory_harness.events import Heard
 from memory_harness.hosts import common
 from memory_harness.journal import entries, erasing, record
-from memory_harness.journal.entries import TAKEN_BACK
+from memory_harness.journal.entries import REQUESTS, TAKEN_BACK
+from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.system import files
+from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ def of(store: Store, session: Session) -> list[Entry]:
     host.measure(event, conversation.bookmark("", after_step=False))
     if parent_transcript := conversation.journal.parent_transcript:
         event.heard += host.left_behind(event, parent_transcript) or []
-    event.heard += never_queued(host, conversation.transcript, found)
+    event.heard += never_sent(host, session, found)
 
     known = {(entry.kind, entry.text) for entry in found[-_LATELY:]}
     for said in event.heard:
@@ -56,21 +58,28 @@ def of(store: Store, session: Session) -> list[Entry]:
     return erasing.applied(found)
 
 
-def never_queued(host: Host, transcript: str, found: list[Entry]) -> list[Heard]:
-    """What was typed during the last turn, and is missing from the host's own queue."""
-    typed: list[Entry] = []
-    for entry in found:
-        if entry.kind == "prompt":
-            typed = []
-        elif entry.kind == "queued":
-            typed.append(entry)
-    taken = host.queued_since(transcript, typed[0].turn) if typed else None
-    if taken is None:
+def never_sent(host: Host, session: Session, found: list[Entry], but: str = "") -> list[Heard]:
+    """Marks for the latest requests that the model never had, `but` for those of that turn."""
+    began = display.timestamp(session.started)  # What a fork inherits is not in its transcript.
+    requests, answers = [], 0
+    for entry in reversed(found):
+        answers += entry.kind == "reply"
+        if answers > 1 or entry.time < began:
+            break
+        if entry.kind in REQUESTS and entry.turn and not entry.origin:
+            requests.append(Heard(entry.kind, entry.text, entry.turn))
+    requests = [request for request in reversed(requests) if request.about != but]
+    if not requests:
         return []
-    texts = {entry.text for said in taken for entry in record.as_entries("queued", said)}
-    missing = [entry for entry in typed if entry.text not in texts]
-    # The host may spell a prompt otherwise than the hook did, as it does one with an image.
-    unmatched = texts - {entry.text for entry in typed}
-    if len(unmatched) >= len(missing):
-        return []
-    return [Heard("withdrawn", entry.text) for entry in missing]
+    disowned = host.never_sent(session.conversation.transcript, requests)
+    return [Heard("withdrawn", request.text, request.about) for request in disowned]
+
+
+def settle(store: Store, session: Session) -> None:
+    """Write down what `of` gives, for a session whose own hooks will not run again."""
+    with sessions.lock(store, session.id, seconds=0.2):
+        stored = entries.read(store, session.id)
+        still_there = {entry.id for entry in of(store, session)}
+        kept = [entry for entry in stored if entry.id in still_there]
+        if len(kept) < len(stored):
+            entries.replace(store, session.id, kept)

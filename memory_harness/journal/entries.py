@@ -43,7 +43,7 @@ class Entry(Record):
 
     These marks erase earlier rows, and are not kept themselves:
 
-    withdrawn                 the last words, or the last with this text, were never sent
+    withdrawn                 the last words (with this text, if any) were never sent (their turn)
     blocked                   a hook stopped this prompt (the id of the next turn, if one followed)
     rewound                   the user took back this prompt and what came of it (its turn's id)
     """

@@ -31,7 +31,8 @@ def applied(rows: list[Entry]) -> list[Entry]:
 
 def _withdrawn(rows: list[Entry], mark: Entry) -> list[Entry]:
     for row in reversed(rows):
-        if row.kind in (*REQUESTS, "rejection") and mark.text in ("", row.text):
+        is_meant = mark.text in ("", row.text) and mark.about in ("", row.turn)
+        if is_meant and row.kind in (*REQUESTS, "rejection"):
             return [row]
     return []
 

@@ -31,7 +31,6 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
         return
     if not event.subagent:
         event.heard[:0] = _never_sent(project, session, event)
-        notes.last_prompt_settled(was_passed_over=_begins_turn(session, event))
     if event.kind == "step" and notes.has_queued and not event.subagent:
         notes.queue_seen(waiting=False)
         found.append(Entry("delivered"))
@@ -44,6 +43,7 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
             notes.queue_seen(waiting=notes.has_queued or kind == "queued")
             if said.kind == "prompt":
                 notes.prompt_kept(said.text)
+                notes.doubt(event.turn_id, in_mid_turn=kind == "queued")
     if event.opened_by and notes.last_prompt_disowned_by(event.opened_by):
         found.append(Entry("withdrawn"))
     if kinds := [entry.kind for entry in found if entry.kind in USERS_WORDS]:
@@ -60,10 +60,6 @@ def _is_in_mid_turn(session: Session, event: Event) -> bool:
     return bool(event.turn_id) and is_same_turn and session.turn.open
 
 
-def _begins_turn(session: Session, event: Event) -> bool:
-    return event.kind == "prompt" and not _is_in_mid_turn(session, event)
-
-
 def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]:
     """Prompts in the journal that the transcript shows the conversation to lack."""
     notes, found = session.conversation.journal, []
@@ -72,13 +68,17 @@ def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]
         if left is not None:
             notes.compare_with("")
             found += left
-    # Not at the stop: another hook may still be weighing a prompt that was typed just before it.
-    if notes.turn_had_queue and (_begins_turn(session, event) or event.kind == "session-end"):
+    # At a prompt, another may be on its way to the model and not yet in the transcript. For the
+    # same reason, the turn that is under way is looked at only once it is over.
+    under_way = "" if event.kind == "session-end" else event.turn_id
+    if event.kind != "prompt" and set(notes.doubted_turns) - {under_way}:
         from memory_harness.journal import current
 
-        notes.queue_checked()
         rows = entries.read(project.store, session.id)
-        found += current.never_queued(event.host, session.conversation.transcript, rows)
+        found += current.never_sent(event.host, session, rows, but=under_way)
+        notes.turns_checked(but=under_way)
+    if event.kind in ("step", "stop"):
+        notes.model_answered(under_way)
     return found
 
 

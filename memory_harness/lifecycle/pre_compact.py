@@ -43,6 +43,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             return
         if manual and event.host.shows_rewinds_late:
             session.conversation.journal.wait_for_prompt(session.conversation.compactions)
+        else:
+            session.conversation.journal.stop_waiting()
         if stale:
             session.hold(messages.compacted_stale(progress))
     reply.tell_model(messages.SUMMARY_GUIDANCE)

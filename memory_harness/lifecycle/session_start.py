@@ -8,7 +8,7 @@ from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import protected
-from memory_harness.journal import carry, record
+from memory_harness.journal import carry, current, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress import Progress
 from memory_harness.session import expiry
@@ -61,6 +61,9 @@ def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None
     try:
         cut_off.close_dead(project, own.id)
         others = [other for other in sessions.recent(project.store) if other.id != own.id]
+        for other in others:
+            if other.conversation.journal.doubted_turns and not other.is_live():
+                current.settle(project.store, other)
         if cleared and (old := sessions.cleared_by(others, own.pid)):
             _inherit(project, tracker, old)
         if len(others) >= sessions.MOST_RECENT - 1:

@@ -42,7 +42,7 @@ class _Writing:
         if isinstance(error, OSError):
             raise Fault(
                 f"{STATE} cannot be written ({error.strerror or error}). Free some space or "
-                "correct its permissions; it is safe to delete."
+                "correct its permissions."
             ) from None
 
 

@@ -105,7 +105,8 @@ class JournalNotes(Record):
     def __init__(self) -> None:
         self.turn_id = ""
         self.has_queued = False  # A prompt typed in mid-turn that the model has yet to be given.
-        self.turn_had_queue = False
+        self.unanswered_turns: list[str] = []
+        self.turns_with_queue: list[str] = []
         self.scheduled: list[str] = []
         self.failing: list[str] = []
         self.prompts: list[str] = []  # The last two.
@@ -113,7 +114,7 @@ class JournalNotes(Record):
         self.branch = ""  # When the agent was last at work.
         self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
         self.waits_from = -1  # The number of compactions before one whose journal is given late.
-        self.came_with_prompt = False  # It was given with the last event.
+        self.offered_in: list[str] = []  # The turns whose prompts have brought it since.
 
     def saving_seen(self, *, is_saved: bool) -> None:
         self.unsaved = not is_saved
@@ -130,18 +131,23 @@ class JournalNotes(Record):
 
     def wait_for_prompt(self, compactions: int) -> None:
         self.waits_from = compactions
+        self.offered_in = []
 
-    def stop_waiting(self, compactions: int) -> bool:
-        """Returns whether the journal is due: the compaction may have failed, or not be over."""
-        self.came_with_prompt = self.waits and compactions > self.waits_from
-        self.waits_from = -1
-        return self.came_with_prompt
+    def stop_waiting(self) -> None:
+        self.wait_for_prompt(-1)
 
-    def last_prompt_settled(self, *, was_passed_over: bool) -> None:
-        """A hook that blocks a prompt also drops what came with it."""
-        if self.came_with_prompt and was_passed_over:
-            self.waits_from = 0
-        self.came_with_prompt = False
+    def falls_due(self, compactions: int, turn_id: str, *, at_prompt: bool) -> bool:
+        """Returns whether to give the journal now. The compaction may have failed, or not be over.
+
+        A hook that blocks a prompt also drops what came with it, so the wait ends only with a step.
+        """
+        is_over = self.waits and compactions > self.waits_from
+        is_due = is_over and turn_id not in self.offered_in
+        if is_over and at_prompt and turn_id:
+            self.offered_in = [*self.offered_in, turn_id]
+        else:
+            self.stop_waiting()
+        return is_due
 
     def in_turn(self, turn_id: str) -> None:
         self.turn_id = turn_id
@@ -158,10 +164,25 @@ class JournalNotes(Record):
 
     def queue_seen(self, *, waiting: bool) -> None:
         self.has_queued = waiting
-        self.turn_had_queue |= waiting
 
-    def queue_checked(self) -> None:
-        self.turn_had_queue = False
+    @property
+    def doubted_turns(self) -> list[str]:
+        """Those with a request that the model may never have had."""
+        return [*self.unanswered_turns, *self.turns_with_queue]
+
+    def doubt(self, turn_id: str, *, in_mid_turn: bool) -> None:
+        turns = self.turns_with_queue if in_mid_turn else self.unanswered_turns
+        if turn_id and turn_id not in turns:
+            turns.append(turn_id)
+
+    def model_answered(self, turn_id: str) -> None:
+        self.unanswered_turns = [other for other in self.unanswered_turns if other != turn_id]
+        if turn_id in self.offered_in:
+            self.stop_waiting()
+
+    def turns_checked(self, *, but: str) -> None:
+        self.unanswered_turns = [other for other in self.unanswered_turns if other == but]
+        self.turns_with_queue = [other for other in self.turns_with_queue if other == but]
 
     def schedule_seen(self, prompts: list[str]) -> None:
         self.scheduled = [files.digest(prompt.strip()) for prompt in prompts[:100]]

@@ -78,6 +78,8 @@ def step(
     paths = _Paths(project, folder or event.cwd or project.root)
 
     edited = locations.inside(event.written)
+    if did.reach and not (event.subagent or turn.subagents):
+        start = _past_the_thinking(project, session, event, start, names_files=bool(did.named))
     if did.reach and turn.gated_at > start and not event.subagent and _edits_came_first(readings):
         start = turn.gated_at
         # An edit of this step accounts for the change in its own file.
@@ -119,6 +121,24 @@ def step(
     read = [*locations.inside(by_tools), *paths.files(did.read)]
     may_settle = turn.unsettled and bool(did.reach or edited)
     return note, may_settle or _cannot_wait(note) or marks.is_news(project, turn, read)
+
+
+def _past_the_thinking(
+    project: Project, session: Session, event: Event, start: float, *, names_files: bool
+) -> float:
+    """When the step's calls began. What changed while the model was thinking is not their work."""
+    watched = session.turn.watched
+    now = marks.renewed(project.root, watched)
+    changed = marks.changed(watched, now)
+    if not ((changed or names_files) and event.calls[0].id):
+        return start
+    began = event.host.asked_at(event.transcript, event.calls[0].id, start) - TICK
+    if not start < began < time.time():
+        return start
+    early = {path: left for path, left in changed.items() if 0 < marks.time_in(now[path]) < began}
+    if early:
+        _keep(project, session, Note(start, start, changed=early), {p: now[p] for p in early})
+    return began
 
 
 def _edits_came_first(readings: list[Reading]) -> bool:

@@ -53,8 +53,7 @@ def test_a_prompt_that_another_hook_blocked_never_reaches_the_model(box, claude,
 def test_a_blocked_last_prompt_is_no_unfinished_request(box, claude):
     add_privacy_hook(box)
     claude.run(script(), RULE, PRIVATE)
-    assert "Acme" not in stored(box)
-    assert "Acme" not in claude.run(script(), "Hello.").main[0].text
+    assert "Acme" not in claude.run(script(), "Hello.").main[0].text + stored(box)
 
 
 @pytest.mark.parametrize("between", [(), ("Add tax.",)])

@@ -77,6 +77,17 @@ def test_the_users_unfinished_edit_is_neither_committed_nor_asked_for(box, claud
     assert not run.told(REFUSAL) and "left for you to commit" in run.hook_output
 
 
+def test_a_save_while_the_model_thinks_is_not_the_next_commands(box, claude):
+    def think(_):
+        box.sh("echo '# my draft' >> cart.py")
+        return bash("python3 -B app.py; sleep 0.2")
+
+    handoff = bash(HANDOFF.replace("handoff", "handoff cart.py tax.py"))
+    steps = [write(box.root / "cart.py"), write(box.root / "tax.py"), think, handoff]
+    claude.run(script(*steps), "go")
+    assert "tax.py" in committed(box) and "my draft" not in box.sh("git log -p")
+
+
 def test_a_run_that_just_fits_its_turn_cap_still_passes(box, claude):
     run = claude.run(script(write(box.root / "cart.py")), "go", arguments=("--max-turns", "2"))
     assert run.alive and len(run.main) == 2 and "turn cap" in run.hook_output

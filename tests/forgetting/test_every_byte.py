@@ -26,7 +26,7 @@ COMMANDS = [
     ["remember", "preference", "Prefer {}", "--user"],
     ["freeze", "app.py", "--why", "For {}"],
     ["task", "add", "Task {}", "--accept", "Has {}"],
-    ["task", "edit", "1", "--title", "Task {} again", "--accept", "Still {}"],
+    ["task", "edit", "{task}", "--title", "Task {} again", "--accept", "Still {}"],
     ["config", "set", "verify.command", "echo {}"],
     ["trust"],
     ["verify"],
@@ -70,7 +70,8 @@ def plant_by_hooks(agent):
 def plant(box, agent):
     plant_by_hooks(agent)
     for command in COMMANDS:
-        agent.run(*(word.format(MARKER) for word in command))
+        tasks = box.json("task", "list", cwd=agent.cwd) if "{task}" in command else [{"id": ""}]
+        agent.run(*(word.format(MARKER, task=tasks[0]["id"]) for word in command))
     progress = Path(Project(str(agent.cwd)).locations.progress().path)
     progress.write_text(f"{progress.read_text()}\n## Uncommitted\n- cart.py: {MARKER}\n")
     agent.step("Edit", {"file_path": str(progress)})

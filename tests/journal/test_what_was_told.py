@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from memory_harness.journal import erasing
+from memory_harness.journal import entries, erasing
 from memory_harness.journal.entries import Entry
 from tests.journal.test_giving_back import RULE, chatter, clear, turn
 
@@ -53,12 +53,29 @@ def test_a_blocked_prompt_is_hidden_though_its_session_never_fires_another_hook(
     agent.start()
     turn(agent, RULE)
     agent.read()
-    agent.prompt("Never bill Acme.")
+    agent.prompt("Never bill Acme.", prompt_id="2")
     assert "Acme" in box.cli("recall", "Acme")
     agent.note({"type": "system", "content": f"{BLOCKED}Never bill Acme."})
     assert "bill" not in box.cli("recall", "Acme") + box.cli("journal")
     assert "Acme" not in agent.fire("subagent-start", agent_id="a").context
     assert box.agent().start().journal == ""
+    assert "Acme" not in box.read(f".agent-memory/state/sessions/{agent.id}.journal.jsonl")
+
+
+@pytest.mark.parametrize("order", ["ours block next", "block ours next", "block next ours"])
+@pytest.mark.parametrize("next_prompt", ["Add tax.", "Never bill Acme."])
+def test_a_blocked_prompt_goes_whenever_our_hook_heard_it(box, agent, order, next_prompt):
+    for event in order.split():
+        if event == "ours":
+            agent.prompt("Never bill Acme.", prompt_id="1")
+        elif event == "next":
+            agent.prompt(next_prompt, prompt_id="2")
+        else:
+            agent.note({"type": "system", "content": BLOCKED})
+    agent.note({"type": "user", "promptId": "2", "promptSource": "typed"})
+    agent.stop(prompt_id="2")
+    stored = entries.read(box.project.store, agent.id)
+    assert [(row.text, row.turn) for row in stored if row.kind == "prompt"] == [(next_prompt, "2")]
 
 
 def test_after_a_manual_compaction_the_journal_comes_once_with_the_next_prompt(agent):

@@ -249,8 +249,20 @@ class ClaudeCode(Host):
     def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
         return rewinds.left_behind(event.transcript, parent_transcript)
 
-    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
-        return words.queued_since(transcript, turn_id)
+    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+        from memory_harness.hosts.claude import blocks
+
+        return blocks.never_sent(transcript, requests)
+
+    def asked_at(self, transcript: str, call_id: str, since: float) -> float:
+        for row in common.Transcript(transcript, 0).rows(b'"tool_use"'):
+            moment = common.time_of(row)
+            if moment < since:  # The call's row has yet to be written.
+                break
+            content = tables(table(row.get("message")).get("content"))
+            if any(block.get("id") == call_id for block in content):
+                return moment
+        return 0.0
 
     def saves_session(self, event: Event) -> bool:
         if os.environ.get("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "").lower() in _TRUE:

@@ -24,13 +24,11 @@ REJECTED = "The user doesn't want to proceed with this tool use."
 FEEDBACK = "the user said:\n"
 _SUBAGENT_REJECTED = "Permission for this tool use was denied."
 _SUBAGENT_FEEDBACK = "The user said:\n"
-_BLOCKED = "UserPromptSubmit operation blocked by hook"
-_BLOCKED_PROMPT = "\n\nOriginal prompt: "
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
-_PROMPT_CUES = (b'"promptSource"', b'"role":"user","content":"')  # Older clients lack the first.
+PROMPT_CUES = (b'"promptSource"', b'"role":"user","content":"')  # Older clients lack the first.
 _DECISION_CUES = (
     *(b'"permissionDecision"', b'"planContent"', b'"popAll"', b'"compact_boundary"'),
-    *(REJECTED.encode(), _SUBAGENT_REJECTED.encode(), _BLOCKED.encode(), *_PROMPT_CUES),
+    *(REJECTED.encode(), _SUBAGENT_REJECTED.encode(), *PROMPT_CUES),
 )
 
 
@@ -100,18 +98,7 @@ def decisions(path: str, position: int) -> list[dict[str, Any]]:
 
 def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
     """What reaches no hook, and what a hook took for the user's words that never was."""
-    found = []
-    for at, row in enumerate(rows):
-        notice = text(row.get("content"))
-        if row.get("type") == "system" and notice.startswith(_BLOCKED):
-            # A hook can have the text left out, and the row may be read only after the next prompt.
-            typed = _typed("blocked", notice.partition(_BLOCKED_PROMPT)[2])
-            next_prompt: dict[str, Any] = next(filter(is_prompt_row, rows[at:]), {})
-            next_turn = text(next_prompt.get("promptId"))
-            if typed or _BLOCKED_PROMPT not in notice:
-                found.append(Heard("blocked", typed[0].text if typed else "", next_turn))
-        found += _in_row(row)
-    return found
+    return [heard for row in rows for heard in _in_row(row)]
 
 
 def is_boundary(row: dict[str, Any]) -> bool:
@@ -140,18 +127,14 @@ def of_prompt_row(row: dict[str, Any]) -> str:
     return "".join(said.text for said in _typed("prompt", content))
 
 
-def queued_since(path: str, turn_id: str) -> list[Heard] | None:
-    """A prompt that a hook blocks in mid-turn leaves no row at all in 2.1.358. Others do."""
-    found: list[Heard] = []
-    cues = (b'"queue-operation"', b'"queued_command"', b'"promptSource"')
-    for row in common.Transcript(path, 0).rows(*cues):
-        if row.get("operation") == "enqueue":
-            found += _typed("queued", text(row.get("content")))
-        elif row.get("type") == "attachment":
-            found += _typed("queued", _text_of(table(row.get("attachment")).get("prompt")))
-        elif is_prompt_row(row) and row.get("promptId") == turn_id:
-            return found
-    return None
+def queued_in(row: dict[str, Any]) -> str:
+    """The user's words that the row shows to have entered the client's queue, if any."""
+    content = ""
+    if row.get("operation") == "enqueue":
+        content = text(row.get("content"))
+    elif row.get("type") == "attachment":
+        content = _text_of(table(row.get("attachment")).get("prompt"))
+    return "".join(said.text for said in _typed("queued", content))
 
 
 def _in_row(row: dict[str, Any]) -> list[Heard]:
