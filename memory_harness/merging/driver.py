@@ -2,97 +2,106 @@
 
 from __future__ import annotations
 
+import enum
 import os
-import subprocess
 import sys
-from functools import reduce
 
 from memory_harness import messages
-from memory_harness.calls.readers import git_arguments
-from memory_harness.errors import Fault
-from memory_harness.memory import tasks
-from memory_harness.merging import losers, progress
-from memory_harness.merging import tasks as task_merge
-from memory_harness.project import config_edit, config_schema
-from memory_harness.project.locations import BRANCH_FILES, BRANCHES, CONFIG, FOLDER, find_root
+from memory_harness.merging import by_entry, losers, progress, settings, sides, tasks, text
+from memory_harness.merging.text import Merged
+from memory_harness.project.locations import (
+    BOOT,
+    BRANCH_FILES,
+    BRANCHES,
+    CONFIG,
+    FOLDER,
+    RULES,
+    find_root,
+)
 from memory_harness.project.project import Project
-from memory_harness.system import files, git, platform
+from memory_harness.system import files
 from memory_harness.text import decoding, display, redact
 
-# In these, git's "theirs" is the work in hand, being put on top of something else.
-_REPLAYS = ("rebase", "stash", "checkout", "switch")
-_BRINGS_IN = ("merge", "cherry-pick", "revert", "am", "apply", "merge-tree")
+
+class Outcome(enum.IntEnum):
+    """The command's exit code."""
+
+    MERGED = 0
+    DECLINED = 1
+    CONFLICT = 3
 
 
-def merge(base: str, ours: str, theirs: str, path: str) -> bool:
-    """Of git's three temporary files, `ours` gets the result. Returns whether it did."""
+def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None) -> Outcome:
+    """Of git's three temporary files, `ours` gets the result.
+
+    With no `marker_size`, a conflict is declined, so that the caller can have git mark it.
+    """
     full = os.path.join(os.path.realpath("."), path)
     root = find_root(os.path.dirname(full))
     if root is None:
-        return False
+        return Outcome.DECLINED
     project, name = Project(root), os.path.relpath(full, root)
-    kind, theirs_works = _kind(project, name), _theirs_is_working()
+    kind = _kind(project, name)
     if not kind:
-        return False
+        return Outcome.DECLINED
     data = [files.read(file) or b"" for file in (base, ours, theirs)]
-    old, *sides = (decoding.decode(content, name) for content in data)
-    working, other = sides[::-1] if theirs_works else sides
-    if kind == "tasks":
-        parsed = (tasks.parse(content, name) for content in (old, *sides))
-        whole, lost = task_merge.merge(*parsed, theirs_works=theirs_works)
-        merged = tasks.as_text(whole)
-    elif kind == "text":
-        return _both_texts(name, ours, base, theirs)
+    texts = [decoding.decode(content, name) for content in data]
+    theirs_works = sides.theirs_is_working(project.repository, theirs, path)
+    merged = _merged(kind, name, *texts, theirs_works=theirs_works)
+    if merged.is_clean:
+        content = merged.ours
+    elif marker_size is None:
+        return Outcome.DECLINED
     else:
-        merged, lost = (progress.merge if kind == "progress" else _settings)(old, working, other)
-    for lifted in progress.constraints(working) if kind == "progress" else ():
-        if lifted not in merged:
-            _say(f"the other side took a constraint out of {name}: {lifted}")
-    losers.keep(project.store, name, lost)
-    files.replace(os.path.abspath(ours), decoding.encode_like(data[1 + theirs_works], merged))
-    return True
+        content = merged.with_markers(marker_size)
+    if kind == "progress":
+        _name_lifted_constraints(name, texts[2] if theirs_works else texts[1], content)
+    holds_rules = name == RULES or name.startswith(f"{BOOT}/")
+    if kind == "notes" and holds_rules and merged.is_clean and text.by_git(*texts) is None:
+        _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
+    losers.keep(project.store, name, merged.lost)
+    files.replace(os.path.abspath(ours), _encoded(content, name, *data))
+    return Outcome.MERGED if merged.is_clean else Outcome.CONFLICT
 
 
 def _kind(project: Project, name: str) -> str:
-    for role in ("progress", "tasks"):
-        in_branch = name.startswith(f"{BRANCHES}/") and name.endswith(f"/{BRANCH_FILES[role]}")
+    """The file's role, or "settings", or "notes" for other Markdown. Empty if it is not ours."""
+    for role, in_folder in BRANCH_FILES.items():
+        in_branch = name.startswith(f"{BRANCHES}/") and name.endswith(f"/{in_folder}")
         if in_branch or project.locations.shared(role).is_among([name]):
             return role
-    is_text = name.startswith(f"{FOLDER}/") and name.endswith(".md")
-    return "settings" if name == CONFIG else "text" * is_text
+    if name == CONFIG:
+        return "settings"
+    return "notes" if name.startswith(f"{FOLDER}/") and name.endswith(".md") else ""
 
 
-def _theirs_is_working() -> bool:
-    """git tells a driver nothing of why it merges, so its own command line has to."""
-    for words in map(platform.arguments_of, platform.ancestors()):
-        verb, *_ = git_arguments(words) or [""]
-        if verb in _REPLAYS + _BRINGS_IN:
-            return verb in _REPLAYS or "--rebasing" in words
-    return False
+def _merged(
+    kind: str, name: str, base: str, ours: str, theirs: str, *, theirs_works: bool
+) -> Merged:
+    if kind == "progress":
+        return progress.of_sides(base, ours, theirs, theirs_works=theirs_works)
+    if kind == "tasks":
+        return tasks.merge(base, ours, theirs, name, theirs_works=theirs_works)
+    if kind == "settings":
+        return settings.merge(base, ours, theirs)
+    return by_entry.merge(base, ours, theirs, ignore_dates=kind in ("lessons", "preferences"))
 
 
-def _both_texts(name: str, *versions: str) -> bool:
-    """Rules and notes have no side that wins. Both stay, for a person to read."""
-    command = [git.program(), "merge-file"]
-    if subprocess.run([*command, "--stdout", *versions], capture_output=True).returncode:
-        _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
-    return subprocess.run([*command, "--union", *versions]).returncode == 0
+def _encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """In our encoding and line endings, unless only they have changed those."""
+    by_git = text.bytes_by_git(base, ours, theirs)
+    if by_git is not None and decoding.decode(by_git, name) == content:
+        return by_git  # It alone keeps each line's ending where they are mixed.
+    we_kept_the_form = decoding.encode_like(ours, "\n") == decoding.encode_like(base, "\n")
+    return decoding.amended(theirs if we_kept_the_form and theirs else ours, content)
+
+
+def _name_lifted_constraints(name: str, working: str, merged: str) -> None:
+    for constraint in progress.constraints(working):
+        if not all(line in merged for line in constraint.split("\n")):
+            _say(f"the other side took a constraint out of {name}: {constraint}")
 
 
 def _say(words: str) -> None:
     """git shows it among its own words."""
     print(messages.TAG, display.printable(redact.redact(words)), file=sys.stderr)
-
-
-def _settings(base: str, working: str, other: str) -> tuple[str, list[str]]:
-    """By key. Where both sides changed one, the working side's value stands."""
-    parsed = [config_schema.parse(content, CONFIG) for content in (base, working, other)]
-    if problems := [problem for _, found in parsed[1:] for problem in found]:
-        raise Fault(problems[0])
-    merged = working
-    for key, _ in config_schema.fields():
-        old, ours, theirs = (reduce(getattr, key.split("."), config) for config, _ in parsed)
-        if ours == old != theirs:
-            merged = config_edit.with_value(merged, key, theirs)
-    known = {*base.split("\n"), *merged.split("\n")}
-    return merged, [f"`{line}`" for line in other.split("\n") if line not in known]

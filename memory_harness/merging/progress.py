@@ -1,104 +1,161 @@
-"""Merging two progress files by section. The working side is the text that gets edited."""
+"""Merging two progress files. The goal and next step are the working side's, whatever git says."""
 
 from __future__ import annotations
 
-from memory_harness.memory.markdown import Unit
-from memory_harness.memory.outline import Outline
+from dataclasses import dataclass
+from itertools import takewhile
+
+from memory_harness.memory import markdown, progress_edit
+from memory_harness.memory.outline import Group, Outline
+from memory_harness.merging import by_entry, text
+from memory_harness.merging.text import Merged
 
 # One branch's answer is no use beside the other's.
 _ONE_SIDED = ("goal", "next", "uncommitted")
 _NOTHING = ("none", "无")
 
-Key = tuple[str, str]
 
+@dataclass(frozen=True)
+class _Answer:
+    """Where a file gives its goal, say. A comment there is no part of the answer."""
 
-class _Side:
-    """Each block of text by its section and its words."""
-
-    def __init__(self, content: str) -> None:
-        self.outline = Outline(content)
-        groups = self.outline.groups
-        self.roles = {unit: group.role for group in groups for unit in group.units}
-        # "Done" on one side and "State" on the other are one section. A log's entries are not.
-        self._named = {g.head: g.role for g in groups if g.exact and not g.key}
-        self.blocks: dict[Key, Unit] = {
-            (self.section(unit), " ".join(unit.text.split())): unit
-            for unit in self.outline.all
-            if unit.kind != "heading" or (unit in self.roles and ":" in unit.title.rstrip(":"))
-        }
-
-    def section(self, unit: Unit) -> str:
-        chain = (*unit.parents, unit) if unit.kind == "heading" else unit.parents
-        if chain and chain[-1] in self._named:
-            return self._named[chain[-1]]
-        return "/".join(u.title.lower() for u in chain if u.level > 1 or u.start)
+    heading: range  # Empty for a labelled line, which is its own answer.
+    numbers: list[int]
+    place: int  # Where it starts, or would.
+    lines: list[str]
+    quoted: str
 
 
 def merge(base: str, working: str, other: str) -> tuple[str, list[str]]:
-    """The merged text, and what of either side it lacks."""
-    old, ours, theirs = _Side(base), _Side(working), _Side(other)
-    added = {k: u for k, u in theirs.blocks.items() if k not in old.blocks and k not in ours.blocks}
-    if not ours.outline.groups:
-        return (working, [_quoted(u) for u in added.values()]) if ours.blocks else (other, [])
-    said = {role for role in _ONE_SIDED if ours.outline.live(role)} | {"uncommitted"}
-    taken = {key: unit for key, unit in added.items() if theirs.roles.get(unit) not in said}
-    filled = {key[0] for key, unit in ours.blocks.items() if not _is_nothing(unit)}
-    taken = {k: unit for k, unit in taken.items() if not (_is_nothing(unit) and k[0] in filled)}
-    growing = {section for section, _ in taken}
-    dropped = [
-        unit
-        for key, unit in ours.blocks.items()
-        if ours.roles.get(unit) not in said
-        and unit.kind != "heading"
-        and (
-            (key in old.blocks and key not in theirs.blocks)
-            or (_is_nothing(unit) and key[0] in growing)
-        )
-    ]
-    lost = [*(unit for key, unit in added.items() if key not in taken), *dropped]
-    merged = _edited(working, ours, theirs, taken, dropped)
-    return merged, [_quoted(unit) for unit in lost if not _is_nothing(unit)]
+    """For a command, which cannot stop at a conflict: the text, and what of `other` it lacks."""
+    merged = of_sides(base, working, other, theirs_works=False)
+    kept = set(text.lines_of(merged.ours))
+    overruled = [line for line in text.lines_of(merged.theirs) if line.strip() and line not in kept]
+    return merged.ours, merged.lost + overruled
+
+
+def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged:
+    """The base and the other side get the working side's answers, so no merge sees a change."""
+    working, other = (theirs, ours) if theirs_works else (ours, theirs)
+    lost: list[str] = []
+    for role, key in _questions(base, working):
+        old, wanted, offered = (_answers(content, role, key) for content in (base, working, other))
+        known = {answer.quoted for answer in old + wanted}
+        lost += [answer.quoted for answer in offered if answer.lines and answer.quoted not in known]
+        if _shape(old) == _shape(wanted) == _shape(offered):
+            base = _replaced(base, old, wanted)
+            other = _replaced(other, offered, wanted)
+        else:
+            # Left in the base under another date, it would count as deleted by the other side.
+            said = {answer.quoted for answer in wanted}
+            moved = [answer for answer in _answers(base, role, None) if answer.quoted in said]
+            base = _without(base, old + moved)
+            other = _without(other, offered)
+    ours, theirs = (other, working) if theirs_works else (working, other)
+    merged = by_entry.merge(base, ours, theirs, roles=_section_roles)
+    return Merged(_logged_again(merged.ours, working), _logged_again(merged.theirs, working), lost)
 
 
 def constraints(content: str) -> list[str]:
     units = (unit for group in Outline(content).live("constraints") for unit in group.units)
-    return [unit.text for unit in units if unit.kind != "heading" and not _is_nothing(unit)]
+    listed = (unit for unit in units if unit.kind != "heading")
+    return [unit.text for unit in listed if unit.body.lower().strip(".。 ") not in _NOTHING]
 
 
-def _is_nothing(unit: Unit) -> bool:
-    return unit.body.lower().strip(".。 ") in _NOTHING
+def _questions(base: str, working: str) -> list[tuple[str, str]]:
+    """The roles that the working side answers or has cleared, each with its log entry's key."""
+    before, now = Outline(base), Outline(working)
+    questions = []
+    for role in _ONE_SIDED:
+        keys = {group.key for group in now.live(role)}
+        was_standing = any(not group.key for group in before.live(role))
+        if keys or was_standing or role == "uncommitted":
+            keys.add("")
+        questions += [(role, key) for key in sorted(keys)]
+    return questions
 
 
-def _quoted(unit: Unit) -> str:
-    return "".join(f"## {parent.title}\n" for parent in unit.parents[-1:]) + unit.text
+def _answers(content: str, role: str, key: str | None) -> list[_Answer]:
+    """In the log entry with that key: "" is outside the log, and None is anywhere."""
+    outline = Outline(content)
+    lines = text.lines_of(content)
+    live = outline.live(role)
+    groups = (g for g in outline.groups if g.role == role and key in (g.key, None))
+    return [_answer(outline, group, lines) for group in groups if group.exact or group in live]
 
 
-def _edited(
-    working: str, ours: _Side, theirs: _Side, taken: dict[Key, Unit], dropped: list[Unit]
-) -> str:
-    lines = working.rstrip("\n").split("\n")
-    last = {ours.section(unit): unit for unit in ours.outline.all}
-    ends = {section: unit.end for section, unit in last.items()}
-    logged = (u.start for u in ours.outline.all if u.level > 1 and ours.outline.is_logged(u))
-    new_at = next(logged, len(lines)) if ours.outline.direction < 0 else len(lines)
-    inserted: dict[int, list[str]] = {}
-    # Sections that are there come first: a new one may begin just where one of them ends.
-    for (section, _), unit in sorted(taken.items(), key=lambda pair: pair[0][0] not in last):
-        at = ends.get(section, new_at if theirs.outline.is_logged(unit) else len(lines))
-        block = inserted.setdefault(at, [])
-        for heading in unit.parents if section not in ends else ():
-            if theirs.section(heading) not in last:
-                block += ["", *heading.lines]
-                last[theirs.section(heading)] = heading
-        joins = section in last and last[section].kind == unit.kind in ("item", "row")
-        block += [""] * (not joins) + unit.lines
-        last[section] = unit
-    gone = {number for unit in dropped for number in range(unit.start, unit.end)}
-    merged: list[str] = []
-    for number, line in enumerate([*lines, ""]):
-        block = inserted.get(number, [])
-        block = block[1:] if block[:1] == [""] and merged[-1:] in ([], [""]) else block
-        merged += block + [""] * bool(block and line.startswith("#"))
-        doubled = not line and merged[-1:] == [""] and number - 1 in gone
-        merged += [] if number in gone or doubled else [line]
-    return "\n".join(merged).rstrip("\n") + "\n"
+def _answer(outline: Outline, group: Group, lines: list[str]) -> _Answer:
+    head, *body = group.units
+    # Subsections speak for a section only if it says nothing itself.
+    units = list(takewhile(lambda unit: unit.kind != "heading", body))
+    if _is_bare_heading(group):
+        heading = range(head.start, head.end)
+        units = units or [unit for unit in body if unit in outline.units]
+    else:
+        heading = range(0)
+        units.insert(0, head)
+    numbers: list[int] = []
+    for unit in units:
+        start = unit.start
+        while numbers and not lines[start - 1].strip():
+            start -= 1
+        numbers += range(start, unit.end)
+    if numbers:
+        place = numbers[0]
+    else:
+        place = next((unit.start for unit in outline.all if unit.start > head.start), len(lines))
+        while not lines[place - 1].strip():
+            place -= 1
+    said = [lines[number] for number in numbers]
+    quoted = "\n".join([f"## {head.title}", *said] if heading else said)
+    return _Answer(heading, numbers, place, said, quoted)
+
+
+def _is_bare_heading(group: Group) -> bool:
+    """Unlike "## Goal: ship the shop"."""
+    return group.head.kind == "heading" and not all(markdown.label(group.head.title))
+
+
+def _shape(answers: list[_Answer]) -> list[bool]:
+    return [bool(answer.heading) for answer in answers]
+
+
+def _replaced(content: str, answers: list[_Answer], wanted: list[_Answer]) -> str:
+    new = {old.place: answer.lines for old, answer in zip(answers, wanted, strict=True)}
+    return _edited(content, {number for answer in answers for number in answer.numbers}, new)
+
+
+def _without(content: str, answers: list[_Answer]) -> str:
+    lines = text.lines_of(content)
+    gone = {number for answer in answers for number in (*answer.heading, *answer.numbers)}
+    for answer in answers:
+        if answer.heading:
+            starts = (answer.heading.start, answer.place)
+            gone |= {start - 1 for start in starts if start and not lines[start - 1].strip()}
+    return _edited(content, gone, {})
+
+
+def _edited(content: str, gone: set[int], new: dict[int, list[str]]) -> str:
+    if not gone and not new:
+        return content
+    lines = text.lines_of(content)
+    edited = []
+    for number, line in enumerate(lines):
+        edited += new.get(number, [])
+        if number not in gone:
+            edited.append(line)
+    return text.joined(edited + new.get(len(lines), []))
+
+
+def _section_roles(content: str) -> dict[int, str]:
+    """One side's "Done" and the other's "State" are one section. A log's entries are not."""
+    groups = (group for group in Outline(content).groups if group.exact and not group.key)
+    return {group.head.start: group.role for group in groups if _is_bare_heading(group)}
+
+
+def _logged_again(merged: str, working: str) -> str:
+    """A log is history, so the other side's later entries stay, and the next step follows them."""
+    wanted, now = Outline(working).live("next"), Outline(merged).live("next")
+    if not wanted or not wanted[0].key or (now and now[0].text == wanted[0].text):
+        return merged
+    return progress_edit.update(merged, "next", [wanted[0].text])

@@ -1,5 +1,6 @@
 """The merge driver, under real git."""
 
+import datetime
 import json
 
 import pytest
@@ -91,10 +92,10 @@ def test_tasks_of_the_first_release_that_share_an_id_are_both_kept(box):
 
 
 def test_settings_merge_by_key(box):
-    for name, percent, key in (("other", "50", "stop.stale"), ("mine", "70", "guards.loops")):
+    for name, key in (("other", "stop.stale"), ("mine", "guards.loops")):
         box.sh(f"git checkout -qb {name} main")
-        box.cli("config", "set", "gauge.percent", percent)
-        box.cli("config", "set", key, "false")
+        box.cli("config", "set", "gauge.percent", "70")
+        box.sh(f"printf '# {name} said so\\n{key} = false\\n' >> .agent-memory/config.toml")
         box.commit()
     box.sh(WAYS["merge"])
     merged = box.json("config")
@@ -103,6 +104,8 @@ def test_settings_merge_by_key(box):
         False,
         False,
     )
+    settings = box.read(".agent-memory/config.toml")
+    assert "# other said so" in settings and "# mine said so" in settings
 
 
 @pytest.mark.parametrize(
@@ -150,20 +153,20 @@ def test_doctor_checks_the_driver_and_uninstall_removes_it(box):
             "## Done\n- [ ] a\n\n## 下一步\nx\n",
             "## Done\n- [ ] a\n- [x] b\n\n## 下一步\ny\n",
             "## State\n- [x] a\n\n## 下一步\nz\n",
-            "## Done\n- [x] b\n- [x] a\n\n## 下一步\ny\n",
+            "## State\n- [x] a\n- [x] b\n\n## 下一步\ny\n",
         ),
         (
             "# Log\n\n## 2026-01-01\n- Next: a\n",
             "# Log\n\n## 2026-01-02\n- Next: b\n\n## 2026-01-01\n- Next: a\n",
             "# Log\n\n## 2026-01-03\n- Paid\n- Next: c\n\n## 2026-01-01\n- Next: a\n",
-            "# Log\n\n## 2026-01-03\n\n- Paid\n\n## 2026-01-02\n- Next: b\n"
-            "\n## 2026-01-01\n- Next: a\n",
+            "# Log\n\n## TODAY\n- Next step: b\n\n## 2026-01-03\n- Paid\n- Next: c\n"
+            "\n## 2026-01-02\n- Next: b\n\n## 2026-01-01\n- Next: a\n",
         ),
     ],
 )
 def test_files_of_other_shapes(base, working, other, merged):
     text, lost = by_section.merge(base, working, other)
-    assert text == merged
+    assert text == merged.replace("TODAY", str(datetime.date.today()))
     new = set(other.split("\n")) - set(base.split("\n"))
     assert all(line in text + "\n".join(lost) for line in new if line[:1] != "#")
 

@@ -1,0 +1,206 @@
+"""Merging Markdown: git's merge if it is clean, and else entry by entry against the base."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal
+
+from memory_harness.merging import ordering, pairing, text, tree
+from memory_harness.merging.pairing import Versions
+from memory_harness.merging.text import Merged
+from memory_harness.merging.tree import Document, Entry
+
+Side = Literal["ours", "theirs"]
+
+_TURNING_OVER = ("done", "blockers")
+_NOTHING = ("none", "无")
+# The entry that supersedes says so too, so this line is no reason to keep an archived one.
+_SUPERSEDED = "Superseded by: "
+_CONFLICT = re.compile(r"(?ms)^<{7,} .*^>{7,} ")
+
+
+def merge(
+    base: str,
+    ours: str,
+    theirs: str,
+    *,
+    roles: Callable[[str], Mapping[int, str]] = lambda _: {},
+    ignore_dates: bool = False,
+) -> Merged:
+    """`roles` names the sections of a text that have one, by the line of their heading."""
+    titled = all(map(tree.has_one_title, (base, ours, theirs)))
+
+    def read(content: str) -> Document:
+        lines = text.lines_of(content)
+        return tree.read(lines, roles(content), titled=titled, ignore_dates=ignore_dates)
+
+    documents = read(base), read(ours), read(theirs)
+    clean = text.by_git(base, ours, theirs)
+    if clean is not None:
+        result = read(clean)
+        if not (_doubles_an_entry(result, *documents[1:]) or _surplus(result, *documents)):
+            return Merged(clean, clean)
+    # Where two merges cross, git merges their bases first. Each side has then "deleted" the
+    # other's half of a conflict in that base, and both halves would go.
+    if _CONFLICT.search(base):
+        return text.with_gits_conflicts(base, ours, theirs)
+    merged = _of_documents(*documents)
+    # An entry that went to another section, or into another entry, is not followed there.
+    if _surplus(read(merged.ours), *documents) & _surplus(read(merged.theirs), *documents):
+        return text.with_gits_conflicts(base, ours, theirs)
+    return merged
+
+
+def _of_documents(base: Document, ours: Document, theirs: Document) -> Merged:
+    first = _Merge(base, ours, theirs, "ours")
+    our_way = first.run()
+    if not first.met_conflict:
+        return Merged(our_way, our_way)
+    return Merged(our_way, _Merge(base, ours, theirs, "theirs").run())
+
+
+def of_lines(base: list[str], ours: list[str], theirs: list[str]) -> Merged:
+    """Each line is an entry."""
+    return _of_documents(_flat(base), _flat(ours), _flat(theirs))
+
+
+def _flat(lines: list[str]) -> Document:
+    entries: list[Entry] = []
+    gap: list[str] = []
+    for line in lines:
+        if line.strip():
+            entries.append(Entry("row", [line], gap=gap, after="row" if entries else ""))
+            gap = []
+        else:
+            gap.append(line)
+    return Document(entries, gap)
+
+
+def _paths(entries: list[Entry], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    for entry in entries:
+        yield (*parents, entry.name)
+        yield from _paths(entry.children, (*parents, entry.name))
+
+
+def _doubles_an_entry(merged: Document, ours: Document, theirs: Document) -> bool:
+    """git sees no conflict where both sides add one entry, each in another place."""
+    most = Counter(_paths(ours.entries)) | Counter(_paths(theirs.entries))
+    counts = Counter(_paths(merged.entries))
+    return any(count > 1 and most[path] == 1 for path, count in counts.items())
+
+
+def _own_lines(entries: list[Entry]) -> Iterator[str]:
+    """Less what recurs by nature: a decision's fields, and a known section's heading."""
+    for entry in entries:
+        if not (entry.level and entry.role):
+            yield from (line.strip() for line in entry.head if line.strip())
+        if not entry.id:
+            yield from _own_lines(entry.children)
+
+
+def _surplus(merged: Document, base: Document, ours: Document, theirs: Document) -> set[str]:
+    """The lines of the base that have come back, or are there twice."""
+    now, old, our, their = (Counter(_own_lines(d.entries)) for d in (merged, base, ours, theirs))
+    expected = our + their - old
+    return {line for line in old if old[line] == 1 and now[line] > expected[line]}
+
+
+def _says_more(entry: Entry, other: Entry) -> bool:
+    said = {part.statement for part in other.walk()}
+    new = (part.statement for part in entry.walk() if part.statement not in said)
+    return any(not statement.startswith(_SUPERSEDED) for statement in new)
+
+
+def _is_nothing(lines: list[str]) -> bool:
+    return " ".join(lines).lower().strip("-*.。 ") in _NOTHING
+
+
+class _Merge:
+    """One pass, in which every conflict is settled in favour of one side."""
+
+    def __init__(self, base: Document, ours: Document, theirs: Document, favoured: Side) -> None:
+        self._documents = base, ours, theirs
+        self._favoured = favoured
+        self.met_conflict = False
+
+    def run(self) -> str:
+        base, ours, theirs = self._documents
+        tail = theirs.tail if ours.tail == base.tail else ours.tail
+        return text.joined(self._list(base.entries, ours.entries, theirs.entries, "") + tail)
+
+    def _conflict(self, ours: list[str], theirs: list[str]) -> list[str]:
+        self.met_conflict = True
+        return ours if self._favoured == "ours" else theirs
+
+    def _conflict_of_wholes(self, versions: Versions) -> list[str]:
+        ours, theirs = versions.ours, versions.theirs
+        return self._conflict(ours.lines if ours else [], theirs.lines if theirs else [])
+
+    def _list(
+        self, base: list[Entry], ours: list[Entry], theirs: list[Entry], role: str
+    ) -> list[str]:
+        found = pairing.pair(base, ours, theirs, turns_over=role in _TURNING_OVER)
+        every = dict.fromkeys(found[entry] for entry in ours + theirs)
+        merged = {versions: lines for versions in every if (lines := self._entry(versions))}
+        said = [lines for versions, lines in merged.items() if versions.entry.kind != "comment"]
+        if role and not all(map(_is_nothing, said)):
+            # One side's "None." gives way to the other's blocker.
+            merged = {
+                versions: lines
+                for versions, lines in merged.items()
+                if not _is_nothing(lines) or (versions.ours and versions.theirs)
+            }
+        our_order = [found[entry] for entry in ours if found[entry] in merged]
+        their_order = [found[entry] for entry in theirs if found[entry] in merged]
+        result: list[str] = []
+        after = ""
+        for versions in ordering.in_order(base, our_order, their_order):
+            result += ordering.gap_before(versions, after, (ours or theirs)[0].gap)
+            result += merged[versions]
+            after = versions.entry.kind
+        return result
+
+    def _children(self, versions: Versions) -> list[str]:
+        entries = versions.base, versions.ours, versions.theirs
+        base, ours, theirs = (entry.children if entry else [] for entry in entries)
+        return self._list(base, ours, theirs, versions.entry.role)
+
+    def _entry(self, versions: Versions) -> list[str]:
+        """Its merged lines. There are none if it goes."""
+        base, ours, theirs = versions.base, versions.ours, versions.theirs
+        if not (ours and theirs):
+            return self._deleted(versions, base) if base else versions.entry.lines
+        if ours.text == theirs.text:
+            return ours.lines
+        one_decision_twice = ours.id and not base
+        diverged = one_decision_twice and _says_more(ours, theirs) and _says_more(theirs, ours)
+        if versions.rivals or diverged:
+            return self._conflict_of_wholes(versions)
+        return self._head(base, ours, theirs) + self._children(versions)
+
+    def _deleted(self, versions: Versions, base: Entry) -> list[str]:
+        kept = versions.entry
+        if not _says_more(kept, base):
+            return []
+        if kept.role and kept.level:  # To leave out "Blockers" only says that there are none.
+            return kept.head + self._children(versions)
+        return self._conflict_of_wholes(versions)
+
+    def _head(self, base: Entry | None, ours: Entry, theirs: Entry) -> list[str]:
+        if base and ours.head == base.head:
+            return theirs.head
+        if base and theirs.head == base.head:
+            return ours.head
+        one_section = ours.level and ours.role and ours.role == theirs.role
+        if ours.statement == theirs.statement or one_section:
+            return ours.head
+        if base is None:
+            return self._conflict(ours.head, theirs.head)
+        if ours.wording == base.wording:
+            return theirs.head
+        if theirs.wording == base.wording:
+            return ours.head
+        clean = text.by_git(*(text.joined(entry.head) for entry in (base, ours, theirs)))
+        return self._conflict(ours.head, theirs.head) if clean is None else text.lines_of(clean)

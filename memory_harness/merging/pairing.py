@@ -1,0 +1,193 @@
+"""Finding each entry of one list in the two other versions of that list.
+
+A likeness only decides whether two changes are a conflict. It never takes an entry out.
+"""
+
+from __future__ import annotations
+
+import difflib
+from collections import Counter
+from dataclasses import dataclass
+
+from memory_harness.checkpoints.by_command import KEPT_DONE
+from memory_harness.memory import markdown, words
+from memory_harness.merging.tree import Entry
+
+
+@dataclass(eq=False)
+class Versions:
+    """One entry, as each version has it or lacks it."""
+
+    base: Entry | None = None
+    ours: Entry | None = None
+    theirs: Entry | None = None
+    rivals: bool = False  # Each side put something else in the base's place.
+
+    @property
+    def entry(self) -> Entry:
+        found = self.ours or self.theirs
+        assert found, "An entry that neither side has is in no list."
+        return found
+
+
+class _Side:
+    """What became of the base's entries on one side."""
+
+    def __init__(self, base: list[Entry], entries: list[Entry], *, turns_over: bool) -> None:
+        self.entries = entries
+        self.kept: dict[Entry, Entry] = {}
+        self.edited: set[Entry] = set()  # Those of the base that are known only by a likeness.
+        self.in_place_of: dict[Entry, Entry] = {}
+        replacements = self._align(base)
+        self._find_moved(base)
+        taken = set(self.kept.values())
+        for before, after in replacements:
+            gone = [entry for entry in before if entry not in self.kept and not entry.id]
+            new = [entry for entry in after if entry not in taken and not entry.id]
+            # `checkpoint --done` has pushed every older item out of such a list.
+            rolled_over = turns_over and len(new) >= KEPT_DONE
+            if not rolled_over:
+                self._find_edited(gone, new, turns_over=turns_over)
+            if not turns_over:
+                self._find_replaced(gone, new)
+
+    def _align(self, base: list[Entry]) -> list[tuple[list[Entry], list[Entry]]]:
+        """Pair what is unchanged. Returns the stretches that were replaced, and by what."""
+        before, after = [e.text for e in base], [e.text for e in self.entries]
+        changes = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        replacements = []
+        for change, start, end, own_start, own_end in changes:
+            old, new = base[start:end], self.entries[own_start:own_end]
+            if change == "equal":
+                self.kept.update(zip(old, new, strict=True))
+            elif change == "replace":
+                replacements.append((old, new))
+        return replacements
+
+    def _find_moved(self, base: list[Entry]) -> None:
+        """And those that changed but have their name still."""
+        old = _by_identity(base)
+        taken = set(self.kept.values())
+        for identity, entry in _by_identity(self.entries).items():
+            if identity in old and old[identity] not in self.kept and entry not in taken:
+                self.kept[old[identity]] = entry
+
+    def _find_edited(self, gone: list[Entry], new: list[Entry], *, turns_over: bool) -> None:
+        gists = {entry: set(words.gist(entry.words)) for entry in gone + new}
+        pairs = []
+        for old in gone:
+            for entry in new:
+                likeness = _likeness(gists[old], gists[entry])
+                # Where entries come and go, "Built cart" and "Built tax" are two of them.
+                is_alike = likeness > 0.5 if turns_over else likeness >= 0.5
+                if is_alike and old.kind == entry.kind:
+                    pairs.append((likeness, old, entry))
+        taken = set()
+        for _, old, entry in sorted(pairs, key=lambda pair: -pair[0]):
+            if old not in self.kept and entry not in taken:
+                self.kept[old] = entry
+                self.edited.add(old)
+                taken.add(entry)
+
+    def _find_replaced(self, gone: list[Entry], new: list[Entry]) -> None:
+        taken = {self.kept.get(old) for old in gone}
+        for place, old in enumerate(old for old in gone if old not in self.kept):
+            others = [entry for entry in new if entry not in taken and entry.kind == old.kind]
+            if others:
+                self.in_place_of[old] = others[min(place, len(others) - 1)]
+
+    def drop_edits_that_are_new_on(self, other: _Side) -> None:
+        """What looks like an edit here is none if the other side has it as another entry."""
+        theirs = _by_identity(other.entries)
+        for old in self.edited:
+            twin = theirs.get(self.kept[old].name)
+            if twin and twin is not other.kept.get(old) and twin.name != old.name:
+                del self.kept[old]
+
+    def added(self) -> list[Entry]:
+        kept = set(self.kept.values())
+        return [entry for entry in self.entries if entry not in kept]
+
+
+def pair(
+    base: list[Entry], ours: list[Entry], theirs: list[Entry], *, turns_over: bool
+) -> dict[Entry, Versions]:
+    """The versions of every entry of the two sides.
+
+    In a list that `turns_over`, a new entry in an old one's place is most often no edit of it.
+    """
+    our_side = _Side(base, ours, turns_over=turns_over)
+    their_side = _Side(base, theirs, turns_over=turns_over)
+    our_side.drop_edits_that_are_new_on(their_side)
+    their_side.drop_edits_that_are_new_on(our_side)
+    found: dict[Entry, Versions] = {}
+
+    def note(versions: Versions) -> None:
+        for entry in (versions.ours, versions.theirs):
+            if entry:
+                found[entry] = versions
+
+    for old in base:
+        note(Versions(old, our_side.kept.get(old), their_side.kept.get(old)))
+    for our, their in _twins(base, our_side, their_side):
+        note(Versions(None, our, their))
+    for old in base:
+        ours_new, theirs_new = our_side.in_place_of.get(old), their_side.in_place_of.get(old)
+        if ours_new and theirs_new and ours_new not in found and theirs_new not in found:
+            note(Versions(old, ours_new, theirs_new, rivals=True))
+    found |= {entry: Versions(ours=entry) for entry in ours if entry not in found}
+    found |= {entry: Versions(theirs=entry) for entry in theirs if entry not in found}
+    return found
+
+
+def _by_identity(entries: list[Entry]) -> dict[str, Entry]:
+    """By name, or by its whole text where a name recurs, as "## Decision" does in some logs."""
+    counts = Counter(entry.name for entry in entries)
+    return {entry.name if counts[entry.name] == 1 else entry.text: entry for entry in entries}
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / max(len(one) + len(other), 1)
+
+
+def _twins(base: list[Entry], ours: _Side, theirs: _Side) -> list[tuple[Entry, Entry]]:
+    """The entries that both sides added."""
+    our_new, their_new = ours.added(), theirs.added()
+    counts = Counter(entry.name for entry in our_new) | Counter(entry.name for entry in their_new)
+    counts.update(entry.name for entry in base)
+
+    def identity(entry: Entry) -> str:
+        return entry.name if counts[entry.name] == 1 else entry.text
+
+    waiting: dict[str, list[Entry]] = {}
+    for entry in their_new:
+        waiting.setdefault(identity(entry), []).append(entry)
+    before = _added_before(ours.entries, our_new) | _added_before(theirs.entries, their_new)
+    twins: dict[Entry, Entry] = {}
+    for our in our_new:
+        for their in waiting.get(identity(our), []):
+            our_lead, their_lead = before.get(our), before.get(their)
+            if our_lead and their_lead and twins.get(our_lead) is not their_lead:
+                # "Status: accepted" after two different "Decision:" lines is said of two things.
+                is_field = _label(our) not in ("", _label(our_lead))
+                if is_field and _label(our_lead) and _label(our_lead) == _label(their_lead):
+                    continue
+            twins[our] = their
+            waiting[identity(our)].remove(their)
+            break
+    return list(twins.items())
+
+
+def _added_before(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry]:
+    """For each entry that follows a new one, that one."""
+    new = set(added)
+    return {entries[at + 1]: entry for at, entry in enumerate(entries[:-1]) if entry in new}
+
+
+def _label(entry: Entry) -> str:
+    if entry.id:
+        return ""
+    if entry.kind == "heading":
+        return entry.wording
+    label = markdown.label(entry.head[0])[0]
+    return "" if markdown.date_in(label) else label

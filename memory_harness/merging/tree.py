@@ -1,0 +1,154 @@
+"""A Markdown file as nested entries. Every line is in one of them, so none can get lost."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from memory_harness.memory import markdown
+
+_BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,4}[.)])\s+")
+_BOX = re.compile(r"^\[.\] ")
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d:? ")
+_RULE = re.compile(r"[-*_]{3,}")
+# The ids that `decide` gives are random. A hand-written "D-5" can be two decisions.
+_DECISION_ID = re.compile(r"#+ (D-[0-9a-f]{6}):")
+
+
+@dataclass(eq=False)
+class Entry:
+    """A section with all under it, an item with its sub-items, or any other block."""
+
+    kind: str  # One of `markdown.Unit`'s, or title, or comment.
+    head: list[str]  # Its own lines, without those of its children.
+    start: int = 0
+    level: int = 0  # A heading's.
+    children: list[Entry] = field(default_factory=list)
+    gap: list[str] = field(default_factory=list)  # The blank lines and rules before it.
+    after: str = ""  # The kind of the sibling before it.
+    role: str = ""  # What a section or title is for, if that is known whatever it is called.
+    ignores_date: bool = False
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.head + [line for child in self.children for line in child.gap + child.lines]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
+    def wording(self) -> str:
+        """What its own lines say, however they are numbered, indented and wrapped."""
+        return " ".join(_BULLET.sub("", " ".join(self.head)).split())
+
+    @cached_property
+    def statement(self) -> str:
+        """A lesson is the same lesson on whatever day it was learned."""
+        return _DATE.sub("", self.wording) if self.ignores_date else self.wording
+
+    @cached_property
+    def id(self) -> str:
+        found = _DECISION_ID.match(self.head[0]) if self.head else None
+        return found[1] if found else ""
+
+    @cached_property
+    def name(self) -> str:
+        """What it is known by in another version of the file. Ticking an item keeps its name."""
+        return self.id or self.role or f"{self.kind} {_BOX.sub('', self.statement)}"
+
+    @cached_property
+    def words(self) -> str:
+        """All that it says, less the date that it begins with."""
+        own = _DATE.sub("", _BOX.sub("", self.wording))
+        return " ".join([own, *(child.words for child in self.children)])
+
+    def walk(self) -> Iterator[Entry]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class Document:
+    entries: list[Entry]
+    tail: list[str]  # The blank lines and rules at its end.
+
+
+def has_one_title(content: str) -> bool:
+    """Whether a top-level heading, if there is one, names the file and no entry of it."""
+    headings = [unit for unit in markdown.parse(content) if unit.kind == "heading"]
+    return all(
+        unit is headings[0] and not markdown.date_in(unit.title)
+        for unit in headings
+        if unit.level == 1
+    )
+
+
+def read(
+    lines: list[str], roles: Mapping[int, str], *, titled: bool, ignore_dates: bool
+) -> Document:
+    """`roles` is by the line of a heading. With `titled`, the title holds no entries of its own."""
+    blocks, tail = _blocks(lines)
+    top: list[Entry] = []
+    sections: list[Entry] = []
+    for block in blocks:
+        entry = replace(block, role=roles.get(block.start, ""), ignores_date=ignore_dates)
+        if titled and entry.level == 1:
+            entry = replace(entry, kind="title", role="title", level=0)
+        while entry.level and sections and sections[-1].level >= entry.level:
+            sections.pop()
+        _append(sections[-1].children if sections else top, entry)
+        if entry.level:
+            sections.append(entry)
+    return Document(top, tail)
+
+
+def _append(siblings: list[Entry], entry: Entry) -> None:
+    entry.after = siblings[-1].kind if siblings else ""
+    siblings.append(entry)
+
+
+def _blocks(lines: list[str]) -> tuple[list[Entry], list[str]]:
+    """The blocks in order, and the gap after the last."""
+    units = {unit.start: unit for unit in markdown.parse("\n".join(lines))}
+    blocks: list[Entry] = []
+    gap: list[str] = []
+    at = 0
+    while at < len(lines):
+        unit = units.get(at)
+        is_spacing = not lines[at].strip() or _RULE.fullmatch(lines[at].strip())
+        if is_spacing and not unit:
+            gap.append(lines[at])
+            at += 1
+            continue
+        end = unit.end if unit else _end_of_comment(lines, at)
+        entry = Entry(unit.kind if unit else "comment", lines[at:end], start=at, gap=gap)
+        entry.level = unit.level if unit else 0
+        if entry.kind == "item":
+            entry = _with_sub_items(entry)
+        blocks.append(entry)
+        gap = []
+        at = end
+    return blocks, gap
+
+
+def _end_of_comment(lines: list[str], start: int) -> int:
+    if "<!--" not in lines[start]:
+        return start + 1
+    return next((at for at in range(start, len(lines)) if "-->" in lines[at]), start) + 1
+
+
+def _with_sub_items(item: Entry) -> Entry:
+    first = next((at for at in range(1, len(item.head)) if _BULLET.match(item.head[at])), None)
+    if first is None:
+        return item
+    blocks, tail = _blocks(item.head[first:])
+    if tail:
+        return item  # Those lines would belong to no child.
+    children: list[Entry] = []
+    for child in blocks:
+        _append(children, child)
+    return replace(item, head=item.head[:first], children=children)
