@@ -41,8 +41,7 @@ def repair(project: Project) -> None:
         host.repair(root, [host.uncommitted_scope, "user"] if project.locations.private else SCOPES)
     if merge_setup.lacks_driver(project):
         merge_setup.define(project.root, "local")
-    if merge_setup.lacks_attributes(project):
-        merge_setup.add_attributes(project, committed=False)
+    merge_setup.refresh_attributes(project, tracked=True)
     protocol.refresh(Path(project.root))
 
 
@@ -67,8 +66,11 @@ def examine(project: Project) -> Iterator[Diagnosis]:
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
     with contextlib.suppress(Fault):  # A git that fails has been reported.
         if wired and (merge_setup.lacks_driver(project) or merge_setup.lacks_attributes(project)):
-            detail = "git does not use the merge driver, so progress and tasks can conflict"
+            detail = "git's merge driver is missing or out of date, so memory files can conflict"
             yield warning("merging", detail, REPAIR)
+    for name in merge_setup.files_with_unions(project):
+        detail = f"{name} still has merge=union, which brings deleted entries back in a merge"
+        yield warning("merging", detail, REPAIR)
     if os.environ.get("MEMORY_HARNESS") == "off":
         yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
 

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import re
+from dataclasses import dataclass
+
 from memory_harness.errors import Fault
 from memory_harness.memory.footprint import ATTRIBUTES, DRIVER
+from memory_harness.merging import text
+from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
 from memory_harness.project.locations import (
     ARCHIVE,
@@ -13,6 +19,7 @@ from memory_harness.project.locations import (
     CONFIG,
     NOTES,
     RULES,
+    Locations,
 )
 from memory_harness.project.project import Project
 from memory_harness.system import git, platform
@@ -21,42 +28,141 @@ _SECTION = f"merge.{DRIVER}"
 # A driver that fails would leave a conflict with no markers, so git's own merge comes after it.
 COMMAND = (
     f'h="$HOME/{platform.DATA_UNDER_HOME}/bin/memory-harness"; '
-    '[ -x "$h" ] && "$h" merge-driver -- %O %A %B %P && exit 0; '
+    'if [ -x "$h" ]; then "$h" merge-driver --marker-size=%L -- %O %A %B %P; '
+    "case $? in 0) exit 0;; 3) exit 1;; esac; fi; "
     "exec git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
 )
 
 
-def _lines(project: Project, prefix: str) -> list[tuple[str, str]]:
-    """Lists get `union`, which also works for a teammate without the tool. Later lines win."""
-    shared = project.locations.shared
-    appended = [shared(role).name for role in ("decisions", "lessons", "preferences")]
-    appended += [f"{ARCHIVE}/decisions-*.md", f"{BRANCHES}/*/*.md"]
-    rewritten = [shared("progress").name, shared("tasks").name, CONFIG, RULES]
-    rewritten += [f"{BOOT}/*.md", f"{NOTES}/**/*.md"]
-    rewritten += [f"{BRANCHES}/*/{BRANCH_FILES[role]}" for role in ("progress", "tasks")]
-    pairs = [(name, "union") for name in appended] + [(name, DRIVER) for name in rewritten]
-    patterns = ((f"/{prefix}{name}", way) for name, way in pairs)
-    return [(f'"{pattern}"' if " " in pattern else pattern, way) for pattern, way in patterns]
+@dataclass(frozen=True)
+class _Attributes:
+    """The project's .gitattributes, or the clone's own file, which outranks it."""
+
+    file: File
+    patterns: list[str]
+    # The lines that earlier releases wrote, by pattern. `union` cannot see a deletion.
+    unions: dict[str, str]
+
+    def lines(self) -> list[str]:
+        return text.lines_of(self.file.read(masked=False))
+
+    def is_readable(self) -> bool:
+        try:
+            self.lines()
+        except Fault:
+            return False
+        return True
+
+    def has_unions(self) -> bool:
+        return any(line in self.unions for line in self.lines())
+
+    def users_patterns(self) -> list[str]:
+        """Those of ours for which the user has chosen a merge of their own."""
+        theirs = [line for line in self.lines() if not self._is_ours(line)]
+        return [p for p in self.patterns if any(_sets_merge(line, p) for line in theirs)]
+
+    def update(self, wanted: list[str]) -> bool:
+        """Replace the old lines where they stand, and add those wanted. Returns if it changed."""
+        before = self.lines()
+        lines = [_line(self.unions[line]) if line in self.unions else line for line in before]
+        lines += [_line(p) for p in wanted if not any(_sets_merge(line, p) for line in lines)]
+        if lines != before:
+            self.file.amend(text.joined(lines))
+        return lines != before
+
+    def remove(self) -> bool:
+        before = self.lines()
+        lines = [line for line in before if not self._is_ours(line)]
+        if lines == before:
+            return False
+        if lines:
+            self.file.amend(text.joined(lines))
+        else:
+            os.unlink(self.file.confined())
+        return True
+
+    def _is_ours(self, line: str) -> bool:
+        return line in self.unions or line in map(_line, self.patterns)
+
+
+def _line(pattern: str) -> str:
+    return f"{pattern} merge={DRIVER}"
+
+
+def _sets_merge(line: str, pattern: str) -> bool:
+    return bool(re.match(rf"{re.escape(pattern)}(?:\s.*)?\s[-!]?(?:merge|binary)\b", line))
+
+
+def _attributes(locations: Locations, file: File, prefix: str) -> _Attributes:
+    def pattern(name: str) -> str:
+        anchored = f"/{prefix}{name}"
+        return f'"{anchored}"' if " " in anchored else anchored
+
+    shared = locations.shared
+    lists = [shared(role).name for role in ("decisions", "lessons", "preferences")]
+    lists += [f"{ARCHIVE}/decisions-*.md", f"{BRANCHES}/*/*.md"]
+    others = [shared("progress").name, shared("tasks").name, CONFIG, RULES]
+    others += [f"{BOOT}/*.md", f"{NOTES}/**/*.md"]
+    others += [f"{BRANCHES}/*/{BRANCH_FILES[role]}" for role in ("progress", "tasks")]
+    unions = {f"{pattern(name)} merge=union": pattern(name) for name in lists}
+    return _Attributes(file, [pattern(name) for name in lists + others], unions)
+
+
+def _committed(locations: Locations) -> _Attributes:
+    return _attributes(locations, locations.named(ATTRIBUTES), "")
+
+
+def _of_clone(locations: Locations, repository: git.Repository) -> _Attributes:
+    return _attributes(locations, in_gits_folder(repository, "attributes"), repository.prefix)
 
 
 def add_attributes(project: Project, *, committed: bool) -> File | None:
-    """Returns the file, if it changed. A path that has attributes of the user's is left alone."""
-    repository = project.repository
+    """Returns the file, if it changed. A path that the user merges their own way is left alone."""
+    shared = _committed(project.locations)
     if committed:
-        file, prefix = project.locations.named(ATTRIBUTES), ""
-    elif repository:
-        file, prefix = in_gits_folder(repository, "attributes"), repository.prefix
-    else:
+        return shared.file if shared.update(shared.patterns) else None
+    if project.repository is None:
         return None
-    content = file.read(masked=False)
-    lines = [
-        f"{p} merge={way}\n"
-        for p, way in _lines(project, prefix)
-        if f"\n{p} " not in f"\n{content}"
-    ]
-    if lines:
-        file.write(content + "\n" * bool(content and not content.endswith("\n")) + "".join(lines))
-    return file if lines else None
+    own = _of_clone(project.locations, project.repository)
+    users = shared.users_patterns() if shared.is_readable() else []
+    pairs = zip(shared.patterns, own.patterns, strict=True)
+    wanted = [pattern for in_shared, pattern in pairs if in_shared not in users]
+    return own.file if own.update(wanted) else None
+
+
+def _in_use(
+    locations: Locations, repository: git.Repository | None, *, tracked: bool
+) -> list[_Attributes]:
+    """The files that may hold lines of ours. With `tracked`, the committed one too."""
+    found = [_of_clone(locations, repository)] if repository else []
+    if tracked and not locations.private:
+        found.append(_committed(locations))
+    return [attributes for attributes in found if attributes.is_readable()]
+
+
+def refresh_attributes(project: Project, *, tracked: bool) -> None:
+    """Replace what earlier releases wrote. Only with `tracked` may a committed file change."""
+    for attributes in _in_use(project.locations, project.repository, tracked=tracked):
+        attributes.update([])
+    must_outrank_unions = bool(files_with_unions(project))
+    if lacks_attributes(project) or must_outrank_unions:
+        add_attributes(project, committed=False)
+
+
+def files_with_unions(project: Project) -> list[str]:
+    in_use = _in_use(project.locations, project.repository, tracked=True)
+    return [attributes.file.name for attributes in in_use if attributes.has_unions()]
+
+
+def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
+    """Returns what to tell the user. It opens no project, so that a broken one is no obstacle."""
+    top = git.checkout_top(root)
+    repository = git.Repository(top, root) if top else None
+    said = []
+    for attributes in _in_use(Locations(root, config), repository, tracked=tracked):
+        if attributes.remove():
+            said.append(f"Removed the memory files' lines from {attributes.file.name}")
+    return said
 
 
 def in_gits_folder(repository: git.Repository, name: str) -> File:
@@ -70,24 +176,35 @@ def _config(folder: str, scope: str, *arguments: str) -> bytes | None:
 
 
 def define(root: str, scope: str) -> list[str]:
-    """Returns what to tell the user."""
-    if scope != "user" and not git.checkout_top(root):
+    """Returns what to tell the user. An older command in the other scope is replaced too."""
+    in_git = bool(git.checkout_top(root))
+    if scope != "user" and not in_git:
         return []
-    if _config(root, scope, "--get", f"{_SECTION}.driver") == f"{COMMAND}\n".encode():
-        return []
-    if _config(root, scope, f"{_SECTION}.driver", COMMAND) is None:
-        return ["git's settings cannot be written, so memory files may conflict in a merge."]
-    whose = "your" if scope == "user" else "this clone's"
-    return [f"Added a merge driver for the memory files to {whose} git settings"]
+    said = []
+    for place in ("user", "local") if in_git else ("user",):
+        present = _config(root, place, "--get", f"{_SECTION}.driver")
+        is_wanted = (place == "user") == (scope == "user")
+        is_ours = present is not None and b'"$h" merge-driver' in present
+        if present == f"{COMMAND}\n".encode() or not (is_wanted or is_ours):
+            continue
+        whose = "your" if place == "user" else "this clone's"
+        if _config(root, place, f"{_SECTION}.driver", COMMAND) is None:
+            said.append(
+                "git's settings cannot be written, so memory files may conflict in a merge."
+            )
+        elif present:
+            said.append(f"Updated the merge driver in {whose} git settings")
+        else:
+            said.append(f"Added a merge driver for the memory files to {whose} git settings")
+    return said
 
 
 def undefine(root: str, scope: str) -> list[str]:
-    """The attributes stay: without the driver they mean an ordinary text merge."""
     try:
         removed = _config(root, scope, "--remove-section", _SECTION) is not None
     except Fault:
         return []  # A missing git must not keep anyone from uninstalling.
-    return ["Removed the merge driver from git's settings"] * removed
+    return ["Removed the merge driver from git's settings"] if removed else []
 
 
 def lacks_attributes(project: Project) -> bool:
