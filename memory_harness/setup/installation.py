@@ -97,8 +97,8 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
         scaffold.announce(Project(str(root)), host, report)
     elif scope == "user" and exists:
         report.notes += protocol.refresh(root)
-    if (root / CONFIG).exists() and merge_setup.lacks_attributes(project := Project(str(root))):
-        merge_setup.add_attributes(project, committed=False)
+    if (root / CONFIG).exists():
+        merge_setup.refresh_attributes(Project(str(root)), tracked=scope != "local")
     return report
 
 
@@ -164,6 +164,10 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
     left |= {"project" for other in installer.every() if other.has_plugin(root)}
     if not (dry_run or left & ({"user"} if scope == "user" else {"project", "local"})):
         yield from merge_setup.undefine(str(root), scope)
+    if not (dry_run or left):
+        tracked = scope == "project" and not privately
+        config = protocol.settings(root)
+        yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
     if not privately and scope != "local":
         yield from protocol.withdraw(root, host, scope, dry_run=dry_run)
     yield from _still_installed(host, root, scope)

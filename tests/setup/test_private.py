@@ -168,7 +168,8 @@ def test_local_scope_changes_no_tracked_file(bare, has_memory):
         bare.installed()
         bare.sh("sed -i 's/End a turn/Outdated/' AGENTS.md; echo > .gitattributes")
     bare.commit()
-    for command in ("install", "uninstall"):
-        bare.cli(command, "--scope", "local")
-        assert bare.sh("git diff") == ""
+    bare.cli("install", "--scope", "local")
+    assert bare.sh("git diff") == ""
     assert "memory-harness" in bare.sh("git check-attr merge PROGRESS.md")
+    bare.cli("uninstall", "--scope", "local")
+    assert bare.sh("git diff") == ""
