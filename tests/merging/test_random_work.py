@@ -1,9 +1,11 @@
-"""Seeded random work and merges over three branches lose no entry, in any set-up."""
+"""Seeded random work and merges lose no entry, double none, and bring no deleted one back."""
 
 import random
 
 import pytest
 
+from memory_harness.merging import by_entry, progress
+from tests.support.random_edits import Fork
 from tests.support.sandbox import as_on_a_forge
 
 BRANCHES = ("main", "feature/a", "Feature-A")
@@ -64,3 +66,52 @@ def test_no_entry_is_lost(bare, setup, seed):
     standing = ("lesson",) if setup == "private" else ("lesson", "rule")
     assert [e for e in entries if e.startswith(standing) and e not in bundle] == []
     assert [e for e in entries if e not in box.cli("recall", e).partition("\n")[2]] == []
+
+
+def merged_in_process(fork):
+    if fork.shape == "progress":
+        return progress.of_sides(*fork.texts(), theirs_works=False).with_markers(7)
+    return by_entry.merge(*fork.texts()).with_markers(7)
+
+
+@pytest.mark.parametrize("shape", ["progress", "decisions", "list"])
+def test_random_edits_of_both_sides_come_out_as_they_were_made(shape, tmp_path):
+    forks = (Fork(shape, seed) for seed in range(80))
+    outcomes = {fork.check(merged_in_process(fork), tmp_path) for fork in forks}
+    assert outcomes == {"git", "by entry", "conflict"}
+
+
+FILES = {
+    "PROGRESS.md": "progress",
+    "DECISIONS.md": "decisions",
+    ".agent-memory/lessons.md": "list",
+    ".agent-memory/preferences.md": "list",
+    ".agent-memory/RULES.md": "list",
+    ".agent-memory/boot/20-conventions.md": "list",
+    ".agent-memory/notes/deep/api.md": "list",
+    ".agent-memory/archive/decisions-2026-01.md": "decisions",
+}
+# Each runs on the branch "mine". In a rebase and a pop, git's "theirs" is the working side.
+WAYS = {
+    "merge": "git merge --no-edit other",
+    "rebase": "git rebase other",
+    "cherry-pick": "git cherry-pick other",
+    "revert": "git revert --no-edit undone",
+    "stash pop": "git reset -q HEAD~; git stash -q; git merge -q other; git stash pop",
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_random_edits_of_every_memory_file_come_out_as_made_under_real_git(box, way):
+    forks = {name: Fork(shape, f"{way} {name}") for name, shape in FILES.items()}
+    commits = [("main", "main", "base"), ("other", "main", "theirs"), ("undone", "other", "base")]
+    for branch, start, version in [*commits, ("mine", "main", "ours")]:
+        box.sh(f"git checkout -qB {branch} {start}")
+        for name, fork in forks.items():
+            box.write(name, getattr(fork, version))
+        box.commit()
+    status = box.sh(f"({WAYS[way]}) > /dev/null; echo $?")
+    outcomes = {name: fork.check(box.read(name), box.folder) for name, fork in forks.items()}
+    in_conflict = sorted(name for name in outcomes if outcomes[name] == "conflict")
+    assert box.sh("git diff --name-only --diff-filter=U").split() == in_conflict
+    assert int(status) == (1 if in_conflict else 0)
