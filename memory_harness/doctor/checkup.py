@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FOLDER, STATE, Locations
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
+from memory_harness.recall import index
 from memory_harness.session import gauge
 from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation
@@ -101,12 +101,8 @@ def _tools() -> Iterator[Diagnosis]:
                 f"git {versions.shown(version)} is older than any tested, so work may be missed"
             )
             yield warning("git", detail, f"Update it to {versions.shown(_OLDEST_GIT)} or newer.")
-    try:
-        with contextlib.closing(sqlite3.connect(":memory:")) as database:
-            database.execute("CREATE VIRTUAL TABLE probe USING fts5 (words)")
-    except sqlite3.Error as error:
-        detail = f"this Python's SQLite lacks FTS5, so nothing is recalled ({error})"
-        yield fault("recall", detail, "Install Memory Harness with another Python, such as uv's.")
+    if not index.has_fts5():
+        yield fault("recall", index.NO_FTS5, index.NO_FTS5_FIX)
 
 
 def _firing(host: Installer) -> Diagnosis:

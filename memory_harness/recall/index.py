@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+NO_FTS5 = "This Python's SQLite lacks FTS5, so the memory cannot be searched"
+NO_FTS5_FIX = "Install Memory Harness with another Python, such as uv's."
 NAME = "index.sqlite"
 _KEEP_EVERY_SECONDS = 0.1
-_FORMAT = 1  # Raise it when the tables, or the way that sources are cut, change.
+_FORMAT = 2  # Raise it when the tables, or the way that sources are cut, change.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
@@ -50,6 +52,17 @@ class Hit:
         self.score = score
 
 
+def has_fts5() -> bool:
+    database = sqlite3.connect(":memory:")
+    try:
+        database.execute("CREATE VIRTUAL TABLE probe USING fts5 (words)")
+    except sqlite3.OperationalError:
+        return False
+    finally:
+        database.close()
+    return True
+
+
 def using(store: Store, action: Callable[[Index], T], seconds: float) -> T:
     """Run `action` on the index, building that afresh if it turns out to be damaged."""
     path = store.writable(NAME)
@@ -66,8 +79,7 @@ def using(store: Store, action: Callable[[Index], T], seconds: float) -> T:
             return _at_private(path, action)
         except sqlite3.Error as error:
             raise Fault(
-                f"The search index cannot be built ({error}). Check the free space, and that "
-                "Python's SQLite has FTS5."
+                f"The search index cannot be built ({error}). Check the free space."
             ) from None
 
 
@@ -84,6 +96,10 @@ def at(path: str, action: Callable[[Index], T]) -> T:
         if database.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
             database.executescript(_SCHEMA)  # Another format's tables fail this, as damage would.
         return action(Index(database))
+    except sqlite3.Error:
+        if has_fts5():
+            raise
+        raise Fault(f"{NO_FTS5}. {NO_FTS5_FIX}") from None
     finally:
         database.close()
 

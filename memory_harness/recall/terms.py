@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 from memory_harness.memory import words
 
 MOST_TERMS = 40
@@ -22,6 +24,11 @@ _EVERYDAY = frozenset(
 )
 
 
+def _runs(content: str) -> list[str]:
+    """An input method may write full-width Latin or half-width kana. FTS5 folds neither."""
+    return words.runs(unicodedata.normalize("NFKC", content))
+
+
 def indexed(content: str) -> str:
     """Pairs and single characters for Chinese, Japanese and Korean; FTS5 stems the rest.
 
@@ -29,7 +36,7 @@ def indexed(content: str) -> str:
     characters.
     """
     found: list[str] = []
-    for run in words.runs(content):
+    for run in _runs(content):
         found += [*words.pairs(run), *run] if words.is_cjk(run[0]) else words.spellings(run)
     return " ".join(found)
 
@@ -38,7 +45,7 @@ def asked(query: str, *, singles: bool) -> list[str]:
     """Letters and digits only, so that no query can be taken for FTS5 syntax."""
     found: list[str] = []
     characters: list[str] = []
-    for run in words.runs(query if len(query) < 4000 else f"{query[:2000]} {query[-2000:]}"):
+    for run in _runs(query if len(query) < 4000 else f"{query[:2000]} {query[-2000:]}"):
         if words.is_cjk(run[0]):
             found += [pair for pair in words.pairs(run) if not set(pair) & words.STOP_CHARACTERS]
             characters += [character for character in run if character not in words.STOP_CHARACTERS]
