@@ -6,14 +6,17 @@ from memory_harness.errors import Fault
 from memory_harness.memory import backup
 from memory_harness.state import kinds
 from memory_harness.system import files
+from memory_harness.text import decoding
 from memory_harness.text.fastjson import table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.project.file import File
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
 
 _STAMPS = "cache/copies.json"
+_SAMPLE = " \n"
 
 
 def folder(name: str) -> str:
@@ -36,15 +39,31 @@ def keep(project: Project) -> None:
                     content = file.read()
                 except Fault:
                     continue  # Whatever reads the file for its content reports that.
-                add(store, file.name, content)
+                add(store, file, content)
         store.write(_STAMPS, {"stamps": stamps})
     except Fault:
         pass  # Saving the session reports unwritable state.
 
 
-def add(store: Store, name: str, content: str) -> None:
-    versions, digest = store.names(folder(name)), files.digest(content)
-    if content.strip() and not (versions and versions[-1].endswith(digest)):
-        copy = f"{folder(name)}/{store.next_moment(folder(name))}-{digest}"
+def add(store: Store, file: File, content: str) -> None:
+    """A copy is UTF-8 text, so its name says how the file was encoded: MOMENT[-FORM]-DIGEST."""
+    place = folder(file.name)
+    versions = store.names(place)
+    label = files.digest(content)
+    sample = decoding.encode_like(file.read_bytes() or b"", _SAMPLE)
+    if sample != _SAMPLE.encode():
+        label = f"{sample.hex()}-{files.digest(sample.hex() + content)}"
+    is_kept = bool(versions) and versions[-1].partition("-")[2] == label
+    if content.strip() and not is_kept:
+        copy = f"{place}/{store.next_moment(place)}-{label}"
         store.write_bytes(copy, content.encode("utf-8", "replace"))
-        store.trim(kinds.COPY, folder(name))
+        store.trim(kinds.COPY, place)
+
+
+def sample_of(copy: str) -> bytes:
+    """From a copy's name: a line in the encoding and with the line end that the file had."""
+    try:
+        _, form, _ = copy.split("-")
+        return bytes.fromhex(form)
+    except ValueError:
+        return _SAMPLE.encode()

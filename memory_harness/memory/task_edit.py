@@ -91,7 +91,7 @@ def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
     if any(feature.id == chosen.id for feature in tasks.features(project)):
         listed = project.locations.of("features").name
         raise Fault(f"{chosen.id} comes from {listed}, which is never written. Change it there.")
-    copies.add(project.store, file.name, file.read() or tasks.as_text(TaskFile(tasks=[])))
+    copies.add(project.store, file, file.read() or tasks.as_text(TaskFile(tasks=[])))
     return chosen
 
 
