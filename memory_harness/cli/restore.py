@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-
 import click
 
 from memory_harness.checkpoints import versions
 from memory_harness.cli import console, layout
-from memory_harness.errors import Fault
 from memory_harness.memory import file_choice
 from memory_harness.project.project import Project
-from memory_harness.text import display, redact, unmask
+from memory_harness.text import display
 
 
 @click.command()
@@ -39,14 +36,10 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
             layout.row(label, f"{version.source}, {size} lines")
         return None if known else console.say(f"No earlier version of {name} is known.")
     version = versions.choose(project, chosen, wanted)
-    with contextlib.suppress(Fault):  # A file that cannot be read is what `restore` is for.
-        version.content = unmask.like(chosen.read(masked=False), version.content)
     said = versions.put_back(project, chosen, version)
     console.say(
         f"Restored {name} from {version.id} ({version.source}, {display.age(version.time)})."
     )
-    if redact.MASK in version.content:
-        console.say(f"This version has {redact.MASK} where a secret was masked.")
     for line in said:
         console.say(line)
     return None

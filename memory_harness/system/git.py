@@ -301,7 +301,8 @@ class Repository:
 
     def checked_out(self, revision: str, path: str) -> bytes | None:
         """The same, as it would be on disk."""
-        return self.run("cat-file", "--filters", f"{revision}:{self.prefix}{path}")
+        place = f"{revision}:{self.prefix}{path}"
+        return self.run("cat-file", "--filters", "--end-of-options", place)
 
     def cues(self, *places: str) -> list[str]:
         """Those of git's files that change with an answer, so that it can be kept until then.
