@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
+import math
 import os
+import re
+import shlex
 from pathlib import Path
 
-from memory_harness.memory import entries, markdown, originals, progress_edit, tasks
+from memory_harness.memory import backup, entries, markdown, originals, progress_edit, tasks
 from memory_harness.memory.outline import Outline
 from memory_harness.project import branch
 from memory_harness.project.file import File
+from memory_harness.project.lineage import Lineage, short_name
 from memory_harness.project.locations import ARCHIVE, BRANCH_FILES, BRANCHES
 from memory_harness.project.project import Project
+from memory_harness.system import files
 from memory_harness.system.git import Repository
 
 TYPE_CHECKING = False
@@ -29,7 +35,10 @@ def add(role: Role | None, source: File, target: File) -> None:
         return target.write(tasks.as_text(tasks.combined([tasks.read(target), tasks.read(source)])))
     content, new = target.read(masked=False), source.read(masked=False)
     body = (new.partition("\n")[2] if new.startswith("# ") else new).strip("\n")
-    if role != "decisions":
+    if role == "decisions":  # An earlier run may have added some of them.
+        sections = re.split(r"(?m)^(?=## )", body)
+        body = "".join(part for part in sections if part.strip() not in content).strip("\n")
+    else:
         there = {unit.text for unit in markdown.parse(content)}
         lines = body.split("\n")
         gone = {n for u in markdown.parse(body) if u.text in there for n in range(u.start, u.end)}
@@ -41,46 +50,34 @@ def add(role: Role | None, source: File, target: File) -> None:
 
 
 def archive(project: Project, file: Path, name: str) -> list[str]:
-    """Move the file to where `recall` finds it, replacing none. Returns what to tell the user."""
-    stem, suffix = os.path.splitext(f"{ARCHIVE}/{name}")
-    names = (f"{stem}{f'-{number}' * bool(number)}{suffix}" for number in range(10_000))
-    target = next(kept for kept in map(project.locations.own, names) if not kept.stamp())
+    """Move the file to where `recall` finds it. Returns what to tell the user."""
+    data = None if file.is_symlink() else originals.masked(file.read_bytes())
+    target = _place_in_archive(project, name, data)
     masking = originals.move_masked(project.store, str(file), target.confined(), target.name)
     with contextlib.suppress(OSError):
         os.removedirs(file.parent)
     return [f"Kept as {target.name}", *masking]
 
 
-def folder(project: Project, name: str) -> list[str]:
-    """The main files are written first: a crash in between leaves two copies, never none."""
-    locations = project.locations
-    place = Path(locations.own(f"{BRANCHES}/{name}").confined())
-    for role in BRANCH_FILES:
-        source = locations.in_branch(name, role)
-        if role != "progress":
-            add(role, source, locations.main(role))
-            Path(source.confined()).unlink(missing_ok=True)
-        elif not locations.private:  # There a deleted branch may never have been merged.
-            _add_progress(project, source, locations.main(role))
-    said = []
-    for left in sorted(path for path in place.rglob("*") if not path.is_dir()):
-        said += archive(project, left, f"branches/{name}/{left.relative_to(place)}")
-    with contextlib.suppress(OSError):
-        os.removedirs(place)
+def archive_copy(project: Project, file: File, name: str) -> list[str]:
+    """The same for a file that has to stay in place for now."""
+    data = file.read_bytes() or b""
+    safe = originals.masked(data)
+    target = _place_in_archive(project, name, safe)
+    said = [f"Kept as {target.name}"]
+    if safe != data:
+        said.append(originals.keep(project.store, target.name, data))
+    files.replace(target.confined(), safe, durable=True)
     return said
 
 
-def _add_progress(project: Project, source: File, target: File) -> None:
-    """The branch's own finished items and constraints. The rest it copied when it was cut."""
-    content = before = target.read(masked=False)
-    repository, outline = project.repository, Outline(source.read(masked=False))
-    ever = repository.lines_ever_in(target.in_tree) if repository and target.in_tree else set()
-    for role in ("done", "constraints"):
-        units = (unit for group in outline.live(role) for unit in group.units[1:])
-        new = [u.body for u in units if u.kind != "heading" and not ever >= set(u.text.split("\n"))]
-        content = progress_edit.update(content, role, new) if new else content
-    if content != before:
-        target.write(content)
+def _place_in_archive(project: Project, name: str, data: bytes | None) -> File:
+    """A free one, or the one where an interrupted run has put these very bytes."""
+    stem, suffix = os.path.splitext(f"{ARCHIVE}/{name}")
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(1)))
+    places = (project.locations.own(free + suffix) for free in names)
+    digest = None if data is None else files.digest(data)
+    return next(place for place in places if not place.stamp() or place.digest() == digest)
 
 
 def finished(project: Project, *, dry_run: bool) -> list[str]:
@@ -90,32 +87,113 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
     names = [name.rpartition("/")[2] for name in locations.names_in(parent)]
     if not (repository and names):
         return []
-    alive = {branch.folder_of(branch.short_name(ref)): ref for ref in repository.refs()}
-    for name in names:
-        if ref := alive.get(name):
+    refs = repository.refs()
+    lineage = Lineage(repository, refs)
+    alive = {branch.folder_of(short_name(ref)): ref for ref in refs}
+    renamed = _renamed(lineage, refs) if locations.private else {}
+    for name in sorted(names, key=branch.numbered):
+        first = branch.numbered(name)[0]
+        if ref := alive.get(first):
             holder = ref.split("/", 2)[2]
             said.append(f"{parent}/{name} stays until the branch {holder} is deleted.")
-        elif _is_carried_on(project, repository, name, set(alive.values())):
+            continue
+        if _is_carried_on(project, repository, name, renamed.get(first, "")):
             said.append(f"{parent}/{name} stays, as a branch that is not merged has work in it.")
+            continue
+        if first in renamed:
+            merged = False
+            outcome = f"{parent}/{name}, as its branch is now {renamed[first]}"
+        elif locations.private and not _was_merged(project, lineage, name):
+            merged = False
+            outcome = f"{parent}/{name}, as git does not show that its branch was merged"
+            outcome += _constraints_left_out(project, name)
+        else:  # A shared folder gets to the default branch only by a merge.
+            merged = True
+            outcome = f"{parent}/{name} into the main files"
+        if dry_run:
+            said.append(f"Would {'fold' if merged else 'archive'} {outcome}")
         else:
-            said.append(
-                f"{'Would fold' if dry_run else 'Folded'} {parent}/{name} into the main files"
-            )
-            if not dry_run:
-                with project.store.lock("memory", entries.WAIT_SECONDS):
-                    said += folder(project, name)
+            said.append(f"{'Folded' if merged else 'Archived'} {outcome}")
+            with project.store.lock("memory", entries.WAIT_SECONDS):
+                said += _fold(project, name, with_progress=merged)
     return said
 
 
-def _is_carried_on(project: Project, repository: Repository, name: str, refs: set[str]) -> bool:
+def _renamed(lineage: Lineage, refs: dict[str, str]) -> dict[str, str]:
+    """Each renamed branch's present name, by the folder of an earlier one."""
+    names = (short_name(ref) for ref in refs if ref.startswith("refs/heads/"))
+    return {branch.folder_of(old): name for name in names for old in lineage.former_names(name)}
+
+
+def _is_carried_on(project: Project, repository: Repository, name: str, renamed_to: str) -> bool:
     """As by a branch that was renamed. Removing the folder would then conflict, or orphan it."""
     if project.locations.private:
-        return not all(
-            project.locations.in_branch(
-                branch.folder_of(branch.short_name(ref)), "progress"
-            ).stamp()
-            for ref in refs
-            if name in map(branch.folder_of, repository.former_names(ref))
-        )
+        successor = project.locations.in_branch(branch.folder_of(renamed_to), "progress")
+        return bool(renamed_to) and not successor.stamp()
     path = f"{repository.prefix}{BRANCHES}/{name}"
     return bool(repository.count("--branches", "--remotes", "--not", "HEAD", "--", path))
+
+
+def _was_merged(project: Project, lineage: Lineage, name: str) -> bool:
+    """Of a private folder. Once a later branch had its name, git's logs speak of that one."""
+    first, number = branch.numbered(name)
+    later = project.locations.in_branch(f"{first}.{number + 1}", "progress")
+    until = branch.written_at(later.path) or math.inf
+    tip = lineage.last_tip(lambda gone: branch.folder_of(gone) == first, until)
+    return lineage.is_in(project.locations.branch().default, tip)
+
+
+def _constraints_left_out(project: Project, name: str) -> str:
+    items = _own_items(project, name, "constraints")
+    if not items:
+        return ""
+    options = " ".join(f"--constraint {shlex.quote(item)}" for item in items)
+    return f". Its constraints are not in force. To keep them: memory-harness checkpoint {options}"
+
+
+def _fold(project: Project, name: str, *, with_progress: bool) -> list[str]:
+    """The main files are written first: a crash in between leaves two copies, never none."""
+    locations = project.locations
+    place = Path(locations.own(f"{BRANCHES}/{name}").confined())
+    if with_progress:
+        _add_progress(project, name)
+    for role in BRANCH_FILES:
+        if role != "progress":
+            source = locations.in_branch(name, role)
+            add(role, source, locations.main(role))
+            Path(source.confined()).unlink(missing_ok=True)
+    said = []
+    for left in sorted(path for path in place.rglob("*") if not path.is_dir()):
+        said += archive(project, left, f"branches/{name}/{left.relative_to(place)}")
+    with contextlib.suppress(OSError):
+        os.removedirs(place)
+    return said
+
+
+def _add_progress(project: Project, name: str) -> None:
+    target = project.locations.main("progress")
+    # Until the private file is written, the repository's own stands for it.
+    start = target if target.stamp() else project.locations.shared("progress")
+    content = before = start.read(masked=False)
+    for role in ("done", "constraints"):
+        if new := _own_items(project, name, role):
+            content = progress_edit.update(content, role, new)
+    if content != before:
+        target.write(content)
+
+
+def _own_items(project: Project, name: str, role: str) -> list[str]:
+    """Those that the branch added to a section. The rest it copied when it was cut."""
+    repository, shared = project.repository, project.locations.shared("progress")
+    ever: set[str] = set()
+    if repository and shared.in_tree:
+        ever |= set(map(files.digest, repository.lines_ever_in(shared.in_tree)))
+    if repository and project.locations.private:
+        ever |= backup.lines_ever(repository)
+    outline = Outline(project.locations.in_branch(name, "progress").read(masked=False))
+    units = (unit for group in outline.live(role) for unit in group.units[1:])
+    return [
+        unit.body
+        for unit in units
+        if unit.kind != "heading" and not ever.issuperset(map(files.digest, unit.text.split("\n")))
+    ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
+from memory_harness.project.lineage import Lineage, is_commit, short_name
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -32,6 +33,20 @@ def folder_of(name: str) -> str:
     return plain if plain == name else f"{plain or 'branch'}-{files.digest(name)[:6]}"
 
 
+def numbered(folder: str) -> tuple[str, int]:
+    """A name's first branch has the folder NAME, and later ones NAME.2, NAME.3 and so on."""
+    first, _, number = folder.partition(".")
+    return (first, int(number)) if number.isdecimal() else (folder, 1)
+
+
+def written_at(path: str) -> float:
+    """0 if there is no such file."""
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0.0
+
+
 def current(
     repository: Repository, store: Store, default: str, parent: str, *, hidden: bool
 ) -> Branch:
@@ -51,80 +66,109 @@ def _ask(repository: Repository, configured: str, parent: str, hidden: bool) -> 
     default = configured or _default(name, refs)
     if name and name == default:
         return ["", "", default]
-    there = files.names(os.path.join(repository.root, parent))
-    with_progress = [
-        f for f in there if files.stamp(os.path.join(repository.root, parent, f, PROGRESS))
-    ]
-    if name and folder_of(name) in with_progress:
-        return [folder_of(name), "", default]
-    # Two checkouts that are detached at one commit must not write to one folder.
-    mark = f"-{files.digest(repository.top)[:4]}"
-    if not with_progress:
-        source = ""
-    elif hidden:
-        source = _from_reflog(repository, name, default, with_progress, mark)
-    else:
-        merged = [ref for ref in refs if default and short_name(ref) == default]
-        source = _from_history(repository, parent, merged, with_progress)
+    folders = _Folders(repository, refs, default, parent, hidden)
     if name:
-        return [folder_of(name), source, default]
-    goes_on = source.startswith(_DETACHED) and source.endswith(mark)
-    return [source if goes_on else f"{_DETACHED}{repository.head()[:7]}{mark}", source, default]
-
-
-def short_name(ref: str) -> str:
-    """Of a local or a remote branch."""
-    return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
+        own = folders.of(name)
+        return [own, "" if own in folders.known else folders.source(name), default]
+    source = folders.source("")
+    goes_on = source.startswith(_DETACHED) and source.endswith(folders.mark)
+    return [source if goes_on else folders.detached_at(repository.head()), source, default]
 
 
 def _default(name: str, refs: dict[str, str]) -> str:
     targets = filter(None, (refs.get("refs/remotes/origin/HEAD"), *refs.values()))
     names = {short_name(ref) for ref in refs}
-    alone = [name] * (refs.keys() <= {f"refs/heads/{name}"})
     usual = (usual for usual in _USUAL_DEFAULTS if usual in names)
-    return next(iter([*map(short_name, targets), *usual, *alone]), "")
+    is_alone = refs.keys() <= {f"refs/heads/{name}"}
+    return next(iter([*map(short_name, targets), *usual]), name if is_alone else "")
 
 
-def _from_history(repository: Repository, parent: str, merged: list[str], known: list[str]) -> str:
-    """The progress file that was last written on the way here, since the default branch."""
-    paths = [f"{parent}/{folder}/{PROGRESS}" for folder in known]
-    written = repository.status(paths).dirty or repository.last_changed(paths, merged)
-    return written[0].split("/")[-2] if written else ""
+class _Folders:
+    """Which of the folders on disk is whose."""
 
+    def __init__(
+        self, repository: Repository, refs: dict[str, str], default: str, parent: str, hidden: bool
+    ) -> None:
+        self._repository = repository
+        self._refs = refs
+        self._default = default
+        self._parent = parent
+        self._hidden = hidden
+        self._lineage = Lineage(repository, refs)
+        there = files.names(os.path.join(repository.root, parent))
+        self.known = [folder for folder in there if self._written_at(folder)]  # With progress.
+        # Two checkouts that are detached at one commit must not write to one folder.
+        self.mark = f"-{files.digest(repository.top)[:4]}"
 
-def _from_reflog(
-    repository: Repository, name: str, default: str, known: list[str], mark: str
-) -> str:
-    moves = [
-        words.removeprefix("checkout: moving from ").partition(" to ")[::2]
-        for words in repository.reflog("HEAD")
-        if words.startswith("checkout: moving from ")
-    ]
-    name = name or repository.head()
-    for _ in range(_MOST_STEPS_BACK):
-        if name in ("", default) or folder_of(name) in known:
-            break
-        if not _is_commit(name):
-            name = _came_from(repository, name, moves)
-            continue
-        # A commit: HEAD was detached, and may have been written to since it left a branch.
-        folders = (f"{_DETACHED}{commit[:7]}{mark}" for commit in repository.ancestors(200))
-        if found := next((folder for folder in folders if folder in known), ""):
-            return found
-        name = next((old for old, _ in moves if not _is_commit(old)), "")
-    return folder_of(name) if folder_of(name) in known and name != default else ""
+    def _progress(self, folder: str) -> str:
+        return f"{self._parent}/{folder}/{PROGRESS}"
 
+    def _written_at(self, folder: str) -> float:
+        return written_at(os.path.join(self._repository.root, self._progress(folder)))
 
-def _is_commit(name: str) -> bool:
-    return len(name) >= 40 and not name.strip("0123456789abcdef")
+    def detached_at(self, commit: str) -> str:
+        return f"{_DETACHED}{commit[:7]}{self.mark}"
 
+    def _latest(self, name: str) -> str:
+        """The last of the folders of this name. Empty if it has none."""
+        own = [folder for folder in self.known if numbered(folder)[0] == folder_of(name)]
+        return max(own, key=numbered, default="")
 
-def _came_from(repository: Repository, name: str, moves: list[tuple[str, str]]) -> str:
-    ref = f"refs/heads/{name}"
-    starts = (words.partition("branch: Created from ")[2] for words in repository.reflog(ref))
-    found = [
-        *repository.former_names(ref),
-        *(start for start in starts if start not in ("", "HEAD")),
-    ]
-    found += [old for old, new in reversed(moves) if new == name]
-    return next((short_name(old) if old.startswith("refs/") else old for old in found), "")
+    def of(self, name: str) -> str:
+        """The folder of the branch that has this name now. It need not exist."""
+        latest = self._latest(name)
+        if latest and self._is_from_before(latest, name):
+            return f"{folder_of(name)}.{numbered(latest)[1] + 1}"
+        return latest or folder_of(name)
+
+    def _is_from_before(self, folder: str, name: str) -> bool:
+        """Whether its progress was last written before this branch had the name."""
+        beginning = self._lineage.beginning(name)
+        if beginning is None:
+            return False
+        repository, path = self._repository, self._progress(folder)
+        if self._hidden or repository.status([path]).dirty:
+            return self._written_at(folder) < beginning.time
+        # A checkout sets a file's time, so a committed one is dated by its commits.
+        if not repository.blobs(beginning.commit, [path]):
+            return False
+        since = f"{beginning.commit}..refs/heads/{name}"
+        return not repository.count("--first-parent", since, "--", repository.prefix + path)
+
+    def source(self, name: str) -> str:
+        """The folder that a branch, or with no name a detached HEAD, starts from."""
+        if not self.known:
+            return ""
+        logged = self._from_logs(name or self._repository.head())
+        if logged is not None:
+            return logged
+        return "" if self._hidden else self._from_commits()
+
+    def _from_logs(self, name: str) -> str | None:
+        """The nearest folder on the way back to the default branch. None if the trail ends."""
+        passed: list[str] = []
+        while name and len(passed) <= _MOST_STEPS_BACK:
+            if name == self._default:
+                return ""
+            if name in passed:  # An earlier branch of that name.
+                return self._latest(name) or None
+            passed.append(name)
+            if found := next((f for f in self._candidates(name) if f in self.known), ""):
+                return found
+            if is_commit(name):
+                # Where commits hold the progress, another commit has its own.
+                name = self._lineage.detached_from(in_place=not self._hidden)
+            else:
+                name = self._lineage.parent(name)
+        return None
+
+    def _candidates(self, name: str) -> list[str]:
+        if is_commit(name):  # HEAD was detached, and may have been written to since.
+            return [self.detached_at(commit) for commit in self._repository.ancestors(200)]
+        return [self.of(name), *map(self._latest, self._lineage.former_names(name))]
+
+    def _from_commits(self) -> str:
+        """The progress file that was last committed on the way here, since the default branch."""
+        merged = [ref for ref in self._refs if short_name(ref) == self._default]
+        written = self._repository.last_changed(list(map(self._progress, self.known)), merged)
+        return written[0].split("/")[-2] if written else ""

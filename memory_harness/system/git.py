@@ -72,6 +72,25 @@ def _blob(object_id: str) -> str:
     return object_id if object_id.strip("0") else ABSENT
 
 
+def _changed_lines(patch: list[str]) -> set[tuple[str, str]]:
+    """Each added or removed line, with the header that names its file."""
+    found, header = set(), ""
+    for line in patch:
+        if line.startswith("diff --git "):
+            header = line
+        if line.startswith(("+", "-", "diff --git ")):
+            found.add((header, line))
+    return found
+
+
+class Logged:
+    """An entry of a reflog."""
+
+    def __init__(self, line: str) -> None:
+        self.commit, selector, self.words = line.split(" ", 2)
+        self.time = int(selector.rpartition("{")[2].rstrip("}"))
+
+
 class Repository:
     """A checkout, seen from a project inside it. Paths are relative to that project."""
 
@@ -137,13 +156,22 @@ class Repository:
         )
         return dict(line.partition(" ")[::2] for line in listed)
 
-    def reflog(self, ref: str) -> list[str]:
-        """What each entry says, newest first."""
-        return self.lines("log", "-g", "-2000", "--format=%gs", ref, "--")
+    def reflog(self, ref: str) -> list[Logged]:
+        """Newest first."""
+        shape = ("--date=unix", "--format=%H %gd %gs")
+        return [Logged(line) for line in self.lines("log", "-g", "-2000", *shape, ref, "--")]
 
-    def former_names(self, ref: str) -> list[str]:
-        renames = (words.partition("Branch: renamed refs/heads/")[2] for words in self.reflog(ref))
-        return [words.partition(" to ")[0] for words in renames if words]
+    def has_work_of(self, ref: str, commit: str) -> bool:
+        """Whether the commit is merged into the ref, or else squashed or rebased onto it."""
+        base = "".join(self.lines("merge-base", ref, commit))
+        if base in ("", commit):
+            return bool(base)
+        shape = ("-p", "-U0", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+        made = _changed_lines(self.lines("diff", *shape, base, commit, "--"))
+        paths = self.run("diff", "--name-only", "--no-renames", "-z", base, commit, "--") or b""
+        changed = os.fsdecode(paths).split("\0")[:-1]
+        landed = self.lines("log", "--format=", *shape, f"{base}..{ref}", "--", *changed)
+        return bool(made) and made <= _changed_lines(landed)
 
     def lines_ever_in(self, path: str) -> set[str]:
         """Within its last few hundred changes."""

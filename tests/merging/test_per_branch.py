@@ -1,5 +1,7 @@
 """A folder for each branch, merged where no driver or attribute is honoured."""
 
+import time
+
 import pytest
 
 from tests.support.sandbox import as_on_a_forge, progress
@@ -200,3 +202,110 @@ def test_criteria_that_two_branches_give_one_task_are_all_kept(team):
     for _ in ("merged", "folded"):
         assert team.json("task", "list")[0]["acceptance"] == ["a", "b"]
         team.cli("gc")
+
+
+def at_minute(box, minute):
+    """Date what was just written, and what git does next, by a clock that began a day ago."""
+    moment = int(time.time()) - 24 * 3600 + 60 * minute
+    box.env["GIT_COMMITTER_DATE"] = f"{moment + 30} +0000"
+    box.sh(f"find .agent-memory -name PROGRESS.md -mmin -60 -exec touch -d @{moment} {{}} +")
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "git checkout -qb tax",
+        "git branch tax; git checkout -q cart; git checkout -q tax",
+        "git checkout -qb tax; git add -A; git commit -q --allow-empty -m all",
+        "git checkout -q --detach",
+    ],
+)
+def test_a_new_branch_does_not_start_from_a_siblings_uncommitted_progress(either, cut):
+    either.sh("git checkout -qb cart")
+    either.cli("checkpoint", "--goal", "cart")
+    either.sh(f"git checkout -q main; {cut}")
+    assert goal(either) == "main"
+
+
+def test_a_new_branch_starts_from_its_parents_uncommitted_progress(either):
+    for name in ("cart", "tax"):
+        either.sh(f"git checkout -qb {name} main")
+        either.cli("checkpoint", "--goal", name)
+    for cut in ("-b stacked", "--detach", "-b from-there"):
+        either.sh(f"git checkout -q {cut}")
+        assert goal(either) == "tax"
+
+
+def test_a_name_that_is_used_again_starts_afresh_and_the_old_progress_is_kept(either):
+    for number, turn in enumerate(("first", "second", "third")):
+        at_minute(either, 2 * number)
+        either.sh("git checkout -qb fix")
+        assert goal(either) == "main"
+        either.cli("checkpoint", "--constraint", f"keep {turn}")
+        write(either, turn)
+        at_minute(either, 2 * number + 1)
+        either.sh("git checkout -q main; git merge -q --no-ff --no-edit fix; git checkout -q fix")
+        assert goal(either) == turn
+        either.sh("git checkout -q main; git branch -d fix")
+    either.cli("gc")
+    bundle = either.cli("boot")
+    assert all(f"keep {turn}" in bundle for turn in ("first", "second", "third"))
+
+
+def test_a_branch_that_is_made_again_from_its_remote_or_its_commit_keeps_its_progress(either):
+    either.sh("git checkout -qb cart")
+    write(either, "cart")
+    either.sh("git clone -q --bare . ../forge; git remote add forge ../forge; git fetch -q forge")
+    at_minute(either, 0)
+    for start in ("forge/cart", "$(git rev-parse forge/cart)"):
+        either.sh(f"git checkout -q main; git branch -D cart; git checkout -qb cart {start}")
+        assert either.json("status")["progress_file"].endswith("/cart/PROGRESS.md")
+
+
+@pytest.fixture
+def private_cart(bare):
+    """Private memory, and a branch with a constraint. The default branch has gone on since."""
+    lines = "".join(f"line{number} = 0\n" for number in range(20))
+    bare.write("app.py", lines)
+    bare.commit()
+    bare.cli("install", "--private")
+    bare.cli("checkpoint", "--goal", "main", "--constraint", "lifted")
+    bare.sh("git checkout -qb cart; echo 'cart = 1' >> app.py")
+    bare.cli("checkpoint", "--constraint", "Whole cents")
+    write(bare, "cart")
+    bare.sh("git checkout -q main; sed -i /lifted/d .agent-memory/private/PROGRESS.md")
+    bare.sh("sed -i 1d app.py; git commit -qam other")
+    return bare
+
+
+@pytest.mark.parametrize(
+    "landing",
+    [
+        "git merge -q --no-edit cart",
+        "git merge -q --squash cart; git commit -qm squashed",
+        "git rebase -q main cart; git checkout -q main; git merge -q cart",
+    ],
+)
+def test_gc_keeps_the_constraints_of_a_merged_private_branch_in_force(private_cart, landing):
+    private_cart.sh(f"{landing}; git branch -D cart")
+    assert "Folded" in private_cart.cli("gc")
+    bundle = private_cart.cli("boot")
+    assert "Whole cents" in bundle and "did cart" in bundle and "lifted" not in bundle
+    assert goal(private_cart) == "main"
+
+
+def test_gc_names_the_constraints_of_a_private_branch_that_was_not_merged(private_cart):
+    private_cart.sh("git branch -D cart")
+    said = private_cart.cli("gc")
+    assert "Folded" not in said and "checkpoint --constraint 'Whole cents'" in said
+    assert "lifted" not in said and "Whole cents" not in private_cart.cli("boot")
+    assert "Whole cents" in private_cart.cli("recall", "cents")
+
+
+def test_gc_knows_of_a_private_branch_that_was_merged_from_a_worktree_since_removed(bare):
+    bare.cli("install", "--private")
+    bare.sh("git worktree add -q ../side; cd ../side; touch side.py; git add .; git commit -qm s")
+    bare.cli("checkpoint", "--constraint", "Whole cents", cwd=bare.folder / "side")
+    bare.sh("git merge -q side; git worktree remove --force ../side; git branch -d side")
+    bare.cli("gc")
+    assert "Whole cents" in bare.cli("boot")

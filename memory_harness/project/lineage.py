@@ -1,0 +1,131 @@
+"""What git's logs say of a branch: where it was cut from, and whether it was merged."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from memory_harness.system.git import Logged, Repository
+
+_CHECKOUT = "checkout: moving from "
+_CREATED = "branch: Created from "
+_RENAMED = "Branch: renamed "
+_SHORTEST_COMMIT = 7
+
+
+def short_name(ref: str) -> str:
+    """Of a local or a remote branch."""
+    return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
+
+
+def is_commit(name: str) -> bool:
+    return len(name) >= 40 and _is_hexadecimal(name)
+
+
+def _is_hexadecimal(name: str) -> bool:
+    return not name.strip("0123456789abcdef")
+
+
+class _Checkout:
+    """A move of HEAD from the branch or commit `old` to `new`."""
+
+    def __init__(self, entry: Logged, left_at: str) -> None:
+        self.old, _, self.new = entry.words.removeprefix(_CHECKOUT).partition(" to ")
+        self.time = entry.time
+        self.commit = entry.commit
+        self.left_at = left_at  # The commit that HEAD was on. Empty where the log begins.
+
+
+class Lineage:
+    """Logs can be off, or have expired. Each answer is then the empty one."""
+
+    def __init__(self, repository: Repository, refs: dict[str, str]) -> None:
+        self._repository = repository
+        self._refs = refs
+        self._logs: dict[str, list[Logged]] = {}
+
+    def _log(self, ref: str) -> list[Logged]:
+        if ref not in self._logs:
+            self._logs[ref] = self._repository.reflog(ref)
+        return self._logs[ref]
+
+    def _checkouts(self) -> Iterator[_Checkout]:
+        """Newest first."""
+        log = self._log("HEAD")
+        for at, entry in enumerate(log, 1):
+            if entry.words.startswith(_CHECKOUT):
+                yield _Checkout(entry, log[at].commit if at < len(log) else "")
+
+    def _creation(self, name: str) -> Logged | None:
+        log = self._log(f"refs/heads/{name}")
+        return next((entry for entry in log if entry.words.startswith(_CREATED)), None)
+
+    def _start(self, creation: Logged) -> str:
+        """What the branch was made from, as it was typed, but a branch by its short name."""
+        start = creation.words.removeprefix(_CREATED)
+        if f"refs/remotes/{start}" in self._refs:
+            start = f"refs/remotes/{start}"
+        return short_name(start) if start.startswith("refs/") else start
+
+    def former_names(self, name: str) -> list[str]:
+        """Newest first."""
+        log = self._log(f"refs/heads/{name}")
+        renames = (e.words.removeprefix(_RENAMED) for e in log if e.words.startswith(_RENAMED))
+        return [short_name(rename.partition(" to ")[0]) for rename in renames]
+
+    def beginning(self, name: str) -> Logged | None:
+        """When a new branch got this name. None for one that may go on with an earlier one."""
+        creation = self._creation(name)
+        if creation is None or name in self.former_names(name):
+            return None
+        start = self._start(creation)
+        from_a_commit = len(start) >= _SHORTEST_COMMIT and _is_hexadecimal(start)
+        if start in (name, "FETCH_HEAD") or from_a_commit:
+            return None
+        log = self._log(f"refs/heads/{name}")
+        return next((entry for entry in log if entry.words.startswith(_RENAMED)), creation)
+
+    def parent(self, name: str) -> str:
+        """The branch that it was cut from, or the commit if HEAD was detached."""
+        creation = self._creation(name)
+        if creation is None:
+            return ""
+        start = self._start(creation)
+        if start != "HEAD":
+            return "" if start == name else start
+        first_name = [name, *self.former_names(name)][-1]
+        arrivals = [
+            move.old
+            for move in self._checkouts()
+            if move.new == first_name
+            and move.commit == creation.commit
+            and move.time >= creation.time
+        ]
+        return arrivals[-1] if arrivals else ""
+
+    def detached_from(self, *, in_place: bool) -> str:
+        """The branch that HEAD left last. `in_place`: only if it stayed on that branch's commit."""
+        move = next((move for move in self._checkouts() if not is_commit(move.old)), None)
+        if move is None or (in_place and move.commit != move.left_at):
+            return ""
+        return move.old
+
+    def last_tip(self, is_meant: Callable[[str], bool], until: float) -> str:
+        """The last commit, by that time, of a deleted branch whose name passes the test.
+
+        Its own log went with it. HEAD's tells of leaving it, or else of merging it.
+        """
+        for move in self._checkouts():
+            if move.time <= until and is_meant(move.old):
+                return move.left_at
+        for entry in self._log("HEAD"):
+            action, _, name = entry.words.partition(": ")[0].partition(" ")
+            if action == "merge" and entry.time <= until and is_meant(name):
+                return entry.commit
+        return ""
+
+    def is_in(self, name: str, commit: str) -> bool:
+        """Whether the branch has the commit's work, here or on a remote."""
+        refs = (ref for ref in self._refs if short_name(ref) == name)
+        return bool(commit) and any(self._repository.has_work_of(ref, commit) for ref in refs)
