@@ -32,14 +32,15 @@ class _Table:
 
 
 class Project:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, *, as_shared: bool = False) -> None:
+        """`as_shared`: as it would be without its private memory."""
         self.root = root
         self.store = Store(root)
         top = git.checkout_top(root)
         self.repository = git.Repository(top, root) if top else None
         if self.repository:
             self.store.refuse_if_committed(self.repository)
-        private = private_home(self.repository)
+        private = "" if as_shared else private_home(self.repository)
         if self.repository and private and not os.path.isdir(os.path.join(root, private)):
             raise Fault(
                 f"The private memory in {private} is gone. `memory-harness install --private` "
