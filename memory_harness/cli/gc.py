@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 
 import click
 
@@ -11,6 +12,7 @@ from memory_harness.memory import archive
 from memory_harness.merging import fold
 from memory_harness.project.project import Project
 from memory_harness.session import expiry
+from memory_harness.setup import unfinished
 
 
 @click.command()
@@ -28,8 +30,12 @@ def gc(dry_run: bool) -> None:
     project = console.current_project()
     if project.locations.branch().folder and not project.locations.private:
         console.say("The memory files are left as they are: only the default branch may tidy them.")
-    else:
+    elif dry_run:
         _tidy(project, dry_run)
+    else:
+        change = unfinished.Change(command="memory-harness gc")
+        with unfinished.noted(Path(project.root), "gc", change):
+            _tidy(project, dry_run)
     old = len(expiry.expired(project.store))
     if not dry_run:
         expiry.prune(project.store)

@@ -7,7 +7,7 @@ import click
 from memory_harness.cli import console
 from memory_harness.cli.install import scope_option
 from memory_harness.hosts import installer
-from memory_harness.setup import installation
+from memory_harness.setup import removal
 
 
 @click.command()
@@ -22,5 +22,5 @@ def uninstall(host: str, scope: str | None, dry_run: bool) -> None:
       memory-harness uninstall --scope user
     """
     chosen, root = installer.load(host), console.project_root()
-    for line in installation.uninstall(chosen, root, scope, dry_run=dry_run):
+    for line in removal.uninstall(chosen, root, scope, dry_run=dry_run):
         console.say(line)

@@ -26,7 +26,7 @@ from memory_harness.session import gauge
 from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
-from memory_harness.setup import executables, merge_setup, protocol, rehearsal
+from memory_harness.setup import executables, merge_setup, private, protocol, rehearsal, unfinished
 from memory_harness.system import files, git, platform, versions
 
 _MARK = "doctor-marker"
@@ -43,6 +43,14 @@ def repair(project: Project) -> None:
         merge_setup.define(project.root, "local")
     merge_setup.refresh_attributes(project, tracked=True)
     protocol.refresh(Path(project.root))
+
+
+def half_done(root: Path) -> list[Diagnosis]:
+    """This needs no project: a first install may not have got as far as making one."""
+    return [
+        fault("set-up", "a change of set-up is half done", f"Run `{change.command}` to finish it.")
+        for change in unfinished.every(root)
+    ]
 
 
 def examine(project: Project) -> Iterator[Diagnosis]:
@@ -90,6 +98,8 @@ def _project(project: Project) -> Iterator[Diagnosis]:
         else:
             project.repository.status()
             yield ok("git", f"reads {project.repository.top}")
+            if project.locations.private and (cause := private.why_shown(project.repository, [])):
+                yield fault("private", f"git shows {cause}", "Until then, do not `git add -A`.")
     except Fault as error:
         yield fault("git", str(error), "Until then only file-tool edits count as work.")
 

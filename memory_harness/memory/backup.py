@@ -28,7 +28,7 @@ def names_under(top: str) -> list[str]:
     return sorted(found)
 
 
-def _lines_file(repository: Repository) -> str:
+def lines_file(repository: Repository) -> str:
     return f"{vault(repository)}/progress-lines"
 
 
@@ -37,7 +37,7 @@ def lines_ever(repository: Repository) -> set[str]:
 
     By these `gc` tells a branch's own items from those that it copied when it was cut.
     """
-    return set((files.read(_lines_file(repository)) or b"").decode("ascii", "replace").split())
+    return set((files.read(lines_file(repository)) or b"").decode("ascii", "replace").split())
 
 
 def _note_lines(repository: Repository, data: bytes) -> None:
@@ -46,7 +46,7 @@ def _note_lines(repository: Repository, data: bytes) -> None:
     except Fault:
         return  # No branch can start from it either.
     if new := {files.digest(line.rstrip()) for line in lines} - lines_ever(repository):
-        files.append_line(_lines_file(repository), " ".join(sorted(new)).encode())
+        files.append_line(lines_file(repository), " ".join(sorted(new)).encode())
 
 
 def refresh(project: Project) -> None:

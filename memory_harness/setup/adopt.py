@@ -14,6 +14,7 @@ from memory_harness.errors import Fault
 from memory_harness.memory import entries, originals, progress_edit, tasks
 from memory_harness.memory.progress import Progress
 from memory_harness.project.config_schema import Config
+from memory_harness.project.file import File
 from memory_harness.project.locations import (
     ARCHIVE,
     BOOT,
@@ -182,12 +183,23 @@ def _import_ledger(project: Project, name: str) -> str | None:
     parts["done"] += [f"Closed, not to be reopened: {issue}" for issue in take("closed_issues")]
     parts["done"] += [f"Constraint: {rule}" for rule in take("constraints_applied")]
     parts["done"] += [f"{key}: {value}" for key in list(ledger) for value in take(key)]
-    # A progress file that already says something is the newer truth.
     progress = Progress(project)
-    aside = project.locations.named(f"{NOTES}/ledger.md")
-    target = aside if progress.digest or progress.problem else progress.file
-    content = target.read(masked=False)
-    for role in progress_edit.HEADINGS:
-        content = progress_edit.update(content, role, parts[role]) if parts.get(role) else content
-    target.write(content)
+    target = progress.file
+    if progress.problem or (progress.digest and not _holds(target, parts)):
+        # A progress file that already says something else is the newer truth.
+        target = project.locations.named(f"{NOTES}/ledger.md")
+    target.write(_with_parts(target.read(masked=False), parts))
     return target.name
+
+
+def _holds(file: File, parts: dict[str, list[str]]) -> bool:
+    """As after an import that was interrupted."""
+    content = file.read(masked=False)
+    return _with_parts(content, parts) == content
+
+
+def _with_parts(content: str, parts: dict[str, list[str]]) -> str:
+    for role in progress_edit.HEADINGS:
+        if parts.get(role):
+            content = progress_edit.update(content, role, parts[role])
+    return content

@@ -1,4 +1,4 @@
-"""The steps of `install` and `uninstall`. Each yields what to tell the user, as it happens."""
+"""The steps of `install`. Each yields what to tell the user, as it happens."""
 
 from __future__ import annotations
 
@@ -12,9 +12,25 @@ from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
 from memory_harness.memory import backup
 from memory_harness.memory.footprint import ATTRIBUTES
-from memory_harness.project.locations import CONFIG, FOLDER, STATE, Locations, private_home_at
+from memory_harness.project.locations import (
+    CONFIG,
+    FOLDER,
+    STATE,
+    Locations,
+    private_home_at,
+)
 from memory_harness.project.project import Project
-from memory_harness.setup import executables, merge_setup, private, protocol, scaffold, skills
+from memory_harness.setup import (
+    executables,
+    hiding,
+    host_change,
+    merge_setup,
+    private,
+    protocol,
+    scaffold,
+    skills,
+    unfinished,
+)
 from memory_harness.system import git, platform
 
 
@@ -27,50 +43,117 @@ def install(
     dry_run: bool,
     status_line: bool,
 ) -> Iterator[str]:
-    """With `privately` None, the memory stays as it is. The scope's default follows from that."""
+    """With `privately` None, the memory stays as it is, or as an interrupted run was making it.
+
+    The scope's default follows from that. Whatever is refused is refused before the first write.
+    """
+    interrupted = unfinished.of(root, unfinished.MEMORY)
     was_private = bool(private_home_at(str(root)))
-    privately = was_private if privately is None else privately
+    if privately is None:
+        privately = interrupted.private if interrupted else was_private
+    given_scope = scope
     scope = scope or (host.uncommitted_scope if privately else "project")
     plan = host.install(root, scope, status_line=status_line)
     if scope == "local" or (privately and scope == "project"):
-        _refuse_tracked(host, plan)
+        _refuse_tracked(host, plan, privately=privately)
+    if privately:
+        private.refuse_what_would_show(root, _to_hide(root, plan))
+    creates = scope != "user" and not (was_private or (root / CONFIG).exists())
     if dry_run:
-        needs_memory = scope != "user" and not (was_private or (root / CONFIG).exists())
-        yield f"Would run `init` in {root}" if needs_memory else "Would leave the memory as is"
-        yield from [f"Would make it {'private' if privately else 'shared'}"] * (
-            privately != was_private
-        )
+        yield f"Would run `init` in {root}" if creates else "Would leave the memory as is"
+        if privately != was_private:
+            yield f"Would make it {'private' if privately else 'shared'}"
         yield f"Would {'add the hooks to' if plan.changes else 'not change'} {plan.path}"
         yield f"Would put four skills in {host.skills(root, scope)}"
         yield f"Would place the hook executables in {platform.data('hooks')}"
     else:
+        # Half-made memory looks like whole memory, so the note says that it has to be finished.
+        changes_memory = creates or privately != was_private or interrupted is not None
+        if changes_memory or privately:
+            scaffold.refuse_unusable(root)
+        if was_private and not privately:
+            Project(str(root))  # It refuses if the private memory is gone.
+        command = host_change.command("install", host, given_scope)
         if privately:
-            yield from _withdraw_uncommitted(root, plan) if not was_private else ()
-            yield from private.enter(root)
-        elif was_private:
-            yield from private.leave(root)
-        report = _prepare_memory(host, root, scope, anew=privately or was_private)
-        yield from report.summary()
-        executables.place()
-        also = plan.apply()
-        shipped = skills.ship(host, root, scope, uncommitted=privately or scope == "local")
-        yield f"{'Added the hooks to' if plan.changes else 'The hooks are already in'} {plan.path}"
-        yield from also
-        yield from () if privately else merge_setup.define(str(root), scope)
-        written = [*report.written, *map(str, shipped), str(plan.path)]
-        if privately:
-            project = Project(str(root))
-            private.hide(private.repository_at(root), project.locations.inside([str(plan.path)]))
-            backup.refresh(project)
-            yield "git shows none of this. After `git clean -x`, install again for the hooks."
-        elif scope == "project" and (pending := _to_commit(host, root, written)):
-            yield f"Commit these, to share the memory: git add {shlex.join(pending)}"
+            command += " --private"
+        elif was_private or interrupted:
+            command += " --no-private"
+        if status_line:
+            command += " --statusline"
+        change = unfinished.Change(command=command, private=privately)
+        subject = unfinished.MEMORY if changes_memory else host_change.subject(host, scope)
+        with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
+            if privately:
+                yield from _install_private(host, root, scope, plan, entering=changes_memory)
+            else:
+                yield from _install_shared(host, root, scope, plan, anew=changes_memory)
+            if changes_memory:  # This run has finished any other change of these hooks.
+                unfinished.drop(root, host_change.subject(host, scope))
     yield from plan.advice
     yield from _what_changes(host, root, scope, privately=privately)
 
 
-def _refuse_tracked(host: Installer, plan: Plan) -> None:
-    if plan.changes and git.is_tracked(str(plan.path)):
+def _install_private(
+    host: Installer, root: Path, scope: str, plan: Plan, *, entering: bool
+) -> Iterator[str]:
+    repository, settings = private.repository_at(root), _to_hide(root, plan)
+    if entering:
+        yield from _withdraw_uncommitted(root, plan)
+    yield from private.enter(root)
+    if entering:
+        yield from private.take_uncommitted(root)
+    yield from _prepare_memory(host, root, scope, anew=True).summary()
+    hiding.hide(repository, settings)
+    yield from _add_hooks(plan)
+    skills.ship(host, root, scope, uncommitted=True)
+    backup.refresh(Project(str(root)))
+    if cause := private.why_shown(repository, settings):
+        raise Fault(f"The memory is not private yet, as git shows {cause}")
+    yield "git shows none of this. After `git clean -x`, install again for the hooks."
+
+
+def _install_shared(
+    host: Installer, root: Path, scope: str, plan: Plan, *, anew: bool
+) -> Iterator[str]:
+    if private_home_at(str(root)):
+        yield from private.leave(root)
+    private.remove_what_was_left(root)
+    report = _prepare_memory(host, root, scope, anew=anew)
+    yield from report.summary()
+    yield from _add_hooks(plan)
+    shipped = skills.ship(host, root, scope, uncommitted=scope == "local")
+    yield from merge_setup.define(str(root), scope)
+    written = [*report.written, *map(str, shipped), str(plan.path)]
+    if scope == "project" and (pending := _to_commit(host, root, written)):
+        yield f"Commit these, to share the memory: git add {shlex.join(pending)}"
+
+
+def _add_hooks(plan: Plan) -> Iterator[str]:
+    executables.place()
+    also = plan.apply()
+    yield f"{'Added the hooks to' if plan.changes else 'The hooks are already in'} {plan.path}"
+    yield from also
+
+
+def _to_hide(root: Path, plan: Plan) -> list[str]:
+    """The host's settings, if they are in the project and not the repository's own."""
+    path = plan.path.resolve()
+    if path.is_relative_to(root) and not git.is_tracked(str(path)):
+        return [str(path.relative_to(root))]
+    return []
+
+
+def _commits_hooks(path: Path) -> bool:
+    real = path.resolve()
+    if top := git.checkout_top(str(real.parent)):
+        committed = git.Repository(top, top).show("HEAD", str(real.relative_to(top)))
+        return installer.MARK.encode() in (committed or b"")
+    return False
+
+
+def _refuse_tracked(host: Installer, plan: Plan, *, privately: bool) -> None:
+    would_show = plan.changes or (privately and not _commits_hooks(plan.path))
+    if would_show and git.is_tracked(str(plan.path)):
         raise Fault(
             f"{plan.path} is committed, and {host.title} has no other place for this project's "
             "hooks. Use --scope user; they then act only in projects that have memory."
@@ -82,20 +165,20 @@ def _withdraw_uncommitted(root: Path, wanted: Plan) -> Iterator[str]:
     for host in installer.every():
         if "project" in host.scopes_installed(root):
             plan = host.uninstall(root, "project")
-            if plan.changes and plan.path != wanted.path and not git.is_tracked(str(plan.path)):
+            if plan.changes and plan.path != wanted.path and not _commits_hooks(plan.path):
                 skills.withdraw(host, root, "project")
                 yield from plan.apply()
                 yield f"Removed the hooks from {plan.path}"
 
 
 def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> scaffold.Report:
-    report, exists = scaffold.Report(), (root / CONFIG).exists()
-    if anew or (scope != "user" and not exists):
+    report = scaffold.Report()
+    if anew:
         report = scaffold.initialise(root, host, committed=scope != "local")
     elif scope == "project":
         # This host may read another file of instructions than the first.
         scaffold.announce(Project(str(root)), host, report)
-    elif scope == "user" and exists:
+    elif scope == "user" and (root / CONFIG).exists():
         report.notes += protocol.refresh(root)
     if (root / CONFIG).exists():
         merge_setup.refresh_attributes(Project(str(root)), tracked=scope != "local")
@@ -140,44 +223,3 @@ def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
             dirty = project.repository.status().dirty
             return [name for name in folded if any(path.startswith(name) for path in dirty)]
     return []
-
-
-def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) -> Iterator[str]:
-    privately = bool(private_home_at(str(root)))
-    scope = scope or (host.uncommitted_scope if privately else "project")
-    plan = host.uninstall(root, scope)
-    if plan.advice and not plan.changes:  # The hooks stay, and so does all that they use.
-        yield from plan.advice
-        return
-    if not plan.changes:
-        yield f"No hooks of ours are in {plan.path}"
-    elif dry_run:
-        yield f"Would remove the hooks from {plan.path}"
-    else:
-        for kept in skills.withdraw(host, root, scope):
-            yield f"Kept {kept}, which has been edited."
-        yield from plan.apply()
-        yield f"Removed the hooks from {plan.path}"
-        yield "The memory files stay."
-    yield from plan.advice
-    left = {name for other in installer.every() for name in other.scopes_installed(root)}
-    left |= {"project" for other in installer.every() if other.has_plugin(root)}
-    if not (dry_run or left & ({"user"} if scope == "user" else {"project", "local"})):
-        yield from merge_setup.undefine(str(root), scope)
-    if not (dry_run or left):
-        tracked = scope == "project" and not privately
-        config = protocol.settings(root)
-        yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
-    if not privately and scope != "local":
-        yield from protocol.withdraw(root, host, scope, dry_run=dry_run)
-    yield from _still_installed(host, root, scope)
-
-
-def _still_installed(host: Installer, root: Path, scope: str) -> Iterator[str]:
-    for name in host.scopes_installed(root):
-        if name != scope:
-            yield f"They are also in {name} scope; `--scope {name}` removes those."
-    for other in installer.every():
-        for name in other.scopes_installed(root) if other is not host else ():
-            command = f"uninstall --host {other.name}" + f" --scope {name}" * (name != "project")
-            yield f"{other.title} has them too; `memory-harness {command}` removes those."

@@ -1,17 +1,22 @@
-"""Making a project's memory private, bringing it back, and making it shared again."""
+"""Making a project's memory private, bringing it back, and making it shared again.
+
+One file in git's folder says which memory is in force. Either way, the other memory is made ready
+first, then that file changes, and only then is anything removed. Each step can be run again.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import os
-import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.memory import backup, footprint
 from memory_harness.merging import fold, progress
+from memory_harness.project.file import File
 from memory_harness.project.locations import (
     BRANCH_FILES,
     BRANCHES,
@@ -19,14 +24,20 @@ from memory_harness.project.locations import (
     FOLDER,
     PRIVATE,
     STATE,
+    locate,
+    own_file,
     private_home,
     vault,
 )
 from memory_harness.project.project import Project
-from memory_harness.setup.merge_setup import in_gits_folder
+from memory_harness.setup import hiding
 from memory_harness.system import files, git
 
-_MARK = "# Memory Harness"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.project.locations import Role
+
+_FOLDERS = [f"{PRIVATE}/", f"{STATE}/"]
 
 
 def repository_at(root: Path) -> git.Repository:
@@ -35,107 +46,182 @@ def repository_at(root: Path) -> git.Repository:
     raise Fault("This is not a git repository, so there is nothing to hide from. Drop --private.")
 
 
-def hide(repository: git.Repository, names: Iterable[str]) -> None:
-    """From git, in every worktree."""
-    file = in_gits_folder(repository, "exclude")
-    content = file.read(masked=False)
-    for name in names:
-        line = "/" + re.sub(r"([][*?\\])", r"\\\1", repository.prefix + name)
-        if f"\n{line}\n" not in f"\n{content}\n":
-            content += "\n" * bool(content and content[-1] != "\n") + f"{_MARK}\n{line}\n"
-    file.write(content)
+def _home(repository: git.Repository) -> Path:
+    """Where the private memory is, or else in the main checkout, which outlasts its worktrees."""
+    root = Path(repository.root)
+    common = Path(repository.common_folder()).resolve()
+    if known := private_home(repository):
+        home = root / known
+    elif common.name == ".git":
+        home = common.parent / repository.prefix / PRIVATE
+    else:
+        home = root / PRIVATE
+    # It may have lain in a worktree that has been removed.
+    return home if home.parent.parent.is_dir() else root / PRIVATE
 
 
-def _unhide(repository: git.Repository) -> None:
-    file, prefix = in_gits_folder(repository, "exclude"), re.escape(repository.prefix)
-    ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"  # Local settings are never shared.
-    file.write(re.sub(ours, "", file.read(masked=False)))
+def _holder(repository: git.Repository) -> git.Repository:
+    """The checkout that holds the private memory."""
+    return repository_at(_home(repository).parent.parent)
+
+
+def refuse_what_would_show(root: Path, settings: list[str]) -> None:
+    """`settings` are the host's files in the project. This writes nothing."""
+    repository = repository_at(root)
+    if repository.tracked(PRIVATE):
+        raise Fault(f"This repository commits a {PRIVATE} of its own, so that cannot be private.")
+    if not private_home(repository) and CONFIG in repository.status([CONFIG]).added:
+        raise Fault(
+            "Nothing was changed, as an earlier install is staged, and git would go on showing "
+            "it. Take its files out of the index with `git reset -- FILE...`, then try again."
+        )
+    holder = _holder(repository)
+    if holder.top == repository.top:
+        hiding.rehearse(repository, [*_FOLDERS, *settings])
+    else:
+        hiding.rehearse(holder, _FOLDERS)
+        if settings:
+            hiding.rehearse(repository, settings)
+
+
+def why_shown(repository: git.Repository, settings: list[str]) -> str:
+    """What `git status` shows of the private memory and of these files, and why. Or nothing."""
+    cause = hiding.why_shown(_holder(repository), _FOLDERS)
+    if settings and not cause:
+        return hiding.why_shown(repository, settings)
+    return cause
 
 
 def enter(root: Path) -> Iterator[str]:
     repository = repository_at(root)
-    if repository.tracked(PRIVATE):
-        raise Fault(f"This repository commits a {PRIVATE} of its own, so that cannot be private.")
-    known = private_home(repository)
-    home = root / (known or _new_home(repository))
-    if not home.parent.parent.is_dir():  # It lay in a worktree that has been removed.
-        home = root / PRIVATE
-    earlier = Project(str(root)) if not known and (root / CONFIG).exists() else None
-    hide(repository, [f"{PRIVATE}/", f"{STATE}/"])
+    remove_what_was_left(root)
+    home = _home(repository)
+    hiding.hide(repository, _FOLDERS)
+    hiding.shield(repository, home.parent.parent / STATE)
     if not home.is_dir() and os.path.isdir(backup.folder(repository)):
-        shutil.copytree(backup.folder(repository), home)
+        _bring_back(repository, home)
         yield "Brought the private memory back from its copy in git's folder"
-    for folder in (home, home.parent.parent / STATE):
-        # `git clean` leaves a repository alone, unless it is given -f twice.
-        repository.run("init", "--quiet", "--template=", str(folder), required=True)
+    hiding.shield(repository, home)
+    settings, shared = own_file(str(root), str(home), CONFIG), locate(str(root), CONFIG)
+    if shared.stamp() and not settings.stamp():
+        files.replace(settings.confined(), shared.read_bytes() or b"", durable=True)
     link = os.path.relpath(home, repository.common_folder())
-    files.replace(f"{vault(repository)}/home", os.fsencode(link))
-    if earlier:
-        yield from _take_uncommitted(earlier, repository)
+    files.replace(f"{vault(repository)}/home", os.fsencode(link), durable=True)
 
 
-def _new_home(repository: git.Repository) -> str:
-    """In the main checkout, which outlasts its worktrees."""
-    main, name = os.path.split(os.path.realpath(repository.common_folder()))
-    there = os.path.join(main, repository.prefix)
-    return os.path.join(there, PRIVATE) if name == ".git" and os.path.isdir(there) else PRIVATE
+def _bring_back(repository: git.Repository, home: Path) -> None:
+    """In one step: the copy follows the folder, so a part of the folder would cost it the rest."""
+    partial = home.parent.parent / STATE / "private.partial"
+    _remove_folder(partial)
+    shutil.copytree(backup.folder(repository), partial)
+    partial.rename(home)
 
 
-def _take_uncommitted(shared: Project, repository: git.Repository) -> Iterator[str]:
-    """What an earlier `install` wrote, and nobody has committed."""
-    status, locations = repository.status(), Project(shared.root).locations
-    places = {locations.shared(role).name: locations.main(role) for role in BRANCH_FILES}
-    places |= {
-        name: locations.own(name)
-        for name in status.untracked
-        if name.startswith(f"{FOLDER}/") and name not in places
-    }
-    moving = [name for name in places if name in status.untracked and not places[name].stamp()]
-    for name in moving:
-        os.renames(f"{shared.root}/{name}", places[name].confined())
+def take_uncommitted(root: Path) -> Iterator[str]:
+    """What an earlier `install` wrote, and nobody has committed.
+
+    Its settings go last, so that for as long as they are there, there may be more to take.
+    """
+    if not (root / CONFIG).exists():
+        return
+    project, repository = Project(str(root)), repository_at(root)
+    status, locations = repository.status(), project.locations
+    for name in status.dirty:
+        if not name.startswith(hosts.SKILLS) and footprint.is_all_ours(project, status.head, name):
+            if (committed := repository.checked_out("HEAD", name)) is None:
+                os.unlink(root / name)
+            else:
+                files.rewrite(str(root / name), committed)
+    roles = {locations.shared(role).name: role for role in BRANCH_FILES}
+    moving = [name for name in status.untracked if name in roles or name.startswith(f"{FOLDER}/")]
+    for name in sorted(moving, key=lambda name: name == CONFIG):
+        yield from _take(project, name, roles.get(name))
     if moving:
         yield f"Moved {len(moving)} uncommitted memory files into {locations.private}/"
-    for name in status.dirty:
-        if not name.startswith(hosts.SKILLS) and footprint.is_all_ours(shared, status.head, name):
-            if (committed := repository.show("HEAD", name)) is None:
-                os.unlink(f"{shared.root}/{name}")
-            else:
-                files.rewrite(f"{shared.root}/{name}", committed)
+
+
+def _take(project: Project, name: str, role: Role | None) -> Iterator[str]:
+    locations, path = project.locations, Path(project.root, name)
+    source = locations.named(name)
+    target = locations.main(role) if role else locations.own(name)
+    if not target.stamp():
+        os.renames(path, target.confined())
+    elif source.digest() == target.digest():
+        path.unlink()
+    elif _has_entries(name, role):  # It was written to while the change was half done.
+        fold.add(role, source, target)
+        path.unlink()
+    else:
+        yield from fold.archive(project, path, f"shared/{name.removeprefix(f'{FOLDER}/')}")
+
+
+def _has_entries(name: str, role: Role | None) -> bool:
+    """Whether two such files can be made one by adding to either what only the other has."""
+    if role:
+        return role != "progress"
+    return name.endswith(".md") and not name.startswith(f"{BRANCHES}/")
 
 
 def leave(root: Path) -> Iterator[str]:
-    """The private files go only once the shared ones hold all that they did."""
-    private, repository = Project(str(root)), repository_at(root)
-    own, home = private.locations, root / private.locations.private
-    in_force = own.progress().read(masked=False)
+    """The private memory stays in force until the shared files hold all that it does."""
+    own, repository = Project(str(root)).locations, repository_at(root)
     if not (root / CONFIG).exists() and own.own(CONFIG).stamp():
-        files.replace(str(root / CONFIG), own.own(CONFIG).read_bytes() or b"")
-    backup.refresh(private)
-    os.unlink(f"{vault(repository)}/home")
-    shared = Project(str(root))
+        files.replace(str(root / CONFIG), own.own(CONFIG).read_bytes() or b"", durable=True)
+    shared = Project(str(root), as_shared=True)
+    in_force = own.progress().read(masked=False)
+    carried = [in_force]
+    if shared.locations.branch().folder and own.main("progress").stamp():
+        carried.append(own.main("progress").read(masked=False))
+        yield from _share_progress(shared, carried[-1], shared.locations.main("progress"))
     roles = {own.main(role).path: role for role in BRANCH_FILES}
-    for name in backup.names_under(str(home)):
-        source, target = own.own(f"{FOLDER}/{name}"), shared.locations.named(f"{FOLDER}/{name}")
+    for inner in backup.names_under(str(root / own.private)):
+        name = f"{FOLDER}/{inner}"
+        source = own.own(name)
         role = roles.get(source.path)
-        if role and role != "progress":
-            fold.add(role, source, shared.locations.of(role))
-        elif not (role or target.stamp()):
-            files.replace(target.confined(), source.read_bytes() or b"")
-        elif not role and name.endswith(".md") and not name.startswith("branches/"):
-            fold.add(None, source, target)
-        elif source.read(masked=False) not in (in_force, target.read(masked=False)):
-            yield from fold.archive(shared, Path(source.path), f"private/{name}")
-    file = shared.locations.progress()
-    merged, lost = progress.merge("", in_force, file.read(masked=False))
-    if lost and os.path.exists(file.path):
-        yield from fold.archive(shared, Path(file.path), "shared/PROGRESS.md")
-    file.write(merged)
-    _unhide(repository)
-    for gone in (home, home.parent.parent / STATE / ".git", vault(repository)):
-        shutil.rmtree(gone, ignore_errors=True)
+        target = shared.locations.of(role) if role else shared.locations.named(name)
+        if not (role or target.stamp()):
+            files.replace(target.confined(), source.read_bytes() or b"", durable=True)
+        elif not role and source.digest() == target.digest():
+            continue
+        elif _has_entries(name, role):
+            fold.add(role, source, target)
+        elif source.read(masked=False) not in carried:
+            yield from fold.archive_copy(shared, source, f"private/{inner}")
+    yield from _share_progress(shared, in_force, shared.locations.progress())
+    os.replace(f"{vault(repository)}/home", f"{vault(repository)}/left")
     yield "The memory is shared again, and git shows it."
     if shared.locations.branch_folders() and not shared.config.memory.per_branch:
         yield (
             f"Each branch's progress is in {BRANCHES}/, where `recall` finds it. To go on by "
             "branch: `memory-harness config set memory.per_branch true`."
         )
+
+
+def _share_progress(shared: Project, content: str, file: File) -> Iterator[str]:
+    merged, lost = progress.merge("", content, file.read(masked=False))
+    if lost and os.path.exists(file.path):
+        yield from fold.archive_copy(shared, file, "shared/PROGRESS.md")
+    file.write(merged)
+
+
+def remove_what_was_left(root: Path) -> None:
+    """The private memory that `leave` has taken out of force, if any is still there."""
+    if not git.checkout_top(str(root)):
+        return
+    repository = repository_at(root)
+    record = Path(vault(repository), "left")
+    if link := files.read(str(record)):
+        home = Path(repository.common_folder(), os.fsdecode(link)).resolve()
+        _remove_folder(home)
+        _remove_folder(home.parent.parent / STATE / ".git")
+        hiding.unhide(repository)
+        _remove_folder(Path(backup.folder(repository)))
+        Path(backup.lines_file(repository)).unlink(missing_ok=True)
+        record.unlink()
+        with contextlib.suppress(OSError):  # Another project of the repository may be private.
+            os.removedirs(record.parent)
+
+
+def _remove_folder(folder: Path) -> None:
+    if folder.is_dir():
+        shutil.rmtree(folder)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -102,18 +101,18 @@ def refresh(root: Path) -> list[str]:
             _keep(root, file, content)
             file.amend(_BLOCK.sub(lambda _: block, content))
             said.append(f"Updated the protocol in {file.name}")
-        except OSError as error:
-            said.append(f"The protocol in {file.name} is out of date, and unwritable: {error}")
+        except (OSError, Fault) as error:
+            said.append(f"The protocol in {file.name} is out of date, and stays so: {error}")
     return said
 
 
 def _keep(root: Path, file: File, content: str) -> None:
     """Someone may have written between the marks."""
-    if (root / FOLDER).is_dir():
+    is_edited = set(_BLOCK.findall(content)) != {_block(root)}
+    if is_edited and (root / FOLDER).is_dir():
         name = f"replaced/{time.time_ns() // 1000}-{Path(file.name).name}"
         blocks = redact.redact("\n".join(_BLOCK.findall(content)))
-        with contextlib.suppress(Fault):  # Broken state must not keep anyone from uninstalling.
-            Store(str(root)).write_bytes(name, f"{blocks}\n".encode())
+        Store(str(root)).write_bytes(name, f"{blocks}\n".encode(), durable=True)
 
 
 def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Iterator[str]:
@@ -130,7 +129,13 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
         elif dry_run:
             yield f"Would remove the protocol from {file.name}"
         else:
-            _keep(root, file, content)
+            try:
+                _keep(root, file, content)
+            except Fault as fault:
+                raise Fault(
+                    f"The protocol stays in {file.name}: it may hold your words, and no copy can "
+                    f"be kept. {fault} Then uninstall again."
+                ) from None
             held_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
             if held_nothing_else and not (root / file.name).is_symlink():
                 Path(file.confined()).unlink()

@@ -14,6 +14,7 @@ from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
 from memory_harness.memory import blanks
 from memory_harness.memory.footprint import ATTRIBUTES
+from memory_harness.project import config_schema
 from memory_harness.project.locations import (
     BOOT,
     BRANCH_FILES,
@@ -66,15 +67,21 @@ def config_text(values: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report:
-    """`committed`: the memory is for the repository, so its tracked files may be added to."""
+def refuse_unusable(root: Path) -> None:
+    """What keeps the memory from being set up here. This writes nothing."""
     if root == Path(platform.home()).resolve():
         raise Fault("This is your home folder. Change to a project, or install with --scope user.")
+    file = own_file(str(root), private_home_at(str(root)), CONFIG)
+    if problems := config_schema.parse(file.read(masked=False), file.name)[1]:
+        raise Fault("\n".join(problems))
+
+
+def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report:
+    """`committed`: the memory is for the repository, so its tracked files may be added to."""
+    refuse_unusable(root)
     report, private = Report(), private_home_at(str(root))
     _create_config(root, private, report)
     project = Project(str(root))
-    if project.config_problems:
-        raise Fault("\n".join(project.config_problems))
     locations = project.locations
     # Empty ones too: git calls no driver for a file that one side of a merge lacks.
     roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons", "tasks")
@@ -103,8 +110,6 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
 
 def _create_config(root: Path, private: str, report: Report) -> None:
     file, shared = own_file(str(root), private, CONFIG), locate(str(root), CONFIG)
-    if not file.allowed:
-        raise Fault(f"{CONFIG} links to a place outside the project. Make it a real file.")
     if os.path.lexists(root / file.name):
         return
     if shared.stamp():  # Private memory starts from the repository's settings.

@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
 from memory_harness.memory import amendments, entries
 from memory_harness.merging import losers, progress
-from memory_harness.project import config_edit, config_schema
+from memory_harness.project import branch, config_edit, config_schema
+from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
-from memory_harness.project.locations import CONFIG
+from memory_harness.project.locations import BRANCHES, CONFIG
 from memory_harness.project.project import Project
-from memory_harness.setup import protocol
+from memory_harness.setup import protocol, unfinished
 from memory_harness.verification import approval
+
+# These decide which progress file is in force, so a change of one takes several writes.
+_BY_BRANCH = ("memory.per_branch", "memory.default_branch")
 
 
 def assign(project: Project, key: str, typed: str) -> list[str]:
     value = config_edit.value_of(key, typed)
-    also = _edit(project, lambda content: config_edit.with_value(content, key, value))
+    also = _edit(
+        project,
+        key,
+        ["set", key, typed],
+        lambda content: config_edit.with_value(content, key, value),
+    )
     if key == "verify.command" and value and not approval.is_trusted(project.root, value):
         also.append("It runs once you approve it with `memory-harness trust`.")
     if key.startswith("paths.") and not project.locations.named(value).stamp():
@@ -26,28 +37,46 @@ def assign(project: Project, key: str, typed: str) -> list[str]:
 
 
 def unset(project: Project, key: str) -> list[str]:
-    also = _edit(project, lambda content: config_edit.without(content, key))
+    also = _edit(project, key, ["unset", key], lambda content: config_edit.without(content, key))
     field = dict(config_schema.fields()).get(key)
     said = f"{key} = {config_edit.written(field.default)} (default)" if field else f"Removed {key}"
     return [said, *also]
 
 
-def _edit(project: Project, change: Callable[[str], str]) -> list[str]:
-    file = project.locations.own(CONFIG)
+def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], str]) -> list[str]:
+    root, file = Path(project.root), project.locations.own(CONFIG)
     with project.store.lock("memory", entries.WAIT_SECONDS):
-        before, progress_file = file.read(masked=False), project.locations.progress()
-        if (after := change(before)) != before:
-            amendments.make(project, file, after)
-        said = protocol.refresh(Path(project.root)) + _follow_branches(project, progress_file)
-    return said + [f"Still wrong: {wrong}" for wrong in config_schema.parse(after, CONFIG)[1]]
+        before, was = file.read(masked=False), project.locations.progress()
+        after = edit(before)
+        config, problems = config_schema.parse(after, CONFIG)
+        change = unfinished.Change(command=shlex.join(["memory-harness", "config", *command]))
+        with contextlib.ExitStack() as stack:
+            if key in _BY_BRANCH:
+                stack.enter_context(unfinished.noted(root, key, change))
+            # The setting comes after the progress: once it is written, that is no longer in force.
+            if project.locations.branch().folder and not _has_folder(project, config):
+                _move_to_main_file(project, was)
+            if after != before:
+                amendments.make(project, file, after)
+            said = protocol.refresh(root)
+    if (now := Project(project.root).locations.progress()).name != was.name:
+        said.append(f"The progress file in force is now {now.name}")
+    return said + [f"Still wrong: {wrong}" for wrong in problems]
 
 
-def _follow_branches(before: Project, was: File) -> list[str]:
-    """With per_branch turned off, this branch's progress becomes the main file's."""
-    now = Project(before.root).locations
-    file = now.progress()
-    if before.locations.branch().folder and not now.branch().folder:
-        merged, lost = progress.merge("", was.read(masked=False), file.read(masked=False))
-        losers.keep(before.store, file.name, lost)
-        file.write(merged)
-    return [f"The progress file in force is now {file.name}"] * (file.name != was.name)
+def _has_folder(project: Project, config: Config) -> bool:
+    """Whether this branch would write to a folder of its own under these settings."""
+    repository, private = project.repository, project.locations.private
+    if not (repository and (private or config.memory.per_branch)):
+        return False
+    parent, default = project.locations.everywhere(BRANCHES)[-1], config.memory.default_branch
+    return bool(
+        branch.current(repository, project.store, default, parent, hidden=bool(private)).folder
+    )
+
+
+def _move_to_main_file(project: Project, own: File) -> None:
+    file = project.locations.main("progress")
+    merged, lost = progress.merge("", own.read(masked=False), file.read(masked=False))
+    losers.keep(project.store, file.name, lost)
+    file.write(merged)

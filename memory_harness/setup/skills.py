@@ -42,6 +42,10 @@ def _ours(host: Installer, root: Path, scope: str) -> list[tuple[Path, Path]]:
     return [(source, host.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
 
 
+def folders(host: Installer, root: Path, scope: str) -> list[Path]:
+    return [target.parent for _, target in _ours(host, root, scope)]
+
+
 def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[Path]:
     """Write our skills, leaving alone any that the user has edited. Returns their folders."""
     placed, hidden = [], uncommitted and scope != "user"
@@ -50,12 +54,13 @@ def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[
         content, present = body + _SEAL.format(files.digest(body)), target.exists()
         committed = hidden and present and not ignore.exists() and git.is_tracked(str(target))
         if not present or (_is_pristine(_read(target)) and not committed):
-            if _read(target) != content:
-                files.replace(str(target), content.encode())
-            if hidden:
+            if hidden:  # First, so that git never sees the skill.
+                target.parent.mkdir(parents=True, exist_ok=True)
                 ignore.write_text("*\n")
             elif scope == "project":
                 ignore.unlink(missing_ok=True)
+            if _read(target) != content:
+                files.replace(str(target), content.encode())
             placed.append(target.parent)
     return placed
 
@@ -69,15 +74,16 @@ def withdraw(host: Installer, root: Path, scope: str) -> list[Path]:
             return kept
     for _, target in _ours(host, root, scope):
         ignore = target.with_name(".gitignore")
-        if not target.exists() or (scope == "local" and not ignore.exists()):
-            continue
-        if not _is_pristine(_read(target)):
-            kept.append(target)
-            continue
-        target.unlink()
-        ignore.unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            target.parent.rmdir()
-            target.parent.parent.rmdir()
-            target.parent.parent.parent.rmdir()
+        if target.exists():
+            if scope == "local" and not ignore.exists():
+                continue
+            if not _is_pristine(_read(target)):
+                kept.append(target)
+                continue
+            target.unlink()
+        if _read(ignore) in ("*\n", ""):  # Ours, even where a run was cut off as it wrote it.
+            ignore.unlink(missing_ok=True)
+        for folder in target.parents[:3]:
+            with contextlib.suppress(OSError):  # It holds something else, or is gone already.
+                folder.rmdir()
     return kept

@@ -173,3 +173,72 @@ def test_local_scope_changes_no_tracked_file(bare, has_memory):
     assert "memory-harness" in bare.sh("git check-attr merge PROGRESS.md")
     bare.cli("uninstall", "--scope", "local")
     assert bare.sh("git diff") == ""
+
+
+def everything(box):
+    paths = (path for top in (box.root, box.home) for path in top.rglob("*"))
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "cause"),
+    [
+        (".gitignore", "*\n!*/\n!*.py\n!*.json\n", ".gitignore:2:!*/"),
+        (".gitignore", "*.log\n!*.json\n", ".gitignore:2:!*.json"),
+        (".claude/.gitignore", "!settings*\n", ".claude/.gitignore:1:!settings*"),
+    ],
+)
+def test_a_rule_that_outranks_ours_is_named_and_nothing_is_written(bare, name, rules, cause):
+    bare.write(name, rules)
+    bare.commit()
+    before = everything(bare)
+    for more in ([], ["--dry-run"]):
+        assert cause in bare.cli("install", "--private", *more, status=1)
+    assert everything(bare) == before
+    bare.write(name, f"{rules}.agent-memory/\nsettings.local.json\n")
+    bare.commit()
+    bare.cli("install", "--private")
+    assert shown(bare) == ""
+
+
+def test_an_allow_list_that_lets_none_of_it_in_is_no_obstacle(bare):
+    bare.write(".gitignore", "/*\n!/src/\n!*.json\n")
+    bare.cli("install", "--private")
+    assert shown(bare) == ""
+
+
+def test_the_rules_of_the_checkout_that_would_hold_the_memory_count_too(bare):
+    bare.sh("git worktree add -q ../side; echo '!*/' > .gitignore")
+    assert "!*/" in bare.cli("install", "--private", cwd=bare.folder / "side", status=1)
+
+
+def test_doctor_tells_when_a_later_rule_shows_the_private_memory(guest):
+    guest.write(".gitignore", "!*/\n")
+    assert ".gitignore:1:!*/" in guest.cli("doctor", status=1)
+
+
+def test_an_install_that_is_staged_is_refused_until_it_is_not(bare):
+    bare.cli("install")
+    bare.sh("git add -A")
+    before = everything(bare)
+    assert "git reset" in bare.cli("install", "--private", status=1) and everything(bare) == before
+    bare.sh("git reset -q")
+    bare.cli("install", "--private")
+    assert shown(bare) == ""
+
+
+def test_hooks_that_were_added_to_committed_settings_are_taken_out_again(bare):
+    bare.write(".claude/settings.json", "{}\n")
+    bare.commit()
+    bare.cli("install")
+    bare.cli("install", "--private")
+    assert shown(bare) == ""
+
+
+def test_going_shared_on_a_branch_keeps_the_default_branchs_progress_too(guest):
+    guest.cli("config", "set", "memory.per_branch", "true")
+    guest.cli("checkpoint", "--goal", "main goal")
+    guest.sh("git checkout -qb cart")
+    guest.cli("checkpoint", "--goal", "cart goal")
+    guest.cli("install", "--no-private")
+    assert guest.json("status")["goal"] == "cart goal" and "main goal" in guest.read("PROGRESS.md")
