@@ -6,6 +6,7 @@ import click
 
 from memory_harness.cli import console, layout
 from memory_harness.doctor import checkup, memory_checkup
+from memory_harness.errors import Fault
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -25,10 +26,16 @@ def doctor(as_json: bool, fix: bool) -> None:
     Example:
       memory-harness doctor --fix
     """
-    project = console.current_project(check_config=False)
-    if fix:
-        checkup.repair(project)
-    findings = [*checkup.examine(project), *memory_checkup.examine(project)]
+    findings = checkup.half_done(console.project_root())
+    try:
+        project = console.current_project(check_config=False)
+    except Fault:
+        if not findings:  # Otherwise that is the cause, and finishing it the fix.
+            raise
+    else:
+        if fix:
+            checkup.repair(project)
+        findings += [*checkup.examine(project), *memory_checkup.examine(project)]
     healthy = all(finding.level != "fault" for finding in findings)
     if as_json:
         console.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
