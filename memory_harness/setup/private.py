@@ -30,8 +30,9 @@ from memory_harness.project.locations import (
     vault,
 )
 from memory_harness.project.project import Project
-from memory_harness.setup import hiding
+from memory_harness.setup import hiding, protocol
 from memory_harness.system import files, git
+from memory_harness.text import decoding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,17 +128,38 @@ def take_uncommitted(root: Path) -> Iterator[str]:
     project, repository = Project(str(root)), repository_at(root)
     status, locations = repository.status(), project.locations
     for name in status.dirty:
-        if not name.startswith(hosts.SKILLS) and footprint.is_all_ours(project, status.head, name):
-            if (committed := repository.checked_out("HEAD", name)) is None:
-                os.unlink(root / name)
-            else:
-                files.rewrite(str(root / name), committed)
+        if name == footprint.ATTRIBUTES or name.startswith(hosts.INSTRUCTIONS):
+            _take_back_lines(project, repository, status.head, name)
     roles = {locations.shared(role).name: role for role in BRANCH_FILES}
     moving = [name for name in status.untracked if name in roles or name.startswith(f"{FOLDER}/")]
     for name in sorted(moving, key=lambda name: name == CONFIG):
         yield from _take(project, name, roles.get(name))
     if moving:
         yield f"Moved {len(moving)} uncommitted memory files into {locations.private}/"
+
+
+def _take_back_lines(project: Project, repository: git.Repository, head: str, name: str) -> None:
+    """The protocol block or the attributes, from a file that is the user's and has changed."""
+    path, committed = os.path.join(project.root, name), repository.checked_out("HEAD", name)
+    if footprint.is_all_ours(project, head, name):
+        if committed is None:
+            os.unlink(path)
+        else:
+            files.rewrite(path, committed)
+        return
+    file = project.locations.named(name)
+    try:
+        content = file.read(masked=False)
+        before = decoding.decode(committed or b"", name)
+    except Fault:
+        return  # Then `install` could not add to it either.
+    if name == footprint.ATTRIBUTES:
+        added = set(content.splitlines()) - set(before.splitlines())
+        ours = {line for line in added if line.endswith(f" merge={footprint.DRIVER}")}
+        if ours:
+            file.amend("\n".join(line for line in content.split("\n") if line not in ours))
+    elif footprint.BEGIN in content and footprint.BEGIN not in before:
+        protocol.remove(Path(project.root), file, content)
 
 
 def _take(project: Project, name: str, role: Role | None) -> Iterator[str]:

@@ -129,19 +129,23 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
         elif dry_run:
             yield f"Would remove the protocol from {file.name}"
         else:
-            try:
-                _keep(root, file, content)
-            except Fault as fault:
-                raise Fault(
-                    f"The protocol stays in {file.name}: it may hold your words, and no copy can "
-                    f"be kept. {fault} Then uninstall again."
-                ) from None
-            held_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
-            if held_nothing_else and not (root / file.name).is_symlink():
-                Path(file.confined()).unlink()
-            else:
-                file.amend(_without_blocks(content))
+            remove(root, file, content)
             yield f"Removed the protocol from {file.name}"
+
+
+def remove(root: Path, file: File, content: str) -> None:
+    try:
+        _keep(root, file, content)
+    except Fault as fault:
+        raise Fault(
+            f"The protocol stays in {file.name}: it may hold your words, and no copy can be kept. "
+            f"{fault} Then run this again."
+        ) from None
+    held_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
+    if held_nothing_else and not (root / file.name).is_symlink():
+        Path(file.confined()).unlink()
+    else:
+        file.amend(_without_blocks(content))
 
 
 def _without_blocks(content: str) -> str:

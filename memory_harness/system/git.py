@@ -168,10 +168,12 @@ class Repository:
             return bool(base)
         shape = ("-p", "-U0", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
         made = _changed_lines(self.lines("diff", *shape, base, commit, "--"))
+        if not made:
+            return False
         paths = self.run("diff", "--name-only", "--no-renames", "-z", base, commit, "--") or b""
         changed = os.fsdecode(paths).split("\0")[:-1]
         landed = self.lines("log", "--format=", *shape, f"{base}..{ref}", "--", *changed)
-        return bool(made) and made <= _changed_lines(landed)
+        return made <= _changed_lines(landed)
 
     def lines_ever_in(self, path: str) -> set[str]:
         """Within its last few hundred changes."""

@@ -242,3 +242,15 @@ def test_going_shared_on_a_branch_keeps_the_default_branchs_progress_too(guest):
     guest.cli("checkpoint", "--goal", "cart goal")
     guest.cli("install", "--no-private")
     assert guest.json("status")["goal"] == "cart goal" and "main goal" in guest.read("PROGRESS.md")
+
+
+def test_our_lines_go_from_files_that_also_have_uncommitted_lines_of_the_users(bare):
+    bare.write("AGENTS.md", "Theirs.\n")
+    bare.commit()
+    bare.write("AGENTS.md", "Theirs.\nMine.\n")
+    bare.write(".gitattributes", "*.png binary\n")
+    bare.cli("install")
+    bare.cli("install", "--private")
+    assert bare.read("AGENTS.md") == "Theirs.\nMine.\n"
+    attributes = bare.read(".gitattributes")
+    assert attributes.startswith("*.png binary\n") and "memory-harness" not in attributes
