@@ -9,16 +9,8 @@ from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
 from memory_harness.memory.footprint import DRIVER
-from memory_harness.project.locations import (
-    private_home_at,
-)
-from memory_harness.setup import (
-    host_change,
-    merge_setup,
-    protocol,
-    skills,
-    unfinished,
-)
+from memory_harness.project.locations import private_home_at
+from memory_harness.setup import host_change, merge_setup, protocol, skills, unfinished
 from memory_harness.system import git
 
 
@@ -49,6 +41,10 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
                 yield from protocol.withdraw(root, host, scope, dry_run=False)
             if not _needs_driver(root, scope):
                 yield from _remove_driver(root, scope)
+            if not _scopes_left(root):
+                tracked = scope == "project" and not privately
+                config = protocol.settings(root)
+                yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
     yield from _still_installed(host, root, scope)
 
 
@@ -60,11 +56,15 @@ def _remove_hooks(host: Installer, root: Path, scope: str, plan: Plan) -> Iterat
     yield "The memory files stay."
 
 
-def _needs_driver(root: Path, scope: str) -> bool:
-    """Whether an installation is left that uses the git settings of this scope."""
+def _scopes_left(root: Path) -> set[str]:
     left = {name for other in installer.every() for name in other.scopes_installed(root)}
     left |= {"project" for other in installer.every() if other.has_plugin(root)}
-    return bool(left & ({"user"} if scope == "user" else {"project", "local"}))
+    return left
+
+
+def _needs_driver(root: Path, scope: str) -> bool:
+    """Whether an installation is left that uses the git settings of this scope."""
+    return bool(_scopes_left(root) & ({"user"} if scope == "user" else {"project", "local"}))
 
 
 def _remove_driver(root: Path, scope: str) -> Iterator[str]:

@@ -131,6 +131,7 @@ ALL = (
     AMENDMENTS,
     LITTER,
     WRITTEN,
+    Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.
     Kind("windows.json", "none"),
     Kind("commit.txt*", "none"),
     CACHE,
