@@ -211,8 +211,6 @@ class Host(Protocol):
     """A call can be put to the user to allow or deny."""
     keeps_plan: bool
     """A plan that has a file of its own survives a compaction."""
-    shows_rewinds_late: bool = False
-    """What the user took back just before a manual compaction shows only once that is over."""
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
 
@@ -252,6 +250,10 @@ class Host(Protocol):
     def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
         """As "rewound", the parent's prompts that this fork lacks. None until that shows."""
         return []
+
+    def shows_rewinds_late(self, transcript: str) -> bool:
+        """Whether a rewind just before a manual compaction would show only once that is over."""
+        return False
 
     def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
         """Those of the latest requests, each about its turn's id, that the transcript disowns."""

@@ -15,12 +15,12 @@ from memory_harness.memory import copies, originals
 from memory_harness.project.file import File
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
+from memory_harness.state import kinds
 from memory_harness.system import files
 from memory_harness.system.git import Repository
 from memory_harness.text import decoding, redact, unmask
 
 _COMMITS = 10
-_KEPT_REPLACED = 50
 
 
 @dataclass
@@ -154,6 +154,5 @@ def put_back(project: Project, file: File, version: Version) -> list[str]:
                 said.append(originals.keep(store, f"{STATE}/{kept}", data))
             store.write_bytes(kept, masked, durable=True)
         file.write_bytes(restored)
-        for old in store.names("replaced")[:-_KEPT_REPLACED]:
-            store.remove(f"replaced/{old}")
+        store.trim(kinds.REPLACED, "replaced")
     return said

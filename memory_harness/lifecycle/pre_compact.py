@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event, Host
     from memory_harness.project.project import Project
+    from memory_harness.session.conversation import Conversation
     from memory_harness.session.session import Session
     from memory_harness.work.tracker import Tracker
 
@@ -41,14 +42,21 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             reply.refuse(messages.compact_blocked(progress, stale))
             reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
             return
-        if manual and event.host.shows_rewinds_late:
-            session.conversation.journal.wait_for_prompt(session.conversation.compactions)
-        else:
-            session.conversation.journal.stop_waiting()
+        _plan_journal(event, session.conversation, manual=manual)
         if stale:
             session.hold(messages.compacted_stale(progress))
     reply.tell_model(messages.SUMMARY_GUIDANCE)
     reply.log("release" if stale else "allow", event.source)
+
+
+def _plan_journal(event: Event, conversation: Conversation, *, manual: bool) -> None:
+    """It waits for the next prompt if the host has yet to show what the conversation holds."""
+    notes = conversation.journal
+    is_unsettled_fork = conversation.seeks_parent or bool(notes.parent_transcript)
+    if manual and (is_unsettled_fork or event.host.shows_rewinds_late(event.transcript)):
+        notes.wait_for_prompt(conversation.compactions)
+    else:
+        notes.stop_waiting()
 
 
 def _estimate(session: Session) -> int | None:

@@ -64,7 +64,7 @@ def plant_by_hooks(agent):
     agent.write("cart.py")
     agent.compact("manual", custom_instructions=MARKER)
     agent.compact("manual", custom_instructions=MARKER)
-    agent.start("compact")
+    assert MARKER in agent.start("compact").journal
 
 
 def plant(box, agent):

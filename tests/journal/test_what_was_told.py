@@ -78,9 +78,14 @@ def test_a_blocked_prompt_goes_whenever_our_hook_heard_it(box, agent, order, nex
     assert [(row.text, row.turn) for row in stored if row.kind == "prompt"] == [(next_prompt, "2")]
 
 
+def compact_by_hand(agent):
+    agent.note({"type": "assistant", "uuid": "b", "parentUuid": "a"})
+    agent.compact("manual")
+
+
 def test_after_a_manual_compaction_the_journal_comes_once_with_the_next_prompt(agent):
     turn(agent, RULE)
-    agent.compact("manual")
+    compact_by_hand(agent)
     assert agent.start("compact").journal == ""
     said = agent.prompt("Add tax.").context
     assert f"> {RULE}" in said and "Add tax." not in said
@@ -89,7 +94,7 @@ def test_after_a_manual_compaction_the_journal_comes_once_with_the_next_prompt(a
 
 def test_the_journal_comes_again_if_the_prompt_that_it_came_with_was_blocked(agent):
     turn(agent, RULE)
-    agent.compact("manual")
+    compact_by_hand(agent)
     agent.start("compact")
     agent.prompt("Bill Acme.", prompt_id="1")
     assert RULE in agent.prompt("Add tax.", prompt_id="2").context
@@ -97,14 +102,14 @@ def test_the_journal_comes_again_if_the_prompt_that_it_came_with_was_blocked(age
 
 def test_a_prompt_typed_during_a_manual_compaction_does_not_miss_the_journal(agent):
     turn(agent, RULE)
-    agent.compact("manual")
+    compact_by_hand(agent)
     assert RULE not in agent.prompt("Add tax.").context
     assert RULE in agent.start("compact").journal
 
 
 def test_a_turn_that_no_prompt_began_gets_the_journal_at_its_first_step(agent):
     turn(agent, RULE)
-    agent.compact("manual")
+    compact_by_hand(agent)
     agent.start("compact")
     assert RULE in agent.read().context
 

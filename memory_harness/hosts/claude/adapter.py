@@ -94,7 +94,7 @@ class ClaudeCode(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     shell_variable = ""
     bundle_at_start = announces_compaction = blocks_compaction = True
-    reports_every_call = asks_user = keeps_plan = shows_rewinds_late = True
+    reports_every_call = asks_user = keeps_plan = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         if _is_from_guest(payload):
@@ -248,6 +248,9 @@ class ClaudeCode(Host):
 
     def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
         return rewinds.left_behind(event.transcript, parent_transcript)
+
+    def shows_rewinds_late(self, transcript: str) -> bool:
+        return rewinds.can_show(transcript)
 
     def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
         from memory_harness.hosts.claude import blocks

@@ -24,6 +24,10 @@ def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
             yield row
 
 
+def can_show(transcript: str) -> bool:
+    return next(_linked_rows(transcript), None) is not None
+
+
 def _as_rewound(row: dict[str, Any]) -> list[Heard]:
     # A fork gives all that it copies a new `promptId`.
     turn_id = text(row.get("turnPromptId") or row.get("promptId"))
