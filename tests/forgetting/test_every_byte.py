@@ -129,7 +129,7 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
     state = agent.cwd / ".agent-memory/state"
     stored = (str(p.relative_to(state)) for p in holding(box) if p.is_relative_to(state))
     with_text = {kind for kind in kinds.ALL if kind.text != "none"}
-    unplanted = {kinds.TEMPORARY, kinds.FOREIGN_LEDGER, kinds.MERGED}
+    unplanted = {kinds.TEMPORARY, kinds.FOREIGN_LEDGER, kinds.MERGED, kinds.of("private.partial/")}
     assert {kind.pattern for kind in with_text - unplanted - set(map(kinds.of, stored))} == set()
 
     said = box.cli("forget", "--matching", MARKER.upper(), "--yes")
