@@ -130,11 +130,16 @@ def _is_under(path: str, folder: str) -> bool:
 
 
 def record_number(path: str) -> str:
-    """Of a decision record, by its name: 0007-title.md or ADR-7-title.md. Else empty."""
+    """Of a decision record, by its name: 0007-title.md, ADR-7-title.md or shop-007-title.md."""
     name = path.rpartition("/")[2].lower()
-    rest = name.removeprefix("adr").lstrip("-_ ")
+    if not name.endswith(".md") or name.endswith("template.md"):
+        return ""
+    rest = name.lstrip("abcdefghijklmnopqrstuvwxyz-_ ")
     number = rest[: len(rest) - len(rest.lstrip("0123456789"))]
-    return number * (name.endswith(".md") and not name.endswith("template.md"))
+    has_usual_prefix = name.removesuffix(rest).strip("-_ ") in ("", "adr")
+    # After other words, it may be a version or a year: python-3.md, notes-2024.md.
+    is_padded = number.startswith("0") or len(number) == 3
+    return number if has_usual_prefix or is_padded else ""
 
 
 def is_boot_name(path: str) -> bool:
