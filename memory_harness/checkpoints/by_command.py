@@ -8,8 +8,9 @@ from memory_harness.checkpoints import records, sealing
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.memory import copies, progress_edit
+from memory_harness.memory import copies, given, progress_edit
 from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress_edit import HEADINGS
 from memory_harness.project import written
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
@@ -36,14 +37,15 @@ class Outcome:
 
 def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
     """`changes` is by section."""
-    if not all(value.strip() for values in changes.values() for value in values):
-        raise Fault("An option was given with no text. Give it some, or leave it out.")
+    masked = {
+        role: [given.checked(value, f'The text for "{HEADINGS[role]}"') for value in values]
+        for role, values in changes.items()
+    }
     file = project.locations.progress()
     with project.store.lock("progress", _WAIT_SECONDS):
         before = file.read(masked=False)
         if conflict := decoding.conflict(before, file.name):
             raise Fault(conflict)
-        masked = {role: [redact.redact(v) for v in values] for role, values in changes.items()}
         content, added = _updated(project, before, masked)
         replaced = []
         if earlier := _before_hand_edits(project, file):
@@ -111,8 +113,9 @@ def _with_newest_done(
     """Less the older of the items that `--done` added. Each was sealed then, so `recall` has it."""
     stored = project.store.read(_ADDED).get("items")
     earlier = [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
-    new = [item for item in map(progress_edit.as_item, done) if f"\n{item}\n" not in f"{before}\n"]
-    elsewhere = [item for item in earlier if f"\n{item}\n" not in before]  # On other branches.
+    there = progress_edit.done_items(before)
+    new = [item for item in dict.fromkeys(map(progress_edit.as_item, done)) if item not in there]
+    elsewhere = [item for item in earlier if item not in there]  # On other branches.
     earlier = [item for item in earlier if item not in elsewhere]
     excess = max(len(earlier) + len(new) - KEPT_DONE, 0) if new else 0
     for item in earlier[:excess]:

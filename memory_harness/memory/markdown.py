@@ -16,11 +16,15 @@ _LABEL = re.compile(
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WORDED_DATE = r"(?:(\d\d?) )?\b([a-z]{3})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(20\d\d)"
+# A command ends a line with this where the words would otherwise be read as more than words.
+VERBATIM = " <!-- verbatim -->"
 # A comment that opens in mid-line cannot outlast its paragraph.
 _CODE_OR_COMMENT = re.compile(
     r"(?ms)^[ \t]*+(```|~~~)[^`\n]*+\n.*?(?:^[ \t]*+\1|\Z)|`[^`\n]*+`"
     r"|(^[ \t]*+<!--.*?-->|<!--(?:(?!\n\n|<!--).)*?-->)"
 )
+_MARGIN = r"(?m)^([^\S\n]*+(?:- )?+)"
+_OPENS_BLOCK = r"(?=\\*+(?:#(?!\S)|##|#[^\x00-\x7f]|```|~~~|<{7}|>{7}|(?:[-*_=][^\S\n]*+)++$))"
 
 
 class Unit:
@@ -33,6 +37,8 @@ class Unit:
         self.parents = parents
         self.level = 0
         self.title = ""
+        self.verbatim = False
+        self.follows = -1  # Where the unit before it starts, unless a rule stands between them.
 
     @property
     def end(self) -> int:
@@ -45,13 +51,23 @@ class Unit:
     @property
     def body(self) -> str:
         """The text without its bullet or checkbox."""
-        marker = _ITEM.match(self.text) if self.kind == "item" else None
-        return self.text[marker.end() if marker else 0 :].strip()
+        text = unescaped(self.text)
+        marker = _ITEM.match(text) if self.kind == "item" else None
+        return text[marker.end() if marker else 0 :].strip()
 
     @property
     def unchecked(self) -> bool:
         marker = _ITEM.match(self.lines[0])
-        return bool(marker and marker[2] == " ")
+        return bool(marker and marker[2] == " ") and not self.verbatim
+
+
+def escaped(text: str) -> str:
+    """With a backslash before what would open a heading, a fence, a rule or a conflict."""
+    return re.sub(_MARGIN + _OPENS_BLOCK, r"\1\\", text)
+
+
+def unescaped(text: str) -> str:
+    return re.sub(rf"{_MARGIN}\\{_OPENS_BLOCK}", r"\1", text) if "\\" in text else text
 
 
 def label(line: str) -> tuple[str, str]:
@@ -97,21 +113,33 @@ def _without_comments(content: str) -> str:
     return kept + content[closed:]
 
 
+def _lines(content: str) -> tuple[list[str], set[int]]:
+    """Without comments, and the numbers of the verbatim ones, which neither open nor close one."""
+    written = [line.rstrip() for line in content.split("\n")]
+    shown = "\n".join("x" if line.endswith(VERBATIM) else line for line in written)
+    lines = [line.rstrip() for line in _without_comments(shown).split("\n")]
+    verbatim = {n for n, line in enumerate(written) if line.endswith(VERBATIM) and lines[n]}
+    for number in verbatim:
+        lines[number] = written[number].removesuffix(VERBATIM)
+    return lines, verbatim
+
+
 def parse(content: str) -> list[Unit]:
     if "\x1b" in content:  # Colour codes, in text pasted from a terminal.
         content = re.sub(r"\x1b\[[\d;]*m", "", content)
-    lines = [line.rstrip() for line in _without_comments(content).split("\n")]
+    lines, verbatim = _lines(content)
     units: list[Unit] = []
     parents: tuple[Unit, ...] = ()
     unclosed: set[str] = set()
     front_matter = lines[0] == "---" and "---" in takewhile(bool, lines[1:])
     number = indent = 0
+    follows = -1
     while number < len(lines):
         line, start, number = lines[number], number, number + 1
         if not line:
             continue
         last = units[-1] if units else None
-        joined = last is not None and last.end == start
+        joined = last is not None and last.end == start and last.verbatim == (start in verbatim)
         depth = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         heading = None if front_matter else _HEADING.match(line)
         underlined = (
@@ -128,13 +156,15 @@ def parse(content: str) -> list[Unit]:
             level = len(heading[1]) if heading else 1 if lines[number][0] == "=" else 2
             parents = tuple(parent for parent in parents if parent.level < level)
             unit = Unit("heading", start, line, parents)
-            unit.level, unit.title = level, (heading[2].rstrip("# ") if heading else line).strip()
+            unit.level = level
+            unit.title = (heading[2].rstrip("# ") or heading[2] if heading else line).strip()
             parents += (unit,)
             if not heading:
                 unit.lines.append(lines[number])
                 number += 1
         elif _RULE.match(line):
             front_matter = front_matter and start == 0
+            follows = -1
             continue
         elif last and last.kind == "item" and depth > indent:
             last.lines += lines[last.end : number]
@@ -148,6 +178,9 @@ def parse(content: str) -> list[Unit]:
             continue
         else:
             unit = Unit("text", start, line, parents)
+        unit.verbatim = start in verbatim
+        unit.follows = follows
+        follows = start
         units.append(unit)
     return units
 
@@ -155,6 +188,23 @@ def parse(content: str) -> list[Unit]:
 def _starts_entry(line: str, last: Unit) -> bool:
     wrapped = line[0].islower() and not label(last.lines[-1])[0]
     return not wrapped and bool(label(line)[0] or _DATE.search(line[:14]) or line[:2] == "**")
+
+
+def tables(units: list[Unit]) -> list[list[Unit]]:
+    """The rows of each, without the line under its header."""
+    found: list[list[Unit]] = []
+    end = -1
+    for row in (unit for unit in units if unit.kind == "row"):
+        if row.start != end:
+            found.append([row])
+        elif row.text.strip("|-: "):
+            found[-1].append(row)
+        end = row.end
+    return found
+
+
+def cells(row: Unit) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip()[1:])]
 
 
 def with_content(units: list[Unit]) -> list[Unit]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from itertools import chain, filterfalse, groupby, pairwise, takewhile, zip_longest
 
 from memory_harness.memory import markdown
@@ -26,28 +27,34 @@ _ROLES = {
         r"\W*(?:[/(].*)?$|待办|待辦|待完成|进行中|미완성|할 일"
     ),
     "goal": (
-        r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b|original prompt"
+        r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b"
         r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標](?!用户|客户|平台)"
         r"|当前任务|목표|ziel|objectif"
         r"|objetivo|цель|hedef"
     ),
-    "blockers": (
-        r"block(?:ers?|ed|ing)\b|(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
-        r"|阻塞|阻碍|风险|風險|未解决|待解决|블로커|차단|課題|bloque"
-    ),
+    "blockers": r"block(?:ers?|ed|ing)\b|阻塞项?|阻碍|블로커|차단|bloque\w*",
     "constraints": r"constraints?\b|约束|約束|제약|制約",
     "done": r"done\b|completed?\b|(?:current )?state\b|已完成|完成|완료",
 }
-_ROLE = re.compile(
-    r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()) + ")"
+# These stand in for a role, but say something else too, so that no command changes them.
+_STAND_INS = {
+    "goal": r"original prompt",
+    "blockers": (
+        r"(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
+        r"|风险|風險|未解决|待解决|課題"
+    ),
+}
+_ROLE, _STAND_IN = (
+    re.compile(r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{r}>{w})" for r, w in names.items()) + ")")
+    for names in (_ROLES, _STAND_INS)
 )
-_EXACT = re.compile(
-    r"[\W\d_]*(?:(?:current |project )?(?:goals?|objectives?|task|state)|done|completed?"
-    r"|next(?: steps?| actions?| up| focus| tasks?)?|up next|what.?s next|blockers?|blocked"
-    r"|constraints?|约束"
-    r"|(?:当前|项目)?目[标標]|下一步(?:计划|工作)?|阻塞项?|已完成|목표|다음 (?:단계|작업))"
-    r"[\W_]*(?:[/(（:：].*)?"
+# After a role's name: the ending of the word, and then at most an aside.
+_NO_MORE = re.compile(r"[a-zа-я]{0,3}[\W_]*(?:(?:[/(（:：—]|\s[-–]\s).*)?")
+_STEP = re.compile(
+    r"\b(?:step|action|task|focus|up\b|session|priorit|pass?[oi]s?\b|schritt|[eé]tape|шаг|adım)"
+    r"|步|计划|工作|단계|작업|할 일|ステップ|やること"
 )
+REPLACED = ("goal", "next")  # The roles that hold one answer. The others are lists.
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
 _SHORT_DATE = re.compile(
     r"\W*(?:\w{3},? )?(\d\d?)(?:/|月|[.-](?=\d\d?[.-]))(\d\d?)(?:[/.-](\d{2,4}))?(?!\d)"
@@ -62,28 +69,54 @@ class Group:
         self.head = head
         self.key = key  # That of the log entry it stands in; empty outside a log.
         self.units = [head]
-        # "Next Auth setup" may be about what comes next; "Next step" surely is.
-        name = head.title or markdown.label(head.lines[0])[0] or head.lines[0]
-        self.exact = bool(_EXACT.fullmatch(name.lower()))
+        first = head.title or head.lines[0]
+        name, value = markdown.label(first)
+        is_label = bool(name) and name.count("(") == name.count(")")
+        self.inline = value if is_label else ""  # What it says on the line of its name.
+        self.named = _is_named(role, name if is_label else first.lower())
+        self.exact = self.named and head.kind != "row"  # Only such a one is ever changed.
+
+    @property
+    def body(self) -> list[Unit]:
+        """It ends at a subsection, a rule, or a paragraph that is labelled or follows a list."""
+        body: list[Unit] = []
+        for last, unit in pairwise(self.units):
+            new_paragraph = bool(body) and unit.kind == "text" and unit.start > last.end
+            apart = new_paragraph and (last.kind == "item" or markdown.label(unit.lines[0])[0])
+            past_answer = self.role in REPLACED and last.verbatim and not unit.verbatim
+            if unit.kind == "heading" or unit.follows != last.start or apart or past_answer:
+                break
+            body.append(unit)
+        return body
 
     @property
     def text(self) -> str:
-        head = self.head
-        first, *more = [head.title] if head.kind == "heading" else head.text.split("\n")
-        name, value = markdown.label(first)
-        # Subsections speak for a section only if it says nothing itself.
-        direct = list(takewhile(lambda unit: unit.kind != "heading", self.units[1:]))
-        parts = [value if name else "", *more, *(unit.text for unit in direct or self.units[1:])]
-        return "\n".join(part for part in parts if part).strip()
+        more = "" if self.head.title else textwrap.dedent(self.head.text.partition("\n")[2])
+        if self.role in REPLACED and (self.body or self.inline or more):
+            units = self.body  # Just what a command would replace.
+        else:  # Subsections speak for a section only if it says nothing itself.
+            units = [*takewhile(lambda u: u.kind != "heading", self.units[1:])] or self.units[1:]
+        parts = [self.inline, more, *(unit.text for unit in units)]
+        return markdown.unescaped("\n".join(filter(None, parts)).strip())
 
 
 def _role(words: str) -> str:
-    found = _ROLE.match(words.lower())
+    found = _ROLE.match(words.lower()) or _STAND_IN.match(words.lower())
     return found.lastgroup or "" if found else ""
+
+
+def _is_named(role: str, name: str) -> bool:
+    """ "Next Auth setup" may be about what comes next; "Next step" surely is."""
+    found = _ROLE.match(name)
+    if found and role == "next" and _STEP.search(name):
+        return True
+    return bool(found and _NO_MORE.fullmatch(name[found.end() :]))
 
 
 def _entry_key(unit: Unit) -> str:
     """What orders a log entry: its date, or else its number."""
+    if unit.verbatim:
+        return ""
     start = unit.title if unit.kind == "heading" else unit.lines[0][:24]
     if date := markdown.date_in(start):
         return date
@@ -149,6 +182,8 @@ class Outline:
         sections: dict[Unit, Group] = {}
         open_label: Group | None = None
         titles = [unit for unit in self.all if unit.level == 1]
+        standing = (unit for unit in self.all if unit.title and not self._key(unit))
+        headed = {_role(u.title) for u in standing if Group(_role(u.title), u, "").named}
         for unit in self.all:
             section = next((sections[p] for p in unit.parents if p in sections), None)
             if unit.kind == "heading":
@@ -162,17 +197,21 @@ class Outline:
                 name, value = markdown.label(unit.lines[0])
                 if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
                     name, value = unit.lines[0], ""
-                role = _role(name) if unit.kind != "code" else ""
+                role = _role(name) if unit.kind != "code" and not unit.verbatim else ""
                 # "In progress: x" is as likely to describe an item as to name the next step.
                 role = "" if role == "todo" and value else role
                 nested = within.role if (within := section or open_label) else ""
-                free = section is None or nested != role in ("next", "uncommitted")
-                free |= nested == "done" and role == "blockers" and bool(_EXACT.fullmatch(name))
+                breaks_out = nested != role and role in ("next", "uncommitted")
+                breaks_out |= nested == "done" and role == "blockers" and _is_named(role, name)
+                # A heading outranks a label: beside "## Next step", "- Next: tax" is just an item.
+                outranked = role in headed and (unit.kind == "item" or nested in REPLACED)
+                free = section is None or (breaks_out and not outranked)
                 if role and free and not (nested == "legend" and unit.kind != "text"):
                     groups.append(Group(role, unit, self._key(unit)))
                     open_label = groups[-1] if unit.kind == "text" and not value else None
                     continue
-                if open_label and (unit.kind == "item" or len(open_label.units) == 1):
+                continues = unit.kind == "item" or unit.verbatim
+                if open_label and (continues or len(open_label.units) == 1):
                     open_label.units.append(unit)
                     continue
                 open_label = None
@@ -200,11 +239,17 @@ class Outline:
         tied = [group for group in logged if group.key == newest]
         return standing + (tied[:1] if self.direction else tied[-1:] + tied[:-1][:1])
 
+    def goal(self) -> str:
+        return next((group.text for group in self.live("goal")), "")
+
     def next_step(self) -> tuple[str, list[Unit]]:
         """Failing a named next step, a to-do list or the first unticked boxes stand in."""
-        groups = self.live("next") or self.live("todo")
+        groups = self.live("next") + self.live("todo")
+        # "Next meeting" is worth its room in the bundle, but is not reported as the next step.
+        plain = [group for group in groups if group.named or group.key or group.role == "todo"]
         if groups:
-            return groups[0].text, interleave([group.units for group in groups])
+            kept = self.live("next") or groups
+            return plain[0].text if plain else "", interleave([group.units for group in kept])
         unticked = [unit for unit in self.units if unit.kind == "item" and unit.unchecked][:3]
         # Beside a log, unticked boxes are as likely a standing checklist as a plan.
         return unticked[0].body if unticked and len(self._own) < 2 else "", unticked

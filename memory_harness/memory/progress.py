@@ -61,14 +61,16 @@ def _summarise(file: File) -> dict[str, Any]:
     outline, problem = Outline(content), problem or decoding.conflict(content, file.name)
     pieces = Pieces(outline.units)
     next_step, next_units = outline.next_step()
-    roles = goal, blockers, rules = [outline.live(r) for r in ("goal", "blockers", "constraints")]
+    blockers = outline.live("blockers")
+    rules = outline.live("constraints")
+    roles = [outline.live("goal"), blockers, rules]
     essentials = [next_units, *(interleave([g.units for g in role]) for role in roles)]
     said = "\n".join(unit.text for unit in outline.units).lower()
     substance = "".join(re.sub(_STAMP_LINE, "", re.sub(_DATES, "", said)).split())
     return {
         "problem": problem,
         "digest": files.digest(substance) if substance and not problem else "",
-        "goal": goal[0].text[:_ESSENTIAL_CHARACTERS] if goal else "",
+        "goal": outline.goal()[:_ESSENTIAL_CHARACTERS],
         "next": next_step[:_ESSENTIAL_CHARACTERS],
         "blockers": "\n".join(group.text for group in blockers)[:_ESSENTIAL_CHARACTERS],
         "constraints": "\n".join(group.text for group in rules)[:_ESSENTIAL_CHARACTERS],

@@ -1,13 +1,19 @@
-"""Updating parts of a progress file while keeping the rest as it was written."""
+"""Updating parts of a progress file while keeping the rest as it was written.
+
+Each change is read back before it is returned. The words are written bare where that reads the
+same as marking them verbatim would.
+"""
 
 from __future__ import annotations
 
 import datetime
 import re
+import textwrap
+from collections.abc import Iterator
 
-from memory_harness.memory import markdown
+from memory_harness.memory import given, markdown
 from memory_harness.memory.markdown import Unit
-from memory_harness.memory.outline import Group, Outline
+from memory_harness.memory.outline import REPLACED, Group, Outline
 
 HEADINGS = {
     "goal": "Goal",
@@ -17,102 +23,181 @@ HEADINGS = {
     "next": "Next step",
 }
 _NOTHING = ("none", "无", "")
+_CLEARED = "None."
 
 
 def _as_text(value: str) -> str:
-    """A value must not open a section or a comment of its own."""
-    lines = (
-        re.sub(r"^(?=#+\s|##|#[^\x00-\x7f]|```|~~~)", r"\\", line.strip())
-        for line in value.splitlines()
-    )
-    return "\n  ".join(filter(None, lines)).replace("<!--", "<! --")
+    return markdown.escaped("\n".join(given.lines_of(value)))
 
 
 def as_item(value: str) -> str:
-    return f"- {_as_text(value)}"
+    first, _, rest = "\n".join(given.lines_of(value)).partition("\n")
+    return markdown.escaped(f"- {first}\n{textwrap.indent(textwrap.dedent(rest), '  ')}".rstrip())
+
+
+def done_items(content: str) -> dict[str, Unit]:
+    groups = [group for group in Outline(content).groups if group.role == "done"]
+    return {unit.text: unit for group in reversed(groups) for unit in group.units[1:]}
 
 
 def without(content: str, item: str) -> str:
     """Less that item of the state, unless someone has since written something under it."""
-    groups = (group for group in Outline(content).groups if group.role == "done")
-    unit = next((u for group in groups for u in group.units[1:] if u.text == item), None)
+    unit = done_items(content).get(item)
+    if unit is None:
+        return content
     lines = content.split("\n")
-    if unit is None or "\n".join(lines[unit.start : unit.end]) != item:
+    written = [line.removesuffix(markdown.VERBATIM) for line in lines[unit.start : unit.end]]
+    if "\n".join(written) != item:
         return content
     return "\n".join(lines[: unit.start] + lines[unit.end :])
 
 
 def update(content: str, role: str, values: list[str]) -> str:
     """Replace the goal or next step, or add to another section. "none" clears the blockers."""
-    replaces = role in ("goal", "next")
-    new = list(dict.fromkeys(map(_as_text if replaces else as_item, values)))
-    if role == "blockers" and values[0].strip().lower() in _NOTHING:
-        replaces, new = True, new[1:] or ["None."]
-    outline, lines = Outline(content), content.rstrip("\n").split("\n")
+    clears = role == "blockers" and values[0].strip().lower() in _NOTHING
+    if role in REPLACED:
+        new = ["\n".join(dict.fromkeys(map(_as_text, values)))]
+    elif clears:
+        new = list(dict.fromkeys(map(as_item, values[1:]))) or [_CLEARED]
+    else:
+        new = list(dict.fromkeys(map(as_item, values)))
+    for lines, group in _places(content, role):
+        replaces = role in REPLACED or clears or _is_placeholder(lines, group)
+        # A command that is run again adds nothing twice.
+        wanted = [text for text in new if replaces or not _has(group, text)]
+        if not wanted:
+            return content
+        marked = _changed(lines, group, wanted, replaces=replaces, verbatim=True)
+        outline = Outline(marked)
+        if not _reads_back(outline, role, wanted):
+            continue
+        bare = _changed(lines, group, wanted, replaces=replaces, verbatim=False)
+        if any(map(_is_misread_later, wanted)) or _reading(Outline(bare)) != _reading(outline):
+            return marked
+        return bare
+    raise given.would_be_misread(f'The text for "{HEADINGS[role]}"', "the progress file")
+
+
+def _says_nothing(text: str) -> bool:
+    return text.lower().strip("-.。 ") in _NOTHING
+
+
+def _is_placeholder(lines: list[str], group: Group) -> bool:
+    own = lines[group.head.start : group.units[-1].end]
+    return _says_nothing(group.text) and not any(line.endswith(markdown.VERBATIM) for line in own)
+
+
+def _is_misread_later(text: str) -> bool:
+    """A later text may close the comment that this opens, or take an item for a placeholder."""
+    return "<!--" in text or (text.startswith("- ") and _says_nothing(markdown.unescaped(text)))
+
+
+def _has(group: Group, item: str) -> bool:
+    return bool(re.search(rf"(?m)^{re.escape(markdown.unescaped(item))}$(?!\n\s)", group.text))
+
+
+def _reads_back(outline: Outline, role: str, new: list[str]) -> bool:
+    if role not in REPLACED:
+        return any(all(_has(group, item) for item in new) for group in outline.live(role))
+    said = outline.next_step()[0] if role == "next" else outline.goal()
+    return said == markdown.unescaped(new[0])
+
+
+def _reading(outline: Outline) -> list[object]:
+    """All that is made of a file."""
+    groups = [(group.role, group.key, group.text) for group in outline.groups]
+    return [groups, outline.goal(), outline.next_step()[0]]
+
+
+def _places(content: str, role: str) -> Iterator[tuple[list[str], Group]]:
+    """Where the role may be written, best first: the file's lines, with a group among them."""
+    outline = Outline(content)
+    lines = content.rstrip("\n").split("\n")
     # Only a section named for just this is changed. A log's entries are history.
     groups = outline.live(role) + [group for group in outline.groups if group.role == role]
-    group = next((g for g in groups if g.exact and not g.key and g.head.kind != "row"), None)
-    if group and not replaces:  # A command that is run again adds nothing twice.
-        there = f"\n{group.text}\n"
-        new = [item for item in new if f"\n{item}\n" not in there]
-    if not new:
-        return content
-    if group:
-        _change(lines, group, new, replaces or group.text.lower().strip("-.。 ") in _NOTHING)
-    elif role not in ("goal", "constraints") and any(
-        group.key[:1].isdigit() for group in outline.groups if group.role == "next"
-    ):
-        _log(lines, outline, f"- {HEADINGS[role]}: {_joined(new)}")
-    else:
-        lines += ["", f"## {HEADINGS[role]}", "", *new]
-    return "\n".join(lines).strip("\n") + "\n"
+    standing = [group for group in dict.fromkeys(groups) if group.exact and not group.key]
+    for group in standing[:2]:
+        yield lines, group
+    # A standing section would outrank every later entry, so a log gets an entry.
+    is_log = any(group.key[:1].isdigit() for group in outline.groups if group.role == "next")
+    if is_log and role not in ("goal", "constraints"):
+        yield from _in_todays_entry(lines, outline, role)
+    # Under a top-level section or log entry, a second-level heading would be a part of that.
+    tops = [unit for unit in outline.all if unit.level == 1][-1:]
+    heads = [group.head for group in outline.groups]
+    is_flat = any(top in heads or top in outline.entries() for top in tops)
+    heading = f"{'#' if is_flat else '##'} {HEADINGS[role]}"
+    yield from _opened_at([*lines, "", heading], len(lines) + 1)
 
 
-def _joined(new: list[str]) -> str:
-    return "; ".join(line.removeprefix("- ") for line in new)
+def _opened_at(lines: list[str], start: int) -> Iterator[tuple[list[str], Group]]:
+    for group in Outline("\n".join(lines)).groups:
+        if group.head.start == start:
+            yield lines, group
 
 
-def _log(lines: list[str], outline: Outline, line: str) -> None:
-    """A standing section would outrank every later entry, so a log gets an entry."""
+def _in_todays_entry(
+    lines: list[str], outline: Outline, role: str
+) -> Iterator[tuple[list[str], Group]]:
     dated = outline.entries()
     heading = f"{'#' * (dated[0].level if dated else 2)} {datetime.date.today()}"
     newest = dated[:1] if outline.direction < 0 else dated[-1:]
+    label = f"- {HEADINGS[role]}:"
     if newest and newest[0].lines[0] == heading:
-        same = [u for u in outline.all if newest[0] in u.parents]
-        old = [
-            u for u in same if u.lines[0].startswith("- Next step: ") and line.startswith("- Next")
-        ]
-        start, end = (old[0].start, old[0].end) if old else ([*newest, *same][-1].end,) * 2
-        lines[start:end] = [line]
-    elif dated and outline.direction < 0:
-        lines[dated[0].start : dated[0].start] = [heading, line, ""]
+        for group in outline.groups:
+            if group.role == role and group.exact and newest[0] in group.head.parents:
+                yield lines, group
+        at = max(unit.end for unit in outline.all if newest[0] in (unit, *unit.parents))
+        yield from _opened_at([*lines[:at], label, *lines[at:]], at)
+        return
+    opening = [heading, *_carried_over(outline, role)]
+    if dated and outline.direction < 0:
+        at = dated[0].start
+        yield from _opened_at([*lines[:at], *opening, label, "", *lines[at:]], at + len(opening))
     else:
-        lines += ["", heading, line]
+        yield from _opened_at([*lines, "", *opening, label], len(lines) + 1 + len(opening))
 
 
-def _change(lines: list[str], group: Group, new: list[str], replaces: bool) -> None:
-    head, body = group.head, _own_text(lines, group)
-    end = body[-1].end if body else head.end
+def _carried_over(outline: Outline, role: str) -> list[str]:
+    """A new entry repeats the next step and the blockers, which would otherwise be past."""
+    lines = []
+    for other in ("blockers", "next"):
+        said = [group.text for group in outline.live(other) if group.key and group.exact]
+        if said and not _says_nothing(said[0]) and (other, role) != ("next", "next"):
+            own = markdown.escaped(said[0]).split("\n")
+            lines += [f"- {HEADINGS[other]}:", *(given.shielded(f"  {line}") for line in own)]
+    return lines
+
+
+def _changed(
+    lines: list[str], group: Group, new: list[str], *, replaces: bool, verbatim: bool
+) -> str:
+    head = group.head
+    end = (group.body or [head])[-1].end
+    own = "\n".join(new).split("\n")
+    if verbatim:
+        own = list(map(given.verbatim, own))
+    if head.kind == "item":
+        margin = head.lines[0].removesuffix(head.lines[0].lstrip())
+        own = [f"{margin}  {line}" for line in own]
     if not replaces:
-        lines[end:end] = [f"  {line}" for line in new] if head.kind == "item" else new
-    elif head.kind == "heading" and not all(markdown.label(head.title)):
+        return _text([*lines[:end], *own, *lines[end:]])
+
+    first = lines[head.start]
+    # The value is cut from the line as it was read: a comment may stand in the middle of it.
+    name = head.lines[0].rpartition(group.inline)[0].rstrip() if group.inline else first
+    is_label = bool(group.inline) or (not head.title and all(markdown.label(f"{name} x")))
+    fits_beside = len(own) == 1 and not verbatim and not new[0].startswith("- ")
+    underline = head.lines[1:] if head.title else []
+    if is_label and fits_beside:
+        block = [f"{name.rstrip()} {new[0]}", *underline]
+    elif head.title:
         gap = [""] if end < len(lines) and lines[end].strip() else []
-        lines[head.end : end] = ["", *new, *gap]
+        block = [name, *underline, "", *own, *gap]
     else:
-        value = markdown.label(head.title or head.lines[0])[1]
-        first = lines[head.start].rstrip().removesuffix(value).rstrip()
-        lines[head.start : head.end if head.title else end] = [f"{first} {_joined(new)}"]
+        block = [name, *own]
+    return _text([*lines[: head.start], *block, *lines[end:]])
 
 
-def _own_text(lines: list[str], group: Group) -> list[Unit]:
-    """It ends at a subsection, a rule, or a paragraph that is labelled or follows a list."""
-    body: list[Unit] = []
-    for unit in group.units[1:]:
-        gap = lines[(body or [group.head])[-1].end : unit.start]
-        ruled = any(line.strip()[:3] in ("---", "***", "___") for line in gap)
-        paragraph = body and gap and unit.kind == "text"
-        apart = paragraph and (markdown.label(unit.lines[0])[0] or body[-1].kind == "item")
-        if unit.kind == "heading" or ruled or apart:
-            break
-        body.append(unit)
-    return body
+def _text(lines: list[str]) -> str:
+    return "\n".join(lines).strip("\n") + "\n"

@@ -198,5 +198,7 @@ def test_an_abbreviation_ends_no_sentence_and_a_heading_may_be_a_warning(bare):
 def test_a_checkpoint_keeps_a_warning_under_the_list_of_next_steps(bare):
     warning = "\nDo NOT migrate before Friday.\n\n```\nmake plan\n```\n"
     started(bare, "HANDOFF.md", f"## Next steps\n- Old step\n{warning}")
-    bare.cli("checkpoint", "--next", "New step")
-    assert bare.read("HANDOFF.md") == f"## Next steps\n\nNew step\n{warning}"
+    for step in ("New step", "Newer step"):
+        bare.cli("checkpoint", "--next", step)
+        assert bare.read("HANDOFF.md") == f"## Next steps\n\n{step} <!-- verbatim -->\n{warning}"
+        assert bare.json("status")["next"] == step

@@ -39,7 +39,7 @@ def test_the_live_next_step_is_found(text):
         ("## Done\n- a\n\n## X\nb\n", "done", "c", "## Done\n- a\n- c\n\n## X\nb\n"),
         ("## Blockers\nNone.\n", "blockers", "a key", "## Blockers\n\n- a key\n"),
         ("## Blockers\n- a key\n", "blockers", "none", "## Blockers\n\nNone.\n"),
-        ("prose\n", "goal", "#1\n# x", "prose\n\n## Goal\n\n#1\n  \\# x\n"),
+        ("prose\n", "goal", "#1\n# x", "prose\n\n## Goal\n\n#1\n\\# x\n"),
         ("## Next Auth\na\n## Next\nb\n", "next", "c", "## Next Auth\na\n## Next\n\nc\n"),
         ("## Risks\n- a\n", "blockers", "none", "## Risks\n- a\n\n## Blockers\n\nNone.\n"),
         ("## Next\na\n\n---\nkept\n", "next", "b", "## Next\n\nb\n\n---\nkept\n"),
