@@ -35,7 +35,8 @@ class Reader:
         self.problems: list[str] = []
 
     def _section(self, extract: Extract, priority: int = USEFUL, heading: str = "") -> Section:
-        self.problems += [extract.problem] * bool(extract.problem)
+        if extract.problem:
+            self.problems.append(extract.problem)
         name = display.path_name(extract.name)
         section = Section(heading or title(extract.name), name, extract.total)
         return section.quote(priority, extract.blocks)
@@ -44,14 +45,21 @@ class Reader:
         chosen = self.project.locations.standing()
         unread = [Section("", display.path_name(file.name), 1) for file in chosen[MOST_FILES:]]
         found = extracts.from_top(self.project, "standing", chosen[:MOST_FILES])
-        return [*map(self._section, found), *unread]
+        # A memory bank keeps its next step in any of its files, and mostly at the end.
+        steps = extracts.next_steps(self.project, "standing-next", chosen[:MOST_FILES])
+        sections = [
+            self._section(extract).quote(ESSENTIAL, step.blocks)
+            for extract, step in zip(found, steps, strict=True)
+        ]
+        return [*sections, *unread]
 
     def requirements(self) -> Section:
         extract = extracts.requirements(self.project)
         return self._section(extract).quote(ESSENTIAL, _short(extract.blocks[:12], 300))
 
     def progress(self, progress: Progress, label: str) -> Section:
-        self.problems += [progress.problem] * bool(progress.problem)
+        if progress.problem:
+            self.problems.append(progress.problem)
         file = progress.file
         copied = messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
         heading = "\n".join(filter(None, (title(progress.name), copied, label)))
@@ -64,7 +72,7 @@ class Reader:
     def decisions(self) -> Section:
         extract = decision_extract.of(self.project)
         heading = f"{title(extract.name)}\n{messages.without_superseded(extract.without)}"
-        return self._section(extract, heading=heading * bool(extract.without))
+        return self._section(extract, heading=heading if extract.without else "")
 
     def learned(self) -> list[Section]:
         (personal,) = extracts.newest(self.project, "personal", [user_preferences()])

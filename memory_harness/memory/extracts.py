@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     Cut = Callable[[str], tuple[list[Block], int]]
 
 _MOST_LEARNED = 2_000  # The rest is for recall to find.
+_MOST_OF_NEXT_STEP = 600
 
 
 def _from_top(content: str) -> tuple[list[Block], int]:
@@ -28,6 +29,16 @@ def _from_top(content: str) -> tuple[list[Block], int]:
 
     pieces = Pieces(units := markdown.with_content(markdown.parse(content)))
     return pieces.apart(units, MOST_CHARACTERS), pieces.total
+
+
+def _next_step(content: str) -> tuple[list[Block], int]:
+    from memory_harness.memory.outline import Outline, interleave
+    from memory_harness.memory.pieces import Pieces
+
+    outline = Outline(content)
+    pieces = Pieces(outline.units)
+    units = interleave([group.units for group in outline.live("next")])
+    return pieces.apart(units, _MOST_OF_NEXT_STEP), pieces.total
 
 
 def _newest(content: str) -> tuple[list[Block], int]:
@@ -63,6 +74,11 @@ def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> li
 
 def from_top(project: Project, cache: str, sources: list[File]) -> list[Extract]:
     return _extracts(project, cache, sources, _from_top)
+
+
+def next_steps(project: Project, cache: str, sources: list[File]) -> list[Extract]:
+    """Their pieces are numbered as those of `from_top` are."""
+    return _extracts(project, cache, sources, _next_step)
 
 
 def newest(project: Project, cache: str, sources: list[File]) -> list[Extract]:
