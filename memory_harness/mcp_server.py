@@ -101,7 +101,7 @@ class Tools:
     ) -> str:
         """Record a lesson that was learned, or a preference of the user's, for this project."""
         with self._project() as project:
-            return _safe(entries.told(*entries.remember(project, kind, text, keywords)))
+            return _safe(entries.remember(project, kind, text, keywords))
 
 
 class _Server(MCPServer):

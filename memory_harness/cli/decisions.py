@@ -5,7 +5,8 @@ from __future__ import annotations
 import click
 
 from memory_harness.cli import console, layout
-from memory_harness.memory import decision_view
+from memory_harness.memory import decision_view, statuses
+from memory_harness.text import display
 
 
 @click.group(invoke_without_command=True)
@@ -33,12 +34,25 @@ def list_decisions(json_before: bool, as_json: bool) -> None:
     Example:
       memory-harness decisions list
     """
-    known = decision_view.everything(console.current_project())
+    project = console.current_project()
+    known = decision_view.everything(project)
     if as_json or json_before:
         return console.say_json([entry.model_dump() for entry in known])
     for entry in known:
-        layout.row(f"{entry.id:8} {entry.date:10} {entry.status:10} ", entry.title)
-    return None if known else console.say("No decisions. Record one with `memory-harness decide`.")
+        title = entry.title
+        if entry.status == statuses.UNCLEAR:
+            title += f" [status: {display.clip(entry.stated, 60)}]"
+        layout.row(f"{entry.id:8} {entry.date:10} {entry.status:10} ", title)
+    if not known:
+        console.say("No decisions. Record one with `memory-harness decide`.")
+    if places := decision_view.unlisted(project):
+        console.say(
+            f"Not listed, as not plainly a decision: the text at {display.path_list(places)}. "
+            "To list a decision, give it a heading with an id, such as `## D-1: Title`."
+        )
+    if names := decision_view.unread_records(project):
+        console.say(f"Not read: {display.path_list(names)}. {decision_view.NAME_RECORDS}")
+    return None
 
 
 @decisions.command()

@@ -17,7 +17,7 @@ from memory_harness.memory import entries
 )
 @console.keywords
 def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> None:
-    """Append a dated lesson or preference. A near-duplicate is pointed out instead.
+    """Append a dated lesson or preference. Only an exact repeat is left out.
 
     \b
     Example:
@@ -26,4 +26,4 @@ def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> Non
     if user and kind == "lesson":
         raise Fault("Only preferences cross projects. Leave out --user.")
     project = None if user else console.current_project()
-    console.say(entries.told(*entries.remember(project, kind, text, keywords)))
+    console.say(entries.remember(project, kind, text, keywords))

@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterator
 
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
-from memory_harness.memory import decisions, entries, markdown, mentions, tasks, words
+from memory_harness.memory import (
+    decision_view,
+    decisions,
+    entries,
+    markdown,
+    mentions,
+    statuses,
+    tasks,
+    words,
+)
 from memory_harness.memory.outline import Outline
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
 from memory_harness.project.project import Project
@@ -20,7 +29,7 @@ _LONGEST_PROGRESS = 8_000
 
 def examine(project: Project) -> list[Diagnosis]:
     checks: list[Callable[[Project], Iterator[Diagnosis]]]
-    checks = [_files, _progress, _boot, _decisions, _duplicates, _tasks]
+    checks = [_files, _progress, _boot, _decisions, _not_understood, _duplicates, _tasks]
     found: list[Diagnosis] = []
     for check in checks:
         try:
@@ -116,6 +125,15 @@ def _decisions(project: Project) -> Iterator[Diagnosis]:
                 )
 
 
+def _not_understood(project: Project) -> Iterator[Diagnosis]:
+    if names := decision_view.unread_records(project):
+        detail = f"not read as decision records: {display.path_list(names, 5)}"
+        yield warning("decisions", detail, decision_view.NAME_RECORDS)
+    if unclear := [d.id for d in entries.all_decisions(project) if d.status == statuses.UNCLEAR]:
+        detail = f"not guarded, as their status is not understood: {display.path_list(unclear, 5)}"
+        yield warning("decisions", detail, "If one is in force, begin its status with Accepted.")
+
+
 def _duplicates(project: Project) -> Iterator[Diagnosis]:
     for file in (project.locations.of("lessons"), project.locations.of("preferences")):
         # A near-duplicate adds few words, so it shares one of the other's first three.
@@ -126,9 +144,8 @@ def _duplicates(project: Project) -> Iterator[Diagnosis]:
             if twin := next(
                 (n for n, other in candidates if entries.is_near_duplicate(gist, other)), 0
             ):
-                yield warning(
-                    "duplicates", f"{file.name}:{line} duplicates line {twin}", "Remove one."
-                )
+                detail = f"{file.name}:{line} nearly duplicates line {twin}"
+                yield warning("duplicates", detail, "If they say the same, remove one.")
             for word in gist[:3]:
                 earlier.setdefault(word, []).append((line, gist))
 

@@ -23,6 +23,7 @@ def due(content: str, found: list[Decision]) -> list[Decision]:
     """An undated decision stays, as it may be from today. So does one that prose qualifies."""
     prose = markdown.parse(decisions.prose_between(content, found))
     qualified = {u.parents[-1].start for u in prose if u.kind != "heading" and u.parents[1:]}
+    lines = content.split("\n")
     cutoff = (datetime.date.today() - datetime.timedelta(days=KEPT_DAYS)).isoformat()
     return [
         decision
@@ -31,7 +32,15 @@ def due(content: str, found: list[Decision]) -> list[Decision]:
         and not decision.pinned
         and (decision.status or not _constrains(decision))
         and not any(parent.start in qualified for parent in decision.head.parents)
+        and _reads_alike_alone(decision, lines)
     ]
+
+
+def _reads_alike_alone(decision: Decision, lines: list[str]) -> bool:
+    """Its bounds or its status may show only among its neighbours."""
+    alone = decisions.parse(f"# Archive\n\n{_block(decision, lines)}", decision.path)
+    # One that a later entry supersedes stays so, wherever it is.
+    return len(alone) == 1 and decision.status in (alone[0].status, "superseded")
 
 
 def _constrains(decision: Decision) -> bool:

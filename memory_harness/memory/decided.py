@@ -27,7 +27,7 @@ class Entry:
     def __init__(self, path: str, stored: dict[str, Any]) -> None:
         self.path = path
         self.id = self.title = self.date = self.text = ""
-        self.status = ""  # In force. Or else "proposed", "rejected" or "superseded".
+        self.status = ""  # In force. Or else proposed, rejected, superseded or unclear.
         self.start = self.end = 0
         self.pinned = False
         self.fields: dict[str, list[str]] = {}

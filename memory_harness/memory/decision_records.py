@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.memory import decisions, fields, words
-from memory_harness.memory.decisions import Decision
+from memory_harness.memory import decisions, given, markdown, words
+from memory_harness.project.file import File
 from memory_harness.project.locations import Locations, record_number
 
 _NYGARD = "Date: {date}\n\n## Status\n\nAccepted\n\n## Context\n\n{why}\n\n## Decision\n\n{title}\n"
 _MADR = (
     "## Context and Problem Statement\n\n{why}\n\n## Considered Options\n\n{options}\n\n"
-    '## Decision Outcome\n\nChosen option: "{title}".\n'
+    "## Decision Outcome\n\n{outcome}\n"
 )
 
 
-def add(
-    locations: Locations, title: str, given: list[tuple[str, str]], date: str
-) -> tuple[str, str]:
-    """Returns the new record's id and file name."""
+def following(
+    locations: Locations, title: str, fields: list[tuple[str, str]], date: str
+) -> tuple[File, str]:
+    """The next record's file and text."""
     earlier = locations.records()
     last = earlier[-1].name.rpartition("/")[2] if earlier else "0000-a.md"
     model, digits = earlier[-1].read() if earlier else "# 0. A", record_number(last)
@@ -32,10 +32,12 @@ def add(
     while (file := locations.named(f"{stem}.md")).stamp():
         stem += f"{gap}again"
 
-    numbering = not day and re.search(rf"(?im)^# ((?:adr[- ]?)?)(0*{int(digits)})(\W+)", model)
+    numbered = rf"(?im)^# ((?:adr[- ]?)?)(0*{int(digits)})( [-–—:|] |[.:)]? |[-–—：])"
+    numbering = not day and re.search(numbered, model)
     own = f"{numbering[1]}{int(number):0{len(numbering[2])}}{numbering[3]}" if numbering else ""
-    heading, why = f"# {own}{title}\n\n", _as_paragraph(dict(given).get("Why", ""))
-    rest = [(name, value) for name, value in given if name != "Why"]
+    heading = given.shielded(f"# {own}{title}") + "\n\n"
+    why = _as_paragraph(dict(fields).get("Why", ""))
+    rest = [(name, value) for name, value in fields if name != "Why"]
     if re.search(r"(?im)^#+ (?:decision outcome|considered options)", model):
         options = [title, *(value for name, value in rest if name == "Rejected")]
         rest = [(name, value) for name, value in rest if name != "Rejected"]
@@ -43,30 +45,18 @@ def add(
             heading = f"---\nstatus: accepted\ndate: {date}\n---\n\n{heading}"
         else:
             heading += f"* Status: accepted\n* Date: {date}\n\n"
-        body = _MADR.format(why=why, title=title, options="\n".join(f"* {o}" for o in options))
+        body = _MADR.format(
+            why=why,
+            options="\n".join(f"* {_as_paragraph(option)}" for option in options),
+            outcome=given.shielded(f'Chosen option: "{title}".'),
+        )
     else:
         body = _NYGARD.format(date=date, why=why, title=_as_paragraph(title))
-    listed = "".join(f"- {name}: {value}\n" for name, value in rest)
-    file.write(heading + body + f"\n## Consequences\n\n{listed}" * bool(listed))
-    return decisions.parse(file.read(), file.name, (), file.record)[0].id, file.name
+    if rest:
+        listed = "\n".join(given.shielded(f"- {name}: {value}") for name, value in rest)
+        body += f"\n## Consequences\n\n{listed}\n"
+    return file, heading + body
 
 
 def _as_paragraph(text: str) -> str:
-    """It must not open a section or a code block."""
-    return "\\" * text.startswith(("#", "```", "~~~", "---", "===")) + text
-
-
-def marked(content: str, old: Decision, new_id: str) -> str:
-    """With the record's status changed where it stands, as its readers look there."""
-    lines, mark = content.split("\n"), f"Superseded by {new_id}"
-    for unit, said in reversed(old.stated):
-        found = fields.status_word(said)
-        word = said[found.start(found.lastgroup or 0) : found.end()] if found else "\n"
-        before, there, after = lines[unit.start].rpartition(word)
-        if there:
-            # "Accepted on condition that" says more than its first word, so that stays.
-            goes_on = after.strip()[:1].isalnum()
-            lines[unit.start] = before + mark + f", formerly {word}" * goes_on + after
-            return "\n".join(lines)
-    lines[old.head.end : old.head.end] = ["", f"Superseded by: {new_id}"]
-    return "\n".join(lines)
+    return given.shielded(markdown.escaped(text))

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from memory_harness.memory import entries
+from memory_harness.memory import decisions, entries, markdown
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.project import Project
+
+NAME_RECORDS = "Name each record by its number, like 0007-title.md."
 
 
 class Listed(BaseModel):
     id: str
     title: str
     date: str
-    status: str  # In force: active, archived. Not: proposed, rejected, superseded.
+    status: str  # In force: active, archived. Not: proposed, rejected, superseded, unclear.
+    stated: str  # Its status in its own words, if it has any.
     pinned: bool
     path: str
     line: int
@@ -30,6 +33,7 @@ def _listed(project: Project, found: list[Decision]) -> list[Listed]:
             title=d.title,
             date=d.date,
             status=d.status or ("active" if d.path in current else "archived"),
+            stated=next((words for _, words in d.stated if words), ""),
             pinned=d.pinned,
             path=d.path,
             line=d.start + 1,
@@ -42,6 +46,28 @@ def _listed(project: Project, found: list[Decision]) -> list[Listed]:
 def everything(project: Project) -> list[Listed]:
     """The archive first, and each file's oldest first."""
     return _listed(project, entries.all_decisions(project))
+
+
+def unread_records(project: Project) -> list[str]:
+    """The Markdown files in the folder of records whose names hold no number."""
+    locations = project.locations
+    names = locations.names_in(locations.records_folder) if locations.records_folder else []
+    others = [name for name in names if not locations.named(name).record]
+    about_folder = ("/readme.md", "/index.md", "template.md")
+    return [n for n in others if n.lower().endswith(".md") and not n.lower().endswith(about_folder)]
+
+
+def unlisted(project: Project) -> list[str]:
+    """Where each section begins whose lists, tables or paragraphs are in no listed decision."""
+    places: dict[object, str] = {}
+    for file in project.locations.current_decisions():
+        content = file.read()
+        found = decisions.parse(content, file.name, (), file.record)
+        for unit in markdown.parse(decisions.prose_between(content, found)):
+            is_preface = unit.kind == "text" and all(parent.level == 1 for parent in unit.parents)
+            if not unit.title and not is_preface:
+                places.setdefault((file.name, unit.parents), f"{file.name}:{unit.start + 1}")
+    return list(places.values())
 
 
 def one(project: Project, wanted: str) -> Listed:

@@ -1,46 +1,66 @@
-"""Where each decision in a file begins and ends, and whether it is in force."""
+"""What each decision in a file says, and whether it is in force."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 
-from memory_harness.memory import fields, markdown
+from memory_harness.memory import dictated, fields, markdown, statuses
 from memory_harness.memory.decided import Entry, by_date, key
+from memory_harness.memory.decision_bounds import Bounds, has_id
+from memory_harness.memory.fields import ID
 from memory_harness.memory.markdown import Unit
 from memory_harness.system import files
 
 DIGEST = "> Digest: "
-_ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,8})\b"
-_LEADING_ID = re.compile(
-    rf"[\W_]{{0,4}}({_ID})[*\])]*(?:\s*[:：|–—]+|\s+-+\s|[.-]+)?\s*|(\d{{1,4}})[.)]\s+", re.I
-)
-_LATER_MARKS = re.compile(rf" \(superseded by {_ID}\)|\n- Superseded by: {_ID}", re.I)
+_LATER_MARKS = re.compile(rf" \(superseded by {ID}\)|\n- Superseded by: {ID}", re.I)
 _STRUCK = re.compile(
-    rf"(?<![a-z] )superseded by:? \W?{_ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I
+    rf"(?<![a-z] )superseded by:? \W?{ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I
 )
 _TITLE_MARK = re.compile(
     r"^[\W\d]{0,14}?[(\[]([^)\]]{1,30})[)\]]|[(\[]([^)\]]{1,30})[)\]]\W{0,2}$"
     r"|(?:\*|\s[-–—] )(\w{1,20})\**$"
 )
-_LINKED = re.compile(r"\W*+(?:accepted\W++)?supersedes", re.I)
 _NONE = re.compile(r"[\W_]*+(?:(?:none|null|n/?a|no|nothing|无)(?![a-z])|$)", re.I)
 
 
 class Decision(Entry):
-    def __init__(self, path: str, units: list[Unit], head: Unit, own_id: str = "") -> None:
-        """`head` is one of the units, or stands for a table's row."""
+    def __init__(
+        self, path: str, units: list[Unit], head: Unit, given: dictated.Dictated | None = None
+    ) -> None:
+        """`head` is one of the units, or stands for a table's row. `given`: what `decide` wrote."""
         super().__init__(path, {})
-        self.units, self.head = units, head
-        self.start, self.end = units[0].start, units[-1].end
+        self.units = units
+        self.head = head
+        self.start = units[0].start
+        self.end = units[-1].end
         self.text = "\n".join(unit.text for unit in units)
-        self._parts = fields.read(units if head in units else [head], head)
-        self.fields = {n: [said for _, said in found] for n, found in self._parts.items() if n}
-        self.fields = {n: values for n, values in self.fields.items() if n != "context"}
+        given_title, given_parts = given or ("", {})
+        typed = [unit for unit in units if unit not in given_parts] if head in units else [head]
+        self._parts = fields.read(typed, head)
+        for unit, (name, words) in given_parts.items():
+            self._parts.setdefault(name, []).append((unit, words))
+        said = statuses.in_tables(typed, self._parts.get("status", []))
+        self._parts["status"] = said
+        self.stated = [(u, words) for u, words in said if self._speaks_for_all(u)]
+        self.fields = {
+            name: [words for _, words in found]
+            for name, found in self._parts.items()
+            if found and name not in ("", "context")
+        }
+        self._name_and_date(is_dictated=bool(given))
+        self.title = given_title or self.title
+        self.pinned = self.field("pinned").lower().startswith(("y", "true"))
+        self.status = self._status(is_dictated=bool(given))
+        self.fields["rejected"] = self.fields.get("rejected", []) + self._options_that_lost()
+        self.fields.pop("options", None)
+        self.rejected = fields.option_names(self.fields["rejected"])
+
+    def _name_and_date(self, *, is_dictated: bool) -> None:
+        head = self.head
         name = head.title or _LATER_MARKS.sub("", head.body)
-        marker = _LEADING_ID.match(name)
+        marker = fields.LEADING_ID.match(name)
         self.title = " ".join(name[marker.end() if marker else 0 :].split())
         if not head.title:
             label, value = markdown.label(self.title)
@@ -48,44 +68,45 @@ class Decision(Entry):
             stated = fields.TITLE_END.split(self.title)[0].rstrip("-* ").replace("**", "")
             self.title = stated or self.title
         # An entry with no id of its own is known by its words, which no branch can clash over.
-        self.id = own_id or (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
+        self.id = (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
         # The title may mention another date than the one that `decide` puts at its end.
-        places = [name[-12:] * name.endswith(")"), self.field("date"), name[:12], head.title]
-        places += [parent.title for parent in head.parents]
+        at_end = name[-12:] if name.endswith(")") else ""
+        places = [self.field("date"), at_end] if is_dictated else [at_end, self.field("date")]
+        places += [name[:12], head.title, *(parent.title for parent in head.parents)]
         self.date = next((date for place in places if (date := markdown.date_in(place))), "")
         self.title = self.title.removesuffix(f" ({self.date})")
-        self.title = self.title if head in units else self.title.partition(" Status: ")[0]
-        self.pinned = self.field("pinned").lower().startswith(("y", "true"))
-        said = self._parts.get("status", [])
-        self.stated = [
-            (u, words) for u, words in said if self._speaks_for_all(u) and not u.unchecked
-        ]
-        self.status = self._status()
-        # Of MADR's options, all but the chosen one have lost.
-        options = self.fields.pop("options", []) * ("Chosen option" in self.text)
-        chosen = "".join(re.findall(r"Chosen option\W*([^\"”,\n]*)", self.text)[:1]).lower()
-        lost = [o for o in options if chosen[:20] not in o.lower() and o.lower()[:20] not in chosen]
-        plain = len(lost) < len([option for option in options if option])
-        self.fields["rejected"] = self.fields.get("rejected", []) + lost * plain
-        self.rejected = fields.option_names(self.fields["rejected"])
+        if head not in self.units:  # A row's other cells are fields, though its id covers them.
+            cell = name[marker.end() if marker else 0 :].partition("\n")[0]
+            self.title = cell.replace("**", "")
 
-    def _status(self) -> str:
-        marks = ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
-        stated = [words for _, words in self.stated]
-        sections = [parent.title for parent in self.head.parents]
-        known = list(filter(None, map(fields.status_in, [*sections, *marks, *stated])))
-        struck = _STRUCK.search(self.head.title or self.text) or _STRUCK.search(self.title)
-        if struck or "superseded" in known[-1:] or not _NONE.match(self.field("superseded_by")):
+    def _status(self, *, is_dictated: bool) -> str:
+        values = [words for _, words in self.stated]
+        places, hints = values, []
+        if not is_dictated:
+            places = [*values, self.head.title or self.text, self.title]
+            hints = [parent.title for parent in self.head.parents]
+            hints += ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
+        if any(map(_STRUCK.search, places)) or not _NONE.match(self.field("superseded_by")):
             return "superseded"
-        return "".join(known[-1:]).replace("active", "")
+        known = ["", *filter(None, map(statuses.named, hints))]
+        status = statuses.stated(values) or known[-1]
+        if status == statuses.UNCLEAR and known[-1] not in ("", "active"):
+            return known[-1]
+        return "" if status == "active" else status
+
+    def _options_that_lost(self) -> list[str]:
+        """Of MADR's options, all but the chosen one, if it is plain which that is."""
+        options = [option for option in self.fields.get("options", []) if option]
+        named = re.search(r"Chosen option\W*([^\"”,\n]*)", self.text)
+        chosen = named[1].lower() if named else ""
+        lost = [o for o in options if chosen[:20] not in o.lower() and o.lower()[:20] not in chosen]
+        return lost if len(lost) < len(options) else []
 
     def _speaks_for_all(self, unit: Unit) -> bool:
         """In a subsection, a status may be that of one option."""
         inner = [p for p in unit.parents if p.start > self.head.start]
-        return not inner or (
-            bool(fields.label_of(inner[-1]))
-            and fields.label_of(inner[-1]) not in ("options", "rejected")
-        )
+        is_part = bool(inner) and fields.label_of(inner[-1]) in ("", "options", "rejected")
+        return not is_part and not unit.unchecked
 
     def units_of(self, name: str) -> list[Unit]:
         return [unit for unit, _ in self._parts.get(name, [])]
@@ -104,67 +125,9 @@ class Decision(Entry):
     def identity(self) -> tuple[str, str]:
         """Equal for two copies of an entry. Ids and titles are not: people repeat those."""
         said = self.text if self.head in self.units else self.head.text
+        for unit, words in self.stated:  # `--supersedes` changes the status in one copy.
+            said = said.replace(unit.lines[0], unit.lines[0].replace(words, ""))
         return self.date, " ".join(_LATER_MARKS.sub("", said).split())
-
-
-def _has_id(heading: Unit) -> bool:
-    marker = heading.title and _LEADING_ID.match(heading.title)
-    return bool(marker and marker[1])
-
-
-def _is_one_decision(heading: Unit, inside: list[Unit]) -> bool:
-    """As against a topic or a date, whose bullets or subsections are each a decision."""
-    own = [unit for unit in inside if unit.parents[-1] is heading]
-    stating = (u for u in inside if not u.title and fields.label_of(u) in ("decision", "why"))
-    entries = {unit.parents[-1] for unit in stating}
-    labels = [fields.label_of(unit) for unit in own if unit not in entries or _is_field(unit)]
-    named = set(labels) - {""}
-    if _has_id(heading):
-        return True
-    if labels.count("decision") > 1 or labels.count("why") > 1:
-        return False
-    if heading.level == 1 and not heading.start:
-        return len(named - {"status", "date"}) > 0 < len(named) - 1 and not any(map(_has_id, own))
-    listed = any(unit.kind == "item" for unit in own) and not _LEADING_ID.match(heading.title)
-    divided = any(unit.title or (unit.kind == "row" and _columns(unit)) for unit in own)
-    return bool(named - {"context", "options"}) or not (divided or listed)
-
-
-def _is_field(heading: Unit) -> bool:
-    """MADR's "Decision outcome" holds a label of its own, and is a field all the same."""
-    return fields.label_of(heading) in ("decision", "options", "rejected")
-
-
-def _cells(row: Unit) -> list[str]:
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.lines[0].strip()[1:])]
-
-
-def _columns(header: Unit) -> list[str]:
-    """Those of a table that says that it lists decisions. Any other is data."""
-    names = _cells(header)
-    known = {*map(fields.name_of, names)} & {"decision", "why", "rejected"}
-    return names if known or re.search(r"(?i)decisions?\b|\badr\b|决[定策]", header.text) else []
-
-
-def _as_item(row: Unit, columns: list[str]) -> Unit:
-    pairs = [(n, fields.name_of(n), c) for n, c in zip(columns, _cells(row), strict=False) if c]
-    title = " ".join(cell for _, field, cell in pairs if field in ("", "decision"))
-    item = Unit("item", row.start, f"- {title}", row.parents)
-    item.lines += [f"  {n}: {cell}" for n, field, cell in pairs if field not in ("", "decision")]
-    return item
-
-
-def _contents(units: list[Unit], ends: list[int]) -> dict[Unit, list[Unit]]:
-    """What stands under each heading. An entry also ends at its end mark or at the next id."""
-    under: dict[Unit, list[Unit]] = {}
-    ids = {unit for unit in units if _has_id(unit)}
-    for unit in units:
-        innermost = max((u.level for u in (*unit.parents, unit) if u in ids), default=0)
-        for parent in unit.parents:
-            nested = innermost > parent.level and parent in ids
-            if bisect(ends, unit.start) == bisect(ends, parent.start) and not nested:
-                under.setdefault(parent, []).append(unit)
-    return under
 
 
 def parse(
@@ -179,10 +142,10 @@ def among(
 ) -> list[Decision]:
     if record and units:
         head = next((unit for unit in units if unit.title), units[0])
-        found = [Decision(path, units, head, "" if day_of(path) else f"ADR-{record}")]
+        found = [Decision(path, units, head, dictated.record(units, head))]
+        found[0].id = found[0].id if day_of(path) else f"ADR-{record}"
     else:
-        ends = [n for n, line in enumerate(content.split("\n")) if line.startswith("<!-- end ")]
-        found = _entries(units, _contents(units, ends), ends, path)
+        found = _entries(units, content, path)
     dates = [decision.date for decision in found if decision.date]
     if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
         found.reverse()  # `decide` appends whichever way the file runs.
@@ -198,59 +161,48 @@ def day_of(path: str) -> str:
     return "".join(re.findall(r"/(20\d\d-?[01]\d-?[0-3]\d)[^/]*$", path))
 
 
-def _entries(
-    units: list[Unit], under: dict[Unit, list[Unit]], ends: list[int], path: str
-) -> list[Decision]:
-    found: list[Decision] = []
-    columns: list[str] | None = None
+def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
+    titles = dictated.headings(units, content)
     # Where someone has numbered the entries, a bare bullet is about them: a legend, or a note.
-    numbered = not ends and any(map(_has_id, units))
-    at = 0
-    while at < len(units):
-        unit, at = units[at], at + 1
-        joined = unit.kind == "row" and at > 1 and units[at - 2].end == unit.start
-        columns = columns if joined else None
-        header = columns is None
-        if unit.kind == "heading":
-            inside = under.get(unit, [])
-            # Alone, a heading is a decision only if it states one; else it is an emptied topic.
-            states = unit.level > 1 and (_has_id(unit) or unit.title.count(" ") > 1)
-            if (inside or states) and _is_one_decision(unit, inside):
-                found.append(Decision(path, [unit, *inside], unit))
-                at += len(inside)
-        elif unit.kind == "row":
-            columns = _columns(unit) if header else columns
-            if columns and not header and unit.lines[0].strip("|-: "):
-                found.append(Decision(path, [unit], _as_item(unit, columns)))
-        elif unit.kind != "code" and not unit.text.startswith(">"):
-            first = at - 1
-            # "Why:" and "Rejected:" may stand beside an entry, not indented under it.
-            while at < len(units) and not units[at].title and units[at].kind != "row":
-                if fields.label_of(units[at]) in ("", "decision"):
-                    break
-                at += 1
-            entry = Decision(path, units[first:at], unit)
-            dated = entry.date if unit.kind == "item" else markdown.date_in(unit.text[:14])
-            plain = dated or entry.field("why") or entry.rejected or entry.field("constraints")
-            about_file = fields.label_of(unit) in ("status", "date")
-            bullet = unit.kind == "item" and not (numbered or _is_legend(unit))
-            found += [entry] * bool((plain or bullet) and not about_file)
-    return found
+    numbered = any(has_id(unit) and unit not in titles for unit in units)
+    found = []
+    for own, head in Bounds(units, content, titles).entries():
+        given = (titles[head], dictated.listed(own)) if head in titles else None
+        entry = Decision(path, own, head, given)
+        if own[0].kind in ("heading", "row") or _is_plainly_one(entry, numbered=numbered):
+            found.append(entry)
+    return _without_index(found)
 
 
-def _is_legend(item: Unit) -> bool:
-    return bool(fields.status_in(markdown.label(item.lines[0])[0]))
+def _without_index(found: list[Decision]) -> list[Decision]:
+    """A row with the id of a section is no second decision, but may be where its status is."""
+    sections = {key(entry.id): entry for entry in found if entry.head.title}
+    rows = [entry for entry in found if entry.units[0].kind == "row" and key(entry.id) in sections]
+    for row in rows:
+        section = sections[key(row.id)]
+        section.status = section.status or row.status
+    return [entry for entry in found if entry not in rows]
+
+
+def _is_plainly_one(entry: Decision, *, numbered: bool) -> bool:
+    """Of a bullet or a paragraph."""
+    head = entry.head
+    if fields.label_of(head) in ("status", "date"):
+        return False  # That of the file.
+    dated = entry.date if head.kind == "item" else markdown.date_in(head.text[:14])
+    if dated or entry.field("why") or entry.rejected or entry.field("constraints"):
+        return True
+    is_legend = statuses.named(markdown.label(head.lines[0])[0])
+    return head.kind == "item" and not numbered and not is_legend
 
 
 def replaced_by(found: list[Decision]) -> set[str]:
     """The keys of the ids that these say they supersede. A mere proposal supersedes nothing."""
     named: set[str] = set()
     for decision in (d for d in found if d.status in ("", "superseded")):
-        linked = [s for s in decision.fields.get("status", []) if _LINKED.match(s)]
+        linked = [s for s in decision.fields.get("status", []) if statuses.LINKED.match(s)]
         for value in decision.fields.get("supersedes", []) + linked:
-            ids = re.findall(_ID, value, re.I) + [
-                f"ADR-{n}" for n in re.findall(r"\((\d+)-", value)
-            ]
+            ids = re.findall(ID, value, re.I) + [f"ADR-{n}" for n in re.findall(r"\((\d+)-", value)]
             named.update(map(key, () if _NONE.match(value) else ids))
     return named
 

@@ -9,32 +9,33 @@ import re
 from collections.abc import Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import decided, decision_records, decisions, markdown, words
+from memory_harness.memory import (
+    decided,
+    decision_records,
+    decisions,
+    given,
+    markdown,
+    superseding,
+    words,
+)
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.locations import ARCHIVE, user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform
-from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.file import File
     from memory_harness.project.locations import Role
 
-LONGEST = 10_000
 WAIT_SECONDS = 60
 _KEYWORDS = " (keywords: "
-_DATED = re.compile(r"[\W_]*\d{4}-\d\d-\d\d[\W_]*")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d: |[\W_]*\d{4}-\d\d-\d\d[\W_]*")
 
 
 def one_line(value: str, what: str) -> str:
-    """Text that stays one entry: no line breaks, no comment opener, no secret."""
-    if len(value) > LONGEST:
-        raise Fault(f"{what} is over {LONGEST:,} characters. Put it in .agent-memory/notes/.")
-    line = " ".join(display.printable(redact.redact(value)).split()).replace("<!--", "<! --")
-    if not line:
-        raise Fault(f"{what} is empty. Give it some text.")
-    return line
+    """For a line that other programs read too, and that so cannot be marked as verbatim."""
+    return given.one_line(value, what).replace("<!--", "<! --")
 
 
 def _joined(keywords: Sequence[str]) -> str:
@@ -72,8 +73,12 @@ def fields_of(
     pin: bool,
 ) -> list[tuple[str, str]]:
     fields = [("Why", why), *(("Rejected", option) for option in rejected)]
-    fields += [("Constraint", rule) for rule in constraints] + [("Pinned", "yes")] * pin
-    return fields + [("Keywords", _joined(keywords))] * bool(_joined(keywords))
+    fields += [("Constraint", rule) for rule in constraints]
+    if pin:
+        fields.append(("Pinned", "yes"))
+    if listed := _joined(keywords):
+        fields.append(("Keywords", listed))
+    return fields
 
 
 def decide(
@@ -83,35 +88,55 @@ def decide(
     supersedes: str | None = None,
 ) -> tuple[str, str]:
     """Record a decision. Returns its id and where it is."""
-    given = [(name, one_line(value, name)) for name, value in fields]
-    title, locations = one_line(title, "The title"), project.locations
+    said = [(name, given.one_line(value, name)) for name, value in fields]
+    title = given.one_line(title, "The title")
+    locations = project.locations
     with project.store.lock("memory", WAIT_SECONDS):
         old = find(project, supersedes) if supersedes is not None else None
-        given += [("Supersedes", old.id)] if old else []
+        if old:
+            said.append(("Supersedes", old.id))
         if locations.records_folder and not locations.private:
-            new_id, place = decision_records.add(locations, title, given, today())
+            file, content = decision_records.following(locations, title, said, today())
         else:
-            new_id, place = _append(locations.decisions(), title, given)
-        # A file that another branch may change too is left alone: the new entry's word is enough.
-        on_main = locations.decisions().name == locations.main("decisions").name
-        ours = (locations.own(ARCHIVE).name, locations.decisions().name)
-        if old and locations.named(old.path).record and not locations.private:
-            file = locations.named(old.path)
-            file.write(decision_records.marked(file.read(masked=False), old, new_id))
-        elif old and (old.path == place or (on_main and old.path.startswith(ours))):
-            file = locations.named(old.path)
-            file.write(_marked(file.read(masked=False), old, new_id))
-    return new_id, place
+            file = locations.decisions()
+            content = _with_entry(file.read(masked=False), title, said)
+        new_id = _read_back(file, content, title, said).id
+        file.write(content)
+        if old and _may_mark(project, old, file.name):
+            holder = locations.named(old.path)
+            before = holder.read(masked=False)
+            holder.write(superseding.marked(before, old, new_id, is_record=bool(holder.record)))
+    return new_id, file.name
 
 
-def _append(file: File, title: str, given: list[tuple[str, str]]) -> tuple[str, str]:
+def _with_entry(content: str, title: str, said: list[tuple[str, str]]) -> str:
     """The id is random, so that branches cannot clash."""
-    content = file.read(masked=False)
     while (new_id := f"D-{os.urandom(3).hex()}") in content:
         pass
-    lines = [f"## {new_id}: {title} ({today()})", *(f"- {n}: {value}" for n, value in given)]
-    file.write(appended(content, "\n".join([*lines, end_mark(new_id)]), "Decisions"))
-    return new_id, file.name
+    lines = [f"## {new_id}: {title} ({today()})", *(f"- {n}: {value}" for n, value in said)]
+    block = "\n".join([*map(given.shielded, lines), end_mark(new_id)])
+    return appended(content, block, "Decisions")
+
+
+def _read_back(file: File, content: str, title: str, said: list[tuple[str, str]]) -> Decision:
+    """The entry that `content` ends with, provided that it is read as it was given."""
+    found = decisions.parse(content, file.name, (), file.record)
+    last = max(found, key=lambda decision: decision.start, default=None)
+    if last and last.title == title and not last.status:
+        read = [value for values in last.fields.values() for value in values]
+        if all(value in read for _, value in said):
+            return last
+    raise given.would_be_misread("The decision", file.name)
+
+
+def _may_mark(project: Project, old: Decision, written: str) -> bool:
+    """A file that another branch may change too is left alone: the new entry's word is enough."""
+    locations = project.locations
+    if locations.named(old.path).record:
+        return not locations.private
+    on_main = locations.decisions().name == locations.main("decisions").name
+    ours = (locations.own(ARCHIVE).name, locations.decisions().name)
+    return old.path == written or (on_main and old.path.startswith(ours))
 
 
 def find(project: Project, wanted: str) -> Decision:
@@ -130,18 +155,6 @@ def find(project: Project, wanted: str) -> Decision:
     )
 
 
-def _marked(content: str, old: Decision, new_id: str) -> str:
-    lines, mark = content.split("\n"), f" (superseded by {new_id})"
-    first = lines[old.start].rstrip()
-    if old.head.kind == "heading":
-        lines.insert(old.head.end, f"- Superseded by: {new_id}")
-    elif first.endswith("|"):
-        lines[old.start] = f"{first[:-1].rstrip()}{mark} |"
-    else:
-        lines[old.start] = first + mark
-    return "\n".join(lines)
-
-
 def bodies(content: str) -> list[tuple[int, str]]:
     """Each lesson or preference without its date, with its line number."""
     units = [unit for unit in markdown.parse(content) if unit.kind in ("item", "text")]
@@ -150,7 +163,7 @@ def bodies(content: str) -> list[tuple[int, str]]:
 
 
 def is_near_duplicate(one: list[str], other: list[str]) -> bool:
-    """Of two lists of `words.gist`. Another word, number or negation is another statement."""
+    """Of two lists of `words.gist`. A guess, good for a reminder only: "nicht" is just a word."""
     shorter, longer = sorted((one, other), key=len)
     if not shorter or len(shorter) * 10 < len(longer) * 7 or not set(shorter) <= set(longer):
         return False
@@ -162,13 +175,14 @@ def is_near_duplicate(one: list[str], other: list[str]) -> bool:
 
 def remember(
     project: Project | None, kind: str, statement: str, keywords: Sequence[str] = ()
-) -> tuple[str, tuple[int, str] | None]:
+) -> str:
     """Append a dated lesson or preference; with no project, a preference for all of them.
 
-    Returns the file's name and, if it has a line like this one already, that line instead.
+    Returns what to say. Only an exact repeat is left out.
     """
-    statement = one_line(statement, "The text")
-    tail = f"{_KEYWORDS}{one_line(listed, '--keywords')})" if (listed := _joined(keywords)) else ""
+    statement = given.one_line(statement, "The text")
+    listed = _joined(keywords)
+    text = f"{statement}{_KEYWORDS}{given.one_line(listed, '--keywords')})" if listed else statement
     if project:
         role: Role = "lessons" if kind == "lesson" else "preferences"
         file, layers = project.locations.of(role), project.locations.layers(role)
@@ -178,20 +192,32 @@ def remember(
         os.makedirs(os.path.dirname(file.path), exist_ok=True)
         lock = platform.Lock(f"{file.path}.lock", WAIT_SECONDS)
     with lock:
-        content, gist = file.read(masked=False).rstrip("\n"), words.gist(statement)
-        for layer in layers:
-            for line, body in bodies(layer.read(masked=False)):
-                said = body.partition(_KEYWORDS)[0]
-                if said == statement or is_near_duplicate(gist, words.gist(said)):
-                    return layer.name, (line, body)
-        entry, title = f"- {today()}: {statement}{tail}", f"{kind.capitalize()}s"
-        in_list = content.rpartition("\n")[2].startswith("- ")
-        file.write(f"{content}\n{entry}\n" if in_list else appended(content, entry, title))
-    return file.name, None
+        known = {
+            f"{layer.name}:{line}": body
+            for layer in layers
+            for line, body in bodies(layer.read(masked=False))
+        }
+        for place, body in known.items():
+            if text in (body, _without_keywords(body)):
+                return f"Not added: {place} already says: {body}"
+        content = file.read(masked=False).rstrip("\n")
+        entry = given.shielded(f"- {today()}: {text}")
+        if content.rpartition("\n")[2].startswith("- "):
+            content = f"{content}\n{entry}\n"
+        else:
+            content = appended(content, entry, f"{kind.capitalize()}s")
+        if text not in (body for _, body in bodies(content)):
+            raise given.would_be_misread("The text", file.name)
+        file.write(content)
+    gist = words.gist(statement)
+    for place, body in known.items():
+        if is_near_duplicate(gist, words.gist(_without_keywords(body))):
+            return (
+                f"Remembered in {file.name}. If it repeats or replaces {place}, remove that: {body}"
+            )
+    return f"Remembered in {file.name}"
 
 
-def told(name: str, twin: tuple[int, str] | None) -> str:
-    """What came of `remember`."""
-    return (
-        f"Not added: {name}:{twin[0]} already says: {twin[1]}" if twin else f"Remembered in {name}"
-    )
+def _without_keywords(body: str) -> str:
+    statement, found, _ = body.rpartition(_KEYWORDS)
+    return statement if found and body.endswith(")") else body

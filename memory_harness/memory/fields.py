@@ -7,6 +7,10 @@ import re
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 
+ID = r"(?:(?:ADR|DEC|DR)[- ]?|D-|D(?=\d+(?:[:.)]|\s[-–—]|$)))(?:[0-9a-f]{6}|\d{1,8})\b"
+LEADING_ID = re.compile(
+    rf"[\W_]{{0,4}}({ID})[*\])]*(?:\s*[:：|–—]+|\s+-+\s|[.-]+)?\s*|(\d{{1,4}})[.)]\s+", re.I
+)
 _NAMES = {
     "superseded_by": r"(?:superseded|replaced)[ -]by|被取代",
     "supersedes": r"supersedes|replaces|取代",
@@ -27,22 +31,8 @@ _NAME = re.compile("(?:" + "|".join(f"(?P<{n}>{w})" for n, w in _NAMES.items()) 
 # One line may hold several: "Use X. Reason: ... Rejected: ..."
 _INLINE = r"\b(?:Why|Reason|Rejected|Constraints?)|原因|理由|否决|约束"
 TITLE_END = re.compile(rf"(?:{_INLINE})\**[:：]")
-_LABELS = re.compile(rf"({_INLINE}|\bStatus)\**[:：]\**")
-_STATUS = re.compile(
-    r"(?i)(?:^|→|->|~~)(?::\w+:|\[x\]|[\W\d_])*+"
-    r"(?:(?P<active>accepted|approved|adopted|decided|active|implemented|已?(?:接受|采纳))"
-    r"|(?P<superseded>super[sc]eded|deprecated|replaced|obsol[eè]t|reverted|retired|outdated"
-    r"|abgelöst|reemplazad|sub?stitu|remplac|ersetzt|veraltet|устар|замен"
-    r"|已?(?:废弃|弃用)|已?被?取代|廃止)"
-    r"|(?P<rejected>rejected|declined|withdrawn|abandoned|dropped|cancell?ed|not (?:accept|adopt)"
-    r"|rechazad|rejeitad|rejet|refus|rifiut|abgelehnt|отклон|已?被?(?:拒绝|否决)|却下|기각|거부)"
-    r"|(?P<proposed>propos|draft|pending|open\b|deferred|postponed|on hold|undecided|tbd|rfc\b"
-    r"|(?:under|in) (?:review|discussion|consideration)|propuest|borrador|vorgeschlagen|entwurf"
-    r"|предлож|提议|提案|草[案稿]|待[定审]|제안))\w*+"
-    # With other words after it, it only begins a sentence: "Deprecated endpoints stay".
-    r"(?! (?!(?:by|on|in|at|as|for|because|por|par|durch|am|le|el"
-    r"|decisions|ideas|options)\b)[^\W\d])"
-)
+_LABELS = re.compile(rf"({_INLINE}|(?<![A-Za-z] )(?<!`)\bStatus)\**[:：]\**")
+_PROSE = ("why", "rejected", "constraints", "context")
 _REASON_FOLLOWS = re.compile(
     r"[:：,，]|\s[-–—]+\s|—|\s(?:because|since|as|which|due|is|was|would|too|needs?|adds?)\s|因为"
 )
@@ -57,6 +47,12 @@ def name_of(label: str) -> str:
 
 def label_of(unit: Unit) -> str:
     return name_of(unit.title or markdown.label(unit.lines[0])[0])
+
+
+def is_name(heading: Unit, name: str = "") -> bool:
+    """Whether the title is a field's name and no more: that field's, or by default any."""
+    found = _NAME.fullmatch(heading.title[:80].lower().strip("*_ :："))
+    return bool(found and name in ("", found.lastgroup))
 
 
 def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
@@ -82,20 +78,10 @@ def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
             values.append((unit, said.strip(" -|*")))
             for label, said in zip(inline[::2], inline[1::2], strict=True):
                 # A reason may speak of a status, and is not the entry's.
-                if name_of(label) != "status" or name not in ("why", "rejected", "constraints"):
+                if name_of(label) != "status" or name not in _PROSE:
                     current = name_of(label)
                 found.setdefault(current, []).append((unit, said.strip(" -|*")))
     return found
-
-
-def status_word(words: str) -> re.Match[str] | None:
-    """The one that stands, where earlier ones are struck out or lead to it by an arrow."""
-    return [None, *_STATUS.finditer(words[:200])][-1]
-
-
-def status_in(words: str) -> str:
-    """Empty for words that are unknown here."""
-    return ((found := status_word(words)) and found.lastgroup) or ""
 
 
 def option_names(values: list[str]) -> list[str]:

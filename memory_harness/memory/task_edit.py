@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import copies, entries, tasks, words
+from memory_harness.memory import copies, entries, given, tasks
 from memory_harness.memory.tasks import Task, TaskFile
 from memory_harness.project.project import Project
 
@@ -34,9 +34,8 @@ def _find(known: list[Task], wanted: str) -> Task:
 
 
 def _refuse_twin(others: list[Task], title: str) -> None:
-    wanted = words.runs(title.lower())
-    if twin := next((t for t in others if words.runs(t.title.lower()) == wanted), None):
-        flag = " --reopen" * (twin.status == "done")
+    if twin := next((t for t in others if t.title.lower() == title.lower()), None):
+        flag = " --reopen" if twin.status == "done" else ""
         raise Fault(
             f"{twin.id} has that title and is {twin.status}. "
             f"To work on it, run `memory-harness task start {twin.id}{flag}`."
@@ -45,8 +44,8 @@ def _refuse_twin(others: list[Task], title: str) -> None:
 
 def add(project: Project, title: str, accept: Sequence[str]) -> str:
     """Returns the new task's id."""
-    title = entries.one_line(title, "The title")
-    criteria = [entries.one_line(criterion, "--accept") for criterion in accept]
+    title = given.one_line(title, "The title")
+    criteria = [given.one_line(criterion, "--accept") for criterion in accept]
     with _editing(project) as (file, known):
         _refuse_twin(known, title)
         key, locations = os.urandom(4).hex(), project.locations
@@ -99,12 +98,12 @@ def edit(
     project: Project, task_id: str, title: str | None, accept: Sequence[str], also: Sequence[str]
 ) -> Task:
     """`accept`, if there is any, replaces the criteria; `also` adds to them."""
-    criteria = [entries.one_line(criterion, "--accept") for criterion in accept]
-    more = [entries.one_line(criterion, "--also-accept") for criterion in also]
+    criteria = [given.one_line(criterion, "--accept") for criterion in accept]
+    more = [given.one_line(criterion, "--also-accept") for criterion in also]
     with _editing(project) as (_, known):
         chosen = _to_overwrite(project, known, task_id)
         if title is not None:
-            chosen.title = entries.one_line(title, "The title")
+            chosen.title = given.one_line(title, "The title")
             _refuse_twin([t for t in known if t is not chosen], chosen.title)
         chosen.acceptance = list(dict.fromkeys([*(criteria or chosen.acceptance), *more]))
     return chosen

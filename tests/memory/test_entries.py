@@ -6,22 +6,24 @@ from tests.support.sandbox import Sandbox, progress
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "added"),
+    ("first", "second", "differs"),
     [
         ("Run the tests before committing", "Always run tests before you commit.", False),
         ("提交之前先运行测试", "提交之前请先运行测试。", False),
         ("Use tabs in the Makefile recipes", "Don't use tabs in the Makefile recipes", True),
         ("Run migrations before the slow tests", "Run migrations after the slow tests", True),
+        ("Tests dürfen parallel laufen", "Tests dürfen nicht parallel laufen", False),
         ("Use C for the new parser module", "Use C++ for the new parser module", True),
         ("Use git branch -d to clean up", "Use git branch -D to clean up", True),
         ("The dev server listens on port 8080", "The dev server listens on port 8081", True),
         ("For new packages prefer pnpm over npm", "For new packages prefer npm over pnpm", True),
     ],
 )
-def test_a_near_duplicate_is_pointed_out_but_another_statement_is_added(box, first, second, added):
+def test_only_an_exact_repeat_is_left_out_and_a_like_one_is_named(box, first, second, differs):
     box.cli("remember", "lesson", first)
-    assert ("already says" not in box.cli("remember", "lesson", second)) == added
-    assert (second in box.cli("boot")) == added
+    assert (first not in box.cli("remember", "lesson", second)) == differs
+    assert "Not added" in box.cli("remember", "lesson", second)
+    assert first in box.cli("boot") and box.cli("boot").count(second) == 1
 
 
 def test_only_user_preferences_cross_projects(box):

@@ -1,0 +1,151 @@
+"""People's files are read by their headings and nesting, in any language."""
+
+import pytest
+
+from memory_harness.memory import decisions, progress_edit
+from memory_harness.memory.outline import Outline
+
+FIELDS = "## Decision\n* {}\n## Rationale\n* One file\n## Implementation Details\n* Add orders.db\n"
+GERMAN = "## Entscheidung\n{}\n## Begründung\n- Eine Datei\n- Kein Dienst\n"
+RUSSIAN = "## {}\n* **Описание:** Один файл.\n* **Обоснование:** Проще копировать.\n"
+FINNISH = "## {}\n### Tausta\n- Pieni\n- Nopea\n### Päätös\nTehdään.\n"
+TABLE = "| Date | Decision | Why |\n|-|-|-|\n| 2031-01-02 | A | a |\n| 2031-01-03 | B | b |\n"
+DECIDE = ("decide", "New", "--why", "w", "--rejected", "r")
+SHAPES = [
+    (FIELDS.format("Keep orders in SQLite"), ["Keep orders in SQLite"]),
+    (FIELDS.format("A") + FIELDS.format("B") + "## C\n- Why: c\n", ["A", "B", "C"]),
+    (GERMAN.format("A") + GERMAN.format("B"), ["A", "B"]),
+    (RUSSIAN.format("Решение: SQLite"), ["Решение: SQLite"]),
+    (RUSSIAN.format("A") + RUSSIAN.format("B"), ["A", "B"]),
+    (FINNISH.format("A") + FINNISH.format("B"), ["A", "B"]),
+    (
+        "## Sending mail\n**Decision (original):** By cron.\n**Rules:**\n- One.\n- Two.\n",
+        ["Sending mail"],
+    ),
+    ("## Use SQLite\nWe chose it since:\n- It is small\n- It is there\n", ["Use SQLite"]),
+    (f"## Scope\nA shop.\n\n## Carnet\n{TABLE}", ["Scope", "A", "B"]),
+    ("## Storage\n- **Orders:** SQLite\n- **Cache:** none\n", ["Orders: SQLite", "Cache: none"]),
+    ("## Storage\nAs agreed.\n- A\n- B\n", ["A", "B"]),
+    (
+        "".join(f"## 2031-01-0{n}\n### Web\n- A{n}\n### Shop\n- B{n}\n" for n in (1, 2)),
+        ["A1", "B1", "A2", "B2"],
+    ),
+    ("- Read from the top.\n\n## D-1: A\n- Why: a\n", ["A"]),
+]
+
+
+@pytest.mark.parametrize("title", ["", "# Decision log\n\n"])
+@pytest.mark.parametrize(("content", "titles"), SHAPES)
+def test_an_entrys_fields_are_not_decisions_of_their_own(title, content, titles):
+    assert [found.title for found in decisions.parse(title + content, "D")] == titles
+
+
+@pytest.mark.parametrize(("content", "titles"), SHAPES)
+def test_superseding_one_entry_changes_how_no_other_is_read(box, content, titles):
+    box.write("DECISIONS.md", f"# Decisions\n\n{content}")
+    first, *others = [found["id"] for found in box.json("decisions")]
+    new = box.cli(*DECIDE, "--supersedes", first).split()[1]
+    read = {found["id"]: found["status"] for found in box.json("decisions")}
+    assert read == {first: "superseded"} | dict.fromkeys([*others, new], "active")
+    assert len(read) == len(titles) + 1
+
+
+def test_gc_leaves_an_entry_that_would_be_read_otherwise_in_the_archive(box):
+    days = [f"2020-01-{day:02}" for day in range(1, 26)]
+    box.write("DECISIONS.md", "# D\n" + "".join(GERMAN.format(f"{day}: Wahl") for day in days))
+    before = box.json("decisions")
+    box.cli("gc")
+    assert box.json("decisions") == before and len(before) == 25
+
+
+@pytest.mark.parametrize(
+    ("said", "status"),
+    [
+        ("- Estado: **superado** (v3)", "unclear"),
+        ("- Estado: propuesta para validar", "proposed"),
+        ("- Estado: aceptada", ""),
+        ("- Status: no longer valid", "unclear"),
+        ("- Status: Accepted with changes", ""),
+        ("- Status: ~~Accepted~~ shelved", "unclear"),
+        ("- Status: Accepted (superseded by ADR-4)", "superseded"),
+        ("- Status: Supersedes ADR-0", ""),
+        ("**By:** Ann · **Status:** parked", "unclear"),
+        ("- Context: it answers with `Status: 500`", ""),
+        ("| Date | Status |\n|-|-|\n| 2031-01-02 | Rejected |", "rejected"),
+        ("| Status | Date | Deciders |\n|-|-|-|\n| Accepted | 2031-01-02 | Ann |", ""),
+        ("| Field | Value |\n|-|-|\n| Status | Rejected |\n| Date | 2031-01-02 |", "rejected"),
+        ("| Status | Meaning |\n|-|-|\n| 404 | Gone |\n| 500 | Broken |", ""),
+        (
+            "### Status\n| Date | Status |\n|-|-|\n| 2031-2-1 | Retired |\n| 2031-1-1 | Active |",
+            "superseded",
+        ),
+        (
+            "Words.\n# Index\n| No. | Title | Status |\n|-|-|-|\n| ADR-1 | A | Rejected |",
+            "rejected",
+        ),
+    ],
+)
+def test_a_stated_status_is_in_force_only_if_it_plainly_says_so(said, status):
+    assert [found.status for found in decisions.parse(f"## ADR-1: A\n{said}\n", "D")] == [status]
+
+
+def test_a_status_that_is_not_understood_is_shown_in_its_own_words_and_not_guarded(box, agent):
+    box.write("DECISIONS.md", "## ADR-1: Cola\n- Estado: superado\n- Rejected: celery\n")
+    assert "unclear    Cola [status: superado]" in box.cli("decisions")
+    assert "status is not understood: ADR-1" in box.cli("doctor")
+    assert "Estado: superado" in box.cli("boot")
+    assert "ADR-1" not in agent.step("Bash", {"command": "pip install celery"}).raw
+
+
+def test_the_list_says_what_it_leaves_out(box):
+    box.write("DECISIONS.md", "# D\n\nA preface.\n\n## D-1: A\n- Why: a\n\n## More\n- Tabs\n")
+    assert "not plainly a decision: the text at DECISIONS.md:9." in box.cli("decisions")
+
+
+def test_records_with_a_prefix_are_read_and_continued_and_those_with_no_number_are_named(box):
+    for name in ("shop-001-sqlite", "notes-2024", "README"):
+        box.write(f"doc/adr/{name}.md", "# SQLite\n\n## Status\n\nAccepted\n")
+    box.configure("[paths]", 'decision_records = "doc/adr"')
+    assert [found["id"] for found in box.json("decisions")] == ["ADR-001"]
+    assert "doc/adr/shop-002-new.md" in box.cli(*DECIDE)
+    for command in ("decisions", "doctor"):
+        assert "doc/adr/notes-2024.md" in box.cli(command) and "README" not in box.cli(command)
+
+
+@pytest.mark.parametrize("name", ["DECISIONS.md", "docs/adr/0001-a.md"])
+@pytest.mark.parametrize("word", ["Aceptada", "Vigente"])
+def test_superseding_replaces_a_status_in_any_language(bare, name, word):
+    bare.write(name, f"# ADR-1: A\n\n## Estado\n\n{word}\n")
+    bare.cli("init")
+    new = bare.cli(*DECIDE, "--supersedes", "ADR-1").split()[1]
+    assert bare.read(name).startswith(f"# ADR-1: A\n\n## Estado\n\nSuperseded by {new}\n")
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("## Siguiente paso", "## Nächste Schritte", "## Prochaines étapes", "## 次のステップ"),
+        *("## Следующий шаг", "## Resume here", "## Next steps (priority: high)", "**Next steps**"),
+    ],
+)
+def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
+    before = f"{heading}\nOLD\n"
+    assert Outline(before).next_step()[0] == "OLD"
+    assert progress_edit.update(before, "next", ["NEW"]).split() == [*heading.split(), "NEW"]
+
+
+def test_a_section_that_only_begins_with_next_is_neither_reported_nor_replaced():
+    before = "## Next meeting\nOn Monday\n"
+    assert Outline(before).next_step()[0] == ""
+    assert progress_edit.update(before, "next", ["NEW"]) == f"{before}\n## Next step\n\nNEW\n"
+
+
+@pytest.mark.parametrize("name", ["activeContext", "progress"])
+def test_a_memory_bank_that_is_too_large_keeps_the_next_step_at_its_end(bare, name):
+    filler = "".join(f"## Part {n}\n- {'Words of the past. ' * 9}\n" for n in range(90))
+    for other in ("activeContext", "progress", "projectbrief", "techContext"):
+        bare.write(f"memory-bank/{other}.md", f"# {other}\n{filler}")
+    steps = "## Next Steps (Medium priority)\n- Add the tax rates\n"
+    bare.write(f"memory-bank/{name}.md", f"# {name}\n{filler}{steps}")
+    bare.cli("init")
+    assert steps in bare.cli("boot")
