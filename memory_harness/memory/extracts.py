@@ -27,7 +27,7 @@ def _from_top(content: str) -> tuple[list[Block], int]:
     from memory_harness.memory import markdown
     from memory_harness.memory.pieces import Pieces
 
-    pieces = Pieces(units := markdown.with_content(markdown.parse(content)))
+    pieces = Pieces(units := markdown.unless_blank(markdown.parse(content)))
     return pieces.apart(units, MOST_CHARACTERS), pieces.total
 
 

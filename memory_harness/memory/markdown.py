@@ -207,6 +207,11 @@ def cells(row: Unit) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip()[1:])]
 
 
+def unless_blank(units: list[Unit]) -> list[Unit]:
+    """All of a file that says anything: a heading with nothing under it may be a warning."""
+    return units if with_content(units) else []
+
+
 def with_content(units: list[Unit]) -> list[Unit]:
     """Without headings that have nothing under them, so a bare template comes to nothing."""
     used = {parent for unit in units if unit.kind != "heading" for parent in unit.parents}

@@ -142,7 +142,7 @@ def _trend(keys: Sequence[Any]) -> int:
 class Outline:
     def __init__(self, content: str) -> None:
         self.all = markdown.parse(content)
-        self.units = markdown.with_content(self.all)
+        self.units = markdown.unless_blank(self.all)
         short = _by_short_dates(self.all)
         self._own = {unit: key for unit in self.all if (key := _entry_key(unit) or short.get(unit))}
         # A log goes by its headings, if they are dated: its lines mention other dates.

@@ -51,6 +51,7 @@ class Progress:
 def _summarise(file: File) -> dict[str, Any]:
     import re
 
+    from memory_harness.memory import markdown
     from memory_harness.memory.outline import Outline, interleave
     from memory_harness.memory.pieces import Pieces
 
@@ -65,7 +66,7 @@ def _summarise(file: File) -> dict[str, Any]:
     rules = outline.live("constraints")
     roles = [outline.live("goal"), blockers, rules]
     essentials = [next_units, *(interleave([g.units for g in role]) for role in roles)]
-    said = "\n".join(unit.text for unit in outline.units).lower()
+    said = "\n".join(unit.text for unit in markdown.with_content(outline.all)).lower()
     substance = "".join(re.sub(_STAMP_LINE, "", re.sub(_DATES, "", said)).split())
     return {
         "problem": problem,

@@ -149,3 +149,15 @@ def test_a_memory_bank_that_is_too_large_keeps_the_next_step_at_its_end(bare, na
     bare.write(f"memory-bank/{name}.md", f"# {name}\n{filler}{steps}")
     bare.cli("init")
     assert steps in bare.cli("boot")
+
+
+@pytest.mark.parametrize("name", ["PROGRESS.md", ".agent-memory/RULES.md"])
+def test_a_short_heading_with_nothing_under_it_is_given_too(box, name):
+    box.write(name, "# Shop\n\n## Never rebase\n\n## Notes\nWords.\n")
+    assert "## Never rebase\n" in box.cli("boot")
+
+
+def test_a_new_entry_in_a_log_keeps_the_next_step_and_the_blockers():
+    log = "## 2020-01-01\nNext: a\n\n## 2020-01-02\nNext: Add tax\nBlockers: No key\n"
+    outline = Outline(progress_edit.update(log, "done", ["Totals"]))
+    assert (outline.next_step()[0], outline.live("blockers")[0].text) == ("Add tax", "No key")
