@@ -41,11 +41,13 @@ def record(units: list[Unit], head: Unit) -> Dictated | None:
     chosen = sections.get("Decision") or sections.get("Decision Outcome", [])
     if len(why) != 1 or len(chosen) != 1:
         return None
-    said = markdown.unescaped(chosen[0].text)
     options = sections.get("Considered Options", [])
-    title = _words(options[0]) if options else said
-    expected = f'Chosen option: "{title}".' if options else title
-    if said != expected or not head.lines[0].endswith(title):
+    outcome = re.fullmatch(r'Chosen option: "(.+)"\.', chosen[0].text) if options else None
+    title = outcome[1] if outcome else chosen[0].text
+    if not head.lines[0].endswith(title):
+        title = markdown.unescaped(title) if title.startswith("- ") else title.removeprefix("\\")
+    is_first_option = not options or title in (options[0].text[2:], _words(options[0]))
+    if not is_first_option or not head.lines[0].endswith(title):
         return None
     parts = listed(sections.get("Consequences", []))
     parts |= {option: ("rejected", _words(option)) for option in options[1:]}

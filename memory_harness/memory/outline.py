@@ -205,6 +205,9 @@ class Outline:
                 breaks_out |= nested == "done" and role == "blockers" and _is_named(role, name)
                 # A heading outranks a label: beside "## Next step", "- Next: tax" is just an item.
                 outranked = role in headed and (unit.kind == "item" or nested in REPLACED)
+                if role == "uncommitted" and section:
+                    opens_answer = nested in REPLACED and len(section.units) == 1
+                    outranked = unit.kind == "item" or opens_answer
                 free = section is None or (breaks_out and not outranked)
                 if role and free and not (nested == "legend" and unit.kind != "text"):
                     groups.append(Group(role, unit, self._key(unit)))

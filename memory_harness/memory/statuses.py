@@ -54,6 +54,8 @@ def stated(values: list[str]) -> str:
 
 def in_tables(units: list[Unit], said: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:
     """`said`, but where Status heads a column, the cell under it in place of the table's rows."""
+    in_columns: set[Unit] = set()
+    cells = []
     for header, *rows in markdown.tables(units):
         names = [fields.name_of(cell) for cell in markdown.cells(header)]
         if "status" not in names or not rows:
@@ -62,9 +64,9 @@ def in_tables(units: list[Unit], said: list[tuple[Unit, str]]) -> list[tuple[Uni
         if is_row_of_status or (len(names) < 4 and any(map(fields.label_of, rows))):
             continue
         is_history = bool(header.parents) and fields.label_of(header.parents[-1]) == "status"
-        said = [(unit, words) for unit, words in said if unit not in (header, *rows)]
+        in_columns.update([header, *rows])
         if len(rows) == 1 or is_history:  # Else each row is a thing with a status of its own.
             column = names.index("status")
             rows.sort(key=lambda row: markdown.date_in(row.text))
-            said += [(rows[-1], cell) for cell in markdown.cells(rows[-1])[column : column + 1]]
-    return said
+            cells += [(rows[-1], cell) for cell in markdown.cells(rows[-1])[column : column + 1]]
+    return [(unit, words) for unit, words in said if unit not in in_columns] + cells

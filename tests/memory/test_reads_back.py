@@ -216,9 +216,12 @@ def test_unmarked_entries_that_commands_wrote_read_as_they_were_given(box):
     box.write("DECISIONS.md", "\n".join(entry.format(*pair) for pair in enumerate(titles)))
     read = [(d.title, d.status, d.rejected) for d in entries.all_decisions(box.project)]
     assert read == [(title, "", ["c"]) for title in titles]
-    state = "## State\n- Next: tax\n- Blockers: gone\n\n## Blockers\n\nNone.\n"
+    state = (
+        "## State\n- Next: tax\n- Blockers: gone\n- Uncommitted: app.py\n\n## Blockers\n\nNone.\n"
+    )
     box.write("PROGRESS.md", f"{state}\n## Next step\n\n\\# of carts\n")
     assert (box.json("status")["next"], box.json("status")["blockers"]) == ("# of carts", "None.")
+    assert not Progress(box.project).uncommitted
 
 
 def test_a_status_that_is_typed_into_a_commands_entry_counts(box):

@@ -97,6 +97,12 @@ def test_a_status_that_is_not_understood_is_shown_in_its_own_words_and_not_guard
     assert "ADR-1" not in agent.step("Bash", {"command": "pip install celery"}).raw
 
 
+def test_a_records_title_passes_none_of_its_signs_on_to_the_next(bare):
+    bare.write("docs/adr/0001-a.md", "# 1. `--force` is off\n\n## Status\n\nAccepted\n")
+    bare.cli("init")
+    assert bare.read(bare.cli(*DECIDE).split()[-1]).startswith("# 2. New\n")
+
+
 def test_the_list_says_what_it_leaves_out(box):
     box.write("DECISIONS.md", "# D\n\nA preface.\n\n## D-1: A\n- Why: a\n\n## More\n- Tabs\n")
     assert "not plainly a decision: the text at DECISIONS.md:9." in box.cli("decisions")
