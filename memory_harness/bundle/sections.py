@@ -46,11 +46,7 @@ class Reader:
         unread = [Section("", display.path_name(file.name), 1) for file in chosen[MOST_FILES:]]
         found = extracts.from_top(self.project, "standing", chosen[:MOST_FILES])
         # A memory bank keeps its next step in any of its files, and mostly at the end.
-        steps = extracts.next_steps(self.project, "standing-next", chosen[:MOST_FILES])
-        sections = [
-            self._section(extract).quote(ESSENTIAL, step.blocks)
-            for extract, step in zip(found, steps, strict=True)
-        ]
+        sections = [self._section(one).quote(ESSENTIAL, one.next_step) for one in found]
         return [*sections, *unread]
 
     def requirements(self) -> Section:

@@ -9,7 +9,7 @@ from memory_harness.text import display
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from memory_harness.memory.pieces import Block
@@ -17,56 +17,63 @@ if TYPE_CHECKING:
     from memory_harness.project.locations import Role
     from memory_harness.project.project import Project
 
-    Cut = Callable[[str], tuple[list[Block], int]]
+    Cut = Callable[[str], dict[str, Any]]  # Gives the arguments of an Extract.
 
 _MOST_LEARNED = 2_000  # The rest is for recall to find.
 _MOST_OF_NEXT_STEP = 600
 
 
-def _from_top(content: str) -> tuple[list[Block], int]:
+def _from_top(content: str) -> dict[str, Any]:
     from memory_harness.memory import markdown
+    from memory_harness.memory.outline import Outline, interleave, role_of
     from memory_harness.memory.pieces import Pieces
 
-    pieces = Pieces(units := markdown.unless_blank(markdown.parse(content)))
-    return pieces.apart(units, MOST_CHARACTERS), pieces.total
+    units = markdown.unless_blank(markdown.parse(content))
+    steps = []
+    if any(role_of(unit.title) == "next" for unit in units if unit.title):  # An outline is costly.
+        outline = Outline(content)
+        units = outline.units
+        steps = interleave([group.units for group in outline.live("next")])
+    pieces = Pieces(units)
+    return {
+        "blocks": pieces.apart(units, MOST_CHARACTERS),
+        "total": pieces.total,
+        "next_step": pieces.apart(steps, _MOST_OF_NEXT_STEP),
+    }
 
 
-def _next_step(content: str) -> tuple[list[Block], int]:
-    from memory_harness.memory.outline import Outline, interleave
-    from memory_harness.memory.pieces import Pieces
-
-    outline = Outline(content)
-    pieces = Pieces(outline.units)
-    units = interleave([group.units for group in outline.live("next")])
-    return pieces.apart(units, _MOST_OF_NEXT_STEP), pieces.total
-
-
-def _newest(content: str) -> tuple[list[Block], int]:
+def _newest(content: str) -> dict[str, Any]:
     from memory_harness.memory.outline import Outline
     from memory_harness.memory.pieces import Pieces
 
     pieces = Pieces((outline := Outline(content)).units)
-    return pieces.apart(outline.newest_first(), _MOST_LEARNED), pieces.total
+    return {"blocks": pieces.apart(outline.newest_first(), _MOST_LEARNED), "total": pieces.total}
 
 
 class Extract:
     def __init__(
-        self, name: str, blocks: list[Block], total: int, problem: str, without: int = 0
+        self,
+        name: str,
+        blocks: list[Block],
+        total: int,
+        problem: str,
+        without: int = 0,
+        next_step: Sequence[Block] = (),
     ) -> None:
         self.name = name
         self.blocks = blocks  # In the order in which they should be kept.
         self.total = total  # How many pieces the file has in all.
         self.problem = problem
         self.without = without  # How many entries are left out as superseded.
+        self.next_step = list(next_step)
 
 
 def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> list[Extract]:
     def read(file: File) -> dict[str, Any]:
         try:
-            blocks, total = cut(file.read())
+            return cut(file.read()) | {"problem": ""}
         except Fault as fault:
             return {"blocks": [], "total": 0, "problem": str(fault)}
-        return {"blocks": blocks, "total": total, "problem": ""}
 
     found = project.store.cached(cache, sources, lambda: [read(file) for file in sources])
     return [Extract(file.name, **values) for file, values in zip(sources, found, strict=True)]
@@ -74,11 +81,6 @@ def _extracts(project: Project, cache: str, sources: list[File], cut: Cut) -> li
 
 def from_top(project: Project, cache: str, sources: list[File]) -> list[Extract]:
     return _extracts(project, cache, sources, _from_top)
-
-
-def next_steps(project: Project, cache: str, sources: list[File]) -> list[Extract]:
-    """Their pieces are numbered as those of `from_top` are."""
-    return _extracts(project, cache, sources, _next_step)
 
 
 def newest(project: Project, cache: str, sources: list[File]) -> list[Extract]:
@@ -90,7 +92,7 @@ def requirements(project: Project) -> Extract:
 
 
 def _as_one(
-    project: Project, role: Role, cut: Callable[[dict[str, str]], tuple[list[Block], int]]
+    project: Project, role: Role, cut: Callable[[dict[str, str]], dict[str, Any]]
 ) -> Extract:
     """Of all the role's files, under the main one's name. An unreadable one costs only itself."""
     layers = project.locations.layers(role)
@@ -102,8 +104,7 @@ def _as_one(
                 texts[file.name] = file.read()
             except Fault as fault:
                 problem = str(fault)
-        blocks, total = cut(texts)
-        return {"blocks": blocks, "total": total, "problem": problem}
+        return cut(texts) | {"problem": problem}
 
     return Extract(project.locations.main(role).name, **project.store.cached(role, layers, read))
 

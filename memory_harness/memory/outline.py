@@ -100,7 +100,7 @@ class Group:
         return markdown.unescaped("\n".join(filter(None, parts)).strip())
 
 
-def _role(words: str) -> str:
+def role_of(words: str) -> str:
     found = _ROLE.match(words.lower()) or _STAND_IN.match(words.lower())
     return found.lastgroup or "" if found else ""
 
@@ -160,7 +160,7 @@ class Outline:
         key = ""
         for unit in self.all:
             within = self.direction > 0 or unit.start < dated[-1].start
-            if unit.level == dated[-1].level and within and not _role(unit.title):
+            if unit.level == dated[-1].level and within and not role_of(unit.title):
                 key = self._own.get(unit, key)
                 self._own |= {unit: key} if key else {}
 
@@ -183,12 +183,12 @@ class Outline:
         open_label: Group | None = None
         titles = [unit for unit in self.all if unit.level == 1]
         standing = (unit for unit in self.all if unit.title and not self._key(unit))
-        headed = {_role(u.title) for u in standing if Group(_role(u.title), u, "").named}
+        headed = {role_of(u.title) for u in standing if Group(role_of(u.title), u, "").named}
         for unit in self.all:
             section = next((sections[p] for p in unit.parents if p in sections), None)
             if unit.kind == "heading":
                 is_title = titles == [unit] and any(u.level > 1 for u in self.all)
-                role, open_label = "" if is_title else _role(unit.title), None
+                role, open_label = "" if is_title else role_of(unit.title), None
                 if role and (section is None or role in ("next", "uncommitted", "legend")):
                     sections[unit] = Group(role, unit, self._key(unit))
                     groups.append(sections[unit])
@@ -197,7 +197,7 @@ class Outline:
                 name, value = markdown.label(unit.lines[0])
                 if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
                     name, value = unit.lines[0], ""
-                role = _role(name) if unit.kind != "code" and not unit.verbatim else ""
+                role = role_of(name) if unit.kind != "code" and not unit.verbatim else ""
                 # "In progress: x" is as likely to describe an item as to name the next step.
                 role = "" if role == "todo" and value else role
                 nested = within.role if (within := section or open_label) else ""
