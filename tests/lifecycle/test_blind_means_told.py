@@ -113,7 +113,7 @@ def test_commits_are_recalled_whatever_encoding_git_logs_in(box):
 
 def test_an_escape_character_does_not_reach_the_report(box, agent):
     agent.read(tokens=50_000)
-    agent.run("checkpoint", "--next", "Add \x1b[31mtax")
+    agent.checkpoint("Add \x1b[31mtax")
     box.cli("report", "--output", os.fspath(box.folder / "page.html"))
     assert "tax" in box.read("../page.html") and "\x1b" not in box.read("../page.html")
 

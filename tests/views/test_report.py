@@ -82,7 +82,8 @@ def test_an_empty_project_has_a_report_too(bare):
 def test_a_control_character_is_raw_nowhere_not_even_in_a_tooltip(box, agent):
     agent.read(tokens=50_000)
     # Not a colour code, which the Markdown reader drops by itself.
-    box.cli("checkpoint", "--next", "Ring \x1b[2Jthe bell")
+    box.write("PROGRESS.md", "## Next step\nRing \x1b[2Jthe bell\n")
+    box.cli("checkpoint")
     box.cli("report", "-o", "out.html")
     page = box.read("out.html")
     assert "\x1b" not in page
