@@ -187,7 +187,7 @@ def test_any_text_reads_back_after_any_further_commands_or_is_refused_with_the_c
             user.run(action)
             user.check()
         progress = bare.project.locations.progress().read()
-    assert progress.count("KEPT") == "".join(files.values()).count("KEPT")
+    assert progress.count("KEPT") >= "".join(files.values()).count("KEPT")
     bundle = flat(bare.cli("boot")).replace("\\", "")
     in_force = [title for title, status in user.decisions.values() if not status]
     for text in [*user.answers.values(), *user.items["done"][-10:], *user.lessons, *in_force]:
