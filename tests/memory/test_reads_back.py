@@ -196,6 +196,7 @@ def test_any_text_reads_back_after_any_further_commands_or_is_refused_with_the_c
 
 @pytest.mark.parametrize("command", ["checkpoint", "handoff"])
 def test_a_finished_item_that_looks_like_a_next_step_stays_an_item(box, command):
+    box.write("PROGRESS.md", "## State\n- Totals\n\n## Next step\nWrite the cart.\n")
     paths = ["PROGRESS.md"] if command == "handoff" else []
     box.cli(command, *paths, "--done", "Next: tax, once merged", "--next", "Merge the cart")
     assert "\n- Next: tax, once merged\n" in box.read("PROGRESS.md")
