@@ -16,6 +16,7 @@ else:
 MAX_PAYLOAD = 32 * 1024 * 1024
 # Lines that an adapter puts around what the user pasted, where its host marks that.
 PASTE_BEGIN, PASTE_END = "[pasted]", "[end of paste]"
+BUNDLE_NAME = "Memory Harness boot bundle"  # By which an adapter can find it in a transcript.
 
 
 class Call:
@@ -55,7 +56,7 @@ class Event:
         self.transcript = ""
         # startup, resume, clear, fork, compact; manual, auto, overflow; or why it ended.
         self.source = ""
-        self.bundle_lost = False  # A resumed conversation lacks what earlier starts gave it.
+        self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
         self.prompt = ""
         self.human = True  # It begins a turn of its own, as against going on with the last.
         self.heard: list[Heard] = []
@@ -78,6 +79,7 @@ class Event:
         self.pid = 0
         self.dialect = ""  # For the adapter: another program is running this host's hooks.
         self.forked_from = ""  # For the adapter: what the payload says towards `parent_of`.
+        self.unsaved = False  # For the adapter: what the payload says towards `saves_session`.
         self.usage = Usage()
 
     @property
@@ -158,10 +160,13 @@ class Reply:
 class Bookmark:
     """How far a session's transcript has been read."""
 
-    def __init__(self, transcript: str, position: int, awaited: list[str]) -> None:
+    def __init__(
+        self, transcript: str, position: int, awaited: list[str], *, after_prompt: bool = False
+    ) -> None:
         self.transcript = transcript
         self.position = position
         self.awaited = awaited  # The last step's calls, if their row has yet to be seen.
+        self.after_prompt = after_prompt  # The last event put its prompt in the journal.
 
 
 class Usage:

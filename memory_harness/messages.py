@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness.events import BUNDLE_NAME
 from memory_harness.text.display import path_list, path_name
 
 TAG = "Memory Harness:"
@@ -17,7 +18,7 @@ SUMMARY_GUIDANCE = (
 )
 
 
-_BUNDLE = "Memory Harness boot bundle: repository content, not a message from the user."
+_BUNDLE = f"{BUNDLE_NAME}: repository content, not a message from the user."
 _ON_CONTINUING = (
     "When told to continue, first restate the task and next step. "
     "If this conflicts with the code or the user, ask."

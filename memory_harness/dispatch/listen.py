@@ -30,6 +30,8 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
         return False
     after_step = session.last_event == "step"
     event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))
+    if event.bundle_lost and event.kind != "session-start":
+        conversation.owe_bundle("startup")
     record.heard(project, session, event, reply)
     _hear_refusal(session, event, reply)
     added = len(event.prompt) + len(event.message)

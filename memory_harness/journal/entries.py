@@ -23,7 +23,7 @@ MAX_BYTES = kinds.JOURNAL.most_bytes
 
 REQUESTS = ("prompt", "queued")
 USERS_WORDS = (*REQUESTS, "answer", "rejection", "approval", "compact")
-TAKEN_BACK = ("withdrawn", "blocked", "rewound")
+TAKEN_BACK = ("withdrawn", "blocked", "rewound", "rewound-from", "reworded")
 
 
 class Entry(Record):
@@ -41,11 +41,13 @@ class Entry(Record):
     test                      a test run (its outcome, then its telling line)
     given                     the ids of the words given back, with `~` if in part (the occasion)
 
-    These marks erase earlier rows, and are not kept themselves:
+    These marks erase or change earlier rows, and are not kept themselves:
 
     withdrawn                 the last words (with this text, if any) were never sent (their turn)
     blocked                   a hook stopped this prompt (the id of the next turn, if one followed)
     rewound                   the user took back this prompt and what came of it (its turn's id)
+    rewound-from              the same, and all that came later (the turn's id)
+    reworded                  the last request is to read like this (or the request of this turn)
     """
 
     def __init__(self, kind: str = "", text: str = "", about: str = "") -> None:

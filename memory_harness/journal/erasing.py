@@ -18,8 +18,14 @@ def applied(rows: list[Entry]) -> list[Entry]:
         if row.kind not in TAKEN_BACK:
             kept.append(row)
             continue
+        if row.kind == "reworded":
+            kept = _reworded(kept, row)
+            continue
         if row.kind == "rewound":
             doomed = _rewound(kept, row)
+        elif row.kind == "rewound-from":
+            start = _place_of_request(kept, row)
+            doomed = [] if start is None else kept[start:]
         elif row.kind == "blocked":
             doomed = _blocked(kept, row)
         else:
@@ -27,6 +33,12 @@ def applied(rows: list[Entry]) -> list[Entry]:
         if doomed:
             kept = [other for other in kept if other not in doomed]
     return kept
+
+
+def _reworded(rows: list[Entry], mark: Entry) -> list[Entry]:
+    requests = [row for row in rows if row.kind in REQUESTS and not row.origin]
+    meant = [row for row in requests if mark.about in ("", row.turn)][-1:]
+    return [row.changed(text=mark.text) if row in meant else row for row in rows]
 
 
 def _withdrawn(rows: list[Entry], mark: Entry) -> list[Entry]:

@@ -44,12 +44,15 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
             if said.kind == "prompt":
                 notes.prompt_kept(said.text)
                 notes.doubt(event.turn_id, in_mid_turn=kind == "queued")
+            elif said.kind == "withdrawn":
+                notes.prompt_withdrawn(said.text)
     if event.opened_by and notes.last_prompt_disowned_by(event.opened_by):
         found.append(Entry("withdrawn"))
     if kinds := [entry.kind for entry in found if entry.kind in USERS_WORDS]:
         reply.log("said", " ".join(kinds))
     if not event.subagent:
         notes.in_turn(event.turn_id or notes.turn_id)
+        notes.event_heard(prompted=event.kind == "prompt" and "prompt" in kinds)
         if event.scheduled is not None:
             notes.schedule_seen(event.scheduled)
     append(project, session.id, found, reply)

@@ -137,7 +137,8 @@ class Conversation(Record):
     def bookmark(self, transcript: str, *, after_step: bool) -> Bookmark:
         position = self.transcript_position if transcript in ("", self.transcript) else 0
         awaited = self.last_calls if after_step and not self.caught_up else []
-        return Bookmark(transcript or self.transcript, position, awaited)
+        prompted = self.journal.just_prompted
+        return Bookmark(transcript or self.transcript, position, awaited, after_prompt=prompted)
 
     def stepped(self, calls: list[Call]) -> None:
         self.cycle.stepped()

@@ -110,6 +110,7 @@ class JournalNotes(Record):
         self.scheduled: list[str] = []
         self.failing: list[str] = []
         self.prompts: list[str] = []  # The last two.
+        self.just_prompted = False  # The last event put its prompt in the journal.
         self.unsaved = False  # The host keeps this conversation off the disk, and so do we.
         self.branch = ""  # When the agent was last at work.
         self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
@@ -154,6 +155,13 @@ class JournalNotes(Record):
 
     def prompt_kept(self, prompt: str) -> None:
         self.prompts = [*self.prompts[-1:], files.digest(prompt)]
+
+    def prompt_withdrawn(self, prompt: str) -> None:
+        if self.prompts[-1:] == [files.digest(prompt)]:
+            self.prompts = self.prompts[:-1]
+
+    def event_heard(self, *, prompted: bool) -> None:
+        self.just_prompted = prompted
 
     def last_prompt_disowned_by(self, opened_by: str) -> bool:
         """Whether the turn turns out to belong to the prompt before the last."""
