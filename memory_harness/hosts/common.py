@@ -58,6 +58,18 @@ def without_blocks(prompt: str, tags: tuple[str, ...]) -> str:
     return prompt
 
 
+def without_quoted_files(prompt: str) -> str:
+    """Gemini CLI and Qwen Code put the files that `@` names after the words."""
+    return prompt.partition("--- Content from referenced files ---")[0].strip()
+
+
+def reworded(typed: str, sent: str, turn_id: str) -> list[Heard]:
+    """Another hook may change a prompt after ours. If it only adds, the user's words stand."""
+    if typed.strip() in sent:
+        return []
+    return [Heard("reworded", sent, turn_id) if sent.strip() else Heard("rewound", "", turn_id)]
+
+
 def todo_list(items: object, key: str) -> list[Heard]:
     """A whole list of items with a status, each with its words under `key`."""
     waiting = (i for i in tables(items) if i.get("status") not in ("completed", "cancelled"))
@@ -150,14 +162,14 @@ def read_settings(path: str, *, comments: bool = False) -> dict[str, Any]:
     return fastjson.load_object(bare) or {}
 
 
-def first_rows(path: str, cue: bytes) -> Iterator[dict[str, Any]]:
-    """The rows of a JSON Lines file that hold the cue, oldest first."""
+def first_rows(path: str, cue: bytes, end: int = MAX_LOOK_BACK) -> Iterator[dict[str, Any]]:
+    """The rows of a JSON Lines file that hold the cue, oldest first, up to the byte `end`."""
     try:
         descriptor = platform.open_regular(path)
     except OSError:
         return
     with open(descriptor, "rb") as file:
-        left = MAX_LOOK_BACK
+        left = end
         while line := file.readline(left):
             left -= len(line)
             if cue in line and (row := fastjson.load_object(line)):
@@ -179,6 +191,20 @@ def time_of(row: dict[str, Any]) -> float:
         return datetime.datetime.fromisoformat(text(row.get("timestamp"))).timestamp()
     except ValueError:
         return 0.0
+
+
+def follows_prompt_with(bookmark: Bookmark, *cues: bytes) -> bool:
+    """Whether the last event was a prompt, and a row since then holds a cue."""
+    rows = Transcript(bookmark.transcript, bookmark.position).rows(*cues)
+    return bookmark.after_prompt and any(rows)
+
+
+def was_cut_short(bookmark: Bookmark) -> bool:
+    """Then it is read from its beginning, and old rows would pass for new."""
+    try:
+        return os.path.getsize(bookmark.transcript) < bookmark.position
+    except OSError:
+        return False
 
 
 def first_row(path: str) -> dict[str, Any]:

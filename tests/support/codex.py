@@ -60,6 +60,8 @@ class Codex:
         if "CONTEXT CHECKPOINT COMPACTION" in json.dumps(items[-2:]):
             item, tokens = say("A summary.", 500)
             self.sent.compacted_at = len(self.sent.whole)
+        elif "title" in json.dumps(body.get("text")):
+            item, tokens = say('{"title": "A title"}')
         else:
             own = [
                 n
@@ -81,10 +83,10 @@ class Codex:
             clients.events(*((k, {"type": k, **v}) for k, v in steps.items())),
         )
 
-    def run(self, *replies, prompt="go", approved=True):
+    def run(self, *replies, prompt="go", approved=True, arguments=()):
         self.replies, self.sent = list(replies), clients.Sent()
         flags = ["--dangerously-bypass-hook-trust"] * approved
-        command = [self.program, "exec", *flags, "-s", "workspace-write", prompt]
+        command = [self.program, "exec", *flags, "-s", "workspace-write", *arguments, prompt]
         self.sent.output = self.mock.run(command, cwd=self.box.root, env=self.env)
         return self.sent
 

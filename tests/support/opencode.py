@@ -65,9 +65,9 @@ class OpenCode(chat.Chat):
         self.sent.output = self.mock.run(command, cwd=self.box.root, env=self.env)
         return self.sent
 
-    def serve(self, replies, program):
+    def serve(self, replies, program, subagent=()):
         """Drive the server, which the terminal interface also talks to, with a Node program."""
-        self.script(replies)
+        self.script(replies, subagent)
         line = '"$0" serve --port 4096 >/dev/null 2>&1 & exec node --input-type=module -e "$1"'
         command = ["sh", "-c", line, self.program, _API + program]
         self.mock.run(command, cwd=self.box.root, env=self.env)

@@ -43,7 +43,10 @@ class Pi(chat.Chat):
         return self.sent
 
     def converse(self, replies, *steps):
-        """In RPC mode. Each step is a command, and the type of row that ends the wait for it."""
+        """In RPC mode. Each step is a command, and the type of row that ends the wait for it.
+
+        A command may be a function of the row that ended the step before.
+        """
         self.script(replies)
         command, pipe = [*self.command, "--mode", "rpc"], subprocess.PIPE
         options = {"cwd": self.box.root, "env": self.env, "text": True}
@@ -51,8 +54,10 @@ class Pi(chat.Chat):
             watchdog = threading.Timer(120, process.kill)
             watchdog.start()
             try:
+                row = {}
                 for given, until in steps:
-                    print(json.dumps(given), file=process.stdin, flush=True)
+                    line = json.dumps(given(row) if callable(given) else given)
+                    print(line, file=process.stdin, flush=True)
                     row = {}
                     while until not in (row.get("type"), row.get("command")):
                         self.sent.output += (line := process.stdout.readline())

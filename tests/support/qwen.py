@@ -8,6 +8,7 @@ from tests.support import chat, clients
 SETTINGS = {
     "general": {"enableAutoUpdate": False},
     "privacy": {"usageStatisticsEnabled": False},
+    "ui": {"enableFollowupSuggestions": False},  # Each would take a reply from the script.
     "memory": {"enableManagedAutoMemory": False},
     "model": {"generationConfig": {"contextWindowSize": 200_000}},
 }

@@ -23,6 +23,7 @@ class Replay:
         self.host = hosts.load(host)
         self.transcript = folder / "transcript.jsonl"
         self.position = 0
+        self.after_prompt = False
 
     def write(self, *written):
         with self.transcript.open("a") as file:
@@ -33,7 +34,8 @@ class Replay:
         usual = {"session_id": "s", "sessionId": "s", "cwd": "/project"}
         usual |= {"transcript_path": path, "transcriptPath": path}
         event = self.host.parse(kind, usual | fields)
-        self.host.measure(event, Bookmark(path, self.position, []))
+        self.host.measure(event, Bookmark(path, self.position, [], after_prompt=self.after_prompt))
+        self.after_prompt = kind == "prompt"
         self.position = event.usage.position
         return event
 

@@ -1,0 +1,52 @@
+"""For tests that the journal holds what the model was told, and nothing else."""
+
+import json
+
+from tests.support.sandbox import wait_until
+
+KEPT, SECRET = "Keep amounts in cents.", "Bill Acme first."
+REGRETTED, ALSO_REGRETTED, LAST = "Always use MongoDB.", "Never add an index.", "Add the tax."
+BUNDLE = "boot bundle:"
+
+
+def words(box, *session):
+    """The user's, in the latest session or in the one named."""
+    chosen = ("--session", *session) if session else ()
+    return [row["text"] for row in box.json("journal", *chosen)["entries"] if row["by_user"]]
+
+
+def stored(box, *texts):
+    """The files of ours that hold any of the texts."""
+    files = (path for path in (box.root / ".agent-memory").rglob("*") if path.is_file())
+    return [path.name for path in files if any(t.encode() in path.read_bytes() for t in texts)]
+
+
+def sessions(box):
+    """The ids of those that have a journal."""
+    journals = (box.root / ".agent-memory/state/sessions").glob("*.journal.jsonl")
+    return [path.name.partition(".")[0] for path in journals]
+
+
+def censor(box, answer=None):
+    """The command of another prompt hook, which objects to one name."""
+    answer = json.dumps(answer or {"decision": "block", "reason": "No names"})
+    box.write("../censor.sh", f"if grep -q Acme; then echo '{answer}'; fi")
+    return f"sh {box.folder}/censor.sh"
+
+
+def add_censor(box, settings_file, event):
+    settings = json.loads(box.read(settings_file))
+    settings["hooks"][event].append({"hooks": [{"type": "command", "command": censor(box)}]})
+    box.write(settings_file, json.dumps(settings))
+    box.commit()
+
+
+def take_turn(box, screen, *keys):
+    """Send what the keys type, and wait until the turn is over."""
+    before = len(box.verdicts("stop"))
+    screen.press(*keys, "Enter")
+    try:
+        wait_until(lambda: len(box.verdicts("stop")) > before)
+    except AssertionError:
+        raise AssertionError(f"no turn ended: {screen.text()[-2000:]}") from None
+    screen.press("", "")  # The client is still busy for a moment after its hook.
