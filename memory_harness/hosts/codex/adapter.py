@@ -107,6 +107,7 @@ class Codex(Host):
         event = common.event_from(self, kind, payload)
         if event:
             event.message = text(payload.get("last_assistant_message"))
+            event.unsaved = payload.get("transcript_path", "") is None  # `--ephemeral`
             event.calls = _calls(payload, event.cwd) if kind in ("pre-tool", "step") else []
             event.turn_id = text(payload.get("turn_id"))[:100]
             if kind == "prompt" and not event.subagent:
@@ -159,6 +160,16 @@ class Codex(Host):
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.declined = declines.since(bookmark)
+        if event.kind in ("step", "stop"):
+            return
+        from memory_harness.hosts.codex import history
+
+        event.heard[:0] = history.blocked(bookmark)
+        is_resumed = (event.kind, event.source) == ("session-start", "resume")
+        if is_resumed or event.kind in ("session-end", "journal"):
+            event.heard[:0] = history.rewound(bookmark.transcript, event.session)
+        if is_resumed:
+            event.bundle_lost = history.lost_bundle(bookmark.transcript)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -188,6 +199,22 @@ class Codex(Host):
         opening = table(common.first_row(event.transcript).get("payload"))
         # A subagent's transcript can name the session that began it in the same way.
         return text(opening.get("forked_from_id")) if opening.get("id") == event.session else ""
+
+    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+        from memory_harness.hosts.codex import history
+
+        return history.left_behind(event.transcript, parent_transcript)
+
+    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
+        from memory_harness.hosts.codex import history
+
+        messages = history.messages_of_turn(transcript, turn_id)
+        if not messages:
+            return None
+        return [said for message in messages[1:] for said in _typed(message)]
+
+    def saves_session(self, event: Event) -> bool:
+        return not event.unsaved
 
 
 HOST: Host = Codex()

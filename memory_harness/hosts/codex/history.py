@@ -1,0 +1,161 @@
+"""Which prompts a Codex conversation holds, as of 0.177.3.
+
+A rewind or a fork copies nothing. It begins a new file, whose first row says which file it goes on
+from, and at which byte. A rewind keeps the session's id, and adds one for the file to its name.
+"""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.events import BUNDLE_NAME, Heard
+from memory_harness.hosts import common
+from memory_harness.text.fastjson import count, table, tables, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from memory_harness.events import Bookmark
+
+_DATE_LEVELS = 3  # sessions/YEAR/MONTH/DAY
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder), reverse=True)
+    except OSError:
+        return []
+
+
+def _files_under(folder: str, levels: int) -> Iterator[str]:
+    for name in _names(folder):
+        if levels:
+            yield from _files_under(os.path.join(folder, name), levels - 1)
+        else:
+            yield os.path.join(folder, name)
+
+
+def _all_transcripts(beside: str) -> Iterator[str]:
+    """Newest first."""
+    if not os.path.basename(beside).startswith("rollout-"):
+        return iter(())
+    top = beside
+    for _ in range(_DATE_LEVELS + 1):
+        top = os.path.dirname(top)
+    return _files_under(top, _DATE_LEVELS)
+
+
+def _parts(transcript: str) -> list[tuple[str, int]] | None:
+    """Its files, each with the byte at which it leaves off. None if one of them is gone."""
+    try:
+        parts = [(transcript, os.path.getsize(transcript))]
+    except OSError:
+        return None
+    while True:
+        opening = common.first_row(parts[-1][0])
+        if opening.get("type") != "session_meta":
+            return None
+        base = table(table(opening.get("payload")).get("history_base"))
+        if not base:
+            return parts
+        ending = f"{text(base.get('thread_id'))}.jsonl"
+        path = next((path for path in _all_transcripts(transcript) if path.endswith(ending)), "")
+        if not path or path in dict(parts):
+            return None
+        parts.append((path, count(base.get("end_byte_offset"))))
+
+
+def _held(transcript: str, cue: bytes) -> list[dict[str, Any]] | None:
+    """The payloads of the conversation's rows that have the cue."""
+    parts = _parts(transcript)
+    if parts is None:
+        return None
+    rows = (row for path, end in parts for row in common.first_rows(path, cue, end))
+    return [table(row.get("payload")) for row in rows]
+
+
+def _is_users_message(payload: dict[str, Any]) -> bool:
+    return table(payload.get("item")).get("type") == "UserMessage"
+
+
+def _turns(transcript: str) -> set[str] | None:
+    """Not by `task_started`: a rewind to the first prompt can keep that row."""
+    payloads = _held(transcript, b'"UserMessage"')
+    if payloads is None:
+        return None
+    return {text(payload.get("turn_id")) for payload in payloads if _is_users_message(payload)}
+
+
+def left_behind(transcript: str, earlier: str) -> list[Heard] | None:
+    """The turns of the earlier conversation that this one lacks."""
+    kept, before = _turns(transcript), _turns(earlier)
+    if kept is None:
+        return None
+    return [Heard("rewound", "", turn) for turn in sorted((before or set()) - kept) if turn]
+
+
+def rewound(transcript: str, session: str) -> list[Heard]:
+    """The session ends at a rewind, and no hook is told of its new file until the next event."""
+    own = []
+    for path in _all_transcripts(transcript):
+        if session in os.path.basename(path):
+            own.append(path)
+        if path.endswith(f"{session}.jsonl"):
+            break
+    own.sort(key=_file_id, reverse=True)
+    return [said for earlier in own[1:] for said in left_behind(own[0], earlier) or []]
+
+
+def _file_id(path: str) -> str:
+    """These ids sort by time. The local time in a name need not."""
+    return path.removesuffix(".jsonl")[-36:]
+
+
+def lost_bundle(transcript: str) -> bool:
+    """The bundle is given within the first turn, so a rewind to that one takes it along."""
+    was_rewound = "_" in os.path.basename(transcript)
+    return was_rewound and _held(transcript, BUNDLE_NAME.encode()) == []
+
+
+def blocked(bookmark: Bookmark) -> list[Heard]:
+    """A turn whose prompt a hook blocks is completed with no message in it."""
+    found = []
+    for row in common.rows_since(bookmark, b'"task_complete"'):
+        payload = table(row.get("payload"))
+        turn = text(payload.get("turn_id"))
+        if payload.get("type") != "task_complete" or payload.get("last_agent_message"):
+            continue
+        if turn and _had_no_message(bookmark.transcript, turn):
+            found.append(Heard("rewound", "", turn))
+    return found
+
+
+def _had_no_message(transcript: str, turn: str) -> bool:
+    cues = (b'"task_started"', b'"UserMessage"', b'"user_message"')
+    in_turn = False
+    for row in common.Transcript(transcript, 0).rows(b'"task_complete"', *cues):
+        payload = table(row.get("payload"))
+        if not in_turn:
+            in_turn = payload.get("type") == "task_complete" and payload.get("turn_id") == turn
+        elif payload.get("type") == "task_started":
+            return payload.get("turn_id") == turn
+        elif _is_users_message(payload) or payload.get("type") == "user_message":
+            return False
+    return False
+
+
+def messages_of_turn(transcript: str, turn: str) -> list[str]:
+    """Oldest first: the prompt, and then what was typed in mid-turn and let through."""
+    found = []
+    for row in common.Transcript(transcript, 0).rows(b'"UserMessage"', b'"task_started"'):
+        payload = table(row.get("payload"))
+        if payload.get("turn_id") != turn:
+            continue
+        if payload.get("type") == "task_started":
+            break
+        if _is_users_message(payload):
+            parts = tables(payload["item"].get("content"))
+            found.append("".join(text(part.get("text")) for part in parts))
+    return found[::-1]
