@@ -133,7 +133,7 @@ class Gemini(Host):
         error = table(table(payload.get("tool_response")).get("error"))
         event.message = text(payload.get("prompt_response") or error.get("message"))
         event.calls = [_call(payload, event.cwd)] if kind in ("pre-tool", "step") else []
-        typed = event.prompt.partition("--- Content from referenced files ---")[0].strip()
+        typed = common.without_quoted_files(event.prompt)
         if kind == "prompt" and typed != "System: Please continue.":
             event.heard = [Heard("prompt", typed)]
         elif kind == "stop":
@@ -179,6 +179,11 @@ class Gemini(Host):
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.declined = declines.since(bookmark)
+        if event.kind == "step" and not common.follows_prompt_with(bookmark, b'"displayContent"'):
+            return
+        from memory_harness.hosts.gemini import history
+
+        history.correct(event, bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -198,6 +203,11 @@ class Gemini(Host):
         from memory_harness.hosts.gemini import deny_rules
 
         return deny_rules.commit_denial(root, pid)
+
+    def parent_of(self, event: Event) -> str:
+        from memory_harness.hosts.gemini import history
+
+        return history.imported_from(event)
 
 
 HOST: Host = Gemini()

@@ -1,0 +1,160 @@
+"""What Gemini CLI's transcript shows of the prompts that the hooks have heard, as of 0.72.0.
+
+It is a log of changes: a message is written under its id, and later rows take messages out.
+"""
+
+from __future__ import annotations
+
+import os
+
+from memory_harness.events import BUNDLE_NAME, Heard
+from memory_harness.hosts import common
+from memory_harness.text.fastjson import table, tables, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memory_harness.events import Bookmark, Event
+
+    Messages = dict[str, dict[str, Any]]
+
+_REMOVALS = (b'"$rewindTo"', b'"removeIds"')
+_USERS = (b'"type":"user"',)
+_CHANGES = (*_REMOVALS, *_USERS, b'"type":"gemini"', b'"messages"')
+_IMPORTED = "Imported session from "
+
+
+def _words(content: object) -> str:
+    whole = text(content) or "".join(text(part.get("text")) for part in tables(content))
+    own = common.without_blocks(whole, ("hook_context", "session_context"))
+    return common.without_quoted_files(own.partition("<hook_context>")[0])
+
+
+def _sent(message: dict[str, Any]) -> str:
+    """A prompt as the hook was given it. Empty for any other message."""
+    return _words(message.get("content")) if message.get("type") == "user" else ""
+
+
+def _typed(message: dict[str, Any]) -> str:
+    return _words(message.get("displayContent")) or _sent(message)
+
+
+def _as_journalled(message: dict[str, Any]) -> str:
+    """A custom command is kept as it was typed."""
+    return _typed(message) if _typed(message).startswith("/") else _sent(message)
+
+
+def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
+    """A blocked prompt gets no row. Another's row says what the user typed for it."""
+    new = list(common.Transcript(bookmark.transcript, bookmark.position).rows(*_USERS))
+    prompt = next(filter(_sent, new), None)
+    if prompt is None:
+        was_asked = event.kind in ("step", "stop")
+        return [] if was_asked or new else [Heard("blocked", "")]
+    if _typed(prompt) == _sent(prompt):
+        return []
+    if _is_a_hooks_reason(bookmark.transcript, prompt):
+        return [Heard("withdrawn", _sent(prompt))]
+    return [Heard("reworded", _typed(prompt))] if _typed(prompt).startswith("/") else []
+
+
+def _is_a_hooks_reason(transcript: str, prompt: dict[str, Any]) -> bool:
+    """A stop hook's reason comes back as a prompt, with the typed words of the one before it."""
+    rows = common.Transcript(transcript, 0).rows(*_USERS, b'"type":"warning"')
+    earlier = (row for row in rows if row.get("id") != prompt.get("id"))
+    for row in earlier:
+        if row.get("type") == "warning" and text(row.get("content")).endswith(_sent(prompt)):
+            return True
+        if _sent(row):
+            # The same command, run again, can have another body.
+            is_command = _typed(prompt).startswith("/")
+            return _typed(row) == _typed(prompt) and _sent(row) != _sent(prompt) and not is_command
+    return False
+
+
+def _apply(row: dict[str, Any], messages: Messages) -> None:
+    if "$rewindTo" in row:
+        ids = list(messages)
+        removed = ids[ids.index(row["$rewindTo"]) :] if row["$rewindTo"] in ids else []
+    else:
+        removed = common.strings(table(row.get("$patch")).get("removeIds"))
+    for message_id in removed:
+        messages.pop(message_id, None)
+    replacement = table(row.get("$set")).get("messages")  # Up to 0.61.
+    if isinstance(replacement, list):
+        messages.clear()
+    for message in tables(replacement) or [row]:
+        if text(message.get("id")):
+            messages[message["id"]] = message
+
+
+def _dropped_from_the_end(before: Messages, after: Messages) -> list[dict[str, Any]]:
+    """Esc drops a prompt that has no answer yet. `/chat resume` writes what it keeps anew."""
+    gone = [message for message_id, message in before.items() if message_id not in after]
+    if not gone:
+        return []
+    if not any(message.get("type") == "gemini" for message in gone):
+        return gone
+    kept = [_sent(message) for message in after.values() if _sent(message)]
+    prompts = [message for message in gone if _sent(message)]
+    is_an_earlier_state = bool(kept) and kept == [_sent(p) for p in prompts[: len(kept)]]
+    return prompts[len(kept) :] if is_an_earlier_state else []
+
+
+def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
+    """With the messages that are left."""
+    new = common.rows_since(bookmark, *_CHANGES)
+    rows = list(common.Transcript(bookmark.transcript, 0).rows(*_CHANGES))[::-1]
+    messages: Messages = {}
+    for row in rows[: len(rows) - len(new)]:
+        _apply(row, messages)
+    # What a compression takes out lives on in its summary.
+    compressed = any("<state_snapshot>" in _sent(row) for row in new)
+    gone = []
+    for row in new:
+        if not ("$rewindTo" in row or "$patch" in row):
+            _apply(row, messages)
+            continue
+        before = dict(messages)
+        _apply(row, messages)
+        if "$rewindTo" in row:
+            gone += [message for key, message in before.items() if key not in messages]
+        elif not compressed:
+            gone += _dropped_from_the_end(before, messages)
+    return [Heard("rewound", _as_journalled(m)) for m in reversed(gone) if _sent(m)], messages
+
+
+def _holds_bundle(messages: Messages) -> bool:
+    return any(BUNDLE_NAME in common.flatten(m.get("content")) for m in messages.values())
+
+
+def correct(event: Event, bookmark: Bookmark) -> None:
+    """Put on the event what the rows since the last one show of earlier prompts."""
+    if not bookmark.position:  # There has been no transcript to read.
+        return
+    marks = _last_prompt(event, bookmark) if bookmark.after_prompt else []
+    was_blocked = any(mark.kind == "blocked" for mark in marks)
+    has_removals = not common.was_cut_short(bookmark) and common.rows_since(bookmark, *_REMOVALS)
+    if was_blocked or has_removals:
+        rewound, messages = _taken_back(bookmark)
+        marks += rewound
+        if was_blocked or rewound:
+            # The bundle travels with a prompt, and goes with it.
+            event.bundle_lost = not _holds_bundle(messages)
+    event.heard[:0] = marks
+
+
+def imported_from(event: Event) -> str:
+    """`--session-file` copies a session. The start is told the name of another, empty file."""
+    folder = os.path.dirname(event.transcript)
+    try:
+        names = [name for name in os.listdir(folder) if name.endswith(f"{event.session[:8]}.jsonl")]
+    except OSError:
+        return ""
+    for name in names:
+        row = next(common.first_rows(os.path.join(folder, name), b'"id"'), {})
+        if text(row.get("id")).startswith("import-"):
+            source = common.usable_path(text(row.get("content")).removeprefix(_IMPORTED))
+            return text(common.first_row(os.path.join(event.cwd, source)).get("sessionId"))
+    return ""
