@@ -38,6 +38,7 @@ _REFUSALS = (
     "denied by permission rules",
     "permission was declined",
 )
+_OWN_TURNS = (b'"notification"', b'"cron"', b'"goal_runtime"')  # No prompt hook runs for these.
 _CAPS = ("--max-session-turns", "--max-tool-calls")
 _ASSUMED_WINDOW = 200_000
 _DEFAULT_SHARE = 0.85
@@ -117,8 +118,7 @@ def _typed(payload: dict[str, Any], event: Event) -> str | None:
     # That field is also absent in Vim mode, and from a prompt recalled from the history.
     if not submitted and (not event.prompt or _has_begun(payload, event.transcript)):
         return None
-    words = event.prompt.partition("--- Content from referenced files ---")[0]
-    return common.without_blocks(words, ("system-reminder",))
+    return common.without_blocks(common.without_quoted_files(event.prompt), ("system-reminder",))
 
 
 def _has_begun(payload: dict[str, Any], transcript: str) -> bool:
@@ -155,6 +155,7 @@ class Qwen(Host):
             if typed is None:
                 return None
             event.heard = [Heard("prompt", typed)]
+        event.unsaved = payload.get("transcript_path") == ""  # `chatRecording` is off.
         event.launch_folder = os.environ.get("QWEN_PROJECT_DIR", "")
         # The bundle goes into the system prompt, which is not saved with the conversation.
         event.bundle_lost = (kind, event.source) == ("session-start", "resume")
@@ -209,6 +210,11 @@ class Qwen(Host):
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.heard[:0] = _typed_in_mid_turn(bookmark)
+        if event.kind == "step" and not common.follows_prompt_with(bookmark, *_OWN_TURNS):
+            return
+        from memory_harness.hosts.qwen import history
+
+        event.heard[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         return any(word.partition("=")[0] in _CAPS for word in platform.arguments_of(event.pid))
@@ -243,6 +249,9 @@ class Qwen(Host):
     def parent_of(self, event: Event) -> str:
         """A fork's transcript begins with its parent's rows, each marked as a copy."""
         return text(table(common.first_row(event.transcript).get("forkedFrom")).get("sessionId"))
+
+    def saves_session(self, event: Event) -> bool:
+        return not event.unsaved
 
 
 HOST: Host = Qwen()
