@@ -145,7 +145,9 @@ class Copilot(Host):
             event.human = not (
                 clients_own or rows.is_a_hooks_reason(event.transcript, event.prompt)
             )
-            event.heard = [Heard("prompt", event.prompt)] * event.human
+            event.turn_id = rows.turn_id(payload)
+            if event.human:
+                event.heard = [Heard("prompt", event.prompt)]
         elif kind in ("pre-tool", "step"):
             event.calls = _calls(payload, event.cwd)
             event.heard = _answers(payload, event.calls)
@@ -184,7 +186,18 @@ class Copilot(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
-        event.declined = rows.declined(bookmark)
+        if not common.was_cut_short(bookmark):
+            refusals = rows.refusals(bookmark)
+            event.declined = rows.declined(bookmark.transcript, refusals)
+            event.heard[:0] = rows.typed_on_rejections(bookmark.transcript, refusals)
+        if event.kind == "step" and not common.follows_prompt_with(bookmark, b'"modifiedPrompt"'):
+            return
+        from memory_harness.hosts.copilot import history
+
+        marks = history.changed_by_hooks(bookmark) + history.rewound(bookmark.transcript)
+        event.heard[:0] = marks
+        if event.kind == "prompt" and any(mark.kind == "rewound-from" for mark in marks):
+            event.bundle_lost = not history.holds_bundle(bookmark.transcript)
 
     def caps_turns(self, event: Event) -> bool:
         return False
@@ -206,6 +219,11 @@ class Copilot(Host):
 
     def parent_of(self, event: Event) -> str:
         return rows.parent(event.transcript, event.session)
+
+    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+        from memory_harness.hosts.copilot import history
+
+        return history.left_behind(event.transcript, parent_transcript)
 
 
 HOST: Host = Copilot()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from memory_harness.events import Usage
+from memory_harness.events import Heard, Usage
 from memory_harness.hosts import common
 from memory_harness.text.fastjson import count, table, text
 
@@ -23,11 +23,17 @@ _BY_RULE = "Permission to run this tool was denied"
 _BEGINNINGS = ("session.start", "session.resume")
 
 
-def _rows(file: common.Transcript, *kinds: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def of_kinds(file: common.Transcript, *kinds: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """The main agent's rows of these kinds, newest first. Subagents write to the same file."""
     for row in file.rows(*(f'"{kind}"'.encode() for kind in kinds)):
         if row.get("type") in kinds and not row.get("agentId"):
             yield row["type"], table(row.get("data"))
+
+
+def turn_id(payload: dict[str, Any]) -> str:
+    """The time in a prompt's payload, which the transcript repeats. It has no other id."""
+    timestamp = payload.get("timestamp")
+    return str(timestamp) if type(timestamp) is int and 0 < timestamp < 10**15 else ""
 
 
 def _wait(is_over: Callable[[], bool], seconds: float) -> None:
@@ -48,7 +54,7 @@ def let_session_start(path: str) -> None:
     """The first prompt's hooks run beside the start's. Ours have to come second."""
 
     def has_started() -> bool:
-        for kind, data in _rows(
+        for kind, data in of_kinds(
             common.Transcript(path, 0), "hook.start", "hook.end", "user.message"
         ):
             if kind == "user.message" or data.get("hookType") == "sessionStart":
@@ -60,7 +66,7 @@ def let_session_start(path: str) -> None:
 
 def usage(path: str, position: int) -> Usage:
     found, file = Usage(), common.Transcript(path, position)
-    for kind, data in _rows(file, "session.usage_record", "session.compaction_complete"):
+    for kind, data in of_kinds(file, "session.usage_record", "session.compaction_complete"):
         reported = table(data.get("usage"))
         if kind == "session.compaction_complete" and data.get("success"):
             found.compacted = True
@@ -75,14 +81,14 @@ def usage(path: str, position: int) -> Usage:
 
 
 def last_message(path: str) -> str:
-    rows = _rows(common.Transcript(path, 0), "assistant.message", "user.message")
+    rows = of_kinds(common.Transcript(path, 0), "assistant.message", "user.message")
     kind, data = next(rows, ("", {}))
     return text(data.get("content")) if kind == "assistant.message" else ""
 
 
 def is_a_hooks_reason(path: str, prompt: str) -> bool:
     """A stop hook's reason comes back as a prompt, with nothing to tell it from the user's."""
-    for kind, data in _rows(common.Transcript(path, 0), "hook.end", "user.message"):
+    for kind, data in of_kinds(common.Transcript(path, 0), "hook.end", "user.message"):
         if kind == "user.message":
             break
         reason = text(table(data.get("output")).get("reason"))
@@ -108,7 +114,7 @@ def has_running_agent(path: str) -> bool:
 
 def scheduled(path: str) -> list[str]:
     """The prompts of /every and /after."""
-    rows = _rows(common.Transcript(path, 0), "session.schedule_created")
+    rows = of_kinds(common.Transcript(path, 0), "session.schedule_created")
     return [text(data.get("prompt")) for _, data in rows]
 
 
@@ -121,26 +127,54 @@ def _is_refusal(row: dict[str, Any]) -> bool:
     return row.get("type") == "tool.execution_complete" and error.startswith(_BY_RULE)
 
 
-def _command(path: str, call_id: str) -> str:
+def _call(path: str, call_id: str) -> dict[str, Any]:
     for row in common.Transcript(path, 0).rows(call_id.encode("utf-8", "replace")):
         data = table(row.get("data"))
         if row.get("type") == "tool.execution_start" and data.get("toolCallId") == call_id:
-            is_shell = data.get("toolName") == "bash"
-            return text(table(data.get("arguments")).get("command")) if is_shell else ""
-    return ""
+            return data
+    return {}
 
 
-def declined(bookmark: Bookmark) -> list[str]:
-    """The commands that the user, or a rule, kept from running. No hook is told of them."""
-    rows = common.rows_since(bookmark, b'"permission.completed"', _BY_RULE.encode())
-    calls = (text(table(row.get("data")).get("toolCallId")) for row in rows if _is_refusal(row))
-    commands = (_command(bookmark.transcript, call) for call in dict.fromkeys(calls) if call)
+def _command(call: dict[str, Any]) -> str:
+    is_shell = call.get("toolName") == "bash"
+    return text(table(call.get("arguments")).get("command")) if is_shell else ""
+
+
+def refusals(bookmark: Bookmark) -> dict[str, str]:
+    """The calls that the user or a rule kept from running, by id, with what the user typed.
+
+    No hook is told of them. A subagent's are among them.
+    """
+    found: dict[str, str] = {}
+    for row in common.rows_since(bookmark, b'"permission.completed"', _BY_RULE.encode()):
+        data = table(row.get("data"))
+        call_id, result = text(data.get("toolCallId")), table(data.get("result"))
+        if call_id and _is_refusal(row):
+            is_users = data.get("decisionSource") == "human_response"
+            found.setdefault(call_id, text(result.get("feedback")) if is_users else "")
+    return found
+
+
+def declined(path: str, refused: dict[str, str]) -> list[str]:
+    commands = (_command(_call(path, call_id)) for call_id in refused)
     return [command for command in commands if command]
+
+
+def typed_on_rejections(path: str, refused: dict[str, str]) -> list[Heard]:
+    found = []
+    for call_id, typed in refused.items():
+        if typed:
+            call = _call(path, call_id)
+            target = _command(call) or text(table(call.get("arguments")).get("path"))
+            found.append(
+                Heard("rejection", typed, f"{text(call.get('toolName'))} {target}".strip())
+            )
+    return found
 
 
 def parent(path: str, session: str) -> str:
     """Only a notice names it: `Forked from "NAME" (PARENT) as "NAME (fork)" (SESSION).`"""
-    for _, data in _rows(common.Transcript(path, 0), "session.info"):
+    for _, data in of_kinds(common.Transcript(path, 0), "session.info"):
         notice = text(data.get("message"))
         is_a_forks = data.get("infoType") == "fork" and notice.startswith("Forked from ")
         if is_a_forks and session in notice:

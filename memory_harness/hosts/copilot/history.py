@@ -1,0 +1,95 @@
+"""What Copilot CLI's events.jsonl shows of the prompts that the hooks have heard, as of 1.0.102.
+
+Each run of the prompt hooks has a row with its input, and then one with their output.
+"""
+
+from __future__ import annotations
+
+from memory_harness.events import BUNDLE_NAME, Heard
+from memory_harness.hosts import common
+from memory_harness.hosts.copilot import rows
+from memory_harness.text.fastjson import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from memory_harness.events import Bookmark
+
+_HOOK = "userPromptSubmitted"
+
+
+def _prompt_hooks(path: str, position: int, kind: str) -> Iterator[dict[str, Any]]:
+    """The main agent's, newest first."""
+    for row in common.Transcript(path, position).rows(_HOOK.encode()):
+        data = table(row.get("data"))
+        is_a_subagents = row.get("agentId") or table(data.get("input")).get("agentId")
+        if row.get("type") == kind and data.get("hookType") == _HOOK and not is_a_subagents:
+            yield data
+
+
+def _input_of(path: str, ending: dict[str, Any]) -> dict[str, Any]:
+    for start in _prompt_hooks(path, 0, "hook.start"):
+        if start.get("hookInvocationId") == ending.get("hookInvocationId"):
+            return table(start.get("input"))
+    return {}
+
+
+def changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
+    """The prompts that another hook blocked, or gave other words."""
+    found = []
+    for ending in _prompt_hooks(bookmark.transcript, bookmark.position, "hook.end"):
+        output = table(ending.get("output"))
+        was_blocked, sent = output.get("decision") == "block", text(output.get("modifiedPrompt"))
+        given = _input_of(bookmark.transcript, ending) if was_blocked or sent else {}
+        turn = rows.turn_id(given)
+        if turn and was_blocked:
+            found.append(Heard("rewound", "", turn))
+        elif turn:
+            found += common.reworded(text(given.get("prompt")), sent, turn)
+    return found
+
+
+def rewound(path: str) -> list[Heard]:
+    """A rewind cuts the file off at a prompt's message, just after the rows of its hooks."""
+    found, after_rewind = [], False
+    file = common.Transcript(path, 0)
+    for kind, data in rows.of_kinds(file, "session.info", "hook.start", "user.message"):
+        if kind == "user.message":
+            break
+        if data.get("infoType") == "rewind":
+            after_rewind = True
+        elif after_rewind and data.get("hookType") == _HOOK:
+            after_rewind = False
+            if turn := rows.turn_id(table(data.get("input"))):
+                found.append(Heard("rewound-from", "", turn))
+    return found
+
+
+def holds_bundle(path: str) -> bool:
+    """The start's context travels with the first prompt after it, and goes with that."""
+    was_sent = False
+    kinds = ("user.message", "hook.end", "session.resume")
+    for kind, data in rows.of_kinds(common.Transcript(path, 0), *kinds):
+        if kind == "session.resume":
+            break
+        was_sent |= kind == "user.message" or data.get("hookType") == "postToolUse"
+        if was_sent and BUNDLE_NAME in common.flatten(data.get("output")):
+            return True
+    return False
+
+
+def _turns(path: str) -> set[str]:
+    starts = _prompt_hooks(path, 0, "hook.start")
+    return {rows.turn_id(table(start.get("input"))) for start in starts} - {""}
+
+
+def left_behind(path: str, parent_path: str) -> list[Heard] | None:
+    """A fork's start waits for its first prompt, and the parent may have gone on by then."""
+    kept = _turns(path)
+    if not kept:
+        return None
+    # Only the end of a long file is read, so an older turn can be missing from what was.
+    later = (turn for turn in _turns(parent_path) - kept if int(turn) > min(map(int, kept)))
+    return [Heard("rewound", "", turn) for turn in sorted(later)]
