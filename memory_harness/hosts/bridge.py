@@ -20,16 +20,23 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     event = common.event_from(host, kind, payload)
     if event:
         event.message = text(payload.get("message"))
+        event.turn_id = turn_of(payload)
         event.forked_from = common.usable_path(payload.get("forked_from"))
         if isinstance(payload.get("tokens"), int):
             event.usage.tokens = count(payload["tokens"])
     return event
 
 
-def prompted(event: Event, typed: str, *, queued: bool) -> None:
+def turn_of(message: dict[str, Any]) -> str:
+    """The scripts name a prompt by the time of its message, which a fork's copy keeps."""
+    return text(message.get("turn"))[:100]
+
+
+def prompted(event: Event, typed: str, *, queued: bool, delivered: bool = False) -> None:
     """`typed` is the user's own part of the prompt, and `queued` says that a turn is under way."""
     event.human = bool(typed or not event.prompt) and not queued
-    event.heard = [Heard("queued" if queued else "prompt", typed)] if typed else []
+    if typed:
+        event.heard = [Heard("queued" if queued and not delivered else "prompt", typed)]
 
 
 def call_from(raw: dict[str, Any], kinds: dict[str, CallKind]) -> Call:

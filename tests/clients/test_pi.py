@@ -86,10 +86,12 @@ def test_guards_arrive_and_nothing_is_denied_once_the_tool_has_gone(box, pi):
 def test_steering_an_abort_a_manual_compaction_and_a_new_session(box, pi):
     compact = {"type": "compact", "customInstructions": "Keep the tax rates."}
     sent = pi.converse(
-        [write("cart.py"), shell(), say(), shell("sleep 60")],
+        [write("cart.py"), shell(), say(), shell("sleep 3"), shell("sleep 60")],
         ({"type": "prompt", "message": "Build the cart."}, "agent_end"),
         ({"type": "get_state"}, "tool_execution_start"),  # The stop has been refused.
         ({"type": "prompt", "message": RULE, "streamingBehavior": "steer"}, "prompt"),
+        ({"type": "get_state"}, "tool_execution_end"),
+        ({"type": "get_state"}, "tool_execution_start"),  # The model has been given the rule.
         ({"type": "abort"}, "abort"),
         (compact, "compact"),
         (compact, "compact"),

@@ -36,6 +36,9 @@ _KINDS: dict[str, CallKind] = {
 }
 # How 1.19.5 words a refusal at the prompt, and one by a rule.
 _REFUSALS = ("The user rejected permission", "The user has specified a rule")
+_WITH_FEEDBACK = (
+    "The user rejected permission to use this specific tool call with the following feedback: "
+)
 _ASSUMED_TRIGGER = 168_000
 _MOST_OUTPUT = 32_000
 _MOST_RESERVED = 20_000
@@ -85,6 +88,30 @@ def _typed(payload: dict[str, Any]) -> str:
     return inside.replace('\\"', '"') if quoted else words
 
 
+def _corrections(payload: dict[str, Any]) -> list[Heard]:
+    """Earlier prompts that were undone, or that another plugin stopped or changed."""
+    found = []
+    for prompt in tables(payload.get("corrections")):
+        turn = bridge.turn_of(prompt)
+        if turn and "sent" in prompt:
+            sent = _typed(prompt | {"parts": prompt["sent"]})
+            found += common.reworded(_typed(prompt), sent, turn)
+        elif turn:
+            # One that was typed in mid-turn is found by its words. The others are by their turn.
+            found.append(Heard("rewound", _typed(prompt), turn))
+    return found
+
+
+def _rejections(payload: dict[str, Any]) -> list[Heard]:
+    found = []
+    for call in tables(payload.get("failed_commands")):
+        error = text(call.get("error"))
+        if error.startswith(_WITH_FEEDBACK):
+            about = f"{text(call.get('tool'))} {text(call.get('command') or call.get('path'))}"
+            found.append(Heard("rejection", error.removeprefix(_WITH_FEEDBACK), about.strip()))
+    return found
+
+
 def _source(payload: dict[str, Any]) -> str:
     """`/new` is not announced. It shows as a fresh session beside others that are all idle."""
     if payload.get("history"):
@@ -125,6 +152,7 @@ class OpenCode(bridge.Bridged):
             bridge.prompted(event, _typed(payload), queued=bool(payload.get("queued")))
         elif kind == "step":
             event.heard = [said for raw in raw_calls for said in _heard_in_call(raw)]
+        event.heard[:0] = _corrections(payload) + _rejections(payload)
         return event
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
@@ -140,6 +168,9 @@ class OpenCode(bridge.Bridged):
 
     def parent_of(self, event: Event) -> str:
         return event.forked_from
+
+    def saves_session(self, event: Event) -> bool:
+        return os.environ.get("OPENCODE_DB") != ":memory:"
 
 
 HOST: Host = OpenCode()

@@ -15,6 +15,8 @@ export const MemoryHarness = async ({ client, directory }) => {
   if (!claim(client)) return {}
   const sessions = new Map()
   const commands = new Map()
+  const undone = new Map() // By session, the prompts that /undo has hidden and /redo can bring back.
+  const corrections = new Map() // By session, what its next hook is to be told of earlier prompts.
   let config = {}
 
   const note = (text) => ({ type: "text", text, synthetic: true, metadata: { memoryHarness: true } })
@@ -34,13 +36,56 @@ export const MemoryHarness = async ({ client, directory }) => {
     else if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
     return reply
   }
-  // No hook runs for a command that fails to start, so the next one takes word of it along.
-  function withFailures(hook, s, fields) {
-    const failed_commands = hook === "pre-tool" ? undefined : s.failed.splice(0)
-    return payload(s, { ...fields, failed_commands })
+  const correct = (id, prompts) => corrections.set(id, [...(corrections.get(id) ?? []), ...prompts])
+  // No hook runs for a call that fails to start or a prompt that goes, so the next one takes word along.
+  function withNews(hook, s, fields) {
+    if (hook === "pre-tool") return payload(s, fields)
+    const news = { failed_commands: s.failed.splice(0), corrections: corrections.get(s.id) }
+    corrections.delete(s.id)
+    return payload(s, { ...fields, ...news })
   }
-  const ask = (hook, s, fields) => fire(hook, withFailures(hook, s, fields)).then(shown)
-  const askAndHold = (hook, s, fields) => shown(fireAndHold(hook, withFailures(hook, s, fields)))
+  const ask = (hook, s, fields) => fire(hook, withNews(hook, s, fields)).then(shown)
+  const askAndHold = (hook, s, fields) => shown(fireAndHold(hook, withNews(hook, s, fields)))
+
+  const turnOf = (info) => String(info.time.created)
+  const textsOf = (parts) => parts.flatMap(({ type, text, synthetic }) => (type === "text" ? [{ text, synthetic }] : []))
+  const promptsIn = (messages) =>
+    messages.flatMap(({ info, parts }) => (info.role === "user" ? [{ id: info.id, turn: turnOf(info), parts: textsOf(parts) }] : []))
+
+  // The next prompt makes an undo final. So, for the journal, does leaving the session.
+  function leave(id) {
+    const s = sessions.get(id) ?? { id, top: id, failed: [], unstored: [] }
+    if (s.top !== id) return
+    correct(id, [...(undone.get(id) ?? []), ...s.unstored.splice(0).map(({ prompt }) => prompt)])
+    undone.delete(id)
+    fireAndHold("session-end", withNews("session-end", s))
+  }
+
+  // A later plugin can change a prompt's parts, or throw, and then the prompt is never stored.
+  function stored(s, info) {
+    const at = s.unstored.findIndex(({ prompt }) => prompt.id === info.id)
+    const stopped = s.unstored.splice(0, at < 0 ? 0 : at + 1)
+    const own = stopped.pop()
+    if (!own) return
+    correct(s.id, stopped.map(({ prompt }) => prompt))
+    const sent = textsOf(own.parts)
+    if (JSON.stringify(sent) !== own.asLeft) correct(s.id, [{ ...own.prompt, sent }])
+  }
+
+  // These also come for a session that has had no prompt in this process.
+  const undoing = {
+    "session.updated": async ({ sessionID, info: { revert } }) => {
+      if (!revert) return void undone.delete(sessionID)
+      const prompts = []
+      undone.set(sessionID, prompts)
+      const { data } = await client.session.messages({ path: { id: sessionID } })
+      const at = data.findIndex(({ info }) => info.id === revert.messageID)
+      if (at >= 0) prompts.push(...promptsIn(data.slice(revert.partID ? at + 1 : at)))
+    },
+    "message.removed": ({ sessionID, messageID }) => {
+      correct(sessionID, (undone.get(sessionID) ?? []).filter(({ id }) => id === messageID))
+    },
+  }
 
   // 1.19.5 records no parent for a fork. It numbers the parent's title, and copies messages with their times.
   const forkedFrom = harmless(async (info, newest) => {
@@ -50,16 +95,20 @@ export const MemoryHarness = async ({ client, directory }) => {
     for (const other of (await client.session.list()).data) {
       if (other.title !== title || other.time.created > info.time.created) continue
       const { data } = await client.session.messages({ path: { id: other.id } })
-      if (data.some((message) => message.info.time.created === newest.info.time.created)) return other.id
+      const at = data.findLastIndex((message) => message.info.time.created === newest.info.time.created)
+      if (at < 0) continue
+      correct(info.id, promptsIn(data.slice(at + 1)))
+      return other.id
     }
   })
 
   async function open(id) {
     const info = (await client.session.get({ path: { id } })).data
     const parent = info?.parentID
-    const s = { id, top: parent ? (sessions.get(parent)?.top ?? parent) : id, gauge: {}, answer: {}, failed: [] }
+    const s = { id, top: parent ? (sessions.get(parent)?.top ?? parent) : id, gauge: {}, answer: {}, failed: [], unstored: [] }
     const newest = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.[0]
     const forked_from = newest && (await forkedFrom(info, newest))
+    if (!parent) [...undone.keys()].filter((other) => other !== id).forEach(leave)
     const others = [...sessions.values()].map((other) => ({ busy: other.busy }))
     s.opening = ask(parent ? "subagent-start" : "session-start", s, { history: Boolean(newest), others, forked_from })
     sessions.set(id, s)
@@ -85,16 +134,18 @@ export const MemoryHarness = async ({ client, directory }) => {
   }
 
   const events = {
-    "message.updated": (s, { info }) => answered(s, info),
+    "message.updated": (s, { info }) => (info.role === "user" ? stored(s, info) : answered(s, info)),
     "message.part.updated": (s, { part }) => {
       if (part.type === "step-start") {
         Object.assign(s, { answer: { id: part.messageID }, busy: s.busy || s.refusing, refusing: false })
       }
       if (part.messageID !== s.answer.id) return
       if (part.type === "tool") s.answer.calls = true
-      if (part.tool === "bash" && part.state.status === "error") {
+      if (part.type === "tool" && part.state.status === "error") {
+        const { input, error } = part.state
+        const command = part.tool === "bash" ? input.command : undefined
         const top = sessions.get(s.top) ?? s
-        top.failed.push({ command: part.state.input.command, error: part.state.error })
+        top.failed.push({ tool: part.tool, command, path: input.filePath, error })
       }
       if (part.type === "text") s.answer.text = part.text
     },
@@ -115,21 +166,23 @@ export const MemoryHarness = async ({ client, directory }) => {
     event: ({ event: { type, properties } }) => {
       const s = sessions.get(properties.sessionID)
       if (s) events[type]?.(s, properties)
+      return undoing[type]?.(properties)
     },
 
     "command.execute.before": (input) => void commands.set(input.sessionID, `/${input.command} ${input.arguments}`),
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const s = await opened(sessionID)
-      const queued = s.busy
+      const queued = Boolean(s.busy) && (s.unstored[0]?.queued ?? true) // A stopped prompt began no turn.
       const command = commands.get(sessionID)
       commands.delete(sessionID)
       Object.assign(s, { asked: message, busy: true })
       // Our refusal has to be stored before the turn ends, so it waits for no hook.
       if (s.top !== s.id || parts.some((part) => part.metadata?.memoryHarness)) return
-      const texts = parts.filter((part) => part.type === "text")
-      const { context } = await ask("prompt", s, { parts: texts, command, queued })
+      const prompt = { id: message.id, turn: turnOf(message), parts: textsOf(parts), command }
+      const { context } = await ask("prompt", s, { ...prompt, queued })
       if (context) parts.push(beside(parts.at(-1), context))
+      s.unstored.push({ prompt, queued, parts, asLeft: JSON.stringify(textsOf(parts)) })
     },
 
     "chat.params": ({ sessionID, agent, model }) => {
@@ -167,9 +220,7 @@ export const MemoryHarness = async ({ client, directory }) => {
       if (context) output.context.push(context)
     },
 
-    dispose: () => {
-      for (const s of sessions.values()) if (s.top === s.id) fireAndHold("session-end", payload(s))
-    },
+    dispose: () => new Set([...sessions.keys(), ...undone.keys()]).forEach(leave),
   }
 
   const objection = harmless(async ({ sessionID, callID, tool }, { args }) => {

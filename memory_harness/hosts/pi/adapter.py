@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from memory_harness.events import Heard, Window
 from memory_harness.hosts import bridge, common
 from memory_harness.system import platform
+from memory_harness.text import display
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
 EVENTS = {
     "session-start": "session_start",
-    "prompt": "input",
+    "prompt": "message_start",
     "pre-tool": "tool_call",
     "step": "turn_end",
     "pre-compact": "session_before_compact",
@@ -34,6 +36,7 @@ _KINDS: dict[str, CallKind] = {
 }
 _SPACES = dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), " ")
 _ASSUMED_WINDOW = 200_000
+_ANSWER = 600
 _RESERVE = 16_384
 _ROOM_TO_ANSWER = 4_000
 
@@ -70,8 +73,8 @@ def _source(kind: str, reason: str, *, history: bool) -> str:
     if kind == "pre-compact":
         # A refusal on overflow ends the turn with no answer, so an unknown reason counts as that.
         return {"manual": "manual", "threshold": "auto"}.get(reason, "overflow")
-    # `--continue` is reported as a startup.
-    if kind == "session-start" and (reason == "reload" or (reason == "startup" and history)):
+    is_continued = reason == "startup" and history  # That is how `--continue` is reported.
+    if kind == "session-start" and (reason in ("reload", "tree") or is_continued):
         return "resume"
     return "clear" if reason == "new" else reason
 
@@ -98,12 +101,18 @@ class Pi(bridge.Bridged):
             return None
         event.source = _source(kind, event.source, history=bool(payload.get("history")))
         event.model_window = count(payload.get("window"))
+        event.unsaved = bool(payload.get("unsaved"))
         event.calls = [_call(raw, event.cwd) for raw in tables(payload.get("calls"))]
         if isinstance(counted := payload.get("counted"), list):
             event.usage.calls = [text(call_id)[:100] for call_id in counted]
         if kind == "prompt":
             typed = "" if payload.get("sender") == "extension" else _typed(event.prompt)
-            bridge.prompted(event, typed, queued=bool(payload.get("queued")))
+            # The script of an earlier release reports a prompt when it is typed, with no turn.
+            queued, delivered = bool(payload.get("queued")), bool(event.turn_id)
+            bridge.prompted(event, typed, queued=queued, delivered=delivered)
+        elif kind == "session-start":
+            event.heard = _moved_in_tree(payload)
+            event.bundle_lost = bool(payload.get("bundle_lost"))
         elif kind == "pre-compact" and event.prompt:
             event.heard = [Heard("compact", event.prompt)]
         return event
@@ -129,6 +138,36 @@ class Pi(bridge.Bridged):
         if not event.forked_from or event.source == "clear":
             return ""
         return text(common.first_row(event.forked_from).get("id"))
+
+    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+        """A fork from before the first answer has no file yet, and no prompt."""
+        if not event.transcript:
+            return []
+        left = _turns(parent_transcript) - _turns(event.transcript)
+        return [Heard("rewound", "", turn) for turn in sorted(left)]
+
+    def saves_session(self, event: Event) -> bool:
+        return not event.unsaved
+
+
+def _turns(transcript: str) -> set[str]:
+    rows = common.first_rows(transcript, b'"role":"user"', sys.maxsize)
+    messages = (table(row.get("message")) for row in rows)
+    return {str(message.get("timestamp")) for message in messages if message.get("role") == "user"}
+
+
+def _moved_in_tree(payload: dict[str, Any]) -> list[Heard]:
+    """`/tree` leaves one branch's prompts, and may return to those of another."""
+    found = []
+    for prompt in tables(payload.get("left")):
+        found.append(Heard("rewound", _typed(text(prompt.get("text"))), bridge.turn_of(prompt)))
+    for prompt in tables(payload.get("regained")):
+        if typed := _typed(text(prompt.get("text"))):
+            # The journal has it still, if its branch was left with a summary.
+            found.append(Heard("rewound", "", bridge.turn_of(prompt)))
+            found.append(Heard("prompt", typed))
+            found.append(Heard("reply", display.clip(text(prompt.get("answer")), _ANSWER)))
+    return found
 
 
 def _typed(prompt: str) -> str:

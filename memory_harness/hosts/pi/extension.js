@@ -5,15 +5,20 @@ export default function (pi) {
   let calls = new Map()
   let midTurn = false
   let stopped = false
+  let running = false // A prompt has begun the run, so the next ones join it.
+  let inputs = [] // What has been typed, and has yet to become a message.
 
   const on = (event, handler) => pi.on(event, harmless((e, ctx) => (speaking ? handler(e, ctx) : undefined)))
   const note = (content, display = false) => ({ customType: "memory-harness", content, display })
+  const wordsOf = ({ content }) => (typeof content === "string" ? content : textOf(content))
   const adding = (e, entry) => ({ entries: [...e.entries, { type: "custom_message", ...entry }] })
 
   async function ask(hook, ctx, fields) {
     const reply = await fire(hook, {
       session_id: ctx.sessionManager.getSessionId(),
       cwd: ctx.cwd,
+      transcript_path: ctx.sessionManager.getSessionFile(),
+      unsaved: !ctx.sessionManager.getSessionFile(),
       model: ctx.model && `${ctx.model.provider}/${ctx.model.id}`,
       window: ctx.getContextUsage()?.contextWindow,
       ...usage,
@@ -33,10 +38,57 @@ export default function (pi) {
     if (context) pi.sendMessage(note(context), { triggerTurn: false })
   }))
 
-  on("input", async (e, ctx) => {
-    const queued = Boolean(e.streamingBehavior)
-    const { context } = await ask("prompt", ctx, { prompt: e.text, sender: e.source, queued })
-    if (context) pi.sendMessage(note(context), queued ? { triggerTurn: false } : { deliverAs: "nextTurn" })
+  // A later extension can still swallow or rewrite this, and the user can take it out of the queue.
+  on("input", (e) => void (inputs = e.streamingBehavior ? [...inputs, e] : [e]))
+
+  // A template or a skill is sent with its arguments, in place of its name.
+  function takeInput(sent) {
+    const isWithin = ({ text }) => sent.includes(text.replace(/^\/\S+\s*/, "").trim())
+    const isOnlyCommand = ({ text }) => !running && text.startsWith("/")
+    const input = inputs.find(({ text }) => text === sent) ?? inputs.findLast(isWithin) ?? inputs.find(isOnlyCommand)
+    const source = (input ?? inputs.at(-1))?.source
+    inputs = inputs.filter((other) => other !== input)
+    return { text: input?.text ?? sent, source }
+  }
+
+  on("message_start", async ({ message: told }, ctx) => {
+    if (told.role !== "user") return
+    const sent = wordsOf(told)
+    const turn = String(told.timestamp)
+    const { text, source } = takeInput(sent)
+    const typed = source === "extension" ? "" : text
+    if (typed !== sent) pi.appendEntry("memory-harness", { turn, typed }) // For a return by /tree.
+    const queued = running
+    running = true
+    const { context } = await ask("prompt", ctx, { prompt: text, sender: source, queued, turn })
+    if (context) pi.sendMessage(note(context), queued ? { triggerTurn: false } : { deliverAs: "steer" })
+  })
+
+  // The prompts of one branch that the other lacks, each with its last answer.
+  function promptsOnlyIn(branch, other) {
+    const shared = new Set(other.map((entry) => entry.id))
+    const typedFor = new Map()
+    const prompts = []
+    for (const { id, customType, data, message: told } of branch) {
+      if (customType === "memory-harness" && data) typedFor.set(data.turn, data.typed)
+      if (shared.has(id)) continue
+      const turn = String(told?.timestamp)
+      if (told?.role === "user") prompts.push({ turn, text: typedFor.get(turn) ?? wordsOf(told) })
+      if (told?.role === "assistant" && prompts.length) prompts.at(-1).answer = wordsOf(told)
+    }
+    return prompts
+  }
+
+  on("session_tree", async (e, ctx) => {
+    const before = e.oldLeafId ? ctx.sessionManager.getBranch(e.oldLeafId) : []
+    const now = ctx.sessionManager.getBranch()
+    // A branch that is left with a summary lives on in it, as after a compaction.
+    const left = e.summaryEntry ? [] : promptsOnlyIn(before, now)
+    const regained = promptsOnlyIn(now, before)
+    const bundle_lost = !now.some((entry) => entry.type === "custom_message" && entry.customType === "memory-harness")
+    usage = {}
+    const { context } = await ask("session-start", ctx, { source: "tree", left, regained, bundle_lost })
+    if (context) pi.sendMessage(note(context), { triggerTurn: false })
   })
 
   on("tool_call", async (e, ctx) => {
@@ -90,7 +142,7 @@ export default function (pi) {
 
   on("agent_settled", async (_, ctx) => {
     const cutOff = !stopped
-    midTurn = stopped = false
+    midTurn = stopped = running = false
     if (cutOff) await ask("interrupt", ctx)
   })
 
