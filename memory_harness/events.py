@@ -70,7 +70,7 @@ class Event:
         self.message = ""
         self.subagent = False
         self.subagent_id = ""
-        self.planning = False
+        self.planning: bool | None = False  # None: as at the last event.
         self.background_agent = False
         self.model = ""
         self.model_window = 0

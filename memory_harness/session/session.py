@@ -101,7 +101,7 @@ class Session(Record):
 
     def heard_from(self, event: Event) -> None:
         self.host, self.pid, self.ended = event.host.name, event.pid, ""
-        if event.kind in _CARRY_MODE and not event.subagent:
+        if event.kind in _CARRY_MODE and not event.subagent and event.planning is not None:
             self.turn.mode_seen(planning=event.planning)
 
     def handled(self, event: Event) -> None:
