@@ -42,6 +42,15 @@ def test_one_bundle_threshold_pause_stop_refusal_and_release_from_a_subfolder(bo
     assert users_words(box) == ["go"] and "PROGRESS.md is out of date" in sent.output
 
 
+def test_in_plan_mode_no_checkpoint_is_asked_for(box, copilot):
+    copilot.run(write("cart.py"))
+    steps = [use("view", tokens, path="app.py") for tokens in (62_000, 63_000)]
+    sent = copilot.run(*steps, arguments=("--continue", "--plan"))
+    assert len(sent.whole) == 3 and not sent.told("a good time for a checkpoint")
+    sent = copilot.run(shell(tokens=64_000), arguments=("--continue", "--mode", "interactive"))
+    assert sent.told("a good time for a checkpoint")
+
+
 def test_in_user_scope_the_bundle_and_journal_return_after_compaction_and_on_resume(box, copilot):
     box.cli("uninstall", "--host", "copilot")
     box.cli("install", "--host", "copilot", "--scope", "user")

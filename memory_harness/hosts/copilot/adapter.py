@@ -134,8 +134,10 @@ class Copilot(Host):
         given = common.usable_path(payload.get("transcriptPath"))
         event.transcript = usual if os.path.isdir(os.path.dirname(usual)) else given
         event.launch_folder = os.environ.get("COPILOT_PROJECT_DIR", "")
-        if kind in ("prompt", "stop"):
+        event.planning = None  # No payload has the mode, and a step cannot afford to look for it.
+        if kind in ("prompt", "stop") or payload.get("toolName") == "exit_plan_mode":
             rows.catch_up(event.transcript, payload.get("timestamp"))
+            event.planning = rows.is_planning(event.transcript)
         if kind == "session-start":
             event.source = "startup" if event.source == "new" else event.source
             event.bundle_lost = event.source == "resume"  # This context replaces the last start's.

@@ -112,6 +112,12 @@ def has_running_agent(path: str) -> bool:
     return False
 
 
+def is_planning(path: str) -> bool:
+    for kind, data in of_kinds(common.Transcript(path, 0), "session.mode_changed", *_BEGINNINGS):
+        return kind == "session.mode_changed" and data.get("newMode") == "plan"
+    return False
+
+
 def scheduled(path: str) -> list[str]:
     """The prompts of /every and /after."""
     rows = of_kinds(common.Transcript(path, 0), "session.schedule_created")
