@@ -116,6 +116,13 @@ def test_a_run_with_a_budget_has_no_request_to_spare(flag, capped):
         assert QWEN.caps_turns(event) == capped
 
 
+@pytest.mark.parametrize(("turns", "capped"), [(9, True), (-1, False)])
+def test_a_budget_in_the_settings_counts_too(tmp_path, turns, capped):
+    (tmp_path / ".qwen").mkdir()
+    (tmp_path / ".qwen/settings.json").write_text(json.dumps({"model": {"maxSessionTurns": turns}}))
+    assert QWEN.caps_turns(parse("session-start", cwd=str(tmp_path))) == capped
+
+
 def test_hooks_switched_off_are_a_fault(box):
     box.write(SETTINGS, '{"disableAllHooks": true}')
     box.cli("install", "--host", "qwen")

@@ -40,6 +40,7 @@ _REFUSALS = (
 )
 _OWN_TURNS = (b'"notification"', b'"cron"', b'"goal_runtime"')  # No prompt hook runs for these.
 _CAPS = ("--max-session-turns", "--max-tool-calls")
+_CAP_SETTINGS = ("maxSessionTurns", "maxToolCalls")  # -1 is no cap.
 _ASSUMED_WINDOW = 200_000
 _DEFAULT_SHARE = 0.85
 _KEPT_FOR_SUMMARY = 33_000
@@ -217,7 +218,10 @@ class Qwen(Host):
         event.heard[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
-        return any(word.partition("=")[0] in _CAPS for word in platform.arguments_of(event.pid))
+        if any(word.partition("=")[0] in _CAPS for word in platform.arguments_of(event.pid)):
+            return True
+        root = event.launch_folder or event.cwd
+        return any(count(setting(root, "model", key)[0]) for key in _CAP_SETTINGS)
 
     def has_journal_hook(self, root: str) -> bool:
         return False
