@@ -23,6 +23,11 @@ const idOf = async (session, text) => {
   const messages = await (await get(session + "/message")).json()
   return messages.find(({ parts }) => parts[0]?.text === text).info.id
 }
+const rename = async (session) => {
+  const headers = { "content-type": "application/json" }
+  const answer = await get(session, { method: "PATCH", headers, body: '{"title": "Tax"}' })
+  if (!answer.ok) throw new Error(await answer.text())
+}
 const undo = async (session, text) => {
   await post(session + "/revert", { messageID: await idOf(session, text) })
   await new Promise((go) => setTimeout(go, 1000))
@@ -48,6 +53,7 @@ def test_stopped_undone_and_left_behind_prompts_are_erased_and_redone_ones_stay(
     await undo(first, "{REGRETTED}")
     await say(first, "Go on.")
     const fork = await post(first + "/fork", {{ messageID: await idOf(first, "Go on.") }})
+    await rename(`/session/${{fork.id}}`)
     await say(first, "{ALSO_REGRETTED}")
     await undo(first, "{ALSO_REGRETTED}")
     await say(`/session/${{fork.id}}`, "{LAST}")

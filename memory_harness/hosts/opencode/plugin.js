@@ -1,5 +1,8 @@
 import { spawnSync } from "node:child_process"
 
+// A session's time of update is that of its last prompt at the least, and its answer comes later.
+const LONGEST_TURN = 24 * 60 * 60 * 1000
+
 // The host waits for no event handler, and `opencode run` exits as soon as its session is idle.
 // Holding the thread is the only way to have a hook's answer before that.
 function fireAndHold(hook, payload) {
@@ -87,15 +90,19 @@ export const MemoryHarness = async ({ client, directory }) => {
     },
   }
 
-  // 1.19.5 records no parent for a fork. It numbers the parent's title, and copies messages with their times.
+  // 1.19.5 records no parent for a fork, but copies its messages with their times. Other forks hold them
+  // too. The parent is the one whose title it has numbered or, after a renaming, the oldest.
   const forkedFrom = harmless(async (info, newest) => {
+    const written = newest.info.time.created
+    if (written > info.time.created) return
     const [, base, number] = info.title.match(/^(.+) \(fork #(\d+)\)$/) ?? []
-    if (!base) return
     const title = number === "1" ? base : `${base} (fork #${number - 1})`
-    for (const other of (await client.session.list()).data) {
-      if (other.title !== title || other.time.created > info.time.created) continue
+    const candidates = (await client.session.list()).data
+      .filter(({ id, time }) => id !== info.id && time.created <= info.time.created && time.updated >= written - LONGEST_TURN)
+      .sort((a, b) => a.time.created - b.time.created)
+    for (const other of new Set([...candidates.filter((other) => other.title === title), ...candidates])) {
       const { data } = await client.session.messages({ path: { id: other.id } })
-      const at = data.findLastIndex((message) => message.info.time.created === newest.info.time.created)
+      const at = data.findLastIndex((message) => message.info.time.created === written)
       if (at < 0) continue
       correct(info.id, promptsIn(data.slice(at + 1)))
       return other.id
