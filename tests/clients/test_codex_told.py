@@ -1,8 +1,20 @@
 """On Codex, the journal holds what the model was told."""
 
+import contextlib
+
 from tests.support import clients, told
+from tests.support.codex import shell
 from tests.support.terminal import in_terminal
 from tests.support.told import ALSO_REGRETTED, BUNDLE, KEPT, LAST, REGRETTED, SECRET
+
+
+@contextlib.contextmanager
+def on_screen(codex):
+    arguments = ["--dangerously-bypass-hook-trust"]
+    with in_terminal(codex, codex.mock, arguments, "Use existing model") as screen:
+        screen.press("Down", "Enter")
+        screen.wait_for("Ask Codex")
+        yield screen
 
 
 def test_a_blocked_prompt_is_erased_and_a_fork_inherits_the_rest(box, codex):
@@ -21,6 +33,17 @@ def test_an_ephemeral_session_leaves_no_words(box, codex):
     assert not told.stored(box, "Acme")
 
 
+def test_of_what_is_typed_in_mid_turn_only_the_blocked_part_is_erased(box, codex):
+    told.add_censor(box, ".codex/hooks.json", "UserPromptSubmit")
+    codex.replies, codex.sent = [shell("sleep 6")], clients.Sent()
+    with on_screen(codex) as screen:
+        screen.enter("Begin.", "Running")
+        told.take_turn(box, screen, SECRET, "Enter", KEPT)
+        told.take_turn(box, screen, LAST)
+    assert KEPT in codex.sent.whole[-1] and "Acme" not in codex.sent.whole[-1]
+    assert told.words(box) == ["Begin.", KEPT, LAST] and not told.stored(box, "Acme")
+
+
 def test_a_rewind_erases_turns_at_once_and_one_to_the_start_brings_the_bundle_again(box, codex):
     def rewind(prompts):
         screen.press("Escape", "", "Escape")
@@ -28,10 +51,7 @@ def test_a_rewind_erases_turns_at_once_and_one_to_the_start_brings_the_bundle_ag
         screen.press(*["Left"] * (prompts - 1), "Enter")
 
     codex.replies, codex.sent = [], clients.Sent()
-    arguments = ["--dangerously-bypass-hook-trust"]
-    with in_terminal(codex, codex.mock, arguments, "Use existing model") as screen:
-        screen.press("Down", "Enter")
-        screen.wait_for("Ask Codex")
+    with on_screen(codex) as screen:
         for prompt in (KEPT, REGRETTED, ALSO_REGRETTED):
             told.take_turn(box, screen, prompt)
         rewind(2)

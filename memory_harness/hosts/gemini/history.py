@@ -91,15 +91,30 @@ def _apply(row: dict[str, Any], messages: Messages) -> None:
 
 def _dropped_from_the_end(before: Messages, after: Messages) -> list[dict[str, Any]]:
     """Esc drops a prompt that has no answer yet. `/chat resume` writes what it keeps anew."""
-    gone = [message for message_id, message in before.items() if message_id not in after]
-    if not gone:
-        return []
-    if not any(message.get("type") == "gemini" for message in gone):
+    unanswered: list[dict[str, Any]] = []
+    for message in before.values():
+        unanswered = [] if message.get("type") == "gemini" else [*unanswered, message]
+    gone = [message for key, message in before.items() if key not in after and _sent(message)]
+    if all(message in unanswered for message in gone):
         return gone
-    kept = [_sent(message) for message in after.values() if _sent(message)]
-    prompts = [message for message in gone if _sent(message)]
-    is_an_earlier_state = bool(kept) and kept == [_sent(p) for p in prompts[: len(kept)]]
-    return prompts[len(kept) :] if is_an_earlier_state else []
+    # The copy joins prompts that have no answer between them.
+    kept = "".join(map(_sent, after.values()))
+    copied = ""
+    for at, message in enumerate(gone, 1):
+        copied += _sent(message)
+        if copied == kept:
+            return gone[at:]
+    return []
+
+
+def _as_rewound(gone: list[dict[str, Any]]) -> list[Heard]:
+    """Newest first. A stop hook's reason would pass for the command whose turn it is in."""
+    prompts: list[dict[str, Any]] = []
+    for message in filter(_sent, gone):
+        last = prompts[-1] if prompts else {}
+        if _typed(message) != _typed(last) or _sent(message) == _sent(last):
+            prompts.append(message)
+    return [Heard("rewound", _as_journalled(prompt)) for prompt in reversed(prompts)]
 
 
 def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
@@ -122,7 +137,7 @@ def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
             gone += [message for key, message in before.items() if key not in messages]
         elif not compressed:
             gone += _dropped_from_the_end(before, messages)
-    return [Heard("rewound", _as_journalled(m)) for m in reversed(gone) if _sent(m)], messages
+    return _as_rewound(gone), messages
 
 
 def _holds_bundle(messages: Messages) -> bool:
