@@ -44,7 +44,7 @@ def test_one_bundle_threshold_pause_stop_refusal_and_release_from_a_subfolder(bo
 
 def test_in_plan_mode_no_checkpoint_is_asked_for(box, copilot):
     copilot.run(write("cart.py"))
-    steps = [use("view", tokens, path="app.py") for tokens in (62_000, 63_000)]
+    steps = [shell("sleep 0.5", tokens) for tokens in (62_000, 63_000)]
     sent = copilot.run(*steps, arguments=("--continue", "--plan"))
     assert len(sent.whole) == 3 and not sent.told("a good time for a checkpoint")
     sent = copilot.run(shell(tokens=64_000), arguments=("--continue", "--mode", "interactive"))
