@@ -51,12 +51,20 @@ def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
     prompt = next(filter(_sent, new), None)
     if prompt is None:
         was_asked = event.kind in ("step", "stop")
-        return [] if was_asked or new else [Heard("blocked", "")]
+        if was_asked or new or _is_of_unknown_form(bookmark.transcript):
+            return []
+        return [Heard("blocked", "")]
     if _typed(prompt) == _sent(prompt):
         return []
     if _is_a_hooks_reason(bookmark.transcript, prompt):
         return [Heard("withdrawn", _sent(prompt))]
     return [Heard("reworded", _typed(prompt))] if _typed(prompt).startswith("/") else []
+
+
+def _is_of_unknown_form(transcript: str) -> bool:
+    """Then the lack of a row shows nothing."""
+    opening = common.first_row(transcript)
+    return bool(opening) and "projectHash" not in opening
 
 
 def _is_a_hooks_reason(transcript: str, prompt: dict[str, Any]) -> bool:
