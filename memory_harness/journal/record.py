@@ -74,6 +74,8 @@ def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]
     # At a prompt, another may be on its way to the model and not yet in the transcript. For the
     # same reason, the turn that is under way is looked at only once it is over.
     under_way = "" if event.kind == "session-end" else event.turn_id
+    if event.kind in ("step", "stop") and not under_way:
+        under_way = notes.turn_id  # Some hosts name the turn only at its prompt.
     if event.kind != "prompt" and set(notes.doubted_turns) - {under_way}:
         from memory_harness.journal import current
 
