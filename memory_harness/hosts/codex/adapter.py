@@ -205,13 +205,19 @@ class Codex(Host):
 
         return history.left_behind(event.transcript, parent_transcript)
 
-    def queued_since(self, transcript: str, turn_id: str) -> list[Heard] | None:
+    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+        """What a hook blocked in mid-turn. `measure` finds a prompt that began a turn."""
         from memory_harness.hosts.codex import history
 
-        messages = history.messages_of_turn(transcript, turn_id)
-        if not messages:
-            return None
-        return [said for message in messages[1:] for said in _typed(message)]
+        found = []
+        for turn in {request.about for request in requests if request.kind == "queued"}:
+            messages = history.messages_of_turn(transcript, turn)
+            sent = {said.text for message in messages[1:] for said in _typed(message)}
+            queued = [r for r in requests if r.kind == "queued" and r.about == turn]
+            # A row that matches none may be one that the journal spells otherwise, as it masks.
+            if messages and sent <= {request.text for request in queued}:
+                found += [request for request in queued if request.text not in sent]
+        return found
 
     def saves_session(self, event: Event) -> bool:
         return not event.unsaved
