@@ -35,7 +35,7 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     assert [f["level"] for f in findings if f["check"] == f"{host} hooks"] == ["ok"]
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"
-    assert bare.sh("git status --porcelain; git clean -nd") == f" D {protocol}\n"
+    assert bare.sh("git status --porcelain; git clean -nd") == f" D .gitattributes\n D {protocol}\n"
 
 
 def test_codex_is_not_installed_in_two_scopes_and_shares_its_skills(box):
