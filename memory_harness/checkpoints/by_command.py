@@ -17,13 +17,13 @@ from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.state import kinds
 from memory_harness.system import platform
 from memory_harness.text import decoding, display, redact
 from memory_harness.work import noting
 from memory_harness.work.tracker import Tracker, peek
 
 KEPT_DONE = 10
-_REMEMBERED = 200
 _ADDED = "done.json"
 _WAIT_SECONDS = 60
 _MOST_QUOTED = 600
@@ -120,7 +120,7 @@ def _with_newest_done(
     excess = max(len(earlier) + len(new) - KEPT_DONE, 0) if new else 0
     for item in earlier[:excess]:
         content = progress_edit.without(content, item)
-    return content, (elsewhere + earlier[excess:] + new)[-_REMEMBERED:]
+    return content, (elsewhere + earlier[excess:] + new)[-kinds.DONE.most_items :]
 
 
 def hold_commits(project: Project, reason: str) -> bool:

@@ -47,7 +47,7 @@ def today() -> str:
 
 
 def end_mark(decision_id: str) -> str:
-    """git's union merge folds the lines that two new entries end with, unless they differ."""
+    """git's text merge folds the lines that two new entries end with, unless they differ."""
     return f"<!-- end {decision_id.replace(' ', '-')} -->"
 
 
