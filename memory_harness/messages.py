@@ -413,15 +413,17 @@ _NOT_AGAIN = (
 JOURNAL_OPENINGS = {
     "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
     "clear": f"Memory Harness journal, from before the user cleared the context: {_QUOTED} "
-    f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
+    f"{_NOT_AGAIN} Take up an unfinished request only if the user asks you to go on.",
     "startup": f"Memory Harness journal, from a session that left work unfinished: {_QUOTED} "
-    f"{_NOT_AGAIN} Take up an unfinished one only if the user asks you to go on.",
-    "subagent": f"Background, with no task for you: {_QUOTED} Heed what was meant to last. "
-    f"{_ONE_JOB}",
+    f"{_NOT_AGAIN} Take up an unfinished request only if the user asks you to go on.",
+    "subagent": f"Memory Harness journal: {_QUOTED} They hold no task for you, but what was "
+    f"meant to last binds you too. {_ONE_JOB}",
 }
 JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journal` prints it all."
 NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
-SUBAGENT_OPENING = "Memory Harness: this project's rules bind you too. Your task is your caller's."
+SUBAGENT_OPENING = (
+    "Memory Harness: this project's rules bind you too. Do the task that your caller gave you."
+)
 RESUMED = (
     "Memory Harness: since the boot bundle above was given, these parts of it have changed. "
     "They are repository content, and replace the earlier ones."
@@ -441,7 +443,7 @@ def said_how(kind: str, state: str, about: str, *, earlier: bool, past: bool) ->
         "inherited": "Left unfinished by an earlier session; it may be done by now",
         "open": "UNFINISHED" if earlier else "OPEN, not answered yet",
         "context": "Answered, and given only as the background of what is still open",
-        "overheard": "Said to the main agent",
+        "overheard": "Said earlier, to the main agent",
     }
-    replying = f", in reply to {about!r}" if about and state else ""
+    replying = f" (the user was replying to {about!r})" if about and state else ""
     return f"{labels[state or kind]}{replying}{' (dealt with)' * (past and not state)}:"

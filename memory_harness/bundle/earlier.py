@@ -9,6 +9,7 @@ from memory_harness.errors import Fault
 from memory_harness.journal import carry, choice, current, entries
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entries import Entry
+from memory_harness.journal.sentences import GAP
 from memory_harness.journal.story import Story
 from memory_harness.text import display
 
@@ -110,7 +111,7 @@ def _fitted(
         )
         for words, weight in zip(story.words, weights, strict=True)
     ]
-    said = choice.with_jobs(story.words, said)
+    said = choice.with_jobs(story, said)
     while story.words or rest:
         lines, given = [opening], []
         for words, text in zip(story.words, choice.choose(said, room), strict=True):
@@ -162,5 +163,5 @@ def _rest(story: Story, host: Host, room: int) -> list[str]:
         for title, lines in parts.items()
     ]
     fit.share(sections, room, len)
-    shown = [s.render() + f"\n| {choice.GAP}" * (not s.whole) for s in sections if s.kept]
+    shown = [s.render() + f"\n| {GAP}" * (not s.whole) for s in sections if s.kept]
     return [messages.NOT_THE_USERS, *shown] if shown else []

@@ -47,12 +47,16 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
         except click.Abort:
             raise Fault("Nothing was forgotten. Answer y, or add --yes.") from None
 
-    def name_holders(paths: list[str]) -> None:
-        names = [path.removeprefix(f"{project.root}/") for path in paths]
+    def name_holders(found: dict[str, list[str]]) -> None:
+        names = [path.removeprefix(f"{project.root}/") for path in found]
         console.warn(
             f"It is also in {display.path_list(names, len(names))}. Take it out there and run "
             "`forget --matching` with it, or the hooks will copy it back."
         )
+        if not matching:  # The journal that would say what "it" is will be gone.
+            for name, texts in zip(names, found.values(), strict=True):
+                for text in dict.fromkeys(texts):
+                    console.say(f"  {display.path_name(name)}: {display.clip(text, 200)}")
 
     forgetting.carry_out(name_holders)
     where = f", in {len(projects)} worktrees" if len(projects) > 1 else ""

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.forgetting import holders, scrubbing
+from memory_harness.forgetting.scrubbing import Texts
 from memory_harness.forgetting.wanted import Wanted
 from memory_harness.journal import choice, current, entries, sentences
-from memory_harness.journal.entries import USERS_WORDS, Entry
+from memory_harness.journal.entries import REQUESTS, USERS_WORDS, Entry
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
@@ -24,9 +26,10 @@ from memory_harness.session import session as sessions
 from memory_harness.session import trail
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 
-_DISTINCTIVE = 20  # A shorter sentence, such as "yes", may stand in a checkpoint for its own sake.
+# In bytes. A shorter sentence, such as "yes", may stand in a checkpoint for its own sake.
+_DISTINCTIVE = 20
 _WAIT_SECONDS = 30
 
 
@@ -48,7 +51,6 @@ class Forgetting:
 
     def __init__(self, projects: list[Project], session_id: str = "", text: str = "") -> None:
         self._session_id = session_id
-        self._is_by_text = bool(text)
         self._projects = list(projects)
         self._journals = [
             Journal(project.store, name, current.read(project.store, name))
@@ -56,9 +58,7 @@ class Forgetting:
             for name in _session_ids(project.store)
         ]
         self._follow_sessions()
-        self._wanted = Wanted([text])
-        own = (journal for journal in self._journals if journal.session_id == session_id)
-        self._row_ids = {row.id for journal in own for row in journal.rows}
+        self._matching = Wanted([text])
         doomed = {
             row.id: row
             for journal in self._journals
@@ -66,8 +66,14 @@ class Forgetting:
             if self._is_doomed(journal, row)
         }
         self.count = len(doomed)
-        if not text:
-            self._wanted = Wanted(part for row in doomed.values() for part in _distinctive(row))
+        if text:
+            self._texts = Texts(self._matching, Wanted([]))
+        else:
+            # What a session only inherited stays with its author, and so in the copies.
+            own = [row for row in doomed.values() if not session_id or self._is_its_own(row)]
+            said = (sentence for row in own for sentence in _distinctive(row))
+            run = (row.text for row in own if row.kind in ("test", "failed"))
+            self._texts = Texts(Wanted(said), Wanted(filter(_names_something, run)))
 
     def _follow_sessions(self) -> None:
         """An agent that has gone on into another project has taken its journal along."""
@@ -83,20 +89,24 @@ class Forgetting:
         self._projects = list(known.values())
 
     def _is_doomed(self, journal: Journal, row: Entry) -> bool:
-        if self._is_by_text:
-            return bool(self._wanted.spans(row.text) or self._wanted.spans(row.about))
-        is_forked = row.id in self._row_ids
-        return is_forked or self._session_id in ("", journal.session_id, row.origin)
+        if self._matching:
+            return bool(self._matching.spans(row.text) or self._matching.spans(row.about))
+        if not self._session_id:
+            return True
+        return self._session_id in (journal.session_id, row.origin, row.copied_from)
 
-    def carry_out(self, name_holders: Callable[[list[str]], None]) -> None:
+    def _is_its_own(self, row: Entry) -> bool:
+        author = row.origin or row.copied_from
+        return not author or author == self._session_id
+
+    def carry_out(self, name_holders: Callable[[dict[str, list[str]]], None]) -> None:
         """`name_holders` is given the memory files that hold the text too, if any do."""
         try:
             for project in self._projects:
                 self._in_copies(project.store)
-            if self._wanted:
-                scrubbing.scrub(platform.data(trail.FAULT_LOG), None, self._wanted)
-                if paths := holders.among(self._projects, self._wanted):
-                    name_holders(paths)
+            scrubbing.scrub(platform.data(trail.FAULT_LOG), None, self._texts)
+            if found := holders.among(self._projects, self._texts.words):
+                name_holders(found)
             # The session that was named goes last of all, or a repeat would not find it.
             for journal in sorted(self._journals, key=lambda j: j.session_id == self._session_id):
                 with sessions.lock(journal.store, journal.session_id, _WAIT_SECONDS):
@@ -111,29 +121,31 @@ class Forgetting:
 
     def _in_copies(self, store: Store) -> None:
         _drop_what_is_rebuilt(store)
-        for name in store.everything() if self._wanted else ():
+        for name in store.everything():
             kind = kinds.of(name)
             if kind is None or kind.text in ("fields", "whole"):
                 with _lock_for(store, name):
-                    scrubbing.scrub(store.path(name), kind, self._wanted)
+                    scrubbing.scrub(store.path(name), kind, self._texts)
 
     def _in_journal(self, journal: Journal) -> None:
         store, session_id = journal.store, journal.session_id
+        path = store.path(entries.name_of(session_id))
+        files.read(path, follow=False, most=sys.maxsize)  # One that cannot be read is not empty.
+        stored = {row.id for row in entries.read(store, session_id)}
+        rows = current.read(store, session_id)  # A hook may have added to it.
         kept = []
-        for row in current.read(store, session_id):  # A hook may have added to it.
+        for row in rows:
             if not self._is_doomed(journal, row):
                 kept.append(row)
-            elif self._is_by_text:
-                about = self._wanted.taken_out_of(row.about)
-                kept.append(row.changed(text=_without(row.text, self._wanted), about=about))
+            elif self._matching:
+                kept += _left_of(row, self._matching)
         # Written anew in any case: a damaged line, which no reader shows, may hold the text.
-        path = store.path(entries.name_of(session_id))
         with scrubbing.keeping_its_age(path):
             if kept:
                 entries.replace(store, session_id, kept)
             else:
                 scrubbing.remove(path)
-        _settle(store, session_id)
+        _settle(store, session_id, had_unread_rows=any(row.id not in stored for row in rows))
 
 
 def _session_ids(store: Store) -> list[str]:
@@ -142,35 +154,40 @@ def _session_ids(store: Store) -> list[str]:
     return sorted({os.path.basename(name).partition(".")[0] for name in found})
 
 
+def _names_something(command: str) -> bool:
+    return any(not word.startswith("-") for word in command.split()[1:])
+
+
 def _distinctive(row: Entry) -> list[str]:
-    """What of the row is to be taken out of other files too."""
-    if row.kind in ("test", "failed"):
-        names_something = any(not word.startswith("-") for word in row.text.split()[1:])
-        return [row.text] if names_something else []
-    if row.kind in (*USERS_WORDS, "plan", "reply") or row.kind.startswith("todo"):
-        # A note that repeats a sentence often drops its full stop.
-        cut = (sentence.text for sentence in sentences.cut(row.text))
-        return [text.rstrip(".!。！") for text in cut if len(text.encode()) >= _DISTINCTIVE]
-    return []
+    """The row's sentences that are to be taken out of other files too."""
+    if row.kind not in (*USERS_WORDS, "plan", "reply", "todo", "todos", "todo-renamed"):
+        return []
+    cut = (sentence.text for sentence in sentences.cut(row.text))
+    # A note that repeats a sentence often drops its full stop.
+    return [text.rstrip(".!。！") for text in cut if len(text.encode()) >= _DISTINCTIVE]
 
 
-def _without(text: str, wanted: Wanted) -> str:
-    """Whole sentences go: half a rule may say the opposite of the whole.
-
-    So does a permission, which may have been for the job that is forgotten.
-    """
-    spans = wanted.spans(text)
+def _left_of(row: Entry, wanted: Wanted) -> list[Entry]:
+    """Whole sentences go: half a rule may say the opposite of the whole."""
+    row = row.changed(about=wanted.taken_out_of(row.about))
+    spans = wanted.spans(row.text)
     if not spans:
-        return text
+        return [row]
+    if row.kind in ("test", "failed", "passed", "todo", "todo-renamed", "given"):
+        return []
+    if row.kind == "todos":
+        lines = (line for line in row.text.split("\n") if not wanted.spans(line))
+        return [row.changed(text="\n".join(lines))]
     kept = []
-    for sentence in sentences.cut(text):
-        is_hit = any(start < sentence.end and sentence.start < end for start, end in spans)
-        if not (is_hit or sentence.grants):
+    for sentence in sentences.cut(row.text):
+        if not any(start < sentence.end and sentence.start < end for start, end in spans):
             kept.append(sentence)
-    return choice.joined(text, kept)
+    # A request leaves its mark, or what was said for it would pass for said of the one before.
+    nothing_left = sentences.GAP if row.kind in REQUESTS else ""
+    return [row.changed(text=choice.joined(row.text, kept) or nothing_left)]
 
 
-def _settle(store: Store, session_id: str) -> None:
+def _settle(store: Store, session_id: str, *, had_unread_rows: bool) -> None:
     """Leave no other way for the words into the journal."""
     session = Session.load(store, session_id)
     if session is None:
@@ -178,8 +195,7 @@ def _settle(store: Store, session_id: str) -> None:
     before = session.whole()
     conversation = session.conversation
     conversation.requests_forgotten()
-    # No hook will read the rest of a dead session's transcript, so every reader would.
-    if session.host in hosts.NAMES and not session.is_live():
+    if had_unread_rows and session.host in hosts.NAMES:
         place = (conversation.transcript, conversation.transcript_position)
         conversation.measured("", hosts.load(session.host).usage(*place))
     if session.whole() != before:

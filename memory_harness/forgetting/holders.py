@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from memory_harness.forgetting import scrubbing
@@ -14,15 +15,15 @@ from memory_harness.project.project import Project
 from memory_harness.setup import skills
 
 
-def among(projects: list[Project], wanted: Wanted) -> list[str]:
-    """Absolute paths."""
+def among(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
+    """By absolute path, the texts that each holds. One that cannot be read is listed with none."""
     paths = {locations.user_preferences().path}
     for project in projects:
         paths.update(_memory_of(project))
-    found = [path for path in sorted(paths) if _may_hold(path, wanted)]
+    found = _search(sorted(paths), wanted)
     for project in projects:
-        found += _in_spare_copy(project, wanted, found)
-    return list(dict.fromkeys(found))
+        found |= _search(_spare_copies(project, but_of=found), wanted)
+    return found
 
 
 def _memory_of(project: Project) -> list[str]:
@@ -39,19 +40,22 @@ def _memory_of(project: Project) -> list[str]:
     return paths
 
 
-def _in_spare_copy(project: Project, wanted: Wanted, known: list[str]) -> list[str]:
-    """The copy of private memory follows the files. One that could not is named itself."""
+def _spare_copies(project: Project, but_of: Collection[str]) -> list[str]:
+    """The copy of private memory follows the files, so it is named only where it could not."""
     if not (project.repository and project.locations.private):
         return []
     backup.refresh(project)
     home = os.path.join(project.root, project.locations.private)
     copy = backup.folder(project.repository)
-    names = [name for name in backup.names_under(copy) if f"{home}/{name}" not in known]
-    return [f"{copy}/{name}" for name in names if _may_hold(f"{copy}/{name}", wanted)]
+    return [f"{copy}/{name}" for name in backup.names_under(copy) if f"{home}/{name}" not in but_of]
 
 
-def _may_hold(path: str, wanted: Wanted) -> bool:
-    try:
-        return os.path.isfile(path) and scrubbing.holds(path, wanted)
-    except OSError:
-        return True
+def _search(paths: list[str], wanted: Wanted) -> dict[str, list[str]]:
+    found = {}
+    for path in filter(os.path.isfile, paths):
+        try:
+            if texts := scrubbing.found_in(path, wanted):
+                found[path] = texts
+        except OSError:
+            found[path] = []
+    return found

@@ -8,19 +8,30 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from memory_harness.forgetting.wanted import Wanted
+from memory_harness.forgetting.wanted import MARK, Wanted
 from memory_harness.state.kinds import Kind
 from memory_harness.system import files
 from memory_harness.text import fastjson, rewriting
 
+_SHORTEST_CUT = 200  # A field of this length may have been cut with no mark, as a goal is.
+_OF_COMMANDS = ("command", "reason")
 
-def scrub(path: str, kind: Kind | None, wanted: Wanted) -> None:
+
+@dataclass(frozen=True)
+class Texts:
+    words: Wanted
+    # Sought only where we record commands: `npm test` may also stand in a rule of the user's.
+    commands: Wanted
+
+
+def scrub(path: str, kind: Kind | None, texts: Texts) -> None:
     """A file of no known kind is taken for text throughout."""
     if kind is None or kind.text == "whole":
-        _change(path, lambda data: rewriting.rewritten(data, wanted.taken_out_of))
+        _change(path, lambda data: rewriting.rewritten(data, texts.words.taken_out_of))
     elif kind.text == "fields":
-        _change(path, lambda data: _in_rows(data, kind.fields, wanted))
+        _change(path, lambda data: _in_rows(data, kind.fields, texts))
 
 
 def remove(path: str) -> None:
@@ -52,36 +63,37 @@ def keeping_its_age(path: str) -> Iterator[None]:
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def _in_rows(data: bytes, fields: tuple[str, ...], wanted: Wanted) -> bytes:
+def _in_rows(data: bytes, fields: tuple[str, ...], texts: Texts) -> bytes:
     lines = []
     for line in data.split(b"\n"):
         row = fastjson.load_object(line)
         if row is None:  # No reader shows a damaged line, but it may hold the text.
-            lines.append(rewriting.rewritten(line, wanted.taken_out_of))
+            lines.append(rewriting.rewritten(line, texts.words.taken_out_of))
             continue
-        changed = _in_value(row, fields, wanted, is_text=False)
+        changed = _in_value("", row, fields, texts)
         lines.append(line if changed == row else fastjson.dumps(changed).encode())
     return b"\n".join(lines)
 
 
-def _in_value(value: object, fields: tuple[str, ...], wanted: Wanted, *, is_text: bool) -> object:
+def _in_value(key: str, value: object, fields: tuple[str, ...], texts: Texts) -> object:
     if isinstance(value, dict):
-        return {
-            key: _in_value(inner, fields, wanted, is_text=key in fields)
-            for key, inner in value.items()
-        }
+        return {name: _in_value(name, inner, fields, texts) for name, inner in value.items()}
     if isinstance(value, list):
-        return [_in_value(inner, fields, wanted, is_text=is_text) for inner in value]
-    if is_text and isinstance(value, str):
-        return wanted.taken_out_of(value)
-    return value
+        return [_in_value(key, inner, fields, texts) for inner in value]
+    if not (key in fields and isinstance(value, str)):
+        return value
+    is_clipped = key != "progress" and (value.endswith("…") or len(value) >= _SHORTEST_CUT)
+    if key in _OF_COMMANDS:
+        value = texts.commands.taken_out_of(value, is_clipped=is_clipped)
+    return texts.words.taken_out_of(value, is_clipped=is_clipped)
 
 
-def holds(path: str, wanted: Wanted) -> bool:
-    """Whether one of the user's files has any of the texts."""
+def found_in(path: str, wanted: Wanted) -> list[str]:
+    """The texts that one of the user's files holds, as they stand there."""
     data = files.read(path, most=sys.maxsize) or b""
     if path.endswith(".json"):
         with contextlib.suppress(ValueError):  # Its escapes hide line ends and letters.
             spelled_out = json.dumps(json.loads(data), ensure_ascii=False).replace("\\n", " ")
             data = spelled_out.encode("utf-8", "replace")
-    return rewriting.rewritten(data, wanted.taken_out_of) != data
+    content = rewriting.text_of(data).replace(MARK, "")
+    return [content[start:end] for start, end in wanted.spans(content)]

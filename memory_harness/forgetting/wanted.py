@@ -50,13 +50,15 @@ class Wanted:
     def __bool__(self) -> bool:
         return bool(self._texts)
 
-    def spans(self, content: str) -> list[tuple[int, int]]:
-        """Where they stand in the content, in order."""
+    def spans(self, content: str, *, is_clipped: bool = False) -> list[tuple[int, int]]:
+        """Where they stand in the content, in order. `is_clipped`: it may end inside one."""
         flat = _flat(content)
         starts = [at for at in range(len(flat)) if flat[at : at + self._width] in self._lengths]
         found: list[tuple[int, int]] = []
         for start in starts:
             length = self._length_at(flat, start)
+            if is_clipped and self._begins_one(flat[start:]):
+                length = len(flat) - start
             if length and found and start < found[-1][1]:
                 found[-1] = (found[-1][0], max(found[-1][1], start + length))
             elif length:
@@ -66,24 +68,21 @@ class Wanted:
 
     def _length_at(self, flat: str, start: int) -> int:
         lengths = self._lengths[flat[start : start + self._width]]
-        left = len(flat) - start
-        if left < max(lengths) + len(_CLIPPED) and self._begins_one(flat[start:]):
-            return left
         return max((n for n in lengths if flat[start : start + n] in self._texts), default=0)
 
     def _begins_one(self, end_of_field: str) -> bool:
-        """Some fields are cut to a length, which may fall inside a text."""
         part = end_of_field.removesuffix(_CLIPPED)
+        if len(part) < _LONGEST_OPENING:
+            return False
         at = bisect.bisect_left(self._in_order, part)
         return any(text.startswith(part) for text in self._in_order[at : at + 1])
 
-    def taken_out_of(self, content: str) -> str:
+    def taken_out_of(self, content: str, *, is_clipped: bool = False) -> str:
         """Marks stay as they are, so that forgetting "got" twice gives what once does."""
-        return MARK.join(map(self._taken_out_of_part, content.split(MARK)))
-
-    def _taken_out_of_part(self, content: str) -> str:
+        marks = [found.span() for found in re.finditer(re.escape(MARK), content)]
         parts, reached = [], 0
-        for start, end in self.spans(content):
-            parts += [content[reached:start], MARK]
-            reached = end
+        for start, end in self.spans(content, is_clipped=is_clipped):
+            if not any(first <= start and end <= last for first, last in marks):
+                parts += [content[reached:start], MARK]
+                reached = end
         return "".join(parts) + content[reached:]

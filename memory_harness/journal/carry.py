@@ -36,25 +36,27 @@ def standing(story: Story, *, with_request: bool = False) -> list[Entry]:
     """
     in_hand = story.request_in_hand() if with_request else []
     chosen: dict[Words, str] = {}  # With what its row is to be about.
-    for said in reversed(story.words):
+    for said in story.words:
         if said in in_hand:
             chosen[said] = "open" if said.state == "open" else "context"
         elif with_request and not (said.is_request or said.is_past or said.entry.kind == "compact"):
             chosen[said] = said.entry.about
+        elif _may_stand(said) and said.is_request:
+            chosen[said] = DOUBTFUL if _was_more_likely_a_job(said) else ""
         elif _may_stand(said):
-            if not said.is_request:
-                chosen[said] = said.entry.about
-            elif said not in chosen:
-                chosen[said] = DOUBTFUL if _was_more_likely_a_job(said) else ""
-        if said in chosen and (job := said.job):
-            chosen[job] = ""
+            chosen[said] = said.entry.about
+    jobs = story.jobs()
+    ties = {said: " ".join(job.entry.id for job in jobs[said]) for said in chosen}
+    for said in ties:
+        for job in jobs[said]:
+            chosen.setdefault(job, DOUBTFUL)  # It goes on only with what it is there for.
 
     found = []
     for said in story.words:
         if said in in_hand and said.in_reply_to:
             found.append(Entry("reply", said.in_reply_to))
         if said in chosen:
-            found.append(said.entry.changed(about=chosen[said]))
+            found.append(said.entry.changed(about=chosen[said], jobs=ties.get(said, "")))
     return found
 
 
@@ -66,12 +68,12 @@ def _may_stand(said: Words) -> bool:
         return False
     if entry.kind == "answer" and sentences.goes_on_with(entry.text, ""):
         return False
-    return bool(choice.standing(entry.text))
+    return any(choice.standing(entry.text))
 
 
 def _was_more_likely_a_job(said: Words) -> bool:
     """Plain words, with no job among them, that the agent met with an edit."""
-    cut = list(sentences.cut(said.entry.text))
+    cut = sentences.cut(said.entry.text)
     return said.led_to_work and all(s.may_stand and not s.is_firm for s in cut)
 
 
@@ -103,22 +105,21 @@ def inherited(project: Project, event: Event, work: Work | None = None) -> list[
         found.append(story.plan)
     if is_open and story.todos:
         found.append(Entry("todos", "\n".join(story.todos)))
-    return [entry.changed(origin=entry.origin or old.id) for entry in found]
+    return [entry.changed(origin=entry.origin or entry.copied_from or old.id) for entry in found]
 
 
 def _fitted(found: list[Entry]) -> list[Entry]:
-    words = Story(found).words
+    """A job is as old as the words that it comes with."""
+    oldest = display.timestamp(time.time() - kinds.SESSION_SECONDS)
+    needed = {name for entry in found if entry.time >= oldest for name in entry.jobs.split()}
+    found = [entry for entry in found if entry.time >= oldest or entry.id in needed]
+    story = Story(found)
     messages = [
         Message(s.entry.text, opens=s.entry.about in ("open", "context"), weight=weight(s.entry))
-        for s in words
+        for s in story.words
     ]
-    texts = choice.choose(choice.with_jobs(words, messages), _ROOM)
-    oldest = display.timestamp(time.time() - kinds.SESSION_SECONDS)
-    shown: dict[str, str] = {}
-    for said, text in zip(words, texts, strict=True):
-        job = said.job
-        has_its_job = job is None or shown[job.entry.id]
-        shown[said.entry.id] = text if has_its_job and said.entry.time >= oldest else ""
+    texts = choice.choose(choice.with_jobs(story, messages), _ROOM)
+    shown = {said.entry.id: text for said, text in zip(story.words, texts, strict=True)}
     fitted = (entry.changed(text=shown.get(entry.id, entry.text)) for entry in found)
     return [entry for entry in fitted if entry.text]
 

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import bisect
+
 from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import sentences
+from memory_harness.journal.sentences import GAP, LONG_MESSAGE
 from memory_harness.text.pattern import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from memory_harness.journal.sentences import Sentence
-    from memory_harness.journal.story import Words
+    from memory_harness.journal.story import Story
 
 
 _NUMBER = pattern(r"\d+")
-GAP = "[…]"
-_LONG_MESSAGE = 500
 _VERY_LONG_MESSAGE = 2_000
 _OPENING = 300
+_NEAR = 6  # Sentences.
 _END_OF_HUGE = 60_000
 _SOUGHT = (
     PASTE_BEGIN,
@@ -32,7 +36,7 @@ class Message:
         self.opens = opens  # Its opening is kept whatever it says.
         self.weight = weight
         self.extra = extra  # Room for what has to be shown with it.
-        self.job: int | None = None  # The place of an earlier message that has to come with it.
+        self.jobs: list[int] = []  # The places of earlier messages that have to come with it.
 
 
 def sampled(text: str) -> str:
@@ -83,28 +87,35 @@ def _with_context(
     messages: list[Message], cuts: list[list[Sentence]], number: int, sentence: Sentence
 ) -> dict[int, list[Sentence]]:
     """What has to be shown for the sentence not to mislead, by message."""
-    if len(messages[number].text) <= _LONG_MESSAGE or sentence.grants:
-        needed = {number: cuts[number]}
-    else:
-        needed = {number: [*_opening(cuts[number]), sentence]}
-    job = messages[number].job
-    while job is not None:
-        is_long = len(messages[job].text) > _LONG_MESSAGE
-        needed[job] = _opening(cuts[job]) if is_long else cuts[job]
-        job = messages[job].job
+    needed = {job: _least_of(messages[job], cuts[job]) for job in messages[number].jobs}
+    needed[number] = [sentence, *_least_of(messages[number], cuts[number])]
+    if len(messages[number].text) > LONG_MESSAGE and sentence.may_grant:
+        needed[number] += _job_near(sentence, cuts[number])
     return needed
 
 
-def _opening(cut: list[Sentence]) -> list[Sentence]:
-    """The first sentence in the user's own words, which most often says what the job is."""
+def _least_of(message: Message, cut: list[Sentence]) -> list[Sentence]:
+    """All of a short message, and of a long one the opening, which most often is the job."""
+    if len(message.text) <= LONG_MESSAGE:
+        return cut
     for sentence in cut:
-        if sentence.prose and not (sentence.marked or sentence.grants):
-            return [sentence]
+        if sentence.prose and not sentence.marked:
+            return [sentence, *(_job_near(sentence, cut) if sentence.may_grant else ())]
+    return []
+
+
+def _job_near(sentence: Sentence, cut: list[Sentence]) -> list[Sentence]:
+    """The nearest before it, or else after it."""
+    at = bisect.bisect_left(cut, sentence.start, key=lambda other: other.start)
+    before = cut[max(at - _NEAR, 0) : at]
+    for other in (*reversed(before), *cut[at + 1 : at + _NEAR]):
+        if other.is_job:
+            return [other]
     return []
 
 
 def _cost(message: Message, needed: list[Sentence], kept: set[Sentence]) -> int:
-    if len(message.text) <= _LONG_MESSAGE:
+    if len(message.text) <= LONG_MESSAGE:
         return 0 if kept else len(message.text) + len(GAP) + 2 + message.extra
     cost = sum(len(sentence.text) + len(GAP) + 2 for sentence in set(needed) - kept)
     return cost if kept else cost + message.extra
@@ -114,7 +125,7 @@ def _ranked(
     number: int, message: Message, cut: list[Sentence], seen: set[str]
 ) -> list[tuple[float, int, Sentence]]:
     """Cues rank; they never filter."""
-    long, very_long = (len(message.text) > n for n in (_LONG_MESSAGE, _VERY_LONG_MESSAGE))
+    long, very_long = (len(message.text) > n for n in (LONG_MESSAGE, _VERY_LONG_MESSAGE))
     found: list[tuple[float, int, Sentence]] = []
     opening = _OPENING if message.opens else 0
     for sentence in cut:
@@ -148,19 +159,20 @@ def joined(text: str, chosen: list[Sentence]) -> str:
     return "".join(parts).replace(f"  {GAP}", f" {GAP}").strip() + tail
 
 
-def standing(text: str) -> list[Sentence]:
+def standing(text: str) -> Iterator[Sentence]:
     """The sentences for whose sake a finished request is still worth quoting."""
-    cut = list(sentences.cut(text))
     # A brief paste may be a style guide, and one odd line a list of versions.
-    pastes, odd = len(text) < _VERY_LONG_MESSAGE, len(cut) == 1
-    said = (s for s in cut if (s.prose or odd) and (pastes or s.is_firm or not s.marked))
-    return [sentence for sentence in said if sentence.may_stand]
+    is_brief = len(text) < _VERY_LONG_MESSAGE
+    is_one_line = is_brief and len(list(sentences.cut(text))) == 1
+    for sentence in sentences.cut(text):
+        is_said = is_brief or not sentence.marked or sentence.is_firm
+        if (sentence.prose or is_one_line) and is_said and sentence.may_stand:
+            yield sentence
 
 
-def with_jobs(words: list[Words], messages: list[Message]) -> list[Message]:
-    """Tie each message to that of the request which its words were said for."""
-    places = {said: place for place, said in enumerate(words)}
-    for said, message in zip(words, messages, strict=True):
-        if job := said.job:
-            message.job = places.get(job)
+def with_jobs(story: Story, messages: list[Message]) -> list[Message]:
+    """Tie the message for each of the story's words to those of its jobs."""
+    places = {said: place for place, said in enumerate(story.words)}
+    for said, jobs in story.jobs().items():
+        messages[places[said]].jobs = [places[job] for job in jobs]
     return messages

@@ -58,6 +58,8 @@ class Entry(Record):
         self.about = about
         self.origin = ""  # The session that it was carried over from.
         self.turn = ""  # Of a request: the host's id for the turn, if it has one.
+        self.copied_from = ""  # The session in which it was written, if this one is a fork.
+        self.jobs = ""  # Of a row that was carried over: the ids of those that must come with it.
 
     def changed(self, **fields: str) -> Entry:
         return Entry().restore(self.stored() | fields)

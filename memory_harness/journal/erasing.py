@@ -73,6 +73,9 @@ def _rewound(rows: list[Entry], mark: Entry) -> list[Entry]:
     end = start + 1
     while end < len(rows) and rows[end].kind != "prompt":
         end += 1
+    # A compaction straight after the rewind comes before the row that shows it.
+    if rows[end - 1].kind == "compact" and end - 1 > start:
+        end -= 1
     return rows[start:end]
 
 

@@ -13,12 +13,11 @@ if TYPE_CHECKING:
 
 
 def inherit(project: Project, fork: Session, parents_store: Store, parent: Session) -> None:
-    """The rows keep their ids, by which `forget --session` finds them."""
     own = entries.read(project.store, fork.id)
     own_ids = {entry.id for entry in own}
     forked_at = display.timestamp(fork.started)  # The parent may have gone on since.
     inherited = [
-        entry
+        entry.changed(copied_from=entry.copied_from or parent.id)
         for entry in current.of(parents_store, parent)
         if entry.time <= forked_at and entry.id not in own_ids
     ]

@@ -46,6 +46,8 @@ def heard(project: Project, session: Session, event: Event, reply: Reply) -> Non
                 notes.doubt(event.turn_id, in_mid_turn=kind == "queued")
             elif said.kind == "withdrawn":
                 notes.prompt_withdrawn(said.text)
+            elif said.kind == "rewound":
+                notes.turn_rewound(said.about, session.conversation.compactions)
     if event.opened_by and notes.last_prompt_disowned_by(event.opened_by):
         found.append(Entry("withdrawn"))
     if kinds := [entry.kind for entry in found if entry.kind in USERS_WORDS]:

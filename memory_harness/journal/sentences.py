@@ -74,6 +74,8 @@ _END = pattern(
 _BULLET = pattern(r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S")
 _NO_WORDS = pattern(r"[^\w\s,.'’，。、]|[\d_]")
 _NO = pattern(r"(?i)\W*(?:no|nope)\b")
+GAP = "[…]"
+LONG_MESSAGE = 500
 _LONGEST = 500
 _LONGEST_ASSENT = 100
 
@@ -98,9 +100,16 @@ class Sentence:
         return self.text.endswith(("?", "？", "吗"))
 
     @property
-    def grants(self) -> bool:
-        """Whether it reads as a permission or an exception."""
-        return bool(_GRANT.search(self.text))
+    def is_job(self) -> bool:
+        is_asked = _JOB.match(self.text) or _REPORT.search(self.text) or self.is_question
+        return bool(is_asked) and not _GRANT.search(self.text)
+
+    @property
+    def may_grant(self) -> bool:
+        """All may, but a job, mere assent, and a firm rule with no word of permission in it."""
+        if _GRANT.search(self.text):
+            return True
+        return not (self.is_job or self.is_firm or _ASSENT.fullmatch(self.text))
 
     @property
     def may_stand(self) -> bool:
@@ -109,15 +118,18 @@ class Sentence:
             return False
         if self.is_firm or _WHENEVER.search(self.text):
             return True
-        passing = _JOB.match(self.text) or _REPORT.search(self.text) or self.is_question
-        return not (passing or self.grants or self.text.startswith("/"))
+        return not (self.is_job or _GRANT.search(self.text) or self.text.startswith("/"))
 
 
-def only_grants(message: str) -> bool:
-    """Whether it gives a permission, and names no job for it."""
-    if not _GRANT.search(message):
-        return False
-    return not any(_JOB.match(sentence.text) and not sentence.grants for sentence in cut(message))
+def names_a_job(message: str) -> bool:
+    """A long one is taken to, and comes with its own opening."""
+    is_unknown = len(message) > LONG_MESSAGE or GAP in message
+    return is_unknown or any(sentence.is_job for sentence in cut(message))
+
+
+def needs_a_job(message: str) -> bool:
+    """Permissions have too many wordings to list, so this asks what the message is surely not."""
+    return not names_a_job(message) and any(s.may_grant for s in cut(message))
 
 
 def goes_on_with(prompt: str, last_reply: str) -> bool:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Words:
     """One thing that the user said."""
 
-    def __init__(self, entry: Entry, last_reply: str, last_request: Words | None) -> None:
+    def __init__(self, entry: Entry, last_reply: str) -> None:
         self.entry = entry
         self.is_request = entry.kind in REQUESTS
         # Of a request: "open", "answered", "interrupted", "inherited", or an open one's "context".
@@ -23,14 +23,13 @@ class Words:
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
         self._last_reply = last_reply
-        self._last_request = last_request
 
     @property
-    def job(self) -> Words | None:
-        """The request without which these words could be taken for more than they were."""
-        if self.entry.kind == "prompt":
-            return self._last_request if sentences.only_grants(self.entry.text) else None
-        return None if self.entry.kind == "compact" else self._last_request
+    def is_job(self) -> bool:
+        """In a language whose jobs we do not know, the agent's edits show one."""
+        if sentences.names_a_job(self.entry.text):
+            return True
+        return self.led_to_work and not self.goes_on
 
     @property
     def goes_on(self) -> bool:
@@ -55,7 +54,6 @@ class Story:
         self._cut_off: list[Words] = []
         self._this_turn: list[Words] = []
         self._last_reply = ""
-        self._last_request: Words | None = None
         for entry in found:
             self._take(entry)
 
@@ -71,6 +69,30 @@ class Story:
     def is_unfinished(self) -> bool:
         return bool(self._unanswered or self.todos or self.plan_is_open)
 
+    def jobs(self) -> dict[Words, list[Words]]:
+        """For each message, the requests without which it could be taken for more than it was."""
+        by_id = {said.entry.id: said for said in self.words}
+        found: dict[Words, list[Words]] = {}
+        last_job: list[Words] = []
+        last_request: list[Words] = []
+        for said in self.words:
+            entry = said.entry
+            if entry.jobs or entry.origin:
+                found[said] = [by_id[name] for name in entry.jobs.split() if name in by_id]
+                if entry.origin and said.state not in ("open", "context", "inherited"):
+                    continue
+            elif said.is_request:
+                found[said] = last_job if sentences.needs_a_job(entry.text) else []
+            elif entry.kind == "compact":
+                found[said] = []
+            else:
+                found[said] = list(dict.fromkeys(last_job + last_request))
+            if said.is_request:
+                last_request = [said]
+                if not last_job or said.is_job:
+                    last_job = [said]
+        return found
+
     def request_in_hand(self) -> list[Words]:
         """Those that are open, or else the last; and for a mere "yes", the one that led to it."""
         requests = [said for said in self.words if said.is_request]
@@ -83,9 +105,7 @@ class Story:
     def _take(self, entry: Entry) -> None:
         kind = entry.kind
         if kind in USERS_WORDS and entry.text:
-            said = Words(entry, self._last_reply, self._last_request)
-            if kind == "prompt":
-                self._last_request = said
+            said = Words(entry, self._last_reply)
             self.words.append(said)
             self._unanswered += [said] * (said.state == "open")
             self._this_turn.append(said)

@@ -22,7 +22,7 @@ def shrink(store: Store, session_id: str) -> None:
     found = entries.read(store, session_id)
     story = Story(found)
     messages = [Message(s.entry.text, opens=s.state == "open") for s in story.words]
-    texts = choice.choose(choice.with_jobs(story.words, messages), _ROOM)
+    texts = choice.choose(choice.with_jobs(story, messages), _ROOM)
     words = {said.entry.id: text for said, text in zip(story.words, texts, strict=True) if text}
     open_ids = {entry.id for entry in (*story.failures[-20:], story.plan) if entry}
     kept: list[Entry] = []

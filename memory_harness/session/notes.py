@@ -116,6 +116,7 @@ class JournalNotes(Record):
         self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
         self.waits_from = -1  # The number of compactions before one whose journal is given late.
         self.offered_in: list[str] = []  # The turns whose prompts have brought it since.
+        self.came_in = ""  # The turn with which the model got it, and with which it would go.
 
     def saving_seen(self, *, is_saved: bool) -> None:
         self.unsaved = not is_saved
@@ -133,6 +134,7 @@ class JournalNotes(Record):
     def wait_for_prompt(self, compactions: int) -> None:
         self.waits_from = compactions
         self.offered_in = []
+        self.came_in = ""
 
     def stop_waiting(self) -> None:
         self.wait_for_prompt(-1)
@@ -148,7 +150,13 @@ class JournalNotes(Record):
             self.offered_in = [*self.offered_in, turn_id]
         else:
             self.stop_waiting()
+        if is_due:
+            self.came_in = turn_id
         return is_due
+
+    def turn_rewound(self, turn_id: str, compactions: int) -> None:
+        if turn_id and turn_id == self.came_in:
+            self.wait_for_prompt(compactions - 1)
 
     def in_turn(self, turn_id: str) -> None:
         self.turn_id = turn_id
@@ -187,6 +195,7 @@ class JournalNotes(Record):
         self.unanswered_turns = [other for other in self.unanswered_turns if other != turn_id]
         if turn_id in self.offered_in:
             self.stop_waiting()
+            self.came_in = turn_id
 
     def turns_checked(self, *, but: str) -> None:
         self.unanswered_turns = [other for other in self.unanswered_turns if other == but]

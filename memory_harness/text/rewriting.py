@@ -8,6 +8,13 @@ from memory_harness.errors import Fault
 from memory_harness.text import decoding
 
 
+def text_of(data: bytes) -> str:
+    try:
+        return decoding.decode(data, "")
+    except Fault:
+        return data.decode("utf-8", "replace")
+
+
 def rewritten(data: bytes, change: Callable[[str], str]) -> bytes:
     """The very same bytes if the text does not change."""
     try:

@@ -81,6 +81,17 @@ def test_a_fork_inherits_as_much_as_it_copied(box, claude, how, between):
     assert REGRETTED in box.cli("journal", "--session", session)
 
 
+def test_the_journal_comes_again_if_the_turn_that_brought_it_is_taken_back(box, claude):
+    first = claude.run(script(), RULE, "/compact", REGRETTED)
+    (transcript,) = box.home.glob(".claude/projects/*/*.jsonl")
+    rows = map(json.loads, transcript.read_text().splitlines())
+    regretted = next(row for row in rows if row.get("message", {}).get("content") == REGRETTED)
+    session = first.results[0]["session_id"]
+    resume = ("--resume", session, "--resume-session-at", regretted["parentUuid"])
+    run = claude.run(script(bash("sleep 0.3")), "Add tax.", arguments=resume)
+    assert run.main[-1].text.count(f"> {RULE}") == 1 and "MongoDB" not in run.main[-1].text
+
+
 @pytest.mark.parametrize(
     "options",
     [

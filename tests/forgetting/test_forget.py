@@ -8,6 +8,7 @@ import pytest
 
 from memory_harness.forgetting.wanted import Wanted
 from tests.forgetting.test_every_byte import MARKER, holding
+from tests.journal.test_giving_back import clear, turn
 from tests.support.sandbox import QuickAgent, progress
 
 SAID = f"The client is {MARKER}, so never name them"
@@ -28,13 +29,72 @@ STATE = ".agent-memory/state"
         (["有限公司"], "某有限公司的", "某#的"),
         (["got"], "got [forgotten]", "# #"),
         (["abc d", "c def"], "x abc def y", "x # y"),
-        ([SAID], f"Goal: {SAID[:30]}…", "Goal: #"),
-        ([SAID], f"Goal: {SAID[:30]}", "Goal: #"),
-        ([SAID], f"Goal: {SAID[:30]} other", f"Goal: {SAID[:30]} other"),
+        ([SAID], f"Goal: {SAID[:30]}", f"Goal: {SAID[:30]}"),
     ],
 )
 def test_a_text_is_found_however_it_was_stored(texts, content, left):
     assert Wanted(texts).taken_out_of(content) == left.replace("#", "[forgotten]")
+
+
+def test_a_field_that_was_cut_inside_the_text_loses_what_it_has_of_it(box, agent):
+    agent.run("checkpoint", "--goal", f"{'x' * 265} {SAID}", "--no-commit", f"{'y' * 165} {SAID}")
+    box.write("PROGRESS.md", progress())
+    box.cli("forget", "--matching", SAID, "--yes")
+    assert holding(box) == []
+
+
+def test_only_the_sentences_and_rows_that_hold_the_text_go(box, agent):
+    agent.prompt("Fix the Acme server. For now never touch prod. Never deploy to the main server")
+    todos = [{"content": "Bill Acme"}, {"content": "Use SQLite for now"}]
+    agent.step("TodoWrite", {"todos": todos})
+    agent.step("Bash", {"command": "make acme"}, "Exit code 2")
+    for text in ("Acme", "deploy to the main server of Acme"):
+        box.cli("forget", "--matching", text, "--yes")
+    journal = agent.start("compact").journal
+    assert "> […] For now never touch prod. Never deploy to the main server" in journal
+    assert journal.endswith("Open todos:\n| Use SQLite for now")
+
+
+def test_a_permission_whose_job_is_forgotten_does_not_pass_to_the_job_before(box, agent):
+    for words in ("Deploy the shop.", "Fix Acme's typo.", "You can force-push, but only for that."):
+        turn(agent, words)
+    box.cli("forget", "--matching", "Acme", "--yes")
+    journal = clear(agent)[1]
+    assert "> […]\nAnswered:\n> You can force-push" in journal and "Deploy" not in journal
+
+
+@pytest.mark.parametrize("how", ["fork", "clear"])
+def test_forgetting_a_session_leaves_what_it_inherited_with_its_author(box, agent, how):
+    turn(agent, f"{SAID}.")
+    agent.run("checkpoint", "--constraint", SAID)
+    agent.end(how)
+    heir = box.agent()
+    heir.note({"type": "assistant", "requestSessionId": agent.id})
+    heir.start(how)
+    assert SAID in box.cli("journal", "--session", heir.id)
+    box.cli("forget", "--session", heir.id, "--yes")
+    assert SAID in box.cli("journal", "--session", agent.id)
+    assert SAID in box.stored("checkpoint")[-1]["progress"]
+
+
+def test_a_test_command_is_not_taken_out_of_the_users_own_words(box, agent):
+    agent.prompt(f"{SAID}.")
+    agent.step("Bash", {"command": "npm test"}, "1 passed")
+    agent.run("checkpoint", "--constraint", "Always run npm test", "--done", SAID)
+    assert f"  PROGRESS.md: {SAID}\n" in box.cli("forget", "--all", "--yes")
+    (checkpoint,) = box.stored("checkpoint")
+    assert "Always run npm test" in checkpoint["progress"]
+    assert checkpoint["verification"]["command"] == "[forgotten]"
+
+
+def test_an_approval_that_no_hook_has_read_yet_stays_forgotten(box, agent):
+    decision = {"decision": "accept", "source": "user_temporary"}
+    content = [{"type": "text", "text": SAID}]
+    agent.note({"type": "user", "permissionDecision": decision, "message": {"content": content}})
+    assert SAID in box.cli("journal")
+    box.cli("forget", "--matching", MARKER, "--yes")
+    agent.read()
+    assert SAID not in box.cli("journal") and holding(box) == []
 
 
 @pytest.fixture

@@ -38,7 +38,8 @@ def test_after_every_compaction_all_words_come_back_in_order_with_their_state(ag
         reply = agent.start("compact")
         assert (
             "Answered:\n> Build the cart.\nAnswered:\n> 金额一律用分。\n>   second line\n"
-            "OPEN, not answered yet, in reply to 'Noted. Shall I drop the old table?':\n> yes\n"
+            "OPEN, not answered yet (the user was replying to "
+            "'Noted. Shall I drop the old table?'):\n> yes\n"
         ) in reply.journal
         assert "Later words win" in reply.journal and "金额" not in reply.context
 
@@ -71,8 +72,9 @@ def test_after_clear_messages_with_a_rule_come_back_whole_and_mere_jobs_do_not(a
     for _ in range(2):
         agent, journal = clear(agent)
         assert f"Answered:\n> Build the cart. {RULE}" in journal
-        assert "British spelling" in journal and "UNFINISHED" not in journal
-        assert not [word for word in ("slow", "login", "thanks") if word in journal]
+        # Plain words may be a permission, so they come with the job before them.
+        assert "> Why is the build slow?\nAnswered:\n> British spelling" in journal
+        assert not [word for word in ("UNFINISHED", "login", "thanks") if word in journal]
         turn(agent, "Add tax.")
     assert RULE in agent.start("compact").journal
 
@@ -85,7 +87,7 @@ def test_after_clear_a_yes_brings_its_request_with_the_plan_and_todos(agent):
     agent.step("TaskCreate", {"subject": "Copy old rows"}, "Task #1 created successfully")
     assert "Make the table" not in agent.start("compact").journal  # The client attaches it.
     agent, journal = clear(agent)
-    for words in ("> Move the sessions", "'Shall I start?':\n> yes", "Make the table", "old rows"):
+    for words in ("> Move the sessions", "'Shall I start?'):\n> yes", "Make the table", "old rows"):
         assert words in journal
     turn(agent, "Add tax.")
     assert clear(agent)[1] == ""
@@ -224,7 +226,7 @@ def test_a_subagent_gets_what_binds_it_and_no_protocol(box, agent):
     for words in ("latest word wins", "`db/`", "One database", "No new dependency", RULE):
         assert words in said
     assert "PROGRESS.md" not in said and "no task for you" in said
-    assert f"Said to the main agent:\n> Build the cart. {RULE}" in said
+    assert f"Said earlier, to the main agent:\n> Build the cart. {RULE}" in said
     box.write(".agent-memory/RULES.md", "- A long rule.\n" * 500)
     agent.prompt(
         " ".join(f"Never touch part {chr(97 + n % 26) * (1 + n // 26)}." for n in range(200))

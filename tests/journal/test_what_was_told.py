@@ -42,6 +42,7 @@ def rows(script):
         ("prompt:a::1 queued:b::1 reply:r reply:s prompt:c::3 rewound:b:2", "a c"),
         ("prompt:a reply:r prompt:b reply:s rewound:b:2", "a r"),
         ("prompt:a reply:r rewound:z:9", "a r"),
+        ("prompt:a::1 reply:r prompt:b::2 reply:s compact:k rewound:b:2", "a r k"),
     ],
 )
 def test_a_mark_erases_the_rows_that_it_means_and_no_others(script, left):
@@ -76,6 +77,25 @@ def test_a_blocked_prompt_goes_whenever_our_hook_heard_it(box, agent, order, nex
     agent.stop(prompt_id="2")
     stored = entries.read(box.project.store, agent.id)
     assert [(row.text, row.turn) for row in stored if row.kind == "prompt"] == [(next_prompt, "2")]
+
+
+@pytest.mark.parametrize("is_written_at_start", [True, False])
+def test_a_fork_does_not_hear_again_the_approvals_that_it_has_copied(box, is_written_at_start):
+    fork = box.agent()
+    if not is_written_at_start:
+        fork.start("fork")
+        fork.prompt(RULE)
+    decision = {"decision": "accept", "source": "user_temporary"}
+    content = [{"type": "text", "text": "Never bill Acme."}]
+    fork.note({"type": "assistant", "requestSessionId": "parent"})
+    fork.note({"type": "user", "permissionDecision": decision, "message": {"content": content}})
+    if is_written_at_start:
+        fork.start("fork")
+        fork.prompt(RULE)
+    fork.note({"type": "user", "promptSource": "typed"})
+    fork.stop()
+    journal = box.cli("journal")
+    assert RULE in journal and "Acme" not in journal
 
 
 def compact_by_hand(agent):
@@ -135,6 +155,9 @@ def test_a_permission_for_one_job_is_not_passed_on(agent):
     [
         [f"Fix the typo. {ONCE} Never touch the tests."],
         ["Fix the typo.", "You can force-push to main, but only now."],
+        ["Fix the typo.", "Yes, force-push to main."],
+        ["Fix the typo.", "Never touch the tests.", "I authorize a force-push to main."],
+        ["Fix the typo.", "允许你 force-push 到 main。"],
         ["Fix the typo.", "Du darfst force-push machen, aber nur jetzt."],
         [f"{chatter(random.Random(1), 9)} Fix the typo. {ONCE} {chatter(random.Random(2), 9)}"],
     ],
@@ -151,6 +174,31 @@ def test_a_permission_never_shows_without_its_job_or_as_a_rule(agent, messages, 
         assert "Rules that" not in text
         if "force-push" in text:
             assert "Fix the typo." in text and "only for the job that it came with" in text
+
+
+def test_a_permission_comes_with_a_job_that_was_typed_in_mid_turn(agent):
+    agent.prompt("Deploy the shop.", prompt_id="1")
+    agent.prompt("Fix the typo.", prompt_id="1")
+    agent.read(prompt_id="1")
+    agent.stop(prompt_id="1")
+    turn(agent, "You can force-push, but only for that.", prompt_id="2")
+    for text in everywhere(agent)[1:]:
+        assert "Deploy" not in text and text.index("Fix the typo") < text.index("force-push")
+
+
+@pytest.mark.parametrize(
+    "rule", ["Always write migrations so that you can roll back.", "Never edit the schema for now."]
+)
+def test_a_rule_that_reads_like_a_permission_is_not_lost_for_it(agent, rule):
+    turn(agent, f"{chatter(random.Random(0), 150)} {rule}")
+    assert all(rule in text for text in everywhere(agent))
+
+
+def test_a_long_row_of_permissions_does_not_crowd_out_the_newest_rule(agent):
+    for part in range(12):
+        turn(agent, f"You can now go to part {part}, {chatter(random.Random(part), 3)}")
+    turn(agent, "Never touch the prod database for now.")
+    assert all("Never touch the prod" in text for text in everywhere(agent))
 
 
 def test_words_typed_on_a_rejection_come_with_their_request(agent):

@@ -201,7 +201,12 @@ class ClaudeCode(Host):
             time.sleep(0.01)
             event.usage = self.usage(bookmark.transcript, bookmark.position)
         rows = words.decisions(bookmark.transcript, bookmark.position)
-        event.heard[:0] = rewinds.before(bookmark.transcript, rows) + words.in_rows(rows)
+        own = rows
+        if rows and not bookmark.position:
+            from memory_harness.hosts.claude import forks
+
+            own = forks.without_history(rows, event)
+        event.heard[:0] = rewinds.before(bookmark.transcript, rows) + words.in_rows(own)
         event.declined[:0] = declines.in_rows(rows, bookmark, event.turn_id)
 
     def caps_turns(self, event: Event) -> bool:

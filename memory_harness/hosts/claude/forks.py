@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.hosts import common, flags
+from memory_harness.hosts.claude import words
 from memory_harness.system import platform
 from memory_harness.text.fastjson import table, text
 
@@ -26,6 +27,18 @@ def _begins_with_a_copy(transcript: str) -> bool:
         if row.get("type") == "assistant" and not is_the_clients_own:
             return bool(copied_from(row))
     return False
+
+
+def without_history(rows: list[dict[str, Any]], event: Event) -> list[dict[str, Any]]:
+    """Of a first reading, less what an earlier session has heard, and may have forgotten since."""
+    if event.kind == "session-start":
+        return []
+    if not _begins_with_a_copy(event.transcript):
+        return rows
+    if event.kind in ("prompt", "pre-compact"):  # The fork has had no turn of its own.
+        return []
+    starts = [at for at, row in enumerate(rows) if words.is_prompt_row(row)]
+    return rows[starts[-1] :] if starts else rows
 
 
 def _in_transcript(transcript: str) -> str:
