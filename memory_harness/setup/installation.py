@@ -83,6 +83,9 @@ def install(
         change = unfinished.Change(command=command, private=privately)
         subject = unfinished.MEMORY if changes_memory else host_change.subject(host, scope)
         with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
+            if privately and changes_memory:
+                yield from _withdraw_uncommitted(root, plan)
+                plan = host.install(root, scope, status_line=status_line)  # Without those hooks.
             if privately:
                 yield from _install_private(host, root, scope, plan, entering=changes_memory)
             else:
@@ -97,8 +100,6 @@ def _install_private(
     host: Installer, root: Path, scope: str, plan: Plan, *, entering: bool
 ) -> Iterator[str]:
     repository, settings = private.repository_at(root), _to_hide(root, plan)
-    if entering:
-        yield from _withdraw_uncommitted(root, plan)
     yield from private.enter(root)
     if entering:
         yield from private.take_uncommitted(root)

@@ -235,6 +235,11 @@ def test_hooks_that_were_added_to_committed_settings_are_taken_out_again(bare):
     assert shown(bare) == ""
 
 
+def test_going_private_does_not_speak_of_hooks_that_it_has_just_removed(bare):
+    bare.cli("install")
+    assert "in project scope" not in bare.cli("install", "--private")
+
+
 def test_going_shared_on_a_branch_keeps_the_default_branchs_progress_too(guest):
     guest.cli("config", "set", "memory.per_branch", "true")
     guest.cli("checkpoint", "--goal", "main goal")
