@@ -147,6 +147,25 @@ def refresh_attributes(project: Project, *, tracked: bool) -> None:
     must_outrank_unions = bool(files_with_unions(project))
     if lacks_attributes(project) or must_outrank_unions:
         add_attributes(project, committed=False)
+    _outrank_old_branches(project)
+
+
+def union_lines(project: Project) -> set[str]:
+    """What earlier releases wrote to .gitattributes."""
+    return set(_committed(project.locations).unions)
+
+
+def _outrank_old_branches(project: Project) -> None:
+    """A merge goes by the .gitattributes that is checked out, which an older branch has too."""
+    repository, shared = project.repository, _committed(project.locations)
+    if repository is None or not shared.is_readable():
+        return
+    own = _of_clone(project.locations, repository)
+    once = {shared.unions[line] for line in repository.lines_ever_in(ATTRIBUTES) & {*shared.unions}}
+    wanted = once - set(shared.users_patterns())
+    if wanted and own.is_readable():
+        pairs = zip(shared.patterns, own.patterns, strict=True)
+        own.update([pattern for in_shared, pattern in pairs if in_shared in wanted])
 
 
 def files_with_unions(project: Project) -> list[str]:
@@ -208,11 +227,12 @@ def undefine(root: str, scope: str) -> list[str]:
 
 
 def lacks_attributes(project: Project) -> bool:
-    repository, name = project.repository, project.locations.shared("progress").name
+    repository, shared = project.repository, project.locations.shared
     if repository is None or project.locations.private:
         return False
-    given = repository.lines("check-attr", "merge", "--", repository.prefix + name)
-    return "".join(given).endswith("unspecified")
+    paths = (repository.prefix + file.name for file in (shared("progress"), shared("decisions")))
+    given = repository.lines("check-attr", "merge", "--", *paths)
+    return any(line.endswith("unspecified") for line in given)
 
 
 def lacks_driver(project: Project) -> bool:

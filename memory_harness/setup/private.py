@@ -30,7 +30,7 @@ from memory_harness.project.locations import (
     vault,
 )
 from memory_harness.project.project import Project
-from memory_harness.setup import hiding, protocol
+from memory_harness.setup import hiding, merge_setup, protocol
 from memory_harness.system import files, git
 from memory_harness.text import decoding
 
@@ -156,6 +156,7 @@ def _take_back_lines(project: Project, repository: git.Repository, head: str, na
     if name == footprint.ATTRIBUTES:
         added = set(content.splitlines()) - set(before.splitlines())
         ours = {line for line in added if line.endswith(f" merge={footprint.DRIVER}")}
+        ours |= added & merge_setup.union_lines(project)
         if ours:
             file.amend("\n".join(line for line in content.split("\n") if line not in ours))
     elif footprint.BEGIN in content and footprint.BEGIN not in before:

@@ -86,6 +86,39 @@ def test_a_local_install_outranks_the_committed_lines_and_leaves_them(released):
     assert released.sh(f"git check-attr merge {LESSONS}").endswith(": memory-harness\n")
 
 
+@pytest.mark.parametrize("who", ["the one who upgrades", "a teammate", "a private user"])
+def test_a_branch_from_before_the_upgrade_gets_no_deleted_entry_back(released, who):
+    released.sh(f"rm {CLONES_OWN}")
+    released.write(LESSONS, "- kept\n- deleted\n")
+    released.commit()
+    released.sh("git branch old")
+    if who == "a teammate":
+        released.write(".gitattributes", USERS_LINES + PRESENT_LINES)
+        released.commit()
+    released.cli("install", *["--private"] * (who == "a private user"))
+    released.write(LESSONS, "- kept\n")
+    released.commit()
+    released.sh(f"git checkout -q old; echo - new >> {LESSONS}")
+    released.commit()
+    released.sh("git merge --no-edit main")
+    assert released.read(LESSONS) == "- kept\n- new\n"
+
+
+def test_going_private_takes_back_the_released_lines_that_were_never_committed(box):
+    box.write(".gitattributes", USERS_LINES + RELEASED_LINES)
+    box.sh("git rm -q --cached --ignore-unmatch .gitattributes; git commit -qm c --allow-empty")
+    box.cli("install", "--private")
+    assert box.read(".gitattributes") == USERS_LINES
+
+
+@pytest.mark.parametrize("role", ["progress", "decisions"])
+def test_a_memory_file_at_a_new_path_is_reported_until_it_is_merged_too(box, role):
+    box.cli("config", "set", f"paths.{role}", "docs/MOVED.md")
+    assert complaints(box)
+    box.cli("doctor", "--fix")
+    assert box.sh("git check-attr merge docs/MOVED.md").endswith(": memory-harness\n")
+
+
 def test_a_merge_that_the_user_chose_for_a_memory_file_is_left_alone(bare):
     own = "/DECISIONS.md merge=binary\r\n/PROGRESS.md eol=lf\r\n"
     bare.write(".gitattributes", own)
