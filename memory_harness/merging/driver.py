@@ -97,9 +97,8 @@ def _encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -
 
 
 def _name_lifted_constraints(name: str, working: str, merged: str) -> None:
-    for constraint in progress.constraints(working):
-        if not all(line in merged for line in constraint.split("\n")):
-            _say(f"the other side took a constraint out of {name}: {constraint}")
+    for constraint in progress.lifted_constraints(working, merged):
+        _say(f"the other side took a constraint out of {name}: {constraint}")
 
 
 def _say(words: str) -> None:

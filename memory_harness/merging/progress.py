@@ -56,10 +56,11 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
     return Merged(_logged_again(merged.ours, working), _logged_again(merged.theirs, working), lost)
 
 
-def constraints(content: str) -> list[str]:
-    units = (unit for group in Outline(content).live("constraints") for unit in group.units)
+def lifted_constraints(before: str, merged: str) -> list[str]:
+    units = (unit for group in Outline(before).live("constraints") for unit in group.units)
     listed = (unit for unit in units if unit.kind != "heading")
-    return [unit.text for unit in listed if unit.body.lower().strip(".。 ") not in _NOTHING]
+    said = (unit.text for unit in listed if unit.body.lower().strip(".。 ") not in _NOTHING)
+    return [words for words in said if not all(line in merged for line in words.split("\n"))]
 
 
 def _questions(base: str, working: str) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.memory import backup, footprint
-from memory_harness.merging import fold, progress
+from memory_harness.merging import fold, origin, progress
 from memory_harness.project.file import File
 from memory_harness.project.locations import (
     BRANCH_FILES,
@@ -108,6 +108,7 @@ def enter(root: Path) -> Iterator[str]:
         files.replace(settings.confined(), shared.read_bytes() or b"", durable=True)
     link = os.path.relpath(home, repository.common_folder())
     files.replace(f"{vault(repository)}/home", os.fsencode(link), durable=True)
+    origin.record(Project(str(root)))
 
 
 def _bring_back(repository: git.Repository, home: Path) -> None:
@@ -187,7 +188,8 @@ def _has_entries(name: str, role: Role | None) -> bool:
 
 def leave(root: Path) -> Iterator[str]:
     """The private memory stays in force until the shared files hold all that it does."""
-    own, repository = Project(str(root)).locations, repository_at(root)
+    project, repository = Project(str(root)), repository_at(root)
+    own, base = project.locations, origin.of_progress(project)
     if not (root / CONFIG).exists() and own.own(CONFIG).stamp():
         files.replace(str(root / CONFIG), own.own(CONFIG).read_bytes() or b"", durable=True)
     shared = Project(str(root), as_shared=True)
@@ -195,7 +197,7 @@ def leave(root: Path) -> Iterator[str]:
     carried = [in_force]
     if shared.locations.branch().folder and own.main("progress").stamp():
         carried.append(own.main("progress").read(masked=False))
-        yield from _share_progress(shared, carried[-1], shared.locations.main("progress"))
+        yield from _share_progress(shared, base, carried[-1], shared.locations.main("progress"))
     roles = {own.main(role).path: role for role in BRANCH_FILES}
     for inner in backup.names_under(str(root / own.private)):
         name = f"{FOLDER}/{inner}"
@@ -210,7 +212,7 @@ def leave(root: Path) -> Iterator[str]:
             fold.add(role, source, target)
         elif source.read(masked=False) not in carried:
             yield from fold.archive_copy(shared, source, f"private/{inner}")
-    yield from _share_progress(shared, in_force, shared.locations.progress())
+    yield from _share_progress(shared, base, in_force, shared.locations.progress())
     os.replace(f"{vault(repository)}/home", f"{vault(repository)}/left")
     yield "The memory is shared again, and git shows it."
     if shared.locations.branch_folders() and not shared.config.memory.per_branch:
@@ -220,11 +222,13 @@ def leave(root: Path) -> Iterator[str]:
         )
 
 
-def _share_progress(shared: Project, content: str, file: File) -> Iterator[str]:
-    merged, lost = progress.merge("", content, file.read(masked=False))
+def _share_progress(shared: Project, base: str, content: str, file: File) -> Iterator[str]:
+    before = file.read(masked=False)
+    merged, lost = progress.merge(base, content, before)
     if lost and os.path.exists(file.path):
         yield from fold.archive_copy(shared, file, "shared/PROGRESS.md")
     file.write(merged)
+    yield from origin.what_was_lifted(file.name, before, merged)
 
 
 def remove_what_was_left(root: Path) -> None:
@@ -240,6 +244,7 @@ def remove_what_was_left(root: Path) -> None:
         hiding.unhide(repository)
         _remove_folder(Path(backup.folder(repository)))
         Path(backup.lines_file(repository)).unlink(missing_ok=True)
+        Path(origin.record_path(repository)).unlink(missing_ok=True)
         record.unlink()
         with contextlib.suppress(OSError):  # Another project of the repository may be private.
             os.removedirs(record.parent)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from memory_harness.memory import amendments, entries
-from memory_harness.merging import losers, progress
+from memory_harness.merging import losers, origin, progress
 from memory_harness.project import branch, config_edit, config_schema
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
@@ -50,15 +50,16 @@ def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], 
         after = edit(before)
         config, problems = config_schema.parse(after, CONFIG)
         change = unfinished.Change(command=shlex.join(["memory-harness", "config", *command]))
+        said: list[str] = []
         with contextlib.ExitStack() as stack:
             if key in _BY_BRANCH:
                 stack.enter_context(unfinished.noted(root, key, change))
             # The setting comes after the progress: once it is written, that is no longer in force.
             if project.locations.branch().folder and not _has_folder(project, config):
-                _move_to_main_file(project, was)
+                said += _move_to_main_file(project, was)
             if after != before:
                 amendments.make(project, file, after)
-            said = protocol.refresh(root)
+            said += protocol.refresh(root)
     if (now := Project(project.root).locations.progress()).name != was.name:
         said.append(f"The progress file in force is now {now.name}")
     return said + [f"Still wrong: {wrong}" for wrong in problems]
@@ -75,8 +76,10 @@ def _has_folder(project: Project, config: Config) -> bool:
     )
 
 
-def _move_to_main_file(project: Project, own: File) -> None:
+def _move_to_main_file(project: Project, own: File) -> list[str]:
     file = project.locations.main("progress")
-    merged, lost = progress.merge("", own.read(masked=False), file.read(masked=False))
+    base, before = origin.of_progress(project), file.read(masked=False)
+    merged, lost = progress.merge(base, own.read(masked=False), before)
     losers.keep(project.store, file.name, lost)
     file.write(merged)
+    return origin.what_was_lifted(file.name, before, merged)

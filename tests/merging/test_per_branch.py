@@ -183,6 +183,23 @@ def test_turning_it_off_on_a_branch_keeps_that_branchs_memory(team):
     assert "Pin the linter" in team.cli("boot")
 
 
+@pytest.mark.parametrize("catch_up", ["merge --no-edit", "rebase"])
+def test_turning_it_off_brings_back_nothing_that_the_branch_took_out(team, catch_up):
+    team.cli("checkpoint", "--constraint", "Lifted", "--blocker", "CI is down")
+    team.commit()
+    team.sh("git checkout -qb cart")
+    team.cli("checkpoint", "--blocker", "none")
+    team.sh(f"sed -i /Lifted/d {FOLDERS}/cart/PROGRESS.md")
+    team.commit()
+    team.sh("git checkout -q main")
+    team.cli("checkpoint", "--constraint", "Added since")
+    team.commit()
+    team.sh(f"git checkout -q cart; git {catch_up} main")
+    assert "Lifted" in team.cli("config", "set", "memory.per_branch", "false")
+    text = team.read("PROGRESS.md")
+    assert "Added since" in text and "Lifted" not in text and "CI is down" not in text
+
+
 def test_the_default_branch_is_the_remotes(team):
     team.sh("git branch -m main develop; git branch main; git clone -q . ../clone")
     where = {"cwd": team.folder / "clone"}

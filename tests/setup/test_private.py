@@ -235,6 +235,53 @@ def test_hooks_that_were_added_to_committed_settings_are_taken_out_again(bare):
     assert shown(bare) == ""
 
 
+@pytest.mark.parametrize("start", ["true", "git checkout -qb cart"])
+def test_going_shared_brings_back_nothing_that_either_memory_took_out(box, start):
+    box.cli("checkpoint", "--constraint", "Lifted by them", "--blocker", "CI is down")
+    box.commit()
+    box.cli("install", "--private")
+    box.sh(start)
+    box.cli("checkpoint", "--blocker", "none", "--constraint", "Mine")
+    box.sh("sed -i 's/Lifted by them/Added since/' PROGRESS.md")
+    box.commit()
+    box.cli("install", "--private")
+    box.cli("install", "--no-private")
+    text = box.read("PROGRESS.md")
+    assert "Mine" in text and "Added since" in text
+    assert "CI is down" not in text and "Lifted" not in text
+
+
+def test_going_shared_on_an_older_branch_keeps_what_its_progress_never_had(box):
+    box.commit()
+    box.sh("git branch cart")
+    box.cli("checkpoint", "--constraint", "Added since")
+    box.commit()
+    box.cli("install", "--private")
+    box.sh("git checkout -q cart")
+    box.cli("checkpoint", "--constraint", "Mine")
+    box.sh("git merge -q main")
+    box.cli("install", "--no-private")
+    assert "Added since" in box.read("PROGRESS.md")
+
+
+def test_going_shared_keeps_a_progress_file_that_the_private_one_never_came_from(box):
+    box.cli("checkpoint", "--constraint", "Whole cents")
+    box.commit()
+    box.sh("git checkout -qb site; git rm -q PROGRESS.md; git commit -qm site")
+    box.cli("install", "--private")
+    box.sh("git checkout -q main")
+    box.cli("install", "--no-private")
+    assert "Whole cents" in box.read("PROGRESS.md")
+
+
+def test_going_shared_names_a_constraint_that_it_takes_out(box):
+    box.cli("checkpoint", "--constraint", "Whole cents")
+    box.commit()
+    box.cli("install", "--private")
+    box.write(f"{HOME}/PROGRESS.md", progress())
+    assert "Took a constraint out of PROGRESS.md" in box.cli("install", "--no-private")
+
+
 def test_going_private_does_not_speak_of_hooks_that_it_has_just_removed(bare):
     bare.cli("install")
     assert "in project scope" not in bare.cli("install", "--private")
