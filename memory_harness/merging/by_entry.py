@@ -194,7 +194,9 @@ class _Merge:
         if base and theirs.head == base.head:
             return ours.head
         one_section = ours.level and ours.role and ours.role == theirs.role
-        if ours.statement == theirs.statement or one_section:
+        if ours.statement == theirs.statement:
+            return theirs.head if theirs.is_verbatim and not ours.is_verbatim else ours.head
+        if one_section:
             return ours.head
         if base is None:
             return self._conflict(ours.head, theirs.head)

@@ -163,9 +163,16 @@ def _twins(base: list[Entry], ours: _Side, theirs: _Side) -> list[tuple[Entry, E
     for entry in their_new:
         waiting.setdefault(identity(entry), []).append(entry)
     before = _added_before(ours.entries, our_new) | _added_before(theirs.entries, their_new)
+    openers = _openers(ours.entries, our_new) | _openers(theirs.entries, their_new)
     twins: dict[Entry, Entry] = {}
     for our in our_new:
         for their in waiting.get(identity(our), []):
+            if (
+                our in openers
+                and their in openers
+                and twins.get(openers[our]) is not openers[their]
+            ):
+                continue
             our_lead, their_lead = before.get(our), before.get(their)
             if our_lead and their_lead and twins.get(our_lead) is not their_lead:
                 # "Status: accepted" after two different "Decision:" lines is said of two things.
@@ -182,6 +189,29 @@ def _added_before(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry
     """For each entry that follows a new one, that one."""
     new = set(added)
     return {entries[at + 1]: entry for at, entry in enumerate(entries[:-1]) if entry in new}
+
+
+def _openers(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry]:
+    """For each entry that makes sense only under a new one, that one.
+
+    A row belongs to its table's header, and code or a list to the words that introduce it.
+    """
+    openers: dict[Entry, Entry] = {}
+    for entry, lead in _added_before(entries, added).items():
+        if entry.kind == lead.kind and lead in openers:
+            openers[entry] = openers[lead]
+        elif _introduces(lead, entry):
+            openers[entry] = lead
+    return openers
+
+
+def _introduces(lead: Entry, entry: Entry) -> bool:
+    if entry.kind == "row":
+        return lead.kind == "header"
+    if entry.kind == "code":
+        return lead.kind in ("text", "item")
+    is_attached = not entry.gap or lead.wording.rstrip("*_").endswith((":", "："))
+    return entry.kind in ("item", "header") and lead.kind == "text" and is_attached
 
 
 def _label(entry: Entry) -> str:

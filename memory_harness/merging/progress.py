@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from memory_harness.memory import markdown, progress_edit
+from memory_harness.memory.markdown import Unit
 from memory_harness.memory.outline import Group, Outline
 from memory_harness.merging import by_entry, text
 from memory_harness.merging.text import Merged
@@ -39,10 +40,15 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
     working, other = (theirs, ours) if theirs_works else (ours, theirs)
     lost: list[str] = []
     for role, key in _questions(base, working):
-        old, wanted, offered = (_answers(content, role, key) for content in (base, working, other))
+        versions = base, working, other
+        old, wanted, offered = (_answers(content, role, key) for content in versions)
+        has_one_shape = _shape(old) == _shape(wanted) == _shape(offered)
+        if has_one_shape:
+            notes = _lasting_notes(base, working, role)
+            old, wanted, offered = (_answers(content, role, key, notes) for content in versions)
         known = {answer.quoted for answer in old + wanted}
         lost += [answer.quoted for answer in offered if answer.lines and answer.quoted not in known]
-        if _shape(old) == _shape(wanted) == _shape(offered):
+        if has_one_shape:
             base = _replaced(base, old, wanted)
             other = _replaced(other, offered, wanted)
         else:
@@ -76,22 +82,50 @@ def _questions(base: str, working: str) -> list[tuple[str, str]]:
     return questions
 
 
-def _answers(content: str, role: str, key: str | None) -> list[_Answer]:
-    """In the log entry with that key: "" is outside the log, and None is anywhere."""
+def _lasting_notes(base: str, working: str, role: str) -> set[str]:
+    """What stands under the working side's answer, as it stood under the base's."""
+    before = {unit.text for group in Outline(base).live(role) for unit in group.units[1:]}
+    groups = Outline(working).live(role)
+    after = (unit for group in groups for unit in _own_units(group)[len(group.body) :])
+    return {unit.text for unit in after} & before
+
+
+def _own_units(group: Group) -> list[Unit]:
+    return list(takewhile(lambda unit: unit.kind != "heading", group.units[1:]))
+
+
+def _answers(
+    content: str, role: str, key: str | None, notes: set[str] | None = None
+) -> list[_Answer]:
+    """In the log entry with that key: "" is outside the log, and None is anywhere.
+
+    Given `notes`, an answer ends before those, or at a rule. Otherwise it fills its section.
+    """
     outline = Outline(content)
     lines = text.lines_of(content)
     live = outline.live(role)
     groups = (g for g in outline.groups if g.role == role and key in (g.key, None))
-    return [_answer(outline, group, lines) for group in groups if group.exact or group in live]
+    asked = (group for group in groups if group.exact or group in live)
+    return [_answer(outline, group, lines, notes) for group in asked]
 
 
-def _answer(outline: Outline, group: Group, lines: list[str]) -> _Answer:
+def _before_notes(group: Group, units: list[Unit], notes: set[str]) -> list[Unit]:
+    for at, unit in enumerate(units):
+        follows_rule = unit.follows < 0 and bool(at or group.inline)
+        if follows_rule or unit.text in notes:
+            return units[:at]
+    return group.body if notes else units  # This side has changed the notes, or has none.
+
+
+def _answer(outline: Outline, group: Group, lines: list[str], notes: set[str] | None) -> _Answer:
     head, *body = group.units
-    # Subsections speak for a section only if it says nothing itself.
-    units = list(takewhile(lambda unit: unit.kind != "heading", body))
+    units = _own_units(group)
+    if notes is not None:
+        units = _before_notes(group, units, notes)
     if _is_bare_heading(group):
         heading = range(head.start, head.end)
-        units = units or [unit for unit in body if unit in outline.units]
+        if not _own_units(group):  # Subsections speak for a section that says nothing itself.
+            units = [unit for unit in body if unit in outline.units]
     else:
         heading = range(0)
         units.insert(0, head)

@@ -13,6 +13,7 @@ _BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,4}[.)])\s+")
 _BOX = re.compile(r"^\[.\] ")
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d:? ")
 _RULE = re.compile(r"[-*_]{3,}")
+_UNDER_HEADER = re.compile(r"\|[-:| ]*-[-:| ]*")
 # The ids that `decide` gives are random. A hand-written "D-5" can be two decisions.
 _DECISION_ID = re.compile(r"#+ (D-[0-9a-f]{6}):")
 
@@ -21,7 +22,7 @@ _DECISION_ID = re.compile(r"#+ (D-[0-9a-f]{6}):")
 class Entry:
     """A section with all under it, an item with its sub-items, or any other block."""
 
-    kind: str  # One of `markdown.Unit`'s, or title, or comment.
+    kind: str  # One of `markdown.Unit`'s, or title, comment, or a table's header.
     head: list[str]  # Its own lines, without those of its children.
     start: int = 0
     level: int = 0  # A heading's.
@@ -41,8 +42,16 @@ class Entry:
 
     @cached_property
     def wording(self) -> str:
-        """What its own lines say, however they are numbered, indented and wrapped."""
-        return " ".join(_BULLET.sub("", " ".join(self.head)).split())
+        """What its own lines say, however they are numbered, indented, wrapped and lined up."""
+        lines = (line.removesuffix(markdown.VERBATIM) for line in self.head)
+        said = " ".join(_BULLET.sub("", " ".join(lines)).split())
+        if _UNDER_HEADER.fullmatch(said):
+            said = re.sub(r"-+", "-", said)
+        return re.sub(r" ?\| ?", "|", said) if said.startswith("|") else said
+
+    @property
+    def is_verbatim(self) -> bool:
+        return any(line.endswith(markdown.VERBATIM) for line in self.head)
 
     @cached_property
     def statement(self) -> str:
@@ -129,6 +138,8 @@ def _blocks(lines: list[str]) -> tuple[list[Entry], list[str]]:
         entry.level = unit.level if unit else 0
         if entry.kind == "item":
             entry = _with_sub_items(entry)
+        if entry.kind == "row" and end < len(lines) and _UNDER_HEADER.fullmatch(lines[end].strip()):
+            entry = replace(entry, kind="header")
         blocks.append(entry)
         gap = []
         at = end
