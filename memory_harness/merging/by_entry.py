@@ -29,7 +29,7 @@ def merge(
     roles: Callable[[str], Mapping[int, str]] = lambda _: {},
     ignore_dates: bool = False,
 ) -> Merged:
-    """`roles` names the sections of a text that have one, by the line of their heading."""
+    """`roles` names the sections of a text that have one, by the line that opens them."""
     titled = all(map(tree.has_one_title, (base, ours, theirs)))
 
     def read(content: str) -> Document:
@@ -94,7 +94,7 @@ def _doubles_an_entry(merged: Document, ours: Document, theirs: Document) -> boo
 def _own_lines(entries: list[Entry]) -> Iterator[str]:
     """Less what recurs by nature: a decision's fields, and a known section's heading."""
     for entry in entries:
-        if not (entry.level and entry.role):
+        if not entry.opens_section:
             yield from (line.strip() for line in entry.head if line.strip())
         if not entry.id:
             yield from _own_lines(entry.children)
@@ -178,13 +178,18 @@ class _Merge:
         diverged = one_decision_twice and _says_more(ours, theirs) and _says_more(theirs, ours)
         if versions.rivals or diverged:
             return self._conflict_of_wholes(versions)
-        return self._head(base, ours, theirs) + self._children(versions)
+        children = self._children(versions)
+        if ours.is_label and theirs.is_label and ours.is_bare_label != theirs.is_bare_label:
+            # "Blockers: None." gives way to "Blockers:" if anything is left under that.
+            fitting = ours if ours.is_bare_label == bool(children) else theirs
+            return fitting.head + children
+        return self._head(base, ours, theirs) + children
 
     def _deleted(self, versions: Versions, base: Entry) -> list[str]:
         kept = versions.entry
         if not _says_more(kept, base):
             return []
-        if kept.role and kept.level:  # To leave out "Blockers" only says that there are none.
+        if kept.opens_section:  # To leave out "Blockers" only says that there are none.
             return kept.head + self._children(versions)
         return self._conflict_of_wholes(versions)
 
@@ -193,7 +198,7 @@ class _Merge:
             return theirs.head
         if base and theirs.head == base.head:
             return ours.head
-        one_section = ours.level and ours.role and ours.role == theirs.role
+        one_section = ours.opens_section and ours.role == theirs.role
         if ours.statement == theirs.statement:
             return theirs.head if theirs.is_verbatim and not ours.is_verbatim else ours.head
         if one_section:

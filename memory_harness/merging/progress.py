@@ -13,6 +13,7 @@ from memory_harness.merging.text import Merged
 
 # One branch's answer is no use beside the other's.
 _ONE_SIDED = ("goal", "next", "uncommitted")
+_LISTS = ("done", "blockers", "constraints")
 _NOTHING = ("none", "无")
 
 
@@ -184,8 +185,16 @@ def _edited(content: str, gone: set[int], new: dict[int, list[str]]) -> str:
 
 def _section_roles(content: str) -> dict[int, str]:
     """One side's "Done" and the other's "State" are one section. A log's entries are not."""
-    groups = (group for group in Outline(content).groups if group.exact and not group.key)
-    return {group.head.start: group.role for group in groups if _is_bare_heading(group)}
+    groups = [group for group in Outline(content).groups if group.exact]
+    sections = [group for group in groups if _is_bare_heading(group) and not group.key]
+    labels = [group for group in groups if _is_label_of_a_list(group)]
+    return {group.head.start: group.role for group in sections + labels}
+
+
+def _is_label_of_a_list(group: Group) -> bool:
+    """Such as "Blockers:" or "Blockers: None.". With other words on its line, it is an entry."""
+    says_nothing = group.inline.lower().strip(".。 ") in ("", *_NOTHING)
+    return group.role in _LISTS and group.head.kind != "heading" and says_nothing
 
 
 def _logged_again(merged: str, working: str) -> str:

@@ -29,7 +29,7 @@ class Entry:
     children: list[Entry] = field(default_factory=list)
     gap: list[str] = field(default_factory=list)  # The blank lines and rules before it.
     after: str = ""  # The kind of the sibling before it.
-    role: str = ""  # What a section or title is for, if that is known whatever it is called.
+    role: str = ""  # What a section, label or title is for, if that is known whatever it is called.
     ignores_date: bool = False
 
     @cached_property
@@ -52,6 +52,20 @@ class Entry:
     @property
     def is_verbatim(self) -> bool:
         return any(line.endswith(markdown.VERBATIM) for line in self.head)
+
+    @property
+    def is_label(self) -> bool:
+        """A line such as "Blockers:" that stands for a heading."""
+        return bool(self.role) and self.kind in ("text", "item")
+
+    @property
+    def opens_section(self) -> bool:
+        """One whose role is known."""
+        return self.is_label or bool(self.role and self.level)
+
+    @property
+    def is_bare_label(self) -> bool:
+        return self.is_label and not all(markdown.label(self.head[0]))
 
     @cached_property
     def statement(self) -> str:
@@ -99,20 +113,28 @@ def has_one_title(content: str) -> bool:
 def read(
     lines: list[str], roles: Mapping[int, str], *, titled: bool, ignore_dates: bool
 ) -> Document:
-    """`roles` is by the line of a heading. With `titled`, the title holds no entries of its own."""
+    """`roles` is by line. With `titled`, the title holds no entries of its own."""
     blocks, tail = _blocks(lines)
     top: list[Entry] = []
     sections: list[Entry] = []
     for block in blocks:
-        entry = replace(block, role=roles.get(block.start, ""), ignores_date=ignore_dates)
+        role = roles.get(block.start, "") if block.level or len(block.head) == 1 else ""
+        entry = replace(block, role=role, ignores_date=ignore_dates)
         if titled and entry.level == 1:
             entry = replace(entry, kind="title", role="title", level=0)
         while entry.level and sections and sections[-1].level >= entry.level:
             sections.pop()
-        _append(sections[-1].children if sections else top, entry)
+        siblings = sections[-1].children if sections else top
+        if siblings and _is_listed_under(siblings[-1], entry):
+            siblings = siblings[-1].children
+        _append(siblings, entry)
         if entry.level:
             sections.append(entry)
     return Document(top, tail)
+
+
+def _is_listed_under(lead: Entry, entry: Entry) -> bool:
+    return lead.kind == "text" and lead.is_bare_label and entry.kind == "item" and not entry.role
 
 
 def _append(siblings: list[Entry], entry: Entry) -> None:

@@ -237,6 +237,27 @@ CLEAN = {
         section("Blockers", "CI is down", "No key"),
         section("Blockers", "No key"),
     ),
+    "a new blocker under a label that we cleared": (
+        "PROGRESS.md",
+        "**Done:**\n- a\n\n**Blockers:**\n- CI is down\n",
+        "**Done:**\n- a\n- b\n\n**Blockers:** None.\n",
+        "**Done:**\n- a\n\n**Blockers:**\n- CI is down\n- No key\n",
+        "**Done:**\n- a\n- b\n\n**Blockers:**\n- No key\n",
+    ),
+    "a new blocker in a log entry where they cleared them": (
+        "PROGRESS.md",
+        "## 2026-01-02\n- Blockers:\n  - CI is down\n",
+        "## 2026-01-02\n- Blockers:\n  - CI is down\n  - No key\n",
+        "## 2026-01-02\n- Blockers: None.\n",
+        "## 2026-01-02\n- Blockers:\n  - No key\n",
+    ),
+    "blockers under a label that both cleared": (
+        "PROGRESS.md",
+        "Done:\n- a\n\nBlockers:\n- CI is down\n",
+        "Done:\n- a\n- b\n\nBlockers: none\n",
+        "Done:\n- a\n- c\n\nBlockers: None.\n",
+        "Done:\n- a\n- b\n- c\n\nBlockers: none\n",
+    ),
     "finished items that rolled over": (
         "PROGRESS.md",
         section("State", *(f"Built page {n}" for n in range(10))),
