@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
+
 from memory_harness.errors import Fault
 from memory_harness.memory import markdown
 from memory_harness.text import display, redact
 
 LONGEST = 10_000
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # As in test output that is pasted from a terminal.
 
 
 def checked(value: str, what: str) -> str:
-    """With its secrets masked, and without blank lines or white space at the ends of lines."""
+    """With its secrets masked, and without colours, blank lines or trailing white space."""
+    value = _COLOUR.sub("", value)
     if len(value) > LONGEST:
         raise Fault(f"{what} is over {LONGEST:,} characters. Put it in .agent-memory/notes/.")
     for character in dict.fromkeys(value):
-        if character != "\r" and display.printable(character) != character:
+        if character not in "\r\f" and display.printable(character) != character:
             raise Fault(
                 f"{what} holds U+{ord(character):04X}, a control character or a byte that is "
                 "not UTF-8. Take it out."

@@ -29,7 +29,7 @@ WORDS = [
     *("Status: rejected", "Why:", "否决：", "~~", "|", "`", "**", "#", '"', "\\", "(keywords: a)"),
     *("<!--", "-->", "<!-- a -->", "<!-- end D-1 -->", "<!-- verbatim -->", "\t", "\u00a0"),
 ]
-CONTROLS = ["\0", "\x1b[31m", "\x07", "\x85", "\u202e", "\udc80"]
+CONTROLS = ["\0", "\x1b", "\x07", "\x85", "\u202e", "\udc80"]
 NYGARD = "# 1. Old\n\nDate: 2020-01-02\n\n## Status\n\nAccepted\n\n## Decision\n\nKeep it.\n"
 MADR = "---\nstatus: accepted\n---\n\n# Old\n\n## Decision Outcome\n\nKeep it.\n"
 PROJECTS = [
@@ -242,3 +242,9 @@ def test_tasks_whose_titles_differ_in_signs_only_are_no_twins(box):
     for title in ("Port it to C", "Port it to C++"):
         box.cli("task", "add", title)
     assert len(box.json("task", "list")) == 2
+
+
+def test_output_pasted_from_a_terminal_is_kept_without_its_colours(box):
+    pasted = "\x1b[1;31mFAILED\x1b[0m\ttest_tax ⚠️\x1b[K\r\n\f1 failed\r\n"
+    box.cli("handoff", "PROGRESS.md", "-m", "Work", "--done", "Totals", "--next", pasted)
+    assert box.json("status")["next"] == "FAILED\ttest_tax ⚠️\n1 failed"
