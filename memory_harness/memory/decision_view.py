@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from memory_harness.memory import decisions, entries, markdown
+from memory_harness.memory import decisions, entries, markdown, statuses
 from memory_harness.memory.decisions import Decision
 from memory_harness.project.project import Project
 
@@ -23,6 +23,13 @@ class Listed(BaseModel):
     text: str  # As written, with secrets masked.
 
 
+def _in_own_words(decision: Decision) -> str:
+    said = [words for _, words in decision.stated if words]
+    if decision.status == statuses.UNCLEAR:
+        said += decision.opening.values()
+    return said[0] if said else ""
+
+
 def _listed(project: Project, found: list[Decision]) -> list[Listed]:
     locations = project.locations
     lines = {path: locations.named(path).read().split("\n") for path in {d.path for d in found}}
@@ -33,7 +40,7 @@ def _listed(project: Project, found: list[Decision]) -> list[Listed]:
             title=d.title,
             date=d.date,
             status=d.status or ("active" if d.path in current else "archived"),
-            stated=next((words for _, words in d.stated if words), ""),
+            stated=_in_own_words(d),
             pinned=d.pinned,
             path=d.path,
             line=d.start + 1,

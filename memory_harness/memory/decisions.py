@@ -14,6 +14,7 @@ from memory_harness.memory.markdown import Unit
 from memory_harness.system import files
 
 DIGEST = "> Digest: "
+_SHORT = 60
 _LATER_MARKS = re.compile(rf" \(superseded by {ID}\)|\n- Superseded by: {ID}", re.I)
 _STRUCK = re.compile(
     rf"(?<![a-z] )superseded by:? \W?{ID}|^(?>\W*?~~)(?:.*\w)?+(?>[^\w\n]*?~~)\W*$", re.I
@@ -49,6 +50,9 @@ class Decision(Entry):
             for name, found in self._parts.items()
             if found and name not in ("", "context")
         }
+        # A short first line may be a status, under a label that is not known or under none.
+        unknown = [(u, words) for u, words in self._parts.get("", []) if u is not head and words]
+        self.opening = {unit: words for unit, words in unknown[:1] if len(words) <= _SHORT}
         self._name_and_date(is_dictated=bool(given))
         self.title = given_title or self.title
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
@@ -90,6 +94,9 @@ class Decision(Entry):
             return "superseded"
         known = ["", *filter(None, map(statuses.named, hints))]
         status = statuses.stated(values) or known[-1]
+        opening = [statuses.named(markdown.label(words)[1]) for words in self.opening.values()]
+        if not status and set(opening) - {"", "active"}:
+            return statuses.UNCLEAR
         if status == statuses.UNCLEAR and known[-1] not in ("", "active"):
             return known[-1]
         return "" if status == "active" else status
@@ -115,7 +122,7 @@ class Decision(Entry):
         """Its title and status and, field by field, as much more as fits in `most` characters."""
         if len(self.text) <= most or self.head not in self.units:
             return self.units
-        kept = {self.head, *self.units_of("status"), *self.units_of("constraints")}
+        kept = {self.head, *self.opening, *self.units_of("status"), *self.units_of("constraints")}
         for name in ("decision", "rejected", "why", "") if most else ():
             more = kept | set(self.units_of(name))
             kept = more if sum(len(unit.text) for unit in more) <= most else kept
@@ -169,6 +176,9 @@ def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
     for own, head in Bounds(units, content, titles).entries():
         given = (titles[head], dictated.listed(own)) if head in titles else None
         entry = Decision(path, own, head, given)
+        has_lost = {"rejected", "options"} & set(map(fields.label_of, head.parents))
+        if has_lost and not entry.status and not has_id(head):
+            continue  # It is an option, and would pass for a decision in force.
         if own[0].kind in ("heading", "row") or _is_plainly_one(entry, numbered=numbered):
             found.append(entry)
     return _without_index(found)

@@ -9,6 +9,7 @@ from memory_harness.memory.markdown import Unit
 
 _HEADING = re.compile(r"## (D-[0-9a-f]{6}): (.+) \(\d{4}-\d\d-\d\d\)")
 _FIELD = re.compile(r"- (Why|Rejected|Constraint|Keywords): (.+)")
+_NUMBER = r"(?i)# (?:(?:adr[- ]?)?\d+\W+)?"
 _NAMES = {"Why": "why", "Rejected": "rejected", "Constraint": "constraints", "Keywords": "keywords"}
 
 # The title, and the field and words of each unit that holds given text.
@@ -47,7 +48,7 @@ def record(units: list[Unit], head: Unit) -> Dictated | None:
     if not head.lines[0].endswith(title):
         title = markdown.unescaped(title) if title.startswith("- ") else title.removeprefix("\\")
     is_first_option = not options or title in (options[0].text[2:], _words(options[0]))
-    if not is_first_option or not head.lines[0].endswith(title):
+    if not is_first_option or not re.fullmatch(_NUMBER + re.escape(title), head.lines[0]):
         return None
     parts = listed(sections.get("Consequences", []))
     parts |= {option: ("rejected", _words(option)) for option in options[1:]}

@@ -50,10 +50,12 @@ _ROLE, _STAND_IN = (
 )
 # After a role's name: the ending of the word, and then at most an aside.
 _NO_MORE = re.compile(r"[a-zа-я]{0,3}[\W_]*(?:(?:[/(（:：—]|\s[-–]\s).*)?")
-_STEP = re.compile(
-    r"\b(?:step|action|task|focus|up\b|session|priorit|pass?[oi]s?\b|schritt|[eé]tape|шаг|adım)"
-    r"|步|计划|工作|단계|작업|할 일|ステップ|やること"
+_STEP = (
+    r"(?:step|action|task|focus|up\b|session|priorit|pass?[oi]s?\b|schritt|[eé]tape|шаг|adım"
+    r"|步|计划|工作|단계|작업|할 일|ステップ|やること)"
 )
+# After "Next": a word for a step, or one other word before it if the name ends there.
+_OF_STEPS = re.compile(rf"(?<=步).*|\w{{0,3}}\W*(?:{_STEP}.*|\w\S* {_STEP}{_NO_MORE.pattern})")
 REPLACED = ("goal", "next")  # The roles that hold one answer. The others are lists.
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
 _SHORT_DATE = re.compile(
@@ -108,7 +110,7 @@ def role_of(words: str) -> str:
 def _is_named(role: str, name: str) -> bool:
     """ "Next Auth setup" may be about what comes next; "Next step" surely is."""
     found = _ROLE.match(name)
-    if found and role == "next" and _STEP.search(name):
+    if found and role == "next" and _OF_STEPS.fullmatch(name, found.end()):
         return True
     return bool(found and _NO_MORE.fullmatch(name[found.end() :]))
 

@@ -10,8 +10,9 @@ from memory_harness.memory.markdown import Unit
 UNCLEAR = "unclear"
 _WORD = (
     r"(?::\w+:|\[x\]|[\W\d_])*+"
-    r"(?:(?P<active>ac[ce]e?[pi]t[aeoé]|ap+ro[bv][ae]d|adopted|decided(?! against)|active|agreed"
-    r"|implemented|confirmed|angenommen|принят|kabul|已?(?:接受|采纳)|承認|승인)"
+    r"(?:(?P<active>ac[ce]e?[pi]t(?:[ae]d|[oé])|ap+ro[bv][ae]d|adopted|decided(?! against)|active"
+    r"|agreed|implemented|confirmed|(?:done|final|current|in use)\b(?! [a-z])"
+    r"|angenommen|принят|kabul|已?(?:接受|采纳)|承認|승인)"
     r"|(?P<superseded>super[sc]eded|deprecated|replaced|obsol[eè]t|reverted|retired|outdated"
     r"|abgelöst|reemplazad|sub?stitu|remplac|ersetzt|veraltet|устар|замен"
     r"|已?(?:废弃|弃用)|已?被?取代|廃止)"
@@ -24,7 +25,7 @@ _WORD = (
 _OPENING = re.compile(_WORD, re.I)
 # With other words after it, it only begins a sentence: "Deprecated endpoints stay".
 _ALONE = re.compile(
-    rf"(?i)(?:^|→|->|~~){_WORD}"
+    rf"(?i)(?:^|→|->|~~){_WORD}(?![-/][a-z])"
     r"(?! (?!(?:by|in|as|for|because|decisions|ideas|options)\b|\w+ \W?[a-z]*-?\d)[^\W\d])"
 )
 CHANGE = re.compile(r"→|->|~~")
@@ -42,14 +43,12 @@ def stated(values: list[str]) -> str:
     said = [value for value in values if value.strip("-–—*_✅ ") and not LINKED.match(value)]
     if not said:
         return ""
-    opening = _OPENING.match(said[0][:200])
-    known = [(said[0], opening.lastgroup or "")] if opening else []
-    known += [(value, named(value)) for value in said if named(value)]
-    if not known:
-        return UNCLEAR
-    value, status = known[-1]
-    has_changed_since = not _OPENING.match(CHANGE.split(value[:200])[-1]) and CHANGE.search(value)
-    return UNCLEAR if status == "active" and has_changed_since else status
+    value = next(filter(named, reversed(said)), said[0])[:200]
+    latest = CHANGE.split(value)[-1]
+    opening = _OPENING.match(latest)
+    status = (opening and opening.lastgroup) or named(value) or UNCLEAR
+    is_withdrawn = not opening or "superseded" in map(named, latest.split())
+    return UNCLEAR if status == "active" and is_withdrawn else status
 
 
 def in_tables(units: list[Unit], said: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:

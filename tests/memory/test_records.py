@@ -97,3 +97,10 @@ def test_front_matter_is_no_title_and_the_chosen_option_has_not_lost(bare):
     bare.cli("init")
     one, _ = sorted(entries.all_decisions(bare.project), key=lambda found: found.id)
     assert (one.title, one.status, one.rejected) == ("Barcodes are Code 128", "", ["qrcode"])
+
+
+def test_a_typed_record_whose_title_ends_in_its_choice_keeps_the_whole_title(bare):
+    record = "# Never use Redis\n\n## Context\n\nIt is one more service.\n\n## Decision\n\nRedis\n"
+    bare.write("docs/adr/0001-a.md", record)
+    bare.cli("init")
+    assert bare.json("decisions")[0]["title"] == "Never use Redis"

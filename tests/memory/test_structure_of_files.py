@@ -31,6 +31,8 @@ SHAPES = [
         ["A1", "B1", "A2", "B2"],
     ),
     ("- Read from the top.\n\n## D-1: A\n- Why: a\n", ["A"]),
+    ("## Use Postgres\nIt is there.\n## Rejected alternatives\n- Redis\n", ["Use Postgres"]),
+    ("## Use Postgres\nIt is there.\n## Alternatives considered\n- Redis\n", ["Use Postgres"]),
 ]
 
 
@@ -69,6 +71,16 @@ def test_gc_leaves_an_entry_that_would_be_read_otherwise_in_the_archive(box):
         ("- Status: ~~Accepted~~ shelved", "unclear"),
         ("- Status: Accepted (superseded by ADR-4)", "superseded"),
         ("- Status: Supersedes ADR-0", ""),
+        *((f"- Status: {word}", "") for word in ("Done", "Final", "Current", "In use (2031)")),
+        ("- Status: Final draft", "unclear"),
+        ("- Status: Acceptance pending", "unclear"),
+        ("- Status: Accepted, later deprecated", "unclear"),
+        ("- Status: Accepted, rollout pending", ""),
+        ("- Date: 2031-01-02\n- State: Rejected", "unclear"),
+        ("### Situação\nRejeitada", "unclear"),
+        ("> Superseded by [ADR-4](4.md)\n\nWords.", "unclear"),
+        ("- v1: deprecated\n- Status: Accepted", ""),
+        ("Open-source parts only.", ""),
         ("**By:** Ann · **Status:** parked", "unclear"),
         ("- Context: it answers with `Status: 500`", ""),
         ("| Date | Status |\n|-|-|\n| 2031-01-02 | Rejected |", "rejected"),
@@ -95,6 +107,13 @@ def test_a_status_that_is_not_understood_is_shown_in_its_own_words_and_not_guard
     assert "status is not understood: ADR-1" in box.cli("doctor")
     assert "Estado: superado" in box.cli("boot")
     assert "ADR-1" not in agent.step("Bash", {"command": "pip install celery"}).raw
+
+
+def test_an_entry_that_is_cut_to_its_title_keeps_a_status_under_an_unknown_label(box):
+    older = f"## D-0: Sakot\n- Tila: hylätty\n- Miksi: {'Rahaa. ' * 20}\n"
+    newer = "".join(f"\n## D-{n}: S\n- Why: {'Words. ' * 150}\n" for n in range(1, 20))
+    box.write("DECISIONS.md", older + newer)
+    assert "Sakot\n- Tila: hylätty" in box.cli("boot")
 
 
 def test_a_records_title_passes_none_of_its_signs_on_to_the_next(bare):
@@ -132,6 +151,7 @@ def test_superseding_replaces_a_status_in_any_language(bare, name, word):
     [
         *("## Siguiente paso", "## Nächste Schritte", "## Prochaines étapes", "## 次のステップ"),
         *("## Следующий шаг", "## Resume here", "## Next steps (priority: high)", "**Next steps**"),
+        *("## Next 2-3 steps", "## Next steps for the release", "## 下一步行动"),
     ],
 )
 def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
@@ -140,8 +160,9 @@ def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
     assert progress_edit.update(before, "next", ["NEW"]).split() == [*heading.split(), "NEW"]
 
 
-def test_a_section_that_only_begins_with_next_is_neither_reported_nor_replaced():
-    before = "## Next meeting\nOn Monday\n"
+@pytest.mark.parametrize("title", ["Next meeting", "Next Auth session handling"])
+def test_a_section_that_only_begins_with_next_is_neither_reported_nor_replaced(title):
+    before = f"## {title}\nOn Monday\n"
     assert Outline(before).next_step()[0] == ""
     assert progress_edit.update(before, "next", ["NEW"]) == f"{before}\n## Next step\n\nNEW\n"
 
