@@ -12,6 +12,7 @@ from memory_harness.memory.markdown import Unit
 
 _ABOUT_DECISIONS = re.compile(r"(?i)d[eé]cisi[oó]n(?:e?s)?\b|\badr\b|决[定策]")
 _MOST_FIELDS = 12
+_END = "<!-- end "
 
 
 def has_id(heading: Unit) -> bool:
@@ -29,8 +30,8 @@ def _name(unit: Unit) -> str:
 class Bounds:
     def __init__(self, units: list[Unit], content: str, dictated: Collection[Unit]) -> None:
         self._units = units
-        ends = [n for n, line in enumerate(content.split("\n")) if line.startswith("<!-- end ")]
-        self._under = _contents(units, sorted(ends + [unit.start for unit in dictated]))
+        self._dictated = dictated
+        self._ends = [n for n, line in enumerate(content.split("\n")) if line.startswith(_END)]
         # A name that recurs is that of a field: titles differ from entry to entry.
         self._names = Counter(filter(None, map(_name, units)))
         self._siblings = Counter((u.parents, _name(u)) for u in units if u.title and _name(u))
@@ -48,12 +49,11 @@ class Bounds:
     def _entry_at(self, at: int) -> tuple[list[Unit], Unit]:
         unit = self._units[at]
         if unit.title:
-            if sections := self._side_by_side(at):
-                chosen = next((s for s in sections if fields.is_name(s, "decision")), unit)
-                own = [u for section in sections for u in (section, *self._under.get(section, []))]
-                head = next((u for u in self._under.get(chosen, []) if not u.title), None)
+            if own := self._side_by_side(at):
+                chosen = next((u for u in own if fields.is_name(u, "decision")), unit)
+                head = next((u for u in own if chosen in u.parents and not u.title), None)
                 return (own, head) if head else ([], unit)
-            inside = self._under.get(unit, [])
+            inside = self._inside(at)
             # Alone, a heading is a decision only if it states one; else it is an emptied topic.
             states = unit.level > 1 and (has_id(unit) or unit.title.count(" ") > 1)
             is_one = (inside or states) and self._is_one_decision(unit, inside)
@@ -68,29 +68,38 @@ class Bounds:
             end += 1
         return self._units[at:end], unit
 
-    def _side_by_side(self, at: int) -> list[Unit]:
-        """Headings of one level that are the fields of one entry: Decision, Rationale and so on."""
-        level = self._units[at].level
-        sections: dict[str, Unit] = {}
-        is_named = False
-        while at < len(self._units) and len(sections) < _MOST_FIELDS:
-            heading = self._units[at]
-            name = _name(heading)
-            if heading.level != level or not name or name in sections or has_id(heading):
+    def _inside(self, at: int) -> list[Unit]:
+        """What stands under a heading. An entry also ends at its end mark or at the next id."""
+        heading = self._units[at]
+        end = at + 1
+        while end < len(self._units) and heading in (unit := self._units[end]).parents:
+            is_next = has_id(unit) and (has_id(heading) or unit in self._dictated)
+            if is_next or bisect(self._ends, unit.start) != bisect(self._ends, heading.start):
                 break
-            inside = self._under.get(heading, [])
+            end += 1
+        return self._units[at + 1 : end]
+
+    def _side_by_side(self, start: int) -> list[Unit]:
+        """An entry whose fields are headings of one level: Decision, Rationale and so on."""
+        recurs: dict[str, bool] = {}
+        is_named = False
+        at = start
+        while at < len(self._units) and self._units[at].level == self._units[start].level:
+            heading, inside = self._units[at], self._inside(at)
+            name = _name(heading)
+            if not name or name in recurs or has_id(heading) or len(recurs) == _MOST_FIELDS:
+                break
+            is_repeated = self._siblings[heading.parents, name] > 1
             # After Decision and Rationale, "Implementation details" is one more field.
-            trails = is_named and len(sections) > 1 and name.count(" ") < 2
-            may_be_field = trails or self._siblings[heading.parents, name] > 1
-            is_field = may_be_field and not any(map(_states_reason, inside))
+            trails = is_named and len(recurs) > 1 and name.count(" ") < 2
+            is_field = (trails or is_repeated) and not any(map(_states_reason, inside))
             if not is_field and not fields.is_name(heading):
                 break
             is_named = is_named or fields.is_name(heading, "decision")
-            sections[name] = heading
+            recurs[name] = is_repeated
             at += 1 + len(inside)
-        found = list(sections.values())
-        is_repeated = all(self._siblings[unit.parents, _name(unit)] > 1 for unit in found)
-        return found if len(found) > 1 and (is_named or is_repeated) else []
+        is_entry = len(recurs) > 1 and (is_named or all(recurs.values()))
+        return self._units[start:at] if is_entry else []
 
     def _is_one_decision(self, heading: Unit, inside: list[Unit]) -> bool:
         """As against a topic or a date, whose bullets, rows or subsections are each a decision."""
@@ -165,16 +174,3 @@ def _as_item(row: Unit, columns: list[str]) -> Unit:
     item = Unit("item", row.start, f"- {title}", row.parents)
     item.lines += [f"  {n}: {cell}" for n, field, cell in pairs if field not in ("", "decision")]
     return item
-
-
-def _contents(units: list[Unit], ends: list[int]) -> dict[Unit, list[Unit]]:
-    """What stands under each heading. An entry also ends at its end mark or at the next id."""
-    under: dict[Unit, list[Unit]] = {}
-    ids = {unit for unit in units if has_id(unit)}
-    for unit in units:
-        innermost = max((u.level for u in (*unit.parents, unit) if u in ids), default=0)
-        for parent in unit.parents:
-            nested = innermost > parent.level and parent in ids
-            if bisect(ends, unit.start) == bisect(ends, parent.start) and not nested:
-                under.setdefault(parent, []).append(unit)
-    return under

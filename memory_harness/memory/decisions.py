@@ -27,41 +27,35 @@ _NONE = re.compile(r"[\W_]*+(?:(?:none|null|n/?a|no|nothing|无)(?![a-z])|$)", r
 
 
 class Decision(Entry):
-    def __init__(
-        self, path: str, units: list[Unit], head: Unit, given: dictated.Dictated | None = None
-    ) -> None:
-        """`head` is one of the units, or stands for a table's row. `given`: what `decide` wrote."""
+    def __init__(self, path: str, units: list[Unit], head: Unit, given: dictated.Given) -> None:
+        """`head` is one of the units, or stands for a table's row."""
         super().__init__(path, {})
         self.units = units
         self.head = head
         self.start = units[0].start
         self.end = units[-1].end
         self.text = "\n".join(unit.text for unit in units)
-        given_title, given_parts = given or ("", {})
-        typed = [unit for unit in units if unit not in given_parts] if head in units else [head]
+        typed = [unit for unit in units if unit not in given] if head in units else [head]
         self._parts = fields.read(typed, head)
-        for unit, (name, words) in given_parts.items():
-            self._parts.setdefault(name, []).append((unit, words))
-        said = statuses.in_tables(typed, self._parts.get("status", []))
-        self._parts["status"] = said
-        self.stated = [(u, words) for u, words in said if self._speaks_for_all(u)]
-        self.fields = {
-            name: [words for _, words in found]
-            for name, found in self._parts.items()
-            if found and name not in ("", "context")
-        }
         # A short first line may be a status, under a label that is not known or under none.
         unknown = [(u, words) for u, words in self._parts.get("", []) if u is not head and words]
         self.opening = {unit: words for unit, words in unknown[:1] if len(words) <= _SHORT}
-        self._name_and_date(is_dictated=bool(given))
-        self.title = given_title or self.title
+        for unit in filter(given.get, units):
+            name, words = given[unit]
+            self._parts.setdefault(name, []).append((unit, words))
+        self._parts["status"] = statuses.in_tables(typed, self._parts.get("status", []))
+        self.stated = [(u, words) for u, words in self._parts["status"] if self._speaks_for_all(u)]
+        for name, found in self._parts.items():
+            if found and name not in ("", "context"):
+                self.fields[name] = [words for _, words in found]
+        self._name_and_date()
+        self.title = given[head][1] if given else self.title
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
         self.status = self._status(is_dictated=bool(given))
         self.fields["rejected"] = self.fields.get("rejected", []) + self._options_that_lost()
-        self.fields.pop("options", None)
         self.rejected = fields.option_names(self.fields["rejected"])
 
-    def _name_and_date(self, *, is_dictated: bool) -> None:
+    def _name_and_date(self) -> None:
         head = self.head
         name = head.title or _LATER_MARKS.sub("", head.body)
         marker = fields.LEADING_ID.match(name)
@@ -75,8 +69,7 @@ class Decision(Entry):
         self.id = (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
         # The title may mention another date than the one that `decide` puts at its end.
         at_end = name[-12:] if name.endswith(")") else ""
-        places = [self.field("date"), at_end] if is_dictated else [at_end, self.field("date")]
-        places += [name[:12], head.title, *(parent.title for parent in head.parents)]
+        places = [self.field("date"), at_end, name[:12], *(u.title for u in (head, *head.parents))]
         self.date = next((date for place in places if (date := markdown.date_in(place))), "")
         self.title = self.title.removesuffix(f" ({self.date})")
         if head not in self.units:  # A row's other cells are fields, though its id covers them.
@@ -92,18 +85,18 @@ class Decision(Entry):
             hints += ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
         if any(map(_STRUCK.search, places)) or not _NONE.match(self.field("superseded_by")):
             return "superseded"
-        known = ["", *filter(None, map(statuses.named, hints))]
-        status = statuses.stated(values) or known[-1]
-        opening = [statuses.named(markdown.label(words)[1]) for words in self.opening.values()]
-        if not status and set(opening) - {"", "active"}:
+        marked = ["", *filter(None, map(statuses.named, hints))][-1]
+        status = statuses.stated(values) or marked
+        if status == statuses.UNCLEAR and marked not in ("", "active"):
+            return marked
+        opening = {statuses.named(markdown.label(words)[1]) for words in self.opening.values()}
+        if not status and opening - {"", "active"}:
             return statuses.UNCLEAR
-        if status == statuses.UNCLEAR and known[-1] not in ("", "active"):
-            return known[-1]
         return "" if status == "active" else status
 
     def _options_that_lost(self) -> list[str]:
         """Of MADR's options, all but the chosen one, if it is plain which that is."""
-        options = [option for option in self.fields.get("options", []) if option]
+        options = [option for option in self.fields.pop("options", []) if option]
         named = re.search(r"Chosen option\W*([^\"”,\n]*)", self.text)
         chosen = named[1].lower() if named else ""
         lost = [o for o in options if chosen[:20] not in o.lower() and o.lower()[:20] not in chosen]
@@ -169,13 +162,12 @@ def day_of(path: str) -> str:
 
 
 def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
-    titles = dictated.headings(units, content)
+    given = dictated.entries(units, content)
     # Where someone has numbered the entries, a bare bullet is about them: a legend, or a note.
-    numbered = any(has_id(unit) and unit not in titles for unit in units)
+    numbered = any(has_id(unit) and unit not in given for unit in units)
     found = []
-    for own, head in Bounds(units, content, titles).entries():
-        given = (titles[head], dictated.listed(own)) if head in titles else None
-        entry = Decision(path, own, head, given)
+    for own, head in Bounds(units, content, given).entries():
+        entry = Decision(path, own, head, given if head.title and head in given else {})
         has_lost = {"rejected", "options"} & set(map(fields.label_of, head.parents))
         if has_lost and not entry.status and not has_id(head):
             continue  # It is an option, and would pass for a decision in force.

@@ -12,47 +12,39 @@ _FIELD = re.compile(r"- (Why|Rejected|Constraint|Keywords): (.+)")
 _NUMBER = r"(?i)# (?:(?:adr[- ]?)?\d+\W+)?"
 _NAMES = {"Why": "why", "Rejected": "rejected", "Constraint": "constraints", "Keywords": "keywords"}
 
-# The title, and the field and words of each unit that holds given text.
-Dictated = tuple[str, dict[Unit, tuple[str, str]]]
+# The field and the words of each unit that holds given text. A title belongs to no field.
+Given = dict[Unit, tuple[str, str]]
 
 
-def headings(units: list[Unit], content: str) -> dict[Unit, str]:
-    """Those of the entries that `decide` appended, with their titles."""
+def entries(units: list[Unit], content: str) -> Given:
+    """Of those that `decide` appended to a file."""
     ended = set(re.findall(r"(?m)^<!-- end (\S+) -->", content))
     matches = {unit: _HEADING.fullmatch(unit.lines[0]) for unit in units if unit.title}
-    return {unit: found[2] for unit, found in matches.items() if found and found[1] in ended}
+    titles = {
+        unit: ("", found[2]) for unit, found in matches.items() if found and found[1] in ended
+    }
+    return titles | _listed([u for u in units if u.parents and u.parents[-1] in titles])
 
 
-def listed(units: list[Unit]) -> dict[Unit, tuple[str, str]]:
+def record(units: list[Unit], head: Unit) -> Given:
+    """Of a record that `decide` wrote, whose decision is its title once more."""
+    why, options, chosen, more = (
+        [u for u in units if u.parents[1:] and not u.title and u.parents[-1].title.startswith(name)]
+        for name in ("Context", "Considered Options", "Decision", "Consequences")
+    )
+    if len(why) != 1 or len(chosen) != 1:
+        return {}
+    again = options[0].text.removeprefix("* ") if options else chosen[0].text
+    for title in (again, markdown.unescaped(again), again.removeprefix("\\")):
+        is_chosen = not options or chosen[0].text == f'Chosen option: "{title}".'
+        if is_chosen and re.fullmatch(_NUMBER + re.escape(title), head.lines[0]):
+            given = {u: ("rejected", markdown.unescaped(u.text[2:])) for u in options[1:]}
+            given[why[0]] = ("why", markdown.unescaped(why[0].text))
+            given[chosen[0]] = ("decision", title)
+            return given | dict.fromkeys([head, *options[:1]], ("", title)) | _listed(more)
+    return {}
+
+
+def _listed(units: list[Unit]) -> Given:
     matches = {unit: _FIELD.fullmatch(unit.text) for unit in units}
     return {unit: (_NAMES[found[1]], found[2]) for unit, found in matches.items() if found}
-
-
-def _words(option: Unit) -> str:
-    return markdown.unescaped(option.text.removeprefix("* "))
-
-
-def record(units: list[Unit], head: Unit) -> Dictated | None:
-    """Of a record that `decide` wrote, whose decision is its title once more."""
-    sections: dict[str, list[Unit]] = {}
-    for unit in units:
-        if unit.parents and not unit.title:
-            sections.setdefault(unit.parents[-1].title, []).append(unit)
-    why = sections.get("Context") or sections.get("Context and Problem Statement", [])
-    chosen = sections.get("Decision") or sections.get("Decision Outcome", [])
-    if len(why) != 1 or len(chosen) != 1:
-        return None
-    options = sections.get("Considered Options", [])
-    outcome = re.fullmatch(r'Chosen option: "(.+)"\.', chosen[0].text) if options else None
-    title = outcome[1] if outcome else chosen[0].text
-    if not head.lines[0].endswith(title):
-        title = markdown.unescaped(title) if title.startswith("- ") else title.removeprefix("\\")
-    is_first_option = not options or title in (options[0].text[2:], _words(options[0]))
-    if not is_first_option or not re.fullmatch(_NUMBER + re.escape(title), head.lines[0]):
-        return None
-    parts = listed(sections.get("Consequences", []))
-    parts |= {option: ("rejected", _words(option)) for option in options[1:]}
-    parts |= dict.fromkeys(options[:1], ("", ""))
-    parts[why[0]] = ("why", markdown.unescaped(why[0].text))
-    parts[chosen[0]] = ("decision", title)
-    return title, parts

@@ -35,19 +35,15 @@ _ROLES = {
     "blockers": r"block(?:ers?|ed|ing)\b|阻塞项?|阻碍|블로커|차단|bloque\w*",
     "constraints": r"constraints?\b|约束|約束|제약|制約",
     "done": r"done\b|completed?\b|(?:current )?state\b|已完成|完成|완료",
-}
-# These stand in for a role, but say something else too, so that no command changes them.
-_STAND_INS = {
-    "goal": r"original prompt",
-    "blockers": (
+    "prompt": r"original prompt",
+    "risks": (
         r"(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
         r"|风险|風險|未解决|待解决|課題"
     ),
 }
-_ROLE, _STAND_IN = (
-    re.compile(r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{r}>{w})" for r, w in names.items()) + ")")
-    for names in (_ROLES, _STAND_INS)
-)
+# These stand in for a role, but say something else too, so that no command changes them.
+_STAND_INS = {"prompt": "goal", "risks": "blockers"}
+_ROLE = re.compile(r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{r}>{w})" for r, w in _ROLES.items()) + ")")
 # After a role's name: the ending of the word, and then at most an aside.
 _NO_MORE = re.compile(r"[a-zа-я]{0,3}[\W_]*(?:(?:[/(（:：—]|\s[-–]\s).*)?")
 _STEP = (
@@ -75,7 +71,7 @@ class Group:
         name, value = markdown.label(first)
         is_label = bool(name) and name.count("(") == name.count(")")
         self.inline = value if is_label else ""  # What it says on the line of its name.
-        self.named = _is_named(role, name if is_label else first.lower())
+        self.named = _is_named(name or first)
         self.exact = self.named and head.kind != "row"  # Only such a one is ever changed.
 
     @property
@@ -103,16 +99,18 @@ class Group:
 
 
 def role_of(words: str) -> str:
-    found = _ROLE.match(words.lower()) or _STAND_IN.match(words.lower())
-    return found.lastgroup or "" if found else ""
+    found = _ROLE.match(words.lower())
+    role = (found and found.lastgroup) or ""
+    return _STAND_INS.get(role, role)
 
 
-def _is_named(role: str, name: str) -> bool:
+def _is_named(words: str) -> bool:
     """ "Next Auth setup" may be about what comes next; "Next step" surely is."""
-    found = _ROLE.match(name)
-    if found and role == "next" and _OF_STEPS.fullmatch(name, found.end()):
-        return True
-    return bool(found and _NO_MORE.fullmatch(name[found.end() :]))
+    found = _ROLE.match(words.lower())
+    if not found or found.lastgroup in _STAND_INS:
+        return False
+    endings = (_NO_MORE, _OF_STEPS) if found.lastgroup == "next" else (_NO_MORE,)
+    return any(ending.fullmatch(found.string, found.end()) for ending in endings)
 
 
 def _entry_key(unit: Unit) -> str:
@@ -170,9 +168,6 @@ class Outline:
         entry = self._entry(unit)
         return self._own[entry] if entry else ""
 
-    def is_logged(self, unit: Unit) -> bool:
-        return bool(self._key(unit))
-
     def entries(self) -> list[Unit]:
         """The headings of a log: of those that are dated or numbered, the commonest level's."""
         found = [unit for unit in self.all if unit.title and unit in self._own]
@@ -184,8 +179,7 @@ class Outline:
         sections: dict[Unit, Group] = {}
         open_label: Group | None = None
         titles = [unit for unit in self.all if unit.level == 1]
-        standing = (unit for unit in self.all if unit.title and not self._key(unit))
-        headed = {role_of(u.title) for u in standing if Group(role_of(u.title), u, "").named}
+        headed = {role_of(u.title) for u in self.all if _is_named(u.title) and not self._key(u)}
         for unit in self.all:
             section = next((sections[p] for p in unit.parents if p in sections), None)
             if unit.kind == "heading":
@@ -204,7 +198,7 @@ class Outline:
                 role = "" if role == "todo" and value else role
                 nested = within.role if (within := section or open_label) else ""
                 breaks_out = nested != role and role in ("next", "uncommitted")
-                breaks_out |= nested == "done" and role == "blockers" and _is_named(role, name)
+                breaks_out |= nested == "done" and role == "blockers" and _is_named(name)
                 # A heading outranks a label: beside "## Next step", "- Next: tax" is just an item.
                 outranked = role in headed and (unit.kind == "item" or nested in REPLACED)
                 if role == "uncommitted" and section:

@@ -30,6 +30,7 @@ SHAPES = [
         "".join(f"## 2031-01-0{n}\n### Web\n- A{n}\n### Shop\n- B{n}\n" for n in (1, 2)),
         ["A1", "B1", "A2", "B2"],
     ),
+    ("## ADR-1: A\n### ADR-2: B\nWords.\n### Notes\n", ["A", "B"]),
     ("- Read from the top.\n\n## D-1: A\n- Why: a\n", ["A"]),
     ("## Use Postgres\nIt is there.\n## Rejected alternatives\n- Redis\n", ["Use Postgres"]),
     ("## Use Postgres\nIt is there.\n## Alternatives considered\n- Redis\n", ["Use Postgres"]),
