@@ -118,7 +118,8 @@ class Bounds:
             is_log = opens_with_entry and _ABOUT_DECISIONS.search(heading.title)
             has_fields = len(named) > 1 and bool(named - {"status", "date"})
             return has_fields and not is_log and not any(map(has_id, own))
-        if named - {"context", "options"}:
+        has_only_fields = bool(own) and all(map(fields.is_name, own))
+        if has_only_fields or named - {"context", "options"}:
             return True
         if any(unit in self._tables for unit in own):
             return False

@@ -19,7 +19,7 @@ _NAMES = {
         r"|被?否决|被?拒绝|放弃|弃用|排除|备选|替代方案|기각|却下"
     ),
     "options": r"considered (?:options|alternatives)|options",
-    "context": r"why.*\bnot|context|impact|consequences|trade-?offs|背景|影响",
+    "context": r"why.*\bnot|context|impact|consequences|trade-?offs|pros$|cons$|背景|影响",
     "why": r"why|reason(?:s|ing)?$|rationale|原因|理由|이유",
     "decision": r"decision(?: outcome)?$|chosen|choice$|决[定策]$|결정$",
     "constraints": r"constraints?$|约束|限制$",

@@ -109,6 +109,8 @@ def _is_named(words: str) -> bool:
     found = _ROLE.match(words.lower())
     if not found or found.lastgroup in _STAND_INS:
         return False
+    if found.string.startswith("next/") and not role_of(found.string.removeprefix("next/")):
+        return False  # A module of Next.js.
     endings = (_NO_MORE, _OF_STEPS) if found.lastgroup == "next" else (_NO_MORE,)
     return any(ending.fullmatch(found.string, found.end()) for ending in endings)
 

@@ -17,7 +17,8 @@ _WORD = (
     r"|abgelöst|reemplazad|sub?stitu|remplac|ersetzt|veraltet|устар|замен"
     r"|已?(?:废弃|弃用)|已?被?取代|廃止)"
     r"|(?P<rejected>rejected|declined|withdrawn|abandoned|dropped|cancell?ed|not (?:accept|adopt)"
-    r"|rechazad|rejeitad|rejet|refus|rifiut|abgelehnt|отклон|已?被?(?:拒绝|否决)|却下|기각|거부)"
+    r"|not doing|rechazad|rejeitad|rejet|refus|rifiut|abgelehnt|отклон"
+    r"|已?被?(?:拒绝|否决)|却下|기각|거부)"
     r"|(?P<proposed>propos|draft|pending|open\b|deferred|postponed|on hold|undecided|tbd|rfc\b"
     r"|(?:under|in) (?:review|discussion|consideration)|propuest|borrador|vorgeschlagen|entwurf"
     r"|предлож|提议|提案|草[案稿]|待[定审]|제안))\w*+"
@@ -26,7 +27,8 @@ _OPENING = re.compile(_WORD, re.I)
 # With other words after it, it only begins a sentence: "Deprecated endpoints stay".
 _ALONE = re.compile(
     rf"(?i)(?:^|→|->|~~){_WORD}(?![-/][a-z])"
-    r"(?! (?!(?:by|in|as|for|because|decisions|ideas|options)\b|\w+ \W?[a-z]*-?\d)[^\W\d])"
+    r"(?! (?!(?:by|in|as|for|because|decisions|ideas|options|questions)\b"
+    r"|\w+ \W?[a-z]*-?\d)[^\W\d])"
 )
 CHANGE = re.compile(r"→|->|~~")
 LINKED = re.compile(r"\W*+(?:accepted\W++)?supersedes", re.I)

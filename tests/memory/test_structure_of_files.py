@@ -30,6 +30,8 @@ SHAPES = [
         "".join(f"## 2031-01-0{n}\n### Web\n- A{n}\n### Shop\n- B{n}\n" for n in (1, 2)),
         ["A1", "B1", "A2", "B2"],
     ),
+    ("## Use PG\n### Pros\n- Fast\n### Cons\n- Large\n", ["Use PG"]),
+    ("## Use PG\n### Context\nIt is slow.\n### Options\n- PG\n- Redis\n", ["Use PG"]),
     ("## ADR-1: A\n### ADR-2: B\nWords.\n### Notes\n", ["A", "B"]),
     ("- Read from the top.\n\n## D-1: A\n- Why: a\n", ["A"]),
     ("## Use Postgres\nIt is there.\n## Rejected alternatives\n- Redis\n", ["Use Postgres"]),
@@ -161,11 +163,21 @@ def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
     assert progress_edit.update(before, "next", ["NEW"]).split() == [*heading.split(), "NEW"]
 
 
-@pytest.mark.parametrize("title", ["Next meeting", "Next Auth session handling"])
+@pytest.mark.parametrize(
+    "title", ["Next meeting", "Next Auth session handling", "Next/Image migration"]
+)
 def test_a_section_that_only_begins_with_next_is_neither_reported_nor_replaced(title):
     before = f"## {title}\nOn Monday\n"
     assert Outline(before).next_step()[0] == ""
     assert progress_edit.update(before, "next", ["NEW"]) == f"{before}\n## Next step\n\nNEW\n"
+
+
+@pytest.mark.parametrize(
+    ("topic", "status"), [("Open questions", "proposed"), ("Not doing", "rejected")]
+)
+def test_what_is_undecided_or_turned_down_is_not_in_force(topic, status):
+    (found,) = decisions.parse(f"## {topic}\n- A cache\n", "D")
+    assert found.status == status
 
 
 @pytest.mark.parametrize("name", ["activeContext", "progress"])
