@@ -24,7 +24,7 @@ class Listed(BaseModel):
 
 
 def _in_own_words(decision: Decision) -> str:
-    said = [words for _, words in decision.stated if words]
+    said = [words.replace("**", "") for _, words in decision.stated if words]
     if decision.status == statuses.UNCLEAR:
         said += decision.opening.values()
     return said[0] if said else ""
@@ -70,9 +70,16 @@ def unlisted(project: Project) -> list[str]:
     for file in project.locations.current_decisions():
         content = file.read()
         found = decisions.parse(content, file.name, (), file.record)
+        starts = {decision.start for decision in found}
+        headers = {
+            line
+            for header, *rows in markdown.tables(markdown.parse(content))
+            if rows and rows[0].start in starts
+            for line in range(header.start, rows[0].start)
+        }
         for unit in markdown.parse(decisions.prose_between(content, found)):
             is_preface = unit.kind == "text" and all(parent.level == 1 for parent in unit.parents)
-            if not unit.title and not is_preface:
+            if not (unit.title or is_preface or unit.start in headers):
                 places.setdefault((file.name, unit.parents), f"{file.name}:{unit.start + 1}")
     return list(places.values())
 

@@ -201,3 +201,10 @@ def test_a_new_entry_in_a_log_keeps_the_next_step_and_the_blockers():
     log = "## 2020-01-01\nNext: a\n\n## 2020-01-02\nNext: Add tax\nBlockers: No key\n"
     outline = Outline(progress_edit.update(log, "done", ["Totals"]))
     assert (outline.next_step()[0], outline.live("blockers")[0].text) == ("Add tax", "No key")
+
+
+def test_the_list_shows_a_status_without_markup_and_does_not_miss_a_tables_header(box):
+    table = "| Date | Decision | Why |\n|--|--|--|\n| 2031-01-01 | Use A | Small |\n"
+    box.write("DECISIONS.md", f"## D-1: B\n- Estado: **superado** (v3)\n\n## Carnet\n{table}")
+    said = box.cli("decisions")
+    assert "[status: superado (v3)]" in said and "Use A" in said and "Not listed" not in said
