@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from memory_harness.session import expiry
+from memory_harness.state import kinds
 from memory_harness.system import git
 from memory_harness.work.work import Work
 
@@ -30,7 +30,7 @@ def test_state_that_is_lost_in_mid_session_is_told_once(box, agent, loss, told):
 
 
 def test_a_live_sessions_state_outlasts_any_number_of_others(box, agent, monkeypatch):
-    monkeypatch.setattr(expiry, "KEPT_SESSIONS", 1)
+    monkeypatch.setattr(kinds, "MOST_SESSIONS", 1)
     agent.write("cart.py")
     box.sh(f"touch -d '40 days ago' {SESSIONS}/*")
     box.agent(pid=1).start()
