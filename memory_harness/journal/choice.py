@@ -38,6 +38,9 @@ class Message:
         self.extra = extra  # Room for what has to be shown with it.
         self.jobs: list[int] = []  # The places of earlier messages that have to come with it.
 
+    def tie_to(self, places: list[int]) -> None:
+        self.jobs = places
+
 
 def sampled(text: str) -> str:
     """Of a text too long to weigh in a hook's time: its ends, and what is around a firm word."""
@@ -174,5 +177,5 @@ def with_jobs(story: Story, messages: list[Message]) -> list[Message]:
     """Tie the message for each of the story's words to those of its jobs."""
     places = {said: place for place, said in enumerate(story.words)}
     for said, jobs in story.jobs().items():
-        messages[places[said]].jobs = [places[job] for job in jobs]
+        messages[places[said]].tie_to([places[job] for job in jobs])
     return messages
