@@ -1,6 +1,8 @@
 """The stop gate, judged by what the model was sent."""
 
+import os
 import re
+import threading
 
 import pytest
 
@@ -42,12 +44,18 @@ def test_stop_is_silent_on_questions_earlier_dirt_and_the_users_edits(box, claud
 
 
 def test_stop_is_silent_in_plan_mode(box, claude):
-    def change_behind_the_plan(_):
-        box.write("cart.py", "changed")
-        return bash("ls | xargs echo")
+    # The client lets no command write in plan mode, so the file changes while one waits on a pipe.
+    pipe = box.root / ".git" / "pipe"
+    os.mkfifo(pipe)
 
-    run = claude.run(script(bash("ls | tee"), change_behind_the_plan), "plan", mode="plan")
-    assert not refusals(run)
+    def change_while_the_command_runs():
+        with pipe.open("w"):
+            box.write("cart.py", "changed")
+
+    threading.Thread(target=change_while_the_command_runs, daemon=True).start()
+    policy = script(bash("ls | tee"), bash("cat .git/pipe | xargs echo"))
+    run = claude.run(policy, "plan", mode="plan")
+    assert box.read("cart.py") == "changed" and not refusals(run)
     assert "plan mode" in box.read(".agent-memory/state/events.jsonl")
 
 
