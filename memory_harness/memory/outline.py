@@ -50,8 +50,11 @@ _STEP = (
     r"(?:step|action|task|focus|up\b|session|priorit|pass?[oi]s?\b|schritt|[eé]tape|шаг|adım"
     r"|步|计划|工作|단계|작업|할 일|ステップ|やること)"
 )
-# After "Next": a word for a step, or one other word before it if the name ends there.
-_OF_STEPS = re.compile(rf"(?<=步).*|\w{{0,3}}\W*(?:{_STEP}.*|\w\S* {_STEP}{_NO_MORE.pattern})")
+_HOW_MANY_OR_SOON = (
+    r"(?:\d\S*|few|two|three|five|immediate|concrete|planned|recommended|suggested|logical|best)"
+)
+# Any other word before "tasks" names a topic, as in "Next release tasks".
+_OF_STEPS = re.compile(rf"(?<=步).*|\w{{0,3}}\W*(?:{_HOW_MANY_OR_SOON} )?{_STEP}.*")
 REPLACED = ("goal", "next")  # The roles that hold one answer. The others are lists.
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
 _SHORT_DATE = re.compile(

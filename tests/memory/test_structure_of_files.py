@@ -155,6 +155,7 @@ def test_superseding_replaces_a_status_in_any_language(bare, name, word):
         *("## Siguiente paso", "## Nächste Schritte", "## Prochaines étapes", "## 次のステップ"),
         *("## Следующий шаг", "## Resume here", "## Next steps (priority: high)", "**Next steps**"),
         *("## Next 2-3 steps", "## Next steps for the release", "## 下一步行动"),
+        *("## Next few steps", "## Next concrete action", "## Next three tasks"),
     ],
 )
 def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
@@ -164,7 +165,11 @@ def test_what_is_read_as_the_next_step_is_replaced_as_one(heading):
 
 
 @pytest.mark.parametrize(
-    "title", ["Next meeting", "Next Auth session handling", "Next/Image migration"]
+    "title",
+    [
+        *("Next meeting", "Next Auth session handling", "Next/Image migration"),
+        *("Next release tasks", "Next quarter priorities", "Next onboarding session"),
+    ],
 )
 def test_a_section_that_only_begins_with_next_is_neither_reported_nor_replaced(title):
     before = f"## {title}\nOn Monday\n"
