@@ -7,6 +7,7 @@ from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.entries import LONGEST, REQUESTS, TAKEN_BACK, USERS_WORDS, Entry
+from memory_harness.state import kinds
 from memory_harness.text import display, redact
 
 TYPE_CHECKING = False
@@ -173,6 +174,9 @@ def append(project: Project, session_id: str, found: list[Entry], reply: Reply) 
 
             rows = erasing.applied(entries.read(project.store, session_id) + found)
             entries.replace(project.store, session_id, rows)
+            for name in project.store.names(""):
+                if kinds.of(name) in kinds.QUOTE_JOURNALS:
+                    project.store.remove(name)
         elif entries.append(project.store, session_id, found):
             from memory_harness.journal import upkeep
 

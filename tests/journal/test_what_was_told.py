@@ -63,6 +63,19 @@ def test_a_blocked_prompt_is_hidden_though_its_session_never_fires_another_hook(
     assert "Acme" not in box.read(f".agent-memory/state/sessions/{agent.id}.journal.jsonl")
 
 
+def test_a_blocked_prompt_leaves_the_search_index_with_the_journal(box, agent):
+    turn(agent, RULE)
+    agent.prompt("Never bill Acme.", prompt_id="2")
+    assert "Acme" in box.cli("recall", "Acme")
+    agent.note({"type": "system", "content": f"{BLOCKED}Never bill Acme."})
+    agent.prompt("Add tax.", prompt_id="3")
+    agent.note({"type": "user", "promptId": "3", "promptSource": "typed"})
+    agent.stop(prompt_id="3")
+    stored = (box.root / ".agent-memory/state").rglob("*")
+    assert [path.name for path in stored if path.is_file() and b"Acme" in path.read_bytes()] == []
+    assert RULE in box.cli("recall", RULE)
+
+
 @pytest.mark.parametrize("order", ["ours block next", "block ours next", "block next ours"])
 @pytest.mark.parametrize("next_prompt", ["Add tax.", "Never bill Acme."])
 def test_a_blocked_prompt_goes_whenever_our_hook_heard_it(box, agent, order, next_prompt):
