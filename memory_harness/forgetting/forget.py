@@ -80,8 +80,9 @@ class Forgetting:
         known = {project.root: project for project in self._projects}
         own_roots = set(known)
         for session_id in {journal.session_id for journal in self._journals}:
-            root = trail.project_of(session_id)
-            if root and root not in own_roots and find_root(root) == root:
+            for root in trail.projects_of(session_id):
+                if root in own_roots or find_root(root) != root:
+                    continue
                 if root not in known:
                     known[root] = Project(root)
                 store = known[root].store

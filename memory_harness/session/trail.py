@@ -14,16 +14,25 @@ from memory_harness.system import files, platform
 FAULT_LOG = "faults.log"
 
 
-def project_of(session_id: str) -> str:
+def projects_of(session_id: str) -> list[str]:
+    """Each project that the session has worked in, the present one last."""
     try:
-        return os.fsdecode(files.read(platform.data(f"sessions/{session_id}")) or b"")
+        stored = files.read(platform.data(f"sessions/{session_id}"))
     except OSError:
-        return ""
+        return []
+    return os.fsdecode(stored).split("\0") if stored else []
+
+
+def project_of(session_id: str) -> str:
+    roots = projects_of(session_id)
+    return roots[-1] if roots else ""
 
 
 def set_project(session_id: str, root: str) -> None:
+    earlier = [other for other in projects_of(session_id) if other != root]
+    stored = os.fsencode("\0".join([*earlier, root]))
     try:
-        files.replace(platform.data(f"sessions/{session_id}"), os.fsencode(root))
+        files.replace(platform.data(f"sessions/{session_id}"), stored)
     except OSError:
         pass  # The host's launch folder serves instead.
 

@@ -147,6 +147,18 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
     assert "Keep amounts in cents." in heard and MARKER not in heard
 
 
+@pytest.mark.parametrize("asked_in", range(3))
+def test_words_are_forgotten_in_every_project_that_they_passed_through(box, agent, asked_in):
+    projects = [box.root, box.folder / "second", box.folder / "third"]
+    agent.prompt(f"Never name {MARKER} in public.")
+    for project in projects[1:]:
+        subprocess.run(["git", "clone", "-q", box.root, project], env=box.env, check=True)
+        agent.cwd = project
+        agent.read()
+    box.cli("forget", "--all", "--yes", cwd=projects[asked_in])
+    assert holding(box) == []
+
+
 def test_words_that_went_along_into_another_project_are_forgotten_there(box, agent):
     other = box.folder / "other"
     subprocess.run(["git", "clone", "-q", box.root, other], env=box.env, check=True)
