@@ -19,7 +19,7 @@ from memory_harness.bundle import bundle
 from memory_harness.checkpoints import by_command
 from memory_harness.errors import Fault
 from memory_harness.memory import backup, entries
-from memory_harness.memory.progress_edit import HEADINGS
+from memory_harness.memory.progress.edit import HEADINGS
 from memory_harness.project.project import Project
 from memory_harness.recall import search
 from memory_harness.setup import skills

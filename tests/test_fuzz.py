@@ -11,8 +11,10 @@ from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import SettingsFile
-from memory_harness.memory import decisions, markdown, progress_edit
-from memory_harness.memory.outline import Outline
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.outline import Outline
 from memory_harness.project import config_schema
 from memory_harness.text import decoding, fastjson, redact
 

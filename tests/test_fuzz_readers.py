@@ -7,7 +7,7 @@ import pytest
 
 from memory_harness.calls import shell
 from memory_harness.guards.readers import wording
-from memory_harness.memory import decisions
+from memory_harness.memory.decisions import read as decisions
 from memory_harness.text import redact
 from tests.support.readers import READERS, outcome
 

@@ -13,7 +13,7 @@ from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
 from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
 from memory_harness.guards import barred, frozen
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions

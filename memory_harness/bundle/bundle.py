@@ -10,7 +10,7 @@ from memory_harness.bundle.sections import Reader
 from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.journal import current
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.recall import offer
 from memory_harness.text import display, redact
 from memory_harness.work.tracker import Tracker, peek

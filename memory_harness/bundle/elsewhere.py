@@ -13,7 +13,7 @@ from memory_harness.work.work import Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.memory.progress import Progress
+    from memory_harness.memory.progress.summary import Progress
     from memory_harness.project.project import Project
     from memory_harness.session.session import Session
 

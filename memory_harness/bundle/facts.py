@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.errors import Fault
 from memory_harness.memory import footprint, mentions
-from memory_harness.memory.progress import entry_covers
+from memory_harness.memory.progress.summary import entry_covers
 from memory_harness.session import session as sessions
 from memory_harness.text import display
 from memory_harness.verification.runs import CheckRun
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.bundle.fit import Section
     from memory_harness.checkpoints.records import LatestCheckpoint
-    from memory_harness.memory.progress import Progress
+    from memory_harness.memory.progress.summary import Progress
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
     from memory_harness.session.session import Session

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from memory_harness.memory.pieces import Block
+    from memory_harness.memory.markdown.pieces import Block
 
 ESSENTIAL, USEFUL, EXTRA = range(3)
 _GAP = "\n[…]\n"

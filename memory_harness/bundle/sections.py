@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
-from memory_harness.memory import decision_extract, extracts
-from memory_harness.memory.task_view import TaskView
+from memory_harness.memory import extracts
+from memory_harness.memory.decisions import extract as decision_extract
+from memory_harness.memory.tasks.view import TaskView
 from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import user_preferences
 from memory_harness.text import display
@@ -13,8 +14,8 @@ from memory_harness.text import display
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.memory.extracts import Extract
-    from memory_harness.memory.pieces import Block
-    from memory_harness.memory.progress import Progress
+    from memory_harness.memory.markdown.pieces import Block
+    from memory_harness.memory.progress.summary import Progress
     from memory_harness.project.project import Project
 
 

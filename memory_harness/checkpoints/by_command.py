@@ -8,9 +8,11 @@ from memory_harness.checkpoints import records, sealing
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.memory import copies, given, progress_edit
-from memory_harness.memory.progress import Progress
-from memory_harness.memory.progress_edit import HEADINGS
+from memory_harness.memory import copies
+from memory_harness.memory.markdown import given
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.edit import HEADINGS
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.project import written
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memory_harness.events import Reply
-    from memory_harness.memory.progress import Progress
+    from memory_harness.memory.progress.summary import Progress
     from memory_harness.project.project import Project
     from memory_harness.project.store import Store
     from memory_harness.session.session import Session

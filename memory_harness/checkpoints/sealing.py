@@ -5,7 +5,7 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.checkpoints import records, uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.file import Inheriting
 from memory_harness.session import session as sessions
 from memory_harness.system import files

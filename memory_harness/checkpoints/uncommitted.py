@@ -7,7 +7,7 @@ import os
 from memory_harness import hosts, messages
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
-from memory_harness.memory.progress import Progress, entry_covers, uncommitted_entries
+from memory_harness.memory.progress.summary import Progress, entry_covers, uncommitted_entries
 from memory_harness.system import platform
 from memory_harness.text import decoding, redact
 from memory_harness.work.choice import ALL_IN_IT

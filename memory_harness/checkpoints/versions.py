@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
-from memory_harness.memory import copies, originals
+from memory_harness.memory import copies
+from memory_harness.memory.decisions import originals
 from memory_harness.project.file import File
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project

@@ -5,7 +5,8 @@ from __future__ import annotations
 import click
 
 from memory_harness.cli import console, layout
-from memory_harness.memory import decision_view, statuses
+from memory_harness.memory.decisions import statuses
+from memory_harness.memory.decisions import view as decision_view
 from memory_harness.text import display
 
 

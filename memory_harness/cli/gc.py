@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from memory_harness.cli import console
-from memory_harness.memory import archive
+from memory_harness.memory.decisions import archive
 from memory_harness.merging import fold
 from memory_harness.project.project import Project
 from memory_harness.session import expiry

@@ -7,7 +7,8 @@ import shlex
 import click
 
 from memory_harness.cli import console, layout
-from memory_harness.memory import task_edit, tasks
+from memory_harness.memory.tasks import edit as task_edit
+from memory_harness.memory.tasks import read as tasks
 
 
 @click.group()

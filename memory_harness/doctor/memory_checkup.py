@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterator
 
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
-from memory_harness.memory import (
-    decision_view,
-    decisions,
-    entries,
-    markdown,
-    mentions,
-    statuses,
-    tasks,
-    words,
-)
-from memory_harness.memory.outline import Outline
+from memory_harness.memory import entries, markdown, mentions
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.decisions import statuses
+from memory_harness.memory.decisions import view as decision_view
+from memory_harness.memory.markdown import words
+from memory_harness.memory.progress.outline import Outline
+from memory_harness.memory.tasks import read as tasks
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
 from memory_harness.project.project import Project
 from memory_harness.text import decoding, display, redact

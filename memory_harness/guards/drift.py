@@ -5,8 +5,8 @@ from __future__ import annotations
 from memory_harness import messages
 from memory_harness.events import Finding
 from memory_harness.memory import extracts
-from memory_harness.memory.progress import Progress
-from memory_harness.memory.task_view import TaskView
+from memory_harness.memory.progress.summary import Progress
+from memory_harness.memory.tasks.view import TaskView
 from memory_harness.text import display
 
 TYPE_CHECKING = False

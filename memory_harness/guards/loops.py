@@ -48,7 +48,7 @@ def _unless_polling(
 ) -> list[Finding]:
     import re
 
-    from memory_harness.memory.progress import Progress
+    from memory_harness.memory.progress.summary import Progress
 
     # Of a path, only the ending says that it is a log: the folders could be called anything.
     subject = call.command or (

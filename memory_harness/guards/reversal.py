@@ -47,7 +47,7 @@ def _brought_in(locations: Locations, reading: Reading) -> set[str]:
 
 
 def _recalled(project: Project, name: str, decision_id: str) -> str:
-    from memory_harness.memory import decided
+    from memory_harness.memory.decisions import cache as decided
 
     found = (d for d in reversed(decided.in_force(project)) if d.id == decision_id)
     return messages.reversal(name, next(found).summary())
@@ -55,7 +55,8 @@ def _recalled(project: Project, name: str, decision_id: str) -> str:
 
 def _rejected(project: Project) -> str:
     """A line for each rejected name, with its decision. One string is far quicker to load."""
-    from memory_harness.memory import decided, words
+    from memory_harness.memory.decisions import cache as decided
+    from memory_harness.memory.markdown import words
 
     owners: dict[str, str] = {}
     for decision in decided.in_force(project):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import sealing
 from memory_harness.guards import protected
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from memory_harness.events import Reply
 from memory_harness.guards import protected
 from memory_harness.journal import carry, current, record
 from memory_harness.memory import copies
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.session import expiry
 from memory_harness.session import session as sessions
 from memory_harness.system import platform

@@ -9,16 +9,13 @@ import re
 from collections.abc import Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import (
-    decided,
-    decision_records,
-    decisions,
-    given,
-    markdown,
-    superseding,
-    words,
-)
-from memory_harness.memory.decisions import Decision
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.decisions import records as decision_records
+from memory_harness.memory.decisions import superseding
+from memory_harness.memory.decisions.read import Decision
+from memory_harness.memory.markdown import given, words
 from memory_harness.project.locations import ARCHIVE, user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform

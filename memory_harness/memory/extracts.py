@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from memory_harness.errors import Fault
-from memory_harness.memory import decided
-from memory_harness.memory.progress import MOST_CHARACTERS, Progress
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.progress.summary import MOST_CHARACTERS, Progress
 from memory_harness.text import display
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from memory_harness.memory.pieces import Block
+    from memory_harness.memory.markdown.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.locations import Role
     from memory_harness.project.project import Project
@@ -25,8 +25,8 @@ _MOST_OF_NEXT_STEP = 600
 
 def _from_top(content: str) -> dict[str, Any]:
     from memory_harness.memory import markdown
-    from memory_harness.memory.outline import Outline, interleave, role_of
-    from memory_harness.memory.pieces import Pieces
+    from memory_harness.memory.markdown.pieces import Pieces
+    from memory_harness.memory.progress.outline import Outline, interleave, role_of
 
     units = markdown.unless_blank(markdown.parse(content))
     steps = []
@@ -43,8 +43,8 @@ def _from_top(content: str) -> dict[str, Any]:
 
 
 def _newest(content: str) -> dict[str, Any]:
-    from memory_harness.memory.outline import Outline
-    from memory_harness.memory.pieces import Pieces
+    from memory_harness.memory.markdown.pieces import Pieces
+    from memory_harness.memory.progress.outline import Outline
 
     pieces = Pieces((outline := Outline(content)).units)
     return {"blocks": pieces.apart(outline.newest_first(), _MOST_LEARNED), "total": pieces.total}

@@ -10,8 +10,11 @@ import re
 import shlex
 from pathlib import Path
 
-from memory_harness.memory import backup, entries, markdown, originals, progress_edit, tasks
-from memory_harness.memory.outline import Outline
+from memory_harness.memory import backup, entries, markdown
+from memory_harness.memory.decisions import originals
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.outline import Outline
+from memory_harness.memory.tasks import read as tasks
 from memory_harness.project import branch
 from memory_harness.project.file import File
 from memory_harness.project.lineage import Lineage, short_name

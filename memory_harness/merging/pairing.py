@@ -10,7 +10,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from memory_harness.checkpoints.by_command import KEPT_DONE
-from memory_harness.memory import markdown, words
+from memory_harness.memory import markdown
+from memory_harness.memory.markdown import words
 from memory_harness.merging.tree import Entry
 
 

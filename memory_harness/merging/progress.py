@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import takewhile
 
-from memory_harness.memory import markdown, progress_edit
+from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
-from memory_harness.memory.outline import Group, Outline
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.outline import Group, Outline
 from memory_harness.merging import by_entry, text
 from memory_harness.merging.text import Merged
 

@@ -7,8 +7,8 @@ import json
 from typing import Any
 
 from memory_harness.errors import Fault
-from memory_harness.memory import tasks
-from memory_harness.memory.tasks import Task, TaskFile
+from memory_harness.memory.tasks import read as tasks
+from memory_harness.memory.tasks.read import Task, TaskFile
 from memory_harness.merging import by_entry, text
 from memory_harness.merging.text import Merged
 

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memory_harness.memory.decided import Contents
+    from memory_harness.memory.decisions.cache import Contents
     from memory_harness.memory.markdown import Unit
 
 SIZE = 800

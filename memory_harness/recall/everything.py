@@ -6,7 +6,7 @@ from memory_harness.checkpoints import formats, records
 from memory_harness.errors import Fault
 from memory_harness.journal import current, entries
 from memory_harness.journal.story import Story
-from memory_harness.memory import tasks
+from memory_harness.memory.tasks import read as tasks
 from memory_harness.merging import losers
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.recall import chunks, sources

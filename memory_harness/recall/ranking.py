@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice
 
-from memory_harness.memory import words
+from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
 from memory_harness.recall.index import Hit, Index
 

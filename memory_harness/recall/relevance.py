@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 
-from memory_harness.memory import words
+from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
 
 TYPE_CHECKING = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.memory import decided
+from memory_harness.memory.decisions import cache as decided
 from memory_harness.project.locations import NOTES, user_preferences
 from memory_harness.recall import chunks
 from memory_harness.recall.chunks import Chunk

@@ -11,8 +11,11 @@ from typing import Any
 
 from memory_harness.checkpoints.records import FOREIGN_LEDGER, LEDGER
 from memory_harness.errors import Fault
-from memory_harness.memory import entries, originals, progress_edit, tasks
-from memory_harness.memory.progress import Progress
+from memory_harness.memory import entries
+from memory_harness.memory.decisions import originals
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.summary import Progress
+from memory_harness.memory.tasks import read as tasks
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
 from memory_harness.project.locations import (

@@ -7,7 +7,7 @@ from memory_harness.checkpoints import uncommitted
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
 from memory_harness.guards import Ending, barred, frozen, table
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.session.turn import Turn
 from memory_harness.verification import evidence
 from memory_harness.work import choice

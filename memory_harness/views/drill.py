@@ -10,8 +10,8 @@ from memory_harness.bundle import sections
 from memory_harness.bundle.bundle import preview
 from memory_harness.journal import carry, choice, current, listing
 from memory_harness.journal.story import Story
-from memory_harness.memory import decided
-from memory_harness.memory.outline import Outline
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.progress.outline import Outline
 from memory_harness.project.project import Project
 from memory_harness.text import display
 

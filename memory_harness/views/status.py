@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from memory_harness.bundle.facts import left_stale
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
 from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation

@@ -6,7 +6,7 @@ from memory_harness.calls.effects import ANYTHING
 from memory_harness.checkpoints import records
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.memory.freeze import FreezeList
-from memory_harness.memory.progress import Progress
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.session import log

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from memory_harness.memory import decisions
+from memory_harness.memory.decisions import read as decisions
 from memory_harness.recall import index, offer
 from memory_harness.system import deadline
 from tests.support.sandbox import Reply

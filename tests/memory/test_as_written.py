@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memory_harness.memory import decisions
-from memory_harness.memory.outline import Outline
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.progress.outline import Outline
 
 FILES = Path(__file__).parents[1] / "fixtures/files"
 DECIDED = {

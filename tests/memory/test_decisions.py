@@ -2,7 +2,8 @@ import datetime
 
 import pytest
 
-from memory_harness.memory import decisions, entries
+from memory_harness.memory import entries
+from memory_harness.memory.decisions import read as decisions
 
 SHAPES = {
     "numbered": "# D\n\nIntro.\n\n## 1) SQLite\n### Why\n- small\n### Alternatives\n- Redis: big\n",

@@ -1,7 +1,7 @@
 import pytest
 
-from memory_harness.memory import progress_edit
-from memory_harness.memory.outline import Outline
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.outline import Outline
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from memory_harness.cli.main import main
 from memory_harness.errors import Fault
 from memory_harness.mcp_server import Tools
-from memory_harness.memory import decided, entries, tasks
-from memory_harness.memory.progress import Progress
+from memory_harness.memory import entries
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.progress.summary import Progress
+from memory_harness.memory.tasks import read as tasks
 
 SEEDS = range(*map(int, os.environ.get("READS_BACK_SEEDS", "0 10").split()))
 OPENERS = [

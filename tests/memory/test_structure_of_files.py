@@ -2,8 +2,9 @@
 
 import pytest
 
-from memory_harness.memory import decisions, progress_edit
-from memory_harness.memory.outline import Outline
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.outline import Outline
 
 FIELDS = "## Decision\n* {}\n## Rationale\n* One file\n## Implementation Details\n* Add orders.db\n"
 GERMAN = "## Entscheidung\n{}\n## Begründung\n- Eine Datei\n- Kein Dienst\n"

@@ -5,8 +5,9 @@ from memory_harness.calls.reading import Reading
 from memory_harness.events import Call
 from memory_harness.guards.readers import definitions, wording
 from memory_harness.journal import sentences
-from memory_harness.memory import decisions, markdown
-from memory_harness.memory.outline import Outline
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.progress.outline import Outline
 from memory_harness.text import globs, redact
 
 

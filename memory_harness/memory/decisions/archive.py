@@ -5,8 +5,12 @@ from __future__ import annotations
 import datetime
 from itertools import groupby
 
-from memory_harness.memory import decided, decisions, entries, markdown, originals, words
-from memory_harness.memory.decisions import Decision
+from memory_harness.memory import entries, markdown
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.decisions import originals
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.decisions.read import Decision
+from memory_harness.memory.markdown import words
 from memory_harness.project.project import Project
 from memory_harness.text import display, redact
 

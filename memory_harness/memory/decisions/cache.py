@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.errors import Fault
-from memory_harness.memory.progress import MOST_CHARACTERS
+from memory_harness.memory.progress.summary import MOST_CHARACTERS
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, TypeVar
 
-    from memory_harness.memory.pieces import Block
+    from memory_harness.memory.markdown.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
@@ -64,8 +64,9 @@ def key(decision_id: str) -> str:
 
 
 def _parse(file: File) -> dict[str, Any]:
-    from memory_harness.memory import decisions, markdown
-    from memory_harness.memory.pieces import Pieces
+    from memory_harness.memory import markdown
+    from memory_harness.memory.decisions import read as decisions
+    from memory_harness.memory.markdown.pieces import Pieces
 
     try:
         content, problem = file.read(), ""

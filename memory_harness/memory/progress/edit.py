@@ -11,9 +11,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from memory_harness.memory import given, markdown
-from memory_harness.memory.markdown import Unit
-from memory_harness.memory.outline import REPLACED, Group, Outline
+from memory_harness.memory import markdown
+from memory_harness.memory.markdown import Unit, given
+from memory_harness.memory.progress.outline import REPLACED, Group, Outline
 
 HEADINGS = {
     "goal": "Goal",

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from memory_harness.memory import dictated, fields, markdown, statuses
-from memory_harness.memory.decided import Entry, by_date, key
-from memory_harness.memory.decision_bounds import Bounds, has_id
-from memory_harness.memory.fields import ID
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import dictated, fields, statuses
+from memory_harness.memory.decisions.bounds import Bounds, has_id
+from memory_harness.memory.decisions.cache import Entry, by_date, key
+from memory_harness.memory.decisions.fields import ID
 from memory_harness.memory.markdown import Unit
 from memory_harness.system import files
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from memory_harness.memory import decisions, entries, markdown, statuses
-from memory_harness.memory.decisions import Decision
+from memory_harness.memory import entries, markdown
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.decisions import statuses
+from memory_harness.memory.decisions.read import Decision
 from memory_harness.project.project import Project
 
 NAME_RECORDS = "Name each record by its number, like 0007-title.md."

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.memory import decisions, given, markdown, words
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import read as decisions
+from memory_harness.memory.markdown import given, words
 from memory_harness.project.file import File
 from memory_harness.project.locations import Locations, record_number
 

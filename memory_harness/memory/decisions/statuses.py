@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.memory import fields, markdown
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import fields
 from memory_harness.memory.markdown import Unit
 
 UNCLEAR = "unclear"

@@ -7,7 +7,8 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from memory_harness.memory import fields, markdown
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import fields
 from memory_harness.memory.markdown import Unit
 
 _ABOUT_DECISIONS = re.compile(r"(?i)d[eé]cisi[oó]n(?:e?s)?\b|\badr\b|决[定策]")

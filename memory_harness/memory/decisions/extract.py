@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness import messages
-from memory_harness.memory import decided
+from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.extracts import Extract
 from memory_harness.system import deadline
 
@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.memory.pieces import Block
+    from memory_harness.memory.markdown.pieces import Block
     from memory_harness.project.project import Project
 
 _NEWEST = 5

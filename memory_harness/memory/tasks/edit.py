@@ -7,8 +7,10 @@ import os
 from collections.abc import Iterator, Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import copies, entries, given, tasks
-from memory_harness.memory.tasks import Task, TaskFile
+from memory_harness.memory import copies, entries
+from memory_harness.memory.markdown import given
+from memory_harness.memory.tasks import read as tasks
+from memory_harness.memory.tasks.read import Task, TaskFile
 from memory_harness.project.project import Project
 
 

@@ -25,7 +25,7 @@ class TaskView:
 
 def _lines(project: Project) -> dict[str, list[str]]:
     package.reach_libraries()
-    from memory_harness.memory import tasks
+    from memory_harness.memory.tasks import read as tasks
 
     try:
         found = tasks.everything(project)

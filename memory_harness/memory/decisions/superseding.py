@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memory_harness.memory import statuses
-from memory_harness.memory.decisions import Decision
+from memory_harness.memory.decisions import statuses
+from memory_harness.memory.decisions.read import Decision
 
 _FIRST_WORD = re.compile(r"(?::\w+:|\[x\]|[\W\d_])*+([^\W\d_]+)", re.I)
 

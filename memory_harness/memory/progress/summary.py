@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.memory.pieces import Block
+    from memory_harness.memory.markdown.pieces import Block
     from memory_harness.project.file import File
     from memory_harness.project.project import Project
 
@@ -52,8 +52,8 @@ def _summarise(file: File) -> dict[str, Any]:
     import re
 
     from memory_harness.memory import markdown
-    from memory_harness.memory.outline import Outline, interleave
-    from memory_harness.memory.pieces import Pieces
+    from memory_harness.memory.markdown.pieces import Pieces
+    from memory_harness.memory.progress.outline import Outline, interleave
 
     try:
         content, problem = file.read(), ""
@@ -86,7 +86,7 @@ def uncommitted_entries(content: str) -> list[str]:
     """The lines under an `Uncommitted` heading."""
     if "uncommitted" not in content.lower() and "未提交" not in content:
         return []
-    from memory_harness.memory.outline import Outline
+    from memory_harness.memory.progress.outline import Outline
 
     groups = [group for group in Outline(content).groups if group.role == "uncommitted"]
     return [

@@ -1,0 +1,1 @@
+"""Decisions: reading them, choosing which to show, replacing and archiving them."""

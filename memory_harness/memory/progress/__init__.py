@@ -1,0 +1,1 @@
+"""PROGRESS.md: its outline, what the hooks need of it, and editing it."""

@@ -1,0 +1,1 @@
+"""Tasks: reading, showing and editing them."""
