@@ -14,12 +14,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
-from memory_harness import __version__, messages
+from memory_harness import __version__
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import by_command
 from memory_harness.errors import Fault
 from memory_harness.memory import backup, entries
 from memory_harness.memory.progress.edit import HEADINGS
+from memory_harness.messages import bundle_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import search
 from memory_harness.setup import skills
@@ -51,7 +52,7 @@ class Tools:
     def boot(self) -> str:
         """The project's goal, next step, rules and decisions. Call it before any other work."""
         with self._project() as project:
-            return _safe(bundle.preview(project, opening=messages.OPENING_FOR_TOOLS).text)
+            return _safe(bundle.preview(project, opening=bundle_messages.OPENING_FOR_TOOLS).text)
 
     def recall(self, query: str, most: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
         """Search past decisions, lessons, notes and commits, before a choice or when asked why."""
@@ -118,7 +119,10 @@ class _Server(MCPServer):
 
 def serve(open_project: Callable[[], Project]) -> None:
     server = _Server(
-        "memory-harness", instructions=messages.TOOLS, version=__version__, log_level="WARNING"
+        "memory-harness",
+        instructions=bundle_messages.TOOLS,
+        version=__version__,
+        log_level="WARNING",
     )
     tools = Tools(open_project)
     for tool in (tools.boot, tools.recall, tools.checkpoint, tools.decide, tools.remember):

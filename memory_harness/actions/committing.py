@@ -6,9 +6,9 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.guards import barred
+from memory_harness.messages import commit_messages
 from memory_harness.project.project import Project
 from memory_harness.system.commit import Commit, CommitFailed, Staged
 from memory_harness.system.git import Repository
@@ -101,7 +101,7 @@ class _Check:
         for path in sorted(extra | changed):
             content = barred.as_text(self._whole.run("cat-file", "blob", blobs[path]) or b"")
             if why := barred.in_content(self._project, self._work, path, [(0, content)]):
-                raise Fault(f"{_NO_COMMIT}. {messages.barred(path, why)}")
+                raise Fault(f"{_NO_COMMIT}. {commit_messages.barred(path, why)}")
         self.paths = sorted(blobs)
 
     def _not_made_by_hooks(self, extra: list[str]) -> list[str]:

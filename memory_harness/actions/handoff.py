@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Iterator
 
-from memory_harness import messages
 from memory_harness.actions import committing, handoff_words
 from memory_harness.bundle.facts import real_work
 from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
@@ -14,6 +13,7 @@ from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
 from memory_harness.guards import barred, frozen
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import commit_messages
 from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
@@ -161,7 +161,7 @@ def _choose(
     reasons = barred.reasons(project, work, wanted)
     reasons |= barred.reasons(project, work, {*work.dirty, *named} - wanted, quick=True)
     changed = work.tree.dirty.keys() & frozen.changed(project, session.turn, work)
-    reasons |= dict.fromkeys(changed, messages.BARRED_FROZEN)
+    reasons |= dict.fromkeys(changed, commit_messages.BARRED_FROZEN)
     return Choice(work, code, named, wanted, reasons)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
+from memory_harness.messages import commit_messages, guard_messages
 from memory_harness.text.display import path_list
 from memory_harness.work.choice import Choice
 from memory_harness.work.claims import BROUGHT, CERTAIN
@@ -41,7 +41,7 @@ def nothing_committed(waiting_notes: list[str]) -> str:
 
 
 def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> list[str]:
-    lines = [messages.barred(path, why) for path, why in sorted(chosen.barred.items())]
+    lines = [commit_messages.barred(path, why) for path, why in sorted(chosen.barred.items())]
     if len(lines) > _MOST_BARRED:
         rest = path_list(sorted(chosen.barred)[_MOST_BARRED:])
         lines[_MOST_BARRED:] = [f"These cannot be committed either: {rest}."]
@@ -87,7 +87,7 @@ def still_to_do(progress: str, facts: Facts, chosen: Choice) -> list[str]:
     """What the stop gate would ask for, less what has just been said."""
     lines = [finding.words for finding in facts.findings]
     if facts.unverified:
-        lines.append(messages.VERIFY)
+        lines.append(guard_messages.VERIFY)
     if facts.stale:
         lines.append(
             f"{progress} does not cover {path_list(facts.stale)} yet. Repeat this with --done TEXT."

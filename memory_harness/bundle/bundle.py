@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts, messages
+from memory_harness import hosts
 from memory_harness.bundle import earlier, elsewhere, facts, fit, resumed
 from memory_harness.bundle.earlier import Earlier
 from memory_harness.bundle.fit import ESSENTIAL, Section
@@ -11,6 +11,7 @@ from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.journal import current
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import bundle_messages
 from memory_harness.recall import offer
 from memory_harness.text import display, redact
 from memory_harness.work.tracker import Tracker, peek
@@ -81,7 +82,7 @@ def build(
     unsettled = facts.left_stale(project.store, session, latest, progress)
     behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
     opening = opening or _opening(project, session, work, progress.name)
-    label = messages.out_of_date(behind) if behind else ""
+    label = bundle_messages.out_of_date(behind) if behind else ""
     memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
     memory += [reader.tasks(), reader.decisions(), *reader.learned()]
     freeze = reader.freeze()
@@ -120,12 +121,12 @@ def preview(
 def _opening(project: Project, session: Session | None, work: Work, progress: str) -> list[str]:
     command = session.command if session else "memory-harness"
     if session and session.capped:
-        return messages.bundle_opening(progress, command, "")
+        return bundle_messages.bundle_opening(progress, command, "")
     if not uncommitted.gate_wants_commits(project):
-        return messages.bundle_opening(progress, command, "checkpoint")
+        return bundle_messages.bundle_opening(progress, command, "checkpoint")
     if reason := uncommitted.why_not_asked(project, session, work):
         may_be_asked = not uncommitted.obstacle(project, session)
-        return messages.bundle_opening(
+        return bundle_messages.bundle_opening(
             progress, command, "checkpoint", reason, may_be_asked=may_be_asked
         )
-    return messages.bundle_opening(progress, command, "handoff")
+    return bundle_messages.bundle_opening(progress, command, "handoff")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.bundle import fit
 from memory_harness.bundle.fit import Section
 from memory_harness.errors import Fault
@@ -11,6 +10,7 @@ from memory_harness.journal.choice import Message
 from memory_harness.journal.entries import Entry
 from memory_harness.journal.sentences import GAP
 from memory_harness.journal.story import Story
+from memory_harness.messages import journal_messages
 from memory_harness.text import display
 
 TYPE_CHECKING = False
@@ -76,12 +76,15 @@ def of(project: Project, event: Event, found: list[Entry], occasion: str, limit:
     )
     if occasion != "compact":  # There the two share the room, and the request comes first.
         room -= min(len("\n".join(rest)), room // 3)
-    opening = messages.JOURNAL_OPENINGS[occasion]
+    opening = journal_messages.JOURNAL_OPENINGS[occasion]
     return _fitted(story, opening, rest, room, lambda text: host.size(text) <= limit)
 
 
 def for_subagent(found: list[Entry], room: int) -> Earlier:
-    story, opening = Story(carry.standing(Story(found))), messages.JOURNAL_OPENINGS["subagent"]
+    story, opening = (
+        Story(carry.standing(Story(found))),
+        journal_messages.JOURNAL_OPENINGS["subagent"],
+    )
     return _fitted(story, opening, [], room, lambda text: len(text) <= room, overheard=True)
 
 
@@ -119,7 +122,7 @@ def _fitted(
                 lines += [_label(words, overheard), *_quoted(text)]
                 given.append(words.entry.id + "~" * (text != words.entry.text))
         is_cut = len(given) < len(said) or any(name.endswith("~") for name in given)
-        whole = display.inert("\n".join(lines + [messages.JOURNAL_REST] * is_cut + rest))
+        whole = display.inert("\n".join(lines + [journal_messages.JOURNAL_REST] * is_cut + rest))
         if fits(whole):
             return Earlier(whole, " ".join(given))
         if room < 50:
@@ -133,7 +136,7 @@ def _label(words: Words, overheard: bool) -> str:
     # A reply ends with its question.
     about = "…" * (len(about) > _QUESTION) + about[-_QUESTION:] if words.is_request else about
     state = "overheard" if overheard and words.is_request else words.state
-    return messages.said_how(
+    return journal_messages.said_how(
         entry.kind, state, about, earlier=bool(entry.origin), past=words.is_past
     )
 
@@ -164,4 +167,4 @@ def _rest(story: Story, host: Host, room: int) -> list[str]:
     ]
     fit.share(sections, room, len)
     shown = [s.render() + f"\n| {GAP}" * (not s.whole) for s in sections if s.kept]
-    return [messages.NOT_THE_USERS, *shown] if shown else []
+    return [journal_messages.NOT_THE_USERS, *shown] if shown else []

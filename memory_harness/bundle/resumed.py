@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
+from memory_harness.messages import journal_messages
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -34,7 +34,7 @@ def _digest(text: str) -> str:
 def changes(whole: str, sections: list[Section], held: dict[str, str]) -> str:
     """`held` has the digests of what the model was last given, if that is known."""
     if not held:
-        return f"{whole}\n{messages.NEWER_BUNDLE}"
+        return f"{whole}\n{journal_messages.NEWER_BUNDLE}"
     parts = _parts(sections)
     new = [text for name, text in parts.items() if held.get(name) != _digest(text)]
     changed = [text for text in new if not text.startswith("- ")]
@@ -46,4 +46,4 @@ def changes(whole: str, sections: list[Section], held: dict[str, str]) -> str:
     # A fact that no longer holds is withdrawn by giving them all again.
     if len(changed) < len(new) or any(name not in parts for name in held):
         changed += [section.render() for section in sections if section.title == FACTS]
-    return "\n\n".join([messages.RESUMED, *changed]) if changed else ""
+    return "\n\n".join([journal_messages.RESUMED, *changed]) if changed else ""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
 from memory_harness.memory import extracts
 from memory_harness.memory.decisions import extract as decision_extract
 from memory_harness.memory.tasks.view import TaskView
+from memory_harness.messages import bundle_messages
 from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import user_preferences
 from memory_harness.text import display
@@ -58,7 +58,7 @@ class Reader:
         if progress.problem:
             self.problems.append(progress.problem)
         file = progress.file
-        copied = messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
+        copied = bundle_messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
         heading = "\n".join(filter(None, (title(progress.name), copied, label)))
         section = Section(heading, display.path_name(progress.name), progress.pieces)
         for blocks in progress.essentials:
@@ -68,7 +68,7 @@ class Reader:
 
     def decisions(self) -> Section:
         extract = decision_extract.of(self.project)
-        heading = f"{title(extract.name)}\n{messages.without_superseded(extract.without)}"
+        heading = f"{title(extract.name)}\n{bundle_messages.without_superseded(extract.without)}"
         return self._section(extract, heading=heading if extract.without else "")
 
     def learned(self) -> list[Section]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.bundle import earlier, fit
 from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.bundle.sections import Reader, title
 from memory_harness.memory import extracts
+from memory_harness.messages import journal_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +30,9 @@ def build(project: Project, found: list[Entry]) -> str:
         ),
         reader.freeze(),
     ]
-    fit.share(sections, ROOM - len(said) - len(messages.SUBAGENT_OPENING) - 150, len)
+    fit.share(sections, ROOM - len(said) - len(journal_messages.SUBAGENT_OPENING) - 150, len)
     parts = [section.render() for section in sections if section.kept]
     if short := fit.left_out(sections):
         parts.append(f"Left out for length: {', '.join(short)}.")
     parts += [said] * bool(said)
-    return "\n\n".join([messages.SUBAGENT_OPENING, *parts]) if parts else ""
+    return "\n\n".join([journal_messages.SUBAGENT_OPENING, *parts]) if parts else ""

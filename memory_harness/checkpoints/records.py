@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.memory import copies
+from memory_harness.messages import fault_messages
 from memory_harness.project.record import Record
 from memory_harness.state import kinds
 from memory_harness.text import display, redact
@@ -97,7 +97,7 @@ def snapshot_or_tell(
     try:
         snapshot(project, session, work, reason)
     except Fault as fault:
-        reply.fault(messages.gates_open(fault))
+        reply.fault(fault_messages.gates_open(fault))
 
 
 def seal(project: Project, session: Session | None, work: Work, progress: Progress) -> str:

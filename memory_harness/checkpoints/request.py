@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.gates.request import due, is_late
+from memory_harness.messages import checkpoint_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +30,15 @@ def consider(project: Project, tracker: Tracker, unsent_characters: int, reply: 
     reply.log("request", f"{kind}; threshold {conversation.threshold} of {conversation.window}")
     names = (project.locations.progress().name, session.command)
     if kind != "first":
-        return (messages.late_request if kind == "late" else messages.deferral_reason)(*names)
+        return (
+            checkpoint_messages.late_request
+            if kind == "late"
+            else checkpoint_messages.deferral_reason
+        )(*names)
     snapshot(project, tracker, "threshold", reply)
-    return messages.checkpoint_request(tokens * 100 // conversation.window, cycle.estimated, *names)
+    return checkpoint_messages.checkpoint_request(
+        tokens * 100 // conversation.window, cycle.estimated, *names
+    )
 
 
 def _due(session: Session, unsent_characters: int) -> tuple[str, int]:
@@ -55,7 +61,7 @@ def count_paused_step(project: Project, tracker: Tracker, reply: Reply) -> None:
         cycle.step_paused()
     if cycle.awaiting_checkpoint and cycle.paused_steps == project.config.checkpoint.pause_steps:
         snapshot(project, tracker, "edit pause released", reply)
-        reply.tell_user(messages.pause_released(project.locations.progress().name))
+        reply.tell_user(checkpoint_messages.pause_released(project.locations.progress().name))
         reply.log("release", "edit pause")
 
 

@@ -6,6 +6,7 @@ from memory_harness import messages
 from memory_harness.checkpoints import records, uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import checkpoint_messages
 from memory_harness.project.file import Inheriting
 from memory_harness.session import session as sessions
 from memory_harness.system import files
@@ -48,7 +49,7 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
     theirs = latest.digest == progress.digest and latest.session not in ("", session.id)
     if is_new and theirs and means != "edit":
         if latest.time >= int(session.started):
-            reply.tell_model(messages.rewritten_elsewhere(progress.name))
+            reply.tell_model(checkpoint_messages.rewritten_elsewhere(progress.name))
         is_new = False
     put_back = progress.digest == session.coverage.sealed_digest
     if not is_new or put_back or not _is_ours(project, tracker, progress.file, means):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import hosts, messages
+from memory_harness import hosts
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.memory.progress.summary import Progress, entry_covers, uncommitted_entries
+from memory_harness.messages import commit_messages
 from memory_harness.system import platform
 from memory_harness.text import decoding, redact
 from memory_harness.work.choice import ALL_IN_IT
@@ -54,10 +55,10 @@ def excused(project: Project, work: Work) -> list[str]:
 def obstacle(project: Project, session: Session | None) -> str:
     """Why no commit of ours may be made at all, if that is so."""
     if project.repository and project.repository.is_bisecting():
-        return messages.BISECTING
+        return commit_messages.BISECTING
     if session and session.host in hosts.NAMES:
         rule = hosts.load(session.host).commit_denial(project.root, session.pid)
-        return messages.commits_denied(rule) if rule else ""
+        return commit_messages.commits_denied(rule) if rule else ""
     return ""
 
 
@@ -68,7 +69,7 @@ def why_not_asked(project: Project, session: Session | None, work: Work) -> str:
         if session.conversation.commit_declined or not strict:
             return reason
     detached = work.tree.head and not work.tree.branch and not work.tree.merging
-    return obstacle(project, session) or (messages.DETACHED if detached else "")
+    return obstacle(project, session) or (commit_messages.DETACHED if detached else "")
 
 
 def gate_wants_commits(project: Project) -> bool:

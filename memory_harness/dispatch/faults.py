@@ -9,6 +9,7 @@ import traceback
 from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import MAX_PAYLOAD
+from memory_harness.messages import fault_messages
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.session import log, trail
@@ -53,7 +54,7 @@ def described(what: str, error: BaseException) -> str:
     if isinstance(error, Fault):
         return str(error) if what == "a hook" else f"{what} was skipped: {error}"
     if not isinstance(error, Exception):
-        return messages.out_of_time(what)
+        return fault_messages.out_of_time(what)
     cause = error if isinstance(error, OSError) else type(error).__name__
     return f"{what} failed ({cause}) and was skipped. {keep_traceback(error)}"
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.journal import record
+from memory_harness.messages import commit_messages
 from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session, safe_id
@@ -47,9 +47,9 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
     from memory_harness.calls import reading
 
     if any(map(reading.asks_to_commit, event.declined)):
-        session.conversation.hold_commits(messages.COMMIT_DECLINED, declined=True)
+        session.conversation.hold_commits(commit_messages.COMMIT_DECLINED, declined=True)
         session.turn.commit_declined()
-        reply.log("no commit", messages.COMMIT_DECLINED)
+        reply.log("no commit", commit_messages.COMMIT_DECLINED)
 
 
 def _follow_parent(project: Project, session: Session, event: Event) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.messages import fault_messages
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
@@ -27,7 +27,7 @@ def project_of(event: Event, problems: list[str]) -> str | None:
     if top and os.path.isfile(f"{top}/.git"):
         shared = git.Repository(top, top).common_folder()
         if shared.endswith("/.git") and find_root(os.path.dirname(shared)):
-            problems.append(messages.worktree_without_memory(top))
+            problems.append(fault_messages.worktree_without_memory(top))
     earlier = (trail.project_of(event.session), event.launch_folder)
     return next((root for place in earlier if place and (root := find_root(place))), None)
 
@@ -40,7 +40,7 @@ def session_in(
     tracker = Tracker(project, known or Session(event.session), saves=saves)
     came_from = trail.project_of(event.session)
     if known is None and came_from == project.root and event.source not in ("startup", "clear"):
-        problems.append(messages.STATE_LOST)
+        problems.append(fault_messages.STATE_LOST)
     if known is None and not came_from and event.kind == "prompt":
         with tracker.changing() as session:  # The hooks, or the memory, came in mid-session.
             session.conversation.owe_bundle("startup")

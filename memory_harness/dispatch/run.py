@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.dispatch import locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
+from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import log
@@ -59,7 +59,7 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
         problems += found  # With state that cannot be written, nothing has been lost.
         return reply
     except Fault as fault:
-        problems.append(messages.gates_open(fault))
+        problems.append(fault_messages.gates_open(fault))
     reply = _run(project, event, [], saves=False) if event.kind in _NEED_NO_STATE else Reply()
     reply.keep_uncounted(context=event.kind == "session-start")
     return reply
@@ -91,5 +91,5 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
     try:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:
-        reply.fault(messages.gates_open(fault))
+        reply.fault(fault_messages.gates_open(fault))
     return reply

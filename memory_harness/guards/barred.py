@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import messages
+from memory_harness.messages import commit_messages
 from memory_harness.system import git, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.text import redact
@@ -35,22 +35,24 @@ def reasons(
     forced = (tree.new - tree.untracked).intersection(there)  # As by `git add --force`.
     was_ignored.update(repository.matching_ignore_rules(sorted(forced)))
     staged_by_someone = tree.staged_otherwise.difference(work.staged_by_git)
-    found = dict.fromkeys(set(tree.unmerged).intersection(paths), messages.BARRED_UNMERGED)
+    found = dict.fromkeys(set(tree.unmerged).intersection(paths), commit_messages.BARRED_UNMERGED)
     for path in there:
         if path in found:
             continue
         if path in was_ignored:
-            found[path] = messages.BARRED_IGNORED
+            found[path] = commit_messages.BARRED_IGNORED
         elif path in staged_by_someone and work.claim(path) == DOUBTFUL:
-            found[path] = messages.BARRED_STAGED  # A commit would wipe out what may be the user's.
+            found[path] = (
+                commit_messages.BARRED_STAGED
+            )  # A commit would wipe out what may be the user's.
         elif tree.dirty[path].startswith(FOLDER):
             inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")
             if path in tree.untracked or inner.status().dirty:
-                found[path] = messages.BARRED_REPOSITORY
+                found[path] = commit_messages.BARRED_REPOSITORY
         elif why := in_content(project, work, path, _pieces(f"{project.root}/{path}"), quick=quick):
             found[path] = why
     halves = choice.half_moves(work, found).items()
-    return found | {path: messages.barred_half_move(other) for path, other in halves}
+    return found | {path: commit_messages.barred_half_move(other) for path, other in halves}
 
 
 def in_content(
@@ -78,10 +80,10 @@ def in_content(
         return ""
     earlier = lines_in(project, head, path) | lines_in(project, head, old_name)
     if added := [at for at, line in secrets.items() if line.strip() not in earlier]:
-        return messages.barred_secret(added)
+        return commit_messages.barred_secret(added)
     new_markers = {at: line for at, line in markers.items() if line.strip() not in earlier}
     has_both = len({line[0] for line in new_markers.values()}) == len(_MARKERS)
-    return messages.barred_markers(min(new_markers)) if has_both else ""
+    return commit_messages.barred_markers(min(new_markers)) if has_both else ""
 
 
 def lines_in(project: Project, revision: str, path: str) -> set[str]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from memory_harness import messages
 from memory_harness.calls.dependencies import PROSE
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,5 +51,5 @@ def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> l
         return []
     if not wording.says_tests_pass(ending.message) or evidence.green_run(project, work):
         return []
-    words = messages.unsupported_claim(notes.tests_failed and not changed)
+    words = guard_messages.unsupported_claim(notes.tests_failed and not changed)
     return [Finding("claim", f"in turn {session.turn.number}", words)]

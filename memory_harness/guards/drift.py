@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.events import Finding
 from memory_harness.memory import extracts
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.memory.tasks.view import TaskView
+from memory_harness.messages import bundle_messages, guard_messages
 from memory_harness.text import display
 
 TYPE_CHECKING = False
@@ -29,14 +29,14 @@ def with_request(project: Project) -> list[str]:
         "\n".join(TaskView(project).active)[:_LONGEST],
         requirements and f"{display.path_name(required.name)}:\n{requirements[:_LONGEST]}{more}",
     ]
-    return ["\n".join([messages.WHAT_WAS_ASKED, *filter(None, parts)])] if any(parts) else []
+    return ["\n".join([bundle_messages.WHAT_WAS_ASKED, *filter(None, parts)])] if any(parts) else []
 
 
 def after_checkpoint(_project: Project, coverage: Coverage) -> list[Finding]:
     old, new = coverage.reviewed_goal, coverage.goal
     if not old or _letters(old) == _letters(new):
         return []
-    notice = messages.new_goal(display.clip(old, 200), display.clip(new, 200))
+    notice = guard_messages.new_goal(display.clip(old, 200), display.clip(new, 200))
     return [Finding("drift", f"goal rewritten: {new}", notice=notice)]
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.calls import shell
 from memory_harness.events import Finding
 from memory_harness.memory.freeze import FreezeList
+from memory_harness.messages import guard_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def before_edit(project: Project, paths: list[str]) -> Finding | None:
     for path in paths:
         if item := frozen.item_for(path):
             shown = project.locations.relative(path) or path
-            return Finding("frozen", shown, messages.frozen(shown, item))
+            return Finding("frozen", shown, guard_messages.frozen(shown, item))
     return None
 
 
@@ -69,7 +69,7 @@ def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> l
         Finding(
             "frozen",
             f"{path} in turn {session.turn.number}",
-            messages.frozen_changed(path, frozen.item_for(path), _undo(work, folder, path)),
+            guard_messages.frozen_changed(path, frozen.item_for(path), _undo(work, folder, path)),
         )
         for path in ending.frozen[:_MOST_NAMED]
     ]

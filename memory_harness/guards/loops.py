@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness import messages
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -56,6 +57,6 @@ def _unless_polling(
     )
     if re.search(_POLLING, subject.replace(project.root, "")) or messages.TAG in call.result:
         return []
-    words = messages.loop(display.clip(Progress(project).next, 300))
+    words = guard_messages.loop(display.clip(Progress(project).next, 300))
     named = display.clip(call.request, 100) if session.keeps_words(project.config) else call.kind
     return [Finding("loop", f"{named} {signature}", words)]

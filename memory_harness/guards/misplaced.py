@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 from memory_harness.project.locations import BRANCH_FILES
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ def after_edits(project: Project, _session: Session, edits: list[str]) -> list[F
         return []
     pairs = ((locations.shared(role), locations.of(role)) for role in BRANCH_FILES)
     return [
-        Finding("misplaced", main.name, messages.wrong_file(main.name, own.name))
+        Finding("misplaced", main.name, guard_messages.wrong_file(main.name, own.name))
         for main, own in pairs
         if main.is_among(edits)
     ]

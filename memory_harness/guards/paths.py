@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def after_failure(project: Project, session: Session, event: Event) -> list[Find
     missing = (p for p in paths if not _exists(project, p))
     unheard = (path for path in missing if not session.guard_notes.has_said("path", path))
     found = ((path, _nearest(project, path)[:_OFFERED]) for path in unheard)
-    return [Finding("path", p, messages.nearest_paths(p, near)) for p, near in found if near]
+    return [Finding("path", p, guard_messages.nearest_paths(p, near)) for p, near in found if near]
 
 
 def _exists(project: Project, path: str) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.calls import shell
 from memory_harness.events import Finding
 from memory_harness.guards import table
+from memory_harness.messages import guard_messages
 from memory_harness.project.locations import BOOT, BRANCH_FILES, BRANCHES, CONFIG, FREEZE, RULES
 
 TYPE_CHECKING = False
@@ -38,7 +38,9 @@ def before_edit(project: Project, paths: list[str]) -> Finding | None:
 
     if not (found := [path for path in found if not blanks.is_blank(project, path)]):
         return None
-    return Finding("protected", f"asked about {found[-1]}", messages.protected_edit(found[-1]))
+    return Finding(
+        "protected", f"asked about {found[-1]}", guard_messages.protected_edit(found[-1])
+    )
 
 
 def _contents(project: Project) -> dict[str, str]:
@@ -100,6 +102,6 @@ def _changes(
         if repository and clean and (gone_with_branch or repository.tracked(name)):
             continue  # A pull or a branch switch brought it, or the user committed it.
         restore = f"memory-harness restore {shell.quoted(name)}" if before.get(name) else ""
-        notice = messages.protected_changed(name, restore)
+        notice = guard_messages.protected_changed(name, restore)
         findings.append(Finding("protected", f"{name} changed", notice=notice))
     return findings

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,5 +107,5 @@ def _still_used(
             )
             if users := list(islice(using, _MOST_USERS)):
                 yield Finding(
-                    "removal", f"{name} from {path}", messages.still_used(name, path, users)
+                    "removal", f"{name} from {path}", guard_messages.still_used(name, path, users)
                 )

@@ -6,10 +6,10 @@ comment, a variable, the docs) is far more often talk about it than use of it.
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.calls import dependencies
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def _recalled(project: Project, name: str, decision_id: str) -> str:
     from memory_harness.memory.decisions import cache as decided
 
     found = (d for d in reversed(decided.in_force(project)) if d.id == decision_id)
-    return messages.reversal(name, next(found).summary())
+    return guard_messages.reversal(name, next(found).summary())
 
 
 def _rejected(project: Project) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 from memory_harness.text import redact
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def after_commit(project: Project, work: Work) -> list[Finding]:
         if found := redact.secret_lines(content, path):
             earlier, lines = barred.lines_in(project, work.head_before, path), content.split("\n")
             if added := [at for at in found if lines[at - 1].strip() not in earlier]:
-                words = messages.secret_committed(path, added)
+                words = guard_messages.secret_committed(path, added)
                 findings.append(Finding("secret", f"{added} of {path}", words, notice=words))
     return findings
 
@@ -60,5 +60,5 @@ def _in(file: File) -> list[Finding]:
         lines = redact.secret_lines(file.read(masked=False))
     except Fault:
         return []
-    words = messages.secret(file.name, lines)
+    words = guard_messages.secret(file.name, lines)
     return [Finding("secret", f"{len(lines)} in {file.name}", words, notice=words)] if lines else []

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memory_harness import messages
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
+from memory_harness.messages import guard_messages
 from memory_harness.state import kinds
 from memory_harness.system import files
 
@@ -61,7 +61,7 @@ def after_edits(project: Project, session: Session, edits: list[str]) -> list[Fi
     history = project.store.read_bytes(f"sessions/{session.id}.states") or b""
     states = {path: _state(project, path) for path in project.locations.work_among(edits)}
     return [
-        Finding("undo", path, messages.undone(path, project.locations.progress().name))
+        Finding("undo", path, guard_messages.undone(path, project.locations.progress().name))
         for path, state in states.items()
         if state and state.encode() in history and f"{state} {cycle}\n".encode() not in history
     ]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.entries import LONGEST, REQUESTS, TAKEN_BACK, USERS_WORDS, Entry
+from memory_harness.messages import fault_messages, stop_messages
 from memory_harness.state import kinds
 from memory_harness.text import display, redact
 
@@ -133,7 +133,10 @@ def _safe(words: str) -> str:
 
 def _is_machines(said: Heard, notes: JournalNotes) -> bool:
     """A scheduled prompt and our own refusal come as bare text, which no adapter can tell."""
-    own = said.text.startswith(messages.BEFORE_STOP) and messages.AFTER_STOP in said.text[-200:]
+    own = (
+        said.text.startswith(stop_messages.BEFORE_STOP)
+        and stop_messages.AFTER_STOP in said.text[-200:]
+    )
     return said.kind == "prompt" and (own or notes.is_scheduled(said.text))
 
 
@@ -182,4 +185,4 @@ def append(project: Project, session_id: str, found: list[Entry], reply: Reply) 
 
             upkeep.shrink(project.store, session_id)
     except Fault as fault:
-        reply.fault(messages.gates_open(fault))
+        reply.fault(fault_messages.gates_open(fault))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import time
 
-from memory_harness import messages
 from memory_harness.checkpoints import records
 from memory_harness.events import Reply
 from memory_harness.gates import compaction
+from memory_harness.messages import checkpoint_messages
 from memory_harness.session import gauge
 
 TYPE_CHECKING = False
@@ -39,13 +39,13 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             if manual
             else _defers(project, event.host, session, estimate)
         ):
-            reply.refuse(messages.compact_blocked(progress, stale))
+            reply.refuse(checkpoint_messages.compact_blocked(progress, stale))
             reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
             return
         _plan_journal(event, session.conversation, manual=manual)
         if stale:
-            session.hold(messages.compacted_stale(progress))
-    reply.tell_model(messages.SUMMARY_GUIDANCE)
+            session.hold(checkpoint_messages.compacted_stale(progress))
+    reply.tell_model(checkpoint_messages.SUMMARY_GUIDANCE)
     reply.log("release" if stale else "allow", event.source)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from memory_harness import messages
 from memory_harness.checkpoints import request
 from memory_harness.events import Reply
 from memory_harness.gates import edit_pause
 from memory_harness.guards import frozen, protected, table, undo
+from memory_harness.messages import checkpoint_messages
 from memory_harness.work import marks
 
 TYPE_CHECKING = False
@@ -28,7 +28,9 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     elif not event.subagent and _is_paused(project, tracker, paths, reply):
         with tracker.changing() as session:
             session.conversation.cycle.edit_denied()
-        reply.refuse(messages.edit_paused(project.locations.progress().name, session.command))
+        reply.refuse(
+            checkpoint_messages.edit_paused(project.locations.progress().name, session.command)
+        )
         reply.log("deny", f"edit pause: {paths[0]}")
         if not event.host.reports_every_call:
             request.count_paused_step(project, tracker, reply)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.checkpoints import cut_off, request, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.guards import frozen, protected, table, undo
+from memory_harness.messages import bundle_messages, stop_messages
 from memory_harness.recall import offer
 from memory_harness.session import gauge
 
@@ -21,7 +21,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     if event.subagent:
         return
     # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
-    human = event.human and messages.BEFORE_STOP not in event.prompt
+    human = event.human and stop_messages.BEFORE_STOP not in event.prompt
     if human:
         cut_off.account(project, tracker, reply)
         _begin_turn(project, tracker, event.prompt, reply)
@@ -72,6 +72,6 @@ def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> No
     except Fault as fault:
         return reply.fault(f"nothing was recalled: {fault}")
     if lines:
-        reply.tell_model("\n".join([messages.RECALLED, *lines]))
+        reply.tell_model("\n".join([bundle_messages.RECALLED, *lines]))
         reply.log("recall", offer.places(lines))
     return None

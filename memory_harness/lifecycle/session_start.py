@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
@@ -11,6 +10,7 @@ from memory_harness.guards import protected
 from memory_harness.journal import carry, current, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import guard_messages
 from memory_harness.session import expiry
 from memory_harness.session import session as sessions
 from memory_harness.system import platform
@@ -97,7 +97,7 @@ def _take_baseline(project: Project, tracker: Tracker, reply: Reply) -> None:
         if evidence.is_trusted(project):
             reply.log("verified", f"exit {evidence.verify_at_start(project).exit_code}")
         else:
-            reply.fault(messages.UNTRUSTED)
+            reply.fault(guard_messages.UNTRUSTED)
     work = tracker.look()
     with tracker.changing() as session:
         sealing.record_seen(session.coverage, progress)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.calls import effects
 from memory_harness.calls.reading import Reading
 from memory_harness.checkpoints import request
 from memory_harness.events import Finding
 from memory_harness.guards import table
 from memory_harness.journal import record
+from memory_harness.messages import fault_messages, stop_messages
 from memory_harness.work import noting
 
 TYPE_CHECKING = False
@@ -70,12 +70,12 @@ def _doubts(project: Project, session: Session, note: Note) -> list[Finding]:
     if not paths:
         return []
     about = f"{sorted(paths)} in turn {turn.number}"
-    return [Finding("doubtful", about, messages.may_be_the_users(sorted(paths)))]
+    return [Finding("doubtful", about, stop_messages.may_be_the_users(sorted(paths)))]
 
 
 def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.usage.tokens == 0:
-        reply.fault(messages.usage_estimated())
+        reply.fault(fault_messages.usage_estimated())
     branch = project.locations.branch().folder
     with tracker.changing() as session:
         conversation, cycle = session.conversation, session.conversation.cycle

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.checkpoints import records
 from memory_harness.gates import stop as gate
 from memory_harness.guards import protected
 from memory_harness.journal import record
 from memory_harness.memory import backup
+from memory_harness.messages import stop_messages
 from memory_harness.stopping import assessment, telling
 from memory_harness.work import worktrees
 
@@ -52,7 +52,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
                 project, session, work, facts, progress, verdict.kind == "release", reply
             )
             if elsewhere:
-                reply.tell_user(messages.left_in_worktree(elsewhere))
+                reply.tell_user(stop_messages.left_in_worktree(elsewhere))
             _end_turn(project, session, work, event.message, reply)
     reply.fault(*facts.problems)
     if verdict.kind == "release":

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.messages import bundle_messages, fault_messages
 from memory_harness.system import deadline
 from memory_harness.text import display, fastjson
 
@@ -44,7 +44,7 @@ def matches(project: Project, prompt: str) -> list[Hit]:
         def follow() -> None:
             opened.follow(found, names, complete=False)
 
-        deadline.limited(messages.INDEXING, follow, None, _INDEX_SECONDS)
+        deadline.limited(fault_messages.INDEXING, follow, None, _INDEX_SECONDS)
         return relevance.well_matched(opened, prompt)
 
     return index.using(project.store, search, _WAIT_SECONDS)
@@ -64,7 +64,7 @@ def relevant_entries(project: Project, event: Event, session_id: str, room: int)
     lines: list[str] = []
     for hit in hits:
         line = f"- ({display.path_name(hit.path)}:{hit.line}) {' '.join(hit.offer.split())}"
-        whole = "\n".join([messages.RECALLED, *lines, line])
+        whole = "\n".join([bundle_messages.RECALLED, *lines, line])
         fits = len(whole.encode()) <= MOST_BYTES and event.host.size(whole) <= room
         if len(lines) < most and fits and not _is_in(shown, hit.offer):
             lines.append(line)

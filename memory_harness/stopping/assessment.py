@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from memory_harness import hosts, messages
+from memory_harness import hosts
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
 from memory_harness.guards import Ending, barred, frozen, table
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import guard_messages
 from memory_harness.session.turn import Turn
 from memory_harness.verification import evidence
 from memory_harness.work import choice
@@ -47,7 +48,7 @@ def assess(
         if config.verify.before_stop and work.turn_work(project.locations):
             trusted = evidence.is_trusted(project)
             facts.unverified = trusted and not evidence.own_command_is_green(project, work)
-            facts.problems += [] if trusted else [messages.UNTRUSTED]
+            facts.problems += [] if trusted else [guard_messages.UNTRUSTED]
     if session and not facts.exemption and gate.may_refuse(facts):
         facts.findings = table.at_stop(project, session, work, Ending(message, cwd, facts.frozen))
     return facts

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates.stop import Facts
+from memory_harness.messages import commit_messages, guard_messages, stop_messages
 from memory_harness.state import kinds
 from memory_harness.text import fastjson
 from memory_harness.work import litter
@@ -30,8 +30,8 @@ def refusal(
     held = [path for path in facts.unsure if work.claim(path) == HELD]
     lines = [finding.words for finding in facts.findings]
     if facts.unverified:
-        lines.append(messages.VERIFY)
-    lines += messages.stop_refusal(
+        lines.append(guard_messages.VERIFY)
+    lines += stop_messages.stop_refusal(
         progress,
         stale=facts.stale,
         own=own,
@@ -39,24 +39,24 @@ def refusal(
         held=held,
         others=[path for path in facts.dirty if work.claim(path) != AGENT],
     )
-    lines += [messages.barred(*item) for item in sorted(facts.barred.items())[:_MOST_BARRED]]
+    lines += [commit_messages.barred(*item) for item in sorted(facts.barred.items())[:_MOST_BARRED]]
     commits = uncommitted.gate_wants_commits(project) and not (facts.no_commit or work.git_failed)
     # With work that has to stay uncommitted, a handoff would only wait for it.
     commits = commits and bool(facts.dirty or facts.unsure or not work.dirty)
     if facts.stale and not commits:
-        lines.append(messages.run_checkpoint(session.command))
+        lines.append(stop_messages.run_checkpoint(session.command))
     elif facts.stale or facts.dirty or facts.unsure:
         code = project.locations.work_among(own)
         certain = uncommitted.as_arguments(project.root, folder, code, certain=True)
         unsure = uncommitted.as_arguments(project.root, folder, facts.unsure)
-        lines += messages.way_out(
+        lines += stop_messages.way_out(
             session.command,
             certain if own or not facts.unsure else None,
             unsure,
             stale=bool(facts.stale),
             strict=strict,
         )
-    return messages.stop_message(lines)
+    return stop_messages.stop_message(lines)
 
 
 def tell_user(
@@ -69,14 +69,16 @@ def tell_user(
     reply: Reply,
 ) -> None:
     if facts.frozen:
-        reply.tell_user(messages.frozen_left(facts.frozen))
+        reply.tell_user(guard_messages.frozen_left(facts.frozen))
     if released:
         left, refusals = (facts.stale, facts.dirty, facts.unverified), session.turn.refusals
-        reply.tell_user(messages.stop_released(progress, None if facts.capped else refusals, *left))
+        reply.tell_user(
+            stop_messages.stop_released(progress, None if facts.capped else refusals, *left)
+        )
     if project.config.stop.dirty != "off" and not (facts.exemption or work.git_failed):
         _name_what_stays(project, work, facts, progress, reply)
     if new := _litter_not_yet_named(project.store, work.litter):
-        reply.tell_user(messages.litter_left(new))
+        reply.tell_user(stop_messages.litter_left(new))
 
 
 def _name_what_stays(
@@ -86,13 +88,13 @@ def _name_what_stays(
     is_news = not set(staying) <= set(work.announced)
     if facts.no_commit:
         if staying and not work.announced:
-            reply.tell_user(messages.commits_held(facts.no_commit, staying))
+            reply.tell_user(stop_messages.commits_held(facts.no_commit, staying))
     elif is_news:
         code = project.locations.work_among(staying)
         noted = [path for path in facts.excused if work.claim(path) != MIXED]
         mixed = [path for path in staying if work.claim(path) == MIXED]
         rest = sorted(set(code) - {*noted, *mixed, *facts.barred})
-        reply.tell_user(*messages.left_uncommitted(progress, noted, mixed, facts.barred, rest))
+        reply.tell_user(*stop_messages.left_uncommitted(progress, noted, mixed, facts.barred, rest))
     if staying:
         work.user_told_of(staying)
 

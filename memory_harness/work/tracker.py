@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import time
 
-from memory_harness import messages
 from memory_harness.errors import Fault
+from memory_harness.messages import fault_messages
 from memory_harness.project.store import encoded
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
@@ -194,8 +194,8 @@ def _examine(
     store = project.store
     work = Work.load(store, session_id) if session_id else Work()
     is_lost = turn.examined_at and not (work.tree.time or work.edits_read or turn.blind)
-    if is_lost and project.repository and messages.WORK_LOST not in faults:
-        faults.append(messages.WORK_LOST)
+    if is_lost and project.repository and fault_messages.WORK_LOST not in faults:
+        faults.append(fault_messages.WORK_LOST)
     trouble = ""
     if project.repository:
         notes, position = notebook.read(store, session_id, work.notes_read)

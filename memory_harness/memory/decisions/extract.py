@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
 from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.extracts import Extract
+from memory_harness.messages import fault_messages
 from memory_harness.system import deadline
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ def of(project: Project) -> Extract:
         return project.store.cached("decisions", sources, lambda: _ordered(project))
 
     left_out: dict[str, Any] = {"blocks": [], "total": 1, "problem": ""}
-    known = deadline.limited(messages.READING, read, left_out, _SECONDS)
+    known = deadline.limited(fault_messages.READING, read, left_out, _SECONDS)
     return Extract(project.locations.decisions_name(), **known)
 
 

@@ -1,0 +1,3 @@
+"""What the model and the user read. Calm on purpose: urgent wording makes agents quit."""
+
+TAG = "Memory Harness:"
