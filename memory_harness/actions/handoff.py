@@ -139,7 +139,7 @@ def _for_session(
         after.pass_over([] if made else chosen.paths)
         # Naming some files does not lift "do not commit" for the rest.
         if not any(after.claim(path) == HELD for path in code.intersection(after.dirty)):
-            session.conversation.hold_commits("")
+            session.conversation.ban_commits("")
     log.append_rows(project.store, ours.session, "command", [("handoff", f"{len(made)} files")])
     yield from _report(project, repository, work, chosen, made, place)
     facts = assess(project, ours.session, after)

@@ -51,7 +51,7 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
     if not is_put_off and (event.dialect or not host.has_journal_hook(project.root)):
         found = current.of(project.store, session)
         room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
-        told = earlier.of(project, event, found, wanted, room)
+        told = earlier.journal_text(project, event, found, wanted, room)
     lost = facts.of_session(project, work) if compacted else []
     built = build(project, host, session, work, lost, host.limit - host.size(told.text))
     reply.fault(*built.problems)

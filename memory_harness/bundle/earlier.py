@@ -59,10 +59,14 @@ def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply)
     if is_just_said and prompts and prompts[-1].turn == event.turn_id:
         found.remove(prompts[-1])  # The model is about to read it.
     room = event.host.limit - event.host.size("\n\n".join(reply.context)) - _FOR_THE_REST
-    give(project, session.id, of(project, event, found, "compact", room), "compact", reply)
+    give(
+        project, session.id, journal_text(project, event, found, "compact", room), "compact", reply
+    )
 
 
-def of(project: Project, event: Event, found: list[Entry], occasion: str, limit: int) -> Earlier:
+def journal_text(
+    project: Project, event: Event, found: list[Entry], occasion: str, limit: int
+) -> Earlier:
     """What the occasion calls for, within a limit in the host's own measure."""
     # Where the bundle waits for the first prompt, the journal has that prompt already.
     host, found = event.host, [e for e in found if e.origin or occasion == "compact"]

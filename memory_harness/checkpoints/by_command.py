@@ -125,7 +125,7 @@ def _with_newest_done(
     return content, (elsewhere + earlier[excess:] + new)[-kinds.DONE.most_items :]
 
 
-def hold_commits(project: Project, reason: str) -> bool:
+def ban_commits(project: Project, reason: str) -> bool:
     """For the caller's session, or else every open one. Returns whether there was one."""
     caller = sessions.calling(project.store)
     chosen = [caller] if caller else [s for s in sessions.recent(project.store) if s.is_live()]
@@ -133,7 +133,7 @@ def hold_commits(project: Project, reason: str) -> bool:
         tracker = tracker_in_command(project, other) if caller else Tracker(project, other)
         tracker.look()
         with tracker.changing_work() as (session, work):
-            session.conversation.hold_commits(display.clip(reason, 200))
+            session.conversation.ban_commits(display.clip(reason, 200))
             work.hold()
         log.append_rows(project.store, session, "command", [("no commit", reason)])
     return bool(chosen)

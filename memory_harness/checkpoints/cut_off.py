@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
 
 
-def account(project: Project, tracker: Tracker, reply: Reply, *, just_now: bool = False) -> None:
+def close_interrupted_turn(
+    project: Project, tracker: Tracker, reply: Reply, *, just_now: bool = False
+) -> None:
     """Take on what the turn changed, so that what the user does next is not mixed up with it."""
     progress = project.locations.progress()
     with tracker.changing() as session:
@@ -53,7 +55,7 @@ def close_absent(project: Project, session_id: str, how: str) -> None:
             usage = hosts.load(session.host).usage(conversation.transcript, position)
             usage.position = position  # The journal has yet to take in these rows.
             conversation.measured("", usage)
-    account(project, tracker, reply)
+    close_interrupted_turn(project, tracker, reply)
     with tracker.changing() as session:
         session.end(how)
     log.append_rows(project.store, session, "session-end", reply.rows)

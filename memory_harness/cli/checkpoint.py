@@ -64,7 +64,7 @@ def checkpoint(no_commit: str | None, **given: Any) -> None:
         raise Fault("--no-commit was given no reason. Give it one.")
     project = console.current_project()
     if no_commit:
-        held = by_command.hold_commits(project, no_commit)
+        held = by_command.ban_commits(project, no_commit)
         console.say(
             "Your changes stay uncommitted until you name them in a handoff."
             if held

@@ -20,7 +20,7 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     session.heard_from(event)
     if event.subagent:
         if event.kind == "step":
-            record.heard(project, session, event, reply)
+            record.record_event(project, session, event, reply)
             _hear_refusal(session, event, reply)
         return False
     if event.kind in ("session-start", "prompt"):
@@ -32,13 +32,13 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))
     if event.bundle_lost and event.kind != "session-start":
         conversation.owe_bundle("startup")
-    record.heard(project, session, event, reply)
+    record.record_event(project, session, event, reply)
     _hear_refusal(session, event, reply)
     added = len(event.prompt) + len(event.message)
     if event.kind == "step":
         conversation.stepped(event.calls)
         added = sum(len(call.request) + len(call.result) for call in event.calls)
-    return gauge.read(project, event, conversation, added)
+    return gauge.update(project, event, conversation, added)
 
 
 def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
@@ -47,7 +47,7 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
     from memory_harness.calls import reading
 
     if any(map(reading.asks_to_commit, event.declined)):
-        session.conversation.hold_commits(commit_messages.COMMIT_DECLINED, declined=True)
+        session.conversation.ban_commits(commit_messages.COMMIT_DECLINED, declined=True)
         session.turn.commit_declined()
         reply.log("no commit", commit_messages.COMMIT_DECLINED)
 
@@ -74,6 +74,6 @@ def _inherit(project: Project, session: Session, parent_id: str) -> None:
     parent = Session.load(store, parent_id)
     if parent is None:
         return
-    session.conversation.inherit_hold(parent.conversation)
+    session.conversation.inherit_commit_ban(parent.conversation)
     if session.keeps_words(project.config):
         forks.inherit(project, session, store, parent)

@@ -87,7 +87,7 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
             reply.tell_user(*session.release_notices())
         else:
             for notice in reply.notices:
-                session.hold(notice)
+                session.postpone_notice(notice)
     try:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:

@@ -25,7 +25,7 @@ _SUBAGENTS_KINDS = ("answer", "rejection", "approval")
 _TROUBLE = ("error", "fail", "fatal", "panic", "exception", "cannot", "not found", "denied")
 
 
-def heard(project: Project, session: Session, event: Event, reply: Reply) -> None:
+def record_event(project: Project, session: Session, event: Event, reply: Reply) -> None:
     """The user's words, plans and todos."""
     notes, found = session.conversation.journal, []
     if not session.keeps_words(project.config):

@@ -18,5 +18,5 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         return
     with tracker.changing() as session:
         record.turn_ended(project, session, None, reply)
-    cut_off.account(project, tracker, reply, just_now=True)
+    cut_off.close_interrupted_turn(project, tracker, reply, just_now=True)
     reply.log("interrupted")

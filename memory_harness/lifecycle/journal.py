@@ -24,6 +24,6 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
         found = current.of(project.store, session)
     else:
         found = carry.inherited(project, event)
-    told = earlier.of(project, event, found, event.source, host.limit)
+    told = earlier.journal_text(project, event, found, event.source, host.limit)
     earlier.give(project, event.session, told, event.source, reply)
     return reply

@@ -44,7 +44,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             return
         _plan_journal(event, session.conversation, manual=manual)
         if stale:
-            session.hold(checkpoint_messages.compacted_stale(progress))
+            session.postpone_notice(checkpoint_messages.compacted_stale(progress))
     reply.tell_model(checkpoint_messages.SUMMARY_GUIDANCE)
     reply.log("release" if stale else "allow", event.source)
 

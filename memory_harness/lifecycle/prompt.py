@@ -23,7 +23,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     # Some hosts hand a refused stop back as a prompt. If that reset the count, it would never end.
     human = event.human and stop_messages.BEFORE_STOP not in event.prompt
     if human:
-        cut_off.account(project, tracker, reply)
+        cut_off.close_interrupted_turn(project, tracker, reply)
         _begin_turn(project, tracker, event.prompt, reply)
     elif not tracker.session.turn.open:
         tracker.look()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.subagent:
         return
-    cut_off.account(project, tracker, reply)
+    cut_off.close_interrupted_turn(project, tracker, reply)
     with tracker.changing() as session:
         session.end(event.source[:40] or "other")
     work = tracker.look()

@@ -76,21 +76,21 @@ def _inherit(project: Project, tracker: Tracker, cleared: Session) -> None:
     """Clearing the conversation makes a new session, which takes over the old one's work."""
     old = Tracker(project, cleared, wait=0.2)
     if cleared.turn.open:  # Not every host says that it has ended.
-        cut_off.account(project, old, Reply())
+        cut_off.close_interrupted_turn(project, old, Reply())
     work = Work.load(project.store, cleared.id)
     work.notes_taken(0)
     with tracker.changing() as session:
         work.save(project.store, session.id)
         session.turn.watch(old.session.turn.watched, old.session.turn.doubtful)
         session.coverage.inherit(old.session.coverage)
-        session.conversation.inherit_hold(old.session.conversation)
+        session.conversation.inherit_commit_ban(old.session.conversation)
     with old.changing() as session:
         session.handed_over()
 
 
 def _take_baseline(project: Project, tracker: Tracker, reply: Reply) -> None:
     copies.keep(project)
-    cut_off.account(project, tracker, reply)  # Resumed after a crash.
+    cut_off.close_interrupted_turn(project, tracker, reply)  # Resumed after a crash.
     progress = Progress(project)
     protected.watch(project, tracker)
     if project.config.verify.at_start:

@@ -101,7 +101,7 @@ def left_uncommitted(
     return [f"{TAG} {words}: {path_list(paths)}." for words, paths in kinds[:8] if paths]
 
 
-def commits_held(reason: str, paths: list[str]) -> str:
+def commits_banned(reason: str, paths: list[str]) -> str:
     return f"{TAG} no commit is asked for ({reason}). Uncommitted so far: {path_list(paths)}."
 
 

@@ -172,12 +172,12 @@ class Conversation(Record):
     def manual_compaction_tried(self, now: float) -> None:
         self.second_try_until = now + _SECOND_TRY_SECONDS
 
-    def hold_commits(self, reason: str, *, declined: bool = False) -> None:
+    def ban_commits(self, reason: str, *, declined: bool = False) -> None:
         self.no_commit = reason
         self.commit_declined = declined
 
-    def inherit_hold(self, other: Conversation) -> None:
-        self.hold_commits(other.no_commit, declined=other.commit_declined)
+    def inherit_commit_ban(self, other: Conversation) -> None:
+        self.ban_commits(other.no_commit, declined=other.commit_declined)
 
     def seek_parent(self, *, wanted: bool) -> None:
         self.seeks_parent = wanted

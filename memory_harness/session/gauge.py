@@ -98,7 +98,7 @@ def refresh_window(project: Project, host: Host, conversation: Conversation) -> 
     conversation.sized(window, threshold(window, project.config.gauge.percent))
 
 
-def read(project: Project, event: Event, conversation: Conversation, added: int = 0) -> bool:
+def update(project: Project, event: Event, conversation: Conversation, added: int = 0) -> bool:
     """Take in the event's usage and `added` characters.
 
     Returns whether that showed a compaction of which the host gave no word.

@@ -130,7 +130,7 @@ class Session(Record):
         self.conversation.bundle_given(parts, branch)
         self.coverage.others_work_seen(stale=found_stale)
 
-    def hold(self, notice: str) -> None:
+    def postpone_notice(self, notice: str) -> None:
         """For the next event at which the host shows the user anything."""
         self.held_notices.append(notice)
 

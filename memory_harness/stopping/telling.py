@@ -88,7 +88,7 @@ def _name_what_stays(
     is_news = not set(staying) <= set(work.announced)
     if facts.no_commit:
         if staying and not work.announced:
-            reply.tell_user(stop_messages.commits_held(facts.no_commit, staying))
+            reply.tell_user(stop_messages.commits_banned(facts.no_commit, staying))
     elif is_news:
         code = project.locations.work_among(staying)
         noted = [path for path in facts.excused if work.claim(path) != MIXED]
