@@ -15,7 +15,8 @@ else:
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 # Lines that an adapter puts around what the user pasted, where its host marks that.
-PASTE_BEGIN, PASTE_END = "[pasted]", "[end of paste]"
+PASTE_BEGIN = "[pasted]"
+PASTE_END = "[end of paste]"
 BUNDLE_NAME = "Memory Harness boot bundle"  # By which an adapter can find it in a transcript.
 
 
@@ -126,7 +127,8 @@ class Reply:
         self.notices += words
 
     def refuse(self, words: str, *, counted: bool = True) -> None:
-        self.refusal, self.counted = words, counted
+        self.refusal = words
+        self.counted = counted
 
     def ask(self, words: str) -> None:
         self.question = words

@@ -85,7 +85,8 @@ class _Check:
 
     def of(self, staged: Staged) -> None:
         blobs = {self._from_project(path): blob for path, (_, blob) in staged.items()}
-        tree, root = self._work.tree, self._repository.root
+        tree = self._work.tree
+        root = self._repository.root
         extra = blobs.keys() - self._chosen
         changed = {path for path in self._chosen & blobs.keys() if tree.has_changed(root, path)}
         if (extra or changed) and not self._has_hooks:
@@ -106,7 +107,8 @@ class _Check:
 
     def _not_made_by_hooks(self, extra: list[str]) -> list[str]:
         """A hook may add a file of its own making, but no change that was there before it ran."""
-        work, whole = self._work, self._whole
+        work = self._work
+        whole = self._whole
         found = {path for path in extra if work.claim(path) not in (CLEAN, HOOK_MADE)}
         found |= self._dirty_outside.intersection(extra)
         found |= ignored.among(work.once_ignored, work.tree, extra)

@@ -33,7 +33,8 @@ def hand_off(
     project: Project, changes: dict[str, list[str]], given: list[str], message: str, folder: str
 ) -> Iterator[str]:
     """Yields what to say. `given` are paths from `folder`. A Fault means no commit."""
-    caller, repository = sessions.calling(project.store), project.repository
+    caller = sessions.calling(project.store)
+    repository = project.repository
     if repository and not (caller or given):
         raise Fault(
             "This is not run by an agent's session, so whose changes are whose is not known. "

@@ -45,7 +45,9 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
     """Open the reply with the bundle, and add the journal unless that has a hook of its own."""
     work = tracker.look()
     session = tracker.session
-    host, compacted, told = event.host, occasion == "compact", Earlier()
+    host = event.host
+    compacted = occasion == "compact"
+    told = Earlier()
     wanted = "compact" if event.bundle_lost else occasion
     is_put_off = compacted and session.conversation.journal.waits
     if not is_put_off and (event.dialect or not host.has_journal_hook(project.root)):
@@ -78,7 +80,9 @@ def build(
     opening: Sequence[str] = (),
 ) -> Bundle:
     """`lost` are the facts that a compaction has just taken from the model."""
-    reader, progress, latest = Reader(project), Progress(project), LatestCheckpoint(project.store)
+    reader = Reader(project)
+    progress = Progress(project)
+    latest = LatestCheckpoint(project.store)
     unsettled = facts.left_stale(project.store, session, latest, progress)
     behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
     opening = opening or _opening(project, session, work, progress.name)

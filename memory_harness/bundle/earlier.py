@@ -69,12 +69,14 @@ def journal_text(
 ) -> Earlier:
     """What the occasion calls for, within a limit in the host's own measure."""
     # Where the bundle waits for the first prompt, the journal has that prompt already.
-    host, found = event.host, [e for e in found if e.origin or occasion == "compact"]
+    host = event.host
+    found = [e for e in found if e.origin or occasion == "compact"]
     if not (found and project.config.bundle.requests and occasion in _ROOM):
         return Earlier()
     if event.subagent:
         return for_subagent(found, _ROOM["clear"][0])
-    story, (room, rest_room) = Story(found), _ROOM[occasion]
+    story = Story(found)
+    (room, rest_room) = _ROOM[occasion]
     rest = _rest(
         story, host, rest_room if host.size("字" * rest_room) < limit // 2 else limit // 10
     )
@@ -85,10 +87,8 @@ def journal_text(
 
 
 def for_subagent(found: list[Entry], room: int) -> Earlier:
-    story, opening = (
-        Story(carry.standing(Story(found))),
-        journal_messages.JOURNAL_OPENINGS["subagent"],
-    )
+    story = Story(carry.standing(Story(found)))
+    opening = journal_messages.JOURNAL_OPENINGS["subagent"]
     return _fitted(story, opening, [], room, lambda text: len(text) <= room, overheard=True)
 
 
@@ -120,7 +120,8 @@ def _fitted(
     ]
     said = choice.with_jobs(story, said)
     while story.words or rest:
-        lines, given = [opening], []
+        lines = [opening]
+        given = []
         for words, text in zip(story.words, choice.choose(said, room), strict=True):
             if text:
                 lines += [_label(words, overheard), *_quoted(text)]
@@ -136,7 +137,8 @@ def _fitted(
 
 
 def _label(words: Words, overheard: bool) -> str:
-    entry, about = words.entry, words.in_reply_to if words.is_request else words.entry.about
+    entry = words.entry
+    about = words.in_reply_to if words.is_request else words.entry.about
     # A reply ends with its question.
     about = "…" * (len(about) > _QUESTION) + about[-_QUESTION:] if words.is_request else about
     state = "overheard" if overheard and words.is_request else words.state

@@ -23,7 +23,9 @@ _MOST_WORKTREES = 10
 
 
 def facts(project: Project, session: Session | None, work: Work, progress: Progress) -> list[str]:
-    repository, tree, found = project.repository, work.tree, []
+    repository = project.repository
+    tree = work.tree
+    found = []
     if repository is None or work.git_failed or not tree.head:
         return []
     path = progress.file.in_tree
@@ -57,7 +59,9 @@ def facts(project: Project, session: Session | None, work: Work, progress: Progr
 
 def _left_in(root: str, own: Session | None) -> list[str]:
     """What sessions that are no longer at work there have left uncommitted, or uncovered."""
-    store, dirty, stale = Store(root), set[str](), set[str]()
+    store = Store(root)
+    dirty = set[str]()
+    stale = set[str]()
     latest = LatestCheckpoint(store)
     for session in sessions.recent(store):
         if (own and session.id == own.id) or not session.is_live():

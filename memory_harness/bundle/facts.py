@@ -88,7 +88,8 @@ def _held(project: Project, own: Session | None, work: Work, dirty: list[str]) -
 
 def real_work(project: Project, work: Work, paths: list[str]) -> list[str]:
     """Less the harness's own files, and what tools leave behind."""
-    untracked, known = work.tree.untracked, set(work.litter)
+    untracked = work.tree.untracked
+    known = set(work.litter)
     return [
         path
         for path in project.locations.work_among(paths)

@@ -33,7 +33,8 @@ class Section:
 
     def claim(self, priority: int, lines: list[tuple[int, str]]) -> Section:
         """Lines of our own making, the last of which may be cut short."""
-        self.pieces, self._may_cut = max(self.pieces, len(lines)), True
+        self.pieces = max(self.pieces, len(lines))
+        self._may_cut = True
         return self.quote(priority, [[(number, f"\n{line}")] for number, line in lines])
 
     @property
@@ -42,7 +43,8 @@ class Section:
 
     def take(self, blocks: list[Block], room: int, size: Callable[[str], int]) -> int:
         """Keep as many of the blocks as fit. Returns the room that they took."""
-        used, had = 0 if self.kept else size(self.title) + 2, len(self.kept)
+        used = 0 if self.kept else size(self.title) + 2
+        had = len(self.kept)
         for block in blocks:
             new = {number: piece for number, piece in block if number not in self.kept}
             # A new run of pieces needs a mark beside it, and one that closes a gap frees one.
@@ -57,7 +59,8 @@ class Section:
                 text = text[:left]
                 while size(text + "…") > left:
                     text = text[: len(text) * 9 // 10]
-                self.kept[min(new)], self.cut = text + "…", True
+                self.kept[min(new)] = text + "…"
+                self.cut = True
                 return room - left + size(text + "…")
             elif self._may_cut or size(text) < room // 2:
                 break  # But one that could hardly ever fit does not hold up the rest.
@@ -65,7 +68,8 @@ class Section:
 
     @property
     def text(self) -> str:
-        shown, previous = [], None
+        shown = []
+        previous = None
         for number, piece in sorted(self.kept.items()):
             if previous is not None and number - previous > 1 and not self.whole:
                 piece = _GAP + piece.lstrip("\n" if piece[0] == "\n" else " ")

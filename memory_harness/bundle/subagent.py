@@ -19,7 +19,8 @@ _FOR_THE_USERS_WORDS = 900
 
 
 def build(project: Project, found: list[Entry]) -> str:
-    locations, reader = project.locations, Reader(project)
+    locations = project.locations
+    reader = Reader(project)
     said = earlier.for_subagent(found, _FOR_THE_USERS_WORDS).text
     rules = extracts.from_top(project, "rules", locations.rules())
     constraints = [f"- {line}" for line in extracts.constraints(project)]

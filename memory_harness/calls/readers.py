@@ -127,7 +127,8 @@ def edited_by_plain_sed(given: list[str]) -> list[str]:
 
 def _sed_arguments(given: list[str]) -> tuple[list[str], list[str]]:
     """Its scripts, and its files. The empty word is macOS's suffix for `-i`."""
-    scripts, operands = [], []
+    scripts = []
+    operands = []
     for option, word in zip(["", *given], given, strict=False):
         if option.startswith("-") and not option.startswith("--") and option.endswith("e"):
             scripts.append(word)

@@ -37,7 +37,9 @@ def is_assignment(word: str) -> bool:
 
 class _Scanner:
     def __init__(self, text: str, depth: int) -> None:
-        self.text, self.at, self.depth = text, 0, depth
+        self.text = text
+        self.at = 0
+        self.depth = depth
         self.found: list[Command] = []
         self.heredocs: list[str] = []  # Their end marks, until the line that opened them ends.
 
@@ -47,7 +49,8 @@ class _Scanner:
 
     def _list(self, closer: str) -> None:
         """Read commands up to the closing character, or to the end."""
-        text, command = self.text, Command()
+        text = self.text
+        command = Command()
         while self.at < len(text):
             character = text[self.at]
             if character in " \t\r" or text.startswith("\\\n", self.at):
@@ -80,7 +83,8 @@ class _Scanner:
 
     def _at_arithmetic(self) -> bool:
         """`((n++))`, as against two subshells. A sum is short, so its end is sought nearby."""
-        text, at = self.text, self.at
+        text = self.text
+        at = self.at
         return text.startswith("((", at) and text.startswith("))", text.find(")", at, at + 1000))
 
     def _nested(self, closer: str) -> None:
@@ -104,12 +108,14 @@ class _Scanner:
         self.found += [command] if command.words or command.targets else []
 
     def _skip_to(self, mark: str) -> str:
-        start, end = self.at, self.text.find(mark, self.at)
+        start = self.at
+        end = self.text.find(mark, self.at)
         self.at = end if end >= 0 else len(self.text)
         return self.text[start : self.at]
 
     def _redirection(self, command: Command, closer: str) -> None:
-        text, start = self.text, self.at
+        text = self.text
+        start = self.at
         while self.at < len(text) and text[self.at] in "<>&|":
             self.at += 1
         operator = text[start : self.at]
@@ -135,7 +141,9 @@ class _Scanner:
         self.heredocs = []
 
     def _word(self, closer: str) -> str:
-        text, parts, in_quotes = self.text, [], False
+        text = self.text
+        parts = []
+        in_quotes = False
         while self.at < len(text):
             start = self.at
             while self.at < len(text) and text[self.at] not in _SPECIAL:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 # The summary is near the end. Further up there is also what the tests themselves print, so that
 # is read only if a coverage table or a build has pushed the summary out.
-_NEAR, _FAR = 3_000, 30_000
+_NEAR = 3_000
+_FAR = 30_000
 _CUES = ("pass", "fail", "error", "err!", "ok", "test", "lifecycle")
 _FAILING = ("failed", "failing", "fail", "failure", "failures")
 _ERRORS = ("error", "errors")

@@ -127,14 +127,16 @@ def _likeliest(found: list[shell.Command], configured: str) -> tuple[shell.Comma
     matching = [[command for command in found if _wraps(command, words)] for words in own]
     if matching and all(matching):
         return matching[-1][-1], _TESTS
-    best, most = None, _NOTHING
+    best = None
+    most = _NOTHING
     for command in reversed(found):
         words = command.words[:_MOST_WORDS]
         # A quoted word may be a line that `ssh` or a container runs.
         lines = [] if command.program in _ONLY_TALK else [word for word in words if " " in word]
         inner = [c.words[:_MOST_WORDS] for quoted in lines for c in shell.commands(quoted)]
         if (says := max(map(_command_says, [words, *inner]))) > most:
-            best, most = command, says
+            best = command
+            most = says
     return best, most
 
 
@@ -149,7 +151,8 @@ def _command_says(words: list[str]) -> int:
     words = [word for word in words if "=" not in word]
     if not words or words[0] in _ONLY_LOOK or _NO_RUN.intersection(words):
         return _NOTHING
-    names, says = [word.rpartition("/")[2] for word in words], _NOTHING
+    names = [word.rpartition("/")[2] for word in words]
+    says = _NOTHING
     for at, name in enumerate(names):
         given = names[at + 1 :]
         if name in _ABOUT_PACKAGES or any(word in given for word in _NO_RUN_OF.get(name, ())):

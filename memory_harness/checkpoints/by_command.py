@@ -96,7 +96,8 @@ def _vouch_if_nothing_typed_is_left(
 
 def _replaced_by_hand(file: File, earlier: list[str], before: str, after: str) -> list[str]:
     """An agent may not have seen the lines that were typed since the last checkpoint or commit."""
-    kept, known = set(after.split("\n")), "\n".join(earlier)
+    kept = set(after.split("\n"))
+    known = "\n".join(earlier)
     gone = [line.strip() for line in before.split("\n") if line not in kept]
     typed = [redact.redact(line) for line in gone if line not in known]
     typed = [line for line in typed if line not in known]  # A checkpoint's text is masked.
@@ -146,7 +147,8 @@ def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
             progress.problem
             or f"{progress.name} says nothing yet. Write it, or pass --goal and --next."
         )
-    before, caller = LatestCheckpoint(project.store), sessions.calling(project.store)
+    before = LatestCheckpoint(project.store)
+    caller = sessions.calling(project.store)
     if caller and not _seal_for(project, caller, "edit" if edited else "named", vouched):
         return None
     if LatestCheckpoint(project.store).digest != progress.digest:
@@ -172,7 +174,8 @@ def _seal_for(project: Project, caller: Session, means: sealing.Means, vouched: 
 
     `vouched`: the agent named what it has done. On a second try, the file says so already.
     """
-    tracker, reply = tracker_in_command(project, caller), Reply()
+    tracker = tracker_in_command(project, caller)
+    reply = Reply()
     if not sealing.seal_if_rewritten(project, tracker, means, reply) and vouched:
         sealing.mark_covered(project, tracker, Progress(project))
     log.append_rows(project.store, tracker.session, "command", reply.rows)

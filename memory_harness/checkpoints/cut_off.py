@@ -23,7 +23,8 @@ def close_interrupted_turn(
     """Take on what the turn changed, so that what the user does next is not mixed up with it."""
     progress = project.locations.progress()
     with tracker.changing() as session:
-        turn, conversation = session.turn, session.conversation
+        turn = session.turn
+        conversation = session.conversation
         if not (turn.open or turn.declined):
             return
         unreported = conversation.has_unreported_calls
@@ -47,7 +48,8 @@ def close_absent(project: Project, session_id: str, how: str) -> None:
     known = Session.load(project.store, session_id)
     if known is None:
         return
-    tracker, reply = Tracker(project, known, wait=0.2), Reply()
+    tracker = Tracker(project, known, wait=0.2)
+    reply = Reply()
     with tracker.changing() as session:
         if session.host in hosts.NAMES:
             conversation = session.conversation

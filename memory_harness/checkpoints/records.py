@@ -54,7 +54,8 @@ def listing(store: Store, kind: str = "checkpoint") -> list[str]:
 def _write(
     project: Project, kind: str, session: Session | None, work: Work, more: dict[str, Any]
 ) -> dict[str, Any]:
-    now, tree = time.time(), work.tree
+    now = time.time()
+    tree = work.tree
     moment = time.strftime("%Y%m%dT%H%M%S", time.gmtime(now)) + f"{now % 1:.6f}"[2:]
     # Ids sort by age, and must still do so once the clock has been set back.
     day, _, within = "".join(listing(project.store, kind)[-1:])[:21].partition("T")

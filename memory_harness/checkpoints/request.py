@@ -20,7 +20,8 @@ def consider(project: Project, tracker: Tracker, unsent_characters: int, reply: 
         return ""
     is_needed = kind == "first" or bool(tracker.session.may_be_stale and tracker.look().stale)
     with tracker.changing() as session:
-        conversation, cycle = session.conversation, session.conversation.cycle
+        conversation = session.conversation
+        cycle = session.conversation.cycle
         kind, tokens = _due(session, unsent_characters)  # Another hook may have asked meanwhile.
         cycle.deferral_explained()
         if not (kind and is_needed):
@@ -43,7 +44,8 @@ def consider(project: Project, tracker: Tracker, unsent_characters: int, reply: 
 
 def _due(session: Session, unsent_characters: int) -> tuple[str, int]:
     """The kind of request, and the count of tokens that it goes by."""
-    conversation, cycle = session.conversation, session.conversation.cycle
+    conversation = session.conversation
+    cycle = session.conversation.cycle
     # At 4 characters a token this errs low, so that the request never comes early.
     tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
     if session.turn.planning or session.capped:

@@ -40,7 +40,8 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
     session = tracker.session
     if project.locations.progress().stamp() == session.coverage.progress_stamp:
         return False
-    progress, latest = Progress(project), LatestCheckpoint(project.store)
+    progress = Progress(project)
+    latest = LatestCheckpoint(project.store)
     if progress.problem:
         reply.fault(progress.problem)
         if means:
@@ -71,7 +72,9 @@ def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bo
     switched = session.conversation.branch != project.locations.branch().folder
     if switched and files.changed_at(file.path) < session.busy_since():
         return False
-    work, repository, named = tracker.look(), project.repository, means == "named"
+    work = tracker.look()
+    repository = project.repository
+    named = means == "named"
     path = file.in_tree
     if repository is None or work.git_failed or path is None:
         return named

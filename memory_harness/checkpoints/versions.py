@@ -108,7 +108,8 @@ def _lend_samples(found: list[Version]) -> None:
 
 
 def choose(project: Project, file: File, wanted: str | None) -> Version:
-    versions, name = earlier(project, file), file.name
+    versions = earlier(project, file)
+    name = file.name
     if wanted:
         versions = [version for version in versions if version.id.startswith(wanted)]
         if not versions and project.repository:
@@ -141,7 +142,9 @@ def _rebuilt(version: Version, present: bytes) -> bytes:
 
 def put_back(project: Project, file: File, version: Version) -> list[str]:
     """Returns what to say of masks that remain, and of where the replaced content was kept."""
-    store, path, said = project.store, file.confined(), []
+    store = project.store
+    path = file.confined()
+    said = []
     with store.lock("memory"):
         data = files.read(path, most=sys.maxsize) or b""
         restored = version.exact or _rebuilt(version, data)

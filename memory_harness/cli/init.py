@@ -23,7 +23,8 @@ def init(host: str) -> None:
     Example:
       memory-harness init
     """
-    root, chosen = Path(console.here()).resolve(), installer.load(host)
+    root = Path(console.here()).resolve()
+    chosen = installer.load(host)
     report = scaffold.initialise(root, chosen)
     for line in report.lines():
         console.say(line)

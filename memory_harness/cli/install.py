@@ -47,7 +47,8 @@ def install(
     Example:
       memory-harness install --scope user
     """
-    chosen, root = installer.load(host), console.project_root()
+    chosen = installer.load(host)
+    root = console.project_root()
     for line in installation.install(
         chosen, root, scope, privately=private, dry_run=dry_run, status_line=with_status
     ):

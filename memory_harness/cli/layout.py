@@ -25,7 +25,8 @@ def row(label: str, value: str, *, label_style: str = "", style: str = "") -> No
         highlight=False,
         soft_wrap=True,
     )
-    margin, body = Text(safe(label), label_style), Text(safe(value), style)
+    margin = Text(safe(label), label_style)
+    body = Text(safe(value), style)
     width = max(screen.width - margin.cell_len, _NARROWEST)
     for line in body.wrap(screen, width, overflow="fold") if terminal else [body]:
         line.rstrip()

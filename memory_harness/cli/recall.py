@@ -41,7 +41,8 @@ def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
     Example:
       memory-harness recall "why not redis" -k 3
     """
-    project, batch = console.current_project(), query == ("-",)
+    project = console.current_project()
+    batch = query == ("-",)
     lines = sys.stdin.buffer.read().splitlines() if batch else []
     queries = [line.decode("utf-8", "replace") for line in lines] if batch else [" ".join(query)]
     written = skills.users_own(Path(project.root))

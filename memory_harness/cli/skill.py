@@ -44,7 +44,8 @@ def new(
     Example:
       memory-harness skill new release --description "Cut a release" --step "Run the tests"
     """
-    project, chosen = console.current_project(), installer.load(host)
+    project = console.current_project()
+    chosen = installer.load(host)
     path = skill_file.create(project, chosen, name, description, step, template, accept)
     console.say(f"Wrote {path}")
 

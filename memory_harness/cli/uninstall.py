@@ -21,6 +21,7 @@ def uninstall(host: str, scope: str | None, dry_run: bool) -> None:
     Example:
       memory-harness uninstall --scope user
     """
-    chosen, root = installer.load(host), console.project_root()
+    chosen = installer.load(host)
+    root = console.project_root()
     for line in removal.uninstall(chosen, root, scope, dry_run=dry_run):
         console.say(line)

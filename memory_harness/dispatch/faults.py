@@ -72,7 +72,8 @@ def unreadable_payload(kind: str, payload: bytes) -> tuple[dict[str, Any], str]:
 
 def to_tell(event: Event, problems: list[str]) -> list[str]:
     """Those of the problems that this session's user has not heard of and can be shown now."""
-    session, told = event.session, []
+    session = event.session
+    told = []
     for problem in dict.fromkeys(problems):
         if not event.host.shows_notices(event):
             if trail.first_telling(session, f"logged {problem}"):

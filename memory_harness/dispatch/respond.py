@@ -43,7 +43,8 @@ def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:
     event = host.parse(kind, fields)
     if event is None:
         return ""
-    event.session, event.pid = safe_id(event.session), event.pid or pid
+    event.session = safe_id(event.session)
+    event.pid = event.pid or pid
     reply = Reply() if problems else _decide(event, problems)
     if problems := problems + reply.faults:
         from memory_harness.dispatch import faults

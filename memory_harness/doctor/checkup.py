@@ -117,12 +117,14 @@ def _tools() -> Iterator[Diagnosis]:
 
 def _firing(host: Installer) -> Diagnosis:
     """In a scratch project, so that the real one gains no session."""
-    check, session = f"{host.name} hooks", f"doctor-{uuid.uuid4().hex}"
+    check = f"{host.name} hooks"
+    session = f"doctor-{uuid.uuid4().hex}"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         (folder / FOLDER).mkdir()
         Locations(str(folder), Config()).progress().write(f"Next: {_MARK}\n")
-        said, probes = "", host.probes(folder, session)
+        said = ""
+        probes = host.probes(folder, session)
         try:
             for probe in probes:
                 reply = rehearsal.fire(probe.command, probe.payload, folder, platform.home())

@@ -148,7 +148,8 @@ def _duplicates(project: Project) -> Iterator[Diagnosis]:
 
 def _tasks(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
-    outline, name = Outline(file.read()), file.name
+    outline = Outline(file.read())
+    name = file.name
     ticked = [u.body for u in outline.units if u.lines[0].lstrip("-* ").lower().startswith("[x]")]
     finished = [g for g in outline.live("done") if "state" not in g.head.text.lower()]
     done = ticked + [line for group in finished for line in group.text.split("\n")]

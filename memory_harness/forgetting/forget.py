@@ -129,7 +129,8 @@ class Forgetting:
                     scrubbing.scrub(store.path(name), kind, self._texts)
 
     def _in_journal(self, journal: Journal) -> None:
-        store, session_id = journal.store, journal.session_id
+        store = journal.store
+        session_id = journal.session_id
         path = store.path(entries.name_of(session_id))
         files.read(path, follow=False, most=sys.maxsize)  # One that cannot be read is not empty.
         stored = {row.id for row in entries.read(store, session_id)}

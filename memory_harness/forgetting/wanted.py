@@ -28,7 +28,8 @@ def _flat(text: str) -> str:
 
 def _places(text: str) -> list[int]:
     """For each character of the flat text, where in the text it came from."""
-    places, last = [], ""
+    places = []
+    last = ""
     for place, character in enumerate(text):
         for part in _folded(character):
             if part != " " or last != " ":
@@ -80,7 +81,8 @@ class Wanted:
     def taken_out_of(self, content: str, *, is_clipped: bool = False) -> str:
         """Marks stay as they are, so that forgetting "got" twice gives what once does."""
         marks = [found.span() for found in re.finditer(re.escape(MARK), content)]
-        parts, reached = [], 0
+        parts = []
+        reached = 0
         for start, end in self.spans(content, is_clipped=is_clipped):
             if not any(first <= start and end <= last for first, last in marks):
                 parts += [content[reached:start], MARK]

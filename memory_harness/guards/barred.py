@@ -27,7 +27,8 @@ def reasons(
     project: Project, work: Work, paths: Iterable[str], *, quick: bool = False
 ) -> dict[str, str]:
     """Why, for each of the paths that is barred. A hook is `quick`: it reads a file's start."""
-    repository, tree = project.repository, work.tree
+    repository = project.repository
+    tree = work.tree
     assert repository
     there = [path for path in paths if tree.dirty.get(path, ABSENT) != ABSENT]
     there = sorted(set(there).difference(work.to_untrack))
@@ -64,7 +65,8 @@ def in_content(
     quick: bool = False,
 ) -> str:
     """Only the lines that the change adds count. `path` may lead out of the project with `..`."""
-    head, old_name = work.tree.head, work.renamed.get(path, "")
+    head = work.tree.head
+    old_name = work.renamed.get(path, "")
     secrets: dict[int, str] = {}
     markers: dict[int, str] = {}
     for first, content in pieces:

@@ -22,7 +22,8 @@ def note_step(
     project: Project, session: Session, _event: Event, readings: list[Reading]
 ) -> list[Finding]:
     """Only takes notes: when tests last ran, and whether anything was done afterwards."""
-    notes, locations = session.guard_notes, project.locations
+    notes = session.guard_notes
+    locations = project.locations
     for reading in readings:
         call = reading.call
         if run := reading.tests:

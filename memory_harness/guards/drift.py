@@ -19,7 +19,8 @@ _LONGEST = 1_200
 
 def with_request(project: Project) -> list[str]:
     """What goes before a request for a checkpoint, so that the checkpoint is held against it."""
-    goal, required = Progress(project).goal, extracts.requirements(project)
+    goal = Progress(project).goal
+    required = extracts.requirements(project)
     requirements = "".join(
         dict(piece for block in required.blocks for piece in block).values()
     ).strip()
@@ -33,7 +34,8 @@ def with_request(project: Project) -> list[str]:
 
 
 def after_checkpoint(_project: Project, coverage: Coverage) -> list[Finding]:
-    old, new = coverage.reviewed_goal, coverage.goal
+    old = coverage.reviewed_goal
+    new = coverage.goal
     if not old or _letters(old) == _letters(new):
         return []
     notice = guard_messages.new_goal(display.clip(old, 200), display.clip(new, 200))

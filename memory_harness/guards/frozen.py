@@ -53,7 +53,9 @@ def changed(project: Project, turn: Turn, work: Work) -> list[str]:
 
 
 def _committed_back(project: Project, work: Work, paths: list[str]) -> set[str]:
-    tree, repository, found = work.tree, project.repository, set[str]()
+    tree = work.tree
+    repository = project.repository
+    found = set[str]()
     for commit in set(map(work.commit_before, paths)) - {"", tree.head}:
         if repository and not work.git_failed:
             moved = repository.between(commit, tree.head)
@@ -64,7 +66,8 @@ def _committed_back(project: Project, work: Work, paths: list[str]) -> set[str]:
 
 
 def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> list[Finding]:
-    frozen, folder = FreezeList(project), "" if ending.cwd == project.root else f"{project.root}/"
+    frozen = FreezeList(project)
+    folder = "" if ending.cwd == project.root else f"{project.root}/"
     return [
         Finding(
             "frozen",
@@ -77,7 +80,8 @@ def at_stop(project: Project, session: Session, work: Work, ending: Ending) -> l
 
 def _undo(work: Work, folder: str, path: str) -> str:
     """A command that destroys nothing, since the change may after all be the user's."""
-    commit, place = work.commit_before(path), shell.quoted(folder + path)
+    commit = work.commit_before(path)
+    place = shell.quoted(folder + path)
     if not (commit and path.isprintable()):
         return ""
     steps = [f"stash push -u -- {place}"] if path in work.tree.dirty else []

@@ -28,7 +28,8 @@ _POLLING = (
 def note_step(
     project: Project, session: Session, event: Event, readings: list[Reading]
 ) -> list[Finding]:
-    notes, findings = session.guard_notes, []
+    notes = session.guard_notes
+    findings = []
     for reading in readings:
         call = reading.call
         signature = files.digest(call.request + call.result)

@@ -46,7 +46,8 @@ def _nearest(project: Project, path: str) -> list[str]:
     for candidate in dict.fromkeys(real):
         by_name.setdefault(_stem(candidate), []).append(candidate)
     # difflib is too slow for every name of a large tree. Close names have much the same letters.
-    wanted, letters = _stem(path), set(_stem(path))
+    wanted = _stem(path)
+    letters = set(_stem(path))
     likely = sorted(by_name, key=lambda n: len(letters ^ set(n)) + abs(len(n) - len(wanted)))
     names = difflib.get_close_matches(wanted, likely[:_COMPARED], n=5, cutoff=0.75)
     close = [other for name in names for other in by_name[name][:200] if _exists(project, other)]

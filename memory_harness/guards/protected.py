@@ -72,7 +72,8 @@ def changes(project: Project, tracker: Tracker) -> list[Finding]:
 
     This goes by the switch as it stood before the change, which may have been to turn it off.
     """
-    work, before = tracker.look(), tracker.session.guard_notes.protected
+    work = tracker.look()
+    before = tracker.session.guard_notes.protected
     if not (before or project.config.guards.protected):
         return []
     now = table.guarded("protected", lambda: _contents(project), before)
@@ -84,7 +85,8 @@ def changes(project: Project, tracker: Tracker) -> list[Finding]:
 def _changes(
     project: Project, before: dict[str, str], now: dict[str, str], work: Work
 ) -> list[Finding]:
-    repository, findings = project.repository, []
+    repository = project.repository
+    findings = []
     names = before.keys() | now.keys() if before else ()
     for name in sorted(n for n in names if before.get(n, "") != now.get(n, "")):
         from memory_harness.memory import amendments

@@ -33,7 +33,8 @@ _MOST_USERS = 5
 
 
 def at_stop(project: Project, session: Session, work: Work, _ending: Ending) -> list[Finding]:
-    repository, changed = project.repository, work.turn_work(project.locations)
+    repository = project.repository
+    changed = work.turn_work(project.locations)
     if repository is None or work.git_failed:
         return []
     # A file that was dirty before may have lost the definition at the user's hand.
@@ -83,7 +84,8 @@ def _still_used(
         namesakes.setdefault(definitions.module(path), []).append(path)
 
     for path, commit in suspects.items():
-        module, now = definitions.module(path), source(path)
+        module = definitions.module(path)
+        now = source(path)
         if now is None or not (now or importers[module]):
             continue
         lost = definitions.lost(path, repository.show(commit, path) or b"", now)

@@ -27,7 +27,8 @@ def after_edits(project: Project, _session: Session, edits: list[str]) -> list[F
 def after_commit(project: Project, work: Work) -> list[Finding]:
     from memory_harness.guards import barred
 
-    repository, findings = project.repository, []
+    repository = project.repository
+    findings = []
     if repository is None or work.git_failed:
         return []
     memory = project.locations.memory_among(work.just_committed)
@@ -35,7 +36,8 @@ def after_commit(project: Project, work: Work) -> list[Finding]:
     for path in paths[:_MOST_COMMITTED]:
         content = barred.as_text((repository.show("HEAD", path) or b"")[:_MAX_BYTES])
         if found := redact.secret_lines(content, path):
-            earlier, lines = barred.lines_in(project, work.head_before, path), content.split("\n")
+            earlier = barred.lines_in(project, work.head_before, path)
+            lines = content.split("\n")
             if added := [at for at in found if lines[at - 1].strip() not in earlier]:
                 words = guard_messages.secret_committed(path, added)
                 findings.append(Finding("secret", f"{added} of {path}", words, notice=words))

@@ -43,7 +43,8 @@ def _state(project: Project, path: str) -> str:
 
 def before_edit(project: Project, session: Session, paths: list[str]) -> None:
     """Note the state that is about to be left, and in which cycle."""
-    history, cycle = f"sessions/{session.id}.states", session.conversation.compactions
+    history = f"sessions/{session.id}.states"
+    cycle = session.conversation.compactions
     states = (_state(project, path) for path in paths if project.config.guards.undo)
     try:
         for state in filter(None, states):

@@ -41,10 +41,12 @@ def prompted(event: Event, typed: str, *, queued: bool, delivered: bool = False)
 
 def call_from(raw: dict[str, Any], kinds: dict[str, CallKind]) -> Call:
     """A tool that is not among the `kinds` comes from an extension, and may do anything."""
-    name, given = text(raw.get("name")), table(raw.get("input"))
+    name = text(raw.get("name"))
+    given = table(raw.get("input"))
     call = Call(kinds.get(name, "external"), text(raw.get("id"))[:100])
     call.command = text(given.get("command")) if call.kind == "shell" else ""
-    call.request, call.result = common.request_of(name, given), text(raw.get("result"))
+    call.request = common.request_of(name, given)
+    call.result = text(raw.get("result"))
     return call
 
 

@@ -43,7 +43,8 @@ def named(rule: str, place: str, root: str) -> str:
 
 def split(rules: str) -> list[str]:
     """A flag's list of rules. Commas and spaces part them, except within parentheses."""
-    found, depth = [""], 0
+    found = [""]
+    depth = 0
     for character in rules:
         if character in ", " and depth == 0:
             found.append("")

@@ -47,7 +47,8 @@ def between_hooks(host: Host, session: str, cwd: str, transcript: str) -> Event:
 
 def without_blocks(prompt: str, tags: tuple[str, ...]) -> str:
     """Less the blocks that a host puts before or after a prompt. Within it, a tag is quoted."""
-    before, prompt = None, prompt.strip()
+    before = None
+    prompt = prompt.strip()
     while prompt != before:
         before = prompt
         for tag in tags:
@@ -91,7 +92,8 @@ def patch_edits(patch: str, cwd: str) -> list[Call]:
             _, added, removed = found[-1]
             (added if line[0] == "+" else removed).append(line[1:])
     for call, added, removed in found:
-        call.added, call.removed = "\n".join(added), "\n".join(removed)
+        call.added = "\n".join(added)
+        call.removed = "\n".join(removed)
     return [call for call, _, _ in found]
 
 
@@ -241,7 +243,8 @@ class Transcript:
             line = platform.read_at(descriptor, start, end)
             if newest:
                 # A last line without its newline is still being written: read it again next time.
-                self.position, newest = (end if line.endswith(b"\n") else start), False
+                self.position = end if line.endswith(b"\n") else start
+                newest = False
             yield line
             end = start
 

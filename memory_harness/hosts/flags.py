@@ -5,7 +5,8 @@ from __future__ import annotations
 
 def values(arguments: list[str], *names: str) -> list[str]:
     """All that is given to the flag: after `=`, or as the words up to the next flag."""
-    found, taking = [], False
+    found = []
+    taking = False
     for word in arguments:
         if word == "--":
             break

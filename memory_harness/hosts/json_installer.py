@@ -142,7 +142,9 @@ class JsonInstaller(ABC):
                 each.save()
 
     def check(self, root: Path) -> list[Condition]:
-        found, spellings, paths = [], {}, self.settings(root)
+        found = []
+        spellings = {}
+        paths = self.settings(root)
         for scope in {path.resolve(): scope for scope, path in paths.items()}.values():
             try:
                 file = self.open(paths[scope])
@@ -191,7 +193,8 @@ class JsonInstaller(ABC):
 
 
 def _completeness(file: SettingsFile) -> list[Condition]:
-    missing, found = file.missing(), []
+    missing = file.missing()
+    found = []
     if events := ", ".join(entry.event for entry in missing if not entry.adds):
         found.append(Condition("fault", f"{file.path} lacks {events}", REPAIR))
     for entry in file.additions.entries:

@@ -117,7 +117,8 @@ class SettingsFile:
         return [entry for entry in self.additions.entries if self._place_of(entry) is None]
 
     def install(self, spell: Spelling) -> None:
-        document, additions = self.document, self.additions
+        document = self.document
+        additions = self.additions
         if not (upgrading := self.installed):
             self._new_receipt = self._receipt_now()
         for key, value in () if self._text.strip() else additions.header.items():
@@ -188,7 +189,8 @@ class SettingsFile:
                 self._remove(parent, receipt)
 
     def _receipt_now(self) -> Receipt:
-        document, additions = self.document, self.additions
+        document = self.document
+        additions = self.additions
         lists = [("hooks", entry.event) for entry in additions.entries] + list(additions.rules)
         containers = {place[:length] for place in lists for length in range(len(place) + 1)}
         return Receipt(

@@ -132,7 +132,8 @@ def _branch_of(store: Store, session: Session) -> str:
 def _last_on(project: Project, others: list[Session], work: Work | None) -> Session | None:
     """The last session on the branch to have ended, unless a live one has taken over from it."""
     store = project.store
-    ids, taken_over_at = set(entries.session_ids(store)), 0.0
+    ids = set(entries.session_ids(store))
+    taken_over_at = 0.0
     spoke = [o for o in others if o.id in ids or o.conversation.first_request]
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_LOOKED_AT]
     wanted = (work or peek(project, None)).tree.branch if spoke else ""

@@ -46,15 +46,18 @@ def sampled(text: str) -> str:
     """Of a text too long to weigh in a hook's time: its ends, and what is around a firm word."""
     if len(text) <= 3 * _END_OF_HUGE:
         return text
-    lower, spans = text.lower(), [(0, _END_OF_HUGE), (len(text) - _END_OF_HUGE, len(text))]
+    lower = text.lower()
+    spans = [(0, _END_OF_HUGE), (len(text) - _END_OF_HUGE, len(text))]
     for word in _SOUGHT:
         at = _END_OF_HUGE
         for _ in range(20):
             if (at := lower.find(word, at + 1)) < 0:
                 break
-            before, after = text.rfind("\n", at - 500, at), text.find("\n", at + 30, at + 500)
+            before = text.rfind("\n", at - 500, at)
+            after = text.find("\n", at + 30, at + 500)
             spans.append((before + 1 or at - 500, after if after > 0 else at + 500))
-    parts, reached = [], 0
+    parts = []
+    reached = 0
     for start, end in sorted(spans):
         parts += [f"\n{GAP}\n" * (start > reached), text[max(start, reached) : end]]
         reached = max(reached, end)
@@ -70,7 +73,8 @@ def choose(messages: list[Message], room: int) -> list[str]:
     if sum(len(message.text) + message.extra for message in messages) <= room:
         return [message.text for message in messages]
     cuts = [list(sentences.cut(message.text)) for message in messages]
-    ranked, seen = [], set[str]()
+    ranked = []
+    seen = set[str]()
     for number in reversed(range(len(messages))):  # Of repeats, the newest stands.
         ranked += _ranked(number, messages[number], cuts[number], seen)
     kept: list[set[Sentence]] = [set() for _ in messages]
@@ -150,7 +154,8 @@ def _ranked(
 
 def joined(text: str, chosen: list[Sentence]) -> str:
     """The sentences as they stood in the text, with a mark at each gap."""
-    parts, at = [], 0
+    parts = []
+    at = 0
     for sentence in sorted(chosen, key=lambda sentence: sentence.start):
         between = text[at : sentence.start]
         if between.strip():

@@ -61,7 +61,8 @@ def of(store: Store, session: Session) -> list[Entry]:
 def never_sent(host: Host, session: Session, found: list[Entry], but: str = "") -> list[Heard]:
     """Marks for the latest requests that the model never had, `but` for those of that turn."""
     began = display.timestamp(session.started)  # What a fork inherits is not in its transcript.
-    requests, answers = [], 0
+    requests = []
+    answers = 0
     for entry in reversed(found):
         answers += entry.kind == "reply"
         if answers > 1 or entry.time < began:

@@ -27,7 +27,8 @@ _TROUBLE = ("error", "fail", "fatal", "panic", "exception", "cannot", "not found
 
 def record_event(project: Project, session: Session, event: Event, reply: Reply) -> None:
     """The user's words, plans and todos."""
-    notes, found = session.conversation.journal, []
+    notes = session.conversation.journal
+    found = []
     if not session.keeps_words(project.config):
         return
     if not event.subagent:
@@ -68,7 +69,8 @@ def _is_in_mid_turn(session: Session, event: Event) -> bool:
 
 def _never_sent(project: Project, session: Session, event: Event) -> list[Heard]:
     """Prompts in the journal that the transcript shows the conversation to lack."""
-    notes, found = session.conversation.journal, []
+    notes = session.conversation.journal
+    found = []
     if notes.parent_transcript:
         left = event.host.left_behind(event, notes.parent_transcript)
         if left is not None:
@@ -141,7 +143,8 @@ def _is_machines(said: Heard, notes: JournalNotes) -> bool:
 
 
 def _of_command(notes: JournalNotes, reading: Reading) -> list[Entry]:
-    call, run = reading.call, reading.tests
+    call = reading.call
+    run = reading.tests
     if run is None:
         return _of_failure(notes, reading)
     telling = _telling_line(call.result) if run.outcome == "failed" else ""

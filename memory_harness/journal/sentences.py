@@ -82,7 +82,8 @@ _LONGEST_ASSENT = 100
 
 class Sentence:
     def __init__(self, message: str, start: int, end: int, *, marked: bool, prose: bool) -> None:
-        self.start, self.end = start, end
+        self.start = start
+        self.end = end
         self.text = message[start:end].strip()
         self.marked = marked  # The host says that it was pasted.
         self.prose = prose  # As against code, a log or data.

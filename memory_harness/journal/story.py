@@ -120,7 +120,8 @@ class Story:
         elif kind == "reply":
             self._reply(entry)
         elif kind == "plan":
-            self.plan, self.plan_is_open = entry, True
+            self.plan = entry
+            self.plan_is_open = True
         elif kind.startswith("todo"):
             self._todo(entry)
         elif kind in ("failed", "passed", "test"):
@@ -132,7 +133,8 @@ class Story:
         if entry.about == "waiting" or entry.origin:
             return
         for said in self._this_turn:
-            said.is_past, said.led_to_work = True, entry.about == "worked"
+            said.is_past = True
+            said.led_to_work = entry.about == "worked"
         self._this_turn = list(self._undelivered)
         # What was typed during the answer begins the next turn.
         for said in self._unanswered:
@@ -140,17 +142,17 @@ class Story:
                 said.state = "interrupted" if said in self._cut_off else "answered"
                 said.state = "inherited" if said.entry.origin else said.state
         self._unanswered = [said for said in self._unanswered if said.state == "open"]
-        self._undelivered, self._cut_off, self.plan_is_open = [], [], False
+        self._undelivered = []
+        self._cut_off = []
+        self.plan_is_open = False
         # An earlier session's list cannot be ticked off here, so it lasts for one turn.
         self._todos = {key: todo for key, todo in self._todos.items() if not todo.origin}
 
     def _todo(self, entry: Entry) -> None:
         if entry.kind == "todos":
             lines = enumerate(filter(None, entry.text.split("\n")))
-            self._todos, self._closed = (
-                {f"line {n}": entry.changed(text=t) for n, t in lines},
-                set(),
-            )
+            self._todos = {f"line {n}": entry.changed(text=t) for n, t in lines}
+            self._closed = set()
             return
         if entry.text:
             self._todos[entry.about] = entry

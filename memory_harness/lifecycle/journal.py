@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, project: Project, session: Session | None) -> Reply:
-    reply, host = Reply(), event.host
+    reply = Reply()
+    host = event.host
     if event.source == "compact" and session:
         if session.conversation.journal.waits and not event.subagent:
             return reply

@@ -27,7 +27,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     manual = event.source == "manual"
     reason = f"{'manual' if manual else 'automatic'} compaction"
     records.snapshot_or_tell(project, tracker.session, work, reason, reply)
-    stale, progress = work.stale, project.locations.progress().name
+    stale = work.stale
+    progress = project.locations.progress().name
 
     with tracker.changing() as session:
         # An overflow comes at no trigger, and the turn cannot go on without the compaction.
@@ -68,7 +69,8 @@ def _estimate(session: Session) -> int | None:
 
 
 def _blocks(project: Project, host: Host, session: Session) -> bool:
-    conversation, now = session.conversation, time.time()
+    conversation = session.conversation
+    now = time.time()
     repeated = compaction.is_second_try(session.last_event, now, conversation.second_try_until)
     conversation.manual_compaction_tried(now)
     return host.blocks_compaction and project.config.compact.block_manual and not repeated

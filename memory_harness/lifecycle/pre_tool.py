@@ -54,7 +54,9 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
 def _is_paused(project: Project, tracker: Tracker, paths: list[str], reply: Reply) -> bool:
     session = tracker.session
-    cycle, config, turn = session.conversation.cycle, project.config.checkpoint, session.turn
+    cycle = session.conversation.cycle
+    config = project.config.checkpoint
+    turn = session.turn
     if turn.planning or not edit_pause.pause_is_due(
         asked=cycle.awaiting_checkpoint,
         grace_left=config.grace_steps - cycle.ignored_steps,

@@ -23,7 +23,8 @@ def segment(project: Project, session: Session | None, percent: int = 0) -> str:
     """`percent` is the host's own figure, if it gave one."""
     stale = False
     if session:
-        conversation, coverage = session.conversation, session.coverage
+        conversation = session.conversation
+        coverage = session.coverage
         percent = percent or conversation.cycle.tokens * 100 // (conversation.window or 1)
         edited = project.locations.work_among(session.turn.edits)
         stale = coverage.stale or coverage.found_stale or bool(edited)

@@ -78,7 +78,8 @@ def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Repl
         reply.fault(fault_messages.usage_estimated())
     branch = project.locations.branch().folder
     with tracker.changing() as session:
-        conversation, cycle = session.conversation, session.conversation.cycle
+        conversation = session.conversation
+        cycle = session.conversation.cycle
         session.turn.background_seen(running=False)  # Only a stop says whether one still is.
         conversation.branch_seen(branch)
         if cycle.moved_enough_to_log():

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, project: Project, session: Session | None) -> Reply:
-    reply, found = Reply(), []
+    reply = Reply()
+    found = []
     if session and project.config.bundle.requests:
         found = current.of(project.store, session)
     if words := subagent.build(project, found):

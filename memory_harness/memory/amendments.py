@@ -23,7 +23,8 @@ def _steps(store: Store) -> list[list[str]]:
 
 def make(project: Project, file: File, content: str) -> None:
     """Change the file, keeping its earlier text for `restore`. The caller holds the memory lock."""
-    store, before = project.store, file.digest()
+    store = project.store
+    before = file.digest()
     copies.add(store, file, file.read())
     file.amend(content)
     steps = [*_steps(store), [file.name, before, file.digest()]]

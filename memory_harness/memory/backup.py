@@ -52,7 +52,8 @@ def _note_lines(repository: Repository, data: bytes) -> None:
 def refresh(project: Project) -> None:
     if not (project.repository and project.locations.private):
         return
-    home, copy = os.path.join(project.root, project.locations.private), folder(project.repository)
+    home = os.path.join(project.root, project.locations.private)
+    copy = folder(project.repository)
     names = names_under(home)
     for name in names:
         try:

@@ -29,7 +29,8 @@ def is_blank(project: Project, name: str) -> bool:
         versions = [project.locations.named(name).read()]
     except Fault:
         return False
-    store, kept = project.store, copies.folder(name)
+    store = project.store
+    kept = copies.folder(name)
     for copy in store.names(kept):
         versions.append((store.read_bytes(f"{kept}/{copy}") or b"").decode("utf-8", "replace"))
     return all(text in (template.decode(), sealed(text.rpartition(_SEAL)[0])) for text in versions)

@@ -50,7 +50,8 @@ def end_mark(decision_id: str) -> str:
 
 def all_decisions(project: Project) -> list[Decision]:
     """Each once: a merge can bring back into the main file what the other branch archived."""
-    replaced, found = decided.replaced(project), {}
+    replaced = decided.replaced(project)
+    found = {}
     for file in project.locations.decision_files():
         for decision in decisions.parse(file.read(), file.name, replaced, file.record):
             found[decision.identity] = decision
@@ -182,7 +183,8 @@ def remember(
     text = f"{statement}{_KEYWORDS}{given.one_line(listed, '--keywords')})" if listed else statement
     if project:
         role: Role = "lessons" if kind == "lesson" else "preferences"
-        file, layers = project.locations.of(role), project.locations.layers(role)
+        file = project.locations.of(role)
+        layers = project.locations.layers(role)
         lock = project.store.lock("memory", WAIT_SECONDS)
     else:
         layers = [file := user_preferences()]

@@ -98,7 +98,8 @@ def _as_one(
     layers = project.locations.layers(role)
 
     def read() -> dict[str, Any]:
-        texts, problem = {}, ""
+        texts = {}
+        problem = ""
         for file in layers:
             try:
                 texts[file.name] = file.read()

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
 
 
-BEGIN, END = "<!-- memory-harness:begin -->", "<!-- memory-harness:end -->"
+BEGIN = "<!-- memory-harness:begin -->"
+END = "<!-- memory-harness:end -->"
 ATTRIBUTES = ".gitattributes"
 DRIVER = "memory-harness"
 

@@ -73,12 +73,11 @@ class FreezeList:
         locations = self.project.locations
         fold = str.lower if platform.ignores_case(f"{self.project.root}/{FOLDER}") else str
         folded = {fold(path): path for path in paths} if self.items else {}
-        together, found = "\0".join(folded), dict[str, str]()
+        together = "\0".join(folded)
+        found = dict[str, str]()
         for pattern, item in self.items if folded else ():
-            named, anchored = (
-                os.path.normpath(pattern.lstrip("/") or "/"),
-                "/" in pattern.rstrip("/"),
-            )
+            named = os.path.normpath(pattern.lstrip("/") or "/")
+            anchored = "/" in pattern.rstrip("/")
             # An entry that is itself a link freezes what it leads to.
             for wanted in {fold(named), fold(locations.relative(named) or named)}:
                 literal = _longest_literal(wanted)  # Most patterns are ruled out by one search.

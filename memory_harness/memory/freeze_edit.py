@@ -47,13 +47,15 @@ def _existing(project: Project, pattern: str) -> str:
 
 def add(project: Project, folder: str, given: str, why: str) -> list[str]:
     """`given` is a path or a glob from `folder`. Returns what to tell the user."""
-    pattern, reason = _pattern(project, folder, given), entries.one_line(why, "--why")
+    pattern = _pattern(project, folder, given)
+    reason = entries.one_line(why, "--why")
     file = project.locations.of("freeze")
     with project.store.lock("memory", entries.WAIT_SECONDS):
         if item := _existing(project, pattern):
             return [f"Not added: {pattern} is already frozen by {item}"]
         content = file.read(masked=False)
-        before, line = content.rstrip("\n"), f"- `{pattern}`: {reason}"
+        before = content.rstrip("\n")
+        line = f"- `{pattern}`: {reason}"
         in_list = before.rpartition("\n")[2].startswith("- ")
         after = f"{before}\n{line}\n" if in_list else entries.appended(before, line, "Freeze list")
         # This runs without a prompt, so it must be certain to lift nothing.

@@ -135,7 +135,8 @@ class _Merge:
         return ours if self._favoured == "ours" else theirs
 
     def _conflict_of_wholes(self, versions: Versions) -> list[str]:
-        ours, theirs = versions.ours, versions.theirs
+        ours = versions.ours
+        theirs = versions.theirs
         return self._conflict(ours.lines if ours else [], theirs.lines if theirs else [])
 
     def _list(
@@ -169,7 +170,9 @@ class _Merge:
 
     def _entry(self, versions: Versions) -> list[str]:
         """Its merged lines. There are none if it goes."""
-        base, ours, theirs = versions.base, versions.ours, versions.theirs
+        base = versions.base
+        ours = versions.ours
+        theirs = versions.theirs
         if not (ours and theirs):
             return self._deleted(versions, base) if base else versions.entry.lines
         if ours.text == theirs.text:

@@ -40,7 +40,8 @@ def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None)
     root = find_root(os.path.dirname(full))
     if root is None:
         return Outcome.DECLINED
-    project, name = Project(root), os.path.relpath(full, root)
+    project = Project(root)
+    name = os.path.relpath(full, root)
     kind = _kind(project, name)
     if not kind:
         return Outcome.DECLINED

@@ -36,7 +36,8 @@ def add(role: Role | None, source: File, target: File) -> None:
         return
     if role == "tasks":
         return target.write(tasks.as_text(tasks.combined([tasks.read(target), tasks.read(source)])))
-    content, new = target.read(masked=False), source.read(masked=False)
+    content = target.read(masked=False)
+    new = source.read(masked=False)
     body = (new.partition("\n")[2] if new.startswith("# ") else new).strip("\n")
     if role == "decisions":  # An earlier run may have added some of them.
         sections = re.split(r"(?m)^(?=## )", body)
@@ -85,7 +86,9 @@ def _place_in_archive(project: Project, name: str, data: bytes | None) -> File:
 
 def finished(project: Project, *, dry_run: bool) -> list[str]:
     """Fold the folders that no branch can write to any more. Returns what to tell the user."""
-    locations, repository, said = project.locations, project.repository, []
+    locations = project.locations
+    repository = project.repository
+    said = []
     parent = locations.own(BRANCHES).name
     names = [name.rpartition("/")[2] for name in locations.names_in(parent)]
     if not (repository and names):
@@ -187,7 +190,8 @@ def _add_progress(project: Project, name: str) -> None:
 
 def _own_items(project: Project, name: str, role: str) -> list[str]:
     """Those that the branch added to a section. The rest it copied when it was cut."""
-    repository, shared = project.repository, project.locations.shared("progress")
+    repository = project.repository
+    shared = project.locations.shared("progress")
     ever: set[str] = set()
     if repository and shared.in_tree:
         ever |= set(map(files.digest, repository.lines_ever_in(shared.in_tree)))

@@ -24,7 +24,8 @@ def record_path(repository: Repository) -> str:
 
 def record(project: Project) -> None:
     """For private memory, for as long as it has no progress of its own."""
-    repository, locations = project.repository, project.locations
+    repository = project.repository
+    locations = project.locations
     if repository is None or locations.main("progress").stamp():
         return
     if any(folder.startswith(locations.private) for folder in locations.branch_folders()):
@@ -39,7 +40,8 @@ def record(project: Project) -> None:
 
 def of_progress(project: Project) -> str:
     """Of the file in force. Empty if it is not known."""
-    repository, shared = project.repository, project.locations.shared("progress")
+    repository = project.repository
+    shared = project.locations.shared("progress")
     if repository is None or not shared.in_tree:
         return ""
     commits = []
@@ -65,7 +67,8 @@ def what_was_lifted(name: str, before: str, merged: str) -> list[str]:
 
 def _cut_at(repository: Repository, default: str) -> str:
     """Empty unless this branch was cut from the default one: another's progress may be older."""
-    name, lineage = repository.branch(), Lineage(repository, repository.refs())
+    name = repository.branch()
+    lineage = Lineage(repository, repository.refs())
     if not name or lineage.parent(name) != default or lineage.former_names(name):
         return ""
     beginning = lineage.beginning(name)

@@ -54,11 +54,13 @@ class _Side:
 
     def _align(self, base: list[Entry]) -> list[tuple[list[Entry], list[Entry]]]:
         """Pair what is unchanged. Returns the stretches that were replaced, and by what."""
-        before, after = [e.text for e in base], [e.text for e in self.entries]
+        before = [e.text for e in base]
+        after = [e.text for e in self.entries]
         changes = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
         replacements = []
         for change, start, end, own_start, own_end in changes:
-            old, new = base[start:end], self.entries[own_start:own_end]
+            old = base[start:end]
+            new = self.entries[own_start:own_end]
             if change == "equal":
                 self.kept.update(zip(old, new, strict=True))
             elif change == "replace":
@@ -133,7 +135,8 @@ def pair(
     for our, their in _twins(base, our_side, their_side):
         note(Versions(None, our, their))
     for old in base:
-        ours_new, theirs_new = our_side.in_place_of.get(old), their_side.in_place_of.get(old)
+        ours_new = our_side.in_place_of.get(old)
+        theirs_new = their_side.in_place_of.get(old)
         if ours_new and theirs_new and ours_new not in found and theirs_new not in found:
             note(Versions(old, ours_new, theirs_new, rivals=True))
     found |= {entry: Versions(ours=entry) for entry in ours if entry not in found}
@@ -153,7 +156,8 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 def _twins(base: list[Entry], ours: _Side, theirs: _Side) -> list[tuple[Entry, Entry]]:
     """The entries that both sides added."""
-    our_new, their_new = ours.added(), theirs.added()
+    our_new = ours.added()
+    their_new = theirs.added()
     counts = Counter(entry.name for entry in our_new) | Counter(entry.name for entry in their_new)
     counts.update(entry.name for entry in base)
 
@@ -174,7 +178,8 @@ def _twins(base: list[Entry], ours: _Side, theirs: _Side) -> list[tuple[Entry, E
                 and twins.get(openers[our]) is not openers[their]
             ):
                 continue
-            our_lead, their_lead = before.get(our), before.get(their)
+            our_lead = before.get(our)
+            their_lead = before.get(their)
             if our_lead and their_lead and twins.get(our_lead) is not their_lead:
                 # "Status: accepted" after two different "Decision:" lines is said of two things.
                 is_field = _label(our) not in ("", _label(our_lead))

@@ -73,7 +73,8 @@ def lifted_constraints(before: str, merged: str) -> list[str]:
 
 def _questions(base: str, working: str) -> list[tuple[str, str]]:
     """The roles that the working side answers or has cleared, each with its log entry's key."""
-    before, now = Outline(base), Outline(working)
+    before = Outline(base)
+    now = Outline(working)
     questions = []
     for role in _ONE_SIDED:
         keys = {group.key for group in now.live(role)}
@@ -200,7 +201,8 @@ def _is_label_of_a_list(group: Group) -> bool:
 
 def _logged_again(merged: str, working: str) -> str:
     """A log is history, so the other side's later entries stay, and the next step follows them."""
-    wanted, now = Outline(working).live("next"), Outline(merged).live("next")
+    wanted = Outline(working).live("next")
+    now = Outline(merged).live("next")
     if not wanted or not wanted[0].key or (now and now[0].text == wanted[0].text):
         return merged
     return progress_edit.update(merged, "next", [wanted[0].text])

@@ -22,7 +22,9 @@ def merge(base: str, ours: str, theirs: str) -> Merged:
         with contextlib.suppress(Fault):  # Both sides may have set one key, each in its own place.
             _values(clean)
             return Merged(clean, clean)
-    old, our_values, their_values = _values(base), _values(ours), _values(theirs)
+    old = _values(base)
+    our_values = _values(ours)
+    their_values = _values(theirs)
     our_way: Values = {}
     their_way: Values = {}
     for key in old | our_values | their_values:

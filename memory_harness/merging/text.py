@@ -24,7 +24,8 @@ class Merged:
         return self.ours == self.theirs
 
     def with_markers(self, size: int) -> str:
-        ours, theirs = lines_of(self.ours), lines_of(self.theirs)
+        ours = lines_of(self.ours)
+        theirs = lines_of(self.theirs)
         changes = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
         lines = []
         for change, our_start, our_end, their_start, their_end in changes:
@@ -62,10 +63,8 @@ def by_git(base: str, ours: str, theirs: str, *options: str) -> str | None:
 
 
 def with_gits_conflicts(base: str, ours: str, theirs: str) -> Merged:
-    our_way, their_way = (
-        by_git(base, ours, theirs, "--ours"),
-        by_git(base, ours, theirs, "--theirs"),
-    )
+    our_way = by_git(base, ours, theirs, "--ours")
+    their_way = by_git(base, ours, theirs, "--theirs")
     if our_way is None or their_way is None:
         return Merged(ours, theirs)
     return Merged(our_way, their_way)

@@ -62,7 +62,8 @@ def current(
 
 
 def _ask(repository: Repository, configured: str, parent: str, hidden: bool) -> list[str]:
-    name, refs = repository.branch(), repository.refs()
+    name = repository.branch()
+    refs = repository.refs()
     default = configured or _default(name, refs)
     if name and name == default:
         return ["", "", default]
@@ -126,7 +127,8 @@ class _Folders:
         beginning = self._lineage.beginning(name)
         if beginning is None:
             return False
-        repository, path = self._repository, self._progress(folder)
+        repository = self._repository
+        path = self._progress(folder)
         if self._hidden or repository.status([path]).dirty:
             return self._written_at(folder) < beginning.time
         # A checkout sets a file's time, so a committed one is dated by its commits.

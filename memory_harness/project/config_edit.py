@@ -64,7 +64,8 @@ def written(value: Any) -> str:
 
 def with_value(content: str, key: str, value: Any) -> str:
     content = _readable(content, key)
-    values, table = _flat(content), key.rpartition(".")[0]
+    values = _flat(content)
+    table = key.rpartition(".")[0]
     if table in values:
         raise Fault(f"{table} must be a table. First run `memory-harness config unset {table}`.")
     if key in values and repr(values[key]) == repr(value):
@@ -78,7 +79,8 @@ def with_value(content: str, key: str, value: Any) -> str:
 def without(content: str, key: str) -> str:
     """Any key that is in the file can go, since a misspelt one is the likeliest to be unwanted."""
     content = _readable(content, key)
-    values, known = _flat(content), dict(config_schema.fields())
+    values = _flat(content)
+    known = dict(config_schema.fields())
     is_ours = key in config_schema.Config.model_fields or key in known
     is_stray_table = not is_ours and key in tomllib.loads(content)
     if key not in known and key not in values and not is_stray_table:
@@ -138,7 +140,8 @@ def _assigned(content: str, key: str, value: Any) -> str | None:
 
 def _inserted(content: str, key: str, value: str) -> Iterator[str]:
     """Under its commented-out default, under its table's header, or after the top-level keys."""
-    lines, (table, _, name) = content.split("\n"), key.rpartition(".")
+    lines = content.split("\n")
+    (table, _, name) = key.rpartition(".")
 
     def matching(pattern: str) -> list[int]:
         return [number for number, line in enumerate(lines) if re.match(pattern, line)]
@@ -156,7 +159,8 @@ def _inserted(content: str, key: str, value: str) -> Iterator[str]:
 
 def _removed(content: str, key: str) -> Iterator[str | None]:
     """Its line goes, but not a comment on it, which tomlkit would delete too."""
-    mark, field = uuid.uuid4().hex, dict(config_schema.fields()).get(key)
+    mark = uuid.uuid4().hex
+    field = dict(config_schema.fields()).get(key)
     lines = (_assigned(content, key, mark) or "").split("\n")
     for at, line in enumerate(lines):
         if found := re.fullmatch(rf'[^{{]*"{mark}"\s*(#.*)?', line):

@@ -104,7 +104,9 @@ class Inheriting(File):
 
     def __init__(self, own: File, source: File) -> None:
         super().__init__(own.name, own.path, own.in_tree, allowed=own.allowed)
-        self._own, self.source, self.scratch = own, source, own.scratch
+        self._own = own
+        self.source = source
+        self.scratch = own.scratch
 
     def stamp(self) -> str:
         return self._own.stamp() or self.source.stamp()

@@ -176,7 +176,8 @@ class Locations:
 
     def named(self, name: str) -> File:
         """Resolving a path takes dozens of calls, so that is done once while its file stays."""
-        stamp, known = files.stamp(os.path.join(self._root, name)), self._found.get(name)
+        stamp = files.stamp(os.path.join(self._root, name))
+        known = self._found.get(name)
         if not (stamp and known and known[0] == stamp):
             known = self._found[name] = stamp, self._located(name)
         return known[1]
@@ -276,7 +277,8 @@ class Locations:
 
     def decisions_name(self) -> str:
         """What the bundle and the protocol call them."""
-        folder, main = self.records_folder, self.main("decisions")
+        folder = self.records_folder
+        main = self.main("decisions")
         return " and ".join(
             [f"{folder}/"] * bool(folder) + [main.name] * bool(main.stamp() or not folder)
         )

@@ -60,7 +60,8 @@ class Project:
 
     def is_ignored(self, path: str) -> bool:
         """Where git cannot say, its last answer holds; with none, the file counts as ignored."""
-        folder, repository = os.path.dirname(f"{self.root}/{path}"), self.repository
+        folder = os.path.dirname(f"{self.root}/{path}")
+        repository = self.repository
         if not (repository and (top := git.checkout_top(folder))):
             return False
         # The file may lie in a submodule, which has rules of its own.
@@ -78,7 +79,8 @@ class Project:
         return ignored or (nested and self.is_ignored(os.path.relpath(top, self.root)))
 
     def _current_branch(self) -> Branch:
-        private, settings = self.locations.private, self.config.memory
+        private = self.locations.private
+        settings = self.config.memory
         if not (self.repository and (private or settings.per_branch)):
             return Branch()
         if self._branch is None:
@@ -95,5 +97,6 @@ class Project:
         try:
             config, problems = config_schema.parse(file.read(masked=False), file.name)
         except Fault as fault:
-            config, problems = config_schema.Config(), [str(fault)]
+            config = config_schema.Config()
+            problems = [str(fault)]
         return {"values": config.model_dump(), "problems": problems}

@@ -18,7 +18,8 @@ class Record:
         return {key: name for name in vars(self) if (key := self.STORED_AS.get(name, name))}
 
     def restore(self, stored: object) -> Self:
-        values, given = vars(self), stored if isinstance(stored, dict) else {}
+        values = vars(self)
+        given = stored if isinstance(stored, dict) else {}
         for key, name in self._fields().items():
             value = given.get(key)
             if isinstance(values[name], Record):

@@ -82,7 +82,8 @@ class Store:
 
     def writable(self, name: str) -> str:
         """The path of a file about to be written, in a folder that git is sure to ignore."""
-        ignore, path = self.path(".gitignore"), self.path(name)
+        ignore = self.path(".gitignore")
+        path = self.path(name)
         with _Writing():
             if not self._ignored and self.read_bytes(".gitignore") != b"*\n":
                 # Written in place: git would list a temporary file until this one exists.

@@ -47,7 +47,8 @@ def pieces(content: str) -> Iterator[tuple[int, str]]:
         breaks = (content.rfind(mark, *reach) for mark in ("\n", ". ", "。", " "))
         end = next((at + 1 for at in breaks if at > 0), start + SIZE)
         yield offset, content[start:end].strip()
-        offset, start = offset + content.count("\n", start, end), end
+        offset = offset + content.count("\n", start, end)
+        start = end
     yield offset, content[start:].strip()
 
 

@@ -25,7 +25,8 @@ _COMMITS = 2_000
 
 
 def everything(project: Project, skills: list[str]) -> list[Source]:
-    locations, found = project.locations, sources.offered(project) + _tasks(project)
+    locations = project.locations
+    found = sources.offered(project) + _tasks(project)
     others = [*locations.memory_files(), locations.of("requirements"), *locations.other_progress()]
     others += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
     taken = {source.name for source in found}

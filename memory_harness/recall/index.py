@@ -141,7 +141,8 @@ class Index:
 
     def _load(self, source: Source) -> str:
         """Only new chunks are tokenised, so appending to a large file stays quick."""
-        run, problem = self.database.execute, ""
+        run = self.database.execute
+        problem = ""
         old: dict[str, list[list[int]]] = {}
         query = "SELECT key, line, place, id FROM chunks WHERE source = ?"
         for key, *row in run(query, (source.name,)):
@@ -149,7 +150,8 @@ class Index:
         try:
             for chunk in source.cut():
                 said = (chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords)
-                key, now = files.digest(" ".join([__version__, *said])), [chunk.line, chunk.place]
+                key = files.digest(" ".join([__version__, *said]))
+                now = [chunk.line, chunk.place]
                 if old.get(key):
                     *before, number = old[key].pop(0)
                     if before != now:

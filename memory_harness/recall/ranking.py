@@ -24,7 +24,8 @@ _AS_RELEVANT = 0.25  # With less of the score, it is not what the other was foun
 
 class Ranking:
     def __init__(self, index: Index, closeness: Closeness) -> None:
-        self._index, self._closeness = index, closeness
+        self._index = index
+        self._closeness = closeness
         layout = index.layout()
         self._size = len(layout)
         self._places = {n: (source, place) for n, source, place, _ in layout if place is not None}
@@ -55,7 +56,8 @@ class Ranking:
         """
         found = [self._index.strengths(term, self._size) for term in wanted]
         idfs = [math.log((self._size + 1) / (len(holders) + 0.5)) for holders in found]
-        total, scores = sum(idfs) / _KEYWORD, defaultdict[int, float](float)
+        total = sum(idfs) / _KEYWORD
+        scores = defaultdict[int, float](float)
         for holders, idf in zip(found, idfs, strict=True):
             for number, strength in self._shared(holders).items():
                 scores[number] += strength * idf / total
@@ -85,7 +87,8 @@ def _over_its_repeats(entry: Hit, records: list[tuple[float, set[str]]]) -> floa
 
     BM25 favours those for being short, but the entry has the reasons and the status.
     """
-    title, whole = _gist(entry.title), _gist(entry.text)
+    title = _gist(entry.title)
+    whole = _gist(entry.text)
     repeats = (
         score
         for score, said in records

@@ -47,7 +47,8 @@ def _is_named(name: str, weights: dict[str, float]) -> bool:
 
 
 def well_matched(index: Index, prompt: str) -> list[Hit]:
-    wanted, size = terms.asked(prompt, singles=False), index.size()
+    wanted = terms.asked(prompt, singles=False)
+    size = index.size()
     frequencies = {term: index.frequency(term) for term in wanted}
     weights = {term: _weight(term, frequency, size) for term, frequency in frequencies.items()}
     present = [term for term in wanted if frequencies[term]]

@@ -70,7 +70,8 @@ class Meanings:
 
     def __init__(self, index: Index, embedder: Embedder, progress: Progress) -> None:
         self.embedder = embedder
-        database, model = index.database, embedder.model
+        database = index.database
+        model = embedder.model
         joined = "chunks LEFT JOIN vectors ON vectors.key = chunks.key AND model = ?"
         query = f"SELECT chunks.key, text FROM {joined} WHERE vector IS NULL ORDER BY length(text)"
         new = database.execute(query, (model,)).fetchall()

@@ -33,7 +33,8 @@ def of_file(file: File, cut: Cutter, depends_on: str = "") -> Source:
 
 def offered(project: Project) -> list[Source]:
     """What may be put to the model unasked. Finding these needs no git."""
-    locations, replaced = project.locations, decided.replaced(project)
+    locations = project.locations
+    replaced = decided.replaced(project)
     listed = [*locations.layers("lessons"), *locations.layers("preferences"), user_preferences()]
 
     def of_decisions(file: File) -> Source:

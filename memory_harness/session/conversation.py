@@ -45,7 +45,9 @@ class Cycle(Record):
         """With no count, or an API that reports zero, the size of the messages stands in."""
         self.characters += added_characters
         if tokens is not None:
-            self.tokens, self.estimated, self.reported = tokens, not tokens, True
+            self.tokens = tokens
+            self.estimated = not tokens
+            self.reported = True
         elif not self.reported and self.steps > 3:
             self.estimated = True
         if self.estimated:
@@ -62,10 +64,12 @@ class Cycle(Record):
     def requested(self, *, late: bool) -> None:
         self.requests = max(self.requests + 1, 2 if late else 1)
         if not self.awaiting_checkpoint:
-            self.awaiting_checkpoint, self.ignored_steps = True, 0
+            self.awaiting_checkpoint = True
+            self.ignored_steps = 0
 
     def requests_were_early(self) -> None:
-        self.requests, self.awaiting_checkpoint = 0, False
+        self.requests = 0
+        self.awaiting_checkpoint = False
 
     def request_ignored(self) -> None:
         self.ignored_steps += 1
@@ -146,7 +150,8 @@ class Conversation(Record):
         self.last_result_characters = sum(len(call.result) for call in calls)
 
     def measured(self, transcript: str, usage: Usage, added_characters: int = 0) -> None:
-        self.transcript, self.transcript_position = transcript or self.transcript, usage.position
+        self.transcript = transcript or self.transcript
+        self.transcript_position = usage.position
         # A row written late, after a compaction, still tells of the context before it.
         current = usage.tokens is not None and set(usage.calls).isdisjoint(self.compacted_calls)
         self.transcript_calls = usage.calls if current else self.transcript_calls
@@ -154,14 +159,18 @@ class Conversation(Record):
 
     def runs_on(self, model: str, model_window: int) -> None:
         if (model, model_window) != (self.model, self.model_window):
-            self.model, self.model_window, self.held = model, model_window, 0
+            self.model = model
+            self.model_window = model_window
+            self.held = 0
 
     def outgrew_window(self) -> None:
         self.held = self.cycle.tokens
         self.cycle.requests_were_early()
 
     def sized(self, window: Window, threshold: int) -> None:
-        self.window, self.trigger, self.window_source = window.size, window.trigger, window.source
+        self.window = window.size
+        self.trigger = window.trigger
+        self.window_source = window.source
         self.threshold = threshold
 
     def compacted(self) -> None:
@@ -190,7 +199,9 @@ class Conversation(Record):
             self.owe_bundle("resume")  # As then, the model gets only what has changed.
 
     def bundle_given(self, parts: dict[str, str], branch: str) -> None:
-        self.owed_bundle, self.given, self.branch = "", parts, branch
+        self.owed_bundle = ""
+        self.given = parts
+        self.branch = branch
 
     def requests_forgotten(self) -> None:
         self.first_request = self.latest_request = ""

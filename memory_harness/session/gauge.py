@@ -55,7 +55,8 @@ def _remember_trigger(project: Project, key: str, trigger: int, source: str) -> 
 
 
 def hosts_own_window(project: Project, host: Host, conversation: Conversation) -> Window:
-    model, size = conversation.model, conversation.model_window
+    model = conversation.model
+    size = conversation.model_window
     return host.window(model, size, project.root, project.store.cached)
 
 
@@ -63,7 +64,8 @@ def learn_from_compaction(
     project: Project, host: Host, conversation: Conversation, estimate: int
 ) -> None:
     """The host compacts at `estimate` and did not a step before. Keep that if it is a surprise."""
-    passed, model = conversation.cycle.earlier_tokens, conversation.model
+    passed = conversation.cycle.earlier_tokens
+    model = conversation.model
 
     def explains(trigger: int) -> bool:
         return passed - TOLERANCE < trigger < estimate + TOLERANCE
@@ -80,7 +82,8 @@ def learn_from_percentage(project: Project, event: Event, believed: int) -> None
     """The host's percentage is of its true compaction window, which nothing else reveals."""
     if not (event.tokens and _SMALLEST_PERCENT <= event.percent < 100):
         return
-    host, model = event.host, (event.model, event.model_window)
+    host = event.host
+    model = (event.model, event.model_window)
     low, high = (event.tokens * 100 / (event.percent + half) for half in (0.5, -0.5))
     if low <= believed <= high or low <= window_in_force(project, host, *model).size <= high:
         return
@@ -103,7 +106,8 @@ def update(project: Project, event: Event, conversation: Conversation, added: in
 
     Returns whether that showed a compaction of which the host gave no word.
     """
-    usage, announced = event.usage, event.host.announces_compaction
+    usage = event.usage
+    announced = event.host.announces_compaction
     if noticed := usage.compacted and not announced and event.kind != "session-start":
         conversation.compacted()
         conversation.owe_bundle("compact")

@@ -32,7 +32,8 @@ class Coverage(Record):
 
     def record_seen(self, stamp: str, digest: str, goal: str) -> None:
         self.found_stale &= digest == self.progress_digest
-        self.progress_stamp, self.progress_digest = stamp, digest
+        self.progress_stamp = stamp
+        self.progress_digest = digest
         self.goal = goal[:_GOAL_LENGTH] or self.goal
 
     def covered_by(self, digest: str) -> None:
@@ -40,10 +41,12 @@ class Coverage(Record):
 
     def rewritten_by_agent(self) -> None:
         if not self.unreviewed:
-            self.unreviewed, self.reviewed_goal = True, self.goal
+            self.unreviewed = True
+            self.reviewed_goal = self.goal
 
     def reviewed(self) -> None:
-        self.unreviewed, self.reviewed_goal = False, ""
+        self.unreviewed = False
+        self.reviewed_goal = ""
 
     def asked(self) -> None:
         self.was_asked = True
@@ -55,7 +58,8 @@ class Coverage(Record):
         self.found_stale = stale
 
     def inherit(self, cleared: Coverage) -> None:
-        self.sealed_digest, self.was_asked = cleared.sealed_digest, cleared.was_asked
+        self.sealed_digest = cleared.sealed_digest
+        self.was_asked = cleared.was_asked
 
 
 class GuardNotes(Record):
@@ -80,7 +84,8 @@ class GuardNotes(Record):
         self.said = (self.said + topics)[-_REMEMBERED_FINDINGS:]
 
     def prompted(self, *, to_revert: bool) -> None:
-        self.recent_calls, self.asked_to_revert = [], to_revert
+        self.recent_calls = []
+        self.asked_to_revert = to_revert
 
     def called(self, signature: str) -> None:
         self.recent_calls = [*self.recent_calls, signature][-_REMEMBERED_CALLS:]
@@ -92,11 +97,14 @@ class GuardNotes(Record):
         self.protected = contents
 
     def tested(self, now: float, *, failed: bool) -> None:
-        self.tested_at, self.tests_failed, self.acted_since_test = now, failed, False
+        self.tested_at = now
+        self.tests_failed = failed
+        self.acted_since_test = False
 
     def acted(self, since: float) -> None:
         """Something may have changed code, at any time from `since` on."""
-        self.tested_at, self.acted_since_test = min(self.tested_at, since), True
+        self.tested_at = min(self.tested_at, since)
+        self.acted_since_test = True
 
 
 class JournalNotes(Record):

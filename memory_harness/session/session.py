@@ -100,7 +100,9 @@ class Session(Record):
         store.write(session_file(self.id), self.whole())
 
     def heard_from(self, event: Event) -> None:
-        self.host, self.pid, self.ended = event.host.name, event.pid, ""
+        self.host = event.host.name
+        self.pid = event.pid
+        self.ended = ""
         if event.kind in _CARRY_MODE and not event.subagent and event.planning is not None:
             self.turn.mode_seen(planning=event.planning)
 
@@ -135,7 +137,8 @@ class Session(Record):
         self.held_notices.append(notice)
 
     def release_notices(self) -> list[str]:
-        held, self.held_notices = self.held_notices, []
+        held = self.held_notices
+        self.held_notices = []
         return held
 
     def end(self, how: str) -> None:

@@ -64,7 +64,8 @@ class Turn(Record):
 
     def continued_from(self, elsewhere: Turn) -> None:
         """Changing worktree must not reset the count that bounds the stop gate."""
-        self.refusals, self.forgiven = elsewhere.refusals, elsewhere.forgiven
+        self.refusals = elsewhere.refusals
+        self.forgiven = elsewhere.forgiven
 
     def gate_passed(self, now: float, changed: dict[str, str]) -> None:
         """The hook before an edit is the one moment within a step at which anything is seen."""
@@ -125,7 +126,8 @@ class Turn(Record):
     def refused(self, *, stale: bool, settleable: bool) -> None:
         """`settleable`: a checkpoint and a commit are all that it asks for."""
         self.refusals += 1
-        self.owes_checkpoint, self.can_be_obeyed = stale, settleable
+        self.owes_checkpoint = stale
+        self.can_be_obeyed = settleable
 
     def checkpointed(self) -> None:
         self.owes_checkpoint = False

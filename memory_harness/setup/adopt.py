@@ -77,7 +77,9 @@ def _on_disk(root: Path, name: str) -> str | None:
 
 def in_place(project: Project, notes: list[str]) -> dict[str, Any]:
     """The settings that make the harness use the project's own files."""
-    root, settings, chosen = Path(project.root), dict[str, Any](), set[str]()
+    root = Path(project.root)
+    settings = dict[str, Any]()
+    chosen = set[str]()
 
     def present(places: Iterable[str]) -> list[str]:
         there = [found for place in places if (found := _on_disk(root, place))]
@@ -128,7 +130,8 @@ def import_state(project: Project, notes: list[str]) -> None:
         FOREIGN_LEDGER: _import_ledger,
     }
     for base, importer in importers.items():
-        name, source = f"{STATE}/{base}", os.path.join(state_folder(project.root), base)
+        name = f"{STATE}/{base}"
+        source = os.path.join(state_folder(project.root), base)
         if not os.path.isfile(source):
             continue
         try:
@@ -155,7 +158,8 @@ def _import_log(project: Project, name: str) -> str:
         else:
             items.append(f"- {line.lstrip('#-* ')}")
     file = project.locations.decisions()
-    content, block = file.read(masked=False), "\n".join(items)
+    content = file.read(masked=False)
+    block = "\n".join(items)
     if block not in content:
         block = f"## From decisions.log\n\n{block}"
         file.write(entries.appended(content, block, "Decisions"))

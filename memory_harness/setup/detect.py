@@ -35,7 +35,8 @@ class Detected:
     def add(self, language: str, build: str, test: str) -> None:
         if language and language not in self.languages:
             self.languages.append(language)
-        self.build, self.test = self.build or build, self.test or test
+        self.build = self.build or build
+        self.test = self.test or test
 
     def lines(self) -> list[str]:
         facts = {

@@ -33,7 +33,8 @@ def hide(repository: git.Repository, names: Iterable[str]) -> None:
 
 
 def unhide(repository: git.Repository) -> None:
-    file, prefix = in_gits_folder(repository, "exclude"), re.escape(repository.prefix)
+    file = in_gits_folder(repository, "exclude")
+    prefix = re.escape(repository.prefix)
     ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"  # Local settings are never shared.
     file.write(re.sub(ours, "", file.read(masked=False)))
 

@@ -99,7 +99,8 @@ def install(
 def _install_private(
     host: Installer, root: Path, scope: str, plan: Plan, *, entering: bool
 ) -> Iterator[str]:
-    repository, settings = private.repository_at(root), _to_hide(root, plan)
+    repository = private.repository_at(root)
+    settings = _to_hide(root, plan)
     yield from private.enter(root)
     if entering:
         yield from private.take_uncommitted(root)
@@ -188,7 +189,8 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
 
 def _what_changes(host: Installer, root: Path, scope: str, *, privately: bool) -> list[str]:
     """What the user will notice under the present settings, each with the way to relax it."""
-    config, said = protocol.settings(root), []
+    config = protocol.settings(root)
+    said = []
     elsewhere = scope == "user" and not (root / CONFIG).exists()
     in_git = elsewhere or bool(git.checkout_top(str(root)))
     commits = protocol.asks_for_commits(config, in_git=in_git)

@@ -157,7 +157,8 @@ def union_lines(project: Project) -> set[str]:
 
 def _outrank_old_branches(project: Project) -> None:
     """A merge goes by the .gitattributes that is checked out, which an older branch has too."""
-    repository, shared = project.repository, _committed(project.locations)
+    repository = project.repository
+    shared = _committed(project.locations)
     if repository is None or not shared.is_readable():
         return
     own = _of_clone(project.locations, repository)
@@ -227,7 +228,8 @@ def undefine(root: str, scope: str) -> list[str]:
 
 
 def lacks_attributes(project: Project) -> bool:
-    repository, shared = project.repository, project.locations.shared
+    repository = project.repository
+    shared = project.locations.shared
     if repository is None or project.locations.private:
         return False
     paths = (repository.prefix + file.name for file in (shared("progress"), shared("decisions")))

@@ -103,7 +103,8 @@ def enter(root: Path) -> Iterator[str]:
         _bring_back(repository, home)
         yield "Brought the private memory back from its copy in git's folder"
     hiding.shield(repository, home)
-    settings, shared = own_file(str(root), str(home), CONFIG), locate(str(root), CONFIG)
+    settings = own_file(str(root), str(home), CONFIG)
+    shared = locate(str(root), CONFIG)
     if shared.stamp() and not settings.stamp():
         files.replace(settings.confined(), shared.read_bytes() or b"", durable=True)
     link = os.path.relpath(home, repository.common_folder())
@@ -126,8 +127,10 @@ def take_uncommitted(root: Path) -> Iterator[str]:
     """
     if not (root / CONFIG).exists():
         return
-    project, repository = Project(str(root)), repository_at(root)
-    status, locations = repository.status(), project.locations
+    project = Project(str(root))
+    repository = repository_at(root)
+    status = repository.status()
+    locations = project.locations
     for name in status.dirty:
         if name == footprint.ATTRIBUTES or name.startswith(hosts.INSTRUCTIONS):
             _take_back_lines(project, repository, status.head, name)
@@ -141,7 +144,8 @@ def take_uncommitted(root: Path) -> Iterator[str]:
 
 def _take_back_lines(project: Project, repository: git.Repository, head: str, name: str) -> None:
     """The protocol block or the attributes, from a file that is the user's and has changed."""
-    path, committed = os.path.join(project.root, name), repository.checked_out("HEAD", name)
+    path = os.path.join(project.root, name)
+    committed = repository.checked_out("HEAD", name)
     if footprint.is_all_ours(project, head, name):
         if committed is None:
             os.unlink(path)
@@ -165,7 +169,8 @@ def _take_back_lines(project: Project, repository: git.Repository, head: str, na
 
 
 def _take(project: Project, name: str, role: Role | None) -> Iterator[str]:
-    locations, path = project.locations, Path(project.root, name)
+    locations = project.locations
+    path = Path(project.root, name)
     source = locations.named(name)
     target = locations.main(role) if role else locations.own(name)
     if not target.stamp():
@@ -188,8 +193,10 @@ def _has_entries(name: str, role: Role | None) -> bool:
 
 def leave(root: Path) -> Iterator[str]:
     """The private memory stays in force until the shared files hold all that it does."""
-    project, repository = Project(str(root)), repository_at(root)
-    own, base = project.locations, origin.of_progress(project)
+    project = Project(str(root))
+    repository = repository_at(root)
+    own = project.locations
+    base = origin.of_progress(project)
     if not (root / CONFIG).exists() and own.own(CONFIG).stamp():
         files.replace(str(root / CONFIG), own.own(CONFIG).read_bytes() or b"", durable=True)
     shared = Project(str(root), as_shared=True)

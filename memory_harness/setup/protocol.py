@@ -88,13 +88,15 @@ def _holders(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str
 def outdated(root: Path) -> list[File]:
     if private_home_at(str(root)):
         return []  # The block is the repository's own.
-    holders, block = _holders(root, installer.every()), _block(root)
+    holders = _holders(root, installer.every())
+    block = _block(root)
     return [file for file, content in holders if set(_BLOCK.findall(content)) != {block}]
 
 
 def refresh(root: Path) -> list[str]:
     """Rewrite each block that is out of date. Returns what to tell the user."""
-    said, block = [], _block(root)
+    said = []
+    block = _block(root)
     for file in outdated(root):
         try:
             content = file.read(masked=False)
@@ -150,7 +152,8 @@ def remove(root: Path, file: File, content: str) -> None:
 
 def _without_blocks(content: str) -> str:
     while found := _BLOCK.search(content):
-        before, after = content[: found.start()], content[found.end() :]
+        before = content[: found.start()]
+        after = content[found.end() :]
         if not after:
             before = before.removesuffix("\n\n")
         elif after[1:2] in ("", "\n") and (before == "\n" or before.endswith("\n\n")):

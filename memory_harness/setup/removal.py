@@ -18,7 +18,8 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
     privately = bool(private_home_at(str(root)))
     change = unfinished.Change(command=host_change.command("uninstall", host, scope))
     scope = scope or (host.uncommitted_scope if privately else "project")
-    plan, subject = host.uninstall(root, scope), host_change.subject(host, scope)
+    plan = host.uninstall(root, scope)
+    subject = host_change.subject(host, scope)
     if plan.advice and not plan.changes and not unfinished.of(root, subject):
         yield from plan.advice  # The hooks stay, and so does all that they use.
         return

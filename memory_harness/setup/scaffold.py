@@ -79,7 +79,8 @@ def refuse_unusable(root: Path) -> None:
 def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report:
     """`committed`: the memory is for the repository, so its tracked files may be added to."""
     refuse_unusable(root)
-    report, private = Report(), private_home_at(str(root))
+    report = Report()
+    private = private_home_at(str(root))
     _create_config(root, private, report)
     project = Project(str(root))
     locations = project.locations
@@ -109,7 +110,8 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
 
 
 def _create_config(root: Path, private: str, report: Report) -> None:
-    file, shared = own_file(str(root), private, CONFIG), locate(str(root), CONFIG)
+    file = own_file(str(root), private, CONFIG)
+    shared = locate(str(root), CONFIG)
     if os.path.lexists(root / file.name):
         return
     if shared.stamp():  # Private memory starts from the repository's settings.

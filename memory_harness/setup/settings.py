@@ -44,9 +44,11 @@ def unset(project: Project, key: str) -> list[str]:
 
 
 def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], str]) -> list[str]:
-    root, file = Path(project.root), project.locations.own(CONFIG)
+    root = Path(project.root)
+    file = project.locations.own(CONFIG)
     with project.store.lock("memory", entries.WAIT_SECONDS):
-        before, was = file.read(masked=False), project.locations.progress()
+        before = file.read(masked=False)
+        was = project.locations.progress()
         after = edit(before)
         config, problems = config_schema.parse(after, CONFIG)
         change = unfinished.Change(command=shlex.join(["memory-harness", "config", *command]))
@@ -67,10 +69,12 @@ def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], 
 
 def _has_folder(project: Project, config: Config) -> bool:
     """Whether this branch would write to a folder of its own under these settings."""
-    repository, private = project.repository, project.locations.private
+    repository = project.repository
+    private = project.locations.private
     if not (repository and (private or config.memory.per_branch)):
         return False
-    parent, default = project.locations.everywhere(BRANCHES)[-1], config.memory.default_branch
+    parent = project.locations.everywhere(BRANCHES)[-1]
+    default = config.memory.default_branch
     return bool(
         branch.current(repository, project.store, default, parent, hidden=bool(private)).folder
     )
@@ -78,7 +82,8 @@ def _has_folder(project: Project, config: Config) -> bool:
 
 def _move_to_main_file(project: Project, own: File) -> list[str]:
     file = project.locations.main("progress")
-    base, before = origin.of_progress(project), file.read(masked=False)
+    base = origin.of_progress(project)
+    before = file.read(masked=False)
     merged, lost = progress.merge(base, own.read(masked=False), before)
     losers.keep(project.store, file.name, lost)
     file.write(merged)

@@ -48,10 +48,13 @@ def folders(host: Installer, root: Path, scope: str) -> list[Path]:
 
 def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[Path]:
     """Write our skills, leaving alone any that the user has edited. Returns their folders."""
-    placed, hidden = [], uncommitted and scope != "user"
+    placed = []
+    hidden = uncommitted and scope != "user"
     for source, target in _ours(host, root, scope):
-        body, ignore = source.read_text(encoding="utf-8"), target.with_name(".gitignore")
-        content, present = body + _SEAL.format(files.digest(body)), target.exists()
+        body = source.read_text(encoding="utf-8")
+        ignore = target.with_name(".gitignore")
+        content = body + _SEAL.format(files.digest(body))
+        present = target.exists()
         committed = hidden and present and not ignore.exists() and git.is_tracked(str(target))
         if not present or (_is_pristine(_read(target)) and not committed):
             if hidden:  # First, so that git never sees the skill.

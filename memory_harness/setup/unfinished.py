@@ -33,9 +33,11 @@ class Change(BaseModel):
 def _path(root: Path, subject: str) -> str:
     if top := git.checkout_top(str(root)):
         repository = git.Repository(top, str(root))
-        folder, project = repository.folder, repository.prefix
+        folder = repository.folder
+        project = repository.prefix
     else:
-        folder, project = platform.data("unfinished"), str(root)
+        folder = platform.data("unfinished")
+        project = str(root)
     return f"{folder}/memory-harness-unfinished-{files.digest(project)}-{subject}"
 
 

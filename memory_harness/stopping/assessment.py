@@ -27,7 +27,8 @@ def assess(
     project: Project, session: Session | None, work: Work, message: str = "", cwd: str = ""
 ) -> Facts:
     """All that a stop is judged by. It may ask git, and changes nothing, so `status` asks too."""
-    config, turn = project.config, session.turn if session else Turn()
+    config = project.config
+    turn = session.turn if session else Turn()
     facts = Facts(turn.refusals, config.stop.max_refusals)
     facts.capped = bool(session and session.capped)
     count_refusals(facts, turn, work)

@@ -71,7 +71,8 @@ def tell_user(
     if facts.frozen:
         reply.tell_user(guard_messages.frozen_left(facts.frozen))
     if released:
-        left, refusals = (facts.stale, facts.dirty, facts.unverified), session.turn.refusals
+        left = (facts.stale, facts.dirty, facts.unverified)
+        refusals = session.turn.refusals
         reply.tell_user(
             stop_messages.stop_released(progress, None if facts.capped else refusals, *left)
         )

@@ -186,7 +186,9 @@ class Commit:
         fields = (files.read(self._record) or b"").decode("ascii", "replace").split(" ")
         if len(fields) != 3 or not (fields[0] + fields[1].replace(".", "", 1)).isdecimal():
             return
-        pid, began, head = int(fields[0]), float(fields[1]), fields[2]
+        pid = int(fields[0])
+        began = float(fields[1])
+        head = fields[2]
         deadline = time.monotonic() + _EARLIER_COMMIT_SECONDS
         while platform.has_run_since(pid, began):
             if time.monotonic() > deadline:

@@ -46,7 +46,8 @@ def environment() -> dict[str, str]:
 
 def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
     """Raises TimeoutError, after which there is no use in asking again."""
-    command, seconds = [program(), *arguments], min(TIMEOUT_SECONDS, deadline.spare())
+    command = [program(), *arguments]
+    seconds = min(TIMEOUT_SECONDS, deadline.spare())
     try:
         return platform.run(command, environment() | _ENVIRONMENT, seconds, MAX_OUTPUT)
     except TimeoutError:
@@ -74,7 +75,8 @@ def _blob(object_id: str) -> str:
 
 def _changed_lines(patch: list[str]) -> set[tuple[str, str]]:
     """Each added or removed line, with the header that names its file."""
-    found, header = set(), ""
+    found = set()
+    header = ""
     for line in patch:
         if line.startswith("diff --git "):
             header = line

@@ -35,5 +35,6 @@ class DirectFinder:
         is_package = os.path.isdir(place)
         source = f"{place}/__init__.py" if is_package else f"{place}.py"
         spec = ModuleSpec(name, SourceFileLoader(name, source), origin=source)
-        spec.submodule_search_locations, spec.has_location = [place] if is_package else None, True
+        spec.submodule_search_locations = [place] if is_package else None
+        spec.has_location = True
         return spec

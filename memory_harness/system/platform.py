@@ -190,7 +190,8 @@ def run(
 
     Raises TimeoutError after `seconds`, and OverflowError past `most` bytes of output.
     """
-    (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+    (out, out_end) = os.pipe()
+    (err, err_end) = os.pipe()
     actions: list[tuple[int | str, ...]] = [
         (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
         (os.POSIX_SPAWN_DUP2, out_end, 1),

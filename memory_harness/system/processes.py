@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-INTERRUPTED, NOT_FOUND = 130, 127
+INTERRUPTED = 130
+NOT_FOUND = 127
 
 
 class Family:
@@ -80,7 +81,8 @@ def _follow(
 ) -> int | None:
     assert process.stdout
     with process.stdout as output:
-        watched, exited_at = [output.fileno()], 0.0
+        watched = [output.fileno()]
+        exited_at = 0.0
         while time.monotonic() < deadline:
             family.notice()
             ready = platform.readable(watched, 0.05 if watched else 0.005)

@@ -5,7 +5,9 @@ from __future__ import annotations
 
 def blanked(text: str) -> str:
     """With spaces in place of the comments, so that all else keeps its line and column."""
-    parts, at, copied = [], 0, 0
+    parts = []
+    at = 0
+    copied = 0
     while at < len(text):
         if text[at] == '"':
             at += 1
@@ -18,6 +20,7 @@ def blanked(text: str) -> str:
                 break  # Never closed, so the JSON reader is left to name the line.
             end = len(text) if end < 0 else end + 2 * block
             parts += [text[copied:at], *(c if c.isspace() else " " for c in text[at:end])]
-            at, copied = end - 1, end
+            at = end - 1
+            copied = end
         at += 1
     return "".join(parts) + text[copied:]

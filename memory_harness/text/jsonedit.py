@@ -39,7 +39,8 @@ class Document:
             raise Fault(f"{name} must hold a JSON object (line 1). Correct it; it is untouched.")
 
     def _set(self, text: str) -> None:
-        self.text, self._bare = text, jsonc.blanked(text) if self.comments else text
+        self.text = text
+        self._bare = jsonc.blanked(text) if self.comments else text
         try:
             self.value: Any = json.loads(self._bare)
         except (ValueError, RecursionError) as error:
@@ -63,7 +64,8 @@ class Document:
 
     def _node(self, place: Place) -> _Node:
         top = _Node(0, 0)
-        stack, key = [top], None
+        stack = [top]
+        key = None
         for token in _TOKEN.finditer(self._bare):
             parent = stack[-1]
             if token[0] in ("}", "]"):
@@ -131,11 +133,14 @@ class Document:
         children = parent.children
         at = max(index for index, child in enumerate(children) if child.key == place[-1])
         if len(children) == 1:
-            start, end = parent.start + 1, parent.end - 1
+            start = parent.start + 1
+            end = parent.end - 1
         elif at:
-            start, end = children[at - 1].end, children[at].end
+            start = children[at - 1].end
+            end = children[at].end
         else:
-            start, end = children[0].lead, children[1].lead
+            start = children[0].lead
+            end = children[1].lead
         around = self.text[start : children[at].lead] + self.text[children[at].end : end]
         comments = re.findall(_COMMENT, around)
         self._splice(start, end, "".join(f" {comment}{self.newline}" for comment in comments))

@@ -50,7 +50,9 @@ def verify(
     show: Callable[[bytes], object],
 ) -> tuple[CheckRun, str]:
     """Run a shell command or an argument list. Returns the record, not yet saved, and the log."""
-    run, kept, tree = CheckRun(), bytearray(), _look(project)
+    run = CheckRun()
+    kept = bytearray()
+    tree = _look(project)
     run.began(command if isinstance(command, str) else shlex.join(command), time.time())
 
     def receive(chunk: bytes) -> None:

@@ -45,24 +45,28 @@ class CheckRun(Record):
     @staticmethod
     def latest(store: Store) -> CheckRun | None:
         """The same, or the last test run that a hook saw if that is newer."""
-        run, seen = CheckRun.verified(store), store.read(SEEN)
+        run = CheckRun.verified(store)
+        seen = store.read(SEEN)
         other = CheckRun().restore(seen)
         return other if seen and not (run and run.epoch >= other.epoch) else run
 
     def seen(self, exit_code: int, tree: Tree, *, overtaken: bool) -> None:
         """The agent ran it. `overtaken`: files may have changed again before the tree was seen."""
-        self.exit_code, self.tree, self.overtaken = exit_code, tree, overtaken
+        self.exit_code = exit_code
+        self.tree = tree
+        self.overtaken = overtaken
 
     def began(self, command: str, now: float) -> None:
-        self.command, self.epoch, self.time = redact.redact(command), now, display.timestamp(now)
+        self.command = redact.redact(command)
+        self.epoch = now
+        self.time = display.timestamp(now)
 
     def ended(self, exit_code: int | None, seconds: float, tree: Tree) -> None:
         """No exit code means that it timed out."""
-        self.timed_out, self.exit_code = (
-            exit_code is None,
-            TIMED_OUT if exit_code is None else exit_code,
-        )
-        self.seconds, self.tree = round(seconds, 3), tree
+        self.timed_out = exit_code is None
+        self.exit_code = TIMED_OUT if exit_code is None else exit_code
+        self.seconds = round(seconds, 3)
+        self.tree = tree
         self.fingerprint = files.digest(f"{tree.head} {sorted(tree.dirty.items())}")
 
     def save(self, store: Store, output: str) -> None:

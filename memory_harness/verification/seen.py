@@ -21,12 +21,16 @@ _SETS_UP = ("source", ".")
 def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
     """Only a run of this code whose result is known. `verify` keeps a better record of its own."""
     for at, reading in reversed(list(enumerate(readings))):
-        call, tests = reading.call, reading.tests
+        call = reading.call
+        tests = reading.tests
         if not (tests and call.ran) or "Verification recorded: " in call.result[-3_000:]:
             continue
-        found, runner, outcome = reading.commands, tests.command, tests.outcome
+        found = reading.commands
+        runner = tests.command
+        outcome = tests.outcome
         place = found.index(runner) if runner in found else len(found)
-        before, after = found[:place], found[place + 1 :]
+        before = found[:place]
+        after = found[place + 1 :]
         # In `lint && pytest`, it may be the first that failed.
         doubtful = outcome == "failed" and not tests.summarised
         if outcome == "unclear" or any(_in_the_way(project, c, doubtful) for c in before):
@@ -34,7 +38,8 @@ def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
         overtaken = effects.may_change_code(after)
         overtaken |= any(_changes_work(project, later) for later in readings[at + 1 :])
         words = runner.words if tracker.session.keeps_words(project.config) else [runner.program]
-        run, code = CheckRun(), (call.exit_code or 1) if outcome == "failed" else 0
+        run = CheckRun()
+        code = (call.exit_code or 1) if outcome == "failed" else 0
         run.began(" ".join(map(shell.quoted, words))[:500], time.time())
         run.seen(code, tracker.look().tree, overtaken=overtaken)
         return project.store.write(SEEN, run.stored())

@@ -41,12 +41,17 @@ class Point(NamedTuple):
 
 
 class Chart:
-    width, height = 900, 220
-    left, right, top, bottom = 48, 884, 14, 196
+    width = 900
+    height = 220
+    left = 48
+    right = 884
+    top = 14
+    bottom = 196
 
     def __init__(self, rows: list[LogRow], threshold: int, trigger: int) -> None:
         rows = [row for row in rows if row.tokens or row.verdict in _KINDS]  # 0: not yet measured.
-        self.threshold, self.trigger = threshold, trigger
+        self.threshold = threshold
+        self.trigger = trigger
         self._most = max(trigger, threshold, *(row.tokens for row in rows), 1_000) * 1.08
         shares, self.axis = _positions(rows)
         self.points = [

@@ -37,7 +37,8 @@ def _unwritten_rule(project: Project) -> bool:
 
 
 def answers(project: Project) -> list[Answer]:
-    bundle, locations = preview(project), project.locations
+    bundle = preview(project)
+    locations = project.locations
     progress_name = locations.progress().name
 
     def lines_of(title: str) -> list[str]:

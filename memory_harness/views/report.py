@@ -29,7 +29,11 @@ from memory_harness.system.files import OWNER_ONLY
 from memory_harness.text import display, redact
 from memory_harness.views import chart, status, timeline
 
-_SESSIONS, _DECISIONS, _CHECKPOINTS, _EVENTS, _DIFF_LINES = 12, 300, 20, 200, 80
+_SESSIONS = 12
+_DECISIONS = 300
+_CHECKPOINTS = 20
+_EVENTS = 200
+_DIFF_LINES = 80
 
 
 @dataclass
@@ -96,7 +100,8 @@ def _decisions(project: Project) -> _Newest:
 
 
 def _checkpoints(project: Project) -> _Newest:
-    sealed, shown = formats.read_checkpoints(project.store), []
+    sealed = formats.read_checkpoints(project.store)
+    shown = []
     for before, after in list(pairwise([None, *sealed]))[::-1][:_CHECKPOINTS]:
         assert after
         old = before.progress.splitlines() if before else []
@@ -133,7 +138,8 @@ def page(project: Project) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["thousands"] = "{:,}".format
-    log, built = log_format.read_log(project.store), bundle.preview(project)
+    log = log_format.read_log(project.store)
+    built = bundle.preview(project)
     return templates.get_template("report.html.j2").render(
         name=os.path.basename(project.root),
         written=display.timestamp(time.time()),

@@ -40,7 +40,8 @@ def _subfolders(folder: str) -> list[str]:
 def plan(root: str, skipped: set[str]) -> dict[str, bool]:
     """Folders to watch, and whether recursively, so as to stay out of the skipped trees."""
     deep = [folder for folder in skipped if _subfolders(folder)]
-    chosen, waiting = {root: True}, [root]
+    chosen = {root: True}
+    waiting = [root]
     for folder in waiting:
         inside = [child for child in _subfolders(folder) if child not in skipped]
         hides_one = any(path.startswith(folder + "/") for path in deep)
@@ -68,7 +69,8 @@ class FileEvents(events.FileSystemEventHandler):
         self._observer.join()
 
     def _arrange(self) -> None:
-        root, repository = self.project.root, self.project.repository
+        root = self.project.root
+        repository = self.project.repository
         ignored = [".git/", f"{STATE}/", *(repository.ignored() if repository else [])]
         self._ignored = tuple(
             name for name in ignored if name.endswith("/") and name[:-1] not in (FOLDER, PRIVATE)
@@ -105,7 +107,8 @@ class FileEvents(events.FileSystemEventHandler):
 
     def next_burst(self) -> list[str]:
         """Sleep until something changes and then settles. Returns the files concerned."""
-        paths, deadline = {self._changes.get()}, time.monotonic() + LONGEST_BURST
+        paths = {self._changes.get()}
+        deadline = time.monotonic() + LONGEST_BURST
         try:
             while time.monotonic() < deadline:
                 paths.add(self._changes.get(timeout=QUIET_SECONDS))

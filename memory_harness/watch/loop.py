@@ -28,7 +28,8 @@ class Update:
 def run(project: Project, show: Callable[[Update], None]) -> NoReturn:
     project.store.writable("sessions/")  # Only a folder that exists can be watched.
     with FileEvents(project) as events:
-        watcher, recent = Watcher(project), list[str]()
+        watcher = Watcher(project)
+        recent = list[str]()
         show(Update(project, is_first=True))
         while True:
             touched = events.next_burst()

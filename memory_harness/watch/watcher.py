@@ -37,7 +37,9 @@ class Watcher:
 
     def after_burst(self, project: Project, touched: list[str]) -> list[str]:
         """Record what has changed since the last call. Returns what to tell the user."""
-        work, progress, notes = self.work, Progress(project), []
+        work = self.work
+        progress = Progress(project)
+        notes = []
         found = self._look(project, touched)
 
         def note(verdict: str, words: str) -> None:

@@ -77,7 +77,8 @@ def _holds_rules(path: str) -> bool:
 
 def _by_former_rules(project: Project, interval: Interval, rules: dict[str, str]) -> list[str]:
     """A file may have been made while it was ignored, with no look before the rules changed."""
-    before, repository = interval.before, interval.repository
+    before = interval.before
+    repository = interval.repository
     changed = list(filter(_holds_rules, interval.changes))
     new = sorted(interval.now.new - before.dirty.keys()) if changed else []
     if not new:

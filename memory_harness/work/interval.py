@@ -22,7 +22,9 @@ _MOST_READ = 50
 
 class Interval:
     def __init__(self, repository: Repository, before: Tree, now: Tree) -> None:
-        self.repository, self.before, self.now = repository, before, now
+        self.repository = repository
+        self.before = before
+        self.now = now
         self._raw: dict[str, str] = {}
         self.moved = repository.between(before.head, now.head)
         self.changes = now.changes_since(before, repository, self.moved)
@@ -31,7 +33,9 @@ class Interval:
 
     def _committed(self) -> dict[str, str]:
         """The latest blob of each path that was committed in this checkout meanwhile."""
-        before, now, repository = self.before, self.now, self.repository
+        before = self.before
+        now = self.now
+        repository = self.repository
         new = _moves_since(before, now.moves)
         if len(new) == MOVES_KEPT:
             new = _moves_since(before, repository.moves(_MOST_MOVES))
@@ -132,7 +136,8 @@ class Interval:
 
     def _as_in(self, revision: str, paths: list[str]) -> set[str]:
         """git leaves CRLF in a file that was committed with it, and `hash-object` does not."""
-        blobs, root = self._blobs(revision, paths), self.repository.root
+        blobs = self._blobs(revision, paths)
+        root = self.repository.root
         others = (
             p for p in paths if p not in self._raw and blobs.get(p, "") not in ("", self.changes[p])
         )

@@ -42,7 +42,8 @@ class Look:
 
     def take(self, notes: list[Note]) -> None:
         """Raises a Fault if git fails, and the work is then as it was."""
-        project, work = self._project, self._work
+        project = self._project
+        work = self._work
         repository = project.repository
         assert repository
         notes = [*work.running_notes(), *notes, self._since_last_step()]
@@ -68,7 +69,9 @@ class Look:
 
     def watched(self) -> dict[str, str]:
         """The marks by which steps are to watch the agent's files from here on."""
-        work, root, earlier = self._work, self._project.root, self._turn.watched
+        work = self._work
+        root = self._project.root
+        earlier = self._turn.watched
         found: dict[str, str] = {}
         written_too = [path for path in work.claimed(DOUBTFUL) if path in earlier]
         for path in [*work.claimed(*CERTAIN), *written_too]:
@@ -79,12 +82,15 @@ class Look:
         return found
 
     def _since_last_step(self) -> Note:
-        turn, now = self._turn, time.time()
+        turn = self._turn
+        now = time.time()
         changed = marks.changed(turn.watched, self._marks)
         return Note(now, now, edited=turn.editing, changed=changed, provisional=turn.mid_step)
 
     def _facts(self, interval: Interval, notes: list[Note]) -> Facts:
-        work, before, now = self._work, interval.before, interval.now
+        work = self._work
+        before = interval.before
+        now = interval.now
         facts = Facts()
         facts.before = before.dirty
         facts.now = now.dirty
@@ -213,7 +219,8 @@ class Look:
 
     def _clock_agrees(self) -> bool:
         """A network or FAT drive keeps times by another clock, or in whole seconds."""
-        store, name = self._project.store, sessions.session_file(self._session_id)
+        store = self._project.store
+        name = sessions.session_file(self._session_id)
         if not isinstance(seen := store.read(name).get("seen"), float):
             return False
         saved = files.changed_at(store.path(name))

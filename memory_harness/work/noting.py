@@ -62,7 +62,8 @@ def step(
     project: Project, session: Session, event: Event, readings: list[Reading]
 ) -> tuple[Note, bool]:
     """Returns the step's note, and whether to look at the tree now."""
-    turn, locations = session.turn, project.locations
+    turn = session.turn
+    locations = project.locations
     commit_ended(project, session)
     creating = turn.creating
     turn.edits_ended(locations.inside(event.to_write) if event.subagent else turn.editing)
@@ -203,7 +204,8 @@ def cut_off(project: Project, session: Session, *, had_command: bool, just_now: 
         commit_ended(project, session)
     watched = marks.renewed(project.root, turn.watched)
     changed = marks.changed(turn.watched, watched)
-    start, now = session.busy_since(), time.time()
+    start = session.busy_since()
+    now = time.time()
     if changed and not just_now:
         _keep(project, session, Note(start, now, changed=changed), watched)
         changed = {}

@@ -59,7 +59,8 @@ class Tracker:
         return self._work or self.look_again()
 
     def look_again(self) -> Work:
-        store, session_id = self._project.store, self.session.id
+        store = self._project.store
+        session_id = self.session.id
         repository = self._project.repository
         for _ in range(_TRIES):
             with self.changing() as session:
@@ -72,7 +73,8 @@ class Tracker:
             with self.changing() as session:
                 # A note that was made during the look may be of a change that git had shown.
                 if self._inputs() == began_with:
-                    blind, unsettled = bool(work.git_failed), bool(work.unsettled)
+                    blind = bool(work.git_failed)
+                    unsettled = bool(work.unsettled)
                     session.turn.examined(began, head_stamp, blind=blind, unsettled=unsettled)
                     session.turn.watch(watched, work.claimed(DOUBTFUL, HOOK_MADE))
                     if self._saves and work.notes_read > notebook.MAX_BYTES:
@@ -97,7 +99,8 @@ class Tracker:
         return sessions.lock(self._project.store, self.session.id, self._wait)
 
     def _read_session(self) -> Session:
-        store, name = self._project.store, sessions.session_file(self.session.id)
+        store = self._project.store
+        name = sessions.session_file(self.session.id)
         if self._saves and store.stamp(name) != self._stamps["session"]:
             self._saved = b""
             if stored := store.read(name):
@@ -109,7 +112,8 @@ class Tracker:
         return self.session
 
     def _save_session(self) -> None:
-        store, name = self._project.store, sessions.session_file(self.session.id)
+        store = self._project.store
+        name = sessions.session_file(self.session.id)
         data = encoded(self.session.whole())
         if self._saves and data != self._saved:
             store.write_bytes(name, data)
@@ -119,7 +123,8 @@ class Tracker:
     def _read_work(self) -> Work:
         from memory_harness.work.work import Work
 
-        store, session_id = self._project.store, self.session.id
+        store = self._project.store
+        session_id = self.session.id
         assert self._work, "the tree has to be looked at before the lock is taken"
         if self._saves and store.stamp(sessions.work_file(session_id)) != self._stamps["work"]:
             self._work = Work.load(store, session_id)

@@ -64,8 +64,11 @@ class Tree(Record):
         self.unmerged = status.unmerged
         self.unlisted = status.unlisted
         self.new = {*status.untracked, *status.added}.difference(status.unlisted)
-        self.head, self.branch, dirty = status.head, status.branch, status.dirty
-        self.untracked, self.diverged = set(status.untracked), status.diverged
+        self.head = status.head
+        self.branch = status.branch
+        dirty = status.dirty
+        self.untracked = set(status.untracked)
+        self.diverged = status.diverged
         if len(dirty) > MAX_DIRTY:
             raise GitFault(
                 f"{len(dirty):,} files are uncommitted, over the limit of {MAX_DIRTY:,}. "
@@ -88,7 +91,8 @@ class Tree(Record):
         # A path read from stored state may have been planted, or have become a link since.
         folders = {f"{repository.root}/{path}".rpartition("/")[0] for path in paths}
         real = {folder for folder in folders if os.path.realpath(folder) == folder}
-        found, unread = dict.fromkeys(paths, ABSENT), []
+        found = dict.fromkeys(paths, ABSENT)
+        unread = []
         repositories = 0
         for path in paths:
             full = f"{repository.root}/{path}"
@@ -141,7 +145,8 @@ class Tree(Record):
         # One that is clean now may be untouched all the same: git may only have come to ignore it.
         cleaned = earlier.dirty.keys() - self.dirty.keys()
         unsure = [path for path in cleaned if earlier.dirty[path] not in moved.get(path, ())[1:]]
-        on_disk, changes = self.dirty | self._contents(repository, unsure, earlier), {}
+        on_disk = self.dirty | self._contents(repository, unsure, earlier)
+        changes = {}
         for path in earlier.dirty.keys() | self.dirty.keys() | moved.keys():
             before, after = moved.get(path, (CLEAN, CLEAN))
             after = on_disk.get(path, after)

@@ -298,7 +298,8 @@ class Work(Record):
         self.did_work |= is_work
 
     def _carry_origins(self, before: Tree, facts: Facts) -> None:
-        old, new = f"@{before.head}", f"@{self.tree.head}"
+        old = f"@{before.head}"
+        new = f"@{self.tree.head}"
         moved = facts.moved.keys() | facts.committed_here
         for origins in (self.uncommitted, self.unsealed):
             # A commit of other files leaves this one's origin as good as it was.

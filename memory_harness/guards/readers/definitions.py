@@ -66,7 +66,8 @@ def imports(path: str, code: bytes) -> dict[str, set[str]]:
 def defined(path: str, code: bytes) -> list[str]:
     if not path.endswith(".py"):
         return _SCRIPT_DEFINITION.findall(_script(code))
-    tree, names = _parse(code), []
+    tree = _parse(code)
+    names = []
     for node in tree.body if tree else ():
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             names.append(node.name)

@@ -55,7 +55,8 @@ _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_inpu
 
 
 def _call(raw: dict[str, Any], cwd: str) -> Call:
-    name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
+    name = text(raw.get("tool_name"))
+    given = table(raw.get("tool_input"))
     kind = _KINDS.get(name, "external" if name.startswith("mcp__") else "other")
     call = Call(kind, text(raw.get("tool_use_id"))[:100])
     if path := common.usable_path(given.get("file_path") or given.get("notebook_path")):
@@ -125,7 +126,8 @@ class ClaudeCode(Host):
         ]
         event.heard = words.in_payload(kind, payload)
         for raw, call in zip(raw_calls, event.calls, strict=True) if kind == "step" else ():
-            name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
+            name = text(raw.get("tool_name"))
+            given = table(raw.get("tool_input"))
             event.heard += words.in_call(name, given, call.result)
         event.turn_id = text(payload.get("prompt_id"))[:100]
         if kind == "stop":
@@ -172,7 +174,8 @@ class ClaudeCode(Host):
         return len(content.encode("utf-16-le", "replace")) // 2
 
     def usage(self, transcript: str, position: int) -> Usage:
-        usage, file = Usage(), common.Transcript(transcript, position)
+        usage = Usage()
+        file = common.Transcript(transcript, position)
         for row in file.rows(b'"usage"', b'"compact_boundary"'):
             message = table(row.get("message"))
             if row.get("isSidechain") or row.get("isApiErrorMessage"):

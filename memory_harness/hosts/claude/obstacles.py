@@ -46,7 +46,8 @@ def _mentions(path: Path, *words: bytes) -> bool:
 
 
 def to_protocol(root: Path) -> Iterator[Condition]:
-    mark, hiding = b"memory-harness:begin", hiding_agents_file(root)
+    mark = b"memory-harness:begin"
+    hiding = hiding_agents_file(root)
     reached = any(_mentions(path, mark, b"@AGENTS.md") for path in hiding)
     if hiding and not reached and _mentions(root / "AGENTS.md", mark):
         own = hiding[0] if hiding[0].parent == root else root / "CLAUDE.local.md"

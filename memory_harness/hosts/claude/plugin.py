@@ -33,7 +33,8 @@ def files(entries: Iterable[Entry]) -> dict[str, str]:
         matcher = {"matcher": entry.matcher} if entry.matcher else {}
         handler = {"type": "command", "command": command, **entry.options}
         hooks.setdefault(entry.event, []).append({**matcher, "hooks": [handler]})
-    about, makers = {"name": NAME, "description": _DESCRIPTION}, {"name": "Memory Harness"}
+    about = {"name": NAME, "description": _DESCRIPTION}
+    makers = {"name": "Memory Harness"}
     places = {"hooks": "./plugin/hooks.json", "skills": "./plugin/skills"}
     manifests = {
         ".claude-plugin/marketplace.json": {

@@ -15,7 +15,9 @@ _SPOKEN = ("additionalContext", "permissionDecisionReason", "reason", "systemMes
 
 class Client:
     def __init__(self, root: Path, scratch: Path, fire: Fire) -> None:
-        self._root, self._fire, self._calls = root, fire, 0
+        self._root = root
+        self._fire = fire
+        self._calls = 0
         self._transcript = scratch / "transcript.jsonl"
         self._transcript.touch()
 

@@ -139,7 +139,8 @@ def window(model: str, model_window: int, root: str) -> Window:
         size = min(model_window, 400_000) if "claude" in model else model_window
         source = f"assumed for {model or 'a model not yet seen'}"
     elif known[1] and model_window <= known[0]:
-        size, source = min(known[1], model_window), f"the table of models, for {model}"
+        size = min(known[1], model_window)
+        source = f"the table of models, for {model}"
     else:
         source = f"the window of {model}, which compacts only after an API error"
         return Window(model_window, model_window, source)

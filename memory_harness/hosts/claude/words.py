@@ -144,7 +144,8 @@ def _in_row(row: dict[str, Any]) -> list[Heard]:
         return []
     if plan := text(row.get("planContent")):  # "Yes, clear context" on a plan.
         return [Heard("plan", plan), *_typed("approval", text(row.get("planFeedback")), "the plan")]
-    found, decision = [], table(row.get("permissionDecision"))
+    found = []
+    decision = table(row.get("permissionDecision"))
     approved = decision.get("decision") == "accept" and text(decision.get("source"))[:4] == "user"
     for block in tables(table(row.get("message")).get("content")):
         result = common.flatten(block.get("content"))

@@ -40,11 +40,10 @@ def user_folder() -> str:
 
 
 def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
-    name, given = text(payload.get("tool_name")), payload.get("tool_input")
-    command, result = (
-        text(table(given).get("command")),
-        common.flatten(payload.get("tool_response")),
-    )
+    name = text(payload.get("tool_name"))
+    given = payload.get("tool_input")
+    command = text(table(given).get("command"))
+    result = common.flatten(payload.get("tool_response"))
     if name == "apply_patch":
         calls = common.patch_edits(command, cwd)
         for call in calls:
@@ -56,7 +55,8 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
         calls[0].in_background = "Process running with session ID" in result[:300]
         calls[0].ran = not calls[0].in_background
     for call in calls[:1]:
-        call.request, call.result = f"{name} {given}", result
+        call.request = f"{name} {given}"
+        call.result = result
     return calls
 
 
@@ -68,7 +68,8 @@ def _typed(prompt: str) -> list[Heard]:
 
 
 def _heard_in_call(payload: dict[str, Any]) -> list[Heard]:
-    name, given = payload.get("tool_name"), table(payload.get("tool_input"))
+    name = payload.get("tool_name")
+    given = table(payload.get("tool_input"))
     if name == "update_plan":
         return common.todo_list(given.get("plan"), "step")
     if name != "request_user_input":
@@ -139,7 +140,8 @@ class Codex(Host):
         return len(content.encode("utf-8", "replace"))
 
     def usage(self, transcript: str, position: int) -> Usage:
-        usage, file = Usage(), common.Transcript(transcript, position)
+        usage = Usage()
+        file = common.Transcript(transcript, position)
         cues = (b'"token_usage_record"', b'"token_count"', b'"task_started"', b'"compacted"')
         for row in file.rows(*cues):
             payload = table(row.get("payload"))

@@ -24,7 +24,8 @@ def _command(transcript: str, call_id: str) -> str:
 
 def _refused(payload: dict[str, Any], transcript: str) -> tuple[str, str]:
     """The call's id and command. Its output reads "aborted by user" even if it had begun to run."""
-    item, call_id = table(payload.get("item")), text(payload.get("call_id"))
+    item = table(payload.get("item"))
+    call_id = text(payload.get("call_id"))
     if item.get("type") == "CommandExecution" and item.get("status") == "declined":
         shell_and_line = common.strings(item.get("command"))
         return text(item.get("id")), shell_and_line[-1] if shell_and_line else ""

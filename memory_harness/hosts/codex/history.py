@@ -90,7 +90,8 @@ def _turns(transcript: str) -> set[str] | None:
 
 def left_behind(transcript: str, earlier: str) -> list[Heard] | None:
     """The turns of the earlier conversation that this one lacks."""
-    kept, before = _turns(transcript), _turns(earlier)
+    kept = _turns(transcript)
+    before = _turns(earlier)
     if kept is None:
         return None
     return [Heard("rewound", "", turn) for turn in sorted((before or set()) - kept) if turn]

@@ -90,15 +90,14 @@ class CodexInstaller(JsonInstaller):
         if table(config.get("features")).get("hooks") is False:
             yield Condition("fault", f"features.hooks is off in {path}", "Remove that setting.")
         # In a linked worktree, 0.177.3 goes by the main checkout's hooks and by the trust in that.
-        main, in_project = _in_main_checkout(root), file == self.settings(root)["project"]
+        main = _in_main_checkout(root)
+        in_project = file == self.settings(root)["project"]
         file = self.settings(main)["project"] if in_project else file
         if stray := sorted(read_settings(str(file)).keys() - {"hooks", "description"}):
             detail = f"Codex ignores {file} for its key {stray[0]!r}"
             yield Condition("fault", detail, "Remove that key.")
-        projects, folders = (
-            table(config.get("projects")),
-            (root, *root.parents, main, *main.parents),
-        )
+        projects = table(config.get("projects"))
+        folders = (root, *root.parents, main, *main.parents)
         levels = [table(projects.get(str(folder))).get("trust_level") for folder in folders]
         if in_project and "project" not in self.scopes_installed(main):
             detail = f"Codex takes a worktree's hooks from {file}, which lacks them"

@@ -65,8 +65,10 @@ def runs_own_hooks() -> bool:
 
 
 def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
-    name, raw = text(payload.get("toolName")), payload.get("toolArgs")
-    given, outcome = table(raw), table(payload.get("toolResult"))
+    name = text(payload.get("toolName"))
+    raw = payload.get("toolArgs")
+    given = table(raw)
+    outcome = table(payload.get("toolResult"))
     if name == "apply_patch":  # Its arguments are the patch itself, not an object.
         calls = common.patch_edits(common.flatten(raw), cwd)
     else:
@@ -97,10 +99,12 @@ def _read_ending(call: Call) -> None:
     """Any exit code is a success to the client. The last line has it, and a new id each time."""
     output, found, code = call.result.rpartition(" completed with exit code ")
     if found and code.endswith(">") and code[:-1].isdecimal() and len(code) < 10:
-        call.result, call.exit_code = output.rpartition("<shellId: ")[0], int(code[:-1])
+        call.result = output.rpartition("<shellId: ")[0]
+        call.exit_code = int(code[:-1])
         call.failed = call.exit_code != 0
     else:
-        call.ran, call.in_background = False, not call.failed
+        call.ran = False
+        call.in_background = not call.failed
 
 
 def _answers(payload: dict[str, Any], calls: list[Call]) -> list[Heard]:

@@ -41,7 +41,8 @@ def changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
     found = []
     for ending in _prompt_hooks(bookmark.transcript, bookmark.position, "hook.end"):
         output = table(ending.get("output"))
-        was_blocked, sent = output.get("decision") == "block", text(output.get("modifiedPrompt"))
+        was_blocked = output.get("decision") == "block"
+        sent = text(output.get("modifiedPrompt"))
         given = _input_of(bookmark.transcript, ending) if was_blocked or sent else {}
         turn = rows.turn_id(given)
         if turn and was_blocked:
@@ -53,7 +54,8 @@ def changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
 
 def rewound(path: str) -> list[Heard]:
     """A rewind cuts the file off at a prompt's message, just after the rows of its hooks."""
-    found, after_rewind = [], False
+    found = []
+    after_rewind = False
     file = common.Transcript(path, 0)
     for kind, data in rows.of_kinds(file, "session.info", "hook.start", "user.message"):
         if kind == "user.message":

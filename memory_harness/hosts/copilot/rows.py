@@ -65,7 +65,8 @@ def let_session_start(path: str) -> None:
 
 
 def usage(path: str, position: int) -> Usage:
-    found, file = Usage(), common.Transcript(path, position)
+    found = Usage()
+    file = common.Transcript(path, position)
     for kind, data in of_kinds(file, "session.usage_record", "session.compaction_complete"):
         reported = table(data.get("usage"))
         if kind == "session.compaction_complete" and data.get("success"):
@@ -102,7 +103,8 @@ def has_running_agent(path: str) -> bool:
     kinds = ("subagent.started", "subagent.completed", "subagent.failed", *_BEGINNINGS)
     ended = set()
     for row in common.Transcript(path, 0).rows(*(f'"{kind}"'.encode() for kind in kinds)):
-        kind, agent = row.get("type"), text(row.get("agentId"))
+        kind = row.get("type")
+        agent = text(row.get("agentId"))
         if kind in _BEGINNINGS and not agent:
             break
         if kind == "subagent.started" and agent not in ended:
@@ -154,7 +156,8 @@ def refusals(bookmark: Bookmark) -> dict[str, str]:
     found: dict[str, str] = {}
     for row in common.rows_since(bookmark, b'"permission.completed"', _BY_RULE.encode()):
         data = table(row.get("data"))
-        call_id, result = text(data.get("toolCallId")), table(data.get("result"))
+        call_id = text(data.get("toolCallId"))
+        result = table(data.get("result"))
         if call_id and _is_refusal(row):
             is_users = data.get("decisionSource") == "human_response"
             found.setdefault(call_id, text(result.get("feedback")) if is_users else "")

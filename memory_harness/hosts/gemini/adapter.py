@@ -41,12 +41,11 @@ def user_folder() -> str:
 
 
 def _call(payload: dict[str, Any], cwd: str) -> Call:
-    name, given = text(payload.get("tool_name")), table(payload.get("tool_input"))
+    name = text(payload.get("tool_name"))
+    given = table(payload.get("tool_input"))
     external = name.startswith("mcp_") or "mcp_context" in payload
-    call, response = (
-        Call(_KINDS.get(name, "external" if external else "other")),
-        table(payload.get("tool_response")),
-    )
+    call = Call(_KINDS.get(name, "external" if external else "other"))
+    response = table(payload.get("tool_response"))
     if path := common.usable_path(given.get("file_path")):
         call.paths = [os.path.join(cwd, path)]
     call.command = text(given.get("command")) if call.kind == "shell" else ""
@@ -69,7 +68,8 @@ def _call(payload: dict[str, Any], cwd: str) -> Call:
 
 
 def _heard_in_call(payload: dict[str, Any], result: str) -> list[Heard]:
-    name, given = payload.get("tool_name"), table(payload.get("tool_input"))
+    name = payload.get("tool_name")
+    given = table(payload.get("tool_input"))
     result = result.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
     if name == "write_todos":
         return common.todo_list(given.get("todos"), "description")
@@ -165,7 +165,8 @@ class Gemini(Host):
         return len(content)
 
     def usage(self, transcript: str, position: int) -> Usage:
-        usage, file = Usage(), common.Transcript(transcript, position)
+        usage = Usage()
+        file = common.Transcript(transcript, position)
         for row in file.rows(b'"tokens"', _SUMMARY.encode()):
             if _is_summary(row):
                 usage.compacted = True

@@ -46,11 +46,13 @@ _MOST_RESERVED = 20_000
 
 def _calls(raw: dict[str, Any], cwd: str) -> list[Call]:
     """A tool that fails is never reported, but a command that does is."""
-    call, given = bridge.call_from(raw, _KINDS), table(raw.get("input"))
+    call = bridge.call_from(raw, _KINDS)
+    given = table(raw.get("input"))
     if raw.get("name") == "apply_patch":
         edits = common.patch_edits(text(given.get("patchText")), cwd)
         for edit in edits[:1]:
-            edit.request, edit.result = call.request, call.result
+            edit.request = call.request
+            edit.result = call.result
         return edits
     if path := common.usable_path(given.get("filePath")):
         call.paths = [os.path.join(cwd, path)]
@@ -58,12 +60,14 @@ def _calls(raw: dict[str, Any], cwd: str) -> list[Call]:
     call.removed = text(given.get("oldString"))
     if call.kind == "shell" and "details" in raw:
         code = table(raw["details"]).get("exit")  # None after a timeout or an abort.
-        call.exit_code, call.failed = code if isinstance(code, int) else None, code != 0
+        call.exit_code = code if isinstance(code, int) else None
+        call.failed = code != 0
     return [call]
 
 
 def _heard_in_call(raw: dict[str, Any]) -> list[Heard]:
-    given, answers = table(raw.get("input")), table(raw.get("details")).get("answers")
+    given = table(raw.get("input"))
+    answers = table(raw.get("details")).get("answers")
     if raw.get("name") == "todowrite":
         return common.todo_list(given.get("todos"), "content")
     if raw.get("name") != "question" or not isinstance(answers, list):
@@ -122,7 +126,8 @@ def _source(payload: dict[str, Any]) -> str:
 
 def _trigger(payload: dict[str, Any]) -> int:
     """The count at which the client compacts, or 0 if it does not know the model's limits."""
-    limit, reserved = table(payload.get("limit")), payload.get("reserved")
+    limit = table(payload.get("limit"))
+    reserved = payload.get("reserved")
     output = min(count(limit.get("output")), _MOST_OUTPUT) or _MOST_OUTPUT
     if count(limit.get("input")):
         kept = min(_MOST_RESERVED, output) if reserved is None else count(reserved)

@@ -57,13 +57,15 @@ def _path(given: object) -> str:
 
 
 def _call(raw: dict[str, Any], cwd: str) -> Call:
-    call, given = bridge.call_from(raw, _KINDS), table(raw.get("input"))
+    call = bridge.call_from(raw, _KINDS)
+    given = table(raw.get("input"))
     if call.kind in ("edit", "read") and (path := _path(given.get("path"))):
         call.paths = [os.path.normpath(os.path.join(cwd, path))]
     edits = tables(given.get("edits"))
     call.added = text(given.get("content")) or "\n".join(text(e.get("newText")) for e in edits)
     call.removed = "\n".join(text(edit.get("oldText")) for edit in edits)
-    call.failed, call.ran = bool(raw.get("failed")), raw.get("ran") is not False
+    call.failed = bool(raw.get("failed"))
+    call.ran = raw.get("ran") is not False
     code = call.result[-40:].partition("Command exited with code ")[2] if call.failed else "0"
     call.exit_code = int(code) if call.kind == "shell" and code.isdecimal() else None
     return call
@@ -108,7 +110,8 @@ class Pi(bridge.Bridged):
         if kind == "prompt":
             typed = "" if payload.get("sender") == "extension" else _typed(event.prompt)
             # The script of an earlier release reports a prompt when it is typed, with no turn.
-            queued, delivered = bool(payload.get("queued")), bool(event.turn_id)
+            queued = bool(payload.get("queued"))
+            delivered = bool(event.turn_id)
             bridge.prompted(event, typed, queued=queued, delivered=delivered)
         elif kind == "session-start":
             event.heard = _moved_in_tree(payload)
@@ -124,7 +127,8 @@ class Pi(bridge.Bridged):
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         known = model_window >= 1_000
-        size, (reserve, path) = model_window if known else _ASSUMED_WINDOW, _reserve(model, root)
+        size = model_window if known else _ASSUMED_WINDOW
+        (reserve, path) = _reserve(model, root)
         trigger = max(size - reserve, 1_000)
         if reserve > _RESERVE:  # The threshold is a share of the size, and has to come first.
             window = Window(min(trigger + _RESERVE, size), trigger, f"reserveTokens in {path}")

@@ -62,12 +62,11 @@ def setting(root: str, *place: str) -> tuple[Any, str]:
 
 
 def _call(raw: dict[str, Any], cwd: str) -> Call:
-    name, given = text(raw.get("tool_name")), table(raw.get("tool_input"))
+    name = text(raw.get("tool_name"))
+    given = table(raw.get("tool_input"))
     kind = _KINDS.get(name, "external" if name.startswith("mcp__") else "other")
-    call, response = (
-        Call(kind, text(raw.get("tool_call_id"))[:100]),
-        table(raw.get("tool_response")),
-    )
+    call = Call(kind, text(raw.get("tool_call_id"))[:100])
+    response = table(raw.get("tool_response"))
     if path := common.usable_path(given.get("file_path") or given.get("notebook_path")):
         call.paths = [os.path.join(cwd, path)]
     call.added = text(given.get("content") or given.get("new_string") or given.get("new_source"))
@@ -100,7 +99,8 @@ def _was_declined(call: Call) -> bool:
 
 def _heard_in_call(raw: dict[str, Any]) -> list[Heard]:
     shown = table(table(raw.get("tool_response")).get("result_display"))
-    name, given = raw.get("tool_name"), table(raw.get("tool_input"))
+    name = raw.get("tool_name")
+    given = table(raw.get("tool_input"))
     if name == "todo_write" and raw.get("status") == "success":
         return common.todo_list(given.get("todos"), "content")
     if name == "ask_user_question":
@@ -192,7 +192,8 @@ class Qwen(Host):
         return len(content)
 
     def usage(self, transcript: str, position: int) -> Usage:
-        usage, file = Usage(), common.Transcript(transcript, position)
+        usage = Usage()
+        file = common.Transcript(transcript, position)
         for row in file.rows(b'"usageMetadata"', b'"chat_compression"'):
             if row.get("subtype") == "chat_compression":
                 usage.compacted = True

@@ -61,10 +61,8 @@ def collect(project: Project, notes: list[str], *, dry_run: bool) -> list[Decisi
     with project.store.lock("memory", entries.WAIT_SECONDS):
         file = project.locations.decisions()
         content = file.read_whole()
-        moving, lines = (
-            due(content, decisions.parse(content, file.name, decided.replaced(project))),
-            content.split("\n"),
-        )
+        moving = due(content, decisions.parse(content, file.name, decided.replaced(project)))
+        lines = content.split("\n")
         if dry_run or not moving:
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
@@ -90,7 +88,8 @@ def _span(decision: Decision, lines: list[str]) -> range:
 
 def _block(decision: Decision, lines: list[str]) -> str:
     """The entry as it was written, under a heading that keeps its date and topic."""
-    head, own = decision.head, lines[decision.start : decision.end]
+    head = decision.head
+    own = lines[decision.start : decision.end]
     if own[0].lstrip().startswith("|"):
         # A row means nothing without its header, so it becomes a bullet. That may not hold it all.
         whole = set(words.runs(own[0])) <= set(words.runs(head.text))
@@ -105,7 +104,8 @@ def _block(decision: Decision, lines: list[str]) -> str:
 def _add(file: File, month: str, blocks: list[str]) -> None:
     """The digest is made afresh, since a merge may have doubled it."""
     title, existing = f"# Archived decisions, {month}", file.read(masked=False)
-    kept, in_head = [], True
+    kept = []
+    in_head = True
     for line in existing.split("\n"):
         in_head = line == title or (in_head and (not line or line.startswith(decisions.DIGEST)))
         kept += [] if in_head and line else [line]

@@ -86,7 +86,8 @@ class Bounds:
         is_named = False
         at = start
         while at < len(self._units) and self._units[at].level == self._units[start].level:
-            heading, inside = self._units[at], self._inside(at)
+            heading = self._units[at]
+            inside = self._inside(at)
             name = _name(heading)
             if not name or name in recurs or has_id(heading) or len(recurs) == _MOST_FIELDS:
                 break

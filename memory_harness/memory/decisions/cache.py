@@ -69,9 +69,11 @@ def _parse(file: File) -> dict[str, Any]:
     from memory_harness.memory.markdown.pieces import Pieces
 
     try:
-        content, problem = file.read(), ""
+        content = file.read()
+        problem = ""
     except Fault as fault:
-        content, problem = "", str(fault)
+        content = ""
+        problem = str(fault)
     units = markdown.parse(content)
     found = decisions.among(units, content, file.name, (), file.record)
     taken = {unit for decision in found for unit in decision.units}
@@ -120,7 +122,8 @@ def contents(project: Project, file: File, replaced: Iterable[str]) -> Contents:
 
 def in_force(project: Project) -> list[Entry]:
     """Of every file that can be read; the bundle reports the others."""
-    retired, sources = replaced(project), project.locations.decision_files()
+    retired = replaced(project)
+    sources = project.locations.decision_files()
     found = (entry for file in sources for entry in contents(project, file, retired).entries)
     return [entry for entry in found if not entry.status]
 

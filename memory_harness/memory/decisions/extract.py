@@ -32,7 +32,8 @@ def of(project: Project) -> Extract:
 
 
 def _ordered(project: Project) -> dict[str, Any]:
-    replaced, sources = decided.replaced(project), project.locations.current_decisions()
+    replaced = decided.replaced(project)
+    sources = project.locations.current_decisions()
     held = {file.name: decided.contents(project, file, replaced) for file in sources}
     places = {name: number * _FILE for number, name in enumerate(held)}
 

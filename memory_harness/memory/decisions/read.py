@@ -79,7 +79,8 @@ class Decision(Entry):
 
     def _status(self, *, is_dictated: bool) -> str:
         values = [words for _, words in self.stated]
-        places, hints = values, []
+        places = values
+        hints = []
         if not is_dictated:
             places = [*values, self.head.title or self.text, self.title]
             hints = [parent.title for parent in self.head.parents]

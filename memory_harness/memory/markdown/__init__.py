@@ -135,7 +135,9 @@ def parse(content: str) -> list[Unit]:
     number = indent = 0
     follows = -1
     while number < len(lines):
-        line, start, number = lines[number], number, number + 1
+        line = lines[number]
+        start = number
+        number = number + 1
         if not line:
             continue
         last = units[-1] if units else None
@@ -150,7 +152,8 @@ def parse(content: str) -> list[Unit]:
             and not (_ITEM.match(line) or _RULE.match(line))
         )
         if end := _fence_end(lines, start, unclosed):
-            unit, number = Unit("code", start, line, parents), end
+            unit = Unit("code", start, line, parents)
+            number = end
             unit.lines = lines[start:end]
         elif heading or underlined:
             level = len(heading[1]) if heading else 1 if lines[number][0] == "=" else 2
@@ -170,7 +173,8 @@ def parse(content: str) -> list[Unit]:
             last.lines += lines[last.end : number]
             continue
         elif _ITEM.match(line):
-            unit, indent = Unit("item", start, line, parents), depth
+            unit = Unit("item", start, line, parents)
+            indent = depth
         elif line.lstrip().startswith("|"):
             unit = Unit("row", start, line, parents)
         elif last and joined and last.kind in ("text", "item") and not _starts_entry(line, last):

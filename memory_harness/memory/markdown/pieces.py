@@ -42,7 +42,8 @@ class Pieces:
         self._own: dict[Unit, Block] = {}
         self._header: dict[Unit, list[Unit]] = {}
         self._headings = {parent for unit in units for parent in unit.parents}
-        end, table = -1, list["Unit"]()
+        end = -1
+        table = list["Unit"]()
         for unit in units:
             first, *rest = _cut(unit)
             space = "\n" if unit.start == end or end < 0 else "\n\n"
@@ -51,7 +52,8 @@ class Pieces:
             table = [*table[:2], unit] if unit.kind == "row" and table and space == "\n" else [unit]
             table = table if unit.kind == "row" else []
             headed = len(table) > 1 and not table[1].lines[0].strip("|-: ")
-            self._header[unit], end = table[:-1] * headed, unit.end
+            self._header[unit] = table[:-1] * headed
+            end = unit.end
 
     def together(self, units: Iterable[Unit]) -> Block:
         """With the headings above them and, for a row, its table's header."""

@@ -189,7 +189,8 @@ class Outline:
             section = next((sections[p] for p in unit.parents if p in sections), None)
             if unit.kind == "heading":
                 is_title = titles == [unit] and any(u.level > 1 for u in self.all)
-                role, open_label = "" if is_title else role_of(unit.title), None
+                role = "" if is_title else role_of(unit.title)
+                open_label = None
                 if role and (section is None or role in ("next", "uncommitted", "legend")):
                     sections[unit] = Group(role, unit, self._key(unit))
                     groups.append(sections[unit])
@@ -197,7 +198,8 @@ class Outline:
             else:
                 name, value = markdown.label(unit.lines[0])
                 if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
-                    name, value = unit.lines[0], ""
+                    name = unit.lines[0]
+                    value = ""
                 role = role_of(name) if unit.kind != "code" and not unit.verbatim else ""
                 # "In progress: x" is as likely to describe an item as to name the next step.
                 role = "" if role == "todo" and value else role

@@ -56,10 +56,13 @@ def _summarise(file: File) -> dict[str, Any]:
     from memory_harness.memory.progress.outline import Outline, interleave
 
     try:
-        content, problem = file.read(), ""
+        content = file.read()
+        problem = ""
     except Fault as fault:
-        content, problem = "", str(fault)
-    outline, problem = Outline(content), problem or decoding.conflict(content, file.name)
+        content = ""
+        problem = str(fault)
+    outline = Outline(content)
+    problem = problem or decoding.conflict(content, file.name)
     pieces = Pieces(outline.units)
     next_step, next_units = outline.next_step()
     blockers = outline.live("blockers")

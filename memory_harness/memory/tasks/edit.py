@@ -18,7 +18,8 @@ from memory_harness.project.project import Project
 def _editing(project: Project) -> Iterator[tuple[TaskFile, list[Task]]]:
     """Every task. The feature list is never written: a changed feature goes into tasks.json."""
     with project.store.lock("memory", entries.WAIT_SECONDS):
-        file, listed = tasks.load(project), tasks.features(project)
+        file = tasks.load(project)
+        listed = tasks.features(project)
         known = tasks.merged(file.tasks, [feature.model_copy() for feature in listed])
         yield file, known
         ids = {entry.id for entry in known}
@@ -50,7 +51,8 @@ def add(project: Project, title: str, accept: Sequence[str]) -> str:
     criteria = [given.one_line(criterion, "--accept") for criterion in accept]
     with _editing(project) as (file, known):
         _refuse_twin(known, title)
-        key, locations = os.urandom(4).hex(), project.locations
+        key = os.urandom(4).hex()
+        locations = project.locations
         # Only the main file counts up: no driver would see two branches give out one number.
         counts = locations.of("tasks").name == locations.shared("tasks").name
         new_id = (
@@ -71,7 +73,8 @@ def start(project: Project, task_id: str, *, reopen: bool) -> Task:
             raise Fault(f"The project's feature list closes {chosen.id}. Reopen it there.")
         for other in known:
             other.status = "open" if other.status == "active" else other.status
-        chosen.status, chosen.closed = "active", ""
+        chosen.status = "active"
+        chosen.closed = ""
     return chosen
 
 
@@ -82,13 +85,15 @@ def close(project: Project, task_id: str | None) -> Task:
         chosen = _find(known, task_id) if task_id else active
         if chosen is None:
             raise Fault("No task is active. Name one: `memory-harness task done ID`.")
-        chosen.status, chosen.closed = "done", chosen.closed or entries.today()
+        chosen.status = "done"
+        chosen.closed = chosen.closed or entries.today()
     return chosen
 
 
 def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
     """One of our own tasks, once the file as it stands has been kept for `restore`."""
-    chosen, file = _find(known, task_id), project.locations.of("tasks")
+    chosen = _find(known, task_id)
+    file = project.locations.of("tasks")
     if any(feature.id == chosen.id for feature in tasks.features(project)):
         listed = project.locations.of("features").name
         raise Fault(f"{chosen.id} comes from {listed}, which is never written. Change it there.")

@@ -103,7 +103,8 @@ def _latest(first: Task, other: Task) -> Task:
 def load(project: Project) -> TaskFile:
     """The tasks of the main file and of every branch's."""
     layers = {file.name: read(file) for file in project.locations.layers("tasks")}
-    whole, own = combined(list(layers.values())), layers[project.locations.of("tasks").name]
+    whole = combined(list(layers.values()))
+    own = layers[project.locations.of("tasks").name]
     if started := {task.id for task in own.tasks if task.status == "active"}:
         for task in whole.tasks:
             task.status = (
@@ -116,8 +117,10 @@ def save(project: Project, whole: TaskFile) -> None:
     """Where there are several files, only what has changed goes into the one that is written."""
     file = project.locations.of("tasks")
     if project.locations.layers("tasks")[1:]:
-        before, own = load(project), read(file)
-        was, kept = {task.id: task for task in before.tasks}, {task.id: task for task in own.tasks}
+        before = load(project)
+        own = read(file)
+        was = {task.id: task for task in before.tasks}
+        kept = {task.id: task for task in own.tasks}
         for task in whole.tasks:
             old = was.get(task.id)
             edited = [n for n in _EDITABLE if old and getattr(old, n) != getattr(task, n)]
@@ -138,7 +141,8 @@ def next_id(used: list[str]) -> str:
 
 def features(project: Project) -> list[Task]:
     file = project.locations.of("features")
-    name, values = file.name, read_json(file)
+    name = file.name
+    values = read_json(file)
     if values is None:
         return []
     lists = values.values() if isinstance(values, dict) else [values]

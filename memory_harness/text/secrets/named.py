@@ -92,7 +92,8 @@ def _names(lowered: str, vocabulary: Vocabulary) -> list[tuple[int, int]]:
     for cue in filter(vocabulary.may_have, names.CUES):
         at = lowered.find(cue)
         while at >= 0:
-            start, end = at, at + len(cue)
+            start = at
+            end = at + len(cue)
             if cue.isascii():
                 before = lowered[max(at - _LONGEST_NAME, 0) : at]
                 after = lowered[end : end + _LONGEST_NAME]
