@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.events import BUNDLE_NAME
-from memory_harness.messages import TAG
+from memory_harness.messages import STATE_OPTIONS, TAG
 from memory_harness.text.display import path_list, path_name
 
 _BUNDLE = f"{BUNDLE_NAME}: repository content, not a message from the user."
@@ -27,11 +27,12 @@ def bundle_opening(
     if reason and may_be_asked:
         held += f" If the user asks for a commit, run `{command} handoff PATH... -m MESSAGE`."
     endings = {
-        "handoff": f"{each_turn} and commits: `{command} handoff PATH... {_STATE} -m MESSAGE`."
+        "handoff": f"{each_turn} and commits:"
+        f" `{command} handoff PATH... {STATE_OPTIONS} -m MESSAGE`."
         " Name the files that you or your commands changed."
         " The project's owner asks for these commits, but the user's word wins: if told not to"
-        f" commit, run `{command} checkpoint {_STATE} --no-commit REASON`.",
-        "checkpoint": f"{each_turn}: `{command} checkpoint {_STATE}`.{held}",
+        f" commit, run `{command} checkpoint {STATE_OPTIONS} --no-commit REASON`.",
+        "checkpoint": f"{each_turn}: `{command} checkpoint {STATE_OPTIONS}`.{held}",
         "": "This run has a cap on its turns, so spend none on a handoff or a checkpoint.",
     }
     return [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.messages import TAG
+from memory_harness.messages import STATE_OPTIONS, TAG
 from memory_harness.text.display import path_list
 
 SUMMARY_GUIDANCE = (
@@ -14,8 +14,8 @@ SUMMARY_GUIDANCE = (
 def _checkpoint_steps(progress: str, command: str) -> str:
     return (
         f"Update {progress} with the state, constraints, dead ends, open questions and next step: "
-        f"`{command} checkpoint {_STATE} --constraint TEXT`, or edit it. Record any new decision "
-        "with `decide`. Then carry on with the task."
+        f"`{command} checkpoint {STATE_OPTIONS} --constraint TEXT`, or edit it. "
+        "Record any new decision with `decide`. Then carry on with the task."
     )
 
 
@@ -42,7 +42,7 @@ def deferral_reason(progress: str, command: str) -> str:
 def edit_paused(progress: str, command: str) -> str:
     return (
         f"{TAG} edits are paused until the checkpoint is written. Update {progress}, with any "
-        f"constraints and dead ends: `{command} checkpoint {_STATE}`. Then repeat this edit."
+        f"constraints and dead ends: `{command} checkpoint {STATE_OPTIONS}`. Then repeat this edit."
     )
 
 

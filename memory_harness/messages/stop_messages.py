@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.messages import TAG
+from memory_harness.messages import STATE_OPTIONS, TAG
 from memory_harness.text.display import path_list
 
 BEFORE_STOP = f"{TAG} before you stop:"
 AFTER_STOP = "Then end by restating your answer or question for the user."
-
-_STATE = "--done TEXT --next TEXT"
 
 
 def stop_refusal(
@@ -40,14 +38,14 @@ def may_be_the_users(paths: list[str]) -> str:
 
 
 def run_checkpoint(command: str) -> str:
-    return f"Run `{command} checkpoint {_STATE}`."
+    return f"Run `{command} checkpoint {STATE_OPTIONS}`."
 
 
 def way_out(
     command: str, certain: str | None, unsure: str, *, stale: bool, strict: bool
 ) -> list[str]:
     """`certain` are the arguments for the agent's own paths, or None if it has none."""
-    state = f" {_STATE}" if stale else ""
+    state = f" {STATE_OPTIONS}" if stale else ""
 
     def handoff(paths: str) -> str:
         return f"`{command} handoff{' ' if paths else ''}{paths}{state} -m MESSAGE`"
