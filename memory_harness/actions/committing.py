@@ -7,13 +7,12 @@ import os
 from collections.abc import Iterator
 
 from memory_harness.errors import Fault
-from memory_harness.guards import barred
 from memory_harness.messages import commit_messages
 from memory_harness.project.project import Project
 from memory_harness.system.commit import Commit, CommitFailed, Staged
 from memory_harness.system.git import Repository
 from memory_harness.text import display, redact
-from memory_harness.work import ignored
+from memory_harness.work import barred, ignored
 from memory_harness.work.claims import CLEAN, HOOK_MADE
 from memory_harness.work.work import Work
 

@@ -11,7 +11,7 @@ from memory_harness.bundle.facts import real_work
 from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
 from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
-from memory_harness.guards import barred, frozen
+from memory_harness.guards import frozen_changes
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import commit_messages
 from memory_harness.project.project import Project
@@ -20,7 +20,7 @@ from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.stopping.assessment import assess
 from memory_harness.system.git import Repository
-from memory_harness.work import choice, noting, tracker
+from memory_harness.work import barred, choice, noting, tracker
 from memory_harness.work.choice import Choice
 from memory_harness.work.claims import AGENT, HELD, is_within
 from memory_harness.work.tracker import Tracker
@@ -161,7 +161,7 @@ def _choose(
     # A path that is left out comes with the command that would take it, which has to work.
     reasons = barred.reasons(project, work, wanted)
     reasons |= barred.reasons(project, work, {*work.dirty, *named} - wanted, quick=True)
-    changed = work.tree.dirty.keys() & frozen.changed(project, session.turn, work)
+    changed = work.tree.dirty.keys() & frozen_changes.changed_paths(project, session.turn, work)
     reasons |= dict.fromkeys(changed, commit_messages.BARRED_FROZEN)
     return Choice(work, code, named, wanted, reasons)
 

@@ -5,22 +5,17 @@ from __future__ import annotations
 import re
 import time
 import traceback
+from typing import Any
 
 from memory_harness import messages
 from memory_harness.errors import Fault
-from memory_harness.events import MAX_PAYLOAD
+from memory_harness.events import MAX_PAYLOAD, Event
 from memory_harness.messages import fault_messages
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.session import log, trail
 from memory_harness.system import files, platform
 from memory_harness.text import display, redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Event
 
 _MAX_LOG_BYTES = 200_000
 _MOST_AT_ONCE = 5
@@ -29,9 +24,8 @@ _MOST_AT_ONCE = 5
 def _record(entry: str) -> None:
     try:
         earlier = (files.read(platform.data(trail.FAULT_LOG)) or b"")[-_MAX_LOG_BYTES:]
-        line = (
-            f"{display.timestamp(time.time())} {display.printable(redact.redact(entry))[-4000:]}\n"
-        )
+        safe = display.printable(redact.redact(entry))[-4000:]
+        line = f"{display.timestamp(time.time())} {safe}\n"
         files.replace(platform.data(trail.FAULT_LOG), earlier + line.encode(), mode=0o600)
     except (OSError, Fault):
         pass  # There is nowhere left to say so.
@@ -67,7 +61,8 @@ def unreadable_payload(kind: str, payload: bytes) -> tuple[dict[str, Any], str]:
     found = re.search(rb'"session_id":\s*"([\w-]{1,80})"', payload[:2000])
     if not found:
         _record(problem)
-    return {"session_id": found[1].decode()} if found else {}, problem
+        return {}, problem
+    return {"session_id": found[1].decode()}, problem
 
 
 def to_tell(event: Event, problems: list[str]) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from memory_harness.journal import record
-from memory_harness.messages import commit_messages
 from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session, safe_id
@@ -21,7 +20,7 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     if event.subagent:
         if event.kind == "step":
             record.record_event(project, session, event, reply)
-            _hear_refusal(session, event, reply)
+            _note_declined_commit(session, event, reply)
         return False
     if event.kind in ("session-start", "prompt"):
         conversation.journal.saving_seen(is_saved=event.host.saves_session(event))
@@ -33,7 +32,7 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     if event.bundle_lost and event.kind != "session-start":
         conversation.owe_bundle("startup")
     record.record_event(project, session, event, reply)
-    _hear_refusal(session, event, reply)
+    _note_declined_commit(session, event, reply)
     added = len(event.prompt) + len(event.message)
     if event.kind == "step":
         conversation.stepped(event.calls)
@@ -41,10 +40,11 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     return gauge.update(project, event, conversation, added)
 
 
-def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
+def _note_declined_commit(session: Session, event: Event, reply: Reply) -> None:
     if not event.declined:
         return
     from memory_harness.calls import reading
+    from memory_harness.messages import commit_messages
 
     if any(map(reading.asks_to_commit, event.declined)):
         session.conversation.ban_commits(commit_messages.COMMIT_DECLINED, declined=True)
@@ -53,7 +53,7 @@ def _hear_refusal(session: Session, event: Event, reply: Reply) -> None:
 
 
 def _follow_parent(project: Project, session: Session, event: Event) -> None:
-    """A fork has heard all that its parent had. Some hosts call its start a resume."""
+    """A fork inherits its parent's conversation. Some hosts call its start a resume."""
     conversation = session.conversation
     is_fresh = event.source in ("startup", "clear", "compact")
     begins = event.kind == "session-start" and not is_fresh and not session.turn.number
@@ -63,7 +63,7 @@ def _follow_parent(project: Project, session: Session, event: Event) -> None:
     if parent_id:
         _inherit(project, session, safe_id(parent_id))
     # Claude Code may show the parent only once the model has been asked.
-    may_show_later = event.source == "fork" if begins else event.kind != "stop"
+    may_show_later = (event.source == "fork") if begins else (event.kind != "stop")
     conversation.seek_parent(wanted=may_show_later and not parent_id)
 
 

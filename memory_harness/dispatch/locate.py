@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.messages import fault_messages
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session
-from memory_harness.system import git
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -21,27 +19,40 @@ if TYPE_CHECKING:
 
 def project_of(event: Event, problems: list[str]) -> str | None:
     """The nearest project, or else the one that the session was last in."""
-    if root := event.cwd and find_root(event.cwd):
-        return root
-    top = git.checkout_top(event.cwd) if event.cwd else None
+    if event.cwd:
+        if root := find_root(event.cwd):
+            return root
+        problems += _worktree_without_memory(event.cwd)
+    for place in (trail.project_of(event.session), event.launch_folder):
+        if place and (root := find_root(place)):
+            return root
+    return None
+
+
+def _worktree_without_memory(cwd: str) -> list[str]:
+    from memory_harness.messages import fault_messages
+    from memory_harness.system import git
+
+    top = git.checkout_top(cwd)
     if top and os.path.isfile(f"{top}/.git"):
         shared = git.Repository(top, top).common_folder()
         if shared.endswith("/.git") and find_root(os.path.dirname(shared)):
-            problems.append(fault_messages.worktree_without_memory(top))
-    earlier = (trail.project_of(event.session), event.launch_folder)
-    return next((root for place in earlier if place and (root := find_root(place))), None)
+            return [fault_messages.worktree_without_memory(top)]
+    return []
 
 
 def session_in(
     project: Project, event: Event, problems: list[str], *, saves: bool
 ) -> tuple[Tracker, bool]:
     """The session's state in this project, and whether it is new here."""
-    known = Session.load(project.store, event.session)
-    tracker = Tracker(project, known or Session(event.session), saves=saves)
+    tracker = Tracker(project, Session(event.session), saves=saves)
+    is_new = not tracker.load()
     came_from = trail.project_of(event.session)
-    if known is None and came_from == project.root and event.source not in ("startup", "clear"):
+    if is_new and came_from == project.root and event.source not in ("startup", "clear"):
+        from memory_harness.messages import fault_messages
+
         problems.append(fault_messages.STATE_LOST)
-    if known is None and not came_from and event.kind == "prompt":
+    if is_new and not came_from and event.kind == "prompt":
         with tracker.changing() as session:  # The hooks, or the memory, came in mid-session.
             session.conversation.owe_bundle("startup")
     if came_from != project.root and not event.subagent:
@@ -51,7 +62,7 @@ def session_in(
                 session.came_from(there)
                 gauge.refresh_window(project, event.host, session.conversation)
             _leave(came_from, project, event.session)
-    return tracker, known is None
+    return tracker, is_new
 
 
 def _leave(root: str, project: Project, session_id: str) -> None:

@@ -9,14 +9,14 @@ from memory_harness.dispatch import run
 from memory_harness.events import MAX_PAYLOAD, Reply
 from memory_harness.session.session import safe_id
 from memory_harness.system import deadline
-from memory_harness.text import display, fastjson, redact
+from memory_harness.text import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event, Host
 
 
-_ENDING = 600
+_ENDING = 600  # The characters at the end of a message that are never cut.
 
 
 def serve(kind: str, host_name: str, pid: str) -> None:
@@ -46,7 +46,8 @@ def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:
     event.session = safe_id(event.session)
     event.pid = event.pid or pid
     reply = Reply() if problems else _decide(event, problems)
-    if problems := problems + reply.faults:
+    problems += reply.faults
+    if problems:
         from memory_harness.dispatch import faults
 
         reply.tell_user(*faults.to_tell(event, problems))
@@ -75,11 +76,14 @@ def _decide(event: Event, problems: list[str]) -> Reply:
 
 def _made_safe(host: Host, words: str) -> str:
     """Everything said passes through here: no secrets, no control characters, within the limit."""
+    from memory_harness.text import display, redact
+
     words = display.inert(redact.redact(words))
     if host.size(words) <= host.limit:
         return words
     # The cut falls before the end, which says what to do.
-    words, ending = words[: min(len(words) - _ENDING, host.limit)], "…" + words[-_ENDING:]
+    ending = "…" + words[-_ENDING:]
+    words = words[: min(len(words) - _ENDING, host.limit)]
     while host.size(words + ending) > host.limit:
         words = words[:-50]
     return words + ending

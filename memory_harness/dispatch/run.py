@@ -5,7 +5,6 @@ from __future__ import annotations
 from memory_harness.dispatch import locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import log
@@ -39,8 +38,14 @@ def decide(event: Event, problems: list[str]) -> Reply:
         failed = True
         raise
     finally:
-        if failed:  # If a damaged one was the cause, the next hook is rid of it.
+        if failed:  # A damaged cache may have been the cause.
             Store(root).drop_caches()
+
+
+def _gates_open(fault: Fault) -> str:
+    from memory_harness.messages import fault_messages
+
+    return fault_messages.gates_open(fault)
 
 
 def _module(name: str) -> Any:
@@ -56,10 +61,11 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
     try:
         found: list[str] = []
         reply = _run(project, event, found, saves=True)
-        problems += found  # With state that cannot be written, nothing has been lost.
+        # These count only after a save: state that cannot be written would be reported as lost.
+        problems += found
         return reply
     except Fault as fault:
-        problems.append(fault_messages.gates_open(fault))
+        problems.append(_gates_open(fault))
     reply = _run(project, event, [], saves=False) if event.kind in _NEED_NO_STATE else Reply()
     reply.keep_uncounted(context=event.kind == "session-start")
     return reply
@@ -91,5 +97,5 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
     try:
         log.append_rows(project.store, session, event.kind, reply.rows)
     except Fault as fault:
-        reply.fault(fault_messages.gates_open(fault))
+        reply.fault(_gates_open(fault))
     return reply

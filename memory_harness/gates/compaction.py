@@ -16,12 +16,9 @@ def may_defer(estimate: int | None, window: Window, *, answered: bool, left: int
     The fatal cases (at the hard stop, or after a too-long error) send the same payload as the
     harmless one, and after them the model never gets another turn. Only the count tells them apart.
     """
-    return (
-        estimate is not None
-        and window.trigger - TOLERANCE <= estimate <= window.hard_stop - TOLERANCE
-        and answered
-        and left > 0
-    )
+    if estimate is None or not answered or left <= 0:
+        return False
+    return window.trigger - TOLERANCE <= estimate <= window.hard_stop - TOLERANCE
 
 
 def is_second_try(last_event: str, now: float, until: float) -> bool:

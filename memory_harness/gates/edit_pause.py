@@ -7,4 +7,6 @@ MOST_DENIALS = 20
 
 
 def pause_is_due(*, asked: bool, grace_left: int, pause_left: int, denials: int) -> bool:
-    return asked and grace_left <= 0 < pause_left and denials < MOST_DENIALS
+    grace_is_over = grace_left <= 0
+    pause_lasts = pause_left > 0 and denials < MOST_DENIALS
+    return asked and grace_is_over and pause_lasts

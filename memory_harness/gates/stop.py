@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import Literal, NamedTuple
 
-    from memory_harness.events import Finding
-
+from memory_harness.events import Finding
 
 MOST_FORGIVEN = 50
 SETTLED = "nothing is dirty or stale"
@@ -20,10 +17,10 @@ class Facts:
         self.exemption = ""
         self.stale: list[str] = []
         self.dirty: list[str] = []
-        self.excused: list[str] = []  # Dirty, but to stay so.
-        self.unsure: list[str] = []  # To be named if they are the agent's. This is asked once.
+        self.excused: list[str] = []  # Dirty, and allowed to stay so.
+        self.unsure: list[str] = []  # The agent is asked once whether these are its own.
         self.barred: dict[str, str] = {}  # Why no commit of ours can take them.
-        self.no_commit = ""  # Why none is asked for.
+        self.no_commit = ""  # Why no commit is asked for.
         self.capped = False
         self.obeyed = False  # All that the last refusal asked for was done.
         self.frozen: list[str] = []  # Changed, and to be put back.
@@ -32,10 +29,9 @@ class Facts:
         self.problems: list[str] = []
 
 
-class Verdict:
-    def __init__(self, kind: Literal["allow", "refuse", "release"], reason: str) -> None:
-        self.kind = kind
-        self.reason = reason
+class Verdict(NamedTuple):
+    kind: Literal["allow", "refuse", "release"]
+    reason: str
 
 
 def exemption(
@@ -49,11 +45,13 @@ def exemption(
         "a background agent is running": waiting,
         "a merge or rebase is under way": merging,
     }
-    return next((reason for reason, holds in reasons.items() if holds), "")
+    return next((reason for reason, applies in reasons.items() if applies), "")
 
 
 def may_refuse(facts: Facts) -> bool:
-    return not facts.capped and facts.refusals - facts.obeyed < facts.most_refusals
+    """A refusal that the agent has obeyed does not count towards the limit."""
+    counted = facts.refusals - 1 if facts.obeyed else facts.refusals
+    return not facts.capped and counted < facts.most_refusals
 
 
 def was_obeyed(*, refusals: int, forgiven: int, owed: bool) -> bool:

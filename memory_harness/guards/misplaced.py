@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from memory_harness.events import Finding
-from memory_harness.messages import guard_messages
 from memory_harness.project.locations import BRANCH_FILES
 
 TYPE_CHECKING = False
@@ -16,9 +15,12 @@ def after_edits(project: Project, _session: Session, edits: list[str]) -> list[F
     locations = project.locations
     if not (locations.private or locations.branch().folder):
         return []
-    pairs = ((locations.shared(role), locations.of(role)) for role in BRANCH_FILES)
-    return [
-        Finding("misplaced", main.name, guard_messages.wrong_file(main.name, own.name))
-        for main, own in pairs
-        if main.is_among(edits)
-    ]
+    findings = []
+    for role in BRANCH_FILES:
+        main = locations.shared(role)
+        if main.is_among(edits):
+            from memory_harness.messages import guard_messages
+
+            words = guard_messages.wrong_file(main.name, locations.of(role).name)
+            findings.append(Finding("misplaced", main.name, words))
+    return findings

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.events import Finding
+from memory_harness.events import Event, Finding
 from memory_harness.messages import guard_messages
+from memory_harness.project.project import Project
+from memory_harness.session.session import Session
 from memory_harness.system import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
-
-
-_OFFERED = 3
-_COMPARED = 1_000
+_MOST_OFFERED = 3
+_MOST_COMPARED = 1_000
 
 
 def after_failure(project: Project, session: Session, event: Event) -> list[Finding]:
-    failed = (c for c in event.calls if c.failed and (c.kind == "read" or c.removed))
-    paths = project.locations.inside(path for call in failed for path in call.paths)
-    missing = (p for p in paths if not _exists(project, p))
-    unheard = (path for path in missing if not session.guard_notes.has_said("path", path))
-    found = ((path, _nearest(project, path)[:_OFFERED]) for path in unheard)
-    return [Finding("path", p, guard_messages.nearest_paths(p, near)) for p, near in found if near]
+    needed_a_file = [call for call in event.calls if call.kind == "read" or call.removed]
+    paths = [path for call in needed_a_file if call.failed for path in call.paths]
+    findings = []
+    for path in project.locations.inside(paths):
+        if _exists(project, path) or session.guard_notes.has_said("path", path):
+            continue
+        if near := _nearest(project, path)[:_MOST_OFFERED]:
+            findings.append(Finding("path", path, guard_messages.nearest_paths(path, near)))
+    return findings
 
 
 def _exists(project: Project, path: str) -> bool:
@@ -34,12 +33,11 @@ def _exists(project: Project, path: str) -> bool:
 
 
 def _nearest(project: Project, path: str) -> list[str]:
-    import difflib
-
     folder = os.path.dirname(path)
     real = [os.path.join(folder, name) for name in files.names(f"{project.root}/{folder}")]
     try:
-        real += project.repository.present() if project.repository else []
+        if project.repository:
+            real += project.repository.present()
     except Fault:
         return []
     by_name: dict[str, list[str]] = {}
@@ -47,9 +45,9 @@ def _nearest(project: Project, path: str) -> list[str]:
         by_name.setdefault(_stem(candidate), []).append(candidate)
     # difflib is too slow for every name of a large tree. Close names have much the same letters.
     wanted = _stem(path)
-    letters = set(_stem(path))
+    letters = set(wanted)
     likely = sorted(by_name, key=lambda n: len(letters ^ set(n)) + abs(len(n) - len(wanted)))
-    names = difflib.get_close_matches(wanted, likely[:_COMPARED], n=5, cutoff=0.75)
+    names = difflib.get_close_matches(wanted, likely[:_MOST_COMPARED], n=5, cutoff=0.75)
     close = [other for name in names for other in by_name[name][:200] if _exists(project, other)]
     return sorted(close, key=lambda other: -difflib.SequenceMatcher(None, path, other).ratio())
 

@@ -6,7 +6,6 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
-from memory_harness.messages import guard_messages
 from memory_harness.state import kinds
 from memory_harness.system import files
 
@@ -16,40 +15,24 @@ if TYPE_CHECKING:
     from memory_harness.session.session import Session
 
 _MAX_BYTES = 1024 * 1024
+_ASKS_TO_REVERT = "revert,undo,restore,roll back,rollback,回退,回滚,撤销,还原,恢复".split(",")
 
 
-_ASKED_FOR = (
-    "revert",
-    "undo",
-    "restore",
-    "roll back",
-    "rollback",
-    *"回退 回滚 撤销 还原 恢复".split(),
-)
+def note_prompt(_project: Project, session: Session, prompt: str) -> None:
+    words = prompt[:20_000].lower()
+    session.guard_notes.prompted(to_revert=any(word in words for word in _ASKS_TO_REVERT))
 
 
-def is_asked_for(prompt: str) -> bool:
-    return any(word in prompt[:20_000].lower() for word in _ASKED_FOR)
-
-
-def _state(project: Project, path: str) -> str:
-    full = f"{project.root}/{path}"
-    try:
-        small = os.path.isfile(full) and 0 < os.path.getsize(full) <= _MAX_BYTES
-        return files.digest(os.fsencode(path) + (files.read(full) or b"")) if small else ""
-    except OSError:
-        return ""
-
-
-def before_edit(project: Project, session: Session, paths: list[str]) -> None:
-    """Note the state that is about to be left, and in which cycle."""
-    history = f"sessions/{session.id}.states"
+def note_call(project: Project, session: Session, paths: list[str]) -> None:
+    """Note the state that each file is about to leave, and in which cycle."""
+    log = _log_of(session)
     cycle = session.conversation.compactions
-    states = (_state(project, path) for path in paths if project.config.guards.undo)
     try:
-        for state in filter(None, states):
-            if project.store.append(history, f"{state} {cycle}") > kinds.FILE_STATES.most_bytes:
-                project.store.remove(history)
+        for path in paths:
+            if state := _state(project, path):
+                size = project.store.append(log, f"{state} {cycle}")
+                if size > kinds.FILE_STATES.most_bytes:
+                    project.store.remove(log)
     except Fault:
         pass  # Saving the session reports unwritable state.
 
@@ -59,10 +42,28 @@ def after_edits(project: Project, session: Session, edits: list[str]) -> list[Fi
     cycle = session.conversation.compactions
     if not cycle or session.guard_notes.asked_to_revert:
         return []
-    history = project.store.read_bytes(f"sessions/{session.id}.states") or b""
-    states = {path: _state(project, path) for path in project.locations.work_among(edits)}
-    return [
-        Finding("undo", path, guard_messages.undone(path, project.locations.progress().name))
-        for path, state in states.items()
-        if state and state.encode() in history and f"{state} {cycle}\n".encode() not in history
-    ]
+    left = project.store.read_bytes(_log_of(session)) or b""
+    findings = []
+    for path in project.locations.work_among(edits):
+        state = _state(project, path)
+        if state and state.encode() in left and f"{state} {cycle}\n".encode() not in left:
+            from memory_harness.messages import guard_messages
+
+            words = guard_messages.undone(path, project.locations.progress().name)
+            findings.append(Finding("undo", path, words))
+    return findings
+
+
+def _log_of(session: Session) -> str:
+    return f"sessions/{session.id}.states"
+
+
+def _state(project: Project, path: str) -> str:
+    """A digest of the file's name and content, unless it is missing, empty or large."""
+    full = f"{project.root}/{path}"
+    try:
+        if not (os.path.isfile(full) and 0 < os.path.getsize(full) <= _MAX_BYTES):
+            return ""
+        return files.digest(os.fsencode(path) + (files.read(full) or b""))
+    except OSError:
+        return ""

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import sealing
-from memory_harness.guards import protected
+from memory_harness.events import Event
+from memory_harness.guards import table
 from memory_harness.memory.progress.summary import Progress
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
-    from memory_harness.project.project import Project
-    from memory_harness.work.tracker import Tracker
+from memory_harness.project.project import Project
+from memory_harness.work.tracker import Tracker
 
 
 def handle(event: Event, project: Project, tracker: Tracker) -> None:
     edits = project.locations.inside(event.written if event.kind == "step" else [])
     progress = Progress(project)
     with tracker.changing() as session:
-        session.turn.edit_begun(
-            edits, []
-        )  # So that the first look does not take them for the user's.
+        # Otherwise the first look would take these edits for the user's.
+        session.turn.edit_begun(edits, [])
         if not progress.file.is_among(edits):
             sealing.record_seen(session.coverage, progress)
             session.coverage.covered_by(progress.digest)
         session.cap_seen(capped=event.host.caps_turns(event))
-    protected.watch(project, tracker)
+    table.at_start(project, tracker)
     tracker.look()

@@ -5,18 +5,14 @@ from __future__ import annotations
 import time
 
 from memory_harness.checkpoints import records
-from memory_harness.events import Reply
+from memory_harness.events import Event, Host, Reply
 from memory_harness.gates import compaction
 from memory_harness.messages import checkpoint_messages
+from memory_harness.project.project import Project
 from memory_harness.session import gauge
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event, Host
-    from memory_harness.project.project import Project
-    from memory_harness.session.conversation import Conversation
-    from memory_harness.session.session import Session
-    from memory_harness.work.tracker import Tracker
+from memory_harness.session.conversation import Conversation
+from memory_harness.session.session import Session
+from memory_harness.work.tracker import Tracker
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -31,15 +27,17 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     progress = project.locations.progress().name
 
     with tracker.changing() as session:
-        # An overflow comes at no trigger, and the turn cannot go on without the compaction.
+        # An overflow says nothing of the trigger, and the turn cannot go on without compacting.
         estimate = None if manual or event.source == "overflow" else _estimate(session)
         if estimate is not None and not session.conversation.cycle.deferrals:
             gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
-        if stale and (
-            _blocks(project, event.host, session)
-            if manual
-            else _defers(project, event.host, session, estimate)
-        ):
+        if not stale:
+            refuses = False
+        elif manual:
+            refuses = _blocks(project, event.host, session)
+        else:
+            refuses = _defers(project, event.host, session, estimate)
+        if refuses:
             reply.refuse(checkpoint_messages.compact_blocked(progress, stale))
             reply.log("block" if manual else "defer", f"stale: {', '.join(stale[:10])}")
             return
@@ -51,7 +49,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
 
 def _plan_journal(event: Event, conversation: Conversation, *, manual: bool) -> None:
-    """It waits for the next prompt if the host has yet to show what the conversation holds."""
+    """The journal waits for the next prompt if only then the host shows what was rewound."""
     notes = conversation.journal
     is_unsettled_fork = conversation.seeks_parent or bool(notes.parent_transcript)
     if manual and (is_unsettled_fork or event.host.shows_rewinds_late(event.transcript)):
@@ -61,7 +59,7 @@ def _plan_journal(event: Event, conversation: Conversation, *, manual: bool) -> 
 
 
 def _estimate(session: Session) -> int | None:
-    """What the next request will hold. It is only known right after a step."""
+    """The tokens that the next request will have. They are known only right after a step."""
     conversation = session.conversation
     if session.last_event != "step" or not conversation.caught_up or conversation.cycle.estimated:
         return None
@@ -78,7 +76,7 @@ def _blocks(project: Project, host: Host, session: Session) -> bool:
 
 def _defers(project: Project, host: Host, session: Session, estimate: int | None) -> bool:
     cycle = session.conversation.cycle
-    # Not a configured or learned window: those may mark an API's limit.
+    # A configured or learned window may be the API's hard limit, so only the host's own counts.
     window = gauge.hosts_own_window(project, host, session.conversation)
     left = project.config.compact.max_deferrals - cycle.deferrals
     answered = cycle.deferred_at_step != cycle.steps

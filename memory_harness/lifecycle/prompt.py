@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off, request, sealing
 from memory_harness.errors import Fault
-from memory_harness.events import Reply
-from memory_harness.guards import frozen, protected, table, undo
+from memory_harness.events import Event, Reply
+from memory_harness.guards import table
 from memory_harness.messages import bundle_messages, stop_messages
+from memory_harness.project.project import Project
 from memory_harness.recall import offer
 from memory_harness.session import gauge
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
-    from memory_harness.project.project import Project
-    from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import Tracker
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -45,24 +41,22 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
         earlier.give_if_owed(project, event, tracker, reply)
     # A fork starts full, but only its first step says how large the window is.
-    if conversation.model and (
-        asking := request.consider(project, tracker, len(event.prompt), reply)
-    ):
-        reply.tell_model(*table.with_request(project), asking)
+    if conversation.model:
+        asking = request.consider(project, tracker, len(event.prompt), reply)
+        if asking:
+            reply.tell_model(*table.with_request(project), asking)
     if human:
         _recall(project, event, session.id, reply)
 
 
 def _begin_turn(project: Project, tracker: Tracker, prompt: str, reply: Reply) -> None:
     work = tracker.look()
-    reply.report(protected.changes(project, tracker))
-    ignored: dict[str, str] = table.guarded(
-        "frozen", lambda: frozen.ignored_contents(project, work), {}
-    )
+    reply.report(table.between_turns(project, tracker))
+    ignored = table.watch_ignored(project, work)
     with tracker.changing_work() as (session, latest):
         latest.turn_began(ignored)
         session.conversation.journal.worked_on(work.tree.branch)
-        session.guard_notes.prompted(to_revert=undo.is_asked_for(prompt))
+        table.note_prompt(project, session, prompt)
 
 
 def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> None:
@@ -70,8 +64,8 @@ def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> No
     try:
         lines = offer.relevant_entries(project, event, session_id, room)
     except Fault as fault:
-        return reply.fault(f"nothing was recalled: {fault}")
+        reply.fault(f"nothing was recalled: {fault}")
+        return
     if lines:
         reply.tell_model("\n".join([bundle_messages.RECALLED, *lines]))
         reply.log("recall", offer.places(lines))
-    return None

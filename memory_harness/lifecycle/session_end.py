@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off, records
-from memory_harness.events import Reply
+from memory_harness.events import Event, Reply
+from memory_harness.project.project import Project
 from memory_harness.session import expiry, trail
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
-    from memory_harness.project.project import Project
-    from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import Tracker
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:

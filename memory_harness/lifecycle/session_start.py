@@ -5,24 +5,20 @@ from __future__ import annotations
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
-from memory_harness.events import Reply
-from memory_harness.guards import protected
+from memory_harness.events import Event, Host, Reply
+from memory_harness.guards import table
 from memory_harness.journal import carry, current, record
 from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
+from memory_harness.project.project import Project
 from memory_harness.session import expiry
 from memory_harness.session import session as sessions
+from memory_harness.session.session import Session
 from memory_harness.system import platform
 from memory_harness.verification import evidence
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event, Host
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -92,7 +88,7 @@ def _take_baseline(project: Project, tracker: Tracker, reply: Reply) -> None:
     copies.keep(project)
     cut_off.close_interrupted_turn(project, tracker, reply)  # Resumed after a crash.
     progress = Progress(project)
-    protected.watch(project, tracker)
+    table.at_start(project, tracker)
     if project.config.verify.at_start:
         if evidence.is_trusted(project):
             reply.log("verified", f"exit {evidence.verify_at_start(project).exit_code}")

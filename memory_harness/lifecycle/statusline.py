@@ -28,4 +28,5 @@ def segment(project: Project, session: Session | None, percent: int = 0) -> str:
         percent = percent or conversation.cycle.tokens * 100 // (conversation.window or 1)
         edited = project.locations.work_among(session.turn.edits)
         stale = coverage.stale or coverage.found_stale or bool(edited)
-    return f"ctx {percent}% · checkpoint {'stale' if stale else 'fresh'}"
+    state = "stale" if stale else "fresh"
+    return f"ctx {percent}% · checkpoint {state}"

@@ -8,7 +8,6 @@ from memory_harness.checkpoints import request
 from memory_harness.events import Finding
 from memory_harness.guards import table
 from memory_harness.journal import record
-from memory_harness.messages import fault_messages, stop_messages
 from memory_harness.work import noting
 
 TYPE_CHECKING = False
@@ -24,12 +23,11 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     locations = project.locations
     readings = [Reading(call, project.config.verify.command) for call in event.calls]
     edits = locations.inside(event.written)
-    lines = [r.call.command for r in readings if r.call.kind != "edit" and r.may_change_files]
     progress_stamp = locations.progress().stamp()  # This may ask git, so it comes before the lock.
     with tracker.changing() as session:
         note, needs_a_look = noting.step(project, session, event, readings)
         record.commands_ended(project, session, readings, reply)
-        repeated = table.note_step(project, session, event, readings)
+        findings = table.note_step(project, session, event, readings, edits)
 
     if needs_a_look or any(_may_change_branch(reading) for reading in readings):
         branch = tracker.look_again().tree.branch
@@ -43,16 +41,10 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
         seen.record(project, readings, tracker)
     if progress_stamp != tracker.session.coverage.progress_stamp:
-        from memory_harness.checkpoints import sealing
-
-        means = sealing.means_of(locations.progress(), edits, lines)
-        sealing.seal_if_rewritten(project, tracker, means, reply)
+        _seal(project, tracker, readings, edits, reply)
     reply.point_out(table.after_checkpoint(project, tracker))
-    reply.point_out(table.after_step(project, tracker, event, readings, edits, repeated))
-    if edits and event.host.asks_user:  # Where it cannot ask, the edit is reported afterwards.
-        from memory_harness.guards import protected
-
-        protected.accept(project, tracker, edits)
+    findings += table.after_step(project, tracker.session, event, readings, edits)
+    reply.point_out(table.said_once(tracker, findings))
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
 
@@ -61,26 +53,40 @@ def _may_change_branch(reading: Reading) -> bool:
     return any(verb in ("checkout", "switch", "branch") for verb in reading.effects.git_verbs)
 
 
+def _seal(
+    project: Project, tracker: Tracker, readings: list[Reading], edits: list[str], reply: Reply
+) -> None:
+    from memory_harness.checkpoints import sealing
+
+    commands = [r.call.command for r in readings if r.call.kind != "edit" and r.may_change_files]
+    means = sealing.means_of(project.locations.progress(), edits, commands)
+    sealing.seal_if_rewritten(project, tracker, means, reply)
+
+
 def _doubts(project: Project, session: Session, note: Note) -> list[Finding]:
-    """Only the agent knows what its commands do, and it would name such a file unless told."""
+    """Warn of files that the user may have changed, or the agent would commit them as its own."""
     turn = session.turn
     paths = {*note.edited, *note.named}.intersection(turn.doubtful)
     if note.changed and note.reach >= effects.TESTS:
         paths.update(project.locations.work_among(turn.watched.keys() & note.changed.keys()))
     if not paths:
         return []
+    from memory_harness.messages import stop_messages
+
     about = f"{sorted(paths)} in turn {turn.number}"
     return [Finding("doubtful", about, stop_messages.may_be_the_users(sorted(paths)))]
 
 
 def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.usage.tokens == 0:
+        from memory_harness.messages import fault_messages
+
         reply.fault(fault_messages.usage_estimated())
     branch = project.locations.branch().folder
     with tracker.changing() as session:
         conversation = session.conversation
         cycle = session.conversation.cycle
-        session.turn.background_seen(running=False)  # Only a stop says whether one still is.
+        session.turn.background_seen(running=False)  # Only a stop shows a background agent.
         conversation.branch_seen(branch)
         if cycle.moved_enough_to_log():
             reply.log("gauge")

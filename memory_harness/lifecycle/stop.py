@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import records
+from memory_harness.events import Event, Reply
 from memory_harness.gates import stop as gate
-from memory_harness.guards import protected
+from memory_harness.guards import table
 from memory_harness.journal import record
 from memory_harness.memory import backup
 from memory_harness.messages import stop_messages
+from memory_harness.project.project import Project
+from memory_harness.session.session import Session
 from memory_harness.stopping import assessment, telling
 from memory_harness.work import worktrees
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event, Reply
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
-    from memory_harness.work.tracker import Tracker
-    from memory_harness.work.work import Work
+from memory_harness.work.tracker import Tracker
+from memory_harness.work.work import Work
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.subagent:
         return
     work = tracker.look()
-    reply.report(protected.changes(project, tracker))
+    reply.report(table.between_turns(project, tracker))
     with tracker.changing() as session:
         session.turn.background_seen(running=event.background_agent)
     facts = assessment.assess(project, session, work, event.message, event.cwd)
@@ -48,9 +45,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             reply.report(facts.findings)
             reply.refuse(telling.refusal(project, session, work, facts, progress, event.cwd))
         else:
-            telling.tell_user(
-                project, session, work, facts, progress, verdict.kind == "release", reply
-            )
+            released = verdict.kind == "release"
+            telling.tell_user(project, session, work, facts, progress, released, reply)
             if elsewhere:
                 reply.tell_user(stop_messages.left_in_worktree(elsewhere))
             _end_turn(project, session, work, event.message, reply)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from memory_harness.messages import TAG
-from memory_harness.text.display import path_list, path_name
+from memory_harness.text.display import clip, path_list, path_name
+
+_LONGEST = 1_200
 
 
 def wrong_file(edited: str, in_force: str) -> str:
@@ -84,6 +86,19 @@ def still_used(name: str, path: str, users: list[str]) -> str:
         f"You removed `{name}` from {path_name(path)}, but it is still used in "
         f"{path_list(users, 5)}. Put it back or update those."
     )
+
+
+def what_was_asked(goal: str, tasks: list[str], requirements_file: str, requirements: str) -> str:
+    lines = [f"{TAG} what was asked, from the memory files:"]
+    if goal:
+        lines.append(f"Goal: {clip(goal, 400)}")
+    if tasks:
+        lines.append("\n".join(tasks)[:_LONGEST])
+    if requirements:
+        if len(requirements) > _LONGEST:
+            requirements = requirements[:_LONGEST] + " […]"
+        lines.append(f"{path_name(requirements_file)}:\n{requirements}")
+    return "\n".join(lines)
 
 
 def new_goal(old: str, new: str) -> str:

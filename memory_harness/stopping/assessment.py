@@ -6,12 +6,14 @@ from memory_harness import hosts
 from memory_harness.checkpoints import uncommitted
 from memory_harness.gates import stop as gate
 from memory_harness.gates.stop import Facts
-from memory_harness.guards import Ending, barred, frozen, table
+from memory_harness.guards import table
+from memory_harness.guards.ending import Ending
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.session.turn import Turn
+from memory_harness.system import deadline
 from memory_harness.verification import evidence
-from memory_harness.work import choice
+from memory_harness.work import barred, choice
 from memory_harness.work.claims import MIXED
 
 TYPE_CHECKING = False
@@ -32,7 +34,7 @@ def assess(
     facts = Facts(turn.refusals, config.stop.max_refusals)
     facts.capped = bool(session and session.capped)
     count_refusals(facts, turn, work)
-    facts.frozen = table.guarded("frozen", lambda: frozen.changed(project, turn, work), [])
+    facts.frozen = table.changed_paths(project, turn, work)
     facts.exemption = gate.exemption(
         changed=bool(work.turn_paths or facts.frozen),
         only_read=bool(session and session.coverage.was_asked) and not work.did_work,
@@ -74,8 +76,8 @@ def _assess_commits(project: Project, session: Session | None, work: Work, facts
         return
     facts.excused = uncommitted.excused(project, work)
     ours = [path for path in work.dirty if work.claim(path) != MIXED][:_MOST_CHECKED]
-    facts.barred = table.guarded(
-        "commit", lambda: barred.reasons(project, work, ours, quick=True), {}
+    facts.barred = deadline.extra(
+        "the commit guard", lambda: barred.reasons(project, work, ours, quick=True), {}
     )
     code = set(project.locations.work_among(work.tree.dirty))
     apart = {*facts.excused, *facts.frozen, *facts.barred}

@@ -8,7 +8,6 @@ from __future__ import annotations
 import time
 
 from memory_harness.errors import Fault
-from memory_harness.messages import fault_messages
 from memory_harness.project.store import encoded
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
@@ -45,6 +44,19 @@ class Tracker:
         self._work: Work | None = None
         self._stamps = {"session": "", "work": ""}  # Of the two files, as they were last seen.
         self._saved = b""
+
+    def load(self) -> bool:
+        """Read the stored session, without the lock. Returns whether there is one."""
+        name = sessions.session_file(self.session.id)
+        # The stamp comes first, so that a save in between makes the next change read it again.
+        stamp = self._project.store.stamp(name)
+        stored = self._project.store.read(name)
+        if not stored:
+            return False
+        self.session = Session.from_stored(self.session.id, stored)
+        if "watched" in stored:
+            self._stamps["session"] = stamp
+        return True
 
     def changing(self) -> _Change:
         """`with` this, the session is locked and up to date. It is saved at the end."""
@@ -193,6 +205,7 @@ def _examine(
     project: Project, session_id: str, turn: Turn, faults: list[str]
 ) -> tuple[Work, dict[str, str]]:
     """The work, and the marks to watch it by."""
+    from memory_harness.messages import fault_messages
     from memory_harness.work.look import Look
     from memory_harness.work.work import Work
 

@@ -30,12 +30,15 @@ def altered(agent, change):
     agent.send = send
 
 
-@pytest.mark.parametrize("guard", ["removals.at_stop", "frozen.changed", "protected._changes"])
+@pytest.mark.parametrize(
+    "guard", ["removals.at_stop", "frozen_changes.changed_paths", "protected_changes._findings"]
+)
 @pytest.mark.parametrize(("fault", "told"), [(FOREVER, "ran out of time"), ("None", "failed")])
 def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, told):
     agent.write("cart.py")
-    name = guard.partition(".")[0]
-    altered(agent, f"from memory_harness.guards import {name}\n{guard} = {fault}")
+    module = guard.partition(".")[0]
+    name = module.partition("_")[0]
+    altered(agent, f"from memory_harness.guards import {module}\n{guard} = {fault}")
     payload = f'{{"session_id": "{agent.id}", "cwd": "{agent.cwd}"}}'
     first, second = (Reply(agent.send("stop", payload)) for _ in range(2))
     assert "does not cover cart.py" in first.context and f"the {name} guard {told}" in first.notice
@@ -44,8 +47,8 @@ def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, t
 
 def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
-    imports = "from memory_harness.memory import decision_extract, decisions"
-    altered(agent, f"{imports}\ndecision_extract._SECONDS = 2\ndecisions.among = {FOREVER}")
+    imports = "from memory_harness.memory.decisions import extract, read"
+    altered(agent, f"{imports}\nextract._SECONDS = 2\nread.among = {FOREVER}")
     reply = agent.start()
     assert "Write the cart." in reply.context and "SQLite" not in reply.context
     assert "read when needed: all of DECISIONS.md" in reply.context

@@ -1,1 +1,1 @@
-"""Pure readers of wording, test runs and source code."""
+"""Pure readers of a message's wording and of source code."""

@@ -45,7 +45,7 @@ def _parse(code: bytes) -> ast.Module | None:
 
 
 def imports(path: str, code: bytes) -> dict[str, set[str]]:
-    """Each module that the file may import, with all that it may take from it, and more.
+    """Each module that the file may import, with the names that it may take. It errs on more.
 
     This is far quicker than parsing, which is then needed for very few files.
     """
@@ -57,9 +57,12 @@ def imports(path: str, code: bytes) -> dict[str, set[str]]:
     for owner, member in _MEMBER.findall(text):
         members.setdefault(owner, set()).add(member)
     found: dict[str, set[str]] = {}
-    for words in (set(_WORD.findall(statement)) for statement in _IMPORT.findall(text)):
+    for statement in _IMPORT.findall(text):
+        words = set(_WORD.findall(statement))
         taken = words.union(*(members.get(word, ()) for word in words))
-        found |= {word: found[word] | taken if word in found else taken for word in words}
+        for word in words:
+            # The words of one statement share one set, so that a long statement stays cheap.
+            found[word] = found[word] | taken if word in found else taken
     return found
 
 
@@ -67,8 +70,10 @@ def defined(path: str, code: bytes) -> list[str]:
     if not path.endswith(".py"):
         return _SCRIPT_DEFINITION.findall(_script(code))
     tree = _parse(code)
+    if tree is None:
+        return []
     names = []
-    for node in tree.body if tree else ():
+    for node in tree.body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             names.append(node.name)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
@@ -86,12 +91,18 @@ def _may_provide(path: str, code: bytes, name: str) -> bool:
         listing = rf"{opening}[^;=()]{{0,1000}}?(?:\}}|from)"
         return bool(re.search(rf"{binding}|{listing}|export \*", _script(code)))
     tree = _parse(code)
-    for node in ast.walk(tree) if tree else ():
-        stored = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id
-        bound = stored or getattr(node, "asname", None) or getattr(node, "name", None)
-        if bound in (name, "*", "__getattr__") or getattr(node, "arg", None) == name:
+    if tree is None:
+        return True
+    for node in ast.walk(tree):
+        if _name_bound_by(node) in (name, "*", "__getattr__") or getattr(node, "arg", "") == name:
             return True
-    return tree is None
+    return False
+
+
+def _name_bound_by(node: ast.AST) -> object:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return node.id
+    return getattr(node, "asname", None) or getattr(node, "name", None)
 
 
 def lost(path: str, before: bytes, now: bytes) -> list[str]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from memory_harness.calls import shell, test_runs
 
+# The patterns are strings, so that they are compiled only for a message that has one of the cues.
 _CUES = ("pass", "green", "succe", "fail", "✅", "通过", "全绿", "跑通", "全过", "过了", "成功")
 _REACH = 300  # How far from a claim a word can still put it in doubt.
 
@@ -85,28 +88,36 @@ def says_tests_pass(message: str) -> bool:
     said = message[-20_000:].lower()
     if not any(cue in said for cue in _CUES):
         return False
-    import re
-
-    said = re.sub(
-        r"`([^`\n]{1,200})`", lambda code: _for_code(code[1]), re.sub(_NOT_SAID, "", said)
-    )
-    said = re.sub(r"(?<!\d)([1-9]\d{0,6}) ?(?:/|of|out of) ?\1(?!\d)", r"all \1", said)
-    said = re.sub(r"(?<=\w) ?[(（](?![^)）]{0,40}(?:fail|not|失败))[^)）\n]{0,40}[)）]", "", said)
-    planned = False
-    for line in said.split("\n"):
+    is_plan = False
+    for line in _simplified(said).split("\n"):
         # The items under "Next steps:" are plans, however they are worded.
-        if line.strip() and not re.match(r"\s*(?:[-+•]|\d+\.)\s", line):
-            planned = bool(re.match(_PLAN, line))
-        for sentence in () if planned else re.split(r"(?<=[.!?])\s+|(?<=[。！？；;])", line):
-            if claim := re.search(_CLAIM, sentence):
-                before = sentence[: claim.start()][-_REACH:]
-                clause = re.split(_NEW_CLAUSE, before)[-1]
-                doubts = (
-                    (_DOUBT_BEFORE, before),
-                    (_DENIED, clause),
-                    (r"\bnot\b|n[’']t|\b0 (?!fail|test fail)", claim[0]),
-                    (_DOUBT_AFTER, sentence[claim.end() :][:_REACH]),
-                )
-                if not any(re.search(*doubt) for doubt in doubts):
-                    return True
+        is_item = re.match(r"\s*(?:[-+•]|\d+\.)\s", line)
+        if line.strip() and not is_item:
+            is_plan = bool(re.match(_PLAN, line))
+        sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？；;])", line)
+        if not is_plan and any(map(_is_claim, sentences)):
+            return True
     return False
+
+
+def _simplified(said: str) -> str:
+    """Without quotations, code and harmless asides, and with "12 of 12" as "all 12"."""
+    said = re.sub(_NOT_SAID, "", said)
+    said = re.sub(r"`([^`\n]{1,200})`", lambda code: _for_code(code[1]), said)
+    said = re.sub(r"(?<!\d)([1-9]\d{0,6}) ?(?:/|of|out of) ?\1(?!\d)", r"all \1", said)
+    return re.sub(r"(?<=\w) ?[(（](?![^)）]{0,40}(?:fail|not|失败))[^)）\n]{0,40}[)）]", "", said)
+
+
+def _is_claim(sentence: str) -> bool:
+    claim = re.search(_CLAIM, sentence)
+    if not claim:
+        return False
+    before = sentence[: claim.start()][-_REACH:]
+    after = sentence[claim.end() :][:_REACH]
+    clause = re.split(_NEW_CLAUSE, before)[-1]
+    return not (
+        re.search(_DOUBT_BEFORE, before)
+        or re.search(_DENIED, clause)
+        or re.search(r"\bnot\b|n[’']t|\b0 (?!fail|test fail)", claim[0])
+        or re.search(_DOUBT_AFTER, after)
+    )

@@ -1,23 +1,19 @@
-"""What no commit of ours takes, named or not. Plain git remains for someone who means it."""
+"""Files that no commit of ours takes, even if they are named. Plain git can still commit them."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
 
 from memory_harness.messages import commit_messages
+from memory_harness.project.project import Project
 from memory_harness.system import git, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.text import redact
 from memory_harness.work import choice, ignored
 from memory_harness.work.claims import DOUBTFUL
 from memory_harness.work.tree import FOLDER
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from memory_harness.project.project import Project
-    from memory_harness.work.work import Work
+from memory_harness.work.work import Work
 
 _PIECE = 1024 * 1024
 _MARKERS = ("<<<<<<< ", ">>>>>>> ")
@@ -43,9 +39,8 @@ def reasons(
         if path in was_ignored:
             found[path] = commit_messages.BARRED_IGNORED
         elif path in staged_by_someone and work.claim(path) == DOUBTFUL:
-            found[path] = (
-                commit_messages.BARRED_STAGED
-            )  # A commit would wipe out what may be the user's.
+            # A commit would wipe out the staged version, which may be the user's.
+            found[path] = commit_messages.BARRED_STAGED
         elif tree.dirty[path].startswith(FOLDER):
             inner = git.Repository(f"{project.root}/{path}", f"{project.root}/{path}")
             if path in tree.untracked or inner.status().dirty:
@@ -84,7 +79,7 @@ def in_content(
     if added := [at for at, line in secrets.items() if line.strip() not in earlier]:
         return commit_messages.barred_secret(added)
     new_markers = {at: line for at, line in markers.items() if line.strip() not in earlier}
-    has_both = len({line[0] for line in new_markers.values()}) == len(_MARKERS)
+    has_both = {line[0] for line in new_markers.values()} == {"<", ">"}
     return commit_messages.barred_markers(min(new_markers)) if has_both else ""
 
 
@@ -103,11 +98,11 @@ def as_text(data: bytes) -> str:
 
 
 def _pieces(path: str) -> Iterator[tuple[int, str]]:
-    """Each with the number of lines before it."""
+    """The file's text in pieces, each with the number of lines before it."""
     try:
         descriptor = platform.open_regular(path, follow=False)
     except OSError:
-        return  # Of a link, git stores only where it leads. What cannot be read, git refuses.
+        return  # git stores only the target's name for a link, and refuses what it cannot read.
     before = 0
     with open(descriptor, "rb") as file:
         while data := file.read(_PIECE) + file.readline(_PIECE):

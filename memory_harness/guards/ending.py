@@ -1,0 +1,11 @@
+"""What the guards are told about the end of a turn."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Ending(NamedTuple):
+    message: str  # The agent's last message.
+    cwd: str  # The folder that its shell is in.
+    frozen: list[str]  # The frozen paths that it has changed.
