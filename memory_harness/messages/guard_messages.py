@@ -39,9 +39,8 @@ def protected_edit(path: str) -> str:
 
 
 def protected_changed(path: str, restore: str) -> str:
-    return f"{TAG} {path_name(path)} changed during this session without an approved edit. " + (
-        f"If that was not you, run: {restore}" if restore else "It is new; read it."
-    )
+    advice = f"If that was not you, run: {restore}" if restore else "It is new; read it."
+    return f"{TAG} {path_name(path)} changed during this session without an approved edit. {advice}"
 
 
 def unsupported_claim(failed: bool) -> str:

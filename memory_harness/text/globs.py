@@ -10,7 +10,8 @@ def covers(pattern: str, path: str, anchored: bool) -> bool:
     if not set(pattern) & set("*?["):
         return False
     parts = path.split("/")
-    reached = {0} if anchored else set(range(len(parts)))  # How many parts are matched so far.
+    # For each way of matching the pattern so far, how many of the path's parts it has used up.
+    reached = {0} if anchored else set(range(len(parts)))
     for wanted in pattern.split("/"):
         if wanted == "**":
             reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))

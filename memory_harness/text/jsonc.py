@@ -12,13 +12,16 @@ def blanked(text: str) -> str:
         if text[at] == '"':
             at += 1
             while at < len(text) and text[at] not in '"\n':
-                at += 1 + (text[at] == "\\")
+                at += 2 if text[at] == "\\" else 1
         elif text.startswith(("//", "/*"), at):
             block = text[at + 1] == "*"
             end = text.find("*/" if block else "\n", at + 2)
             if end < 0 and block:
                 break  # Never closed, so the JSON reader is left to name the line.
-            end = len(text) if end < 0 else end + 2 * block
+            if end < 0:
+                end = len(text)
+            elif block:
+                end += len("*/")
             parts += [text[copied:at], *(c if c.isspace() else " " for c in text[at:end])]
             at = end - 1
             copied = end

@@ -101,9 +101,11 @@ class Document:
         """Append to the list at `place`, or set a new `key` of the object there."""
         kind = list if key is None else dict
         *parent, last = place or ("",)
-        holder = self.get(tuple(parent))
-        if place and isinstance(last, str) and not (isinstance(holder, dict) and last in holder):
-            return self.add(tuple(parent), [value] if key is None else {key: value}, last)
+        container = self.get(tuple(parent))
+        exists = isinstance(container, dict) and last in container
+        if place and isinstance(last, str) and not exists:
+            self.add(tuple(parent), [value] if key is None else {key: value}, last)
+            return
         node = self._node(place)
         if not isinstance(self.get(place), kind):
             line = self.text.count("\n", 0, node.start) + 1
@@ -118,11 +120,12 @@ class Document:
             new = self.newline + inner + label + self._render(value, inner) + self.newline + outer
             # Comments in an empty container stay; its white space is replaced.
             kept = self.text[node.start + 1 : node.end - 1].rstrip()
-            return self._splice(node.start + 1 + len(kept), node.end - 1, new)
+            self._splice(node.start + 1 + len(kept), node.end - 1, new)
+            return
         final = node.children[-1]
         margin = self._margin(final.lead) if "\n" in self.text[node.start : final.lead] else None
         gap = " " if margin is None else self.newline + margin
-        return self._splice(final.end, final.end, f",{gap}{label}{self._render(value, margin)}")
+        self._splice(final.end, final.end, f",{gap}{label}{self._render(value, margin)}")
 
     def replace(self, place: Place, value: Any) -> None:
         node = self._node(place)

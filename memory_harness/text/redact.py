@@ -1,23 +1,20 @@
-"""Finding and hiding secrets in whatever the harness stores, says or commits.
-
-Every hook imports this module, so the recognisers are imported only for a text that needs them.
-"""
+"""Finding and hiding secrets in whatever the harness stores, says or commits."""
 
 from __future__ import annotations
 
+from memory_harness.text.secrets import committed, search
+
 MASK = "[redacted]"
 
-_SHORTEST = 8  # No text that is shorter has both a secret and what shows it to be one.
+_SHORTEST = 8  # A shorter text has no room for both a secret and its cue.
 _PASSES = 4
 
 
 def redact(content: str) -> str:
-    """`content` with each secret masked and its line breaks kept, so line numbers hold."""
+    """`content` with each secret masked and its line breaks kept, so that line numbers stay."""
     if len(content) < _SHORTEST:
         return content
-    from memory_harness.text.secrets import search
-
-    # A mask can bare what stood against it, which would otherwise wait for the next reader.
+    # Masking one secret can reveal another that stood right beside it.
     for _ in range(_PASSES):
         spans = search.in_text(content)
         if not spans:
@@ -46,8 +43,6 @@ def secret_lines(content: str, path: str = "") -> list[int]:
     In source code a value without quotes is a variable. In a test, a fixture, an example, a
     docstring or minified code, only what a vendor gave out counts.
     """
-    from memory_harness.text.secrets import committed
-
     lines = []
     line = 1
     counted_to = 0

@@ -5,7 +5,8 @@ A needless mask costs a word and a needless refusal stops the work, so fewer cou
 
 from __future__ import annotations
 
-from memory_harness.text.pattern import pattern
+import re
+
 from memory_harness.text.secrets import documentation, formats, paths, search
 from memory_harness.text.secrets.vocabulary import Vocabulary
 
@@ -13,13 +14,13 @@ _LONGEST_WRITTEN_LINE = 1_000
 _NEAR = 120
 
 # What stands just before a value that is no secret.
-_HARMLESS_BEFORE = pattern(
+_HARMLESS_BEFORE = (
     r"(?i)(?:\bpass (?:(?!password|secret|token|key)[\w ]){0,50}\\?`"  # Pass `--flag=1`
     r"|\.svg\?token="  # A badge
     r"|publicKeyToken=\"?)\Z"
 )
 # What the value begins with.
-_HARMLESS_VALUE = pattern(
+_HARMLESS_VALUE = (
     r"(?i)\w{32}@[\w.]{0,60}sentry\.io"  # Sentry's addresses are made to be shipped.
     r"|(?:secret|password|admin)123\d*!?(?![\w!#$%&*@^])"  # What manuals use
     r"|%\(|\(\\d\)|\[[^\]\n]{0,60}(?:a-z|0-9)"  # A format or a regular expression
@@ -63,10 +64,10 @@ def _without_minified(code: str) -> str:
 
 
 def _is_harmless(content: str, start: int) -> bool:
-    if _HARMLESS_VALUE.match(content, start, start + _NEAR):
+    if re.compile(_HARMLESS_VALUE).match(content, start, start + _NEAR):
         return True
     is_token = any(at == 0 for at, _ in formats.find(content[start : start + _NEAR], Vocabulary()))
     before = content[max(start - _NEAR, 0) : start]
     if is_token:
         return before.endswith("sha256=")  # A checksum can begin as a token does.
-    return bool(_HARMLESS_BEFORE.search(before))
+    return bool(re.search(_HARMLESS_BEFORE, before))

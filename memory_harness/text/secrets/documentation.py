@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from memory_harness.text.pattern import pattern
+import re
 
 # Every string in triple quotes is matched, so that the end of one is not taken for a beginning.
-_TRIPLE_QUOTED = pattern(r"(?s)(\"\"\"|''').*?(?:\1|\Z)")
-_DOC_COMMENT = pattern(r"(?m)^[ \t]*+(?:/\*\*(?s:.*?)(?:\*/|\Z)|//[/!].*)")
+_TRIPLE_QUOTED = r"(?s)(\"\"\"|''').*?(?:\1|\Z)"
+_DOC_COMMENT = r"(?m)^[ \t]*+(?:/\*\*(?s:.*?)(?:\*/|\Z)|//[/!].*)"
 
 
 def blanked(code: str, path: str) -> str:
     """The code with spaces in place of its documentation, and every position as it was."""
     if path.endswith((".py", ".pyi")):
-        strings = _TRIPLE_QUOTED.finditer(code)
+        strings = re.finditer(_TRIPLE_QUOTED, code)
         spans = [found.span() for found in strings if _is_docstring(code, found.start())]
     else:
-        spans = [found.span() for found in _DOC_COMMENT.finditer(code)]
+        spans = [found.span() for found in re.finditer(_DOC_COMMENT, code)]
     pieces = []
     copied_to = 0
     for start, end in spans:

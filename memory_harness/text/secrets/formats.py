@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.text.pattern import pattern
+import re
+from collections.abc import Iterator
+
 from memory_harness.text.secrets import values
 from memory_harness.text.secrets.vocabulary import Vocabulary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # What follows the prefix, for each group of prefixes. Each body has to look random as well.
 _BODIES = {
@@ -30,7 +28,7 @@ _BODIES = {
     r"[A-Za-z0-9]{8}_[A-Za-z0-9]{24}\b": "re_",
     r"[\w-]{56,}": "EAAA",
 }
-_AFTER_PREFIX = [(pattern(f"(?a){body}"), prefixes.split()) for body, prefixes in _BODIES.items()]
+_AFTER_PREFIX = [(f"(?a){body}", prefixes.split()) for body, prefixes in _BODIES.items()]
 
 _BASE64 = "[A-Za-z0-9+/=]"
 # Between the lines of a key: line breaks, escaped or not, and what quotes or joins them.
@@ -60,20 +58,19 @@ _SHAPES = {
     # Mailchimp. The digit keeps "re-use" from being a cue.
     **{f"-us{digit}": rf"{_EDGE}([0-9a-f]{{32}}-us\d\d?)\b" for digit in "123456789"},
 }
-_SHAPE_PATTERNS = {cue: pattern(f"(?a){source}") for cue, source in _SHAPES.items()}
 
 
 def find(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     yield from _prefixed(content, vocabulary)
-    for cue, shape in _SHAPE_PATTERNS.items():
+    for cue, shape in _SHAPES.items():
         if vocabulary.may_have(cue) and cue in content:
-            for found in shape.finditer(content):
+            for found in re.finditer(shape, content, re.ASCII):
                 if not _is_dummy(found[1]):
                     yield found.span(1)
 
 
 def _is_dummy(secret: str) -> bool:
-    # A private key's encoding has runs of its own, so its opening decides.
+    # A private key may hold runs of one character, so only its opening is looked at.
     return values.has_dummy_mark(secret[:100])
 
 
@@ -83,10 +80,12 @@ def _prefixed(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]
             start = content.find(prefix)
             while start >= 0:
                 end = start + len(prefix)
-                if _begins_a_word(content, start) and (found := body.match(content, end)):
-                    end = found.end()
-                    if _is_issued(found[0]):
-                        yield start, end
+                if _begins_a_word(content, start):
+                    found = re.compile(body).match(content, end)
+                    if found:
+                        end = found.end()
+                        if _is_issued(found[0]):
+                            yield start, end
                 start = content.find(prefix, end)
 
 

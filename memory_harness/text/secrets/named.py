@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.text.pattern import pattern
+import re
+from collections.abc import Iterator
+
 from memory_harness.text.secrets import names, places, values
 from memory_harness.text.secrets.vocabulary import Vocabulary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _LONGEST_NAME = 80
@@ -58,9 +55,9 @@ _VALUE = (
     r"(?:\\?(?P=quote)|[”’])(?!\w)"
     r"|\\?[\"'`]?(?P<bare>(?>(?:(?![&;][\w -]{1,30}=|</|\\[n\"]|,[\w-]{1,30}=)[!#-&(-_a-~])+)))"
 )
-_AFTER_ASSIGNED = pattern(f"(?a)(?:{_ASSIGNED}){_VALUE}")
-_AFTER_BESIDE = pattern(f"(?a)(?:{_BESIDE}){_VALUE}")
-_AFTER_SENTENCE = pattern(f"(?a){_IN_A_SENTENCE}{_VALUE}")
+_AFTER_ASSIGNED = f"(?a)(?:{_ASSIGNED}){_VALUE}"
+_AFTER_BESIDE = f"(?a)(?:{_BESIDE}){_VALUE}"
+_AFTER_SENTENCE = f"(?a){_IN_A_SENTENCE}{_VALUE}"
 
 _NO_PASSWORDS = frozenset(
     """required optional string text true false none null undefined empty unset hidden masked
@@ -118,7 +115,7 @@ def _kind_at(content: str, start: int, end: int) -> str:
 
 
 def _may_have_value(after: str) -> bool:
-    """A cheap look, which keeps `re` away from "grep token src" and from most sentences."""
+    """A cheap look, so that "grep token src" and most sentences compile no pattern."""
     if after.lstrip("\\\"'`]* \t").startswith(_SIGNS) or after[:1] > "~":
         return True
     return any(_may_be_value(word) for word in after.split(maxsplit=10)[:10])
@@ -137,7 +134,7 @@ def _value_of(
     name = content[start:end]
     read_to = end
     for joint in (_AFTER_ASSIGNED, _AFTER_BESIDE, _AFTER_SENTENCE):
-        found = joint.match(content, end)
+        found = re.compile(joint).match(content, end)
         if not found:
             continue
         read_to = max(read_to, found.end())

@@ -25,7 +25,7 @@ def holds_dummies(path: str) -> bool:
     """Whether it is a test, a fixture or an example."""
     *folders, name = path.split("/")
     if name.endswith(".md"):
-        return False  # A note about testing is no test, nor is a plan in `specs/`.
+        return False  # A note about testing, or a plan in `specs/`, is not a test.
     # `com/example/` is where many real Java packages live.
     folders = [folder.lower().strip("_") for folder in folders if folder != "example"]
     if path.startswith("example/") or "e2e" in folders or name.endswith(_TEMPLATE_ENDINGS):

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from memory_harness.text.pattern import pattern
+import re
+from collections.abc import Callable, Iterator
+
 from memory_harness.text.secrets import values
 from memory_harness.text.secrets.vocabulary import Vocabulary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
 
 # In `://NAME:MORE@`, MORE is a password unless it is a port, with more text up to an address.
 # That is told by a query after it, or by the web's schemes and a NAME that looks like a host.
@@ -157,24 +155,23 @@ _PLACES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         _is_key,
     ),
 ]
-_COMPILED = [(cues, pattern(source), accepts) for cues, source, accepts in _PLACES]
 _IN_URLS = [
-    (pattern(_IN_URL), is_literal_password),
-    (pattern(_WITH_SLASH), _is_password),
-    (pattern(r"(?a)://([\w-]{20,200}+)(?::|:x-oauth-basic)?@"), _is_key),
+    (_IN_URL, is_literal_password),
+    (_WITH_SLASH, _is_password),
+    (r"(?a)://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", _is_key),
 ]
 
 
 def find(content: str, lowered: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     chosen = [
         (place, accepts)
-        for cues, place, accepts in _COMPILED
+        for cues, place, accepts in _PLACES
         if any(vocabulary.may_have(cue) and cue in lowered for cue in cues)
     ]
     if _has_url_with_user(content):
         chosen += _IN_URLS
     for place, accepts in chosen:
-        for found in place.finditer(content):
+        for found in re.finditer(place, content):
             if accepts(found[1]):
                 yield found.span(1)
 
