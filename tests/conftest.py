@@ -1,11 +1,32 @@
+import gc
 import os
 
 import pytest
 
 from memory_harness.hosts.claude import window
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import Agent, Sandbox
 
 HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
+IN_CI = bool(os.environ.get("CI"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector would walk every module and test again and again.
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A new folder, but at the same path for each test, as what we install depends on its path."""
+    same = tmp_path.rename(tmp_path.with_name("running"))
+    yield same
+    same.rename(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def real_hooks(request, monkeypatch):
+    """Hooks run in the test's process, at a tenth of the cost, except in CI or where marked."""
+    is_marked = request.node.get_closest_marker("real_hooks") is not None
+    monkeypatch.setattr(Agent, "real_hooks", IN_CI or is_marked)
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +47,14 @@ def bare(tmp_path):
 
 
 @pytest.fixture
-def box(bare):
+def box(tmp_path):
     """A repository with the harness installed and a PROGRESS.md, all committed."""
-    return bare.installed()
+    saved = tmp_path.with_name("installed")
+    if saved.exists():
+        return Sandbox(tmp_path, saved=saved)
+    box = Sandbox(tmp_path).installed()
+    box.save(saved)
+    return box
 
 
 @pytest.fixture

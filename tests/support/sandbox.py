@@ -1,10 +1,12 @@
 """A temporary home and repository, and an agent that fires the installed hooks as a client does."""
 
+import contextlib
 import json
 import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from pathlib import Path
@@ -47,7 +49,8 @@ def wait_until(condition, seconds=60):
 
 
 class Sandbox:
-    def __init__(self, folder, name="my shop's 商店", gitconfig="", path=""):
+    def __init__(self, folder, name="my shop's 商店", gitconfig="", path="", saved=None):
+        """`saved` is where an earlier sandbox in this same folder was saved, to start from it."""
         self.folder = Path(folder).resolve()
         self.home = self.folder / "home"
         self.root = self.folder / name
@@ -57,9 +60,35 @@ class Sandbox:
         self.env = {"HOME": str(self.home), "PATH": f"{path}/usr/bin:/bin", "LANG": "C.UTF-8"}
         self.after_shell = ""
         self.starts = 0
-        self.write("app.py", "print('shop')\n")
-        self.sh("git init -q")
-        self.commit()
+        self._placed_script = None
+        if saved:
+            self._restore(saved)
+        else:
+            self.write("app.py", "print('shop')\n")
+            self.sh("git init -q")
+            self.commit()
+
+    def save(self, place):
+        self.sh("rm -f .git/hooks/*.sample")
+        place.mkdir()
+        subprocess.run(["cp", "-R", self.home, self.root, place], check=True)
+
+    def _restore(self, place):
+        subprocess.run(["cp", "-R", f"{place}/.", self.folder], check=True)
+        # git's index and our cache of the settings know files by inode, and these are new.
+        self.sh("git update-index --refresh")
+        assert self.project.config
+        self._placed_script = self._script("run.sh")
+
+    def _script(self, name):
+        path = self.home / ".local/share/memory-harness/hooks" / name
+        return path.read_bytes() if os.access(path, os.R_OK) else None
+
+    def has_intact_script(self, hook):
+        """Whether the installed hook would run the very package that this process has."""
+        if self._placed_script is None or self._script(hook) is None:
+            return False
+        return self._script("run.sh") == self._placed_script
 
     def installed(self, *arguments):
         self.cli("install", *arguments)
@@ -104,6 +133,8 @@ class Sandbox:
         finally:
             os.chdir(before)
         assert result.exit_code == status, result.output
+        if arguments[:1] == ("install",) and status == 0:
+            self._placed_script = self._script("run.sh")
         return result.output
 
     def json(self, *arguments, **options):
@@ -143,6 +174,9 @@ class Reply:
 class Agent:
     """Sends what Claude Code sends, in the order that it does."""
 
+    # Whether each hook is the installed executable. See `real_hooks` in conftest.py.
+    real_hooks = True
+
     def __init__(self, box, model="claude-sonnet-4-6", window=200_000, pid=None, **env):
         self.box = box
         self.id = str(uuid.uuid4())
@@ -154,10 +188,24 @@ class Agent:
         self.env = box.env | {"CLAUDE_PID": str(pid or os.getpid())} | env
 
     def send(self, hook, data, host="claude"):
+        folder = self.cwd if self.cwd.exists() else self.box.folder
+        if self.real_hooks or self._needs_a_process(hook):
+            return self._run_installed(hook, data, host, folder)
+        with contextlib.chdir(folder), mock.patch.dict(os.environ, self.env, clear=True):
+            return respond.respond(hosts.load(host), hook, data, os.getpid())
+
+    def _needs_a_process(self, hook):
+        if threading.current_thread() is not threading.main_thread():
+            return True  # Threads share their environment, their locks and the alarm.
+        if "MEMORY_HARNESS" in self.env:
+            return True  # The shell script reads this switch.
+        return not self.box.has_intact_script(hook)
+
+    def _run_installed(self, hook, data, host, folder):
         done = subprocess.run(
             ["/bin/sh", "-c", installer.command(hook, host)],
             input=data,
-            cwd=self.cwd if self.cwd.exists() else self.box.folder,
+            cwd=folder,
             env=self.env,
             capture_output=True,
             timeout=60,
@@ -270,7 +318,7 @@ class Agent:
 
 
 class QuickAgent(Agent):
-    """Runs the hooks in this process, which is far quicker than starting one."""
+    """Runs the hooks in this process even in CI: for long runs, and for tests that patch them."""
 
     def send(self, name, data, host="claude"):
         with mock.patch.dict(os.environ, self.env, clear=True):
