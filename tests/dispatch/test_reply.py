@@ -8,6 +8,7 @@ import json
 import pytest
 
 from tests.support.sandbox import Reply, progress
+from tests.support.secrets import generated
 
 LIMIT = 10_000
 WIDE = "🛒"  # Two UTF-16 units, four bytes.
@@ -57,3 +58,11 @@ def test_context_that_repeats_a_long_goal_and_task_arrives_within_the_limit(box)
     assert box.verdicts("step")[-1] == "request"
     assert LIMIT * 0.8 < SIZE["codex"](reply.context) <= LIMIT
     assert reply.context.endswith("Then carry on with the task.")
+
+
+def test_a_secret_that_no_earlier_mask_met_is_masked_in_the_reply(agent):
+    token = f"ghp_{generated(36)}"
+    agent.write(f"{token}.py")
+    refusal = agent.stop().context
+    assert "does not cover [redacted]" in refusal
+    assert token not in refusal
