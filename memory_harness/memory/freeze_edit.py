@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.memory import amendments, entries, freeze
+from memory_harness.memory import amendments, freeze, freeze_items, writing
 from memory_harness.project.project import Project
 from memory_harness.text import redact
 
@@ -15,7 +15,7 @@ def _is_glob(pattern: str) -> bool:
 
 
 def _pattern(project: Project, folder: str, given: str) -> str:
-    """From the project's root, as the list has it."""
+    """What was given, as the list spells it: from the project's root."""
     if not given.strip():
         raise Fault("The path is empty. Name a file, a folder or a glob.")
     full = os.path.normpath(os.path.join(folder, given))
@@ -31,11 +31,19 @@ def _pattern(project: Project, folder: str, given: str) -> str:
             "or a space at one end. Put ? in that character's place, and / between folders."
         )
     if os.path.lexists(full):
-        path = path.replace("[", "?").replace("]", "?")  # As in app/[slug].tsx, they are no set.
+        # The brackets in a real name, such as app/[slug].tsx, must not be read as a set.
+        path = path.replace("[", "?").replace("]", "?")
     if os.path.isdir(full):
         return f"{path}/"
-    # Without a slash, a glob would match at any depth.
-    return f"/{path}" if _is_glob(path) and "/" in given.rstrip("/") and "/" not in path else path
+    lost_its_slash = "/" in given.rstrip("/") and "/" not in path
+    if _is_glob(path) and lost_its_slash:
+        return f"/{path}"  # Without a slash, a glob would match at any depth.
+    return path
+
+
+def _patterns_in(content: str, root: str) -> list[str]:
+    """As a hook will read them, which is with secrets masked."""
+    return [pattern for pattern, _ in freeze_items.in_text(redact.redact(content), root)]
 
 
 def _existing(project: Project, pattern: str) -> str:
@@ -48,29 +56,26 @@ def _existing(project: Project, pattern: str) -> str:
 def add(project: Project, folder: str, given: str, why: str) -> list[str]:
     """`given` is a path or a glob from `folder`. Returns what to tell the user."""
     pattern = _pattern(project, folder, given)
-    reason = entries.one_line(why, "--why")
+    reason = writing.one_line(why, "--why")
     file = project.locations.of("freeze")
-    with project.store.lock("memory", entries.WAIT_SECONDS):
+    with project.store.lock("memory", writing.WAIT_SECONDS):
         if item := _existing(project, pattern):
             return [f"Not added: {pattern} is already frozen by {item}"]
         content = file.read(masked=False)
-        before = content.rstrip("\n")
-        line = f"- `{pattern}`: {reason}"
-        in_list = before.rpartition("\n")[2].startswith("- ")
-        after = f"{before}\n{line}\n" if in_list else entries.appended(before, line, "Freeze list")
-        # This runs without a prompt, so it must be certain to lift nothing.
-        old, new = (freeze.items_in(redact.redact(text), project.root) for text in (content, after))
-        if [known for known, _ in new] != [*(known for known, _ in old), pattern]:
+        after = writing.with_item(content, f"- `{pattern}`: {reason}", "Freeze list")
+        # The command needs no approval from the user, so it must be certain to lift nothing.
+        if _patterns_in(after, project.root) != [*_patterns_in(content, project.root), pattern]:
             raise Fault(
                 f"{pattern} would not be enforced as written. Close any open comment in "
                 f"{file.name}, or use a glob if the name looks like a secret."
             )
         amendments.make(project, file, after)
-    said = [f"Froze {pattern} in {file.name}"]
+    notices = [f"Froze {pattern} in {file.name}"]
     if not (_is_glob(pattern) or os.path.lexists(f"{project.root}/{pattern}")):
-        said.append("It does not exist, so the agent may not create it.")
-    if freeze.FreezeList(project).item_for(progress := project.locations.progress().name):
-        said.append(f"The list covers {progress}, which the agent has to update. Narrow it.")
+        notices.append("It does not exist, so the agent may not create it.")
+    progress = project.locations.progress().name
+    if freeze.FreezeList(project).item_for(progress):
+        notices.append(f"The list covers {progress}, which the agent has to update. Narrow it.")
     if not project.config.guards.frozen:
-        said.append("It is not enforced until `memory-harness config set guards.frozen true`.")
-    return said
+        notices.append("It is not enforced until `memory-harness config set guards.frozen true`.")
+    return notices

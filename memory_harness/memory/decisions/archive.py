@@ -5,19 +5,15 @@ from __future__ import annotations
 import datetime
 from itertools import groupby
 
-from memory_harness.memory import entries, markdown
+from memory_harness.memory import markdown, writing
 from memory_harness.memory.decisions import cache as decided
-from memory_harness.memory.decisions import originals
+from memory_harness.memory.decisions import dictated, originals
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.decisions.read import Decision
 from memory_harness.memory.markdown import words
+from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.text import display, redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.file import File
-
 
 KEPT_NEWEST = 20
 KEPT_DAYS = 30
@@ -26,18 +22,19 @@ KEPT_DAYS = 30
 def due(content: str, found: list[Decision]) -> list[Decision]:
     """An undated decision stays, as it may be from today. So does one that prose qualifies."""
     prose = markdown.parse(decisions.prose_between(content, found))
-    qualified = {u.parents[-1].start for u in prose if u.kind != "heading" and u.parents[1:]}
+    # The sections below the title that hold prose beside their decisions.
+    qualified = {u.parents[-1].start for u in prose if u.kind != "heading" and len(u.parents) > 1}
     lines = content.split("\n")
     cutoff = (datetime.date.today() - datetime.timedelta(days=KEPT_DAYS)).isoformat()
-    return [
-        decision
-        for decision in found[:-KEPT_NEWEST]
-        if "" < decision.date <= cutoff
-        and not decision.pinned
-        and (decision.status or not _constrains(decision))
-        and not any(parent.start in qualified for parent in decision.head.parents)
-        and _reads_alike_alone(decision, lines)
-    ]
+    moving = []
+    for decision in found[:-KEPT_NEWEST]:
+        if not decision.date or decision.date > cutoff or decision.pinned:
+            continue
+        still_binds = not decision.status and _constrains(decision)
+        is_qualified = any(parent.start in qualified for parent in decision.head.parents)
+        if not still_binds and not is_qualified and _reads_alike_alone(decision, lines):
+            moving.append(decision)
+    return moving
 
 
 def _reads_alike_alone(decision: Decision, lines: list[str]) -> bool:
@@ -58,7 +55,7 @@ def month_of(decision: Decision) -> str:
 
 def collect(project: Project, notes: list[str], *, dry_run: bool) -> list[Decision]:
     """Returns the decisions that are due. What else the user should hear is added to `notes`."""
-    with project.store.lock("memory", entries.WAIT_SECONDS):
+    with project.store.lock("memory", writing.WAIT_SECONDS):
         file = project.locations.decisions()
         content = file.read_whole()
         moving = due(content, decisions.parse(content, file.name, decided.replaced(project)))
@@ -81,9 +78,12 @@ def collect(project: Project, notes: list[str], *, dry_run: bool) -> list[Decisi
 
 def _span(decision: Decision, lines: list[str]) -> range:
     """The entry's lines, with its end mark and, after a heading's entry, the blank line."""
-    end = decision.end + (lines[decision.end : decision.end + 1] == [entries.end_mark(decision.id)])
-    spaced = decision.head.kind == "heading" and lines[end : end + 1] == [""]
-    return range(decision.start, end + spaced)
+    end = decision.end
+    if end < len(lines) and lines[end] == dictated.end_mark(decision.id):
+        end += 1
+    if decision.head.kind == "heading" and end < len(lines) and not lines[end]:
+        end += 1
+    return range(decision.start, end)
 
 
 def _block(decision: Decision, lines: list[str]) -> str:
@@ -91,33 +91,41 @@ def _block(decision: Decision, lines: list[str]) -> str:
     head = decision.head
     own = lines[decision.start : decision.end]
     if own[0].lstrip().startswith("|"):
-        # A row means nothing without its header, so it becomes a bullet. That may not hold it all.
-        whole = set(words.runs(own[0])) <= set(words.runs(head.text))
-        own = head.lines + [f"  As written: {own[0].strip()}"] * (not whole)
+        # A row means nothing without its header, so it becomes a bullet, which may lose words.
+        row = own[0]
+        own = list(head.lines)
+        if not set(words.runs(row)) <= set(words.runs(head.text)):
+            own.append(f"  As written: {row.strip()}")
     if head.kind != "heading" or decision.date not in "\n".join(own):
         topics = [p.title for p in head.parents if p.level > 1 and decision.date not in p.title]
-        marks = "#" * max((head.level or 3) - 1, 1)
-        own = [" ".join([marks, decision.date, *topics[-1:]]), *own]
-    return "\n".join([*own, entries.end_mark(decision.id)])
+        level = max(head.level - 1, 1) if head.level else 2
+        own = [" ".join(["#" * level, decision.date, *topics[-1:]]), *own]
+    return "\n".join([*own, dictated.end_mark(decision.id)])
 
 
 def _add(file: File, month: str, blocks: list[str]) -> None:
     """The digest is made afresh, since a merge may have doubled it."""
-    title, existing = f"# Archived decisions, {month}", file.read(masked=False)
-    kept = []
-    in_head = True
-    for line in existing.split("\n"):
-        in_head = line == title or (in_head and (not line or line.startswith(decisions.DIGEST)))
-        kept += [] if in_head and line else [line]
-    body = "\n".join(kept).strip()
+    title = f"# Archived decisions, {month}"
+    body = _without_title_and_digest(file.read(masked=False), title)
     # A crash or a merge can leave an entry in both files. Only its very text shows that.
     there = f"\n{redact.redact(body)}\n"
-    body = "\n\n".join([body, *(b for b in blocks if f"\n{b}\n" not in there)]).strip()
-    listed = (
-        f"{d.id}: {display.clip(d.title, 100)}"
-        for d in decisions.parse(f"{title}\n{body}", file.name)
-    )
-    digest = [
-        f"{decisions.DIGEST}{line}  " for line in ("in force unless marked superseded.", *listed)
-    ]
+    new = [block for block in blocks if f"\n{block}\n" not in there]
+    body = "\n\n".join([body, *new]).strip()
+    listed = ["in force unless marked superseded."]
+    for decision in decisions.parse(f"{title}\n{body}", file.name):
+        listed.append(f"{decision.id}: {display.clip(decision.title, 100)}")
+    digest = [f"{decisions.DIGEST}{line}  " for line in listed]
     file.write("\n".join([title, "", *digest, "", body, ""]))
+
+
+def _without_title_and_digest(content: str, title: str) -> str:
+    kept = []
+    in_head = True
+    for line in content.split("\n"):
+        if line == title:
+            in_head = True
+        elif not (in_head and line.startswith(decisions.DIGEST)):
+            kept.append(line)
+            if line:
+                in_head = False
+    return "\n".join(kept).strip()

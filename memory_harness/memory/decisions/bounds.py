@@ -48,17 +48,21 @@ class Bounds:
             at += len(own) or 1
 
     def _entry_at(self, at: int) -> tuple[list[Unit], Unit]:
+        """The entry that begins there, and its head. It has no units if none begins there."""
         unit = self._units[at]
         if unit.title:
             if own := self._side_by_side(at):
                 chosen = next((u for u in own if fields.is_name(u, "decision")), unit)
                 head = next((u for u in own if chosen in u.parents and not u.title), None)
-                return (own, head) if head else ([], unit)
+                if head is None:
+                    return [], unit
+                return own, head
             inside = self._inside(at)
             # Alone, a heading is a decision only if it states one; else it is an emptied topic.
             states = unit.level > 1 and (has_id(unit) or unit.title.count(" ") > 1)
-            is_one = (inside or states) and self._is_one_decision(unit, inside)
-            return [unit, *inside] if is_one else [], unit
+            if (inside or states) and self._is_one_decision(unit, inside):
+                return [unit, *inside], unit
+            return [], unit
         if self._tables.get(unit):
             return [unit], _as_item(unit, self._tables[unit])
         if unit.kind in ("row", "code") or unit.text.startswith(">"):
@@ -73,9 +77,11 @@ class Bounds:
         """What stands under a heading. An entry also ends at its end mark or at the next id."""
         heading = self._units[at]
         end = at + 1
-        while end < len(self._units) and heading in (unit := self._units[end]).parents:
+        while end < len(self._units) and heading in self._units[end].parents:
+            unit = self._units[end]
             is_next = has_id(unit) and (has_id(heading) or unit in self._dictated)
-            if is_next or bisect(self._ends, unit.start) != bisect(self._ends, heading.start):
+            is_past_end_mark = bisect(self._ends, unit.start) != bisect(self._ends, heading.start)
+            if is_next or is_past_end_mark:
                 break
             end += 1
         return self._units[at + 1 : end]
@@ -104,22 +110,18 @@ class Bounds:
         return self._units[start:at] if is_entry else []
 
     def _is_one_decision(self, heading: Unit, inside: list[Unit]) -> bool:
-        """As against a topic or a date, whose bullets, rows or subsections are each a decision."""
+        """Otherwise it is a topic or a date, whose bullets, rows or subsections are decisions."""
         if has_id(heading):
             return True
         own = [unit for unit in inside if unit.parents[-1] is heading]
         entries = {unit.parents[-1] for unit in inside if _states_reason(unit)}
         parts = [unit for unit in own if unit not in entries or fields.is_name(unit)]
-        labels = [fields.label_of(unit) for unit in parts if self._tables.get(unit) != []]
+        labels = [fields.label_of(unit) for unit in parts if not self._is_table_header(unit)]
         named = set(labels) - {""}
         if labels.count("decision") > 1 or labels.count("why") > 1:
             return False
         if heading.level == 1 and not heading.start:
-            first = next((unit for unit in own if unit.title), heading)
-            opens_with_entry = fields.is_name(first, "decision") and ":" not in heading.title
-            is_log = opens_with_entry and _ABOUT_DECISIONS.search(heading.title)
-            has_fields = len(named) > 1 and bool(named - {"status", "date"})
-            return has_fields and not is_log and not any(map(has_id, own))
+            return _is_file_of_one_decision(heading, own, named)
         has_only_fields = bool(own) and all(map(fields.is_name, own))
         if has_only_fields or named - {"context", "options"}:
             return True
@@ -131,15 +133,27 @@ class Bounds:
             return True
         return not any(unit.title for unit in own) and not _lists_decisions(heading, own)
 
+    def _is_table_header(self, unit: Unit) -> bool:
+        return unit in self._tables and not self._tables[unit]
+
+
+def _is_file_of_one_decision(title: Unit, own: list[Unit], named: set[str]) -> bool:
+    """`named` holds the fields that stand directly under the file's title."""
+    first = next((unit for unit in own if unit.title), title)
+    opens_with_entry = fields.is_name(first, "decision") and ":" not in title.title
+    is_log = opens_with_entry and _ABOUT_DECISIONS.search(title.title)
+    has_fields = len(named) > 1 and bool(named - {"status", "date"})
+    return has_fields and not is_log and not any(map(has_id, own))
+
 
 def _lists_decisions(heading: Unit, own: list[Unit]) -> bool:
     """Whether its bullets stand by themselves, and are not the details of one thing."""
     items = [unit for unit in own if unit.kind == "item"]
     if not items or fields.LEADING_ID.match(heading.title):
         return False
-    if all(markdown.label(heading.title)) and all(map(_name, items)):
+    if markdown.has_label_and_value(heading.title) and all(map(_name, items)):
         return False
-    opens_with_field = own[0].kind == "text" and all(markdown.label(own[0].lines[0]))
+    opens_with_field = own[0].kind == "text" and markdown.has_label_and_value(own[0].lines[0])
     before = own[: own.index(items[0])]
     has_lead_in = bool(before) and before[-1].text.rstrip("*_").endswith((":", "："))
     is_topic = not _name(heading) or "decisions" in heading.title.lower()
@@ -155,25 +169,33 @@ def _is_beside(unit: Unit) -> bool:
 
 
 def _tables(units: list[Unit]) -> dict[Unit, list[str]]:
-    """The rows of tables that list decisions, each with its columns. Any other table is data."""
+    """The rows of the tables that list decisions, each with its columns. A header has none.
+
+    Any other table is data.
+    """
     found: dict[Unit, list[str]] = {}
     for header, *rows in markdown.tables(units):
         columns = markdown.cells(header)
         names = set(map(fields.name_of, columns))
         is_index = "status" in names and any(re.match(rf"\W*{fields.ID}", r.text) for r in rows)
-        if (
-            names & {"decision", "why", "rejected"}
-            or is_index
-            or _ABOUT_DECISIONS.search(header.text)
-        ):
-            found |= {header: []} | dict.fromkeys(rows, columns)
+        has_fields = bool(names & {"decision", "why", "rejected"})
+        if has_fields or is_index or _ABOUT_DECISIONS.search(header.text):
+            found[header] = []
+            found |= dict.fromkeys(rows, columns)
     return found
 
 
 def _as_item(row: Unit, columns: list[str]) -> Unit:
-    cells = zip(columns, markdown.cells(row), strict=False)
-    pairs = [(name, fields.name_of(name), cell) for name, cell in cells if cell]
-    title = " ".join(cell for _, field, cell in pairs if field in ("", "decision"))
-    item = Unit("item", row.start, f"- {title}", row.parents)
-    item.lines += [f"  {n}: {cell}" for n, field, cell in pairs if field not in ("", "decision")]
+    """The row as a bullet, with a labelled line for each of its fields."""
+    title = []
+    labelled = []
+    for column, cell in zip(columns, markdown.cells(row), strict=False):
+        if not cell:
+            continue
+        if fields.name_of(column) in ("", "decision"):
+            title.append(cell)
+        else:
+            labelled.append(f"  {column}: {cell}")
+    item = Unit("item", row.start, f"- {' '.join(title)}", row.parents)
+    item.lines += labelled
     return item

@@ -16,35 +16,51 @@ _NAMES = {"Why": "why", "Rejected": "rejected", "Constraint": "constraints", "Ke
 Given = dict[Unit, tuple[str, str]]
 
 
-def entries(units: list[Unit], content: str) -> Given:
-    """Of those that `decide` appended to a file."""
+def end_mark(decision_id: str) -> str:
+    """git's text merge folds the lines that two new entries end with, unless they differ."""
+    return f"<!-- end {decision_id.replace(' ', '-')} -->"
+
+
+def in_entries(units: list[Unit], content: str) -> Given:
+    """The given text in the entries that `decide` appended to a file."""
     ended = set(re.findall(r"(?m)^<!-- end (\S+) -->", content))
-    matches = {unit: _HEADING.fullmatch(unit.lines[0]) for unit in units if unit.title}
-    titles = {
-        unit: ("", found[2]) for unit, found in matches.items() if found and found[1] in ended
-    }
-    return titles | _listed([u for u in units if u.parents and u.parents[-1] in titles])
+    titles: Given = {}
+    for unit in units:
+        match = _HEADING.fullmatch(unit.lines[0]) if unit.title else None
+        if match and match[1] in ended:
+            titles[unit] = ("", match[2])
+    under_titles = [unit for unit in units if unit.parents and unit.parents[-1] in titles]
+    return titles | _fields_among(under_titles)
 
 
-def record(units: list[Unit], head: Unit) -> Given:
-    """Of a record that `decide` wrote, whose decision is its title once more."""
-    why, options, chosen, more = (
-        [u for u in units if u.parents[1:] and not u.title and u.parents[-1].title.startswith(name)]
-        for name in ("Context", "Considered Options", "Decision", "Consequences")
-    )
+def in_record(units: list[Unit], head: Unit) -> Given:
+    """The given text in a record, if `decide` wrote it. Its decision then repeats its title."""
+    why = _section(units, "Context")
+    options = _section(units, "Considered Options")
+    chosen = _section(units, "Decision")
     if len(why) != 1 or len(chosen) != 1:
         return {}
-    again = options[0].text.removeprefix("* ") if options else chosen[0].text
-    for title in (again, markdown.unescaped(again), again.removeprefix("\\")):
+    repeated = options[0].text.removeprefix("* ") if options else chosen[0].text
+    for title in (repeated, markdown.unescaped(repeated), repeated.removeprefix("\\")):
         is_chosen = not options or chosen[0].text == f'Chosen option: "{title}".'
         if is_chosen and re.fullmatch(_NUMBER + re.escape(title), head.lines[0]):
-            given = {u: ("rejected", markdown.unescaped(u.text[2:])) for u in options[1:]}
+            given = {unit: ("rejected", markdown.unescaped(unit.text[2:])) for unit in options[1:]}
             given[why[0]] = ("why", markdown.unescaped(why[0].text))
             given[chosen[0]] = ("decision", title)
-            return given | dict.fromkeys([head, *options[:1]], ("", title)) | _listed(more)
+            given |= dict.fromkeys([head, *options[:1]], ("", title))
+            return given | _fields_among(_section(units, "Consequences"))
     return {}
 
 
-def _listed(units: list[Unit]) -> Given:
-    matches = {unit: _FIELD.fullmatch(unit.text) for unit in units}
-    return {unit: (_NAMES[found[1]], found[2]) for unit, found in matches.items() if found}
+def _section(units: list[Unit], name: str) -> list[Unit]:
+    """What stands in a record under the heading that begins with that name."""
+    in_sections = [unit for unit in units if len(unit.parents) > 1 and not unit.title]
+    return [unit for unit in in_sections if unit.parents[-1].title.startswith(name)]
+
+
+def _fields_among(units: list[Unit]) -> Given:
+    given = {}
+    for unit in units:
+        if match := _FIELD.fullmatch(unit.text):
+            given[unit] = (_NAMES[match[1]], match[2])
+    return given

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from memory_harness.memory.blocks import Block
 from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.decisions.facts import MOST_SHOWN, by_date
 from memory_harness.memory.extracts import Extract
 from memory_harness.messages import fault_messages
+from memory_harness.project.project import Project
 from memory_harness.system import deadline
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.memory.markdown.pieces import Block
-    from memory_harness.project.project import Project
 
 _NEWEST = 5
 _FIRST_PROSE = 8  # Prose between the entries may bind as much as they do.
 _TITLES = 40
-_FILE = 10**7  # Keeps the files' pieces apart.
-_SECONDS = 8.0  # The costliest parse by far, which must leave time to give the goal.
+_PIECES_PER_FILE = 10**7  # Each file gets so many numbers, so that no two pieces share one.
+_SECONDS = 8.0  # This is the costliest parse by far, and must leave time to give the goal.
 
 
 def of(project: Project) -> Extract:
@@ -34,25 +32,42 @@ def of(project: Project) -> Extract:
 def _ordered(project: Project) -> dict[str, Any]:
     replaced = decided.replaced(project)
     sources = project.locations.current_decisions()
-    held = {file.name: decided.contents(project, file, replaced) for file in sources}
-    places = {name: number * _FILE for number, name in enumerate(held)}
+    by_file = {file.name: decided.contents(project, file, replaced) for file in sources}
+    offsets = {name: number * _PIECES_PER_FILE for number, name in enumerate(by_file)}
 
-    def placed(name: str, block: Block) -> Block:
-        return [(places[name] + n, "\n" * (not n) + piece) for n, piece in block]
-
-    found = decided.by_date(contents.entries for contents in held.values())
+    every = by_date(contents.entries for contents in by_file.values())
     # What has been replaced is left out. It would only cost tokens.
-    live = [entry for entry in reversed(found) if entry.status != "superseded"]
-    live.sort(key=lambda entry: (bool(entry.status), not entry.pinned))
-    shown = [entry for entry in live if entry.blocks][: decided.MOST_SHOWN]
-    brief, core, whole = ([placed(e.path, e.blocks[size]) for e in shown] for size in range(3))
-    prose = [placed(name, block) for name in held for block in held[name].prose_blocks]
-    blocks = core[:_NEWEST] + prose[:_FIRST_PROSE] + brief[:_TITLES] + core[_NEWEST:]
-    blocks += prose[_FIRST_PROSE:] + [b for b, c in zip(whole, core, strict=True) if b != c]
-    unlisted = len(live) - len(shown) + sum(contents.more_prose for contents in held.values())
+    live = [decision for decision in reversed(every) if decision.status != "superseded"]
+    live.sort(key=lambda decision: (bool(decision.status), not decision.pinned))
+    shown = [decision for decision in live if decision.blocks][:MOST_SHOWN]
+
+    titles, cores, wholes = [], [], []
+    for decision in shown:
+        title, core, whole = (_moved(block, offsets[decision.path]) for block in decision.blocks)
+        titles.append(title)
+        cores.append(core)
+        if whole != core:
+            wholes.append(whole)
+    prose = []
+    for name, contents in by_file.items():
+        prose += [_moved(block, offsets[name]) for block in contents.prose_blocks]
+    blocks = [
+        *cores[:_NEWEST],
+        *prose[:_FIRST_PROSE],
+        *titles[:_TITLES],
+        *cores[_NEWEST:],
+        *prose[_FIRST_PROSE:],
+        *wholes,
+    ]
+    unlisted = len(live) - len(shown) + sum(contents.more_prose for contents in by_file.values())
     return {
         "blocks": blocks,
-        "without": len(found) - len(live),
+        "without": len(every) - len(live),
         "total": len({number for block in blocks for number, _ in block}) + unlisted,
-        "problem": max((contents.problem for contents in held.values()), default=""),
+        "problem": max((contents.problem for contents in by_file.values()), default=""),
     }
+
+
+def _moved(block: Block, offset: int) -> Block:
+    """The block among those of all files. A file's first piece gets a blank line before it."""
+    return [(offset + number, text if number else f"\n{text}") for number, text in block]

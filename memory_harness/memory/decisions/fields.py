@@ -27,8 +27,9 @@ _NAMES = {
     "date": r"date$|日期",
     "pinned": r"pinned",
 }
-_NAME = re.compile("(?:" + "|".join(f"(?P<{n}>{w})" for n, w in _NAMES.items()) + r")(?![a-z-])")
-# One line may hold several: "Use X. Reason: ... Rejected: ..."
+_ANY_NAME = "|".join(f"(?P<{name}>{labels})" for name, labels in _NAMES.items())
+_NAME = re.compile(rf"(?:{_ANY_NAME})(?![a-z-])")
+# One line may hold several fields: "Use X. Reason: ... Rejected: ..."
 _INLINE = r"\b(?:Why|Reason|Rejected|Constraints?)|原因|理由|否决|约束"
 TITLE_END = re.compile(rf"(?:{_INLINE})\**[:：]")
 _LABELS = re.compile(rf"({_INLINE}|(?<![A-Za-z] )(?<!`)\bStatus)\**[:：]\**")
@@ -41,8 +42,15 @@ _ASIDE = re.compile(r"[(（][^)）]*[)）]|([(（].*)")
 
 
 def name_of(label: str) -> str:
-    found = _NAME.match(label[:80].lower().strip("*_ :："))
-    return found.lastgroup or "" if found else ""
+    """The field that a label names. Empty if it names none."""
+    match = _NAME.match(_bare(label))
+    if match and match.lastgroup:
+        return match.lastgroup
+    return ""
+
+
+def _bare(label: str) -> str:
+    return label[:80].lower().strip("*_ :：")
 
 
 def label_of(unit: Unit) -> str:
@@ -51,44 +59,54 @@ def label_of(unit: Unit) -> str:
 
 def is_name(heading: Unit, name: str = "") -> bool:
     """Whether the title is a field's name and no more: that field's, or by default any."""
-    found = _NAME.fullmatch(heading.title[:80].lower().strip("*_ :："))
-    return bool(found and name in ("", found.lastgroup))
+    match = _NAME.fullmatch(_bare(heading.title))
+    return bool(match and name in ("", match.lastgroup))
 
 
-def read(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
-    """Each field's values, with the unit that holds each."""
-    found: dict[str, list[tuple[Unit, str]]] = {}
-    section = ""
+def values_in(units: list[Unit], head: Unit) -> dict[str, list[tuple[Unit, str]]]:
+    """Each field's values, with the unit that holds each. What is in no field has no name."""
+    by_field: dict[str, list[tuple[Unit, str]]] = {}
+    section = ""  # The field that the last heading, or a label on a line of its own, has opened.
     for unit in units:
+        if unit.kind == "code":
+            continue
         if unit.kind == "heading":
             section = "" if unit is head else label_of(unit)
             value = markdown.label(unit.title)[1] if ":" in unit.title else ""
-            found.setdefault(section, []).append((unit, value))
+            by_field.setdefault(section, []).append((unit, value))
             continue
         current = section
-        for number, line in enumerate(unit.lines if unit.kind != "code" else ()):
+        for number, line in enumerate(unit.lines):
             label, value = markdown.label(line)
-            name = name_of(label) if number or unit is not head else ""
-            current = name or current
-            section = name if name and unit.kind == "text" and not value else section
-            said, *inline = _LABELS.split(value if name else line.strip().lstrip("-*+ "))
-            values = found.setdefault(current, [])
-            if number and values and not name and line.strip()[:2] not in ("- ", "* "):
-                said = f"{values.pop()[1]} {said}"  # The line was wrapped.
-            values.append((unit, said.strip(" -|*")))
-            for label, said in zip(inline[::2], inline[1::2], strict=True):
-                # A reason may speak of a status, and is not the entry's.
+            is_title = unit is head and number == 0
+            name = "" if is_title else name_of(label)
+            if name:
+                current = name
+                if unit.kind == "text" and not value:
+                    section = name
+            else:
+                value = line.strip().lstrip("-*+ ")
+            text, *inline = _LABELS.split(value)
+            values = by_field.setdefault(current, [])
+            is_wrapped = number > 0 and not name and not line.strip().startswith(("- ", "* "))
+            if is_wrapped and values:
+                _, beginning = values.pop()
+                text = f"{beginning} {text}"
+            values.append((unit, text.strip(" -|*")))
+            for label, text in zip(inline[::2], inline[1::2], strict=True):
+                # A reason may speak of a status, which is then not the decision's own.
                 if name_of(label) != "status" or name not in _PROSE:
                     current = name_of(label)
-                found.setdefault(current, []).append((unit, said.strip(" -|*")))
-    return found
+                by_field.setdefault(current, []).append((unit, text.strip(" -|*")))
+    return by_field
 
 
 def option_names(values: list[str]) -> list[str]:
-    """Without the reasons."""
+    """The names of the options that a Rejected field lists, without the reasons."""
     names = []
     for value in values:
         for clause in re.split(r"[;；。]|\.\s", _ASIDE.sub(r"\1", value)):
             lead = _REASON_FOLLOWS.split(clause, maxsplit=1)[0]
             names += re.split(r"、|(?<!\s)\s+(?:or|and|/)\s+|[和或]", lead)
-    return [name for raw in names if (name := raw.strip(" *`\"'."))]
+    bare = [name.strip(" *`\"'.") for name in names]
+    return [name for name in bare if name]

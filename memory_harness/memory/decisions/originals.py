@@ -24,16 +24,18 @@ def keep(store: Store, name: str, data: bytes) -> str:
 def move_masked(store: Store, source: str, target: str, name: str) -> list[str]:
     """Move a file to the path `target`, which is shown as `name`. Returns what to tell the user."""
     # A link is moved as it is. Reading it would copy in a file from anywhere.
-    data = b"" if os.path.islink(source) else files.read(source, most=sys.maxsize) or b""
+    data = b""
+    if not os.path.islink(source):
+        data = files.read(source, most=sys.maxsize) or b""
     safe = masked(data)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     if safe == data:
         os.replace(source, target)
         return []
-    said = keep(store, name, data)
+    notice = keep(store, name, data)
     files.replace(target, safe, durable=True)
     os.unlink(source)
-    return [said]
+    return [notice]
 
 
 def masked(data: bytes) -> bytes:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 
 from memory_harness.memory import markdown
-from memory_harness.memory.decisions import dictated, fields, statuses
+from memory_harness.memory.decisions import dictated, facts, fields, statuses
 from memory_harness.memory.decisions.bounds import Bounds, has_id
-from memory_harness.memory.decisions.cache import Entry, by_date, key
+from memory_harness.memory.decisions.facts import id_key
 from memory_harness.memory.decisions.fields import ID
 from memory_harness.memory.markdown import Unit
 from memory_harness.system import files
@@ -27,67 +26,85 @@ _TITLE_MARK = re.compile(
 _NONE = re.compile(r"[\W_]*+(?:(?:none|null|n/?a|no|nothing|无)(?![a-z])|$)", re.I)
 
 
-class Decision(Entry):
+class Decision:
+    """One decision as it stands in its file. `facts.DecisionFacts` describes its attributes."""
+
     def __init__(self, path: str, units: list[Unit], head: Unit, given: dictated.Given) -> None:
-        """`head` is one of the units, or stands for a table's row."""
-        super().__init__(path, {})
+        """`head` is one of the units, or stands for a table's row.
+
+        `given` is empty unless `decide` wrote the decision.
+        """
+        self.path = path
         self.units = units
         self.head = head
         self.start = units[0].start
         self.end = units[-1].end
         self.text = "\n".join(unit.text for unit in units)
-        typed = [unit for unit in units if unit not in given] if head in units else [head]
-        self._parts = fields.read(typed, head)
-        # A short first line may be a status, under a label that is not known or under none.
-        unknown = [(u, words) for u, words in self._parts.get("", []) if u is not head and words]
-        self.opening = {unit: words for unit, words in unknown[:1] if len(words) <= _SHORT}
-        for unit in filter(given.get, units):
-            name, words = given[unit]
-            self._parts.setdefault(name, []).append((unit, words))
+        self._is_row = head not in units
+        typed = [head] if self._is_row else [unit for unit in units if unit not in given]
+        self._parts = fields.values_in(typed, head)
+        self.opening = self._short_opening()
+        for unit in units:
+            if unit in given:
+                name, words = given[unit]
+                self._parts.setdefault(name, []).append((unit, words))
         self._parts["status"] = statuses.in_tables(typed, self._parts.get("status", []))
         self.stated = [(u, words) for u, words in self._parts["status"] if self._speaks_for_all(u)]
-        for name, found in self._parts.items():
-            if found and name not in ("", "context"):
-                self.fields[name] = [words for _, words in found]
-        self._name_and_date()
-        self.title = given[head][1] if given else self.title
+        self.fields: dict[str, list[str]] = {}
+        for name, values in self._parts.items():
+            if values and name not in ("", "context"):
+                self.fields[name] = [words for _, words in values]
+        self.id, self.title, self.date = self._id_title_and_date()
+        if given:
+            _, self.title = given[head]
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
         self.status = self._status(is_dictated=bool(given))
         self.fields["rejected"] = self.fields.get("rejected", []) + self._options_that_lost()
+        self.fields.pop("options", None)
         self.rejected = fields.option_names(self.fields["rejected"])
 
-    def _name_and_date(self) -> None:
-        head = self.head
-        name = head.title or _LATER_MARKS.sub("", head.body)
+    def field(self, name: str) -> str:
+        return facts.field_text(self.fields, name)
+
+    def summary(self) -> str:
+        return facts.on_one_line(self.id, self.text)
+
+    def _short_opening(self) -> dict[Unit, str]:
+        """A short first line may be a status, under a label that is not known or under none."""
+        for unit, words in self._parts.get("", []):
+            if words and unit is not self.head:
+                return {unit: words} if len(words) <= _SHORT else {}
+        return {}
+
+    def _id_title_and_date(self) -> tuple[str, str, str]:
+        name = self.head.title or _LATER_MARKS.sub("", self.head.body)
         marker = fields.LEADING_ID.match(name)
-        self.title = " ".join(name[marker.end() if marker else 0 :].split())
-        if not head.title:
-            label, value = markdown.label(self.title)
-            self.title = value if fields.name_of(label) == "decision" else self.title
-            stated = fields.TITLE_END.split(self.title)[0].rstrip("-* ").replace("**", "")
-            self.title = stated or self.title
+        after_id = markdown.after(marker, name)
+        title = " ".join(after_id.split())
+        if not self.head.title:
+            title = _title_of_block(title)
         # An entry with no id of its own is known by its words, which no branch can clash over.
-        self.id = (marker and marker[1]) or f"D-{files.digest(self.title)[:6]}"
+        decision_id = marker[1] if marker and marker[1] else f"D-{files.digest(title)[:6]}"
+        date = self._date(name)
+        if self._is_row:  # Its other cells are fields, though its id covers them.
+            return decision_id, after_id.partition("\n")[0].replace("**", ""), date
+        return decision_id, title.removesuffix(f" ({date})"), date
+
+    def _date(self, name: str) -> str:
         # The title may mention another date than the one that `decide` puts at its end.
         at_end = name[-12:] if name.endswith(")") else ""
-        places = [self.field("date"), at_end, name[:12], *(u.title for u in (head, *head.parents))]
-        self.date = next((date for place in places if (date := markdown.date_in(place))), "")
-        self.title = self.title.removesuffix(f" ({self.date})")
-        if head not in self.units:  # A row's other cells are fields, though its id covers them.
-            cell = name[marker.end() if marker else 0 :].partition("\n")[0]
-            self.title = cell.replace("**", "")
+        titles = [unit.title for unit in (self.head, *self.head.parents)]
+        for place in (self.field("date"), at_end, name[:12], *titles):
+            if date := markdown.date_in(place):
+                return date
+        return ""
 
     def _status(self, *, is_dictated: bool) -> str:
         values = [words for _, words in self.stated]
-        places = values
-        hints = []
-        if not is_dictated:
-            places = [*values, self.head.title or self.text, self.title]
-            hints = [parent.title for parent in self.head.parents]
-            hints += ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
+        places = values if is_dictated else [*values, self.head.title or self.text, self.title]
         if any(map(_STRUCK.search, places)) or not _NONE.match(self.field("superseded_by")):
             return "superseded"
-        marked = ["", *filter(None, map(statuses.named, hints))][-1]
+        marked = "" if is_dictated else self._marked_status()
         status = statuses.stated(values) or marked
         if status == statuses.UNCLEAR and marked not in ("", "active"):
             return marked
@@ -96,9 +113,18 @@ class Decision(Entry):
             return statuses.UNCLEAR
         return "" if status == "active" else status
 
+    def _marked_status(self) -> str:
+        """The status that a mark in its title names, or else the nearest heading above it."""
+        hints = [parent.title for parent in self.head.parents]
+        hints += ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
+        for hint in reversed(hints):
+            if status := statuses.named(hint):
+                return status
+        return ""
+
     def _options_that_lost(self) -> list[str]:
         """Of MADR's options, all but the chosen one, if it is plain which that is."""
-        options = [option for option in self.fields.pop("options", []) if option]
+        options = [option for option in self.fields.get("options", []) if option]
         named = re.search(r"Chosen option\W*([^\"”,\n]*)", self.text)
         chosen = named[1].lower() if named else ""
         lost = [o for o in options if chosen[:20] not in o.lower() and o.lower()[:20] not in chosen]
@@ -110,26 +136,36 @@ class Decision(Entry):
         is_part = bool(inner) and fields.label_of(inner[-1]) in ("", "options", "rejected")
         return not is_part and not unit.unchecked
 
-    def units_of(self, name: str) -> list[Unit]:
+    def _units_of(self, name: str) -> list[Unit]:
         return [unit for unit, _ in self._parts.get(name, [])]
 
     def core(self, most: int) -> list[Unit]:
-        """Its title and status and, field by field, as much more as fits in `most` characters."""
-        if len(self.text) <= most or self.head not in self.units:
+        """Its title, status and constraints, and each further field that fits in `most`."""
+        if len(self.text) <= most or self._is_row:
             return self.units
-        kept = {self.head, *self.opening, *self.units_of("status"), *self.units_of("constraints")}
-        for name in ("decision", "rejected", "why", "") if most else ():
-            more = kept | set(self.units_of(name))
-            kept = more if sum(len(unit.text) for unit in more) <= most else kept
+        kept = {self.head, *self.opening, *self._units_of("status"), *self._units_of("constraints")}
+        for name in ("decision", "rejected", "why", ""):
+            more = kept | set(self._units_of(name))
+            if sum(len(unit.text) for unit in more) <= most:
+                kept = more
         return [unit for unit in self.units if unit in kept]
 
     @property
     def identity(self) -> tuple[str, str]:
         """Equal for two copies of an entry. Ids and titles are not: people repeat those."""
-        said = self.text if self.head in self.units else self.head.text
+        text = self.head.text if self._is_row else self.text
         for unit, words in self.stated:  # `--supersedes` changes the status in one copy.
-            said = said.replace(unit.lines[0], unit.lines[0].replace(words, ""))
-        return self.date, " ".join(_LATER_MARKS.sub("", said).split())
+            text = text.replace(unit.lines[0], unit.lines[0].replace(words, ""))
+        return self.date, " ".join(_LATER_MARKS.sub("", text).split())
+
+
+def _title_of_block(text: str) -> str:
+    """A bullet or a paragraph states the decision, and may go on with its fields."""
+    label, value = markdown.label(text)
+    if fields.name_of(label) == "decision":
+        text = value
+    before_fields = fields.TITLE_END.split(text)[0].rstrip("-* ").replace("**", "")
+    return before_fields or text
 
 
 def parse(
@@ -142,36 +178,41 @@ def parse(
 def among(
     units: list[Unit], content: str, path: str, replaced: Iterable[str], record: str
 ) -> list[Decision]:
+    """As `parse`, for a caller that has the units already."""
     if record and units:
         head = next((unit for unit in units if unit.title), units[0])
-        found = [Decision(path, units, head, dictated.record(units, head))]
-        found[0].id = found[0].id if day_of(path) else f"ADR-{record}"
+        decision = Decision(path, units, head, dictated.in_record(units, head))
+        if not day_of(path):
+            decision.id = f"ADR-{record}"
+        found = [decision]
     else:
         found = _entries(units, content, path)
-    dates = [decision.date for decision in found if decision.date]
-    if sum((a < b) - (a > b) for a, b in pairwise(dates)) < 0:
+    if markdown.trend(decision.date for decision in found if decision.date) < 0:
         found.reverse()  # `decide` appends whichever way the file runs.
     # A later entry's word is enough, even where the old one was never marked.
     retired = replaced_by(found).union(replaced)
     for decision in found:
-        decision.status = "superseded" if key(decision.id) in retired else decision.status
-    return by_date([found])
+        if id_key(decision.id) in retired:
+            decision.status = "superseded"
+    return facts.by_date([found])
 
 
 def day_of(path: str) -> str:
-    """Of a record that is named by its day, which is no id: a day may have several."""
-    return "".join(re.findall(r"/(20\d\d-?[01]\d-?[0-3]\d)[^/]*$", path))
+    """The day that a record's file is named by, if any. It is no id: a day may have several."""
+    match = re.search(r"/(20\d\d-?[01]\d-?[0-3]\d)[^/]*$", path)
+    return match[1] if match else ""
 
 
 def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
-    given = dictated.entries(units, content)
+    given = dictated.in_entries(units, content)
     # Where someone has numbered the entries, a bare bullet is about them: a legend, or a note.
     numbered = any(has_id(unit) and unit not in given for unit in units)
     found = []
     for own, head in Bounds(units, content, given).entries():
-        entry = Decision(path, own, head, given if head.title and head in given else {})
-        has_lost = {"rejected", "options"} & set(map(fields.label_of, head.parents))
-        if has_lost and not entry.status and not has_id(head):
+        is_dictated = bool(head.title) and head in given
+        entry = Decision(path, own, head, given if is_dictated else {})
+        is_under_options = {"rejected", "options"} & set(map(fields.label_of, head.parents))
+        if is_under_options and not entry.status and not has_id(head):
             continue  # It is an option, and would pass for a decision in force.
         if own[0].kind in ("heading", "row") or _is_plainly_one(entry, numbered=numbered):
             found.append(entry)
@@ -180,19 +221,21 @@ def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
 
 def _without_index(found: list[Decision]) -> list[Decision]:
     """A row with the id of a section is no second decision, but may be where its status is."""
-    sections = {key(entry.id): entry for entry in found if entry.head.title}
-    rows = [entry for entry in found if entry.units[0].kind == "row" and key(entry.id) in sections]
+    sections = {id_key(entry.id): entry for entry in found if entry.head.title}
+    rows = [
+        entry for entry in found if entry.units[0].kind == "row" and id_key(entry.id) in sections
+    ]
     for row in rows:
-        section = sections[key(row.id)]
+        section = sections[id_key(row.id)]
         section.status = section.status or row.status
     return [entry for entry in found if entry not in rows]
 
 
 def _is_plainly_one(entry: Decision, *, numbered: bool) -> bool:
-    """Of a bullet or a paragraph."""
+    """Whether a bullet or a paragraph is a decision, and not just a remark."""
     head = entry.head
     if fields.label_of(head) in ("status", "date"):
-        return False  # That of the file.
+        return False  # It gives the status or date of the whole file.
     dated = entry.date if head.kind == "item" else markdown.date_in(head.text[:14])
     if dated or entry.field("why") or entry.rejected or entry.field("constraints"):
         return True
@@ -203,11 +246,16 @@ def _is_plainly_one(entry: Decision, *, numbered: bool) -> bool:
 def replaced_by(found: list[Decision]) -> set[str]:
     """The keys of the ids that these say they supersede. A mere proposal supersedes nothing."""
     named: set[str] = set()
-    for decision in (d for d in found if d.status in ("", "superseded")):
+    for decision in found:
+        if decision.status not in ("", "superseded"):
+            continue
         linked = [s for s in decision.fields.get("status", []) if statuses.LINKED.match(s)]
         for value in decision.fields.get("supersedes", []) + linked:
-            ids = re.findall(ID, value, re.I) + [f"ADR-{n}" for n in re.findall(r"\((\d+)-", value)]
-            named.update(map(key, () if _NONE.match(value) else ids))
+            if _NONE.match(value):
+                continue
+            named.update(map(id_key, re.findall(ID, value, re.I)))
+            # A link to a record's file names it too: [the old way](0007-old-way.md).
+            named.update(id_key(f"ADR-{number}") for number in re.findall(r"\((\d+)-", value))
     return named
 
 
@@ -215,5 +263,6 @@ def prose_between(content: str, found: list[Decision]) -> str:
     """The file with its entries and any archive digest blanked out, line for line."""
     lines = ["" if line.startswith(DIGEST) else line for line in content.split("\n")]
     for decision in found:
-        lines[decision.start : decision.end] = [""] * (decision.end - decision.start)
+        for number in range(decision.start, decision.end):
+            lines[number] = ""
     return "\n".join(lines)

@@ -25,7 +25,7 @@ _WORD = (
     r"|предлож|提议|提案|草[案稿]|待[定审]|제안))\w*+"
 )
 _OPENING = re.compile(_WORD, re.I)
-# With other words after it, it only begins a sentence: "Deprecated endpoints stay".
+# A status word with other words after it may only begin a sentence: "Deprecated endpoints stay".
 _ALONE = re.compile(
     rf"(?i)(?:^|→|->|~~){_WORD}(?![-/][a-z])"
     r"(?! (?!(?:by|in|as|for|because|decisions|ideas|options|questions)\b"
@@ -35,27 +35,41 @@ CHANGE = re.compile(r"→|->|~~")
 LINKED = re.compile(r"\W*+(?:accepted\W++)?supersedes", re.I)
 
 
+def _status_in(match: re.Match[str] | None) -> str:
+    if match and match.lastgroup:
+        return match.lastgroup
+    return ""
+
+
 def named(words: str) -> str:
-    """Of a heading or a mark: the last, where earlier ones are struck out or lead to it."""
-    found = list(_ALONE.finditer(words[:200]))
-    return found[-1].lastgroup or "" if found else ""
+    """The status that a heading or a mark names, if any.
+
+    Of several, it is the last, where the earlier ones are struck out or lead to it by an arrow.
+    """
+    matches = list(_ALONE.finditer(words[:200]))
+    return _status_in(matches[-1]) if matches else ""
 
 
 def stated(values: list[str]) -> str:
-    """Of a Status field. What is not known to mean "in force" is not taken to."""
-    said = [value for value in values if value.strip("-–—*_✅ ") and not LINKED.match(value)]
-    if not said:
+    """The status that a Status field states. A word that is not known makes it unclear."""
+    values = [value for value in values if value.strip("-–—*_✅ ") and not LINKED.match(value)]
+    if not values:
         return ""
-    value = next(filter(named, reversed(said)), said[0])[:200]
+    known = [value for value in values if named(value)]
+    value = (known[-1] if known else values[0])[:200]
     latest = CHANGE.split(value)[-1]
     opening = _OPENING.match(latest)
-    status = (opening and opening.lastgroup) or named(value) or UNCLEAR
+    status = _status_in(opening) or named(value) or UNCLEAR
+    # As in "~~Accepted~~", or "Accepted, later superseded".
     is_withdrawn = not opening or "superseded" in map(named, latest.split())
     return UNCLEAR if status == "active" and is_withdrawn else status
 
 
-def in_tables(units: list[Unit], said: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:
-    """`said`, but where Status heads a column, the cell under it in place of the table's rows."""
+def in_tables(units: list[Unit], values: list[tuple[Unit, str]]) -> list[tuple[Unit, str]]:
+    """The values of a Status field, corrected for tables in which Status heads a column.
+
+    The cell in that column takes the place of whatever was read from such a table's rows.
+    """
     in_columns: set[Unit] = set()
     cells = []
     for header, *rows in markdown.tables(units):
@@ -63,12 +77,15 @@ def in_tables(units: list[Unit], said: list[tuple[Unit, str]]) -> list[tuple[Uni
         if "status" not in names or not rows:
             continue
         is_row_of_status = names[0] == "status" and named(markdown.label(header.text)[1])
-        if is_row_of_status or (len(names) < 4 and any(map(fields.label_of, rows))):
+        rows_are_fields = len(names) < 4 and any(map(fields.label_of, rows))
+        if is_row_of_status or rows_are_fields:
             continue
         is_history = bool(header.parents) and fields.label_of(header.parents[-1]) == "status"
         in_columns.update([header, *rows])
-        if len(rows) == 1 or is_history:  # Else each row is a thing with a status of its own.
-            column = names.index("status")
+        if len(rows) == 1 or is_history:  # Otherwise each row is a thing with a status of its own.
             rows.sort(key=lambda row: markdown.date_in(row.text))
-            cells += [(rows[-1], cell) for cell in markdown.cells(rows[-1])[column : column + 1]]
-    return [(unit, words) for unit, words in said if unit not in in_columns] + cells
+            newest = markdown.cells(rows[-1])
+            column = names.index("status")
+            if column < len(newest):
+                cells.append((rows[-1], newest[column]))
+    return [(unit, words) for unit, words in values if unit not in in_columns] + cells

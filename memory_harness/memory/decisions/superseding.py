@@ -29,16 +29,16 @@ def marked(content: str, old: Decision, new_id: str, *, is_record: bool) -> str:
 
 
 def _change_status(lines: list[str], old: Decision, mark: str) -> bool:
-    """Whatever its word is. Returns whether the entry states one."""
-    stating = [(unit, said) for unit, said in old.stated if statuses.stated([said])]
-    # The last word that is known stands. Failing that, the field opens with its word.
-    known = [(unit, said) for unit, said in stating if statuses.named(said)]
-    for unit, said in known[-1:] or stating[:1]:
-        word = _FIRST_WORD.match(statuses.CHANGE.split(said)[-1])
+    """Put the mark in place of the word for its status. Returns whether it has such a word."""
+    stating = [(unit, words) for unit, words in old.stated if statuses.stated([words])]
+    # The status is the last word that is known, or else the word that the field opens with.
+    known = [(unit, words) for unit, words in stating if statuses.named(words)]
+    for unit, words in known[-1:] or stating[:1]:
+        word = _FIRST_WORD.match(statuses.CHANGE.split(words)[-1])
         if not word or word[1] not in lines[unit.start]:
             continue
         before, _, after = lines[unit.start].rpartition(word[1])
-        # "Accepted on condition that" says more than its first word, so that stays.
+        # "Accepted on condition that" goes on from its first word, so that word has to stay.
         formerly = f", formerly {word[1]}" if after.strip()[:1].isalnum() else ""
         lines[unit.start] = before + mark + formerly + after
         return True

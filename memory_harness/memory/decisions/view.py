@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from memory_harness.memory import entries, markdown
+from memory_harness.memory import markdown
+from memory_harness.memory.decisions import lookup, statuses
 from memory_harness.memory.decisions import read as decisions
-from memory_harness.memory.decisions import statuses
 from memory_harness.memory.decisions.read import Decision
 from memory_harness.project.project import Project
 
@@ -26,44 +26,48 @@ class Listed(BaseModel):
 
 
 def _in_own_words(decision: Decision) -> str:
-    said = [words.replace("**", "") for _, words in decision.stated if words]
+    stated = [words.replace("**", "") for _, words in decision.stated if words]
     if decision.status == statuses.UNCLEAR:
-        said += decision.opening.values()
-    return said[0] if said else ""
+        stated += decision.opening.values()
+    return stated[0] if stated else ""
 
 
 def _listed(project: Project, found: list[Decision]) -> list[Listed]:
     locations = project.locations
-    lines = {path: locations.named(path).read().split("\n") for path in {d.path for d in found}}
+    paths = {decision.path for decision in found}
+    lines = {path: locations.named(path).read().split("\n") for path in paths}
     current = {file.name for file in locations.current_decisions()}
     return [
         Listed(
-            id=d.id,
-            title=d.title,
-            date=d.date,
-            status=d.status or ("active" if d.path in current else "archived"),
-            stated=_in_own_words(d),
-            pinned=d.pinned,
-            path=d.path,
-            line=d.start + 1,
-            text="\n".join(lines[d.path][d.start : d.end]),
+            id=decision.id,
+            title=decision.title,
+            date=decision.date,
+            status=decision.status or ("active" if decision.path in current else "archived"),
+            stated=_in_own_words(decision),
+            pinned=decision.pinned,
+            path=decision.path,
+            line=decision.start + 1,
+            text="\n".join(lines[decision.path][decision.start : decision.end]),
         )
-        for d in found
+        for decision in found
     ]
 
 
 def everything(project: Project) -> list[Listed]:
     """The archive first, and each file's oldest first."""
-    return _listed(project, entries.all_decisions(project))
+    return _listed(project, lookup.all_decisions(project))
 
 
 def unread_records(project: Project) -> list[str]:
     """The Markdown files in the folder of records whose names hold no number."""
     locations = project.locations
     names = locations.names_in(locations.records_folder) if locations.records_folder else []
-    others = [name for name in names if not locations.named(name).record]
-    about_folder = ("/readme.md", "/index.md", "template.md")
-    return [n for n in others if n.lower().endswith(".md") and not n.lower().endswith(about_folder)]
+    unread = []
+    for name in names:
+        is_about_folder = name.lower().endswith(("/readme.md", "/index.md", "template.md"))
+        if name.lower().endswith(".md") and not (is_about_folder or locations.named(name).record):
+            unread.append(name)
+    return unread
 
 
 def unlisted(project: Project) -> list[str]:
@@ -73,12 +77,10 @@ def unlisted(project: Project) -> list[str]:
         content = file.read()
         found = decisions.parse(content, file.name, (), file.record)
         starts = {decision.start for decision in found}
-        headers = {
-            line
-            for header, *rows in markdown.tables(markdown.parse(content))
-            if rows and rows[0].start in starts
-            for line in range(header.start, rows[0].start)
-        }
+        headers: set[int] = set()  # The lines above the rows of each table of decisions.
+        for header, *rows in markdown.tables(markdown.parse(content)):
+            if rows and rows[0].start in starts:
+                headers.update(range(header.start, rows[0].start))
         for unit in markdown.parse(decisions.prose_between(content, found)):
             is_preface = unit.kind == "text" and all(parent.level == 1 for parent in unit.parents)
             if not (unit.title or is_preface or unit.start in headers):
@@ -87,4 +89,4 @@ def unlisted(project: Project) -> list[str]:
 
 
 def one(project: Project, wanted: str) -> Listed:
-    return _listed(project, [entries.find(project, wanted)])[0]
+    return _listed(project, [lookup.find(project, wanted)])[0]

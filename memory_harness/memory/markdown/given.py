@@ -13,7 +13,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # As in test output that is pasted fr
 
 
 def checked(value: str, what: str) -> str:
-    """With its secrets masked, and without colours, blank lines or trailing white space."""
+    """The value with secrets masked, and no colours, blank lines or trailing white space."""
     value = _COLOUR.sub("", value)
     if len(value) > LONGEST:
         raise Fault(f"{what} is over {LONGEST:,} characters. Put it in .agent-memory/notes/.")
@@ -41,7 +41,7 @@ def verbatim(line: str) -> str:
 
 
 def shielded(line: str) -> str:
-    """Marked only if some of it could be taken for a comment."""
+    """The line, marked verbatim only if some of it could be taken for a comment."""
     return verbatim(line) if "<!--" in line else line
 
 

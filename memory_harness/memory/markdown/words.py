@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# As a character class, these ranges would take a hook milliseconds to compile.
+_CJK_RANGES = (
+    ("\u3040", "\u30ff"),
+    ("\u3400", "\u4dbf"),
+    ("\u4e00", "\u9fff"),
+    ("\uac00", "\ud7af"),
+    ("\uf900", "\ufaff"),
+)
 _SPACED = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -29,9 +37,7 @@ STOP_CHARACTERS = frozenset("的了吗呢吧啊呀么把被给我你他她它们
 
 
 def is_cjk(character: str) -> bool:
-    return character >= "\u3040" and any(
-        _CJK[i] <= character <= _CJK[i + 2] for i in range(0, len(_CJK), 3)
-    )
+    return character >= "\u3040" and any(low <= character <= high for low, high in _CJK_RANGES)
 
 
 def runs(content: str) -> list[str]:
@@ -40,20 +46,17 @@ def runs(content: str) -> list[str]:
     for word in _SPACED.findall(content):
         if word.isascii():
             found.append(word)
-            continue
-        start = 0
-        kinds = [is_cjk(character) for character in word]
-        for index in range(1, len(word) + 1):
-            if index == len(word) or kinds[index] != kinds[start]:
-                found.append(word[start:index])
-                start = index
+        else:
+            found += ["".join(run) for _, run in groupby(word, is_cjk)]
     return found
 
 
 def spellings(word: str) -> list[str]:
     """`userStore` is found as itself, as `user` and as `store`."""
-    parts = [] if word.islower() else _HUMP.split(word)
-    return [part.lower() for part in [word, *(parts if len(parts) > 1 else [])]]
+    parts = [word] if word.islower() else _HUMP.split(word)
+    if len(parts) == 1:
+        return [word.lower()]
+    return [part.lower() for part in [word, *parts]]
 
 
 def pairs(run: str) -> list[str]:
@@ -64,13 +67,21 @@ def gist(content: str) -> list[str]:
     """What carries a statement's meaning, in order: `-d` is not `-D`, nor "on" "off"."""
     found: list[str] = []
     for token in re.findall(r"[^\s,;:!?\"'’`()*，。；：！？、（）]+", content):
-        for run in runs(token) if not token.isascii() else [token.rstrip(".")]:
+        parts = [token.rstrip(".")] if token.isascii() else runs(token)
+        for run in parts:
             word = run if run.startswith("-") else run.lower()
             if run and is_cjk(run[0]):
                 found += [character for character in run if character not in _FILLERS]
             elif word in ("don", "dont", "doesn", "never"):
                 found.append("not")
+            elif word in QUALIFIERS:
+                found.append(word)
             elif word and word not in _FILLERS:
-                stem = re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", word)
-                found.append(word if word in QUALIFIERS else re.sub(r"([a-z])\1$", r"\1", stem))
+                found.append(_stem(word))
     return found
+
+
+def _stem(word: str) -> str:
+    """Without its ending or a doubled last letter, so that "running" and "runs" are one word."""
+    stem = re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", word)
+    return re.sub(r"([a-z])\1$", r"\1", stem)

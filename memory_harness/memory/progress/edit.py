@@ -1,7 +1,7 @@
 """Updating parts of a progress file while keeping the rest as it was written.
 
-Each change is read back before it is returned. The words are written bare where that reads the
-same as marking them verbatim would.
+Each change is read back before it is returned. A line is marked verbatim only if it would be read
+differently without the mark.
 """
 
 from __future__ import annotations
@@ -13,7 +13,8 @@ from collections.abc import Iterator
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit, given
-from memory_harness.memory.progress.outline import REPLACED, Group, Outline
+from memory_harness.memory.progress.outline import Group, Outline
+from memory_harness.memory.progress.roles import REPLACED
 
 HEADINGS = {
     "goal": "Goal",
@@ -22,7 +23,9 @@ HEADINGS = {
     "blockers": "Blockers",
     "next": "Next step",
 }
-_NOTHING = ("none", "无", "")
+KEPT_DONE = 10  # How many of the items that `checkpoint --done` added stay in the file.
+NONE_WORDS = ("none", "无")
+_NOTHING = (*NONE_WORDS, "")
 _CLEARED = "None."
 
 
@@ -41,7 +44,7 @@ def done_items(content: str) -> dict[str, Unit]:
 
 
 def without(content: str, item: str) -> str:
-    """Less that item of the state, unless someone has since written something under it."""
+    """The content without that finished item, unless someone has since added to the item."""
     unit = done_items(content).get(item)
     if unit is None:
         return content
@@ -99,12 +102,12 @@ def _has(group: Group, item: str) -> bool:
 def _reads_back(outline: Outline, role: str, new: list[str]) -> bool:
     if role not in REPLACED:
         return any(all(_has(group, item) for item in new) for group in outline.live(role))
-    said = outline.next_step()[0] if role == "next" else outline.goal()
-    return said == markdown.unescaped(new[0])
+    answer = outline.next_step()[0] if role == "next" else outline.goal()
+    return answer == markdown.unescaped(new[0])
 
 
 def _reading(outline: Outline) -> list[object]:
-    """All that is made of a file."""
+    """Everything that the hooks take from a file, so that two versions can be compared."""
     groups = [(group.role, group.key, group.text) for group in outline.groups]
     return [groups, outline.goal(), outline.next_step()[0]]
 
@@ -123,14 +126,15 @@ def _places(content: str, role: str) -> Iterator[tuple[list[str], Group]]:
     if is_log and role not in ("goal", "constraints"):
         yield from _in_todays_entry(lines, outline, role)
     # Under a top-level section or log entry, a second-level heading would be a part of that.
-    tops = [unit for unit in outline.all if unit.level == 1][-1:]
-    heads = [group.head for group in outline.groups]
-    is_flat = any(top in heads or top in outline.entries() for top in tops)
+    tops = [unit for unit in outline.all if unit.level == 1]
+    heads = [group.head for group in outline.groups] + outline.entries()
+    is_flat = bool(tops) and tops[-1] in heads
     heading = f"{'#' if is_flat else '##'} {HEADINGS[role]}"
     yield from _opened_at([*lines, "", heading], len(lines) + 1)
 
 
 def _opened_at(lines: list[str], start: int) -> Iterator[tuple[list[str], Group]]:
+    """The group that a new heading or label opens, if it is read as one where it stands."""
     for group in Outline("\n".join(lines)).groups:
         if group.head.start == start:
             yield lines, group
@@ -140,14 +144,17 @@ def _in_todays_entry(
     lines: list[str], outline: Outline, role: str
 ) -> Iterator[tuple[list[str], Group]]:
     dated = outline.entries()
-    heading = f"{'#' * (dated[0].level if dated else 2)} {datetime.date.today()}"
-    newest = dated[:1] if outline.direction < 0 else dated[-1:]
+    level = dated[0].level if dated else 2
+    heading = f"{'#' * level} {datetime.date.today()}"
+    newest = None
+    if dated:
+        newest = dated[0] if outline.direction < 0 else dated[-1]
     label = f"- {HEADINGS[role]}:"
-    if newest and newest[0].lines[0] == heading:
+    if newest and newest.lines[0] == heading:
         for group in outline.groups:
-            if group.role == role and group.exact and newest[0] in group.head.parents:
+            if group.role == role and group.exact and newest in group.head.parents:
                 yield lines, group
-        at = max(unit.end for unit in outline.all if newest[0] in (unit, *unit.parents))
+        at = max(unit.end for unit in outline.all if newest in (unit, *unit.parents))
         yield from _opened_at([*lines[:at], label, *lines[at:]], at)
         return
     opening = [heading, *_carried_over(outline, role)]
@@ -162,9 +169,11 @@ def _carried_over(outline: Outline, role: str) -> list[str]:
     """A new entry repeats the next step and the blockers, which would otherwise be past."""
     lines = []
     for other in ("blockers", "next"):
-        said = [group.text for group in outline.live(other) if group.key and group.exact]
-        if said and not _says_nothing(said[0]) and (other, role) != ("next", "next"):
-            own = markdown.escaped(said[0]).split("\n")
+        if other == "next" and role == "next":
+            continue  # It is about to be replaced.
+        texts = [group.text for group in outline.live(other) if group.key and group.exact]
+        if texts and not _says_nothing(texts[0]):
+            own = markdown.escaped(texts[0]).split("\n")
             lines += [f"- {HEADINGS[other]}:", *(given.shielded(f"  {line}") for line in own)]
     return lines
 
@@ -172,6 +181,7 @@ def _carried_over(outline: Outline, role: str) -> list[str]:
 def _changed(
     lines: list[str], group: Group, new: list[str], *, replaces: bool, verbatim: bool
 ) -> str:
+    """The file with the new texts added to the group, or in place of what the group says."""
     head = group.head
     end = (group.body or [head])[-1].end
     own = "\n".join(new).split("\n")
@@ -186,7 +196,7 @@ def _changed(
     first = lines[head.start]
     # The value is cut from the line as it was read: a comment may stand in the middle of it.
     name = head.lines[0].rpartition(group.inline)[0].rstrip() if group.inline else first
-    is_label = bool(group.inline) or (not head.title and all(markdown.label(f"{name} x")))
+    is_label = bool(group.inline) or (not head.title and markdown.has_label_and_value(f"{name} x"))
     fits_beside = len(own) == 1 and not verbatim and not new[0].startswith("- ")
     underline = head.lines[1:] if head.title else []
     if is_label and fits_beside:

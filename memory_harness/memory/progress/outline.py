@@ -4,58 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
-from itertools import chain, filterfalse, groupby, pairwise, takewhile, zip_longest
+from itertools import chain, groupby, pairwise, takewhile, zip_longest
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
+from memory_harness.memory.progress.roles import REPLACED, is_named, role_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-_ROLES = {
-    "legend": r"(?:\w+ )?(?:legend[ae]?|key|leyenda|légende|图例|凡例|범례)\W*$",
-    "uncommitted": r"uncommitted|未提交",
-    "next": (
-        r"(?:(?:immediate|recommended|suggested|the) )?next(?!\.?js)\b|up next|what.?s next"
-        r"|where am i going|resume here|下一?步|接下来|后续|後續|다음|次の|次に|nächste"
-        r"|prochaine|pr[oó]xim[oa]|siguiente|prossim|следующ|дальше|sonraki|sıradaki"
-    ),
-    "todo": (
-        r"(?:to.?dos?|remaining|pending|in progress)(?: (?:work|tasks?|items?|steps?|list))?"
-        r"\W*(?:[/(].*)?$|待办|待辦|待完成|进行中|미완성|할 일"
-    ),
-    "goal": (
-        r"(?:(?:current|project|main|overall) )?(?:goals?|objectives?|mission)\b"
-        r"|current task|what.?s the goal|(?:当前|项目|总体)?目[标標](?!用户|客户|平台)"
-        r"|当前任务|목표|ziel|objectif"
-        r"|objetivo|цель|hedef"
-    ),
-    "blockers": r"block(?:ers?|ed|ing)\b|阻塞项?|阻碍|블로커|차단|bloque\w*",
-    "constraints": r"constraints?\b|约束|約束|제약|制約",
-    "done": r"done\b|completed?\b|(?:current )?state\b|已完成|完成|완료",
-    "prompt": r"original prompt",
-    "risks": (
-        r"(?:main |known )?risks?\b|open (?:questions|issues)|known issues"
-        r"|风险|風險|未解决|待解决|課題"
-    ),
-}
-# These stand in for a role, but say something else too, so that no command changes them.
-_STAND_INS = {"prompt": "goal", "risks": "blockers"}
-_ROLE = re.compile(r"[\W\d_]{0,12}(?:" + "|".join(f"(?P<{r}>{w})" for r, w in _ROLES.items()) + ")")
-# After a role's name: the ending of the word, and then at most an aside.
-_NO_MORE = re.compile(r"[a-zа-я]{0,3}[\W_]*(?:(?:[/(（:：—]|\s[-–]\s).*)?")
-_STEP = (
-    r"(?:step|action|task|focus|up\b|session|priorit|pass?[oi]s?\b|schritt|[eé]tape|шаг|adım"
-    r"|步|计划|工作|단계|작업|할 일|ステップ|やること)"
-)
-_HOW_MANY_OR_SOON = (
-    r"(?:\d\S*|few|two|three|five|immediate|concrete|planned|recommended|suggested|logical|best)"
-)
-# Any other word before "tasks" names a topic, as in "Next release tasks".
-_OF_STEPS = re.compile(rf"(?<=步).*|\w{{0,3}}\W*(?:{_HOW_MANY_OR_SOON} )?{_STEP}.*")
-REPLACED = ("goal", "next")  # The roles that hold one answer. The others are lists.
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
 _SHORT_DATE = re.compile(
     r"\W*(?:\w{3},? )?(\d\d?)(?:/|月|[.-](?=\d\d?[.-]))(\d\d?)(?:[/.-](\d{2,4}))?(?!\d)"
@@ -68,25 +22,36 @@ class Group:
     def __init__(self, role: str, head: Unit, key: str) -> None:
         self.role = role
         self.head = head
-        self.key = key  # That of the log entry it stands in; empty outside a log.
+        self.key = key  # The key of the log entry that it stands in. Empty outside a log.
         self.units = [head]
         first = head.title or head.lines[0]
         name, value = markdown.label(first)
         is_label = bool(name) and name.count("(") == name.count(")")
         self.inline = value if is_label else ""  # What it says on the line of its name.
-        self.named = _is_named(name or first)
-        self.exact = self.named and head.kind != "row"  # Only such a one is ever changed.
+        self.named = is_named(name or first)
+        self.exact = self.named and head.kind != "row"  # Commands change only an exact group.
+
+    @property
+    def own_units(self) -> list[Unit]:
+        """What stands under its head, up to the first subsection."""
+        return list(takewhile(lambda unit: unit.kind != "heading", self.units[1:]))
 
     @property
     def body(self) -> list[Unit]:
-        """It ends at a subsection, a rule, or a paragraph that is labelled or follows a list."""
+        """The units that a command replaces or adds to.
+
+        They end at a subsection, at a rule, or at a paragraph that is labelled or follows a list.
+        """
         body: list[Unit] = []
         for last, unit in pairwise(self.units):
-            new_paragraph = bool(body) and unit.kind == "text" and unit.start > last.end
-            apart = new_paragraph and (last.kind == "item" or markdown.label(unit.lines[0])[0])
-            past_answer = self.role in REPLACED and last.verbatim and not unit.verbatim
-            if unit.kind == "heading" or unit.follows != last.start or apart or past_answer:
+            follows_rule = unit.follows != last.start
+            if unit.kind == "heading" or follows_rule:
                 break
+            is_new_paragraph = bool(body) and unit.kind == "text" and unit.start > last.end
+            if is_new_paragraph and (last.kind == "item" or markdown.label(unit.lines[0])[0]):
+                break
+            if self.role in REPLACED and last.verbatim and not unit.verbatim:
+                break  # The answer that a command wrote ends here.
             body.append(unit)
         return body
 
@@ -96,135 +61,190 @@ class Group:
         if self.role in REPLACED and (self.body or self.inline or more):
             units = self.body  # Just what a command would replace.
         else:  # Subsections speak for a section only if it says nothing itself.
-            units = [*takewhile(lambda u: u.kind != "heading", self.units[1:])] or self.units[1:]
+            units = self.own_units or self.units[1:]
         parts = [self.inline, more, *(unit.text for unit in units)]
         return markdown.unescaped("\n".join(filter(None, parts)).strip())
 
 
-def role_of(words: str) -> str:
-    found = _ROLE.match(words.lower())
-    role = (found and found.lastgroup) or ""
-    return _STAND_INS.get(role, role)
-
-
-def _is_named(words: str) -> bool:
-    """ "Next Auth setup" may be about what comes next; "Next step" surely is."""
-    found = _ROLE.match(words.lower())
-    if not found or found.lastgroup in _STAND_INS:
-        return False
-    if found.string.startswith("next/") and not role_of(found.string.removeprefix("next/")):
-        return False  # A module of Next.js.
-    endings = (_NO_MORE, _OF_STEPS) if found.lastgroup == "next" else (_NO_MORE,)
-    return any(ending.fullmatch(found.string, found.end()) for ending in endings)
-
-
 def _entry_key(unit: Unit) -> str:
-    """What orders a log entry: its date, or else its number."""
+    """What orders a log entry: its date, or else its number. Empty if the unit opens no entry."""
     if unit.verbatim:
         return ""
-    start = unit.title if unit.kind == "heading" else unit.lines[0][:24]
-    if date := markdown.date_in(start):
+    if unit.kind != "heading":
+        return markdown.date_in(unit.lines[0][:24])
+    if date := markdown.date_in(unit.title):
         return date
-    counter = _COUNTER.search(start) if unit.kind == "heading" else None
+    counter = _COUNTER.search(unit.title)
     return f"#{int(counter[1]):06}" if counter else ""
 
 
-def _by_short_dates(units: list[Unit]) -> dict[Unit, str]:
-    """Headings such as 6/12 show which way a log runs, if day and month do in either order."""
-    dates = {u: m.groups("0") for u in units if u.title and (m := _SHORT_DATE.match(u.title))}
-    orders = [[(int(y), int(a), int(b)) for a, b, y in dates.values()]]
-    orders.append([(year, b, a) for year, a, b in orders[0]])
-    ways = {_trend(order) for order in orders if all(month <= 12 for _, month, _ in order)} - {0}
-    way = ways.pop() if len(ways) == 1 else 0
-    return {unit: f"0{10**6 + way * n:07}" for n, unit in enumerate(dates) if way}
+def _keys_of_short_dates(units: list[Unit]) -> dict[Unit, str]:
+    """Keys for headings such as 6/12, which may have the day or the month first.
+
+    They get keys only if the log runs the same way in each reading that is possible.
+    """
+    headings = []
+    month_first = []
+    day_first = []
+    for unit in units:
+        if match := _SHORT_DATE.match(unit.title):
+            first, second, year = map(int, match.groups("0"))
+            headings.append(unit)
+            month_first.append((year, first, second))
+            day_first.append((year, second, first))
+    directions = set()
+    for dates in (month_first, day_first):
+        if all(month <= 12 for _, month, _ in dates):
+            directions.add(markdown.trend(dates))
+    directions.discard(0)
+    if len(directions) != 1:
+        return {}
+    direction = directions.pop()
+    return {unit: f"0{10**6 + direction * place:07}" for place, unit in enumerate(headings)}
 
 
-def _trend(keys: Sequence[Any]) -> int:
-    rises = sum((a < b) - (a > b) for a, b in pairwise(keys))
-    return int(rises > 0) - int(rises < 0)
+class _Log:
+    """The dated or numbered entries of a file, if it has any."""
+
+    def __init__(self, units: list[Unit]) -> None:
+        short = _keys_of_short_dates(units)
+        self.keys: dict[Unit, str] = {}  # By the unit that opens each entry.
+        for unit in units:
+            if key := _entry_key(unit) or short.get(unit):
+                self.keys[unit] = key
+        # A log goes by its headings, if they are dated, since its lines mention other dates.
+        headings = [unit for unit in self.keys if unit.kind == "heading"]
+        if len(headings) > 1:
+            self.direction = markdown.trend(self.keys[unit] for unit in headings)
+            self._place_undated_entries(units, headings[-1])
+        else:
+            self.direction = markdown.trend(self.keys.values())
+
+    def _place_undated_entries(self, units: list[Unit], last_dated: Unit) -> None:
+        """An entry whose writer forgot the date belongs with the one before it."""
+        key = ""
+        for unit in units:
+            is_in_log = self.direction > 0 or unit.start < last_dated.start
+            if is_in_log and unit.level == last_dated.level and not role_of(unit.title):
+                key = self.keys.get(unit, key)
+                if key:
+                    self.keys[unit] = key
+
+    def entry_of(self, unit: Unit) -> Unit | None:
+        """The unit that opens the entry in which this one stands."""
+        for candidate in (*reversed(unit.parents), unit):
+            if candidate in self.keys:
+                return candidate
+        return None
+
+    def key_of(self, unit: Unit) -> str:
+        entry = self.entry_of(unit)
+        return self.keys[entry] if entry else ""
+
+
+class _Grouping:
+    """One pass over a file, which gives each unit to the section or label that it is under."""
+
+    def __init__(self, units: list[Unit], log: _Log) -> None:
+        self._units = units
+        self._log = log
+        self._groups: list[Group] = []
+        self._sections: dict[Unit, Group] = {}
+        self._open_label: Group | None = None  # A line such as "Next:", with its answer below.
+        tops = [unit for unit in units if unit.level == 1]
+        has_title = len(tops) == 1 and any(unit.level > 1 for unit in units)
+        self._title = tops[0] if has_title else None
+        self._roles_with_heading = {
+            role_of(unit.title) for unit in units if is_named(unit.title) and not log.key_of(unit)
+        }
+
+    def run(self) -> list[Group]:
+        for unit in self._units:
+            around = [self._sections[parent] for parent in unit.parents if parent in self._sections]
+            outermost = around[0] if around else None
+            if unit.kind == "heading":
+                is_taken = self._open_section(unit, outermost)
+            else:
+                is_taken = self._open_labelled(unit, outermost) or self._continue_label(unit)
+            if not is_taken:
+                for section in around:
+                    section.units.append(unit)
+        return self._groups
+
+    def _open(self, role: str, head: Unit) -> Group:
+        group = Group(role, head, self._log.key_of(head))
+        self._groups.append(group)
+        return group
+
+    def _open_section(self, heading: Unit, section: Group | None) -> bool:
+        """Returns whether the heading opens a group."""
+        self._open_label = None
+        role = "" if heading is self._title else role_of(heading.title)
+        if not role or (section and role not in ("next", "uncommitted", "legend")):
+            return False
+        self._sections[heading] = self._open(role, heading)
+        return True
+
+    def _open_labelled(self, unit: Unit, section: Group | None) -> bool:
+        """Returns whether the unit has a label that opens a group."""
+        if unit.kind == "code" or unit.verbatim:
+            return False
+        name, value = markdown.label(unit.lines[0])
+        if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
+            name = unit.lines[0]  # A bold line stands for a heading.
+            value = ""
+        role = role_of(name)
+        # "In progress: x" is as likely to describe an item as to name the next step.
+        if not role or (role == "todo" and value):
+            return False
+        around = section or self._open_label
+        if around and around.role == "legend" and unit.kind != "text":
+            return False
+        if section and not self._breaks_out(unit, name, section):
+            return False
+        group = self._open(role, unit)
+        self._open_label = group if unit.kind == "text" and not value else None
+        return True
+
+    def _breaks_out(self, unit: Unit, name: str, section: Group) -> bool:
+        """Whether a labelled line inside a section is a group of its own."""
+        role = role_of(name)
+        if role == section.role:
+            return False
+        if role == "uncommitted":
+            opens_answer = section.role in REPLACED and len(section.units) == 1
+            return unit.kind != "item" and not opens_answer
+        is_blocker_in_state = role == "blockers" and section.role == "done" and is_named(name)
+        if role != "next" and not is_blocker_in_state:
+            return False
+        # A heading outranks a label: beside "## Next step", "- Next: tax" is just an item.
+        may_be_content = unit.kind == "item" or section.role in REPLACED
+        return not (may_be_content and role in self._roles_with_heading)
+
+    def _continue_label(self, unit: Unit) -> bool:
+        """Returns whether the unit is part of the answer to the label above it."""
+        label = self._open_label
+        if label and (unit.kind == "item" or unit.verbatim or len(label.units) == 1):
+            label.units.append(unit)
+            return True
+        self._open_label = None
+        return False
 
 
 class Outline:
     def __init__(self, content: str) -> None:
         self.all = markdown.parse(content)
         self.units = markdown.unless_blank(self.all)
-        short = _by_short_dates(self.all)
-        self._own = {unit: key for unit in self.all if (key := _entry_key(unit) or short.get(unit))}
-        # A log goes by its headings, if they are dated: its lines mention other dates.
-        keys = [key for unit, key in self._own.items() if unit.kind == "heading"]
-        keys = keys if len(keys) > 1 else list(self._own.values())
-        self.direction = _trend(keys)  # 1: newest last. -1: newest first.
-        self._place_undated_entries()
-        self.groups = self._groups()
-
-    def _place_undated_entries(self) -> None:
-        """An entry whose writer forgot the date belongs with the one before it."""
-        dated = [unit for unit in self._own if unit.kind == "heading"]
-        if len(dated) < 2:
-            return
-        key = ""
-        for unit in self.all:
-            within = self.direction > 0 or unit.start < dated[-1].start
-            if unit.level == dated[-1].level and within and not role_of(unit.title):
-                key = self._own.get(unit, key)
-                self._own |= {unit: key} if key else {}
-
-    def _key(self, unit: Unit) -> str:
-        entry = self._entry(unit)
-        return self._own[entry] if entry else ""
+        self._log = _Log(self.all)
+        self.direction = self._log.direction  # 1: newest last. -1: newest first. 0: not known.
+        self.groups = _Grouping(self.all, self._log).run()
 
     def entries(self) -> list[Unit]:
-        """The headings of a log: of those that are dated or numbered, the commonest level's."""
-        found = [unit for unit in self.all if unit.title and unit in self._own]
-        level = max(range(7), key=[unit.level for unit in found].count)
-        return [unit for unit in found if unit.level == level]
-
-    def _groups(self) -> list[Group]:
-        groups: list[Group] = []
-        sections: dict[Unit, Group] = {}
-        open_label: Group | None = None
-        titles = [unit for unit in self.all if unit.level == 1]
-        headed = {role_of(u.title) for u in self.all if _is_named(u.title) and not self._key(u)}
-        for unit in self.all:
-            section = next((sections[p] for p in unit.parents if p in sections), None)
-            if unit.kind == "heading":
-                is_title = titles == [unit] and any(u.level > 1 for u in self.all)
-                role = "" if is_title else role_of(unit.title)
-                open_label = None
-                if role and (section is None or role in ("next", "uncommitted", "legend")):
-                    sections[unit] = Group(role, unit, self._key(unit))
-                    groups.append(sections[unit])
-                    continue
-            else:
-                name, value = markdown.label(unit.lines[0])
-                if unit.kind == "text" and not name and unit.lines[0].endswith("**"):
-                    name = unit.lines[0]
-                    value = ""
-                role = role_of(name) if unit.kind != "code" and not unit.verbatim else ""
-                # "In progress: x" is as likely to describe an item as to name the next step.
-                role = "" if role == "todo" and value else role
-                nested = within.role if (within := section or open_label) else ""
-                breaks_out = nested != role and role in ("next", "uncommitted")
-                breaks_out |= nested == "done" and role == "blockers" and _is_named(name)
-                # A heading outranks a label: beside "## Next step", "- Next: tax" is just an item.
-                outranked = role in headed and (unit.kind == "item" or nested in REPLACED)
-                if role == "uncommitted" and section:
-                    opens_answer = nested in REPLACED and len(section.units) == 1
-                    outranked = unit.kind == "item" or opens_answer
-                free = section is None or (breaks_out and not outranked)
-                if role and free and not (nested == "legend" and unit.kind != "text"):
-                    groups.append(Group(role, unit, self._key(unit)))
-                    open_label = groups[-1] if unit.kind == "text" and not value else None
-                    continue
-                continues = unit.kind == "item" or unit.verbatim
-                if open_label and (continues or len(open_label.units) == 1):
-                    open_label.units.append(unit)
-                    continue
-                open_label = None
-            for parent in unit.parents:
-                if parent in sections:
-                    sections[parent].units.append(unit)
-        return groups
+        """The headings of a log: those that are dated or numbered, at their commonest level."""
+        headings = [unit for unit in self.all if unit.title and unit in self._log.keys]
+        levels = [unit.level for unit in headings]
+        commonest = max(range(7), key=levels.count)
+        return [unit for unit in headings if unit.level == commonest]
 
     def live(self, role: str) -> list[Group]:
         """The role's standing sections, then its place in the newest log entry."""
@@ -236,41 +256,67 @@ class Outline:
             standing = [group for group in standing if group.exact] or standing
         if len(standing) > 2:
             standing = [standing[-1], standing[0]]  # An undated log may run either way.
-        logged = [group for group in groups if group.key]
+        return standing + self._in_newest_entry(role, [group for group in groups if group.key])
+
+    def _in_newest_entry(self, role: str, logged: list[Group]) -> list[Group]:
         newest = max((group.key for group in logged), default="")
-        # What a later entry of the same log does not repeat is past.
-        log = self.entries() if role in ("next", "todo", "blockers") else []
-        if {parent for group in logged for parent in group.head.parents} & set(log):
-            newest = max(newest, *(self._own[unit] for unit in log))
+        if role in ("next", "todo", "blockers"):
+            # What a later entry of the same log does not repeat is past.
+            entries = self.entries()
+            parents = {parent for group in logged for parent in group.head.parents}
+            if parents.intersection(entries):
+                newest = max(newest, *(self._log.keys[entry] for entry in entries))
         tied = [group for group in logged if group.key == newest]
-        return standing + (tied[:1] if self.direction else tied[-1:] + tied[:-1][:1])
+        if self.direction or len(tied) < 2:
+            return tied[:1]
+        return [tied[-1], tied[0]]  # The log may run either way.
 
     def goal(self) -> str:
         return next((group.text for group in self.live("goal")), "")
 
     def next_step(self) -> tuple[str, list[Unit]]:
-        """Failing a named next step, a to-do list or the first unticked boxes stand in."""
-        groups = self.live("next") + self.live("todo")
-        # "Next meeting" is worth its room in the bundle, but is not reported as the next step.
-        plain = [group for group in groups if group.named or group.key or group.role == "todo"]
-        if groups:
-            kept = self.live("next") or groups
-            return plain[0].text if plain else "", interleave([group.units for group in kept])
+        """Its text, and the units to show for it.
+
+        If no next step is named, a to-do list or the first unticked boxes stand in.
+        """
+        steps = self.live("next")
+        todo = self.live("todo")
+        if steps or todo:
+            # "Next meeting" is worth its room in the bundle, but is not reported as the next step.
+            certain = [group for group in steps if group.named or group.key] + todo
+            text = certain[0].text if certain else ""
+            return text, units_in_turn(steps or todo)
         unticked = [unit for unit in self.units if unit.kind == "item" and unit.unchecked][:3]
         # Beside a log, unticked boxes are as likely a standing checklist as a plan.
-        return unticked[0].body if unticked and len(self._own) < 2 else "", unticked
+        is_log = len(self._log.keys) > 1
+        text = unticked[0].body if unticked and not is_log else ""
+        return text, unticked
+
+    def uncommitted_entries(self) -> list[str]:
+        """The lines under an `Uncommitted` heading or label."""
+        texts = []
+        for group in self.groups:
+            if group.role == "uncommitted":
+                texts += [group.text, *(unit.text for unit in group.units[1:])]
+        return [line.strip() for line in "\n".join(texts).split("\n") if line.strip()]
 
     def newest_first(self) -> list[Unit]:
         """Every unit, in the order in which to keep them: the present state before history."""
-        if not self.direction:  # It may run either way.
-            return list(dict.fromkeys(interleave([self.units[::-1], self.units])))
-        log = [[*units] for _, units in groupby(filter(self._key, self.units), self._entry)]
-        newest, *older = log[:: -self.direction] or [[]]
-        return [*newest, *filterfalse(self._key, self.units), *chain.from_iterable(older)]
+        if not self.direction:  # The file may run either way, so both ends come first.
+            return list(dict.fromkeys(_in_turn([self.units[::-1], self.units])))
+        standing = [unit for unit in self.units if not self._log.key_of(unit)]
+        logged = [unit for unit in self.units if self._log.key_of(unit)]
+        entries = [list(units) for _, units in groupby(logged, self._log.entry_of)]
+        if self.direction > 0:
+            entries.reverse()
+        newest, *older = entries or [[]]
+        return [*newest, *standing, *chain.from_iterable(older)]
 
-    def _entry(self, unit: Unit) -> Unit | None:
-        return next((u for u in (*reversed(unit.parents), unit) if u in self._own), None)
+
+def units_in_turn(groups: list[Group]) -> list[Unit]:
+    """Each group's first unit, then each one's second and so on, so that all get some room."""
+    return _in_turn([group.units for group in groups])
 
 
-def interleave(lists: list[list[Unit]]) -> list[Unit]:
+def _in_turn(lists: list[list[Unit]]) -> list[Unit]:
     return [unit for row in zip_longest(*lists) for unit in row if unit]

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from memory_harness.errors import Fault
-from memory_harness.memory import copies, entries
+from memory_harness.memory import copies, writing
 from memory_harness.memory.markdown import given
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.memory.tasks.read import Task, TaskFile
@@ -16,24 +16,27 @@ from memory_harness.project.project import Project
 
 @contextlib.contextmanager
 def _editing(project: Project) -> Iterator[tuple[TaskFile, list[Task]]]:
-    """Every task. The feature list is never written: a changed feature goes into tasks.json."""
-    with project.store.lock("memory", entries.WAIT_SECONDS):
+    """Yields the task file and every task, and saves what was changed in them.
+
+    The project's feature list is never written: a changed feature goes into tasks.json.
+    """
+    with project.store.lock("memory", writing.WAIT_SECONDS):
         file = tasks.load(project)
         listed = tasks.features(project)
         known = tasks.merged(file.tasks, [feature.model_copy() for feature in listed])
         yield file, known
-        ids = {entry.id for entry in known}
-        file.tasks = [t for t in known if t not in listed] + [
-            t for t in file.tasks if t.id not in ids
-        ]
+        ids = {task.id for task in known}
+        ours = [task for task in known if task not in listed]
+        unlisted = [task for task in file.tasks if task.id not in ids]
+        file.tasks = ours + unlisted
         tasks.save(project, file)
 
 
 def _find(known: list[Task], wanted: str) -> Task:
-    found = next((t for t in known if t.id.lower() in (wanted.lower(), f"t{wanted}")), None)
-    if found is None:
-        raise Fault(f"No task has the id {wanted}. `memory-harness task list` shows them.")
-    return found
+    for task in known:
+        if task.id.lower() in (wanted.lower(), f"t{wanted}"):
+            return task
+    raise Fault(f"No task has the id {wanted}. `memory-harness task list` shows them.")
 
 
 def _refuse_twin(others: list[Task], title: str) -> None:
@@ -54,12 +57,12 @@ def add(project: Project, title: str, accept: Sequence[str]) -> str:
         key = os.urandom(4).hex()
         locations = project.locations
         # Only the main file counts up: no driver would see two branches give out one number.
-        counts = locations.of("tasks").name == locations.shared("tasks").name
-        new_id = (
-            tasks.next_id([*(t.id for t in known), *file.removed]) if counts else f"T-{key[:5]}"
-        )
+        if locations.of("tasks").name == locations.shared("tasks").name:
+            new_id = tasks.next_id([task.id for task in known] + file.removed)
+        else:
+            new_id = f"T-{key[:5]}"
         known.append(
-            Task(id=new_id, title=title, acceptance=criteria, created=entries.today(), key=key)
+            Task(id=new_id, title=title, acceptance=criteria, created=writing.today(), key=key)
         )
     return new_id
 
@@ -72,26 +75,27 @@ def start(project: Project, task_id: str, *, reopen: bool) -> Task:
         if chosen.status == "done" and chosen in tasks.features(project):
             raise Fault(f"The project's feature list closes {chosen.id}. Reopen it there.")
         for other in known:
-            other.status = "open" if other.status == "active" else other.status
+            if other.status == "active":
+                other.status = "open"
         chosen.status = "active"
         chosen.closed = ""
     return chosen
 
 
 def close(project: Project, task_id: str | None) -> Task:
-    """With no id, the active task."""
+    """With no id, this closes the active task."""
     with _editing(project) as (_, known):
         active = next((t for t in known if t.status == "active"), None)
         chosen = _find(known, task_id) if task_id else active
         if chosen is None:
             raise Fault("No task is active. Name one: `memory-harness task done ID`.")
         chosen.status = "done"
-        chosen.closed = chosen.closed or entries.today()
+        chosen.closed = chosen.closed or writing.today()
     return chosen
 
 
 def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
-    """One of our own tasks, once the file as it stands has been kept for `restore`."""
+    """Find a task that may be overwritten, and keep the file as it stands for `restore`."""
     chosen = _find(known, task_id)
     file = project.locations.of("tasks")
     if any(feature.id == chosen.id for feature in tasks.features(project)):

@@ -20,18 +20,21 @@ _EDITABLE = ("title", "status", "closed")
 BOOKKEEPING = {"key", "changed"}
 _FINISHED = ("done", "passing", "passed", "complete", "completed", "closed")
 
+Status = Literal["open", "active", "done"]
+
 
 class Task(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: str
     title: str
-    status: Literal["open", "active", "done"] = "open"
+    status: Status = "open"
     acceptance: list[str] = []
     created: str = ""
     closed: str = ""
     key: str = ""  # Random, so that a merge can tell two tasks that were given one id.
-    changed: dict[str, int] = {}  # When each field and criterion was, if it is in several files.
+    # When each field and criterion last changed. Only a task in several files needs this.
+    changed: dict[str, int] = {}
 
 
 class TaskFile(BaseModel):
@@ -39,7 +42,7 @@ class TaskFile(BaseModel):
 
     version: Literal[1] = 1
     tasks: list[Task]
-    removed: list[str] = []  # Ids that notes and commits may still name, so never given again.
+    removed: list[str] = []  # Notes and commits may still name these ids, so none is reused.
 
 
 def read_json(file: File) -> Any:
@@ -79,18 +82,30 @@ def as_text(file: TaskFile) -> str:
 
 
 def combined(layers: list[TaskFile]) -> TaskFile:
-    """Of a task that stands in several, each field as last changed, or else as in the first."""
-    found: dict[str, Task] = {}
-    for task in (task for layer in layers[1:] for task in layer.tasks):
-        found[task.id] = _latest(found.get(task.id, task), task)
+    """The main file, which comes first, and the branches' files as one.
+
+    A task that stands in several has each field as it was last changed, or else as in the first.
+    """
+    main, *branches = layers
+    of_branches: dict[str, Task] = {}
+    for branch in branches:
+        for task in branch.tasks:
+            of_branches[task.id] = _latest(of_branches.get(task.id, task), task)
+    tasks = []
+    for task in main.tasks:
+        tasks.append(_latest(task, of_branches.pop(task.id, task)))
+    tasks += of_branches.values()
+    # A task that stands in the main file is gone only if a branch has removed it.
+    gone = set(main.removed) - {task.id for task in main.tasks}
+    for branch in branches:
+        gone.update(branch.removed)
+    kept = [task for task in tasks if task.id not in gone]
     removed = list(dict.fromkeys(name for layer in layers for name in layer.removed))
-    main = [_latest(task, found.pop(task.id, task)) for task in layers[0].tasks]
-    gone = set(removed) - {task.id for task in main} | {n for f in layers[1:] for n in f.removed}
-    tasks = [task for task in (*main, *found.values()) if task.id not in gone]
-    return layers[0].model_copy(update={"tasks": tasks, "removed": removed})
+    return main.model_copy(update={"tasks": kept, "removed": removed})
 
 
 def _latest(first: Task, other: Task) -> Task:
+    """The first, with what has been changed more recently in the other."""
     newer = {name: at for name, at in other.changed.items() if at > first.changed.get(name, 0)}
     values = {name: getattr(other, name) for name in newer if name in _EDITABLE}
     # Criteria go one by one, so that two branches can each add theirs.
@@ -105,33 +120,42 @@ def load(project: Project) -> TaskFile:
     layers = {file.name: read(file) for file in project.locations.layers("tasks")}
     whole = combined(list(layers.values()))
     own = layers[project.locations.of("tasks").name]
+    # A task that this branch has started is the active one, whatever the others have started.
     if started := {task.id for task in own.tasks if task.status == "active"}:
         for task in whole.tasks:
-            task.status = (
-                "open" if task.status == "active" and task.id not in started else task.status
-            )
+            if task.status == "active" and task.id not in started:
+                task.status = "open"
     return whole
 
 
 def save(project: Project, whole: TaskFile) -> None:
     """Where there are several files, only what has changed goes into the one that is written."""
     file = project.locations.of("tasks")
-    if project.locations.layers("tasks")[1:]:
-        before = load(project)
-        own = read(file)
-        was = {task.id: task for task in before.tasks}
-        kept = {task.id: task for task in own.tasks}
-        for task in whole.tasks:
-            old = was.get(task.id)
-            edited = [n for n in _EDITABLE if old and getattr(old, n) != getattr(task, n)]
-            edited += map(files.digest, {*old.acceptance} ^ {*task.acceptance} if old else ())
-            task.changed |= {n: max(int(time.time()), task.changed.get(n, 0) + 1) for n in edited}
-            if edited or not old:
-                kept[task.id] = task
-        own.removed += [name for name in whole.removed if name not in before.removed]
-        own.tasks = [task for task in kept.values() if task.id not in whole.removed]
-        whole = own
-    file.write(as_text(whole))
+    if len(project.locations.layers("tasks")) == 1:
+        file.write(as_text(whole))
+        return
+    before = load(project)
+    own = read(file)
+    earlier = {task.id: task for task in before.tasks}
+    kept = {task.id: task for task in own.tasks}
+    for task in whole.tasks:
+        old = earlier.get(task.id)
+        edited = _edited_parts(old, task) if old else []
+        for name in edited:
+            # The change must count as the later one, even if the clock was set back.
+            task.changed[name] = max(int(time.time()), task.changed.get(name, 0) + 1)
+        if edited or not old:
+            kept[task.id] = task
+    own.removed += [name for name in whole.removed if name not in before.removed]
+    own.tasks = [task for task in kept.values() if task.id not in whole.removed]
+    file.write(as_text(own))
+
+
+def _edited_parts(old: Task, new: Task) -> list[str]:
+    """The names of the fields that differ, and the digest of each criterion that only one has."""
+    fields = [name for name in _EDITABLE if getattr(old, name) != getattr(new, name)]
+    criteria = set(old.acceptance) ^ set(new.acceptance)
+    return fields + [files.digest(criterion) for criterion in criteria]
 
 
 def next_id(used: list[str]) -> str:
@@ -141,33 +165,38 @@ def next_id(used: list[str]) -> str:
 
 def features(project: Project) -> list[Task]:
     file = project.locations.of("features")
-    name = file.name
     values = read_json(file)
     if values is None:
         return []
-    lists = values.values() if isinstance(values, dict) else [values]
-    entries = next(
-        (v for v in lists if isinstance(v, list) and all(isinstance(e, dict) for e in v)), None
-    )
-    if entries is None:
-        raise Fault(f"{name} holds no list of features. Make it a JSON list of objects.")
-    return [_feature(entry) for entry in entries]
+    candidates = values.values() if isinstance(values, dict) else [values]
+    for candidate in candidates:
+        if isinstance(candidate, list) and all(isinstance(entry, dict) for entry in candidate):
+            return [_feature(entry) for entry in candidate]
+    raise Fault(f"{file.name} holds no list of features. Make it a JSON list of objects.")
 
 
 def _feature(entry: dict[str, Any]) -> Task:
     titles = [str(entry[key]) for key in _FEATURE_TITLES if entry.get(key)]
-    criteria: Any = next((entry[key] for key in _FEATURE_CRITERIA if entry.get(key)), [])
-    status = str(entry.get("status", "")).lower().replace("-", "_").replace(" ", "_")
-    passes = str(entry.get("passes", entry.get("done"))).lower() == "true" or status in _FINISHED
     title = ": ".join(titles[:2]) or json.dumps(entry, ensure_ascii=False)
+    criteria: Any = next((entry[key] for key in _FEATURE_CRITERIA if entry.get(key)), [])
+    if not isinstance(criteria, list):
+        criteria = [criteria]
+    # A feature with no id is known by its title, since its place in the list may change.
+    feature_id = entry.get("id", f"F-{files.digest(title)[:5]}")
     return Task(
-        id=str(
-            entry.get("id", f"F-{files.digest(title)[:5]}")
-        ),  # Its place in the list may change.
+        id=str(feature_id),
         title=title,
-        status="done" if passes else "active" if status in ("active", "in_progress") else "open",
-        acceptance=[str(c) for c in (criteria if isinstance(criteria, list) else [criteria])],
+        status=_feature_status(entry),
+        acceptance=[str(criterion) for criterion in criteria],
     )
+
+
+def _feature_status(entry: dict[str, Any]) -> Status:
+    status = str(entry.get("status", "")).lower().replace("-", "_").replace(" ", "_")
+    passes = str(entry.get("passes", entry.get("done"))).lower() == "true"
+    if passes or status in _FINISHED:
+        return "done"
+    return "active" if status in ("active", "in_progress") else "open"
 
 
 def merged(own: list[Task], listed: list[Task]) -> list[Task]:
@@ -183,4 +212,5 @@ def everything(project: Project) -> list[Task]:
 
 
 def by_status(project: Project) -> list[Task]:
-    return sorted(everything(project), key=lambda t: ("active", "open", "done").index(t.status))
+    order = ("active", "open", "done")
+    return sorted(everything(project), key=lambda task: order.index(task.status))
