@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
+from memory_harness.memory.progress.edit import NONE_WORDS
 from memory_harness.merging import ordering, pairing, text, tree
 from memory_harness.merging.pairing import Versions
 from memory_harness.merging.text import Merged
-from memory_harness.merging.tree import Document, Entry
+from memory_harness.merging.tree import Document, Node
 
 Side = Literal["ours", "theirs"]
 
-_TURNING_OVER = ("done", "blockers")
-_NOTHING = ("none", "无")
+_TURNING_OVER = ("done", "blockers")  # In these lists, entries come and go all the time.
 # The entry that supersedes says so too, so this line is no reason to keep an archived one.
 _SUPERSEDED = "Superseded by: "
 _CONFLICT = re.compile(r"(?ms)^<{7,} .*^>{7,} ")
@@ -32,14 +32,14 @@ def merge(
     """`roles` names the sections of a text that have one, by the line that opens them."""
     titled = all(map(tree.has_one_title, (base, ours, theirs)))
 
-    def read(content: str) -> Document:
+    def parse(content: str) -> Document:
         lines = text.lines_of(content)
-        return tree.read(lines, roles(content), titled=titled, ignore_dates=ignore_dates)
+        return tree.parse(lines, roles(content), titled=titled, ignore_dates=ignore_dates)
 
-    documents = read(base), read(ours), read(theirs)
+    documents = parse(base), parse(ours), parse(theirs)
     clean = text.by_git(base, ours, theirs)
     if clean is not None:
-        result = read(clean)
+        result = parse(clean)
         if not (_doubles_an_entry(result, *documents[1:]) or _surplus(result, *documents)):
             return Merged(clean, clean)
     # Where two merges cross, git merges their bases first. Each side has then "deleted" the
@@ -48,7 +48,7 @@ def merge(
         return text.with_gits_conflicts(base, ours, theirs)
     merged = _of_documents(*documents)
     # An entry that went to another section, or into another entry, is not followed there.
-    if _surplus(read(merged.ours), *documents) & _surplus(read(merged.theirs), *documents):
+    if _surplus(parse(merged.ours), *documents) & _surplus(parse(merged.theirs), *documents):
         return text.with_gits_conflicts(base, ours, theirs)
     return merged
 
@@ -67,18 +67,18 @@ def of_lines(base: list[str], ours: list[str], theirs: list[str]) -> Merged:
 
 
 def _flat(lines: list[str]) -> Document:
-    entries: list[Entry] = []
+    entries: list[Node] = []
     gap: list[str] = []
     for line in lines:
         if line.strip():
-            entries.append(Entry("row", [line], gap=gap, after="row" if entries else ""))
+            entries.append(Node("row", [line], gap=gap, after="row" if entries else ""))
             gap = []
         else:
             gap.append(line)
     return Document(entries, gap)
 
 
-def _paths(entries: list[Entry], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+def _paths(entries: list[Node], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     for entry in entries:
         yield (*parents, entry.name)
         yield from _paths(entry.children, (*parents, entry.name))
@@ -91,8 +91,8 @@ def _doubles_an_entry(merged: Document, ours: Document, theirs: Document) -> boo
     return any(count > 1 and most[path] == 1 for path, count in counts.items())
 
 
-def _own_lines(entries: list[Entry]) -> Iterator[str]:
-    """Less what recurs by nature: a decision's fields, and a known section's heading."""
+def _own_lines(entries: list[Node]) -> Iterator[str]:
+    """Their lines, except those that recur by nature: fields, and known sections' headings."""
     for entry in entries:
         if not entry.opens_section:
             yield from (line.strip() for line in entry.head if line.strip())
@@ -107,14 +107,26 @@ def _surplus(merged: Document, base: Document, ours: Document, theirs: Document)
     return {line for line in old if old[line] == 1 and now[line] > expected[line]}
 
 
-def _says_more(entry: Entry, other: Entry) -> bool:
-    said = {part.statement for part in other.walk()}
-    new = (part.statement for part in entry.walk() if part.statement not in said)
+def _says_more(entry: Node, other: Node) -> bool:
+    known = {part.statement for part in other.walk()}
+    new = (part.statement for part in entry.walk() if part.statement not in known)
     return any(not statement.startswith(_SUPERSEDED) for statement in new)
 
 
 def _is_nothing(lines: list[str]) -> bool:
-    return " ".join(lines).lower().strip("-*.。 ") in _NOTHING
+    return " ".join(lines).lower().strip("-*.。 ") in NONE_WORDS
+
+
+def _without_placeholder(merged: dict[Versions, list[str]]) -> dict[Versions, list[str]]:
+    """One side's "None." gives way to the other side's blocker."""
+    contents = [lines for versions, lines in merged.items() if versions.entry.kind != "comment"]
+    if all(map(_is_nothing, contents)):
+        return merged
+    return {
+        versions: lines
+        for versions, lines in merged.items()
+        if not _is_nothing(lines) or (versions.ours and versions.theirs)
+    }
 
 
 class _Merge:
@@ -135,26 +147,20 @@ class _Merge:
         return ours if self._favoured == "ours" else theirs
 
     def _conflict_of_wholes(self, versions: Versions) -> list[str]:
-        ours = versions.ours
-        theirs = versions.theirs
-        return self._conflict(ours.lines if ours else [], theirs.lines if theirs else [])
+        ours = versions.ours.lines if versions.ours else []
+        theirs = versions.theirs.lines if versions.theirs else []
+        return self._conflict(ours, theirs)
 
-    def _list(
-        self, base: list[Entry], ours: list[Entry], theirs: list[Entry], role: str
-    ) -> list[str]:
-        found = pairing.pair(base, ours, theirs, turns_over=role in _TURNING_OVER)
-        every = dict.fromkeys(found[entry] for entry in ours + theirs)
-        merged = {versions: lines for versions in every if (lines := self._entry(versions))}
-        said = [lines for versions, lines in merged.items() if versions.entry.kind != "comment"]
-        if role and not all(map(_is_nothing, said)):
-            # One side's "None." gives way to the other's blocker.
-            merged = {
-                versions: lines
-                for versions, lines in merged.items()
-                if not _is_nothing(lines) or (versions.ours and versions.theirs)
-            }
-        our_order = [found[entry] for entry in ours if found[entry] in merged]
-        their_order = [found[entry] for entry in theirs if found[entry] in merged]
+    def _list(self, base: list[Node], ours: list[Node], theirs: list[Node], role: str) -> list[str]:
+        paired = pairing.pair(base, ours, theirs, turns_over=role in _TURNING_OVER)
+        merged = {}
+        for versions in dict.fromkeys(paired[entry] for entry in ours + theirs):
+            if lines := self._entry(versions):
+                merged[versions] = lines
+        if role:
+            merged = _without_placeholder(merged)
+        our_order = [paired[entry] for entry in ours if paired[entry] in merged]
+        their_order = [paired[entry] for entry in theirs if paired[entry] in merged]
         result: list[str] = []
         after = ""
         for versions in ordering.in_order(base, our_order, their_order):
@@ -188,7 +194,7 @@ class _Merge:
             return fitting.head + children
         return self._head(base, ours, theirs) + children
 
-    def _deleted(self, versions: Versions, base: Entry) -> list[str]:
+    def _deleted(self, versions: Versions, base: Node) -> list[str]:
         kept = versions.entry
         if not _says_more(kept, base):
             return []
@@ -196,15 +202,14 @@ class _Merge:
             return kept.head + self._children(versions)
         return self._conflict_of_wholes(versions)
 
-    def _head(self, base: Entry | None, ours: Entry, theirs: Entry) -> list[str]:
+    def _head(self, base: Node | None, ours: Node, theirs: Node) -> list[str]:
         if base and ours.head == base.head:
             return theirs.head
         if base and theirs.head == base.head:
             return ours.head
-        one_section = ours.opens_section and ours.role == theirs.role
         if ours.statement == theirs.statement:
             return theirs.head if theirs.is_verbatim and not ours.is_verbatim else ours.head
-        if one_section:
+        if ours.opens_section and ours.role == theirs.role:
             return ours.head
         if base is None:
             return self._conflict(ours.head, theirs.head)

@@ -32,7 +32,7 @@ class Outcome(enum.IntEnum):
 
 
 def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None) -> Outcome:
-    """Of git's three temporary files, `ours` gets the result.
+    """Merge git's three temporary files, and write the result to `ours`.
 
     With no `marker_size`, a conflict is declined, so that the caller can have git mark it.
     """
@@ -47,6 +47,7 @@ def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None)
         return Outcome.DECLINED
     data = [files.read(file) or b"" for file in (base, ours, theirs)]
     texts = [decoding.decode(content, name) for content in data]
+    _, our_text, their_text = texts
     theirs_works = sides.theirs_is_working(project.repository, theirs, path)
     merged = _merged(kind, name, *texts, theirs_works=theirs_works)
     if merged.is_clean:
@@ -56,12 +57,14 @@ def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None)
     else:
         content = merged.with_markers(marker_size)
     if kind == "progress":
-        _name_lifted_constraints(name, texts[2] if theirs_works else texts[1], content)
+        working = their_text if theirs_works else our_text
+        for constraint in progress.lifted_constraints(working, content):
+            _say(f"the other side took a constraint out of {name}: {constraint}")
     holds_rules = name == RULES or name.startswith(f"{BOOT}/")
     if kind == "notes" and holds_rules and merged.is_clean and text.by_git(*texts) is None:
         _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
     losers.keep(project.store, name, merged.lost)
-    files.replace(os.path.abspath(ours), _encoded(content, name, *data))
+    files.replace(os.path.abspath(ours), encoded(content, name, *data))
     return Outcome.MERGED if merged.is_clean else Outcome.CONFLICT
 
 
@@ -88,20 +91,16 @@ def _merged(
     return by_entry.merge(base, ours, theirs, ignore_dates=kind in ("lessons", "preferences"))
 
 
-def _encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """In our encoding and line endings, unless only they have changed those."""
+def encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """The content in our encoding and line endings, unless only they have changed those."""
     by_git = text.bytes_by_git(base, ours, theirs)
     if by_git is not None and decoding.decode(by_git, name) == content:
         return by_git  # It alone keeps each line's ending where they are mixed.
     we_kept_the_form = decoding.encode_like(ours, "\n") == decoding.encode_like(base, "\n")
-    return decoding.amended(theirs if we_kept_the_form and theirs else ours, content)
-
-
-def _name_lifted_constraints(name: str, working: str, merged: str) -> None:
-    for constraint in progress.lifted_constraints(working, merged):
-        _say(f"the other side took a constraint out of {name}: {constraint}")
+    model = theirs if we_kept_the_form and theirs else ours
+    return decoding.amended(model, content)
 
 
 def _say(words: str) -> None:
-    """git shows it among its own words."""
+    """git shows what a driver prints among its own output."""
     print(messages.TAG, display.printable(redact.redact(words)), file=sys.stderr)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 import os
 import re
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memory_harness.memory import backup, entries, markdown
+from memory_harness.memory import backup, markdown, writing
 from memory_harness.memory.decisions import originals
 from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.outline import Outline
@@ -23,9 +23,8 @@ from memory_harness.project.project import Project
 from memory_harness.system import files
 from memory_harness.system.git import Repository
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project.locations import Role
+    from memory_harness.project.locations import Role  # It exists only for the type checker.
 
 _TITLES = {"decisions": "Decisions", "freeze": "Freeze list"}
 
@@ -35,22 +34,30 @@ def add(role: Role | None, source: File, target: File) -> None:
     if not source.stamp():
         return
     if role == "tasks":
-        return target.write(tasks.as_text(tasks.combined([tasks.read(target), tasks.read(source)])))
+        target.write(tasks.as_text(tasks.combined([tasks.read(target), tasks.read(source)])))
+        return
     content = target.read(masked=False)
-    new = source.read(masked=False)
-    body = (new.partition("\n")[2] if new.startswith("# ") else new).strip("\n")
-    if role == "decisions":  # An earlier run may have added some of them.
-        sections = re.split(r"(?m)^(?=## )", body)
-        body = "".join(part for part in sections if part.strip() not in content).strip("\n")
-    else:
-        there = {unit.text for unit in markdown.parse(content)}
-        lines = body.split("\n")
-        gone = {n for u in markdown.parse(body) if u.text in there for n in range(u.start, u.end)}
-        body = "\n".join(line for n, line in enumerate(lines) if n not in gone).strip("\n")
-    if markdown.parse(body) and body not in content:
-        title = _TITLES.get(role or "", (role or "Notes").capitalize())
-        target.write(entries.appended(content, body, title))
-    return None
+    body = markdown.without_title(source.read(masked=False)).strip("\n")
+    # An earlier run may have added some of them.
+    new = _new_sections(body, content) if role == "decisions" else _new_units(body, content)
+    if markdown.parse(new) and new not in content:
+        title = _TITLES.get(role, role.capitalize()) if role else "Notes"
+        target.write(writing.appended(content, new, title))
+
+
+def _new_sections(body: str, content: str) -> str:
+    sections = re.split(r"(?m)^(?=## )", body)
+    return "".join(section for section in sections if section.strip() not in content).strip("\n")
+
+
+def _new_units(body: str, content: str) -> str:
+    there = {unit.text for unit in markdown.parse(content)}
+    gone: set[int] = set()
+    for unit in markdown.parse(body):
+        if unit.text in there:
+            gone.update(range(unit.start, unit.end))
+    kept = [line for number, line in enumerate(body.split("\n")) if number not in gone]
+    return "\n".join(kept).strip("\n")
 
 
 def archive(project: Project, file: Path, name: str) -> list[str]:
@@ -64,31 +71,34 @@ def archive(project: Project, file: Path, name: str) -> list[str]:
 
 
 def archive_copy(project: Project, file: File, name: str) -> list[str]:
-    """The same for a file that has to stay in place for now."""
+    """As `archive`, for a file that has to stay in place for now."""
     data = file.read_bytes() or b""
     safe = originals.masked(data)
     target = _place_in_archive(project, name, safe)
-    said = [f"Kept as {target.name}"]
+    notices = [f"Kept as {target.name}"]
     if safe != data:
-        said.append(originals.keep(project.store, target.name, data))
+        notices.append(originals.keep(project.store, target.name, data))
     files.replace(target.confined(), safe, durable=True)
-    return said
+    return notices
 
 
 def _place_in_archive(project: Project, name: str, data: bytes | None) -> File:
-    """A free one, or the one where an interrupted run has put these very bytes."""
+    """A free place, or the one where an interrupted run has put these very bytes."""
     stem, suffix = os.path.splitext(f"{ARCHIVE}/{name}")
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(1)))
-    places = (project.locations.own(free + suffix) for free in names)
     digest = None if data is None else files.digest(data)
-    return next(place for place in places if not place.stamp() or place.digest() == digest)
+    place = project.locations.own(stem + suffix)
+    number = 0
+    while place.stamp() and place.digest() != digest:
+        number += 1
+        place = project.locations.own(f"{stem}-{number}{suffix}")
+    return place
 
 
 def finished(project: Project, *, dry_run: bool) -> list[str]:
     """Fold the folders that no branch can write to any more. Returns what to tell the user."""
     locations = project.locations
     repository = project.repository
-    said = []
+    notices = []
     parent = locations.own(BRANCHES).name
     names = [name.rpartition("/")[2] for name in locations.names_in(parent)]
     if not (repository and names):
@@ -100,11 +110,11 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
     for name in sorted(names, key=branch.numbered):
         first = branch.numbered(name)[0]
         if ref := alive.get(first):
-            holder = ref.split("/", 2)[2]
-            said.append(f"{parent}/{name} stays until the branch {holder} is deleted.")
+            owner = ref.split("/", 2)[2]
+            notices.append(f"{parent}/{name} stays until the branch {owner} is deleted.")
             continue
         if _is_carried_on(project, repository, name, renamed.get(first, "")):
-            said.append(f"{parent}/{name} stays, as a branch that is not merged has work in it.")
+            notices.append(f"{parent}/{name} stays, as a branch that is not merged has work in it.")
             continue
         if first in renamed:
             merged = False
@@ -117,12 +127,12 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
             merged = True
             outcome = f"{parent}/{name} into the main files"
         if dry_run:
-            said.append(f"Would {'fold' if merged else 'archive'} {outcome}")
+            notices.append(f"Would {'fold' if merged else 'archive'} {outcome}")
         else:
-            said.append(f"{'Folded' if merged else 'Archived'} {outcome}")
-            with project.store.lock("memory", entries.WAIT_SECONDS):
-                said += _fold(project, name, with_progress=merged)
-    return said
+            notices.append(f"{'Folded' if merged else 'Archived'} {outcome}")
+            with project.store.lock("memory", writing.WAIT_SECONDS):
+                notices += _fold(project, name, with_progress=merged)
+    return notices
 
 
 def _renamed(lineage: Lineage, refs: dict[str, str]) -> dict[str, str]:
@@ -132,7 +142,10 @@ def _renamed(lineage: Lineage, refs: dict[str, str]) -> dict[str, str]:
 
 
 def _is_carried_on(project: Project, repository: Repository, name: str, renamed_to: str) -> bool:
-    """As by a branch that was renamed. Removing the folder would then conflict, or orphan it."""
+    """Whether another branch, such as a renamed one, still works in the folder.
+
+    Removing the folder would then cause a conflict, or leave that branch without its memory.
+    """
     if project.locations.private:
         successor = project.locations.in_branch(branch.folder_of(renamed_to), "progress")
         return bool(renamed_to) and not successor.stamp()
@@ -141,7 +154,10 @@ def _is_carried_on(project: Project, repository: Repository, name: str, renamed_
 
 
 def _was_merged(project: Project, lineage: Lineage, name: str) -> bool:
-    """Of a private folder. Once a later branch had its name, git's logs speak of that one."""
+    """Whether a private folder's branch was merged.
+
+    Once a later branch has had the same name, git's logs speak of that one.
+    """
     first, number = branch.numbered(name)
     later = project.locations.in_branch(f"{first}.{number + 1}", "progress")
     until = branch.written_at(later.path) or math.inf
@@ -168,12 +184,12 @@ def _fold(project: Project, name: str, *, with_progress: bool) -> list[str]:
             source = locations.in_branch(name, role)
             add(role, source, locations.main(role))
             Path(source.confined()).unlink(missing_ok=True)
-    said = []
+    notices = []
     for left in sorted(path for path in place.rglob("*") if not path.is_dir()):
-        said += archive(project, left, f"branches/{name}/{left.relative_to(place)}")
+        notices += archive(project, left, f"branches/{name}/{left.relative_to(place)}")
     with contextlib.suppress(OSError):
         os.removedirs(place)
-    return said
+    return notices
 
 
 def _add_progress(project: Project, name: str) -> None:
@@ -189,7 +205,7 @@ def _add_progress(project: Project, name: str) -> None:
 
 
 def _own_items(project: Project, name: str, role: str) -> list[str]:
-    """Those that the branch added to a section. The rest it copied when it was cut."""
+    """The items that the branch added to a section. It copied the rest when it was cut."""
     repository = project.repository
     shared = project.locations.shared("progress")
     ever: set[str] = set()

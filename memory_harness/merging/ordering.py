@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from memory_harness.memory import markdown
 from memory_harness.merging.pairing import Versions
-from memory_harness.merging.tree import Entry
+from memory_harness.merging.tree import Node
 
 _LISTED = ("item", "row")
 _DEEPEST = 7
 
 
-def in_order(base: list[Entry], ours: list[Versions], theirs: list[Versions]) -> list[Versions]:
-    """Our order, unless only they have changed it. What the other side adds follows its lead."""
+def in_order(base: list[Node], ours: list[Versions], theirs: list[Versions]) -> list[Versions]:
+    """Our order, unless only they have changed it.
+
+    An entry that only the other side has goes after its lead, the entry before it on that side.
+    """
     if _is_reordered(base, theirs) and not _is_reordered(base, ours):
         ours, theirs = theirs, ours
     newest_first = _runs_newest_first(ours) or _runs_newest_first(theirs)
@@ -31,13 +34,13 @@ def in_order(base: list[Entry], ours: list[Versions], theirs: list[Versions]) ->
     return sorted(merged, key=lambda versions: -(versions.entry.level or _DEEPEST))
 
 
-def _is_reordered(base: list[Entry], side: list[Versions]) -> bool:
+def _is_reordered(base: list[Node], side: list[Versions]) -> bool:
     kept = [versions.base for versions in side if versions.base]
     present = set(kept)
     return kept != [entry for entry in base if entry in present]
 
 
-def _date(entry: Entry) -> str:
+def _date(entry: Node) -> str:
     return markdown.date_in(entry.head[0] if entry.level else entry.wording[:12])
 
 
@@ -46,8 +49,8 @@ def _runs_newest_first(side: list[Versions]) -> bool:
     return bool(dates) and dates[0] > dates[-1]
 
 
-def _goes_before(new: Entry, other: Entry, lead: Versions | None, *, newest_first: bool) -> bool:
-    """Of two entries that the sides added in one place."""
+def _goes_before(new: Node, other: Node, lead: Versions | None, *, newest_first: bool) -> bool:
+    """Whether the new entry goes before one that the other side added in the same place."""
     continues_list = lead is not None and lead.entry.kind == new.kind and new.kind in _LISTED
     if new.kind == "title" or (continues_list and other.kind != new.kind):
         return True
@@ -61,7 +64,7 @@ def gap_before(versions: Versions, after: str, opening: list[str]) -> list[str]:
     base = versions.base
     sides = [entry for entry in (versions.ours, versions.theirs) if entry]
     if base and sides[0].gap == base.gap:
-        sides.reverse()
+        sides.reverse()  # A side that has changed the gap comes first.
     for entry in sides:
         has_rule = any(line.strip() for line in entry.gap)
         if entry.after == after or has_rule:

@@ -18,12 +18,12 @@ from memory_harness.text import decoding, redact
 
 
 def record_path(repository: Repository) -> str:
-    """It holds the commit that the default branch was on when the memory became private."""
+    """This file holds the commit that the default branch was on when the memory became private."""
     return f"{vault(repository)}/began"
 
 
 def record(project: Project) -> None:
-    """For private memory, for as long as it has no progress of its own."""
+    """Record the default branch's commit, as long as private memory has no progress of its own."""
     repository = project.repository
     locations = project.locations
     if repository is None or locations.main("progress").stamp():
@@ -39,7 +39,7 @@ def record(project: Project) -> None:
 
 
 def of_progress(project: Project) -> str:
-    """Of the file in force. Empty if it is not known."""
+    """The text that the progress file in force was copied from. Empty if it is not known."""
     repository = project.repository
     shared = project.locations.shared("progress")
     if repository is None or not shared.in_tree:
@@ -60,7 +60,7 @@ def of_progress(project: Project) -> str:
 
 
 def what_was_lifted(name: str, before: str, merged: str) -> list[str]:
-    """What to tell the user."""
+    """A notice for each constraint that the merge took out."""
     lifted = map(redact.redact, progress.lifted_constraints(before, merged))
     return [f"Took a constraint out of {name}, as you had in your own copy: {c}" for c in lifted]
 

@@ -9,23 +9,23 @@ import difflib
 from collections import Counter
 from dataclasses import dataclass
 
-from memory_harness.checkpoints.by_command import KEPT_DONE
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import words
-from memory_harness.merging.tree import Entry
+from memory_harness.memory.progress.edit import KEPT_DONE
+from memory_harness.merging.tree import Node
 
 
 @dataclass(eq=False)
 class Versions:
     """One entry, as each version has it or lacks it."""
 
-    base: Entry | None = None
-    ours: Entry | None = None
-    theirs: Entry | None = None
+    base: Node | None = None
+    ours: Node | None = None
+    theirs: Node | None = None
     rivals: bool = False  # Each side put something else in the base's place.
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> Node:
         found = self.ours or self.theirs
         assert found, "An entry that neither side has is in no list."
         return found
@@ -34,11 +34,11 @@ class Versions:
 class _Side:
     """What became of the base's entries on one side."""
 
-    def __init__(self, base: list[Entry], entries: list[Entry], *, turns_over: bool) -> None:
+    def __init__(self, base: list[Node], entries: list[Node], *, turns_over: bool) -> None:
         self.entries = entries
-        self.kept: dict[Entry, Entry] = {}
-        self.edited: set[Entry] = set()  # Those of the base that are known only by a likeness.
-        self.in_place_of: dict[Entry, Entry] = {}
+        self.kept: dict[Node, Node] = {}
+        self.edited: set[Node] = set()  # Those of the base that are known only by a likeness.
+        self.in_place_of: dict[Node, Node] = {}
         replacements = self._align(base)
         self._find_moved(base)
         taken = set(self.kept.values())
@@ -52,7 +52,7 @@ class _Side:
             if not turns_over:
                 self._find_replaced(gone, new)
 
-    def _align(self, base: list[Entry]) -> list[tuple[list[Entry], list[Entry]]]:
+    def _align(self, base: list[Node]) -> list[tuple[list[Node], list[Node]]]:
         """Pair what is unchanged. Returns the stretches that were replaced, and by what."""
         before = [e.text for e in base]
         after = [e.text for e in self.entries]
@@ -67,15 +67,15 @@ class _Side:
                 replacements.append((old, new))
         return replacements
 
-    def _find_moved(self, base: list[Entry]) -> None:
-        """And those that changed but have their name still."""
+    def _find_moved(self, base: list[Node]) -> None:
+        """Pair the entries that have moved, or that have changed but kept their name."""
         old = _by_identity(base)
         taken = set(self.kept.values())
         for identity, entry in _by_identity(self.entries).items():
             if identity in old and old[identity] not in self.kept and entry not in taken:
                 self.kept[old[identity]] = entry
 
-    def _find_edited(self, gone: list[Entry], new: list[Entry], *, turns_over: bool) -> None:
+    def _find_edited(self, gone: list[Node], new: list[Node], *, turns_over: bool) -> None:
         gists = {entry: set(words.gist(entry.words)) for entry in gone + new}
         pairs = []
         for old in gone:
@@ -92,9 +92,10 @@ class _Side:
                 self.edited.add(old)
                 taken.add(entry)
 
-    def _find_replaced(self, gone: list[Entry], new: list[Entry]) -> None:
+    def _find_replaced(self, gone: list[Node], new: list[Node]) -> None:
         taken = {self.kept.get(old) for old in gone}
-        for place, old in enumerate(old for old in gone if old not in self.kept):
+        unpaired = [old for old in gone if old not in self.kept]
+        for place, old in enumerate(unpaired):
             others = [entry for entry in new if entry not in taken and entry.kind == old.kind]
             if others:
                 self.in_place_of[old] = others[min(place, len(others) - 1)]
@@ -107,14 +108,14 @@ class _Side:
             if twin and twin is not other.kept.get(old) and twin.name != old.name:
                 del self.kept[old]
 
-    def added(self) -> list[Entry]:
+    def added(self) -> list[Node]:
         kept = set(self.kept.values())
         return [entry for entry in self.entries if entry not in kept]
 
 
 def pair(
-    base: list[Entry], ours: list[Entry], theirs: list[Entry], *, turns_over: bool
-) -> dict[Entry, Versions]:
+    base: list[Node], ours: list[Node], theirs: list[Node], *, turns_over: bool
+) -> dict[Node, Versions]:
     """The versions of every entry of the two sides.
 
     In a list that `turns_over`, a new entry in an old one's place is most often no edit of it.
@@ -123,7 +124,7 @@ def pair(
     their_side = _Side(base, theirs, turns_over=turns_over)
     our_side.drop_edits_that_are_new_on(their_side)
     their_side.drop_edits_that_are_new_on(our_side)
-    found: dict[Entry, Versions] = {}
+    found: dict[Node, Versions] = {}
 
     def note(versions: Versions) -> None:
         for entry in (versions.ours, versions.theirs):
@@ -144,7 +145,7 @@ def pair(
     return found
 
 
-def _by_identity(entries: list[Entry]) -> dict[str, Entry]:
+def _by_identity(entries: list[Node]) -> dict[str, Node]:
     """By name, or by its whole text where a name recurs, as "## Decision" does in some logs."""
     counts = Counter(entry.name for entry in entries)
     return {entry.name if counts[entry.name] == 1 else entry.text: entry for entry in entries}
@@ -154,55 +155,58 @@ def _likeness(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / max(len(one) + len(other), 1)
 
 
-def _twins(base: list[Entry], ours: _Side, theirs: _Side) -> list[tuple[Entry, Entry]]:
+def _twins(base: list[Node], ours: _Side, theirs: _Side) -> list[tuple[Node, Node]]:
     """The entries that both sides added."""
     our_new = ours.added()
     their_new = theirs.added()
     counts = Counter(entry.name for entry in our_new) | Counter(entry.name for entry in their_new)
     counts.update(entry.name for entry in base)
 
-    def identity(entry: Entry) -> str:
+    def identity(entry: Node) -> str:
         return entry.name if counts[entry.name] == 1 else entry.text
 
-    waiting: dict[str, list[Entry]] = {}
+    waiting: dict[str, list[Node]] = {}
     for entry in their_new:
         waiting.setdefault(identity(entry), []).append(entry)
     before = _added_before(ours.entries, our_new) | _added_before(theirs.entries, their_new)
     openers = _openers(ours.entries, our_new) | _openers(theirs.entries, their_new)
-    twins: dict[Entry, Entry] = {}
+    twins: dict[Node, Node] = {}
+
+    def differ_in(leads: dict[Node, Node], our: Node, their: Node) -> bool:
+        """Whether both have a lead, and those two are not one entry."""
+        return our in leads and their in leads and twins.get(leads[our]) is not leads[their]
+
     for our in our_new:
         for their in waiting.get(identity(our), []):
-            if (
-                our in openers
-                and their in openers
-                and twins.get(openers[our]) is not openers[their]
-            ):
+            if differ_in(openers, our, their):
                 continue
-            our_lead = before.get(our)
-            their_lead = before.get(their)
-            if our_lead and their_lead and twins.get(our_lead) is not their_lead:
-                # "Status: accepted" after two different "Decision:" lines is said of two things.
-                is_field = _label(our) not in ("", _label(our_lead))
-                if is_field and _label(our_lead) and _label(our_lead) == _label(their_lead):
-                    continue
+            if differ_in(before, our, their) and _is_field_of(our, before[our], before[their]):
+                continue
             twins[our] = their
             waiting[identity(our)].remove(their)
             break
     return list(twins.items())
 
 
-def _added_before(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry]:
+def _is_field_of(entry: Node, our_lead: Node, their_lead: Node) -> bool:
+    """A line "Status: accepted" after two different "Decision:" lines is said of two things."""
+    label = _label(our_lead)
+    is_field = _label(entry) not in ("", label)
+    return is_field and bool(label) and label == _label(their_lead)
+
+
+def _added_before(entries: list[Node], added: list[Node]) -> dict[Node, Node]:
     """For each entry that follows a new one, that one."""
     new = set(added)
     return {entries[at + 1]: entry for at, entry in enumerate(entries[:-1]) if entry in new}
 
 
-def _openers(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry]:
+def _openers(entries: list[Node], added: list[Node]) -> dict[Node, Node]:
     """For each entry that makes sense only under a new one, that one.
 
     A row belongs to its table's header, and code or a list to the words that introduce it.
     """
-    openers: dict[Entry, Entry] = {}
+    openers: dict[Node, Node] = {}
     for entry, lead in _added_before(entries, added).items():
         if entry.kind == lead.kind and lead in openers:
             openers[entry] = openers[lead]
@@ -211,7 +215,7 @@ def _openers(entries: list[Entry], added: list[Entry]) -> dict[Entry, Entry]:
     return openers
 
 
-def _introduces(lead: Entry, entry: Entry) -> bool:
+def _introduces(lead: Node, entry: Node) -> bool:
     if entry.kind == "row":
         return lead.kind == "header"
     if entry.kind == "code":
@@ -220,7 +224,7 @@ def _introduces(lead: Entry, entry: Entry) -> bool:
     return entry.kind in ("item", "header") and lead.kind == "text" and is_attached
 
 
-def _label(entry: Entry) -> str:
+def _label(entry: Node) -> str:
     if entry.id:
         return ""
     if entry.kind == "heading":

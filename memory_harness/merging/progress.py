@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import takewhile
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress.edit import NONE_WORDS
 from memory_harness.memory.progress.outline import Group, Outline
 from memory_harness.merging import by_entry, text
 from memory_harness.merging.text import Merged
 
-# One branch's answer is no use beside the other's.
+# For these roles, one branch's answer is of no use beside the other's.
 _ONE_SIDED = ("goal", "next", "uncommitted")
 _LISTS = ("done", "blockers", "constraints")
-_NOTHING = ("none", "无")
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,10 @@ class _Answer:
     """Where a file gives its goal, say. A comment there is no part of the answer."""
 
     heading: range  # Empty for a labelled line, which is its own answer.
-    numbers: list[int]
+    numbers: list[int]  # Those of its lines.
     place: int  # Where it starts, or would.
     lines: list[str]
-    quoted: str
+    quoted: str  # With its heading, as it is kept if it loses.
 
 
 def merge(base: str, working: str, other: str) -> tuple[str, list[str]]:
@@ -44,7 +43,7 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
     for role, key in _questions(base, working):
         versions = base, working, other
         old, wanted, offered = (_answers(content, role, key) for content in versions)
-        has_one_shape = _shape(old) == _shape(wanted) == _shape(offered)
+        has_one_shape = _shape(old) == _shape(wanted) and _shape(wanted) == _shape(offered)
         if has_one_shape:
             notes = _lasting_notes(base, working, role)
             old, wanted, offered = (_answers(content, role, key, notes) for content in versions)
@@ -55,8 +54,8 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
             other = _replaced(other, offered, wanted)
         else:
             # Left in the base under another date, it would count as deleted by the other side.
-            said = {answer.quoted for answer in wanted}
-            moved = [answer for answer in _answers(base, role, None) if answer.quoted in said]
+            quotes = {answer.quoted for answer in wanted}
+            moved = [answer for answer in _answers(base, role, None) if answer.quoted in quotes]
             base = _without(base, old + moved)
             other = _without(other, offered)
     ours, theirs = (other, working) if theirs_works else (working, other)
@@ -65,10 +64,15 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
 
 
 def lifted_constraints(before: str, merged: str) -> list[str]:
-    units = (unit for group in Outline(before).live("constraints") for unit in group.units)
-    listed = (unit for unit in units if unit.kind != "heading")
-    said = (unit.text for unit in listed if unit.body.lower().strip(".。 ") not in _NOTHING)
-    return [words for words in said if not all(line in merged for line in words.split("\n"))]
+    """The constraints of the earlier text that the merged one lacks."""
+    lifted = []
+    for group in Outline(before).live("constraints"):
+        for unit in group.units:
+            if unit.kind == "heading" or unit.body.lower().strip(".。 ") in NONE_WORDS:
+                continue
+            if any(line not in merged for line in unit.text.split("\n")):
+                lifted.append(unit.text)
+    return lifted
 
 
 def _questions(base: str, working: str) -> list[tuple[str, str]]:
@@ -89,18 +93,14 @@ def _lasting_notes(base: str, working: str, role: str) -> set[str]:
     """What stands under the working side's answer, as it stood under the base's."""
     before = {unit.text for group in Outline(base).live(role) for unit in group.units[1:]}
     groups = Outline(working).live(role)
-    after = (unit for group in groups for unit in _own_units(group)[len(group.body) :])
+    after = (unit for group in groups for unit in group.own_units[len(group.body) :])
     return {unit.text for unit in after} & before
-
-
-def _own_units(group: Group) -> list[Unit]:
-    return list(takewhile(lambda unit: unit.kind != "heading", group.units[1:]))
 
 
 def _answers(
     content: str, role: str, key: str | None, notes: set[str] | None = None
 ) -> list[_Answer]:
-    """In the log entry with that key: "" is outside the log, and None is anywhere.
+    """The answers in the log entry with that key: "" is outside the log, and None is anywhere.
 
     Given `notes`, an answer ends before those, or at a rule. Otherwise it fills its section.
     """
@@ -122,12 +122,12 @@ def _before_notes(group: Group, units: list[Unit], notes: set[str]) -> list[Unit
 
 def _answer(outline: Outline, group: Group, lines: list[str], notes: set[str] | None) -> _Answer:
     head, *body = group.units
-    units = _own_units(group)
+    units = group.own_units
     if notes is not None:
         units = _before_notes(group, units, notes)
     if _is_bare_heading(group):
         heading = range(head.start, head.end)
-        if not _own_units(group):  # Subsections speak for a section that says nothing itself.
+        if not group.own_units:  # Subsections speak for a section that says nothing itself.
             units = [unit for unit in body if unit in outline.units]
     else:
         heading = range(0)
@@ -144,14 +144,14 @@ def _answer(outline: Outline, group: Group, lines: list[str], notes: set[str] | 
         place = next((unit.start for unit in outline.all if unit.start > head.start), len(lines))
         while not lines[place - 1].strip():
             place -= 1
-    said = [lines[number] for number in numbers]
-    quoted = "\n".join([f"## {head.title}", *said] if heading else said)
-    return _Answer(heading, numbers, place, said, quoted)
+    own = [lines[number] for number in numbers]
+    quoted = "\n".join([f"## {head.title}", *own] if heading else own)
+    return _Answer(heading, numbers, place, own, quoted)
 
 
 def _is_bare_heading(group: Group) -> bool:
-    """Unlike "## Goal: ship the shop"."""
-    return group.head.kind == "heading" and not all(markdown.label(group.head.title))
+    """Whether it is a heading with no answer on its own line, unlike "## Goal: ship the shop"."""
+    return group.head.kind == "heading" and not markdown.has_label_and_value(group.head.title)
 
 
 def _shape(answers: list[_Answer]) -> list[bool]:
@@ -168,8 +168,10 @@ def _without(content: str, answers: list[_Answer]) -> str:
     gone = {number for answer in answers for number in (*answer.heading, *answer.numbers)}
     for answer in answers:
         if answer.heading:
-            starts = (answer.heading.start, answer.place)
-            gone |= {start - 1 for start in starts if start and not lines[start - 1].strip()}
+            # The blank lines before the heading and before the answer go too.
+            for start in (answer.heading.start, answer.place):
+                if start > 0 and not lines[start - 1].strip():
+                    gone.add(start - 1)
     return _edited(content, gone, {})
 
 
@@ -195,7 +197,7 @@ def _section_roles(content: str) -> dict[int, str]:
 
 def _is_label_of_a_list(group: Group) -> bool:
     """Such as "Blockers:" or "Blockers: None.". With other words on its line, it is an entry."""
-    says_nothing = group.inline.lower().strip(".。 ") in ("", *_NOTHING)
+    says_nothing = group.inline.lower().strip(".。 ") in ("", *NONE_WORDS)
     return group.role in _LISTS and group.head.kind != "heading" and says_nothing
 
 
@@ -203,6 +205,7 @@ def _logged_again(merged: str, working: str) -> str:
     """A log is history, so the other side's later entries stay, and the next step follows them."""
     wanted = Outline(working).live("next")
     now = Outline(merged).live("next")
-    if not wanted or not wanted[0].key or (now and now[0].text == wanted[0].text):
+    is_logged = bool(wanted and wanted[0].key)
+    if not is_logged or (now and now[0].text == wanted[0].text):
         return merged
     return progress_edit.update(merged, "next", [wanted[0].text])

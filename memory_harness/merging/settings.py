@@ -38,7 +38,7 @@ def merge(base: str, ours: str, theirs: str) -> Merged:
 
 
 def _value(base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-    """Settled our way and their way. The two differ in a conflict."""
+    """The value settled our way, and settled their way. The two differ only in a conflict."""
     if ours == base:
         return theirs, theirs
     if theirs in (base, ours):

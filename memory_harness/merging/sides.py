@@ -16,7 +16,10 @@ _BRINGS_IN = ("merge", "cherry-pick", "revert", "am", "apply", "merge-tree")
 def theirs_is_working(repository: Repository | None, theirs: str, path: str) -> bool:
     """`theirs` is git's temporary file, and `path` is from the top of the checkout."""
     for words in map(platform.arguments_of, platform.ancestors()):
-        verb, *_ = git_arguments(words) or [""]
+        arguments = git_arguments(words)
+        if not arguments:
+            continue
+        verb = arguments[0]
         if verb == "rebase" or (verb == "am" and "--rebasing" in words):
             return repository is None or _replays_own_commit(repository, theirs, path)
         if verb in _PUTS_BACK + _BRINGS_IN:

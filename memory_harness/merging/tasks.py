@@ -39,17 +39,18 @@ def _unordered(file: TaskFile) -> TaskFile:
 
 
 def _same(task: Task, others: list[Task], *, by_id: bool) -> Task | None:
-    """A task from before keys were given is known by its title, or else by its id."""
+    """The same task among the others. One with no key is known by its title, or else by its id."""
     keyless = [other for other in others if not (other.key and task.key)]
-    found = [other for other in others if task.key and other.key == task.key]
-    found += [other for other in keyless if (other.id, other.title) == (task.id, task.title)]
-    found += [other for other in keyless if other.title == task.title]
-    found += [other for other in keyless if by_id and other.id == task.id and other.key == task.key]
-    return next(iter(found), None)
+    best_first = [other for other in others if task.key and other.key == task.key]
+    best_first += [other for other in keyless if (other.id, other.title) == (task.id, task.title)]
+    best_first += [other for other in keyless if other.title == task.title]
+    if by_id:
+        best_first += [other for other in keyless if (other.id, other.key) == (task.id, task.key)]
+    return best_first[0] if best_first else None
 
 
 def _twin(task: Task, old: Task | None, ours: list[Task], theirs: list[Task]) -> Task | None:
-    """Ours that is their task. Two that the sides added under one title are one task."""
+    """Our version of their task. Two that the sides added under one title are one task."""
     if found := _same(old or task, ours, by_id=old is not None):
         return found
     namesakes = (other for other in ours if other.title == (old or task).title)
@@ -74,7 +75,7 @@ class _Merge:
 
     def file(self, base: TaskFile, ours: TaskFile, theirs: TaskFile) -> TaskFile:
         """Of two tasks with one id, theirs gets another: in a rebase, ours is already public."""
-        paired: dict[int, Task] = {}
+        paired: dict[int, Task] = {}  # By the identity of our task, since two may be equal.
         newcomers: list[Task] = []
         started: list[Task] = []  # On the working side.
         for task in theirs.tasks:
@@ -82,7 +83,8 @@ class _Merge:
             unpaired = [other for other in ours.tasks if id(other) not in paired]
             if twin := _twin(task, old, unpaired, theirs.tasks):
                 paired[id(twin)] = self._task(old, twin, task)
-                if (task if self._theirs_works else twin).status == "active":
+                working = task if self._theirs_works else twin
+                if working.status == "active":
                     started.append(paired[id(twin)])
             elif old is None or (_is_changed(task, old) and self._favours_theirs):
                 newcomers.append(task)
@@ -157,6 +159,7 @@ class _Merge:
 
 
 def _leave_one_active(merged: list[Task], started: list[Task]) -> None:
+    """The task that the working side has started stays active, or else the first active one."""
     active = [task for task in started + merged if task.status == "active"]
     for task in active:
         if task is not active[0]:
@@ -164,5 +167,5 @@ def _leave_one_active(merged: list[Task], started: list[Task]) -> None:
 
 
 def _quoted(criteria: list[str]) -> list[str]:
-    """One line for each, even if it has several."""
+    """One line for each criterion, even for one that has several."""
     return [json.dumps(criterion, ensure_ascii=False) for criterion in criteria]

@@ -1,4 +1,4 @@
-"""git's own three-way merge, and how a conflict is held and shown."""
+"""git's own three-way merge, and how a conflict is represented and shown."""
 
 from __future__ import annotations
 

@@ -19,14 +19,14 @@ _DECISION_ID = re.compile(r"#+ (D-[0-9a-f]{6}):")
 
 
 @dataclass(eq=False)
-class Entry:
-    """A section with all under it, an item with its sub-items, or any other block."""
+class Node:
+    """One entry of a file: a section with all under it, an item with its sub-items, or a block."""
 
     kind: str  # One of `markdown.Unit`'s, or title, comment, or a table's header.
     head: list[str]  # Its own lines, without those of its children.
     start: int = 0
     level: int = 0  # A heading's.
-    children: list[Entry] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
     gap: list[str] = field(default_factory=list)  # The blank lines and rules before it.
     after: str = ""  # The kind of the sibling before it.
     role: str = ""  # What a section, label or title is for, if that is known whatever it is called.
@@ -44,10 +44,10 @@ class Entry:
     def wording(self) -> str:
         """What its own lines say, however they are numbered, indented, wrapped and lined up."""
         lines = (line.removesuffix(markdown.VERBATIM) for line in self.head)
-        said = " ".join(_BULLET.sub("", " ".join(lines)).split())
-        if _UNDER_HEADER.fullmatch(said):
-            said = re.sub(r"-+", "-", said)
-        return re.sub(r" ?\| ?", "|", said) if said.startswith("|") else said
+        text = " ".join(_BULLET.sub("", " ".join(lines)).split())
+        if _UNDER_HEADER.fullmatch(text):
+            text = re.sub(r"-+", "-", text)
+        return re.sub(r" ?\| ?", "|", text) if text.startswith("|") else text
 
     @property
     def is_verbatim(self) -> bool:
@@ -60,12 +60,12 @@ class Entry:
 
     @property
     def opens_section(self) -> bool:
-        """One whose role is known."""
+        """Whether it is the heading or label of a section whose role is known."""
         return self.is_label or bool(self.role and self.level)
 
     @property
     def is_bare_label(self) -> bool:
-        return self.is_label and not all(markdown.label(self.head[0]))
+        return self.is_label and not markdown.has_label_and_value(self.head[0])
 
     @cached_property
     def statement(self) -> str:
@@ -84,11 +84,11 @@ class Entry:
 
     @cached_property
     def words(self) -> str:
-        """All that it says, less the date that it begins with."""
+        """All that it says, without the date that it begins with."""
         own = _DATE.sub("", _BOX.sub("", self.wording))
         return " ".join([own, *(child.words for child in self.children)])
 
-    def walk(self) -> Iterator[Entry]:
+    def walk(self) -> Iterator[Node]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -96,7 +96,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Document:
-    entries: list[Entry]
+    entries: list[Node]
     tail: list[str]  # The blank lines and rules at its end.
 
 
@@ -110,15 +110,16 @@ def has_one_title(content: str) -> bool:
     )
 
 
-def read(
+def parse(
     lines: list[str], roles: Mapping[int, str], *, titled: bool, ignore_dates: bool
 ) -> Document:
-    """`roles` is by line. With `titled`, the title holds no entries of its own."""
+    """`roles` is by line number. With `titled`, the title holds no entries of its own."""
     blocks, tail = _blocks(lines)
-    top: list[Entry] = []
-    sections: list[Entry] = []
+    top: list[Node] = []
+    sections: list[Node] = []
     for block in blocks:
-        role = roles.get(block.start, "") if block.level or len(block.head) == 1 else ""
+        can_have_role = block.level > 0 or len(block.head) == 1
+        role = roles.get(block.start, "") if can_have_role else ""
         entry = replace(block, role=role, ignores_date=ignore_dates)
         if titled and entry.level == 1:
             entry = replace(entry, kind="title", role="title", level=0)
@@ -133,19 +134,19 @@ def read(
     return Document(top, tail)
 
 
-def _is_listed_under(lead: Entry, entry: Entry) -> bool:
+def _is_listed_under(lead: Node, entry: Node) -> bool:
     return lead.kind == "text" and lead.is_bare_label and entry.kind == "item" and not entry.role
 
 
-def _append(siblings: list[Entry], entry: Entry) -> None:
+def _append(siblings: list[Node], entry: Node) -> None:
     entry.after = siblings[-1].kind if siblings else ""
     siblings.append(entry)
 
 
-def _blocks(lines: list[str]) -> tuple[list[Entry], list[str]]:
+def _blocks(lines: list[str]) -> tuple[list[Node], list[str]]:
     """The blocks in order, and the gap after the last."""
     units = {unit.start: unit for unit in markdown.parse("\n".join(lines))}
-    blocks: list[Entry] = []
+    blocks: list[Node] = []
     gap: list[str] = []
     at = 0
     while at < len(lines):
@@ -155,9 +156,12 @@ def _blocks(lines: list[str]) -> tuple[list[Entry], list[str]]:
             gap.append(lines[at])
             at += 1
             continue
-        end = unit.end if unit else _end_of_comment(lines, at)
-        entry = Entry(unit.kind if unit else "comment", lines[at:end], start=at, gap=gap)
-        entry.level = unit.level if unit else 0
+        if unit:
+            end = unit.end
+            entry = Node(unit.kind, lines[at:end], start=at, level=unit.level, gap=gap)
+        else:
+            end = _end_of_comment(lines, at)
+            entry = Node("comment", lines[at:end], start=at, gap=gap)
         if entry.kind == "item":
             entry = _with_sub_items(entry)
         if entry.kind == "row" and end < len(lines) and _UNDER_HEADER.fullmatch(lines[end].strip()):
@@ -174,14 +178,14 @@ def _end_of_comment(lines: list[str], start: int) -> int:
     return next((at for at in range(start, len(lines)) if "-->" in lines[at]), start) + 1
 
 
-def _with_sub_items(item: Entry) -> Entry:
+def _with_sub_items(item: Node) -> Node:
     first = next((at for at in range(1, len(item.head)) if _BULLET.match(item.head[at])), None)
     if first is None:
         return item
     blocks, tail = _blocks(item.head[first:])
     if tail:
         return item  # Those lines would belong to no child.
-    children: list[Entry] = []
+    children: list[Node] = []
     for child in blocks:
         _append(children, child)
     return replace(item, head=item.head[:first], children=children)
