@@ -64,7 +64,7 @@ def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None)
     if kind == "notes" and holds_rules and merged.is_clean and text.by_git(*texts) is None:
         _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
     losers.keep(project.store, name, merged.lost)
-    files.replace(os.path.abspath(ours), encoded(content, name, *data))
+    files.replace(os.path.abspath(ours), _encoded(content, name, *data))
     return Outcome.MERGED if merged.is_clean else Outcome.CONFLICT
 
 
@@ -91,7 +91,7 @@ def _merged(
     return by_entry.merge(base, ours, theirs, ignore_dates=kind in ("lessons", "preferences"))
 
 
-def encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+def _encoded(content: str, name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
     """The content in our encoding and line endings, unless only they have changed those."""
     by_git = text.bytes_by_git(base, ours, theirs)
     if by_git is not None and decoding.decode(by_git, name) == content:

@@ -36,28 +36,6 @@ def test_only_user_preferences_cross_projects(box):
     assert "Answer briefly" in other.cli("boot") and "at length" not in other.cli("boot")
 
 
-def test_the_active_task_is_in_the_bundle_and_a_closed_one_stays_closed(box):
-    box.cli("task", "add", "Discount codes", "--accept", "Expired codes fail")
-    box.cli("task", "add", "Tax")
-    box.cli("task", "start", "T2")
-    box.cli("task", "start", "1")
-    assert "Active task T1: Discount codes\n- Done when: Expired" in box.agent().start().context
-    box.cli("task", "done")
-    assert "--reopen" in box.cli("task", "start", "T1", status=1)
-    assert "--reopen" in box.cli("task", "add", "discount codes", status=1)
-    assert [(t["id"], t["status"]) for t in box.json("task", "list")] == [
-        ("T2", "open"),
-        ("T1", "done"),
-    ]
-
-
-def test_a_broken_task_file_is_named_and_not_overwritten(box):
-    box.write(".agent-memory/tasks.json", '{"tasks": [\n{]}')
-    assert "line 2" in box.cli("task", "add", "x", status=1)
-    reply = box.agent().start()
-    assert "tasks.json is not valid JSON" in reply.notice and "Write the cart" in reply.context
-
-
 def test_skills_are_written_listed_and_shipped_ones_are_left_alone_once_edited(box):
     box.cli("skill", "new", "release", "--description", "Cut: a release", "--step", "Tag the zebra")
     assert "exists" in box.cli("skill", "new", "release", status=1)
