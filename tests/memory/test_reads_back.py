@@ -171,8 +171,8 @@ class User:
             assert read == self.fields[decision.id]
             assert decision.date == entries.today() and not decision.pinned
         assert {d.id for d in decided.in_force(project)} == {d.id for d in found if not d.status}
-        lessons = entries.bodies(project.locations.of("lessons").read())
-        assert [body for _, body in lessons] == self.lessons
+        learned = entries.bodies(project.locations.of("lessons").read())
+        assert [body for _, body in learned] == self.lessons
         assert {t.id: (t.title, t.acceptance) for t in tasks.everything(project)} == self.tasks
 
 
@@ -232,6 +232,13 @@ def test_a_status_that_is_typed_into_a_commands_entry_counts(box):
     assert box.json("decisions")[0]["status"] == "active"
     box.write("DECISIONS.md", box.read("DECISIONS.md").replace("- Why", "- Status: Draft\n- Why"))
     assert box.json("decisions")[0]["status"] == "proposed"
+
+
+@pytest.mark.parametrize("typed", ["### Use a queue\n- Why: load", "- Use a queue. Why: load"])
+def test_a_commands_title_gives_no_status_to_what_is_typed_below_it(box, typed):
+    box.cli("decide", "Redis -> rejected", "--why", "w", "--rejected", "r")
+    box.write("DECISIONS.md", f"{box.read('DECISIONS.md')}\n{typed}\n")
+    assert [decision["status"] for decision in box.json("decisions")] == ["active", "active"]
 
 
 def test_a_decision_that_an_open_comment_would_hide_is_refused(box):

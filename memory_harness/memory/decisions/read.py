@@ -32,7 +32,7 @@ class Decision:
     def __init__(self, path: str, units: list[Unit], head: Unit, given: dictated.Given) -> None:
         """`head` is one of the units, or stands for a table's row.
 
-        `given` is empty unless `decide` wrote the decision.
+        `given` is all that `decide` wrote in the file, whether or not it wrote this decision.
         """
         self.path = path
         self.units = units
@@ -41,6 +41,11 @@ class Decision:
         self.end = units[-1].end
         self.text = "\n".join(unit.text for unit in units)
         self._is_row = head not in units
+        # The title that `decide` was given is no topic for what someone types below its entry.
+        self._topics = [parent.title for parent in head.parents if parent not in given]
+        is_dictated = bool(head.title) and head in given
+        if not is_dictated:
+            given = {}
         typed = [head] if self._is_row else [unit for unit in units if unit not in given]
         self._parts = fields.values_in(typed, head)
         self.opening = self._short_opening()
@@ -55,10 +60,10 @@ class Decision:
             if values and name not in ("", "context"):
                 self.fields[name] = [words for _, words in values]
         self.id, self.title, self.date = self._id_title_and_date()
-        if given:
+        if is_dictated:
             _, self.title = given[head]
         self.pinned = self.field("pinned").lower().startswith(("y", "true"))
-        self.status = self._status(is_dictated=bool(given))
+        self.status = self._status(is_dictated=is_dictated)
         self.fields["rejected"] = self.fields.get("rejected", []) + self._options_that_lost()
         self.fields.pop("options", None)
         self.rejected = fields.option_names(self.fields["rejected"])
@@ -115,9 +120,8 @@ class Decision:
 
     def _marked_status(self) -> str:
         """The status that a mark in its title names, or else the nearest heading above it."""
-        hints = [parent.title for parent in self.head.parents]
-        hints += ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
-        for hint in reversed(hints):
+        marks = ["".join(groups) for groups in _TITLE_MARK.findall(self.title)]
+        for hint in reversed(self._topics + marks):
             if status := statuses.named(hint):
                 return status
         return ""
@@ -209,8 +213,7 @@ def _entries(units: list[Unit], content: str, path: str) -> list[Decision]:
     numbered = any(has_id(unit) and unit not in given for unit in units)
     found = []
     for own, head in Bounds(units, content, given).entries():
-        is_dictated = bool(head.title) and head in given
-        entry = Decision(path, own, head, given if is_dictated else {})
+        entry = Decision(path, own, head, given)
         is_under_options = {"rejected", "options"} & set(map(fields.label_of, head.parents))
         if is_under_options and not entry.status and not has_id(head):
             continue  # It is an option, and would pass for a decision in force.
