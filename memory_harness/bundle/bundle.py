@@ -2,43 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from memory_harness import hosts
-from memory_harness.bundle import earlier, elsewhere, facts, fit, resumed
-from memory_harness.bundle.earlier import Earlier
+from memory_harness.bundle import earlier, elsewhere, facts, fit, resumed, sections
+from memory_harness.bundle.earlier import JournalText
+from memory_harness.bundle.facts import Fact
 from memory_harness.bundle.fit import ESSENTIAL, Section
-from memory_harness.bundle.sections import Reader
+from memory_harness.bundle.sections import Memory
 from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.events import Event, Host, Reply
 from memory_harness.journal import current
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import bundle_messages
-from memory_harness.recall import offer
-from memory_harness.text import display, redact
+from memory_harness.project.project import Project
+from memory_harness.recall import shown
+from memory_harness.session.session import Session
+from memory_harness.text import redact
 from memory_harness.work.tracker import Tracker, peek
 from memory_harness.work.work import Work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from memory_harness.events import Event, Host, Reply
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
 
 MOST = 10_000  # Even where a host takes more: every token here is paid for at every step.
 _SHARED_WITH_JOURNAL = 6_500  # The most that the journal takes of one hook's limit.
 _MARGIN = 250  # `fit` can only estimate the marks that it puts at gaps.
+_MOST_PROBLEMS = 5
 
 
-class Bundle:
-    def __init__(
-        self, content: str, sections: list[Section], problems: list[str], *, found_stale: bool
-    ) -> None:
-        self.text = content
-        self.sections = sections
-        self.problems = problems
-        self.found_stale = found_stale  # An earlier session left PROGRESS.md behind.
-        self.parts = resumed.digests(sections)
+class Bundle(NamedTuple):
+    text: str
+    sections: list[Section]  # All of them, in order. Each knows how much of it is shown.
+    memory: Memory  # The sections that quote memory files.
+    facts: list[Fact]  # Those that are shown.
+    problems: list[str]
+    found_stale: bool  # An earlier session left work that the progress file does not cover.
 
 
 def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply: Reply) -> None:
@@ -47,69 +45,37 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
     session = tracker.session
     host = event.host
     compacted = occasion == "compact"
-    told = Earlier()
-    wanted = "compact" if event.bundle_lost else occasion
-    is_put_off = compacted and session.conversation.journal.waits
-    if not is_put_off and (event.dialect or not host.has_journal_hook(project.root)):
-        found = current.of(project.store, session)
-        room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
-        told = earlier.journal_text(project, event, found, wanted, room)
-    lost = facts.of_session(project, work) if compacted else []
-    built = build(project, host, session, work, lost, host.limit - host.size(told.text))
+    journal = _journal_beside(project, event, session, occasion)
+    lost = facts.about_session(project, work) if compacted else []
+    built = build(project, host, session, work, lost, host.limit - host.size(journal.text))
     reply.fault(*built.problems)
-    held = session.conversation.given
-    text = built.text if wanted != "resume" else resumed.changes(built.text, built.sections, held)
+
+    text = built.text
+    parts = resumed.Parts(built.sections, built.facts)
+    if occasion == "resume" and not event.bundle_lost:
+        text = parts.changes_since(session.conversation.given, built.text)
     if text:
         reply.open_with(text)
-    earlier.give(project, session.id, told, occasion, reply)
+    earlier.give(project, session.id, journal, occasion, reply)
     if not event.subagent:
-        offer.note_shown(project.store, session.id, text, afresh=compacted)
+        shown.note(project.store, session.id, text, afresh=compacted)
         reply.log("compacted" if compacted else "bundle", occasion)
         branch = project.locations.branch().folder
         with tracker.changing() as session:
-            session.bundle_given(built.parts, branch, found_stale=built.found_stale)
+            session.bundle_given(parts.digests, branch, found_stale=built.found_stale)
 
 
-def build(
-    project: Project,
-    host: Host,
-    session: Session | None,
-    work: Work,
-    lost: Sequence[str] = (),
-    room: int = MOST,
-    opening: Sequence[str] = (),
-) -> Bundle:
-    """`lost` are the facts that a compaction has just taken from the model."""
-    reader = Reader(project)
-    progress = Progress(project)
-    latest = LatestCheckpoint(project.store)
-    unsettled = facts.left_stale(project.store, session, latest, progress)
-    behind = work.stale or (Work.load(project.store, unsettled.id).stale if unsettled else [])
-    opening = opening or _opening(project, session, work, progress.name)
-    label = bundle_messages.out_of_date(behind) if behind else ""
-    memory = [*reader.standing(), reader.requirements(), reader.progress(progress, label)]
-    memory += [reader.tasks(), reader.decisions(), *reader.learned()]
-    freeze = reader.freeze()
-
-    # The last lines are the first to be cut.
-    lines = [*lost, *(f"Tell the user: {problem}" for problem in reader.problems[:5])]
-    if not progress.digest and not progress.problem:
-        lines.append(f"{progress.name} says nothing yet. {label}".strip())
-    if unsettled:
-        how = "died" if unsettled.ended in ("", "died") else "ended"
-        lines.append(
-            f"The previous session {how} without a handoff, {display.age(unsettled.seen)}."
-        )
-    lines += facts.of_project(project, session, work, progress, latest, memory)
-    lines += elsewhere.facts(project, session, work, progress)
-    measured = _own(resumed.FACTS, [f"- {line}" for line in lines])
-    sections = [_own("", opening), *memory, measured, freeze]
-    content = fit.fit(sections, min(room, MOST) - _MARGIN, host.size)
-    return Bundle(content, sections, reader.problems, found_stale=bool(unsettled and behind))
-
-
-def _own(title: str, lines: Sequence[str]) -> Section:
-    return Section(title).claim(ESSENTIAL, list(enumerate(map(redact.redact, lines))))
+def _journal_beside(project: Project, event: Event, session: Session, occasion: str) -> JournalText:
+    """Empty if the journal comes later, or by a hook of its own."""
+    host = event.host
+    if occasion == "compact" and session.conversation.journal.waits:
+        return JournalText()
+    if not event.dialect and host.has_journal_hook(project.root):
+        return JournalText()
+    if event.bundle_lost:
+        occasion = "compact"  # The conversation has lost its past, just as in a compaction.
+    room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
+    return earlier.journal_text(project, event, current.of(project.store, session), occasion, room)
 
 
 def preview(
@@ -118,19 +84,77 @@ def preview(
     """The bundle as it would be given now. Nothing is recorded."""
     work = peek(project, session)
     built = build(project, hosts.load(host or hosts.NAMES[0]), session, work, opening=opening)
-    built.problems += [work.git_failed] * bool(work.git_failed)
+    if work.git_failed:
+        return built._replace(problems=[*built.problems, work.git_failed])
     return built
 
 
-def _opening(project: Project, session: Session | None, work: Work, progress: str) -> list[str]:
-    command = session.command if session else "memory-harness"
+def build(
+    project: Project,
+    host: Host,
+    session: Session | None,
+    work: Work,
+    lost: Sequence[Fact] = (),
+    room: int = MOST,
+    opening: Sequence[str] = (),
+) -> Bundle:
+    """`lost` are the facts that a compaction has just taken from the model."""
+    progress = Progress(project)
+    latest = LatestCheckpoint(project.store)
+    unsettled = facts.left_stale(project.store, session, latest, progress)
+    uncovered = facts.uncovered_paths(project.store, work, unsettled)
+    if not opening:
+        command = session.command if session else "memory-harness"
+        ending = _how_to_end_a_turn(project, session, work, progress.name, command)
+        opening = bundle_messages.opening(command, ending)
+    memory = sections.read_memory(project, progress, uncovered)
+
+    # The last facts are the first to be cut.
+    measured = list(lost)
+    for problem in memory.problems[:_MOST_PROBLEMS]:
+        measured.append(Fact(bundle_messages.tell_the_user(problem)))
+    if not progress.digest and not progress.problem:
+        measured.append(Fact(bundle_messages.says_nothing_yet(progress.name, uncovered)))
+    if unsettled:
+        measured.append(facts.about_missing_handoff(unsettled))
+    measured += facts.about_project(project, session, work, progress, latest, memory.before_facts)
+    measured += map(Fact, elsewhere.doubts(project, session, work, progress))
+
+    facts_section = _own_section(bundle_messages.FACTS_TITLE, [fact.line for fact in measured])
+    in_order = [_own_section("", opening), *memory.before_facts, facts_section, memory.freeze]
+    return Bundle(
+        text=fit.fit(in_order, min(room, MOST) - _MARGIN, host.size),
+        sections=in_order,
+        memory=memory,
+        facts=_as_shown(measured, facts_section),
+        problems=memory.problems,
+        found_stale=bool(unsettled and uncovered),
+    )
+
+
+def _own_section(title: str, lines: Sequence[str]) -> Section:
+    return Section(title).add_lines(ESSENTIAL, [redact.redact(line) for line in lines])
+
+
+def _as_shown(measured: list[Fact], section: Section) -> list[Fact]:
+    """The facts that found room. The last of them may have been cut short."""
+    kept = measured[: len(section.kept)]
+    if section.is_cut:
+        beginning = section.kept[len(kept) - 1].removeprefix(f"\n{facts.BULLET}")
+        kept[-1] = kept[-1]._replace(text=beginning, without_age="")
+    return kept
+
+
+def _how_to_end_a_turn(
+    project: Project, session: Session | None, work: Work, progress: str, command: str
+) -> str:
     if session and session.capped:
-        return bundle_messages.bundle_opening(progress, command, "")
+        return bundle_messages.END_WITH_NOTHING
     if not uncommitted.gate_wants_commits(project):
-        return bundle_messages.bundle_opening(progress, command, "checkpoint")
+        return bundle_messages.end_with_checkpoint(progress, command)
     if reason := uncommitted.why_not_asked(project, session, work):
         may_be_asked = not uncommitted.obstacle(project, session)
-        return bundle_messages.bundle_opening(
-            progress, command, "checkpoint", reason, may_be_asked=may_be_asked
+        return bundle_messages.end_without_commit(
+            progress, command, reason, may_be_asked=may_be_asked
         )
-    return bundle_messages.bundle_opening(progress, command, "handoff")
+    return bundle_messages.end_with_handoff(progress, command)

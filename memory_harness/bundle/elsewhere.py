@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.errors import Fault
+from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import bundle_messages
+from memory_harness.project.project import Project
 from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
+from memory_harness.session.session import Session
 from memory_harness.system import git
-from memory_harness.text import display
 from memory_harness.work import worktrees
 from memory_harness.work.work import Work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.memory.progress.summary import Progress
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
-
 
 MANY_COMMITS = 10
 _MOST_WORKTREES = 10
 
 
-def facts(project: Project, session: Session | None, work: Work, progress: Progress) -> list[str]:
+def doubts(
+    project: Project, session: Session | None, work: Work, progress: Progress
+) -> Iterator[str]:
     repository = project.repository
     tree = work.tree
-    found = []
     if repository is None or work.git_failed or not tree.head:
-        return []
+        return
     path = progress.file.in_tree
-    try:
+    # These facts are extras, and the next look at the tree reports a git that fails.
+    with contextlib.suppress(Fault):
         if path and progress.digest and path not in tree.dirty:
             commits = project.store.cached(
                 "behind",
@@ -37,38 +38,37 @@ def facts(project: Project, session: Session | None, work: Work, progress: Progr
                 lambda: repository.commits_since_change(path, tree.head),
             )
             if commits >= MANY_COMMITS:
-                found.append(
-                    f"{progress.name} is {commits:,} commits behind: check it against the code."
-                )
-        if tree.diverged and (behind := repository.count("HEAD..@{upstream}")) >= MANY_COMMITS:
-            found.append(f"The branch is {behind:,} commits behind its upstream, as last fetched.")
+                yield bundle_messages.progress_is_behind(progress.name, commits)
+        if tree.diverged:
+            commits = repository.count("HEAD..@{upstream}")
+            if commits >= MANY_COMMITS:
+                yield bundle_messages.branch_is_behind(commits)
         for root in repository.other_worktrees()[:_MOST_WORKTREES]:
             if left := _left_in(root, session):
-                place = display.path_name(root)
-                found.append(
-                    f"An agent left work in the worktree {place}: {display.path_list(left, 5)}."
-                )
-        absent = [s for s in sessions.recent(project.store) if s.turn.elsewhere]
-        absent = [s for s in absent if (session and s.id == session.id) or not s.is_live()]
-        if left := worktrees.left_uncommitted(absent):
-            found.append(f"An agent left edits in another worktree: {display.path_list(left, 5)}.")
-    except Fault:
-        pass  # These are extras, and the next look at the tree reports a git that fails.
-    return found
+                yield bundle_messages.work_left_in(root, left)
+        strayed = [other for other in sessions.recent(project.store) if other.turn.elsewhere]
+        if left := worktrees.left_uncommitted([s for s in strayed if _has_left(s, session)]):
+            yield bundle_messages.edits_left_elsewhere(left)
+
+
+def _has_left(other: Session, own: Session | None) -> bool:
+    """Whether its agent is no longer at work in another worktree: it is here, or has ended."""
+    return (own is not None and other.id == own.id) or not other.is_live()
 
 
 def _left_in(root: str, own: Session | None) -> list[str]:
     """What sessions that are no longer at work there have left uncommitted, or uncovered."""
     store = Store(root)
-    dirty = set[str]()
-    stale = set[str]()
     latest = LatestCheckpoint(store)
+    edited: set[str] = set()
+    left: set[str] = set()
     for session in sessions.recent(store):
-        if (own and session.id == own.id) or not session.is_live():
+        if _has_left(session, own):
             work = Work.load(store, session.id)
-            dirty |= {*work.dirty, *session.turn.edits}
-            stale |= set(work.stale if int(session.seen) >= latest.time else ())
-    top = git.checkout_top(root) if dirty else None
-    return sorted(
-        stale | dirty.intersection(git.Repository(top, root).status().dirty if top else ())
-    )
+            edited.update(work.dirty, session.turn.edits)
+            if int(session.seen) >= latest.time:
+                left.update(work.stale)
+    top = git.checkout_top(root) if edited else None
+    if top:
+        left |= edited.intersection(git.Repository(top, root).status().dirty)
+    return sorted(left)

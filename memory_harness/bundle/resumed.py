@@ -2,48 +2,40 @@
 
 from __future__ import annotations
 
-from memory_harness.messages import journal_messages
+from memory_harness.bundle.facts import Fact
+from memory_harness.bundle.fit import Section
+from memory_harness.messages import bundle_messages
 from memory_harness.system import files
-from memory_harness.text import display
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.bundle.fit import Section
 
 
-FACTS = "=== Measured facts ==="
+class Parts:
+    """A bundle as parts that can be compared with those of an earlier one.
 
+    A session stores their digests: a section's under its title, and a fact's under that digest
+    itself. A fact that has only grown older is the same part.
+    """
 
-def _parts(sections: list[Section]) -> dict[str, str]:
-    """Each file's section by its title, and each fact by itself, whatever its age."""
-    parts = {
-        s.title.partition("\n")[0]: s.render() for s in sections if s.kept and s.title != FACTS
-    }
-    facts = (line for s in sections if s.title == FACTS for line in s.text.split("\n"))
-    return parts | {files.digest(display.ageless(line)): line for line in facts}
+    def __init__(self, sections: list[Section], facts: list[Fact]) -> None:
+        self._sections = {section.title: section.render() for section in sections if section.kept}
+        self._facts_text = self._sections.pop(bundle_messages.FACTS_TITLE, "")
+        self._fact_digests = [fact.digest() for fact in facts]
+        self.digests = {title: files.digest(text) for title, text in self._sections.items()}
+        self.digests |= {digest: digest for digest in self._fact_digests}
 
-
-def digests(sections: list[Section]) -> dict[str, str]:
-    return {name: _digest(text) for name, text in _parts(sections).items()}
-
-
-def _digest(text: str) -> str:
-    return files.digest(display.ageless(text) if text.startswith("- ") else text)
-
-
-def changes(whole: str, sections: list[Section], held: dict[str, str]) -> str:
-    """`held` has the digests of what the model was last given, if that is known."""
-    if not held:
-        return f"{whole}\n{journal_messages.NEWER_BUNDLE}"
-    parts = _parts(sections)
-    new = [text for name, text in parts.items() if held.get(name) != _digest(text)]
-    changed = [text for text in new if not text.startswith("- ")]
-    changed += [
-        f"{name}\n(now empty, or not in force)"
-        for name in held
-        if name not in parts and name[:3] == "==="
-    ]
-    # A fact that no longer holds is withdrawn by giving them all again.
-    if len(changed) < len(new) or any(name not in parts for name in held):
-        changed += [section.render() for section in sections if section.title == FACTS]
-    return "\n\n".join([journal_messages.RESUMED, *changed]) if changed else ""
+    def changes_since(self, given: dict[str, str], whole_bundle: str) -> str:
+        """`given` has the digests of what the model was last given, if that is known."""
+        if not given:
+            return f"{whole_bundle}\n{bundle_messages.NEWER_BUNDLE}"
+        changed = [
+            text
+            for title, text in self._sections.items()
+            if given.get(title) != self.digests[title]
+        ]
+        gone = [name for name in given if name not in self.digests]
+        for name in gone:
+            if name.startswith(bundle_messages.TITLE_MARK):
+                changed.append(f"{name}\n{bundle_messages.NOW_EMPTY}")
+        # A fact that is no longer true is withdrawn by giving all the facts again.
+        if gone or any(digest not in given for digest in self._fact_digests):
+            changed.append(self._facts_text)
+        return "\n\n".join([bundle_messages.RESUMED, *changed]) if changed else ""

@@ -2,80 +2,118 @@
 
 from __future__ import annotations
 
-from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Section
+from typing import NamedTuple
+
+from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Block, Section
 from memory_harness.memory import extracts
 from memory_harness.memory.decisions import extract as decision_extract
+from memory_harness.memory.extracts import Extract
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.memory.tasks.view import TaskView
 from memory_harness.messages import bundle_messages
 from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import user_preferences
+from memory_harness.project.project import Project
 from memory_harness.text import display
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.memory.extracts import Extract
-    from memory_harness.memory.markdown.pieces import Block
-    from memory_harness.memory.progress.summary import Progress
-    from memory_harness.project.project import Project
-
 
 MOST_FILES = 100
 
 
-def title(name: str) -> str:
-    return f"=== {display.path_name(name)} ==="
+class Memory(NamedTuple):
+    standing: list[Section]
+    requirements: Section
+    progress: Section
+    tasks: Section
+    decisions: Section
+    learned: list[Section]
+    freeze: Section
+    problems: list[str]  # What could not be read.
+
+    @property
+    def before_facts(self) -> list[Section]:
+        """All in their order but the freeze list, which ends the bundle."""
+        middle = [self.requirements, self.progress, self.tasks, self.decisions]
+        return [*self.standing, *middle, *self.learned]
+
+
+def read_memory(project: Project, progress: Progress, uncovered: list[str]) -> Memory:
+    """`uncovered` are the files that have changed since the progress file was written."""
+    reader = _Reader(project)
+    return Memory(
+        standing=reader.standing(),
+        requirements=reader.requirements(),
+        progress=reader.progress(progress, uncovered),
+        tasks=reader.tasks(),
+        decisions=reader.decisions(),
+        learned=reader.learned(),
+        freeze=reader.freeze(),
+        problems=reader.problems,
+    )
+
+
+def freeze_list(project: Project) -> Section:
+    return _Reader(project).freeze()
 
 
 def _short(blocks: list[Block], longest: int) -> list[Block]:
+    """A block's last piece is its own text. Those before it are the headings above it."""
     return [block for block in blocks if len(block[-1][1]) <= longest]
 
 
-class Reader:
+class _Reader:
+    """Makes the sections, and collects the problems that it meets."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.problems: list[str] = []
 
-    def _section(self, extract: Extract, priority: int = USEFUL, heading: str = "") -> Section:
+    def _section(self, extract: Extract, priority: int = USEFUL, title: str = "") -> Section:
         if extract.problem:
             self.problems.append(extract.problem)
-        name = display.path_name(extract.name)
-        section = Section(heading or title(extract.name), name, extract.total)
+        title = title or bundle_messages.file_title(extract.name)
+        section = Section(title, display.path_name(extract.name), extract.total)
         return section.quote(priority, extract.blocks)
 
     def standing(self) -> list[Section]:
-        chosen = self.project.locations.standing()
-        unread = [Section("", display.path_name(file.name), 1) for file in chosen[MOST_FILES:]]
-        found = extracts.from_top(self.project, "standing", chosen[:MOST_FILES])
-        # A memory bank keeps its next step in any of its files, and mostly at the end.
-        sections = [self._section(one).quote(ESSENTIAL, one.next_step) for one in found]
-        return [*sections, *unread]
+        files = self.project.locations.standing()
+        sections = []
+        for extract in extracts.from_top(self.project, "standing", files[:MOST_FILES]):
+            # A memory bank keeps its next step in any of its files, and mostly at the end.
+            sections.append(self._section(extract).quote(ESSENTIAL, extract.next_step))
+        # The rest are not read. Their empty sections get them named as left out.
+        sections += [Section("", display.path_name(file.name), 1) for file in files[MOST_FILES:]]
+        return sections
 
     def requirements(self) -> Section:
         extract = extracts.requirements(self.project)
         return self._section(extract).quote(ESSENTIAL, _short(extract.blocks[:12], 300))
 
-    def progress(self, progress: Progress, label: str) -> Section:
+    def progress(self, progress: Progress, uncovered: list[str]) -> Section:
         if progress.problem:
             self.problems.append(progress.problem)
-        file = progress.file
-        copied = bundle_messages.inherited(file.source.name) if isinstance(file, Inheriting) else ""
-        heading = "\n".join(filter(None, (title(progress.name), copied, label)))
-        section = Section(heading, display.path_name(progress.name), progress.pieces)
+        title = bundle_messages.file_title(progress.name)
+        section = Section(title, display.path_name(progress.name), progress.pieces)
+        if isinstance(progress.file, Inheriting):
+            section.add_remark(bundle_messages.inherited(progress.file.source.name))
+        if uncovered:
+            section.add_remark(bundle_messages.out_of_date(uncovered))
         for blocks in progress.essentials:
             section.quote(ESSENTIAL, blocks)
         # The very newest is essential too: in a bare log it is the only next step there is.
-        return section.quote(ESSENTIAL, _short(progress.rest[:3], 400)).quote(USEFUL, progress.rest)
+        section.quote(ESSENTIAL, _short(progress.rest[:3], 400))
+        return section.quote(USEFUL, progress.rest)
 
     def decisions(self) -> Section:
         extract = decision_extract.of(self.project)
-        heading = f"{title(extract.name)}\n{bundle_messages.without_superseded(extract.without)}"
-        return self._section(extract, heading=heading if extract.without else "")
+        section = self._section(extract)
+        if extract.without:
+            section.add_remark(bundle_messages.without_superseded(extract.without))
+        return section
 
     def learned(self) -> list[Section]:
         (personal,) = extracts.newest(self.project, "personal", [user_preferences()])
-        heading = "=== The user's preferences for all projects; this project's word wins ==="
         return [
-            self._section(personal, heading=heading),
+            self._section(personal, title=bundle_messages.PERSONAL_TITLE),
             self._section(extracts.learned(self.project, "preferences")),
             self._section(extracts.learned(self.project, "lessons"), EXTRA),
         ]
@@ -83,10 +121,8 @@ class Reader:
     def tasks(self) -> Section:
         view = TaskView(self.project)
         self.problems += view.problems
-        name = self.project.locations.of("tasks").name
-        section = Section("=== Tasks ===", name, len(view.active) + len(view.others))
-        section.claim(ESSENTIAL, list(enumerate(view.active)))
-        return section.claim(USEFUL, list(enumerate(view.others, len(view.active))))
+        section = Section(bundle_messages.TASKS_TITLE, self.project.locations.of("tasks").name)
+        return section.add_lines(ESSENTIAL, view.active).add_lines(USEFUL, view.others)
 
     def freeze(self) -> Section:
         return self._section(extracts.freeze_list(self.project), ESSENTIAL)

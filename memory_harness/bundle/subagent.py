@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from memory_harness.bundle import earlier, fit
+from memory_harness.bundle import earlier, fit, sections
 from memory_harness.bundle.fit import ESSENTIAL, Section
-from memory_harness.bundle.sections import Reader, title
+from memory_harness.journal.entry import Entry
 from memory_harness.memory import extracts
-from memory_harness.messages import journal_messages
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.journal.entries import Entry
-    from memory_harness.project.project import Project
-
+from memory_harness.messages import bundle_messages
+from memory_harness.project.project import Project
 
 ROOM = 2_000
 _FOR_THE_USERS_WORDS = 900
+_FOR_WHAT_IS_LEFT_OUT = 150
 
 
-def build(project: Project, found: list[Entry]) -> str:
-    locations = project.locations
-    reader = Reader(project)
-    said = earlier.for_subagent(found, _FOR_THE_USERS_WORDS).text
-    rules = extracts.from_top(project, "rules", locations.rules())
-    constraints = [f"- {line}" for line in extracts.constraints(project)]
-    sections = [
-        *(Section(title(r.name), r.name, r.total).quote(ESSENTIAL, r.blocks) for r in rules),
-        Section("=== Constraints ===", "the constraints").claim(
-            ESSENTIAL, [*enumerate(constraints)]
-        ),
-        reader.freeze(),
-    ]
-    fit.share(sections, ROOM - len(said) - len(journal_messages.SUBAGENT_OPENING) - 150, len)
-    parts = [section.render() for section in sections if section.kept]
-    if short := fit.left_out(sections):
-        parts.append(f"Left out for length: {', '.join(short)}.")
-    parts += [said] * bool(said)
-    return "\n\n".join([journal_messages.SUBAGENT_OPENING, *parts]) if parts else ""
+def build(project: Project, journal: list[Entry]) -> str:
+    opening = bundle_messages.SUBAGENT_OPENING
+    users_words = earlier.for_subagent(journal, _FOR_THE_USERS_WORDS).text
+    binding = [*_rules(project), _constraints(project), sections.freeze_list(project)]
+    fit.share(binding, ROOM - len(opening) - len(users_words) - _FOR_WHAT_IS_LEFT_OUT, len)
+    parts = [section.render() for section in binding if section.kept]
+    if amounts := fit.left_out(binding):
+        parts.append(bundle_messages.left_out_for_subagent(amounts))
+    if users_words:
+        parts.append(users_words)
+    return "\n\n".join([opening, *parts]) if parts else ""
+
+
+def _rules(project: Project) -> list[Section]:
+    rules = []
+    for extract in extracts.from_top(project, "rules", project.locations.rules()):
+        section = Section(bundle_messages.file_title(extract.name), extract.name, extract.total)
+        rules.append(section.quote(ESSENTIAL, extract.blocks))
+    return rules
+
+
+def _constraints(project: Project) -> Section:
+    section = Section(bundle_messages.CONSTRAINTS_TITLE, bundle_messages.CONSTRAINTS_SOURCE)
+    return section.add_lines(ESSENTIAL, [f"- {line}" for line in extracts.constraints(project)])

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import bisect
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import sentences
-from memory_harness.journal.sentences import GAP, LONG_MESSAGE
-from memory_harness.text.pattern import pattern
+from memory_harness.journal.sentences import GAP, LONG_MESSAGE, Sentence
+from memory_harness.journal.story import Story
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from memory_harness.journal.sentences import Sentence
-    from memory_harness.journal.story import Story
-
-
-_NUMBER = pattern(r"\d+")
 _VERY_LONG_MESSAGE = 2_000
 _OPENING = 300
 _NEAR = 6  # Sentences.
+_GAP_COST = len(GAP) + 2
+
+# What is added to or taken from a sentence's rank. Its wording gives up to 3.
+_RANK_OF_AN_OPENING = 100
+_MAY_STAND_BONUS = 0.5
+_QUESTION_PENALTY = 2
+_PASTE_PENALTY = 3.5
+_UNMARKED_PASTE_PENALTY = 1.5
+
 _END_OF_HUGE = 60_000
+_FINDS_OF_EACH = 20
 _SOUGHT = (
     PASTE_BEGIN,
     PASTE_END,
@@ -30,42 +34,34 @@ _SOUGHT = (
 )
 
 
-class Message:
-    def __init__(self, text: str, *, opens: bool = False, weight: int = 0, extra: int = 0) -> None:
-        self.text = text
-        self.opens = opens  # Its opening is kept whatever it says.
-        self.weight = weight
-        self.extra = extra  # Room for what has to be shown with it.
-        self.jobs: list[int] = []  # The places of earlier messages that have to come with it.
+class Message(NamedTuple):
+    """One text of the user's to choose from."""
 
-    def tie_to(self, places: list[int]) -> None:
-        self.jobs = places
+    text: str
+    keeps_opening: bool = False  # Its opening is kept, whatever it says.
+    weight: int = 0  # Added to the rank of each of its sentences.
+    extra: int = 0  # Room for what has to be shown with it.
+    jobs: tuple[int, ...] = ()  # The places of earlier messages that have to come with it.
 
 
-def sampled(text: str) -> str:
-    """Of a text too long to weigh in a hook's time: its ends, and what is around a firm word."""
-    if len(text) <= 3 * _END_OF_HUGE:
-        return text
-    lower = text.lower()
-    spans = [(0, _END_OF_HUGE), (len(text) - _END_OF_HUGE, len(text))]
-    for word in _SOUGHT:
-        at = _END_OF_HUGE
-        for _ in range(20):
-            if (at := lower.find(word, at + 1)) < 0:
-                break
-            before = text.rfind("\n", at - 500, at)
-            after = text.find("\n", at + 30, at + 500)
-            spans.append((before + 1 or at - 500, after if after > 0 else at + 500))
-    parts = []
-    reached = 0
-    for start, end in sorted(spans):
-        parts += [f"\n{GAP}\n" * (start > reached), text[max(start, reached) : end]]
-        reached = max(reached, end)
-    return "".join(parts)
+class _Candidate(NamedTuple):
+    rank: float
+    place: int  # Of its message.
+    sentence: Sentence
+
+
+def with_jobs(story: Story, messages: list[Message]) -> list[Message]:
+    """The messages, one for each of the story's words, each tied to the messages of its jobs."""
+    places = {words: place for place, words in enumerate(story.words)}
+    jobs = story.jobs()
+    return [
+        message._replace(jobs=tuple(places[job] for job in jobs[words]))
+        for words, message in zip(story.words, messages, strict=True)
+    ]
 
 
 def shorten(text: str, room: int) -> str:
-    return choose([Message(text, opens=True)], room)[0]
+    return choose([Message(text, keeps_opening=True)], room)[0]
 
 
 def choose(messages: list[Message], room: int) -> list[str]:
@@ -73,31 +69,72 @@ def choose(messages: list[Message], room: int) -> list[str]:
     if sum(len(message.text) + message.extra for message in messages) <= room:
         return [message.text for message in messages]
     cuts = [list(sentences.cut(message.text)) for message in messages]
-    ranked = []
-    seen = set[str]()
-    for number in reversed(range(len(messages))):  # Of repeats, the newest stands.
-        ranked += _ranked(number, messages[number], cuts[number], seen)
+    candidates: list[_Candidate] = []
+    seen: set[str] = set()
+    for place in reversed(range(len(messages))):  # A repeated sentence counts where it is newest.
+        candidates += _candidates(place, messages[place], cuts[place], seen)
+    candidates.sort(key=lambda candidate: (-candidate.rank, -candidate.place))
+
     kept: list[set[Sentence]] = [set() for _ in messages]
-    for _, number, sentence in sorted(ranked, key=lambda entry: (-entry[0], -entry[1])):
-        if sentence in kept[number] or len(sentence.text) > room:
+    for _, place, sentence in candidates:
+        if sentence in kept[place] or len(sentence.text) > room:
             continue
-        needed = _with_context(messages, cuts, number, sentence)
-        cost = sum(_cost(messages[n], needed[n], kept[n]) for n in needed)
+        needed = _with_context(messages, cuts, place, sentence)
+        cost = sum(_cost(messages[at], needed[at], kept[at]) for at in needed)
         if cost <= room:
             room -= cost
-            for n in needed:
-                kept[n].update(needed[n])
-    return [joined(m.text, list(chosen)) for m, chosen in zip(messages, kept, strict=True)]
+            for at in needed:
+                kept[at].update(needed[at])
+    return [
+        joined(message.text, list(chosen)) for message, chosen in zip(messages, kept, strict=True)
+    ]
+
+
+def _candidates(
+    place: int, message: Message, cut: list[Sentence], seen: set[str]
+) -> Iterator[_Candidate]:
+    """The message's sentences, less repeats and the code in a long one. Adds them to `seen`."""
+    is_long = len(message.text) > LONG_MESSAGE
+    opening_left = _OPENING if message.keeps_opening else 0
+    for sentence in cut:
+        if is_long and not sentence.is_prose:
+            continue
+        gist = " ".join(sentence.text.lower().split())
+        if len(message.text) > _VERY_LONG_MESSAGE:
+            gist = re.sub(r"\d+", "0", gist)  # The lines of a log differ only in their numbers.
+        if opening_left > 0 and not sentence.is_pasted:
+            opening_left -= len(sentence.text) + 100
+            yield _Candidate(_RANK_OF_AN_OPENING, place, sentence)
+        elif gist not in seen:
+            yield _Candidate(_rank(sentence, message), place, sentence)
+        seen.add(gist)
+
+
+def _rank(sentence: Sentence, message: Message) -> float:
+    """Wording changes the order only. No sentence is dropped for lack of a cue."""
+    rank: float = message.weight + sentence.cue
+    if sentence.may_stand:
+        rank += _MAY_STAND_BONUS
+    if sentence.is_question:
+        rank -= _QUESTION_PENALTY
+    # Where the host does not mark a paste, the user's own words are at one end of the message.
+    is_at_an_end = sentence.start < 200 or sentence.end > len(message.text) - 200
+    if sentence.is_pasted:
+        rank -= _PASTE_PENALTY
+    elif len(message.text) > _VERY_LONG_MESSAGE and not is_at_an_end:
+        rank -= _UNMARKED_PASTE_PENALTY
+    return rank
 
 
 def _with_context(
-    messages: list[Message], cuts: list[list[Sentence]], number: int, sentence: Sentence
+    messages: list[Message], cuts: list[list[Sentence]], place: int, sentence: Sentence
 ) -> dict[int, list[Sentence]]:
-    """What has to be shown for the sentence not to mislead, by message."""
-    needed = {job: _least_of(messages[job], cuts[job]) for job in messages[number].jobs}
-    needed[number] = [sentence, *_least_of(messages[number], cuts[number])]
-    if len(messages[number].text) > LONG_MESSAGE and sentence.may_grant:
-        needed[number] += _job_near(sentence, cuts[number])
+    """What has to be shown for the sentence not to mislead, by the place of each message."""
+    message = messages[place]
+    needed = {job: _least_of(messages[job], cuts[job]) for job in message.jobs}
+    needed[place] = [sentence, *_least_of(message, cuts[place])]
+    if len(message.text) > LONG_MESSAGE:
+        needed[place] += _job_it_may_be_for(sentence, cuts[place])
     return needed
 
 
@@ -106,16 +143,19 @@ def _least_of(message: Message, cut: list[Sentence]) -> list[Sentence]:
     if len(message.text) <= LONG_MESSAGE:
         return cut
     for sentence in cut:
-        if sentence.prose and not sentence.marked:
-            return [sentence, *(_job_near(sentence, cut) if sentence.may_grant else ())]
+        if sentence.is_prose and not sentence.is_pasted:
+            return [sentence, *_job_it_may_be_for(sentence, cut)]
     return []
 
 
-def _job_near(sentence: Sentence, cut: list[Sentence]) -> list[Sentence]:
-    """The nearest before it, or else after it."""
+def _job_it_may_be_for(sentence: Sentence, cut: list[Sentence]) -> list[Sentence]:
+    """If the sentence may give a permission: the nearest job before it, or else after it."""
+    if not sentence.may_grant:
+        return []
     at = bisect.bisect_left(cut, sentence.start, key=lambda other: other.start)
     before = cut[max(at - _NEAR, 0) : at]
-    for other in (*reversed(before), *cut[at + 1 : at + _NEAR]):
+    after = cut[at + 1 : at + _NEAR]
+    for other in [*reversed(before), *after]:
         if other.is_job:
             return [other]
     return []
@@ -123,33 +163,9 @@ def _job_near(sentence: Sentence, cut: list[Sentence]) -> list[Sentence]:
 
 def _cost(message: Message, needed: list[Sentence], kept: set[Sentence]) -> int:
     if len(message.text) <= LONG_MESSAGE:
-        return 0 if kept else len(message.text) + len(GAP) + 2 + message.extra
-    cost = sum(len(sentence.text) + len(GAP) + 2 for sentence in set(needed) - kept)
+        return 0 if kept else len(message.text) + _GAP_COST + message.extra
+    cost = sum(len(sentence.text) + _GAP_COST for sentence in set(needed) - kept)
     return cost if kept else cost + message.extra
-
-
-def _ranked(
-    number: int, message: Message, cut: list[Sentence], seen: set[str]
-) -> list[tuple[float, int, Sentence]]:
-    """Cues rank; they never filter."""
-    long, very_long = (len(message.text) > n for n in (LONG_MESSAGE, _VERY_LONG_MESSAGE))
-    found: list[tuple[float, int, Sentence]] = []
-    opening = _OPENING if message.opens else 0
-    for sentence in cut:
-        said = " ".join(sentence.text.lower().split())
-        said = _NUMBER.sub("0", said) if very_long else said  # A log repeats but for its numbers.
-        is_opening = opening > 0 and not sentence.marked and (sentence.prose or not long)
-        if not is_opening and (said in seen or (long and not sentence.prose)):
-            continue
-        seen.add(said)
-        # Who pastes without marks says what is wanted at one end.
-        at_an_end = sentence.start < 200 or sentence.end > len(message.text) - 200
-        rank: float = message.weight + sentence.cue - 2 * sentence.is_question
-        rank -= 3.5 if sentence.marked else 1.5 * (very_long and not at_an_end)
-        rank += 0.5 * sentence.may_stand
-        found.append((100 if is_opening else rank, number, sentence))
-        opening -= len(sentence.text) + 100 if is_opening else 0
-    return found
 
 
 def joined(text: str, chosen: list[Sentence]) -> str:
@@ -169,18 +185,41 @@ def joined(text: str, chosen: list[Sentence]) -> str:
 
 def standing(text: str) -> Iterator[Sentence]:
     """The sentences for whose sake a finished request is still worth quoting."""
-    # A brief paste may be a style guide, and one odd line a list of versions.
+    # A brief paste may be a style guide, and one odd line may be a list of versions.
     is_brief = len(text) < _VERY_LONG_MESSAGE
     is_one_line = is_brief and len(list(sentences.cut(text))) == 1
     for sentence in sentences.cut(text):
-        is_said = is_brief or not sentence.marked or sentence.is_firm
-        if (sentence.prose or is_one_line) and is_said and sentence.may_stand:
+        is_meant = is_brief or not sentence.is_pasted or sentence.is_firm
+        if (sentence.is_prose or is_one_line) and is_meant and sentence.may_stand:
             yield sentence
 
 
-def with_jobs(story: Story, messages: list[Message]) -> list[Message]:
-    """Tie the message for each of the story's words to those of its jobs."""
-    places = {said: place for place, said in enumerate(story.words)}
-    for said, jobs in story.jobs().items():
-        messages[places[said]].tie_to([places[job] for job in jobs])
-    return messages
+def sampled(text: str) -> str:
+    """Of a text too long to weigh in a hook's time: its ends, and what is around a firm word."""
+    if len(text) <= 3 * _END_OF_HUGE:
+        return text
+    spans = [(0, _END_OF_HUGE), (len(text) - _END_OF_HUGE, len(text)), *_around_firm_words(text)]
+    parts = []
+    reached = 0
+    for start, end in sorted(spans):
+        if start > reached:
+            parts.append(f"\n{GAP}\n")
+        parts.append(text[max(start, reached) : end])
+        reached = max(reached, end)
+    return "".join(parts)
+
+
+def _around_firm_words(text: str) -> Iterator[tuple[int, int]]:
+    """The span of each one's line, or of 500 characters each way in a very long line."""
+    lower = text.lower()
+    for word in _SOUGHT:
+        at = _END_OF_HUGE
+        for _ in range(_FINDS_OF_EACH):
+            at = lower.find(word, at + 1)
+            if at < 0:
+                break
+            break_before = text.rfind("\n", at - 500, at)
+            break_after = text.find("\n", at + 30, at + 500)
+            start = break_before + 1 if break_before >= 0 else at - 500
+            end = break_after if break_after >= 0 else at + 500
+            yield start, end

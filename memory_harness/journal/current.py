@@ -1,28 +1,23 @@
 """A journal as it stands now, with what the host's transcript shows and no hook has yet read.
 
-The hooks hear a prompt before anyone knows whether the model will. So whatever may reach a model
-reads a journal through here.
+The hooks see a prompt before anyone knows whether it will reach the model. So all code that may
+give a journal's words to a model reads them through this module.
 """
 
 from __future__ import annotations
 
 from memory_harness import hosts
-from memory_harness.events import Heard
+from memory_harness.events import Heard, Host
 from memory_harness.hosts import common
-from memory_harness.journal import entries, erasing, record
-from memory_harness.journal.entries import REQUESTS, TAKEN_BACK
+from memory_harness.journal import entries, erasing, writing
+from memory_harness.journal.entry import TAKEN_BACK, Entry
+from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.system import files
 from memory_harness.text import display
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Host
-    from memory_harness.journal.entries import Entry
-    from memory_harness.project.store import Store
-
-_LATELY = 20
+_LATELY = 20  # How many of the last entries may be in the unread part of the transcript too.
 
 
 def read(store: Store, session_id: str) -> list[Entry]:
@@ -31,14 +26,14 @@ def read(store: Store, session_id: str) -> list[Entry]:
 
 
 def stamp(store: Store, session_id: str) -> str:
-    """Changes whenever what `read` gives may have."""
+    """A value that changes whenever the journal or the transcript does."""
     session = Session.load(store, session_id)
     transcript = session.conversation.transcript if session else ""
     return f"{store.stamp(entries.name_of(session_id))} {files.stamp(transcript)}"
 
 
 def of(store: Store, session: Session) -> list[Entry]:
-    """This changes nothing."""
+    """The stored entries, amended by the transcript. Nothing is written."""
     conversation = session.conversation
     found = entries.read(store, session.id, conversation)
     if not (found and conversation.transcript and session.host in hosts.NAMES):
@@ -51,25 +46,27 @@ def of(store: Store, session: Session) -> list[Entry]:
     event.heard += never_sent(host, session, found)
 
     known = {(entry.kind, entry.text) for entry in found[-_LATELY:]}
-    for said in event.heard:
-        for entry in record.as_entries(said.kind, said):
+    for heard in event.heard:
+        for entry in writing.as_entries(heard.kind, heard):
             if entry.kind in TAKEN_BACK or (entry.kind, entry.text) not in known:
                 found.append(entry)
     return erasing.applied(found)
 
 
-def never_sent(host: Host, session: Session, found: list[Entry], but: str = "") -> list[Heard]:
-    """Marks for the latest requests that the model never had, `but` for those of that turn."""
+def never_sent(
+    host: Host, session: Session, journal: list[Entry], except_turn: str = ""
+) -> list[Heard]:
+    """A mark for each request of the last two turns that the model never had."""
     began = display.timestamp(session.started)  # What a fork inherits is not in its transcript.
-    requests = []
-    answers = 0
-    for entry in reversed(found):
-        answers += entry.kind == "reply"
-        if answers > 1 or entry.time < began:
+    requests: list[Heard] = []
+    replies = 0
+    for entry in reversed(journal):
+        if entry.kind == "reply":
+            replies += 1
+        if replies > 1 or entry.time < began:
             break
-        if entry.kind in REQUESTS and entry.turn and not entry.origin:
-            requests.append(Heard(entry.kind, entry.text, entry.turn))
-    requests = [request for request in reversed(requests) if request.about != but]
+        if entry.is_own_request and entry.turn and entry.turn != except_turn:
+            requests.insert(0, Heard(entry.kind, entry.text, entry.turn))
     if not requests:
         return []
     disowned = host.never_sent(session.conversation.transcript, requests)
@@ -77,7 +74,7 @@ def never_sent(host: Host, session: Session, found: list[Entry], but: str = "") 
 
 
 def settle(store: Store, session: Session) -> None:
-    """Write down what `of` gives, for a session whose own hooks will not run again."""
+    """Erase what the transcript disowns, for a session whose own hooks will not run again."""
     with sessions.lock(store, session.id, seconds=0.2):
         stored = entries.read(store, session.id)
         still_there = {entry.id for entry in of(store, session)}

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from memory_harness.journal import current, entries
+from memory_harness.project.project import Project
+from memory_harness.project.store import Store
+from memory_harness.session.session import Session
 from memory_harness.text import display
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
-    from memory_harness.session.session import Session
 
 
 def inherit(project: Project, fork: Session, parents_store: Store, parent: Session) -> None:

@@ -6,14 +6,14 @@ from pydantic import BaseModel
 
 from memory_harness.errors import Fault
 from memory_harness.journal import entries
-from memory_harness.journal.entries import Entry
+from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
 from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.system import files
 from memory_harness.text import display
 
-_OTHERS = ("plan", "todos", "todo", "reply", "interrupted", "failed", "passed", "test")
+_AGENTS_KINDS = ("plan", "todos", "todo", "reply", "failed", "passed", "test")
 
 
 class Row(BaseModel):
@@ -44,25 +44,26 @@ def latest(store: Store) -> str | None:
 def find(stores: list[Store], wanted: str) -> str:
     """The session with this id, or the start of it."""
     known = list(dict.fromkeys(name for store in stores for name in _with_journals(store)))
-    exact = [name for name in known if name == sessions.safe_id(wanted)]
-    found = exact or [name for name in known if wanted and name.startswith(wanted)]
-    if len(found) != 1:
-        cause = f"{len(found)} journals have" if found else "No journal has"
-        listed = display.path_list(found or known, 8) or "none"
-        raise Fault(f"{cause} a session id that begins with {wanted!r}. Latest first: {listed}.")
-    return found[0]
+    if sessions.safe_id(wanted) in known:
+        return sessions.safe_id(wanted)
+    matching = [name for name in known if wanted and name.startswith(wanted)]
+    if len(matching) == 1:
+        return matching[0]
+    cause = f"{len(matching)} journals have" if matching else "No journal has"
+    listed = display.path_list(matching or known, 8) or "none"
+    raise Fault(f"{cause} a session id that begins with {wanted!r}. Latest first: {listed}.")
 
 
-def rows(found: list[Entry]) -> list[Row]:
-    """Without the journal's own marks, and without words that were taken back."""
-    said = {words.entry.id: words for words in Story(found).words}
+def rows(journal: list[Entry]) -> list[Row]:
+    """Without the entries that only serve the journal's own bookkeeping."""
+    users_words = {words.entry.id: words for words in Story(journal).words}
     listed = []
-    for entry in found:
-        words = said.get(entry.id)
-        if words or (entry.kind in _OTHERS and (entry.text or entry.kind == "interrupted")):
-            state = words.state if words else ""
-            fields = (
-                entry.stored() | {"about": words.in_reply_to} if words and state else entry.stored()
-            )
-            listed.append(Row(**fields, state=state, by_user=bool(words)))
+    for entry in journal:
+        fields = entry.stored()
+        if words := users_words.get(entry.id):
+            if words.is_request:
+                fields["about"] = words.in_reply_to
+            listed.append(Row(**fields, state=words.state, by_user=True))
+        elif entry.kind == "interrupted" or (entry.kind in _AGENTS_KINDS and entry.text):
+            listed.append(Row(**fields, state="", by_user=False))
     return listed

@@ -1,18 +1,21 @@
-"""Cutting a message into sentences, and guessing which of them lay down a rule."""
+"""Cutting a message into sentences, and guessing which of them lay down a rule.
+
+The patterns are kept as strings. Each start imports this module, few use it, and compiling them
+all would slow every start.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
 from memory_harness.events import PASTE_BEGIN, PASTE_END
-from memory_harness.text.pattern import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
 
 
-def _cues(spaced: str, unspaced: str) -> re.Pattern[str]:
-    return pattern(rf"(?i)\b(?:{spaced})\b|{unspaced}")
+def _cues(spaced: str, unspaced: str) -> str:
+    """Words of languages that are written with spaces, and of those that are not."""
+    return rf"(?i)\b(?:{spaced})\b|{unspaced}"
 
 
 _STRONG = _cues(
@@ -35,7 +38,7 @@ _LEAD_IN = (
     r"|(?:can|could|would) you|i (?:want|need|['’]d like) (?:you )?to)\W+)*"
 )
 # "Write a parser" is a job. "Write comments in French" may well be a rule.
-_JOB = pattern(
+_JOB = (
     _LEAD_IN + r"(?:(?:add|fix|create|implement|remove|delete|drop|rename|refactor|change|move|bump"
     r"|update|upgrade|deploy|show|explain|look|find|investigate|debug|try|continue|finish|carry on"
     r"|go on|proceed|revert|undo|install|set up|convert|migrate|replace|summari[sz]e|generate|help"
@@ -52,7 +55,7 @@ _REPORT = _cues(
     r"报错|崩溃|不对",
 )
 # What ties a job to an occasion makes it a rule.
-_WHENEVER = pattern(
+_WHENEVER = (
     r"(?i)^\W*(?:if|when|before|after)\b.*,|\b(?:before (?:you|\w+ing)|after each|from here on)\b"
 )
 _GRANT = _cues(
@@ -66,35 +69,36 @@ _YES = (
     r"|lgtm|looks good|sounds good|go(?: ahead| on)?|do it|continue|proceed|carry on|keep going"
     r"|option|ja|oui|s[ií]|да|\d{1,2})(?![^\W\u2e80-\uffff])|好的?|可以|是的?|行|对|谢谢|嗯|继续|はい|네)"
 )
-_ASSENT = pattern(rf"(?i)(?:\W*+(?:{_YES}|please|hi|hello)){{0,8}}\W*")
-_OPENS_WITH_ASSENT = pattern(rf"(?i)\W*(?:please\W+)?{_YES}(?:\s*[,.!，。]|\W*$| please| \w\W*$)")
-_END = pattern(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<![\d.!?])[.!?]++[\"')\]]*+\s+|\d[.!?]\s+(?=[A-Z])|[。！？]+\s*"
-)
-_BULLET = pattern(r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S")
-_NO_WORDS = pattern(r"[^\w\s,.'’，。、]|[\d_]")
-_NO = pattern(r"(?i)\W*(?:no|nope)\b")
+_ASSENT = rf"(?i)(?:\W*+(?:{_YES}|please|hi|hello)){{0,8}}\W*"
+_OPENS_WITH_ASSENT = rf"(?i)\W*(?:please\W+)?{_YES}(?:\s*[,.!，。]|\W*$| please| \w\W*$)"
+_END = r"(?<!\be\.g)(?<!\bi\.e)(?<![\d.!?])[.!?]++[\"')\]]*+\s+|\d[.!?]\s+(?=[A-Z])|[。！？]+\s*"
+_BULLET = r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S"
+_NO_WORDS = r"[^\w\s,.'’，。、]|[\d_]"
+_NO = r"(?i)\W*(?:no|nope)\b"
 GAP = "[…]"
 LONG_MESSAGE = 500
-_LONGEST = 500
+_LONGEST_SENTENCE = 500
 _LONGEST_ASSENT = 100
 
 
 class Sentence:
-    def __init__(self, message: str, start: int, end: int, *, marked: bool, prose: bool) -> None:
+    def __init__(self, message: str, start: int, end: int, *, pasted: bool, prose: bool) -> None:
         self.start = start
         self.end = end
         self.text = message[start:end].strip()
-        self.marked = marked  # The host says that it was pasted.
-        self.prose = prose  # As against code, a log or data.
+        self.is_pasted = pasted  # The host has marked it so.
+        self.is_prose = prose  # It is not code, a log or data.
 
     @property
     def cue(self) -> int:
-        return 3 if self.is_firm else 2 if _WEAK.search(self.text) else 0
+        """How much its wording suggests a rule."""
+        if self.is_firm:
+            return 3
+        return 2 if re.search(_WEAK, self.text) else 0
 
     @property
     def is_firm(self) -> bool:
-        return bool(_STRONG.search(self.text))
+        return bool(re.search(_STRONG, self.text))
 
     @property
     def is_question(self) -> bool:
@@ -102,86 +106,118 @@ class Sentence:
 
     @property
     def is_job(self) -> bool:
-        is_asked = _JOB.match(self.text) or _REPORT.search(self.text) or self.is_question
-        return bool(is_asked) and not _GRANT.search(self.text)
+        is_asked = re.match(_JOB, self.text) or re.search(_REPORT, self.text) or self.is_question
+        return bool(is_asked) and not re.search(_GRANT, self.text)
 
     @property
     def may_grant(self) -> bool:
-        """All may, but a job, mere assent, and a firm rule with no word of permission in it."""
-        if _GRANT.search(self.text):
+        """Whether it may give a permission. A job, a firm rule or mere assent must say so."""
+        if re.search(_GRANT, self.text):
             return True
-        return not (self.is_job or self.is_firm or _ASSENT.fullmatch(self.text))
+        return not (self.is_job or self.is_firm or re.fullmatch(_ASSENT, self.text))
 
     @property
     def may_stand(self) -> bool:
         """Whether it can outlast its turn: it is no job, report, question, permission or assent."""
-        if _ASSENT.fullmatch(self.text):
+        if re.fullmatch(_ASSENT, self.text):
             return False
-        if self.is_firm or _WHENEVER.search(self.text):
+        if self.is_firm or re.search(_WHENEVER, self.text):
             return True
-        return not (self.is_job or _GRANT.search(self.text) or self.text.startswith("/"))
+        return not (self.is_job or re.search(_GRANT, self.text) or self.text.startswith("/"))
 
 
 def names_a_job(message: str) -> bool:
-    """A long one is taken to, and comes with its own opening."""
+    """A long or shortened message is assumed to, since it is always shown with its opening."""
     is_unknown = len(message) > LONG_MESSAGE or GAP in message
     return is_unknown or any(sentence.is_job for sentence in cut(message))
 
 
 def needs_a_job(message: str) -> bool:
-    """Permissions have too many wordings to list, so this asks what the message is surely not."""
-    return not names_a_job(message) and any(s.may_grant for s in cut(message))
+    """Whether it may be a permission for an earlier job.
+
+    Permissions have too many wordings to list, so this rules out what is surely not one.
+    """
+    return not names_a_job(message) and any(sentence.may_grant for sentence in cut(message))
 
 
 def goes_on_with(prompt: str, last_reply: str) -> bool:
     """Whether the prompt means nothing without what came before it, as "yes" or "the second"."""
     if len(prompt) > _LONGEST_ASSENT:
         return False
-    if _ASSENT.fullmatch(prompt) or _OPENS_WITH_ASSENT.match(prompt):
+    if re.fullmatch(_ASSENT, prompt) or re.match(_OPENS_WITH_ASSENT, prompt):
         return True
-    brief = len(prompt.split()) <= 6 and len(prompt.encode()) <= 40 and "\n" not in prompt
-    return brief and last_reply.endswith(("?", "？")) and not _JOB.match(prompt)
+    is_brief = len(prompt.split()) <= 6 and len(prompt.encode()) <= 40 and "\n" not in prompt
+    return is_brief and last_reply.endswith(("?", "？")) and not re.match(_JOB, prompt)
 
 
 def declines(prompt: str) -> bool:
-    return bool(_NO.match(prompt))
+    return bool(re.match(_NO, prompt))
 
 
 def _is_prose(line: str) -> bool:
-    indented = line.startswith(("    ", "\t")) and not _BULLET.match(line)
+    if line in (PASTE_BEGIN, PASTE_END):
+        return False
+    if line.startswith(("    ", "\t")) and not re.match(_BULLET, line):
+        return False
     sample = line[:400]
-    signs = len(_NO_WORDS.findall(sample)) / len(sample.strip() or " ")
-    # A rule may well name a long path.
-    return not indented and (signs < 0.25 or (signs < 0.5 and bool(_STRONG.search(sample))))
+    share_of_signs = len(re.findall(_NO_WORDS, sample)) / max(len(sample.strip()), 1)
+    if share_of_signs < 0.25:
+        return True
+    return share_of_signs < 0.5 and bool(re.search(_STRONG, sample))  # A rule may name a long path.
+
+
+def _fenced_lines(lines: list[str]) -> set[int]:
+    """The numbers of the lines in code blocks. A fence that is never closed makes no block."""
+    fences = [n for n, line in enumerate(lines) if line.lstrip().startswith(("```", "~~~"))]
+    fenced: set[int] = set()
+    for opening, closing in zip(fences[::2], fences[1::2], strict=False):
+        fenced.update(range(opening, closing + 1))
+    return fenced
+
+
+def _is_wrapped(line: str, following: str) -> bool:
+    return 50 < len(line) < 120 and line[-1].isalpha() and following[:1].islower()
 
 
 def _passages(message: str) -> Iterator[tuple[int, int, bool, bool]]:
-    """Each line, or wrapped run of lines: its start and end, whether marked, whether prose."""
+    """Each line, or wrapped run of lines: its start and end, and whether it is pasted and prose."""
     lines = message.split("\n")
-    fences = [n for n, line in enumerate(lines) if line.lstrip().startswith(("```", "~~~"))]
-    fenced = {n for a, b in zip(fences[::2], fences[1::2], strict=False) for n in range(a, b + 1)}
-    start = at = 0
-    marked = False
-    for number, line in enumerate(lines):
-        at += len(line) + 1
-        following = lines[number + 1] if number + 1 < len(lines) else ""
-        prose = number not in fenced and line not in (PASTE_BEGIN, PASTE_END) and _is_prose(line)
-        if prose and 50 < len(line) < 120 and line[-1].isalpha() and following[:1].islower():
+    fenced = _fenced_lines(lines)
+    start = 0
+    next_start = 0
+    pasted = False
+    for number, (line, following) in enumerate(pairwise([*lines, ""])):
+        next_start += len(line) + 1
+        prose = number not in fenced and _is_prose(line)
+        if prose and _is_wrapped(line, following):
             continue
-        marked = line == PASTE_BEGIN or (marked and line != PASTE_END)
+        if line in (PASTE_BEGIN, PASTE_END):
+            pasted = line == PASTE_BEGIN
         if line.strip():
-            yield start, at - 1, marked, prose
-        start = at
+            yield start, next_start - 1, pasted, prose
+        start = next_start
+
+
+def _end_of_piece(message: str, start: int, stop: int) -> int:
+    """Text with no full stop is cut at a comma or a space. Chinese may have neither."""
+    reach = start + _LONGEST_SENTENCE
+    if stop <= reach:
+        return stop
+    for mark in ("，", "；", ", ", " "):
+        at = message.rfind(mark, start + 100, reach)
+        if at >= 0:
+            return at + 1
+    return reach
 
 
 def cut(message: str) -> Iterator[Sentence]:
-    for start, end, marked, prose in _passages(message):
-        stops = [found.end() for found in _END.finditer(message, start, end)] if prose else []
+    sentence_end = re.compile(_END)
+    for start, end, pasted, prose in _passages(message):
+        stops = []
+        if prose:
+            stops = [match.end() for match in sentence_end.finditer(message, start, end)]
         for stop in [*stops, end]:
             while start < stop:
-                # Text with no full stop is cut at a comma or a space. Chinese may have neither.
-                reach = start + _LONGEST
-                gaps = (message.rfind(m, start + 100, reach) + 1 for m in ("，", "；", ", ", " "))
-                piece = stop if stop <= reach else next(filter(None, gaps), reach)
-                yield Sentence(message, start, piece, marked=marked, prose=prose)
-                start = piece
+                piece_end = _end_of_piece(message, start, stop)
+                yield Sentence(message, start, piece_end, pasted=pasted, prose=prose)
+                start = piece_end

@@ -1,25 +1,43 @@
-"""What a journal's rows add up to: who said what, and what is still open."""
+"""What a journal's entries add up to: who said what, and what is still open."""
 
 from __future__ import annotations
 
 from memory_harness.journal import sentences
-from memory_harness.journal.entries import REQUESTS, USERS_WORDS
+from memory_harness.journal.entry import (
+    CONTEXT,
+    OPEN,
+    REQUESTS,
+    USERS_WORDS,
+    WAITING,
+    WORKED,
+    Entry,
+)
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.journal.entries import Entry
+
+def _first_state(entry: Entry) -> str:
+    if entry.kind not in REQUESTS:
+        return ""
+    if not entry.origin:
+        return "open"
+    return entry.about if entry.about in (OPEN, CONTEXT) else "answered"
 
 
 class Words:
-    """One thing that the user said."""
+    """One thing that the user said.
+
+    Only a request has a `state`, which is one of these:
+
+    open         It has not been answered.
+    answered     Its turn has ended.
+    interrupted  The user cut its turn off, and went on to something else.
+    inherited    An earlier session left it open, and this one has had a turn since.
+    context      It was answered in an earlier session, and explains a request that is open.
+    """
 
     def __init__(self, entry: Entry, last_reply: str) -> None:
         self.entry = entry
         self.is_request = entry.kind in REQUESTS
-        # Of a request: "open", "answered", "interrupted", "inherited", or an open one's "context".
-        self.state = "open" if self.is_request else ""
-        if entry.origin and self.is_request:
-            self.state = entry.about if entry.about in ("open", "context") else "answered"
+        self.state = _first_state(entry)
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
         self._last_reply = last_reply
@@ -33,6 +51,7 @@ class Words:
 
     @property
     def goes_on(self) -> bool:
+        """Whether it is a request such as "yes", which means nothing without the one before."""
         return self.is_request and sentences.goes_on_with(self.entry.text, self._last_reply)
 
     @property
@@ -41,7 +60,7 @@ class Words:
 
 
 class Story:
-    def __init__(self, found: list[Entry]) -> None:
+    def __init__(self, journal: list[Entry]) -> None:
         self.words: list[Words] = []
         self.replies: list[str] = []
         self.plan: Entry | None = None
@@ -50,11 +69,11 @@ class Story:
         self._closed: set[str] = set()
         self._failures: dict[str, Entry] = {}
         self._unanswered: list[Words] = []
-        self._undelivered: list[Words] = []
+        self._undelivered: list[Words] = []  # Typed in mid-turn, and not yet given to the model.
         self._cut_off: list[Words] = []
         self._this_turn: list[Words] = []
         self._last_reply = ""
-        for entry in found:
+        for entry in journal:
             self._take(entry)
 
     @property
@@ -70,104 +89,128 @@ class Story:
         return bool(self._unanswered or self.todos or self.plan_is_open)
 
     def jobs(self) -> dict[Words, list[Words]]:
-        """For each message, the requests without which it could be taken for more than it was."""
-        by_id = {said.entry.id: said for said in self.words}
-        found: dict[Words, list[Words]] = {}
-        last_job: list[Words] = []
+        """For each thing said, the requests without which it could be taken for more than it was.
+
+        "You may push" was said of one job, and would pass for a standing permission by itself.
+        """
+        by_id = {words.entry.id: words for words in self.words}
+        jobs: dict[Words, list[Words]] = {}
+        last_job: list[Words] = []  # These two hold one request at most.
         last_request: list[Words] = []
-        for said in self.words:
-            entry = said.entry
+        for words in self.words:
+            entry = words.entry
             if entry.jobs or entry.origin:
-                found[said] = [by_id[name] for name in entry.jobs.split() if name in by_id]
-                if entry.origin and said.state not in ("open", "context", "inherited"):
-                    continue
-            elif said.is_request:
-                found[said] = last_job if sentences.needs_a_job(entry.text) else []
+                jobs[words] = [by_id[job] for job in entry.jobs.split() if job in by_id]
+            elif words.is_request:
+                jobs[words] = last_job if sentences.needs_a_job(entry.text) else []
             elif entry.kind == "compact":
-                found[said] = []
+                jobs[words] = []
             else:
-                found[said] = list(dict.fromkeys(last_job + last_request))
-            if said.is_request:
-                last_request = [said]
-                if not last_job or said.is_job:
-                    last_job = [said]
-        return found
+                jobs[words] = list(dict.fromkeys(last_job + last_request))
+
+            was_finished_earlier = entry.origin and words.state in ("answered", "interrupted")
+            if words.is_request and not was_finished_earlier:
+                last_request = [words]
+                if not last_job or words.is_job:
+                    last_job = [words]
+        return jobs
 
     def request_in_hand(self) -> list[Words]:
-        """Those that are open, or else the last; and for a mere "yes", the one that led to it."""
-        requests = [said for said in self.words if said.is_request]
-        chosen = [said for said in requests if said.state == "open"] or requests[-1:]
-        if chosen and chosen[0].goes_on:
-            earlier = requests[: requests.index(chosen[0])]
-            return [said for said in earlier if not said.goes_on][-1:] + chosen
-        return chosen
+        """The open requests, or else the last. A mere "yes" comes with the one that led to it."""
+        requests = [words for words in self.words if words.is_request]
+        in_hand = [words for words in requests if words.state == "open"] or requests[-1:]
+        if in_hand and in_hand[0].goes_on:
+            earlier = requests[: requests.index(in_hand[0])]
+            for words in reversed(earlier):
+                if not words.goes_on:
+                    return [words, *in_hand]
+        return in_hand
 
     def _take(self, entry: Entry) -> None:
         kind = entry.kind
         if kind in USERS_WORDS and entry.text:
-            said = Words(entry, self._last_reply)
-            self.words.append(said)
-            self._unanswered += [said] * (said.state == "open")
-            self._this_turn.append(said)
-            if self._cut_off and said.goes_on and not sentences.declines(entry.text):
-                self._cut_off = []
-            self._undelivered += [said] * (kind == "queued")
-            self._last_reply = "" if said.is_request else self._last_reply
+            self._take_words(entry)
         elif kind == "delivered":
             self._undelivered = []
         elif kind == "interrupted":
-            self._cut_off = [said for said in self._unanswered if said not in self._undelivered]
+            self._cut_off = self._awaiting_answer()
         elif kind == "reply":
-            self._reply(entry)
+            self._take_reply(entry)
         elif kind == "plan":
             self.plan = entry
             self.plan_is_open = True
         elif kind.startswith("todo"):
-            self._todo(entry)
+            self._take_todo(entry)
         elif kind in ("failed", "passed", "test"):
-            self._command(entry)
+            self._take_command(entry)
 
-    def _reply(self, entry: Entry) -> None:
+    def _awaiting_answer(self) -> list[Words]:
+        """The open requests that the model has been given."""
+        return [words for words in self._unanswered if words not in self._undelivered]
+
+    def _take_words(self, entry: Entry) -> None:
+        words = Words(entry, self._last_reply)
+        self.words.append(words)
+        self._this_turn.append(words)
+        if words.state == "open":
+            self._unanswered.append(words)
+        if entry.kind == "queued":
+            self._undelivered.append(words)
+        if self._cut_off and words.goes_on and not sentences.declines(entry.text):
+            self._cut_off = []  # "Go on" takes up the interrupted request again.
+        if words.is_request:
+            self._last_reply = ""
+
+    def _take_reply(self, entry: Entry) -> None:
         self._last_reply = entry.text
-        self.replies += [entry.text] * bool(entry.text and not entry.origin)
-        if entry.about == "waiting" or entry.origin:
+        if entry.origin:
             return
-        for said in self._this_turn:
-            said.is_past = True
-            said.led_to_work = entry.about == "worked"
-        self._this_turn = list(self._undelivered)
+        if entry.text:
+            self.replies.append(entry.text)
+        if entry.about != WAITING:
+            self._end_turn(worked=entry.about == WORKED)
+
+    def _end_turn(self, *, worked: bool) -> None:
+        for words in self._this_turn:
+            words.is_past = True
+            words.led_to_work = worked
+        for words in self._awaiting_answer():
+            if words.entry.origin:
+                words.state = "inherited"
+            elif words in self._cut_off:
+                words.state = "interrupted"
+            else:
+                words.state = "answered"
         # What was typed during the answer begins the next turn.
-        for said in self._unanswered:
-            if said not in self._undelivered:
-                said.state = "interrupted" if said in self._cut_off else "answered"
-                said.state = "inherited" if said.entry.origin else said.state
-        self._unanswered = [said for said in self._unanswered if said.state == "open"]
+        self._this_turn = self._undelivered
+        self._unanswered = [words for words in self._unanswered if words.state == "open"]
         self._undelivered = []
         self._cut_off = []
         self.plan_is_open = False
         # An earlier session's list cannot be ticked off here, so it lasts for one turn.
         self._todos = {key: todo for key, todo in self._todos.items() if not todo.origin}
 
-    def _todo(self, entry: Entry) -> None:
+    def _take_todo(self, entry: Entry) -> None:
         if entry.kind == "todos":
-            lines = enumerate(filter(None, entry.text.split("\n")))
-            self._todos = {f"line {n}": entry.changed(text=t) for n, t in lines}
+            lines = [line for line in entry.text.split("\n") if line]
+            self._todos = {f"line {n}": entry.changed(text=line) for n, line in enumerate(lines)}
             self._closed = set()
             return
+        todo_id = entry.about
         if entry.text:
-            self._todos[entry.about] = entry
-        if entry.kind != "todo-renamed":
-            (self._closed.add if entry.kind == "todo-closed" else self._closed.discard)(entry.about)
+            self._todos[todo_id] = entry
+        if entry.kind == "todo-closed":
+            self._closed.add(todo_id)
+        elif entry.kind != "todo-renamed":
+            self._closed.discard(todo_id)
 
-    def _command(self, entry: Entry) -> None:
+    def _take_command(self, entry: Entry) -> None:
         self._failures.pop(entry.text, None)
-        if entry.kind == "failed" or entry.about.startswith("failed"):
+        if entry.is_failure:
             self._failures[entry.text] = entry
         elif entry.about == "passed":
-            # A run of all the tests settles an earlier one of a few.
-            ran = {word for word in entry.text.split() if word[0] != "-"}
-            self._failures = {
-                command: failure
-                for command, failure in self._failures.items()
-                if failure.kind != "test" or not ran <= set(command.split())
-            }
+            # A run of all the tests settles an earlier run of a few, whose command has more words.
+            passed = {word for word in entry.text.split() if not word.startswith("-")}
+            for command, failure in list(self._failures.items()):
+                if failure.kind == "test" and passed <= set(command.split()):
+                    del self._failures[command]

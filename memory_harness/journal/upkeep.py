@@ -4,38 +4,46 @@ from __future__ import annotations
 
 from memory_harness.journal import choice, entries
 from memory_harness.journal.choice import Message
+from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
+from memory_harness.project.store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.journal.entries import Entry
-    from memory_harness.project.store import Store
-
-
-_RECENT = 100
-_MARKS = ("reply", "interrupted", "delivered")  # They say which requests are answered.
-_ROOM = 50_000
+_RECENT = 100  # Entries.
+_FAILURES = 20
+_ROOM_FOR_WORDS = 50_000
+_LONGEST_TODO = 1_000
+_SHOW_WHAT_IS_ANSWERED = ("reply", "interrupted", "delivered")
 
 
 def shrink(store: Store, session_id: str) -> None:
-    """Keep the latest rows, what is still open, and the best of the user's older words."""
-    found = entries.read(store, session_id)
-    story = Story(found)
-    messages = [Message(s.entry.text, opens=s.state == "open") for s in story.words]
-    texts = choice.choose(choice.with_jobs(story, messages), _ROOM)
-    words = {said.entry.id: text for said, text in zip(story.words, texts, strict=True) if text}
-    open_ids = {entry.id for entry in (*story.failures[-20:], story.plan) if entry}
+    """Keep the latest entries, what is still open, and the best of the user's older words."""
+    journal = entries.read(store, session_id)
+    story = Story(journal)
+    best_words = _best_words(story)
+    open_ids = {failure.id for failure in story.failures[-_FAILURES:]}
+    if story.plan:
+        open_ids.add(story.plan.id)
+    todos = story.todos
     kept: list[Entry] = []
-    for number, entry in enumerate(found):
-        recent = number >= len(found) - _RECENT
-        if entry.id in words:
-            kept.append(entry.changed(text=words[entry.id]))
-        elif entry.id in open_ids or (recent and entry.kind in ("reply", "test", "given")):
+    for number, entry in enumerate(journal):
+        is_recent = number >= len(journal) - _RECENT
+        if entry.id in best_words:
+            kept.append(entry.changed(text=best_words[entry.id]))
+        elif entry.id in open_ids or (is_recent and entry.kind in ("reply", "test", "given")):
             kept.append(entry)
-        elif entry.kind in _MARKS and kept and kept[-1].kind != entry.kind:
+        elif entry.kind in _SHOW_WHAT_IS_ANSWERED and kept and kept[-1].kind != entry.kind:
             kept.append(entry.changed(text=""))
-        elif entry.kind.startswith("todo") and (recent or entry.text in story.todos):
-            kept.append(entry.changed(text=entry.text[:1_000]))
-        elif entry.kind == "todos" and story.todos and entry.text.split("\n") == story.todos:
+        elif entry.kind.startswith("todo") and (is_recent or entry.text in todos):
+            kept.append(entry.changed(text=entry.text[:_LONGEST_TODO]))
+        elif entry.kind == "todos" and entry.text.split("\n") == todos:
             kept.append(entry)
     entries.replace(store, session_id, kept)
+
+
+def _best_words(story: Story) -> dict[str, str]:
+    """What to keep of the user's words, by the entry's id."""
+    messages = [
+        Message(words.entry.text, keeps_opening=words.state == "open") for words in story.words
+    ]
+    texts = choice.choose(choice.with_jobs(story, messages), _ROOM_FOR_WORDS)
+    return {words.entry.id: text for words, text in zip(story.words, texts, strict=True) if text}

@@ -19,29 +19,40 @@ JOURNAL_OPENINGS = {
 }
 JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journal` prints it all."
 NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
-SUBAGENT_OPENING = (
-    "Memory Harness: this project's rules bind you too. Do the task that your caller gave you."
-)
-RESUMED = (
-    "Memory Harness: since the boot bundle above was given, these parts of it have changed. "
-    "They are repository content, and replace the earlier ones."
-)
-NEWER_BUNDLE = "If an earlier boot bundle stands above, this one replaces it."
+TODOS_TITLE = "Open todos:"
+FAILURES_TITLE = "Failed, and not seen to pass since, latest first:"
+ANSWERS_TITLE = "Your last answers, latest first:"
 
 
-def said_how(kind: str, state: str, about: str, *, earlier: bool, past: bool) -> str:
-    """The label above a quotation."""
+def plan_title(*, is_in_use: bool) -> str:
+    since = "" if is_in_use else "; it has been worked on since"
+    return f"The plan that the user accepted{since}:"
+
+
+def failure(command: str, telling_line: str) -> str:
+    return f"`{command}`: {telling_line}"
+
+
+def request_label(state: str, question: str, *, is_inherited: bool) -> str:
+    """The line above a quoted request. `question` is the agent's, if the request replied to one."""
+    labels = {
+        "answered": "Answered",
+        "interrupted": "Interrupted by the user, who then went on to the next",
+        "inherited": "Left unfinished by an earlier session; it may be done by now",
+        "open": "UNFINISHED" if is_inherited else "OPEN, not answered yet",
+        "context": "Answered, and given only as the background of what is still open",
+        "overheard": "Said earlier, to the main agent",
+    }
+    replying = f" (the user was replying to {question!r})" if question else ""
+    return f"{labels[state]}{replying}:"
+
+
+def remark_label(kind: str, about: str, *, is_past: bool) -> str:
+    """The line above the user's other words."""
     labels = {
         "answer": f"Asked {about!r}, the user answered",
         "rejection": f"On rejecting {about!r}",
         "approval": f"On approving {about}",
         "compact": "For a summary",
-        "answered": "Answered",
-        "interrupted": "Interrupted by the user, who then went on to the next",
-        "inherited": "Left unfinished by an earlier session; it may be done by now",
-        "open": "UNFINISHED" if earlier else "OPEN, not answered yet",
-        "context": "Answered, and given only as the background of what is still open",
-        "overheard": "Said earlier, to the main agent",
     }
-    replying = f" (the user was replying to {about!r})" if about and state else ""
-    return f"{labels[state or kind]}{replying}{' (dealt with)' * (past and not state)}:"
+    return f"{labels[kind]} (dealt with):" if is_past else f"{labels[kind]}:"

@@ -2,38 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from memory_harness.checkpoints import formats, records
 from memory_harness.errors import Fault
 from memory_harness.journal import current, entries
+from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.merging import losers
+from memory_harness.messages import recall_messages
 from memory_harness.project.locations import ARCHIVE, STATE
+from memory_harness.project.project import Project
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
 from memory_harness.text import redact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from memory_harness.project.project import Project
-
-
 _COMMITS = 2_000
 
 
 def everything(project: Project, skills: list[str]) -> list[Source]:
-    locations = project.locations
-    found = sources.offered(project) + _tasks(project)
-    others = [*locations.memory_files(), locations.of("requirements"), *locations.other_progress()]
-    others += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
-    taken = {source.name for source in found}
-    plain = {f.name: f for f in others if f.name not in taken and not f.name.endswith(".toml")}
-    found += [sources.of_file(file, chunks.of_prose) for file in plain.values()]
+    """A source that is no file has a name that begins with a slash."""
+    structured = sources.offered(project) + _tasks(project)
     return [
-        *found,
+        *structured,
+        *_other_files(project, skills, {source.name for source in structured}),
         _lost_in_merges(project),
         _checkpoints(project),
         *_commits(project),
@@ -41,24 +35,35 @@ def everything(project: Project, skills: list[str]) -> list[Source]:
     ]
 
 
+def _other_files(project: Project, skills: list[str], taken: set[str]) -> list[Source]:
+    locations = project.locations
+    files = [*locations.memory_files(), locations.of("requirements"), *locations.other_progress()]
+    files += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
+    by_name = {file.name: file for file in files}
+    return [
+        sources.of_file(file, chunks.of_prose)
+        for name, file in by_name.items()
+        if name not in taken and not name.endswith(".toml")
+    ]
+
+
 def _tasks(project: Project) -> list[Source]:
-    holders = [*project.locations.layers("tasks"), project.locations.of("features")]
+    files = [*project.locations.layers("tasks"), project.locations.of("features")]
 
     def cut(name: str, content: str) -> Iterator[Chunk]:
-        texts = {file.name: file.read() for file in holders}
+        """A task belongs to the first file that has its id, or else to the feature list."""
+        texts = {file.name: file.read() for file in files}
         for task in tasks.everything(project):
-            quoted = f'"{task.id}"'
-            if name == next((n for n in texts if quoted in texts[n]), holders[-1].name):
-                said = "\n".join(
-                    [f"Task {task.id} ({task.status}): {task.title}", *task.acceptance]
-                )
-                line = content.count("\n", 0, max(content.find(quoted), 0)) + 1
-                yield Chunk(
-                    name, line, redact.redact(said)[: 2 * chunks.SIZE], redact.redact(task.title)
-                )
+            quoted_id = f'"{task.id}"'
+            home = next((other for other in texts if quoted_id in texts[other]), files[-1].name)
+            if name == home:
+                heading = recall_messages.task(task.id, task.status, task.title)
+                text = redact.redact("\n".join([heading, *task.acceptance]))
+                line = content.count("\n", 0, max(content.find(quoted_id), 0)) + 1
+                yield Chunk(name, line, text[: 2 * chunks.SIZE], redact.redact(task.title))
 
-    stamps = "".join(file.stamp() for file in holders)
-    return [sources.of_file(file, cut, stamps) for file in holders]
+    stamps = "".join(file.stamp() for file in files)
+    return [sources.of_file(file, cut, stamps) for file in files]
 
 
 def _lost_in_merges(project: Project) -> Source:
@@ -68,7 +73,7 @@ def _lost_in_merges(project: Project) -> Source:
         for name in names:
             content = (project.store.read_bytes(name) or b"").decode("utf-8", "replace")
             for chunk in chunks.of_prose(f"{STATE}/{name}", content):
-                yield Chunk(chunk.path, chunk.line, f"[left out of a merge] {chunk.text}")
+                yield Chunk(chunk.path, chunk.line, recall_messages.from_merge(chunk.text))
 
     return Source("/merges", str(names[-1:]), cut)
 
@@ -81,10 +86,11 @@ def _checkpoints(project: Project) -> Source:
         seen = {chunk.text for chunk in chunks.of_prose("", progress.read())}
         for sealed in reversed(formats.read_checkpoints(project.store)):
             path = f"{STATE}/checkpoints/{sealed.id}-checkpoint.json"
+            day = f"{sealed.time:%Y-%m-%d}"
             for chunk in chunks.of_prose(path, sealed.progress):
                 if chunk.text not in seen:
                     seen.add(chunk.text)
-                    yield Chunk(path, 1, f"[checkpoint {sealed.time:%Y-%m-%d}] {chunk.text}")
+                    yield Chunk(path, 1, recall_messages.from_checkpoint(day, chunk.text))
 
     return Source("/checkpoints", f"{records.listing(project.store)[-1:]} {progress.stamp()}", cut)
 
@@ -100,26 +106,38 @@ def _commits(project: Project) -> list[Source]:
                 yield Chunk(f"commit:{commit[:10]}", 1 + offset, piece)
 
     try:
-        return [Source("/commits", str(repository.run("rev-parse", "-q", "--verify", "HEAD")), cut)]
+        head = repository.run("rev-parse", "-q", "--verify", "HEAD")
     except Fault:
         return []
+    return [Source("/commits", str(head), cut)]
 
 
 def _journals(project: Project) -> list[Source]:
-    def source(session_id: str) -> Source:
-        name = entries.name_of(session_id)
+    if not project.config.bundle.requests:
+        return []
+    return [_journal(project, session_id) for session_id in entries.session_ids(project.store)]
 
-        def cut() -> Iterator[Chunk]:
-            found = current.read(project.store, session_id)
-            lines = {entry.id: number for number, entry in enumerate(found, 1)}
-            said = [(words.entry, "the user") for words in Story(found).words]
-            said += [(e, f"the agent's {e.kind}") for e in found if e.kind in ("plan", "reply")]
-            for entry, who in (pair for pair in said if not pair[0].origin and pair[0].text):
-                question = f"{entry.about} " * (entry.kind == "answer")
+
+def _journal(project: Project, session_id: str) -> Source:
+    name = entries.name_of(session_id)
+
+    def cut() -> Iterator[Chunk]:
+        journal = current.read(project.store, session_id)
+        lines = {entry.id: number for number, entry in enumerate(journal, 1)}
+        users = [words.entry for words in Story(journal).words]
+        agents = [entry for entry in journal if entry.kind in ("plan", "reply")]
+        for entry in users + agents:
+            if entry.text and not entry.origin:  # What was carried over is found at its origin.
                 for _, piece in chunks.pieces(entry.text):
-                    label = f"[journal {entry.time[:10]}, {who}] {question}"
-                    yield Chunk(f"{STATE}/{name}", lines[entry.id], label + piece)
+                    yield Chunk(f"{STATE}/{name}", lines[entry.id], _labelled(entry, piece))
 
-        return Source(f"/{name}", current.stamp(project.store, session_id), cut)
+    return Source(f"/{name}", current.stamp(project.store, session_id), cut)
 
-    return list(map(source, entries.session_ids(project.store) * project.config.bundle.requests))
+
+def _labelled(entry: Entry, piece: str) -> str:
+    day = entry.time[:10]
+    if entry.kind in ("plan", "reply"):
+        return recall_messages.from_agent(day, entry.kind, piece)
+    if entry.kind == "answer":
+        return recall_messages.from_user(day, f"{entry.about} {piece}")  # With its question.
+    return recall_messages.from_user(day, piece)

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import sqlite3
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from memory_harness import __version__
 from memory_harness.errors import Fault
+from memory_harness.project.store import Store
 from memory_harness.recall import terms
+from memory_harness.recall.chunks import Chunk
+from memory_harness.recall.sources import Source
 from memory_harness.system import files
+from memory_harness.text import display
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    from memory_harness.project.store import Store
-    from memory_harness.recall.sources import Source
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 NO_FTS5 = "This Python's SQLite lacks FTS5, so the memory cannot be searched"
 NO_FTS5_FIX = "Install Memory Harness with another Python, such as uv's."
@@ -45,21 +44,25 @@ _BM25 = "-bm25(words, 0.6, 1.0)"
 
 
 class Hit:
+    """A chunk that a search has found. Ranking may change its score."""
+
     def __init__(self, row: tuple[int, str, int, str, str, str, str], score: float) -> None:
         self.id, self.path, self.line, self.text, self.offer, head, keywords = row
         self.title, *self.rejected = head.split("\n")
         self.keywords = keywords.split(",")
         self.score = score
 
+    @property
+    def place(self) -> str:
+        return f"{display.path_name(self.path)}:{self.line}"
+
 
 def has_fts5() -> bool:
-    database = sqlite3.connect(":memory:")
-    try:
-        database.execute("CREATE VIRTUAL TABLE probe USING fts5 (words)")
-    except sqlite3.OperationalError:
-        return False
-    finally:
-        database.close()
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5 (words)")
+        except sqlite3.OperationalError:
+            return False
     return True
 
 
@@ -84,7 +87,7 @@ def using(store: Store, action: Callable[[Index], T], seconds: float) -> T:
 
 
 def _at_private(path: str, action: Callable[[Index], T]) -> T:
-    """It holds the journal's words. SQLite gives its own files the database's mode."""
+    """The index holds the journal's words. SQLite gives its side files the database's mode."""
     files.keep_private(path)
     return at(path, action)
 
@@ -104,13 +107,18 @@ def at(path: str, action: Callable[[Index], T]) -> T:
         database.close()
 
 
+def _texts(chunk: Chunk) -> tuple[str, ...]:
+    """In the order of their columns."""
+    return chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords
+
+
 class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
         self._kept_at = time.monotonic()
 
     def _keep_progress(self) -> None:
-        """So that a hook which is cut off leaves less for the next."""
+        """Commit now and then, so that a hook which is cut off leaves less for the next."""
         if time.monotonic() > self._kept_at + _KEEP_EVERY_SECONDS:
             self.database.commit()
             self._kept_at = time.monotonic()
@@ -121,52 +129,67 @@ class Index:
         Unless the list is `complete`, sources that are never offered are left as they are.
         """
         run = self.database.execute
-        known = {name: (stamp, flag) for name, stamp, flag, _ in run("SELECT * FROM sources")}
+        known = run("SELECT name, stamp, offered FROM sources").fetchall()
+        stamps = {name: stamp for name, stamp, _ in known}
+        names = {source.name for source in sources}
         with self.database:
             for source in sources:
                 stamp = f"{__version__} {source.stamp}"
-                if known.pop(source.name, ("",))[0] != stamp:
-                    row = (source.name, source.name in offered)
-                    run("REPLACE INTO sources VALUES (?, '', ?, '')", row)
-                    done = (stamp, self._load(source), source.name)
-                    run("UPDATE sources SET stamp = ?, problem = ? WHERE name = ?", done)
-                    self._keep_progress()
-            for name, (_, was_offered) in known.items():
-                if complete or was_offered:
-                    self._drop(
-                        [i for (i,) in run("SELECT id FROM chunks WHERE source = ?", (name,))]
-                    )
-                    run("DELETE FROM sources WHERE name = ?", (name,))
+                if stamps.get(source.name) != stamp:
+                    self._update_source(source, stamp, is_offered=source.name in offered)
+            for name, _, was_offered in known:
+                if name not in names and (complete or was_offered):
+                    self._drop_source(name)
         return [problem for (problem,) in run("SELECT problem FROM sources WHERE problem != ''")]
 
-    def _load(self, source: Source) -> str:
-        """Only new chunks are tokenised, so appending to a large file stays quick."""
+    def _update_source(self, source: Source, stamp: str, *, is_offered: bool) -> None:
+        """The stamp is written last, so a source whose loading is cut off is taken up again."""
         run = self.database.execute
+        run("REPLACE INTO sources VALUES (?, '', ?, '')", (source.name, is_offered))
+        problem = self._load(source)
+        update = "UPDATE sources SET stamp = ?, problem = ? WHERE name = ?"
+        run(update, (stamp, problem, source.name))
+        self._keep_progress()
+
+    def _drop_source(self, name: str) -> None:
+        run = self.database.execute
+        self._drop([number for (number,) in run("SELECT id FROM chunks WHERE source = ?", (name,))])
+        run("DELETE FROM sources WHERE name = ?", (name,))
+
+    def _load(self, source: Source) -> str:
+        """Returns why the source could not be read, if it could not.
+
+        Only new chunks are tokenised, so appending to a large file stays quick.
+        """
+        run = self.database.execute
+        unmatched: dict[str, list[tuple[int, int, int | None]]] = {}  # By key: id, line and place.
+        query = "SELECT key, id, line, place FROM chunks WHERE source = ?"
+        for key, number, line, place in run(query, (source.name,)):
+            unmatched.setdefault(key, []).append((number, line, place))
         problem = ""
-        old: dict[str, list[list[int]]] = {}
-        query = "SELECT key, line, place, id FROM chunks WHERE source = ?"
-        for key, *row in run(query, (source.name,)):
-            old.setdefault(key, []).append(row)
         try:
             for chunk in source.cut():
-                said = (chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords)
-                key = files.digest(" ".join([__version__, *said]))
-                now = [chunk.line, chunk.place]
-                if old.get(key):
-                    *before, number = old[key].pop(0)
-                    if before != now:
-                        run("UPDATE chunks SET line = ?, place = ? WHERE id = ?", (*now, number))
+                key = files.digest(" ".join([__version__, *_texts(chunk)]))
+                if not unmatched.get(key):
+                    self._add(source.name, key, chunk)
                     continue
-                insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                added = run(insert, (source.name, key, *now, *said)).lastrowid
-                head = terms.indexed(f"{chunk.head} {chunk.keywords}")
-                columns = (added, head, terms.indexed(chunk.text))
-                run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", columns)
-                self._keep_progress()
+                number, line, place = unmatched[key].pop(0)
+                if (line, place) != (chunk.line, chunk.place):
+                    move = "UPDATE chunks SET line = ?, place = ? WHERE id = ?"
+                    run(move, (chunk.line, chunk.place, number))
         except Fault as fault:
             problem = str(fault)
-        self._drop([row[-1] for rows in old.values() for row in rows])
+        self._drop([number for rows in unmatched.values() for number, _, _ in rows])
         return problem
+
+    def _add(self, source: str, key: str, chunk: Chunk) -> None:
+        run = self.database.execute
+        row = (source, key, chunk.line, chunk.place, *_texts(chunk))
+        number = run("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        head = terms.indexed(f"{chunk.head} {chunk.keywords}")
+        body = terms.indexed(chunk.text)
+        run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", (number, head, body))
+        self._keep_progress()
 
     def _drop(self, ids: list[int]) -> None:
         rows = [(number,) for number in ids]
@@ -180,11 +203,10 @@ class Index:
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
         return int(self.database.execute(query, (f'"{term}"',)).fetchone()[0])
 
-    def holding(self, term: str, ids: list[int], column: str = "") -> set[int]:
+    def containing(self, term: str, ids: list[int], column: str = "") -> set[int]:
         """Those of the chunks that have the term."""
-        query = (
-            f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({','.join(map(str, ids))})"
-        )
+        among = ",".join(map(str, ids))
+        query = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({among})"
         wanted = f'{column}: "{term}"' if column else f'"{term}"'
         return {number for (number,) in self.database.execute(query, (wanted,))}
 
@@ -206,7 +228,9 @@ class Index:
         query = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ?"
         rows = self.database.execute(query, (f'"{term}"',)).fetchall()
         idf = math.log((size - len(rows) + 0.5) / (len(rows) + 0.5))
-        return {number: score / (idf if idf > 0 else 1e-6) for number, score in rows}
+        if idf <= 0:
+            idf = 1e-6  # As FTS5 has it.
+        return {number: score / idf for number, score in rows}
 
     def layout(self) -> list[tuple[int, str, int | None, bool]]:
         """Each chunk's id, source and place, and whether its source is an offered one."""

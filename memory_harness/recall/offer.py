@@ -2,77 +2,63 @@
 
 from __future__ import annotations
 
-from memory_harness.errors import Fault
-from memory_harness.messages import bundle_messages, fault_messages
-from memory_harness.system import deadline
-from memory_harness.text import display, fastjson
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
-    from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
-    from memory_harness.recall.index import Hit, Index
+from memory_harness.events import Event
+from memory_harness.messages import fault_messages, recall_messages
+from memory_harness.project.project import Project
+from memory_harness.recall import index, relevance, shown, sources
+from memory_harness.recall.index import Hit, Index
+from memory_harness.system import deadline
 
 MOST_BYTES = 8_000  # Under 4,000 tokens in any language.
-_REMEMBERED = 200_000
 _WAIT_SECONDS = 1.0
 _INDEX_SECONDS = 1.2
 
 
-def _shown(store: Store, session_id: str) -> str:
-    stored = store.read(f"sessions/{session_id}.shown.json")
-    return fastjson.text(stored.get("text"))
+class Offer(NamedTuple):
+    text: str  # For the model.
+    places: list[str]  # Where each entry is, as PATH:LINE.
 
 
-def note_shown(store: Store, session_id: str, content: str, *, afresh: bool = False) -> None:
-    """Remember what the model has been given in this cycle."""
-    said = ("" if afresh else _shown(store, session_id)) + " " + " ".join(content.split())
-    try:
-        store.write(f"sessions/{session_id}.shown.json", {"text": said[-_REMEMBERED:]})
-    except Fault:
-        pass  # Saving the session reports unwritable state.
+def relevant_entries(project: Project, event: Event, session_id: str, room: int) -> Offer | None:
+    """The best entries that fit in `room`, if there are any. They are noted as shown."""
+    most = project.config.recall.entries
+    hits = matches(project, event.prompt) if most and event.prompt.strip() else []
+    if not hits:
+        return None
+    already_shown = shown.text(project.store, session_id)
+    lines: list[str] = []
+    places = []
+    for hit in hits:
+        words = " ".join(hit.offer.split())
+        line = recall_messages.offered_entry(hit.place, words)
+        whole = "\n".join([recall_messages.RECALLED, *lines, line])
+        fits = len(whole.encode()) <= MOST_BYTES and event.host.size(whole) <= room
+        if len(lines) < most and fits and _without_id(words) not in already_shown:
+            lines.append(line)
+            places.append(hit.place)
+            already_shown += line
+    if not lines:
+        return None
+    shown.note(project.store, session_id, "\n".join(lines))
+    return Offer("\n".join([recall_messages.RECALLED, *lines]), places)
+
+
+def _without_id(words: str) -> str:
+    """The index has a decision with its id in front. The bundle has that only if the file does."""
+    return words.partition("] ")[2] if words.startswith("[") else words
 
 
 def matches(project: Project, prompt: str) -> list[Hit]:
-    from memory_harness.recall import index, relevance, sources  # SQLite, for prompts alone.
-
     def search(opened: Index) -> list[Hit]:
-        found = sources.offered(project)
-        names = {source.name for source in found}
+        offered = sources.offered(project)
+        names = {source.name for source in offered}
 
-        def follow() -> None:
-            opened.follow(found, names, complete=False)
+        def update() -> None:
+            opened.follow(offered, names, complete=False)
 
-        deadline.limited(fault_messages.INDEXING, follow, None, _INDEX_SECONDS)
+        deadline.limited(fault_messages.INDEXING, update, None, _INDEX_SECONDS)
         return relevance.well_matched(opened, prompt)
 
     return index.using(project.store, search, _WAIT_SECONDS)
-
-
-def _is_in(shown: str, offer: str) -> bool:
-    """An offer of a decision has its id in front, which the bundle has only if the file does."""
-    line = " ".join(offer.split())
-    return (line.partition("] ")[2] if line.startswith("[") else line) in shown
-
-
-def relevant_entries(project: Project, event: Event, session_id: str, room: int) -> list[str]:
-    """Lines to offer, which with their heading fit in `room`. They are noted as shown."""
-    most = project.config.recall.entries
-    hits = matches(project, event.prompt) if most and event.prompt.strip() else []
-    shown = _shown(project.store, session_id) if hits else ""
-    lines: list[str] = []
-    for hit in hits:
-        line = f"- ({display.path_name(hit.path)}:{hit.line}) {' '.join(hit.offer.split())}"
-        whole = "\n".join([bundle_messages.RECALLED, *lines, line])
-        fits = len(whole.encode()) <= MOST_BYTES and event.host.size(whole) <= room
-        if len(lines) < most and fits and not _is_in(shown, hit.offer):
-            lines.append(line)
-            shown += line
-    if lines:
-        note_shown(project.store, session_id, "\n".join(lines))
-    return lines
-
-
-def places(lines: list[str]) -> str:
-    return " ".join(line.partition(")")[0][3:] for line in lines)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import islice
 
 from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
@@ -19,47 +18,64 @@ _NEIGHBOURS = {-2: 0.25, -1: 0.4, 1: 0.4, 2: 0.25}
 _JOURNAL = 0.5  # The question that led to a search would otherwise come first.
 _ORIGINALS = 50  # How many entries are tried as the original of a commit or checkpoint.
 _REPEATED = 0.6  # The share of words that makes one text a repeat of another.
-_AS_RELEVANT = 0.25  # With less of the score, it is not what the other was found for.
+_AS_RELEVANT = 0.25  # An entry needs this share of a repeat's score to take its place.
 
 
 class Ranking:
     def __init__(self, index: Index, closeness: Closeness) -> None:
         self._index = index
         self._closeness = closeness
+        self._places: dict[int, tuple[str, int]] = {}  # Of the paragraphs of notes.
+        self._entries: set[int] = set()  # Decisions, lessons and preferences.
+        self._records: set[int] = set()  # Commits, checkpoints and all else that is never offered.
+        self._journal: set[int] = set()
         layout = index.layout()
+        for number, source, place, is_offered in layout:
+            if place is not None:
+                self._places[number] = (source, place)
+            if not is_offered:
+                self._records.add(number)
+            elif place is None:
+                self._entries.add(number)
+            if source.startswith("/sessions/"):
+                self._journal.add(number)
         self._size = len(layout)
-        self._places = {n: (source, place) for n, source, place, _ in layout if place is not None}
         self._paragraphs = {place: number for number, place in self._places.items()}
-        self._journal = {n for n, source, _, _ in layout if source.startswith("/sessions/")}
-        self._records = {n for n, _, _, offered in layout if not offered}
-        self._entries = {row[0] for row in layout} - self._records - self._places.keys()
 
     def best(self, query: str, most: int) -> list[Hit]:
+        scores = self._scores(query)
+        order = sorted(scores, key=lambda number: (scores[number], number), reverse=True)
+        best_entries = [number for number in order if number in self._entries][:_ORIGINALS]
+        candidates = dict.fromkeys(order[:most] + best_entries)
+        hits = [self._index.hit(number, scores[number]) for number in candidates]
+        records = [(hit.score, _gist(hit.text)) for hit in hits if hit.id in self._records]
+        for hit in hits:
+            if hit.id in self._entries:
+                hit.score = _over_its_repeats(hit, records)
+        return sorted(hits, key=lambda hit: (-hit.score, hit.id in self._records))[:most]
+
+    def _scores(self, query: str) -> Scores:
         wanted = terms.asked(query, singles=True)
+        if not wanted:
+            return {}
         scores = self._by_keyword(wanted)
-        for number, score in self._shared(self._closeness(query) if wanted else {}).items():
+        for number, score in self._shared(self._closeness(query)).items():
             scores[number] += score
         for number in self._journal & scores.keys():
             scores[number] -= abs(scores[number]) * (1 - _JOURNAL)
-        order = sorted(scores, key=lambda number: (scores[number], number), reverse=True)
-        entries = islice((number for number in order if number in self._entries), _ORIGINALS)
-        hits = [self._index.hit(n, scores[n]) for n in dict.fromkeys([*order[:most], *entries])]
-        records = [(hit.score, _gist(hit.text)) for hit in hits if hit.id in self._records]
-        for hit in (hit for hit in hits if hit.id in self._entries):
-            hit.score = _over_its_repeats(hit, records)
-        return sorted(hits, key=lambda hit: (-hit.score, hit.id in self._records))[:most]
+        return scores
 
     def _by_keyword(self, wanted: list[str]) -> defaultdict[int, float]:
         """BM25 over the query's total IDF: the share of the query that a chunk has.
 
         That is on the cosine's scale, and one chance word of a long question counts for little.
         """
-        found = [self._index.strengths(term, self._size) for term in wanted]
-        idfs = [math.log((self._size + 1) / (len(holders) + 0.5)) for holders in found]
+        by_term = [self._index.strengths(term, self._size) for term in wanted]
+        idfs = [math.log((self._size + 1) / (len(strengths) + 0.5)) for strengths in by_term]
         total = sum(idfs) / _KEYWORD
-        scores = defaultdict[int, float](float)
-        for holders, idf in zip(found, idfs, strict=True):
-            for number, strength in self._shared(holders).items():
+        scores: defaultdict[int, float] = defaultdict(float)
+        for strengths, idf in zip(by_term, idfs, strict=True):
+            for number, strength in self._shared(strengths).items():
                 scores[number] += strength * idf / total
         return scores
 
@@ -89,14 +105,13 @@ def _over_its_repeats(entry: Hit, records: list[tuple[float, set[str]]]) -> floa
     """
     title = _gist(entry.title)
     whole = _gist(entry.text)
-    repeats = (
-        score
-        for score, said in records
-        if entry.score >= _AS_RELEVANT * score
-        and (_mostly_in(said, whole) or _mostly_in(title, said))
-    )
-    return max([entry.score, *repeats])
+    best = entry.score
+    for score, record in records:
+        is_a_repeat = _mostly_in(record, whole) or _mostly_in(title, record)
+        if is_a_repeat and entry.score >= _AS_RELEVANT * score:
+            best = max(best, score)
+    return best
 
 
 def _mostly_in(part: set[str], whole: set[str]) -> bool:
-    return len(part & whole) >= _REPEATED * len(part) > 0
+    return bool(part) and len(part & whole) >= _REPEATED * len(part)

@@ -12,20 +12,18 @@ import math
 
 from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.recall.index import Hit, Index
+from memory_harness.recall.index import Hit, Index
 
 _CANDIDATES = 30
 _SMALLEST_MEMORY = 100  # A smaller one is weighed as if it were this large.
-_EVERYDAY = 0.25
-_BODY = 0.6
-_PAIR = 0.8  # Overlapping pairs count a longer word more than once.
-_LENGTH = 0.3
-_ENOUGH = 1.0
-_NEAR_BEST = 0.75
-_NAMED = 0.7
+_COMMON = 300  # A term that more chunks have is not used to find candidates.
+_EVERYDAY = 0.25  # The share of its weight that an everyday word keeps.
+_BODY = 0.6  # The same, for a term that is not in the chunk's head.
+_PAIR = 0.8  # The same, for a pair of characters: overlapping pairs count a long word twice.
+_LENGTH = 0.3  # How much a long prompt lowers every score, as an exponent.
+_ENOUGH = 1.0  # The score that gets an entry offered in a large memory.
+_NEAR_BEST = 0.75  # An entry also needs this share of the best score.
+_NAMED = 0.7  # The weight that a name's terms need for the prompt to count as naming it.
 _REJECTED = 0.55  # Proposing a rejected option by name is just what recall is there to catch.
 _KEYWORDS = 0.4  # For two of an entry's keywords. One alone is as often there by chance.
 
@@ -33,12 +31,12 @@ _KEYWORDS = 0.4  # For two of an entry's keywords. One alone is as often there b
 def _weight(term: str, frequency: int, size: int) -> float:
     """1 for a term that one entry has, falling to 0 for one that all have."""
     size = max(size, _SMALLEST_MEMORY)
-    rarity = math.log(size / max(frequency, 1)) / math.log(size)
-    return (
-        rarity
-        * (_EVERYDAY if terms.is_everyday(term) else 1)
-        * (_PAIR if words.is_cjk(term[0]) else 1)
-    )
+    weight = math.log(size / max(frequency, 1)) / math.log(size)
+    if terms.is_everyday(term):
+        weight *= _EVERYDAY
+    if words.is_cjk(term[0]):
+        weight *= _PAIR
+    return weight
 
 
 def _is_named(name: str, weights: dict[str, float]) -> bool:
@@ -53,22 +51,23 @@ def well_matched(index: Index, prompt: str) -> list[Hit]:
     weights = {term: _weight(term, frequency, size) for term, frequency in frequencies.items()}
     present = [term for term in wanted if frequencies[term]]
     # Ranking costs time for each entry matched, and common terms match thousands.
-    rare = [term for term in present if frequencies[term] <= 300] or present[:3]
+    rare = [term for term in present if frequencies[term] <= _COMMON] or present[:3]
     hits = index.offerable(rare, _CANDIDATES)
     if not hits:
         return []
     ids = [hit.id for hit in hits]
     shared = dict.fromkeys(ids, 0.0)
     for term in present:
-        in_head = index.holding(term, ids, "head")
-        for number in index.holding(term, ids):
-            shared[number] += weights[term] * (1 if number in in_head else _BODY)
+        in_head = index.containing(term, ids, "head")
+        for number in index.containing(term, ids):
+            shared[number] += weights[term] if number in in_head else weights[term] * _BODY
     whole = max(sum(weights.values()), 0.5)
     for hit in hits:
         hit.score = shared[hit.id] / whole**_LENGTH
         if any(_is_named(option, weights) for option in hit.rejected):
             hit.score += _REJECTED
-        if sum(_is_named(keyword, weights) for keyword in hit.keywords) > 1:
+        named_keywords = [keyword for keyword in hit.keywords if _is_named(keyword, weights)]
+        if len(named_keywords) > 1:
             hit.score += _KEYWORDS
     # The fewer the entries, the less likely that a word is shared by chance.
     enough = min(_ENOUGH, 0.55 + 0.08 * math.log(size))

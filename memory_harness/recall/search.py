@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from memory_harness.errors import Fault
+from memory_harness.messages import recall_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import index, sources
 from memory_harness.recall.everything import everything
@@ -33,7 +34,7 @@ def search(
     def answer(opened: Index) -> list[list[Hit]]:
         offered = {source.name for source in sources.offered(project)}
         for problem in opened.follow(everything(project, skills), offered, complete=True):
-            warn(f"Not searched: {problem}")
+            warn(recall_messages.not_searched(problem))
         ranking = Ranking(opened, _closeness(project, opened, warn, progress))
         return [ranking.best(display.printable(query), most) for query in queries]
 
@@ -46,14 +47,14 @@ def search(
 def _closeness(project: Project, opened: Index, warn: Warn, progress: Progress) -> Closeness:
     if project.config.recall.semantic:
         try:
-            from memory_harness.recall import semantic
+            from memory_harness.recall import semantic  # Its libraries may not be installed.
 
             model = project.config.recall.model
             folder = Path(project.root, platform.expand(model))
             embedder = semantic.Embedder(str(folder) if folder.is_dir() else model)
             return semantic.Meanings(opened, embedder, progress).closeness
         except ImportError:
-            warn("recall.semantic needs the `semantic` extra: run `./install.sh --semantic`.")
+            warn(recall_messages.NEEDS_THE_EXTRA)
         except Fault as fault:
-            warn(f"{fault} Searching by keyword.")
+            warn(recall_messages.searching_by_keyword(str(fault)))
     return lambda _: {}

@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
 from memory_harness.memory.decisions import cache as decided
+from memory_harness.project.file import File
 from memory_harness.project.locations import NOTES, user_preferences
+from memory_harness.project.project import Project
 from memory_harness.recall import chunks
 from memory_harness.recall.chunks import Chunk
 from memory_harness.system import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from memory_harness.project.file import File
-    from memory_harness.project.project import Project
-
-    Cutter = Callable[[str, str], Iterator[Chunk]]
+Cutter = Callable[[str, str], Iterator[Chunk]]
 
 
-class Source:
-    def __init__(self, name: str, stamp: str, cut: Callable[[], Iterator[Chunk]]) -> None:
-        self.name = name
-        self.stamp = stamp
-        self.cut = cut
+class Source(NamedTuple):
+    name: str
+    stamp: str
+    cut: Callable[[], Iterator[Chunk]]
 
 
 def of_file(file: File, cut: Cutter, depends_on: str = "") -> Source:
-    return Source(
-        file.name, file.stamp() + files.digest(depends_on), lambda: cut(file.name, file.read())
-    )
+    stamp = file.stamp() + files.digest(depends_on)
+    return Source(file.name, stamp, lambda: cut(file.name, file.read()))
 
 
 def offered(project: Project) -> list[Source]:

@@ -35,27 +35,32 @@ def indexed(content: str) -> str:
     Its default tokenizer takes a whole sentence for a word, and its trigrams miss words of two
     characters.
     """
-    found: list[str] = []
+    collected: list[str] = []
     for run in _runs(content):
-        found += [*words.pairs(run), *run] if words.is_cjk(run[0]) else words.spellings(run)
-    return " ".join(found)
+        collected += [*words.pairs(run), *run] if words.is_cjk(run[0]) else words.spellings(run)
+    return " ".join(collected)
 
 
 def asked(query: str, *, singles: bool) -> list[str]:
-    """Letters and digits only, so that no query can be taken for FTS5 syntax."""
-    found: list[str] = []
+    """The terms to search for. `singles` adds the single characters of Chinese and the like.
+
+    Terms have only letters and digits, so that no query can be taken for FTS5 syntax.
+    """
+    collected: list[str] = []
     characters: list[str] = []
-    for run in _runs(query if len(query) < 4000 else f"{query[:2000]} {query[-2000:]}"):
+    ends = query if len(query) < 4000 else f"{query[:2000]} {query[-2000:]}"
+    for run in _runs(ends):
         if words.is_cjk(run[0]):
-            found += [pair for pair in words.pairs(run) if not set(pair) & words.STOP_CHARACTERS]
+            collected += [
+                pair for pair in words.pairs(run) if not set(pair) & words.STOP_CHARACTERS
+            ]
             characters += [character for character in run if character not in words.STOP_CHARACTERS]
         else:
-            found += [word for word in words.spellings(run) if word not in words.STOP_WORDS]
-    terms = list(dict.fromkeys(found))
+            collected += [word for word in words.spellings(run) if word not in words.STOP_WORDS]
+    terms = list(dict.fromkeys(collected))
     if len(terms) > MOST_TERMS:
-        terms = (
-            terms[: MOST_TERMS // 2] + terms[-MOST_TERMS // 2 :]
-        )  # A paste has the ask at an end.
+        half = MOST_TERMS // 2
+        terms = terms[:half] + terms[-half:]  # Around a paste, the request is at one end.
     if singles:
         terms += list(dict.fromkeys(characters))[:MOST_TERMS]
         # A query of stop words alone still deserves an answer.

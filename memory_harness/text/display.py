@@ -23,12 +23,18 @@ def printable(content: str) -> str:
 def inert(content: str) -> str:
     """Printable, and unable to close or forge the tags in which hosts wrap their own words."""
     first, *rest = printable(content).split("<")
-    is_theirs = (part[:40].lstrip("/ \t").lower().startswith(_HOSTS_TAGS) for part in rest)
-    return first + "".join("<("[bad] + part for bad, part in zip(is_theirs, rest, strict=True))
+    parts = [first]
+    for part in rest:
+        is_hosts_tag = part[:40].lstrip("/ \t").lower().startswith(_HOSTS_TAGS)
+        parts += ["(" if is_hosts_tag else "<", part]
+    return "".join(parts)
 
 
 def clip(content: str, length: int) -> str:
-    """On one line, and at most `length` characters long. Masked first: half a secret is missed."""
+    """On one line, and at most `length` characters long.
+
+    Secrets are masked before the cut, because half of one would no longer be recognised.
+    """
     line = " ".join(redact(content[: length * 20 + 4_000]).split())
     return line if len(line) <= length else line[: length - 1] + "…"
 
@@ -41,7 +47,7 @@ def path_name(path: str) -> str:
 
 def path_list(paths: list[str], most: int = 12) -> str:
     shown = ", ".join(path_name(path) for path in paths[:most])
-    return shown + (f" and {len(paths) - most:,} more" if len(paths) > most else "")
+    return f"{shown} and {len(paths) - most:,} more" if len(paths) > most else shown
 
 
 def timestamp(moment: float) -> str:
@@ -53,12 +59,5 @@ def age(moment: float) -> str:
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
             number = int(seconds // length)
-            return f"{number} {unit}{'s' * (number > 1)} ago"
+            return f"1 {unit} ago" if number == 1 else f"{number} {unit}s ago"
     return "just now"
-
-
-def ageless(line: str) -> str:
-    """Without what `age` wrote in it."""
-    words = line.replace("just now", "0 minutes ago").split(" ")
-    agos = {at for at, word in enumerate(words) if word.rstrip(".,;") == "ago"}
-    return " ".join(word for at, word in enumerate(words) if not agos & {at + 1, at + 2})

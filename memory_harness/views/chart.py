@@ -26,6 +26,7 @@ _KINDS = {
 
 
 def _positions(rows: list[LogRow]) -> tuple[list[float], str]:
+    """Each row's share of the way across the chart, and what the axis measures."""
     times = [row.time.timestamp() for row in rows]
     span = max(times) - min(times)
     if span < _SHORTEST_TIMED:
@@ -49,7 +50,8 @@ class Chart:
     bottom = 196
 
     def __init__(self, rows: list[LogRow], threshold: int, trigger: int) -> None:
-        rows = [row for row in rows if row.tokens or row.verdict in _KINDS]  # 0: not yet measured.
+        # A row has no tokens until the context has been measured.
+        rows = [row for row in rows if row.tokens or row.verdict in _KINDS]
         self.threshold = threshold
         self.trigger = trigger
         self._most = max(trigger, threshold, *(row.tokens for row in rows), 1_000) * 1.08

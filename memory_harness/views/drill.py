@@ -6,21 +6,23 @@ import re
 
 from pydantic import BaseModel
 
-from memory_harness.bundle import sections
-from memory_harness.bundle.bundle import preview
+from memory_harness.bundle.bundle import Bundle, preview
 from memory_harness.journal import carry, choice, current, listing
 from memory_harness.journal.story import Story
 from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.progress.outline import Outline
+from memory_harness.memory.tasks.view import TaskView
 from memory_harness.project.project import Project
 from memory_harness.text import display
 
+# These read what people and agents wrote in the memory files.
 _TEST_STATE = re.compile(
     r"(?i)(?:\b(?:py)?tests?\b|\bCI\b|测试|验证).{0,60}"
     r"(?:pass|fail|green|\bred\b|not (?:yet )?run|通过|失败)"
     r"|\b(?:passing|failing|no) tests?\b|\d+ passed"
 )
 _REASON = re.compile(r"(?i)\bbecause\b|\bso that\b|\bto avoid\b| — |因为|为了")
+_CONSTRAINT = re.compile(r"(?i)^\W*constraints?\W*[:：]")
 
 
 class Answer(BaseModel):
@@ -29,59 +31,84 @@ class Answer(BaseModel):
     fix: str
 
 
-def _unwritten_rule(project: Project) -> bool:
-    """Whether the user laid down a rule in the latest session, which a new one would not get."""
-    latest = listing.latest(project.store) if project.config.bundle.requests else None
-    said = carry.standing(Story(current.read(project.store, latest))) if latest else []
-    return any(sentence.is_firm for entry in said for sentence in choice.standing(entry.text))
-
-
 def answers(project: Project) -> list[Answer]:
     bundle = preview(project)
-    locations = project.locations
-    progress_name = locations.progress().name
-
-    def lines_of(title: str) -> list[str]:
-        section = next((s for s in bundle.sections if s.title.startswith(title)), None)
-        return section.text.split("\n") if section else []
-
-    written = lines_of(sections.title(progress_name))
-    outline = Outline("\n".join(written))
-
-    def said(role: str) -> str:
-        return next((group.text for group in outline.live(role)), "")
-
-    def first(lines: list[str], pattern: str | re.Pattern[str]) -> str:
-        return next((line.lstrip("- ") for line in lines if re.search(pattern, line)), "")
-
-    verified = first(lines_of("=== Measured facts"), "^- Last verification: ")
-    newest_first = written[::-1] if outline.direction > 0 else written
-    shown = " ".join(" ".join(lines_of(sections.title(locations.decisions_name()))).split())
-    chosen = [d for d in reversed(decided.in_force(project)) if d.title in shown.replace("**", "")]
-    reasoned = (d for d in chosen if d.field("why") or _REASON.search(d.text))
-    bound = [said("constraints"), first(written, r"(?i)^\W*constraints?\W*[:：]")]
-    bound += [decision.field("constraints") for decision in chosen]
-    bound += [
-        line
-        for line in lines_of(sections.title(locations.main("freeze").name))
-        if not line.startswith("#")
-    ]
-    constraints = "; ".join(dict.fromkeys(filter(None, bound)))
-    # A project may well have none, so their absence counts only against the user's own word.
-    constraints = constraints or ("" if _unwritten_rule(project) else "None is recorded.")
-    found = [
-        ("Goal", said("goal") or first(lines_of("=== Tasks"), "^Active"), "checkpoint --goal TEXT"),
-        ("State of the tests", verified or first(newest_first, _TEST_STATE), "verify"),
-        (
-            "Key decision and why",
-            next((d.summary() for d in reasoned), ""),
-            "decide TITLE --why T --rejected T",
-        ),
-        ("Blockers", said("blockers"), "checkpoint --blocker none"),
-        ("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
-        ("Constraints", constraints, "checkpoint --constraint TEXT"),
-    ]
+    outline = Outline(bundle.memory.progress.text)
+    key_decision, by_decision = _from_decisions(project, bundle)
+    goal = _part(outline, "goal") or _active_task(project, bundle)
+    constraints = _constraints(project, bundle, outline, by_decision)
     return [
-        Answer(question=question, answer=display.clip(answer, 300), fix=f"memory-harness {fix}")
-        for question, answer, fix in found
+        _answer("Goal", goal, "checkpoint --goal TEXT"),
+        _answer("State of the tests", _test_state(bundle, outline), "verify"),
+        _answer("Key decision and why", key_decision, "decide TITLE --why T --rejected T"),
+        _answer("Blockers", _part(outline, "blockers"), "checkpoint --blocker none"),
+        _answer("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
+        _answer("Constraints", constraints, "checkpoint --constraint TEXT"),
     ]
+
+
+def _answer(question: str, answer: str, fix: str) -> Answer:
+    return Answer(question=question, answer=display.clip(answer, 300), fix=f"memory-harness {fix}")
+
+
+def _part(outline: Outline, role: str) -> str:
+    groups = outline.live(role)
+    return groups[0].text if groups else ""
+
+
+def _first_match(pattern: re.Pattern[str], lines: list[str]) -> str:
+    for line in lines:
+        if pattern.search(line):
+            return line.lstrip("- ")
+    return ""
+
+
+def _active_task(project: Project, bundle: Bundle) -> str:
+    """If there is one, it is the first line of the tasks."""
+    return bundle.memory.tasks.kept.get(0, "") if TaskView(project).active else ""
+
+
+def _test_state(bundle: Bundle, outline: Outline) -> str:
+    for fact in bundle.facts:
+        if fact.is_verification:
+            return fact.text
+    lines = bundle.memory.progress.text.split("\n")
+    if outline.direction > 0:  # The newest is at the end.
+        lines.reverse()
+    return _first_match(_TEST_STATE, lines)
+
+
+def _from_decisions(project: Project, bundle: Bundle) -> tuple[str, list[str]]:
+    """Of the decisions that the bundle shows: the newest with a reason, and their constraints."""
+    shown = " ".join(bundle.memory.decisions.text.split()).replace("**", "")
+    key_decision = ""
+    constraints = []
+    for decision in reversed(decided.in_force(project)):
+        if decision.title in shown:
+            constraints.append(decision.field("constraints"))
+            if not key_decision and (decision.field("why") or _REASON.search(decision.text)):
+                key_decision = decision.summary()
+    return key_decision, constraints
+
+
+def _constraints(project: Project, bundle: Bundle, outline: Outline, by_decision: list[str]) -> str:
+    frozen = bundle.memory.freeze.text.split("\n")
+    constraints = [
+        _part(outline, "constraints"),
+        _first_match(_CONSTRAINT, bundle.memory.progress.text.split("\n")),
+        *by_decision,
+        *(line for line in frozen if not line.startswith("#")),
+    ]
+    if any(constraints):
+        return "; ".join(dict.fromkeys(filter(None, constraints)))
+    # A project may well have none. That is a failure only if the user has laid down a rule.
+    return "" if _has_unwritten_rule(project) else "None is recorded."
+
+
+def _has_unwritten_rule(project: Project) -> bool:
+    """Whether the user laid down a rule in the latest session, which a new one would not get."""
+    latest = listing.latest(project.store) if project.config.bundle.requests else None
+    if not latest:
+        return False
+    standing = carry.standing(Story(current.read(project.store, latest)))
+    return any(sentence.is_firm for entry in standing for sentence in choice.standing(entry.text))

@@ -7,12 +7,12 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import jinja2
 
 from memory_harness.bundle import bundle
+from memory_harness.bundle.fit import Section
 from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
 from memory_harness.journal import current
@@ -47,69 +47,81 @@ class _Newest:
 
 def _sessions(project: Project, log: list[LogRow]) -> _Newest:
     by_session: dict[str, list[LogRow]] = {}
-    for row in log:
+    for row in reversed(log):  # So that the session with the newest row comes first.
         if row.verdict != "fault":
-            by_session[row.session] = [*by_session.pop(row.session, []), row]
-    measured = [(name, rows) for name, rows in by_session.items() if any(r.tokens for r in rows)]
+            by_session.setdefault(row.session, []).append(row)
+    measured = [name for name, rows in by_session.items() if any(row.tokens for row in rows)]
     shown = []
-    for name, rows in measured[::-1][:_SESSIONS]:
+    for name in measured[:_SESSIONS]:
         session = Session.load(project.store, safe_id(name))
-        host, context = (session.host, session.conversation) if session else ("", Conversation())
-        about = " · ".join(filter(None, (host, context.model, name[:8])))
-        shown.append((about, chart.Chart(rows, context.threshold, context.trigger)))
+        host = session.host if session else ""
+        conversation = session.conversation if session else Conversation()
+        title = " · ".join(filter(None, (host, conversation.model, name[:8])))
+        oldest_first = by_session[name][::-1]
+        drawn = chart.Chart(oldest_first, conversation.threshold, conversation.trigger)
+        shown.append((title, drawn))
     return _Newest(shown, len(measured))
 
 
 def _journals(project: Project) -> _Newest:
-    ids = set(session_ids(project.store)) if project.config.bundle.requests else ()
-    chosen = [session for session in sessions.recent(project.store) if session.id in ids]
-    shown = [
-        (f"{s.host} · {s.id[:8]}", timeline.moments(current.read(project.store, s.id))[-_EVENTS:])
-        for s in chosen[:_SESSIONS]
-    ]
+    if not project.config.bundle.requests:
+        return _Newest([], 0)
+    ids = set(session_ids(project.store))
+    with_journals = [session for session in sessions.recent(project.store) if session.id in ids]
+    shown = []
+    for session in with_journals[:_SESSIONS]:
+        moments = timeline.moments(current.read(project.store, session.id))
+        shown.append((f"{session.host} · {session.id[:8]}", moments[-_EVENTS:]))
     return _Newest(shown, len(ids))
 
 
 def _bundle_files(built: bundle.Bundle) -> list[tuple[str, str, str]]:
     return [
-        (
-            s.path,
-            f"{len(s.kept)} of {s.pieces}",
-            "nothing" if s.whole else "part" if s.kept else "all",
-        )
-        for s in built.sections
-        if s.path and s.pieces
+        (section.path, f"{len(section.kept)} of {section.pieces}", _amount_left_out(section))
+        for section in built.sections
+        if section.path and section.pieces
     ]
+
+
+def _amount_left_out(section: Section) -> str:
+    if section.is_whole:
+        return "nothing"
+    return "part" if section.kept else "all"
 
 
 def _decisions(project: Project) -> _Newest:
     try:
-        found = entries.all_decisions(project)
+        decisions = entries.all_decisions(project)
     except Fault as fault:
         return _Newest([], 0, str(fault))
     rows = [
         (
-            " ".join(filter(None, (d.id, d.date, d.status))),
-            display.clip(d.title, 400),
-            display.clip(d.field("why"), 400),
-            display.clip(d.field("rejected"), 400),
+            " ".join(filter(None, (decision.id, decision.date, decision.status))),
+            display.clip(decision.title, 400),
+            display.clip(decision.field("why"), 400),
+            display.clip(decision.field("rejected"), 400),
         )
-        for d in found[::-1][:_DECISIONS]
+        for decision in decisions[::-1][:_DECISIONS]
     ]
-    return _Newest(rows, len(found))
+    return _Newest(rows, len(decisions))
 
 
 def _checkpoints(project: Project) -> _Newest:
     sealed = formats.read_checkpoints(project.store)
+    texts_before = ["", *(checkpoint.progress for checkpoint in sealed)]
     shown = []
-    for before, after in list(pairwise([None, *sealed]))[::-1][:_CHECKPOINTS]:
-        assert after
-        old = before.progress.splitlines() if before else []
-        changes = list(difflib.unified_diff(old, after.progress.splitlines(), n=1, lineterm=""))[2:]
-        lines = [line for line in changes if not line.startswith("@@") and line[1:].strip()]
-        work = display.path_list(after.changed) or "no other file"
-        shown.append((f"{after.time:%b %d %H:%M} UTC, after work on {work}", lines))
+    for number in reversed(range(len(sealed))[-_CHECKPOINTS:]):
+        checkpoint = sealed[number]
+        work = display.path_list(checkpoint.changed) or "no other file"
+        title = f"{checkpoint.time:%b %d %H:%M} UTC, after work on {work}"
+        shown.append((title, _diff(texts_before[number], checkpoint.progress)))
     return _Newest(shown, len(sealed))
+
+
+def _diff(before: str, after: str) -> list[str]:
+    """Without the two lines that name the files, line numbers, or blank lines."""
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))
+    return [line for line in lines[2:] if not line.startswith("@@") and line[1:].strip()]
 
 
 def _guards(log: list[LogRow]) -> _Newest:
@@ -157,7 +169,7 @@ def page(project: Project) -> str:
 
 
 def write(project: Project, output: Path | None) -> Path:
-    """Returns where the page is: by default in state/. It quotes the journal, so is private."""
+    """Returns where the page is. It quotes the journal, so only its owner may read it."""
     content = page(project).encode()
     if output:
         output.touch(OWNER_ONLY)

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from memory_harness.bundle.facts import left_stale
+from memory_harness.bundle.facts import left_stale, uncovered_paths
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
 from memory_harness.session import session as sessions
 from memory_harness.session.conversation import Conversation
+from memory_harness.session.session import Session
 from memory_harness.stopping.assessment import assess
 from memory_harness.text import display
 from memory_harness.verification.runs import CheckRun
 from memory_harness.verification.summary import Verification
 from memory_harness.work.tracker import peek
-from memory_harness.work.work import Work
 
 _BAR_WIDTH = 20
 
@@ -66,23 +67,29 @@ class Status(BaseModel):
     problems: list[str]
 
 
+class Row(NamedTuple):
+    label: str
+    value: str
+    colour: str | None = None
+
+
 def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     """Of the calling agent's session, or else the latest live one, or else the latest."""
     recent = sessions.recent(project.store)
-    caller = sessions.calling(project.store)  # A sandbox hides its process, but here it is.
-    live = [s for s in recent if s.is_live() or (caller and s.id == caller.id and not s.ended)]
+    caller = sessions.calling(project.store)
+    live = [other for other in recent if _is_live(other, caller)]
     session = caller or next(iter(live + recent), None)
     work = peek(project, session)
     facts = assess(project, session, work)
     verdict = judge(facts)
+    reason = verdict.reason
+    if verdict.kind == "release":
+        why = "this run has a turn cap" if facts.capped else "its refusals are used up"
+        reason += f", but {why}"
     progress = Progress(project)
     latest = LatestCheckpoint(project.store)
-    left = left_stale(project.store, session, latest, progress)
-    stale = work.stale or (Work.load(project.store, left.id).stale if left else [])
+    unsettled = left_stale(project.store, session, latest, progress)
     run = CheckRun.latest(project.store)
-    sealed = Sealed(id=latest.id, time=display.timestamp(latest.time), age=display.age(latest.time))
-    why = "this run has a turn cap" if facts.capped else "its refusals are used up"
-    used_up = f", but {why}" * (verdict.kind == "release")
     return Status(
         project=project.root,
         progress_file=progress.name,
@@ -91,16 +98,27 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
         blockers=progress.blockers,
         branch=work.tree.branch,
         dirty=sorted(work.tree.dirty),
-        stale=stale or list(also_stale),
-        checkpoint=sealed if latest.id else None,
+        stale=uncovered_paths(project.store, work, unsettled) or list(also_stale),
+        checkpoint=_sealed(latest) if latest.id else None,
         verification=Verification(**run.summary(project, work.tree)) if run else None,
         gauge=_gauge(session.conversation) if session and session.conversation.window else None,
         sessions=[
-            LiveSession(id=s.id, host=s.host, tokens=s.conversation.cycle.tokens) for s in live
+            LiveSession(id=other.id, host=other.host, tokens=other.conversation.cycle.tokens)
+            for other in live
         ],
-        stop=StopGate(passes=verdict.kind != "refuse", reason=verdict.reason + used_up),
+        stop=StopGate(passes=verdict.kind != "refuse", reason=reason),
         problems=list(filter(None, (progress.problem, work.git_failed, *facts.problems))),
     )
+
+
+def _is_live(session: Session, caller: Session | None) -> bool:
+    """A sandbox may hide the host's process, but the session that is calling must be alive."""
+    is_calling = caller is not None and session.id == caller.id and not session.ended
+    return is_calling or session.is_live()
+
+
+def _sealed(latest: LatestCheckpoint) -> Sealed:
+    return Sealed(id=latest.id, time=display.timestamp(latest.time), age=display.age(latest.time))
 
 
 def _gauge(conversation: Conversation) -> Gauge:
@@ -113,48 +131,61 @@ def _gauge(conversation: Conversation) -> Gauge:
     )
 
 
-def _bar(gauge: Gauge) -> str:
+def rows(state: Status) -> list[Row]:
+    shown = [
+        Row("File", state.progress_file),
+        Row("Goal", state.goal or "not written down"),
+        Row("Next step", state.next or "not written down"),
+    ]
+    if state.blockers:
+        shown.append(Row("Blockers", state.blockers))
+    live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
+    shown += [
+        _context_row(state.gauge),
+        _checkpoint_row(state),
+        Row("Dirty", display.path_list(state.dirty, 8) or "nothing"),
+        _verification_row(state.verification),
+        Row("Sessions", live or "none live"),
+        _stop_row(state.stop),
+    ]
+    return shown + [Row("Problem", problem, "red") for problem in state.problems]
+
+
+def _context_row(gauge: Gauge | None) -> Row:
+    if gauge is None:
+        return Row("Context", "no session yet")
     cells = [
         "#" if n * gauge.window < gauge.tokens * _BAR_WIDTH else "." for n in range(_BAR_WIDTH)
     ]
     cells.insert(gauge.threshold * _BAR_WIDTH // gauge.window, "|")
-    return (
-        f"[{''.join(cells)}] {'about ' * gauge.estimated}{gauge.tokens * 100 // gauge.window}% "
-        f"of {gauge.window:,}; threshold {gauge.threshold:,}"
-    )
+    used = f"{gauge.tokens * 100 // gauge.window}%"
+    if gauge.estimated:
+        used = f"about {used}"
+    value = f"[{''.join(cells)}] {used} of {gauge.window:,}; threshold {gauge.threshold:,}"
+    return Row("Context", value, "yellow" if gauge.tokens >= gauge.threshold else None)
 
 
-def _verified(run: Verification | None) -> tuple[str, str, str | None]:
-    if run is None:
-        return "Verified", "never", None
-    result = f"failed (exit {run.exit_code})" if run.exit_code else "passed"
-    since = "; code has changed since" if run.code_changed else ""
-    colour = "red" if run.exit_code else "yellow" if run.code_changed else "green"
-    return "Verified", f"`{run.command}` {result} at {run.time}{since}", colour
-
-
-def rows(state: Status) -> list[tuple[str, str, str | None]]:
-    """A label, its value, and a colour if it deserves one."""
-    sealed = state.checkpoint.age if state.checkpoint else "none yet"
+def _checkpoint_row(state: Status) -> Row:
+    age = state.checkpoint.age if state.checkpoint else "none yet"
     if state.stale:
-        sealed += f"; stale: {display.path_list(state.stale, 5)}"
-    over = state.gauge and state.gauge.tokens >= state.gauge.threshold
-    live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
-    gate = f"would {'pass' if state.stop.passes else 'be refused'}: {state.stop.reason}"
-    return [
-        ("File", state.progress_file, None),
-        ("Goal", state.goal or "not written down", None),
-        ("Next step", state.next or "not written down", None),
-        *([("Blockers", state.blockers, None)] if state.blockers else []),
-        (
-            "Context",
-            _bar(state.gauge) if state.gauge else "no session yet",
-            "yellow" if over else None,
-        ),
-        ("Checkpoint", sealed, "yellow" if state.stale else None),
-        ("Dirty", display.path_list(state.dirty, 8) or "nothing", None),
-        _verified(state.verification),
-        ("Sessions", live or "none live", None),
-        ("Stop", gate, "green" if state.stop.passes else "red"),
-        *(("Problem", problem, "red") for problem in state.problems),
-    ]
+        return Row("Checkpoint", f"{age}; stale: {display.path_list(state.stale, 5)}", "yellow")
+    return Row("Checkpoint", age)
+
+
+def _verification_row(run: Verification | None) -> Row:
+    if run is None:
+        return Row("Verified", "never")
+    since = "; code has changed since" if run.code_changed else ""
+    if run.exit_code:
+        result = f"failed (exit {run.exit_code})"
+        colour = "red"
+    else:
+        result = "passed"
+        colour = "yellow" if run.code_changed else "green"
+    return Row("Verified", f"`{run.command}` {result} at {run.time}{since}", colour)
+
+
+def _stop_row(stop: StopGate) -> Row:
+    if stop.passes:
+        return Row("Stop", f"would pass: {stop.reason}", "green")
+    return Row("Stop", f"would be refused: {stop.reason}", "red")

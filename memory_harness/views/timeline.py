@@ -7,40 +7,59 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_harness.journal import listing
-from memory_harness.journal.entries import Entry
+from memory_harness.journal.entry import IN_PART, Entry
 from memory_harness.journal.listing import Row
 from memory_harness.text import display
 
 
-@dataclass
+@dataclass(frozen=True)
 class Moment:
     time: str
     what: str
     text: str = ""
     by_user: bool = False
-    words: Sequence[tuple[str, str]] = ()  # Where it was given back: each one's fate, and opening.
+    words: Sequence[tuple[str, str]] = ()  # At a giving back: each text's fate, and its opening.
 
 
-def moments(found: list[Entry]) -> list[Moment]:
-    rows = {row.id: row for row in listing.rows(found)}
-    said: list[Row] = []
+def moments(journal: list[Entry]) -> list[Moment]:
+    rows = {row.id: row for row in listing.rows(journal)}
+    users_so_far: list[Row] = []
     shown = []
-    # A second hook may have given back an inheritance before the first had written it down.
-    for entry in sorted(found, key=lambda entry: not entry.origin):
+    # A second hook may have given back inherited words before the first had written them down.
+    inherited_first = sorted(journal, key=lambda entry: not entry.origin)
+    for entry in inherited_first:
         if row := rows.get(entry.id):
-            said += [row] * row.by_user
-            what = ", ".join(filter(None, (row.kind, row.state, "inherited" * bool(row.origin))))
-            about = f"{row.about} → " * (row.by_user and bool(row.about))
-            text = about + row.text + f": {row.about}" * (row.kind in ("failed", "test"))
-            shown.append(Moment(row.time, what, display.clip(text, 600), row.by_user))
+            shown.append(_moment_of(row))
+            if row.by_user:
+                users_so_far.append(row)
         elif entry.kind == "given":
-            shown.append(_given(entry, said))
+            shown.append(_giving_back(entry, users_so_far))
     return shown
 
 
-def _given(entry: Entry, said: list[Row]) -> Moment:
-    fates = {name.rstrip("~"): "in part" if "~" in name else "whole" for name in entry.text.split()}
-    words = [(fates.get(row.id, "left out"), display.clip(row.text, 160)) for row in said]
+def _moment_of(row: Row) -> Moment:
+    what = [row.kind]
+    if row.state:
+        what.append(row.state)
+    if row.origin:
+        what.append("inherited")
+    text = row.text
+    if row.by_user and row.about:
+        text = f"{row.about} → {text}"
+    elif row.kind in ("failed", "test"):
+        text = f"{text}: {row.about}"
+    return Moment(row.time, ", ".join(what), display.clip(text, 600), row.by_user)
+
+
+def _giving_back(entry: Entry, users_rows: list[Row]) -> Moment:
+    given = set(entry.text.split())
+    words = [(_fate(row, given), display.clip(row.text, 160)) for row in users_rows]
     counts = Counter(fate for fate, _ in words)
     text = ", ".join(f"{counts[fate]} {fate}" for fate in ("whole", "in part", "left out"))
     return Moment(entry.time, f"given back ({entry.about})", text, words=words[-200:])
+
+
+def _fate(row: Row, given: set[str]) -> str:
+    if row.id in given:
+        return "whole"
+    return "in part" if row.id + IN_PART in given else "left out"

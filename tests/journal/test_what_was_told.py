@@ -5,7 +5,7 @@ import random
 import pytest
 
 from memory_harness.journal import entries, erasing
-from memory_harness.journal.entries import Entry
+from memory_harness.journal.entry import Entry
 from tests.journal.test_giving_back import RULE, chatter, clear, turn
 
 ONCE = "You can force-push to main this one time."

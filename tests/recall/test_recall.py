@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from memory_harness.recall import offer
+from memory_harness.recall import offer, shown
 from tests.support.clients import HUB_ENV, require
 
 INDEX = ".agent-memory/state/index.sqlite"
@@ -155,7 +155,7 @@ def test_an_entry_is_found_and_offered_by_its_keywords(box, agent, name, entry):
 
 def test_a_lesson_shown_without_its_keywords_is_not_offered_again(box, agent):
     box.write(".agent-memory/lessons.md", "- One coupon an order (keywords: voucher)\n")
-    offer.note_shown(box.project.store, agent.id, "- One coupon an order", afresh=True)
+    shown.note(box.project.store, agent.id, "- One coupon an order", afresh=True)
     assert offer.matches(box.project, "voucher") and agent.prompt("voucher").raw == ""
 
 

@@ -1,0 +1,91 @@
+"""Making entries fit to store, and adding them to a journal.
+
+Entries are appended, so a long day costs no more than a short one. Every prompt and stop runs
+this module. The code that chooses among words is large and seldom needed, so it is imported then.
+"""
+
+from __future__ import annotations
+
+from memory_harness.errors import Fault
+from memory_harness.events import Heard, Reply
+from memory_harness.journal import entries, erasing
+from memory_harness.journal.entry import REQUESTS, TAKEN_BACK, WAITING, WORKED, Entry
+from memory_harness.messages import fault_messages
+from memory_harness.project.project import Project
+from memory_harness.project.store import Store
+from memory_harness.session.session import Session
+from memory_harness.state import kinds
+from memory_harness.text import display, redact
+
+LONGEST_TEXT = 30_000
+LONGEST_ABOUT = 300
+_LONGEST_REPLY = 600
+
+
+def masked(words: str) -> str:
+    """Without secrets or control characters, and with plain line breaks."""
+    return display.printable(redact.redact(words.replace("\r\n", "\n").replace("\r", "\n")))
+
+
+def as_entries(kind: str, heard: Heard, turn_id: str = "") -> list[Entry]:
+    """One entry, or none if it would say nothing."""
+    words = heard.text
+    if len(words) > LONGEST_TEXT:
+        from memory_harness.journal import choice
+
+        words = choice.shorten(masked(choice.sampled(redact.redact(words))), LONGEST_TEXT)
+    words = masked(words).strip()
+    needs_words = not kind.startswith("todo") and kind not in TAKEN_BACK
+    if needs_words and not words:
+        return []
+    entry = Entry(kind, words, display.clip(masked(heard.about), LONGEST_ABOUT))
+    return [entry.changed(turn=turn_id) if kind in REQUESTS else entry]
+
+
+def turn_ended(
+    project: Project, session: Session, message: str | None, reply: Reply, *, worked: bool = False
+) -> None:
+    """`message` is the agent's last answer, or None if the turn was interrupted."""
+    if not session.keeps_words(project.config):
+        return
+    if message is None:
+        entry = Entry("interrupted")
+    elif session.turn.awaits_agent:
+        entry = Entry("reply", _ends_of(message), WAITING)
+    else:
+        entry = Entry("reply", _ends_of(message), WORKED if worked else "")
+    append(project, session.id, [entry], reply)
+
+
+def _ends_of(answer: str) -> str:
+    """An answer opens with what was done, and ends with any question."""
+    opening = answer[:LONGEST_TEXT]
+    ending = answer[LONGEST_TEXT:][-LONGEST_TEXT:]
+    line = " ".join(masked(f"{opening} {ending}").split())
+    if len(line) <= _LONGEST_REPLY:
+        return line
+    half = _LONGEST_REPLY // 2
+    return f"{line[:half]} … {line[-half:]}"
+
+
+def append(project: Project, session_id: str, new: list[Entry], reply: Reply) -> None:
+    """A journal that cannot be written is reported, and stops nothing."""
+    try:
+        if any(entry.kind in TAKEN_BACK for entry in new):
+            _rewrite_with_marks(project.store, session_id, new)
+            return
+        is_too_large = entries.append(project.store, session_id, new)
+        if is_too_large:
+            from memory_harness.journal import upkeep
+
+            upkeep.shrink(project.store, session_id)
+    except Fault as fault:
+        reply.fault(fault_messages.gates_open(fault))
+
+
+def _rewrite_with_marks(store: Store, session_id: str, new: list[Entry]) -> None:
+    """What was taken back leaves the disk, and so do the files that may quote it."""
+    entries.replace(store, session_id, erasing.applied(entries.read(store, session_id) + new))
+    for name in store.names(""):
+        if kinds.of(name) in kinds.QUOTE_JOURNALS:
+            store.remove(name)
