@@ -1,4 +1,4 @@
-"""watch."""
+"""The `watch` command."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ def _show(update: loop.Update) -> None:
         click.clear()
         status.show(state)
         console.say(f"\nWatching {update.project.root}. Ctrl-C ends it.")
-        for note in update.recent_notes:
-            console.say(note, fg="yellow" if "Warning" in note else None)
-    elif update.new_notes:
-        console.say("\n".join(update.new_notes))
+        for notice in update.recent_notices:
+            console.say(notice.words, fg="yellow" if notice.is_warning else None)
+    elif update.new_notices:
+        console.say("\n".join(notice.words for notice in update.new_notices))
 
 
 @click.command()

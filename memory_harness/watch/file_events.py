@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import queue
 import time
@@ -19,6 +20,7 @@ QUIET_SECONDS = 1.0
 LONGEST_BURST = 30.0
 # Each watch takes a thread and one of the user's 128 inotify instances.
 _MOST_WATCHES = 40
+_ONLY_THE_VIEW = ""  # Stands for a change that calls for a new view, but is to no project file.
 _WRITES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -42,10 +44,11 @@ def plan(root: str, skipped: set[str]) -> dict[str, bool]:
     deep = [folder for folder in skipped if _subfolders(folder)]
     chosen = {root: True}
     waiting = [root]
-    for folder in waiting:
+    while waiting:
+        folder = waiting.pop(0)
         inside = [child for child in _subfolders(folder) if child not in skipped]
-        hides_one = any(path.startswith(folder + "/") for path in deep)
-        if hides_one and len(chosen) + len(inside) <= _MOST_WATCHES:
+        has_skipped_tree = any(path.startswith(folder + "/") for path in deep)
+        if has_skipped_tree and len(chosen) + len(inside) <= _MOST_WATCHES:
             chosen |= {folder: False, **dict.fromkeys(inside, True)}
             waiting += inside
     return chosen
@@ -69,56 +72,65 @@ class FileEvents(events.FileSystemEventHandler):
         self._observer.join()
 
     def _arrange(self) -> None:
+        """Watch the folders that are there now, and no others."""
+        self._ignored = self._ignored_folders()
         root = self.project.root
-        repository = self.project.repository
-        ignored = [".git/", f"{STATE}/", *(repository.ignored() if repository else [])]
-        self._ignored = tuple(
-            name for name in ignored if name.endswith("/") and name[:-1] not in (FOLDER, PRIVATE)
-        )
-        wanted = set(plan(root, {f"{root}/{name[:-1]}" for name in self._ignored}).items())
-        # Commits and other sessions' steps change the view, though no file of the project.
-        also = [
-            f"{state_folder(root)}/sessions",
-            *([f"{repository.folder}/logs"] if repository else []),
-        ]
+        skipped = {f"{root}/{name.removesuffix('/')}" for name in self._ignored}
+        wanted = set(plan(root, skipped).items())
+        # Commits and other sessions' steps change the view, though they change no project file.
+        also = [f"{state_folder(root)}/sessions"]
+        if self.project.repository:
+            also.append(f"{self.project.repository.folder}/logs")
         wanted |= {(folder, False) for folder in also if os.path.isdir(folder)}
         for folder, recursive in wanted - self._watches.keys():
-            try:
-                watch = self._observer.schedule(
-                    self, folder, recursive=recursive, event_filter=_WRITES
-                )
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                if advice := platform.watch_limit(error):
-                    raise Fault(advice) from None
-                raise
-            self._watches[folder, recursive] = watch
+            self._watch(folder, recursive)
         for key in self._watches.keys() - wanted:
-            self._observer.unschedule(self._watches.pop(key))
+            self._unwatch(key)
+
+    def _ignored_folders(self) -> tuple[str, ...]:
+        """Each ends in a slash. The memory is watched even where git ignores it."""
+        ignored = [".git/", f"{STATE}/"]
+        if self.project.repository:
+            ignored += self.project.repository.ignored()
+        memory = (f"{FOLDER}/", f"{PRIVATE}/")
+        return tuple(name for name in ignored if name.endswith("/") and name not in memory)
+
+    def _watch(self, folder: str, recursive: bool) -> None:
+        try:
+            watch = self._observer.schedule(self, folder, recursive=recursive, event_filter=_WRITES)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            if advice := platform.watch_limit(error):
+                raise Fault(advice) from None
+            raise
+        self._watches[folder, recursive] = watch
+
+    def _unwatch(self, key: tuple[str, bool]) -> None:
+        self._observer.unschedule(self._watches.pop(key))
+
+    def _relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.project.root}/")
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for place in filter(None, (event.src_path, event.dest_path)):
-            path = os.fsdecode(place).removeprefix(self.project.root + "/")
+            path = self._relative(os.fsdecode(place))
             if path.endswith("/logs/HEAD") or path.startswith(f"{STATE}/sessions/"):
-                self._changes.put("")
+                self._changes.put(_ONLY_THE_VIEW)
             elif not f"{path}/".startswith(self._ignored):
-                self._changes.put(path + "/" * event.is_directory)
+                self._changes.put(f"{path}/" if event.is_directory else path)
 
     def next_burst(self) -> list[str]:
         """Sleep until something changes and then settles. Returns the files concerned."""
         paths = {self._changes.get()}
         deadline = time.monotonic() + LONGEST_BURST
-        try:
+        with contextlib.suppress(queue.Empty):
             while time.monotonic() < deadline:
                 paths.add(self._changes.get(timeout=QUIET_SECONDS))
-        except queue.Empty:
-            pass
         # A folder that was deleted and made again needs a new watch.
-        for key in [
-            k for k in self._watches if k[0].removeprefix(self.project.root + "/") + "/" in paths
-        ]:
-            self._observer.unschedule(self._watches.pop(key))
+        for folder, recursive in list(self._watches):
+            if f"{self._relative(folder)}/" in paths:
+                self._unwatch((folder, recursive))
         if any(path.endswith(("/", ".gitignore")) for path in paths):
             self._arrange()
-        return sorted(path for path in paths if path and not path.endswith("/"))
+        return sorted(path for path in paths if path != _ONLY_THE_VIEW and not path.endswith("/"))

@@ -11,17 +11,17 @@ from typing import NoReturn
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
 from memory_harness.watch.file_events import FileEvents
-from memory_harness.watch.watcher import Watcher
+from memory_harness.watch.watcher import Notice, Watcher, warning
 
-_RECENT_NOTES = 10
+_RECENT_NOTICES = 10
 
 
 @dataclass(frozen=True)
 class Update:
     project: Project
     stale: Sequence[str] = ()
-    new_notes: Sequence[str] = ()
-    recent_notes: Sequence[str] = ()
+    new_notices: Sequence[Notice] = ()
+    recent_notices: Sequence[Notice] = ()
     is_first: bool = False
 
 
@@ -29,7 +29,7 @@ def run(project: Project, show: Callable[[Update], None]) -> NoReturn:
     project.store.writable("sessions/")  # Only a folder that exists can be watched.
     with FileEvents(project) as events:
         watcher = Watcher(project)
-        recent = list[str]()
+        recent: list[Notice] = []
         show(Update(project, is_first=True))
         while True:
             touched = events.next_burst()
@@ -37,9 +37,10 @@ def run(project: Project, show: Callable[[Update], None]) -> NoReturn:
                 raise Fault(f"{project.root} has gone. Run `watch` again where it is now.")
             project = Project(project.root)  # The settings may be what changed.
             try:
-                notes = watcher.after_burst(project, touched)
+                notices = watcher.after_burst(project, touched)
             except (Fault, OSError) as error:
-                notes = [f"Warning: {error}"]
-            notes = [f"{time.strftime('%H:%M:%S')} {note}" for note in notes]
-            recent = (recent + notes)[-_RECENT_NOTES:]
-            show(Update(project, watcher.work.stale, notes, recent))
+                notices = [warning("fault", str(error))]
+            now = time.strftime("%H:%M:%S")
+            notices = [notice._replace(words=f"{now} {notice.words}") for notice in notices]
+            recent = (recent + notices)[-_RECENT_NOTICES:]
+            show(Update(project, watcher.work.stale, notices, recent))

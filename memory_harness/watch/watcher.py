@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from memory_harness.calls.effects import ANYTHING
 from memory_harness.checkpoints import records
 from memory_harness.checkpoints.records import LatestCheckpoint
@@ -19,8 +22,18 @@ from memory_harness.work.work import Work
 NAME = "watch"
 
 
+class Notice(NamedTuple):
+    verdict: str  # As the event log has it.
+    words: str
+    is_warning: bool = False
+
+
+def warning(verdict: str, words: str) -> Notice:
+    return Notice(verdict, f"Warning: {words}", is_warning=True)
+
+
 class Watcher:
-    """Never stored as a session: it would claim the work of sessions that do have hooks."""
+    """It is never stored as a session, or it would claim the work of sessions that have hooks."""
 
     def __init__(self, project: Project) -> None:
         self.work = Work()
@@ -35,38 +48,40 @@ class Watcher:
             self.work.take_edits(touched, project.locations.work_among(touched), 0, "")
         return self.work.found
 
-    def after_burst(self, project: Project, touched: list[str]) -> list[str]:
+    def after_burst(self, project: Project, touched: list[str]) -> list[Notice]:
         """Record what has changed since the last call. Returns what to tell the user."""
+        notices = []
+        for notice in self._take_in(project, touched):
+            log.append(project.store, NAME, NAME, 0, notice.verdict, notice.words)
+            notices.append(notice)
+        return notices
+
+    def _take_in(self, project: Project, touched: list[str]) -> Iterator[Notice]:
         work = self.work
         progress = Progress(project)
-        notes = []
-        found = self._look(project, touched)
+        changed = self._look(project, touched)
+        if project.config.guards.frozen:
+            for path, item in FreezeList(project).among(changed).items():
+                name = display.path_name(path)
+                yield warning("guard:frozen", f"{name} changed, but is frozen: {item}")
 
-        def note(verdict: str, words: str) -> None:
-            notes.append(words)
-            log.append(project.store, NAME, NAME, 0, verdict, words)
-
-        frozen = FreezeList(project).among(found if project.config.guards.frozen else ())
-        for path, item in frozen.items():
-            shown = display.path_name(path)
-            note("guard:frozen", f"Warning: {shown} changed, but is frozen: {item}")
-        is_new = progress.digest not in ("", self.digest)
+        is_rewritten = progress.digest not in ("", self.digest)
         self.digest = progress.digest or self.digest
-        if is_new and _written_here(project, progress.file, found, touched):
+        if is_rewritten and _was_written_here(project, progress.file, changed, touched):
             if LatestCheckpoint(project.store).digest != progress.digest:
                 sealed = records.seal(project, None, work, progress)
-                note("checkpoint", f"Sealed checkpoint {sealed}")
+                yield Notice("checkpoint", f"Sealed checkpoint {sealed}")
             work.mark_covered([])
-        elif changed := project.locations.work_among(found):
+        elif worked_on := project.locations.work_among(changed):
             records.snapshot(project, None, work, "a burst of work")
-            note("snapshot", f"Snapshot after work on {display.path_list(changed, 5)}")
+            yield Notice("snapshot", f"Snapshot after work on {display.path_list(worked_on, 5)}")
+
         if work.stale and not self.warned:
-            note("stale", f"Warning: {progress.name} is stale. It does not cover that work.")
+            yield warning("stale", f"{progress.name} is stale. It does not cover that work.")
         self.warned = bool(work.stale)
-        return notes
 
 
-def _written_here(project: Project, file: File, found: list[str], touched: list[str]) -> bool:
-    """As against brought by git. A file that git ignores has only its event to show."""
-    tracked = project.repository and file.in_tree and project.repository.tracked(file.in_tree)
-    return file.is_among(found if tracked else found + touched)
+def _was_written_here(project: Project, file: File, changed: list[str], touched: list[str]) -> bool:
+    """False if git brought the change. For an untracked file, only its file event can tell."""
+    is_tracked = project.repository and file.in_tree and project.repository.tracked(file.in_tree)
+    return file.is_among(changed if is_tracked else changed + touched)
