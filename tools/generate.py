@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from memory_harness.cli import contents
 from memory_harness.cli.main import main
 from memory_harness.hosts.claude import install, plugin
 from memory_harness.project import config_schema
@@ -36,24 +37,40 @@ def configuration_page() -> str:
     return f"{page.partition(NOTICE)[0]}{NOTICE}\n\n{header}" + "\n".join(rows) + "\n"
 
 
-def help_sections(command: click.Command, name: str, parent: click.Context | None) -> list[str]:
-    context = click.Context(command, info_name=name, parent=parent, terminal_width=96)
-    sections = [f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"]
+def help_block(context: click.Context) -> str:
+    return f"```\n{context.command.get_help(context)}\n```\n"
+
+
+def help_sections(parent: click.Context, name: str) -> list[str]:
+    """The help of the parent's command of that name, and then of each of its subcommands."""
+    command = parent.command.get_command(parent, name)
+    context = click.Context(command, info_name=name, parent=parent)
+    sections = [f"### {context.command_path}\n", help_block(context)]
     if isinstance(command, click.Group):
         for child in command.list_commands(context):
-            if subcommand := command.get_command(context, child):
-                sections += help_sections(subcommand, child, context)
+            sections += help_sections(context, child)
     return sections
 
 
+def commands_page() -> str:
+    top = click.Context(main, info_name="memory-harness", terminal_width=96)
+    sections = [f"# Commands\n\n{NOTICE}\n", help_block(top)]
+    for heading, group in contents.GROUPS.items():
+        sections.append(f"## {heading}\n")
+        if heading in contents.HIDDEN:
+            sections.append("`memory-harness --help` does not list these.\n")
+        for name in group:
+            sections += help_sections(top, name)
+    return "\n".join(sections)
+
+
 def generated() -> dict[str, str]:
-    sections = help_sections(main, "memory-harness", None)
     schema = config_schema.Config.model_json_schema()
     return {
         "config/config.toml": default_config(),
         "config/config.schema.json": json.dumps(schema, indent=2) + "\n",
         "docs/configuration.md": configuration_page(),
-        "docs/commands.md": "\n".join([f"# Commands\n\n{NOTICE}\n", *sections]),
+        "docs/commands.md": commands_page(),
         **plugin.files(install.ClaudeInstaller.additions.entries),
     }
 

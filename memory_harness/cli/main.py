@@ -10,31 +10,32 @@ from typing import Any
 import click
 
 from memory_harness import __version__
-from memory_harness.cli import console
+from memory_harness.cli import console, contents
 from memory_harness.dispatch import faults
 from memory_harness.errors import Fault
 from memory_harness.system import platform
 from memory_harness.text import redact
 
-# In the order of the help. Each has a module of its name, imported only when it is used.
-_COMMANDS = (
-    *("init", "install", "uninstall", "doctor", "demo", "config"),
-    *("boot", "checkpoint", "handoff", "status", "report", "statusline", "watch", "mcp"),
-    *("decide", "decisions", "remember", "freeze", "task", "skill", "recall", "journal", "forget"),
-    *("verify", "trust", "drill", "gc", "restore", "merge-driver"),
-)
-
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(contents.SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        """A command's module is imported only when the command is used."""
+        if cmd_name not in contents.SUMMARIES:
             return None
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(importlib.import_module(f"{__package__}.{name}"), name)
+        command.short_help = contents.SUMMARIES[cmd_name]
+        command.hidden = contents.is_hidden(cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(len(name) for group in contents.LISTED.values() for name in group)
+        for heading, group in contents.LISTED.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), text) for name, text in group.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -58,7 +59,12 @@ class Commands(click.Group):
         raise click.ClickException(console.safe(message))
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Each command has a --help of its own. docs/commands.md has them all, with the few that "
+    "only hosts and git call.",
+)
 @click.version_option(__version__, prog_name="memory-harness")
 def main() -> None:
     """Keep a coding agent's goal, constraints, place and reasons in plain files.
