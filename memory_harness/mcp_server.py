@@ -6,7 +6,6 @@ Each docstring and description is read by the model.
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -15,15 +14,13 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from memory_harness import __version__
+from memory_harness.actions import checkpoint as checkpointing
+from memory_harness.actions.recall import best_hits
 from memory_harness.bundle import bundle
-from memory_harness.checkpoints import by_command
 from memory_harness.errors import Fault
 from memory_harness.memory import backup, entries
-from memory_harness.memory.progress.edit import HEADINGS
-from memory_harness.messages import bundle_messages
+from memory_harness.messages import bundle_messages, recall_messages, tool_messages
 from memory_harness.project.project import Project
-from memory_harness.recall import search
-from memory_harness.setup import skills
 from memory_harness.text import display, redact
 
 Texts = tuple[str, ...]
@@ -44,7 +41,8 @@ class Tools:
         """Opened anew for each call: the branch and the settings change while a server runs."""
         with self._one_at_a_time:
             try:
-                yield (project := self._open())
+                project = self._open()
+                yield project
                 backup.refresh(project)
             except (Fault, OSError) as fault:
                 raise ToolError(_safe(str(fault))) from None
@@ -57,11 +55,12 @@ class Tools:
     def recall(self, query: str, most: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
         """Search past decisions, lessons, notes and commits, before a choice or when asked why."""
         with self._project() as project:
-            said: list[str] = []
-            written = skills.users_own(Path(project.root))
-            (hits,) = search.search(project, [query], most, written, said.append, iter)
-            found = [f"{display.path_name(hit.path)}:{hit.line}\n{hit.text}\n" for hit in hits]
-            return _safe(*said, *found or ["Nothing matches. Try other words."])
+            warnings: list[str] = []
+            (hits,) = best_hits(project, [query], most, warnings.append)
+            if not hits:
+                return _safe(*warnings, recall_messages.NOTHING_MATCHES)
+            results = [f"{hit.place}\n{hit.text}\n" for hit in hits]
+            return _safe(*warnings, *results)
 
     def checkpoint(
         self,
@@ -72,14 +71,9 @@ class Tools:
         blockers: Annotated[Texts, Field(description='["none"] clears them.')] = (),
     ) -> str:
         """Update the progress file. The goal and next step are replaced, the lists added to."""
-        replaced = {"goal": goal, "next": next}
-        changes = {role: [] if value is None else [value] for role, value in replaced.items()}
-        changes |= {"done": [*done], "constraints": [*constraints], "blockers": [*blockers]}
+        changes = checkpointing.by_section(goal, done, constraints, blockers, next)
         with self._project() as project:
-            outcome = by_command.checkpoint(project, {role: changes[role] for role in HEADINGS})
-        sealed = outcome.sealed
-        said = f"Sealed checkpoint {sealed}" if sealed else "There is nothing new in it."
-        return "\n".join([said, *outcome.replaced])
+            return "\n".join(checkpointing.for_tool(project, changes))
 
     def decide(
         self,
@@ -94,8 +88,8 @@ class Tools:
         """Record a choice with what it rejected, so that no later session reopens it."""
         fields = entries.fields_of(why, rejected, constraints, keywords, pin=pin)
         with self._project() as project:
-            recorded, name = entries.decide(project, title, fields, supersedes)
-            return _safe(f"Recorded {recorded} in {name}")
+            decision_id, place = entries.decide(project, title, fields, supersedes)
+            return _safe(tool_messages.decision_recorded(decision_id, place))
 
     def remember(
         self, kind: Literal["lesson", "preference"], text: str, keywords: Keywords = ()
@@ -110,10 +104,11 @@ class _Server(MCPServer):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """The SDK would drop a misnamed argument, and what was said in it, without a word."""
-        taken = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
-        if unknown := [key for key in arguments if key not in taken.get(name, arguments)]:
-            known = ", ".join(taken[name]) or "none"
-            raise ToolError(_safe(f"{name} has no argument {unknown[0]}. It takes {known}."))
+        for tool in await self.list_tools():
+            known = list(tool.input_schema["properties"])
+            unknown = [argument for argument in arguments if argument not in known]
+            if tool.name == name and unknown:
+                raise ToolError(_safe(tool_messages.unknown_argument(name, unknown[0], known)))
         return await super().call_tool(name, arguments, context)
 
 

@@ -1,4 +1,4 @@
-"""boot."""
+"""The `boot` command."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""checkpoint."""
+"""The `checkpoint` command."""
 
 from __future__ import annotations
 
@@ -7,19 +7,10 @@ from typing import Any
 
 import click
 
-from memory_harness.checkpoints import by_command
+from memory_harness.actions import checkpoint as checkpointing
 from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.verification.runs import CheckRun
-from memory_harness.work.tracker import peek
 
-_SECTIONS = {
-    "goal": "goal",
-    "done": "done",
-    "constraint": "constraints",
-    "blocker": "blockers",
-    "next": "next",
-}
 _OPTIONS = [
     click.option("--goal", help="Replace the goal."),
     click.option(
@@ -39,14 +30,16 @@ _OPTIONS = [
 
 
 def options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that `handoff` takes too."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
-def by_section(given: dict[str, Any]) -> dict[str, list[str]]:
-    values = ((role, given[name]) for name, role in _SECTIONS.items())
-    return {role: [v] if isinstance(v, str) else list(v or ()) for role, v in values}
+def changes_in(given: dict[str, Any]) -> dict[str, list[str]]:
+    return checkpointing.by_section(
+        given["goal"], given["done"], given["constraint"], given["blocker"], given["next"]
+    )
 
 
 @click.command()
@@ -63,23 +56,4 @@ def checkpoint(no_commit: str | None, **given: Any) -> None:
     if no_commit is not None and not no_commit.strip():
         raise Fault("--no-commit was given no reason. Give it one.")
     project = console.current_project()
-    if no_commit:
-        held = by_command.ban_commits(project, no_commit)
-        console.say(
-            "Your changes stay uncommitted until you name them in a handoff."
-            if held
-            else "No session is open, so --no-commit has no effect. For all, see stop.dirty."
-        )
-    outcome = by_command.checkpoint(project, by_section(given))
-    for line in outcome.replaced:
-        console.say(line)
-    if outcome.sealed:
-        console.say(f"Sealed checkpoint {outcome.sealed}")
-        if run := CheckRun.latest(project.store):
-            tree = peek(project, None).tree
-            console.say(f"Last verification: {run.describe(project, tree)}")
-    elif not no_commit:
-        console.say(
-            f"{project.locations.progress().name} has nothing new. "
-            "To cover newer work, update it or pass --done and --next."
-        )
+    console.say_lines(checkpointing.for_command(project, changes_in(given), no_commit))

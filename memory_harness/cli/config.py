@@ -1,4 +1,4 @@
-"""config."""
+"""The `config` command."""
 
 from __future__ import annotations
 
@@ -25,12 +25,16 @@ def config(context: click.Context, as_json: bool, schema: bool) -> None:
     if context.invoked_subcommand:
         if as_json or schema:
             raise click.UsageError("--json and --schema only show. Leave them out to change a key.")
-        return None
+        return
     if schema:
-        return console.say_json(config_schema.Config.model_json_schema())
+        console.say_json(config_schema.Config.model_json_schema())
+        return
     content = console.current_project().locations.own(CONFIG).read(masked=False)
-    values = config_schema.parse(content, CONFIG)[0].model_dump()
-    return console.say_json(values) if as_json else console.say(tomli_w.dumps(values).rstrip())
+    in_force, _ = config_schema.parse(content, CONFIG)
+    if as_json:
+        console.say_json(in_force.model_dump())
+    else:
+        console.say(tomli_w.dumps(in_force.model_dump()).rstrip())
 
 
 # A value may begin with a dash.
@@ -48,8 +52,7 @@ def set_key(key: str, words: tuple[str, ...]) -> None:
     """
     if len(words) > 1:
         raise click.UsageError('Give one value, in quotes if it has spaces: "pytest -q".')
-    for line in settings.assign(console.current_project(check_config=False), key, words[0]):
-        console.say(line)
+    console.say_lines(settings.assign(console.current_project(check_config=False), key, words[0]))
 
 
 @config.command()
@@ -61,5 +64,4 @@ def unset(key: str) -> None:
     Example:
       memory-harness config unset stop.dirty
     """
-    for line in settings.unset(console.current_project(check_config=False), key):
-        console.say(line)
+    console.say_lines(settings.unset(console.current_project(check_config=False), key))

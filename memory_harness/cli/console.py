@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,12 @@ output_option = click.option(
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Say what would change; change nothing."
 )
+keywords_option = click.option(
+    "--keywords",
+    multiple=True,
+    metavar="WORDS",
+    help="Other words that someone would search by, such as synonyms. May be repeated.",
+)
 
 
 def here() -> str:
@@ -54,6 +61,7 @@ def project_at(folder: str, *, check_config: bool = True) -> Project:
 
 
 def current_project(*, check_config: bool = True) -> Project:
+    """The backup of its memory is brought up to date when the command ends."""
     project = project_at(here(), check_config=check_config)
     click.get_current_context().call_on_close(lambda: backup.refresh(project))
     return project
@@ -77,6 +85,11 @@ def say(content: str = "", **style: Any) -> None:
     click.echo(styled(content, **style) if style else safe(content))
 
 
+def say_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
+
+
 def warn(content: str) -> None:
     click.echo(styled(content, fg="yellow"), err=True)
 
@@ -85,11 +98,3 @@ def say_json(value: object, *, indent: int | None = 2) -> None:
     """Masked before it is encoded: escapes would hide a secret, and a mask could break the JSON."""
     encoded = json.dumps(redact.in_json(value), indent=indent, ensure_ascii=False)
     click.echo(display.printable(encoded))
-
-
-keywords = click.option(
-    "--keywords",
-    multiple=True,
-    metavar="WORDS",
-    help="Other words that someone would search by, such as synonyms. May be repeated.",
-)

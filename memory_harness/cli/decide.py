@@ -1,4 +1,4 @@
-"""decide."""
+"""The `decide` command."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import click
 
 from memory_harness.cli import console
 from memory_harness.memory import entries
+from memory_harness.messages import tool_messages
 
 
 @click.command()
@@ -13,7 +14,7 @@ from memory_harness.memory import entries
 @click.option("--why", required=True, help="The reason for the choice.")
 @click.option("--rejected", multiple=True, help='Required: "OPTION: why not". May be repeated.')
 @click.option("--constraint", multiple=True, help="What must hold from now on. May be repeated.")
-@console.keywords
+@console.keywords_option
 @click.option("--supersedes", metavar="ID", help="Mark that decision as replaced by this one.")
 @click.option("--pin", is_flag=True, help="Keep it first in the bundle and out of the archive.")
 def decide(
@@ -39,4 +40,4 @@ def decide(
     fields = entries.fields_of(why, rejected, constraint, keywords, pin=pin)
     project = console.current_project()
     new_id, place = entries.decide(project, title, fields, supersedes)
-    console.say(f"Recorded {new_id} in {place}")
+    console.say(tool_messages.decision_recorded(new_id, place))

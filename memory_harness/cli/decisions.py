@@ -1,4 +1,4 @@
-"""decisions."""
+"""The `decisions` command."""
 
 from __future__ import annotations
 
@@ -38,12 +38,13 @@ def list_decisions(json_before: bool, as_json: bool) -> None:
     project = console.current_project()
     known = decision_view.everything(project)
     if as_json or json_before:
-        return console.say_json([entry.model_dump() for entry in known])
-    for entry in known:
-        title = entry.title
-        if entry.status == statuses.UNCLEAR:
-            title += f" [status: {display.clip(entry.stated, 60)}]"
-        layout.row(f"{entry.id:8} {entry.date:10} {entry.status:10} ", title)
+        console.say_json([decision.model_dump() for decision in known])
+        return
+    for decision in known:
+        title = decision.title
+        if decision.status == statuses.UNCLEAR:
+            title += f" [status: {display.clip(decision.stated, 60)}]"
+        layout.row(f"{decision.id:8} {decision.date:10} {decision.status:10} ", title)
     if not known:
         console.say("No decisions. Record one with `memory-harness decide`.")
     if places := decision_view.unlisted(project):
@@ -53,7 +54,6 @@ def list_decisions(json_before: bool, as_json: bool) -> None:
         )
     if names := decision_view.unread_records(project):
         console.say(f"Not read: {display.path_list(names)}. {decision_view.NAME_RECORDS}")
-    return None
 
 
 @decisions.command()
@@ -67,7 +67,8 @@ def show(json_before: bool, decision_id: str, as_json: bool) -> None:
     Example:
       memory-harness decisions show D-7f3a9c
     """
-    entry = decision_view.one(console.current_project(), decision_id)
+    decision = decision_view.one(console.current_project(), decision_id)
     if as_json or json_before:
-        return console.say_json(entry.model_dump())
-    return console.say(f"{entry.text}\n\n{entry.path}:{entry.line}, {entry.status}")
+        console.say_json(decision.model_dump())
+    else:
+        console.say(f"{decision.text}\n\n{decision.path}:{decision.line}, {decision.status}")

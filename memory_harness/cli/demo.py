@@ -1,4 +1,4 @@
-"""demo."""
+"""The `demo` command."""
 
 from __future__ import annotations
 

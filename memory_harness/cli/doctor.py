@@ -1,4 +1,4 @@
-"""doctor."""
+"""The `doctor` command."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import click
 
 from memory_harness.cli import console, layout
 from memory_harness.doctor import checkup, memory_checkup
+from memory_harness.doctor.diagnosis import Diagnosis
 from memory_harness.errors import Fault
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -26,23 +27,28 @@ def doctor(as_json: bool, fix: bool) -> None:
     Example:
       memory-harness doctor --fix
     """
-    findings = checkup.half_done(console.project_root())
-    try:
-        project = console.current_project(check_config=False)
-    except Fault:
-        if not findings:  # Otherwise that is the cause, and finishing it the fix.
-            raise
-    else:
-        if fix:
-            checkup.repair(project)
-        findings += [*checkup.examine(project), *memory_checkup.examine(project)]
+    findings = _examine(fix=fix)
     healthy = all(finding.level != "fault" for finding in findings)
     if as_json:
-        console.say_json({"ok": healthy, "findings": [f.model_dump() for f in findings]})
+        rows = [finding.model_dump() for finding in findings]
+        console.say_json({"ok": healthy, "findings": rows})
     else:
         for finding in findings:
-            said = f"{finding.check}: {finding.detail}"
-            layout.row(f"{finding.level:8}", said, label_style=_COLOURS[finding.level])
+            words = f"{finding.check}: {finding.detail}"
+            layout.row(f"{finding.level:8}", words, label_style=_COLOURS[finding.level])
             if finding.fix:
                 layout.row(f"{'':8}Fix: ", finding.fix)
     raise click.exceptions.Exit(0 if healthy else 1)
+
+
+def _examine(*, fix: bool) -> list[Diagnosis]:
+    half_done = checkup.half_done(console.project_root())
+    try:
+        project = console.current_project(check_config=False)
+    except Fault:
+        if half_done:
+            return half_done  # A command that was cut short is why the project cannot be opened.
+        raise
+    if fix:
+        checkup.repair(project)
+    return [*half_done, *checkup.examine(project), *memory_checkup.examine(project)]

@@ -1,4 +1,4 @@
-"""drill."""
+"""The `drill` command."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ def drill(as_json: bool) -> None:
     Example:
       memory-harness drill
     """
-    found = answers(console.current_project())
+    results = answers(console.current_project())
     if as_json:
-        console.say_json([answer.model_dump() for answer in found])
-    for answer in () if as_json else found:
-        said = answer.answer or f"UNANSWERED. Run `{answer.fix}`."
-        console.say(f"{answer.question}: {said}", fg=None if answer.answer else "red")
-    raise click.exceptions.Exit(0 if all(answer.answer for answer in found) else 1)
+        console.say_json([result.model_dump() for result in results])
+    else:
+        for result in results:
+            words = result.answer or f"UNANSWERED. Run `{result.fix}`."
+            console.say(f"{result.question}: {words}", fg=None if result.answer else "red")
+    raise click.exceptions.Exit(0 if all(result.answer for result in results) else 1)

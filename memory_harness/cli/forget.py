@@ -1,4 +1,4 @@
-"""forget."""
+"""The `forget` command."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
     Example:
       memory-harness forget --matching "staging password" --yes
     """
-    if [wanted is not None, matching is not None, everything].count(True) != 1:
+    choices_given = [wanted is not None, matching is not None, everything]
+    if choices_given.count(True) != 1:
         raise click.UsageError("Give one of --session ID, --matching TEXT and --all.")
     if matching is not None and not matching.strip():
         raise click.UsageError("--matching was given no text. For everything, use --all.")
@@ -47,14 +48,14 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
         except click.Abort:
             raise Fault("Nothing was forgotten. Answer y, or add --yes.") from None
 
-    def name_holders(found: dict[str, list[str]]) -> None:
-        names = [path.removeprefix(f"{project.root}/") for path in found]
+    def name_holders(holders: dict[str, list[str]]) -> None:
+        names = [path.removeprefix(f"{project.root}/") for path in holders]
         console.warn(
             f"It is also in {display.path_list(names, len(names))}. Take it out there and run "
             "`forget --matching` with it, or the hooks will copy it back."
         )
-        if not matching:  # The journal that would say what "it" is will be gone.
-            for name, texts in zip(names, found.values(), strict=True):
+        if not matching:  # The journal is about to go, so quote the texts that the user must find.
+            for name, texts in zip(names, holders.values(), strict=True):
                 for text in dict.fromkeys(texts):
                     console.say(f"  {display.path_name(name)}: {display.clip(text, 200)}")
 

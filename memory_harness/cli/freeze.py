@@ -1,4 +1,4 @@
-"""freeze."""
+"""The `freeze` command."""
 
 from __future__ import annotations
 
@@ -23,5 +23,4 @@ def freeze(paths: tuple[str, ...], why: str) -> None:
     """
     if len(paths) > 1:
         raise click.UsageError("Give one path. Put a glob in quotes, or the shell expands it.")
-    for line in freeze_edit.add(console.current_project(), console.here(), paths[0], why):
-        console.say(line)
+    console.say_lines(freeze_edit.add(console.current_project(), console.here(), paths[0], why))

@@ -1,4 +1,4 @@
-"""handoff."""
+"""The `handoff` command."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import click
 
 from memory_harness.actions.handoff import hand_off
 from memory_harness.cli import console
-from memory_harness.cli.checkpoint import by_section, checkpoint, options
+from memory_harness.cli.checkpoint import changes_in, checkpoint, options
 
 
 @click.command()
@@ -41,5 +41,4 @@ def handoff(
     if not words:
         raise click.UsageError("The commit needs a message. Add -m MESSAGE or --done TEXT.")
     project = console.current_project()
-    for line in hand_off(project, by_section(given), list(paths), words, console.here()):
-        console.say(line)
+    console.say_lines(hand_off(project, changes_in(given), list(paths), words, console.here()))

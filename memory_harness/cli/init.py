@@ -1,4 +1,4 @@
-"""init."""
+"""The `init` command."""
 
 from __future__ import annotations
 
@@ -26,8 +26,7 @@ def init(host: str) -> None:
     root = Path(console.here()).resolve()
     chosen = installer.load(host)
     report = scaffold.initialise(root, chosen)
-    for line in report.lines():
-        console.say(line)
+    console.say_lines(report.lines())
     if report.written:
         hooks = "" if chosen.check(root) else ", and run `memory-harness install`"
         console.say(f"Next: write the goal and next step down{hooks}.")

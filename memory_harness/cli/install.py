@@ -1,4 +1,4 @@
-"""install."""
+"""The `install` command."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memory_harness.setup import installation
 
 
 def _if_given(context: click.Context, _option: click.Parameter, scope: str) -> str | None:
-    """Private memory has another default."""
+    """None unless the user gave a scope, because private memory has another default."""
     return None if context.get_parameter_source("scope") is ParameterSource.DEFAULT else scope
 
 
@@ -49,7 +49,7 @@ def install(
     """
     chosen = installer.load(host)
     root = console.project_root()
-    for line in installation.install(
+    lines = installation.install(
         chosen, root, scope, privately=private, dry_run=dry_run, status_line=with_status
-    ):
-        console.say(line)
+    )
+    console.say_lines(lines)

@@ -1,4 +1,4 @@
-"""journal."""
+"""The `journal` command."""
 
 from __future__ import annotations
 
@@ -26,15 +26,22 @@ def journal(wanted: str | None, as_json: bool) -> None:
     session_id = listing.latest(store) if wanted is None else listing.find([store], wanted)
     rows = listing.rows(current.read(store, session_id)) if session_id else []
     if as_json:
-        return console.say_json({"session": session_id, "entries": [r.model_dump() for r in rows]})
-    if not rows:
-        off = "" if project.config.bundle.requests else " bundle.requests is false."
-        return console.say(f"The journal is empty.{off}")
-    console.say(f'Session {session_id}. Lines after ">" are the user\'s own words.')
-    for row in rows:
-        origin = row.origin and f"from session {row.origin[:8]}"
-        notes = "; ".join(filter(None, (row.state, display.clip(row.about, 200), origin)))
-        console.say(f"\n{row.time} {row.kind}" + f" ({notes})" * bool(notes), bold=True)
-        for line in display.inert(row.text).splitlines():
-            console.say(f"{'>' if row.by_user else '|'} {line}")
-    return None
+        console.say_json({"session": session_id, "entries": [row.model_dump() for row in rows]})
+    elif rows:
+        console.say(f'Session {session_id}. Lines after ">" are the user\'s own words.')
+        for row in rows:
+            _show(row)
+    elif project.config.bundle.requests:
+        console.say("The journal is empty.")
+    else:
+        console.say("The journal is empty. bundle.requests is false.")
+
+
+def _show(row: listing.Row) -> None:
+    origin = f"from session {row.origin[:8]}" if row.origin else ""
+    details = "; ".join(filter(None, (row.state, display.clip(row.about, 200), origin)))
+    heading = f"{row.time} {row.kind} ({details})" if details else f"{row.time} {row.kind}"
+    console.say(f"\n{heading}", bold=True)
+    mark = ">" if row.by_user else "|"
+    for line in display.inert(row.text).splitlines():
+        console.say(f"{mark} {line}")

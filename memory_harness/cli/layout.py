@@ -1,4 +1,4 @@
-"""Labelled rows. Apart from console.py, so that only the commands that print them import rich."""
+"""Labelled rows. They are not in console.py, so that only commands that print them load rich."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ def row(label: str, value: str, *, label_style: str = "", style: str = "") -> No
     margin = Text(safe(label), label_style)
     body = Text(safe(value), style)
     width = max(screen.width - margin.cell_len, _NARROWEST)
-    for line in body.wrap(screen, width, overflow="fold") if terminal else [body]:
+    lines = body.wrap(screen, width, overflow="fold") if terminal else [body]
+    for line in lines:
         line.rstrip()
         screen.print(Text.assemble(margin, line))
         margin = Text(" " * margin.cell_len)

@@ -1,4 +1,4 @@
-"""mcp."""
+"""The `mcp` command."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def mcp(folder: str | None) -> None:
       memory-harness mcp --project ~/code/shop
     """
     try:
-        from memory_harness import mcp_server
+        from memory_harness import mcp_server  # Its library may not be installed.
     except ImportError as error:
         raise Fault(
             f"This needs the mcp extra ({error}). In the clone, run `./install.sh --mcp`, or "

@@ -1,4 +1,4 @@
-"""merge-driver."""
+"""The `merge-driver` command."""
 
 from __future__ import annotations
 

@@ -1,18 +1,17 @@
-"""recall."""
+"""The `recall` command."""
 
 from __future__ import annotations
 
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import click
 
+from memory_harness.actions.recall import best_hits
 from memory_harness.cli import console
-from memory_harness.recall import search
-from memory_harness.setup import skills
-from memory_harness.text import display
+from memory_harness.messages import recall_messages
+from memory_harness.recall.index import Hit
 
 
 def _progress(batches: Sequence[int]) -> Iterable[int]:
@@ -42,20 +41,26 @@ def recall(query: tuple[str, ...], most: int, as_json: bool) -> None:
       memory-harness recall "why not redis" -k 3
     """
     project = console.current_project()
-    batch = query == ("-",)
-    lines = sys.stdin.buffer.read().splitlines() if batch else []
-    queries = [line.decode("utf-8", "replace") for line in lines] if batch else [" ".join(query)]
-    written = skills.users_own(Path(project.root))
-    for hits in search.search(project, queries, most, written, console.warn, _progress):
+    is_batch = query == ("-",)
+    if is_batch:
+        queries = [line.decode("utf-8", "replace") for line in sys.stdin.buffer.read().splitlines()]
+    else:
+        queries = [" ".join(query)]
+    for hits in best_hits(project, queries, most, console.warn, _progress):
         if as_json:
-            rows = [
-                {"path": h.path, "line": h.line, "text": h.text, "score": float(f"{h.score:.5g}")}
-                for h in hits
-            ]
-            console.say_json(rows, indent=None if batch else 2)
-            continue
-        for hit in hits:
-            console.say(f"{display.path_name(hit.path)}:{hit.line}", bold=True)
-            console.say(textwrap.indent(hit.text, "  "))
-        if not hits:
-            console.say("Nothing matches. Try other words.")
+            console.say_json([_as_json(hit) for hit in hits], indent=None if is_batch else 2)
+        else:
+            _show(hits)
+
+
+def _as_json(hit: Hit) -> dict[str, object]:
+    score = float(f"{hit.score:.5g}")
+    return {"path": hit.path, "line": hit.line, "text": hit.text, "score": score}
+
+
+def _show(hits: list[Hit]) -> None:
+    for hit in hits:
+        console.say(hit.place, bold=True)
+        console.say(textwrap.indent(hit.text, "  "))
+    if not hits:
+        console.say(recall_messages.NOTHING_MATCHES)

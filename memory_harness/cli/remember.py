@@ -1,4 +1,4 @@
-"""remember."""
+"""The `remember` command."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from memory_harness.memory import entries
 @click.option(
     "--user", is_flag=True, help="A preference for all your projects. A project's own wins."
 )
-@console.keywords
+@console.keywords_option
 def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> None:
     """Append a dated lesson or preference. Only an exact repeat is left out.
 

@@ -1,4 +1,4 @@
-"""report."""
+"""The `report` command."""
 
 from __future__ import annotations
 

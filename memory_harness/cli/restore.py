@@ -1,4 +1,4 @@
-"""restore."""
+"""The `restore` command."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import click
 from memory_harness.checkpoints import versions
 from memory_harness.cli import console, layout
 from memory_harness.memory import file_choice
+from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.text import display
 
@@ -27,19 +28,21 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
     """
     project = Project(str(console.project_root()))  # All of .agent-memory may be what was lost.
     chosen = file_choice.meant(project, file)
-    name = chosen.name
     if only_list:
-        known = versions.earlier(project, chosen)
-        for version in known:
-            size = version.content.count("\n")
-            label = f"{version.id:27} {display.timestamp(version.time)}  "
-            layout.row(label, f"{version.source}, {size} lines")
-        return None if known else console.say(f"No earlier version of {name} is known.")
+        _list_versions(project, chosen)
+        return
     version = versions.choose(project, chosen, wanted)
-    said = versions.put_back(project, chosen, version)
-    console.say(
-        f"Restored {name} from {version.id} ({version.source}, {display.age(version.time)})."
-    )
-    for line in said:
-        console.say(line)
-    return None
+    remarks = versions.put_back(project, chosen, version)
+    age = display.age(version.time)
+    console.say(f"Restored {chosen.name} from {version.id} ({version.source}, {age}).")
+    console.say_lines(remarks)
+
+
+def _list_versions(project: Project, file: File) -> None:
+    known = versions.earlier(project, file)
+    for version in known:
+        size = version.content.count("\n")
+        label = f"{version.id:27} {display.timestamp(version.time)}  "
+        layout.row(label, f"{version.source}, {size} lines")
+    if not known:
+        console.say(f"No earlier version of {file.name} is known.")

@@ -1,4 +1,4 @@
-"""skill."""
+"""The `skill` command."""
 
 from __future__ import annotations
 
@@ -59,11 +59,12 @@ def list_skills(as_json: bool) -> None:
     Example:
       memory-harness skill list --json
     """
-    found = skill_file.listed(Path(console.current_project().root))
+    skills = skill_file.listed(Path(console.current_project().root))
     if as_json:
-        return console.say_json([asdict(one) for one in found])
-    for one in found:
+        console.say_json([asdict(one) for one in skills])
+        return
+    for one in skills:
         console.say(one.path)
         layout.row("  ", display.clip(one.description, 200))
-    if not found:
+    if not skills:
         console.say("No skills. Write one with `memory-harness skill new NAME`.")

@@ -1,4 +1,4 @@
-"""status."""
+"""The `status` command."""
 
 from __future__ import annotations
 

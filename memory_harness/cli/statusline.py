@@ -1,4 +1,4 @@
-"""statusline."""
+"""The `statusline` command."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ def statusline() -> None:
     """
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     if payload.strip():
-        return console.say(respond.respond(hosts.load(hosts.NAMES[0]), "statusline", payload, 0))
+        console.say(respond.respond(hosts.load(hosts.NAMES[0]), "statusline", payload, 0))
+        return
     project = console.current_project()
-    return console.say(segment(project, next(iter(sessions.recent(project.store)), None)))
+    latest = next(iter(sessions.recent(project.store)), None)
+    console.say(segment(project, latest))

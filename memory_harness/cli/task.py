@@ -1,4 +1,4 @@
-"""task."""
+"""The `task` command."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ def add(title: str, accept: tuple[str, ...]) -> None:
       memory-harness task add "Discount codes" --accept "An expired code is refused"
     """
     new_id = task_edit.add(console.current_project(), title, accept)
-    console.say(f"Added {new_id}" + ("" if accept else ", with no acceptance criteria (--accept)"))
+    if accept:
+        console.say(f"Added {new_id}")
+    else:
+        console.say(f"Added {new_id}, with no acceptance criteria (--accept)")
 
 
 @task.command()
@@ -109,9 +112,12 @@ def list_tasks(as_json: bool) -> None:
     """
     known = tasks.by_status(console.current_project())
     if as_json:
-        return console.say_json([entry.model_dump(exclude=tasks.BOOKKEEPING) for entry in known])
-    for entry in known:
-        layout.row(f"{entry.id:7} {entry.status:7}", entry.title)
-        for criterion in entry.acceptance if entry.status != "done" else ():
-            layout.row(f"{'':15}- ", criterion)
-    return None if known else console.say("No tasks. Add one with `memory-harness task add TITLE`.")
+        console.say_json([one.model_dump(exclude=tasks.BOOKKEEPING) for one in known])
+        return
+    for one in known:
+        layout.row(f"{one.id:7} {one.status:7}", one.title)
+        if one.status != "done":
+            for criterion in one.acceptance:
+                layout.row(f"{'':15}- ", criterion)
+    if not known:
+        console.say("No tasks. Add one with `memory-harness task add TITLE`.")

@@ -1,4 +1,4 @@
-"""trust."""
+"""The `trust` command."""
 
 from __future__ import annotations
 
@@ -20,12 +20,14 @@ def trust(revoke: bool) -> None:
     project = console.current_project()
     if revoke:
         approval.revoke(project.root)
-        return console.say(f"No command is trusted in {project.root}")
+        console.say(f"No command is trusted in {project.root}")
+        return
     command = project.config.verify.command
     shown = approval.shown(command)
     approval.trust(project.root, command)
     console.say(f"Trusted in {project.root}:")
     click.echo(f"  {shown}")  # Unmasked: what looks like a secret could hide part of the command.
-    settings = project.config.verify
-    uses = ["by `verify`", *["at each session start"] * settings.at_start]
-    return console.say(f"It runs {' and '.join(uses)}, with whatever code the project then holds.")
+    when = "by `verify`"
+    if project.config.verify.at_start:
+        when += " and at each session start"
+    console.say(f"It runs {when}, with whatever code the project then holds.")

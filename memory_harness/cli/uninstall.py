@@ -1,4 +1,4 @@
-"""uninstall."""
+"""The `uninstall` command."""
 
 from __future__ import annotations
 
@@ -23,5 +23,4 @@ def uninstall(host: str, scope: str | None, dry_run: bool) -> None:
     """
     chosen = installer.load(host)
     root = console.project_root()
-    for line in removal.uninstall(chosen, root, scope, dry_run=dry_run):
-        console.say(line)
+    console.say_lines(removal.uninstall(chosen, root, scope, dry_run=dry_run))

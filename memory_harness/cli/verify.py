@@ -1,4 +1,4 @@
-"""verify."""
+"""The `verify` command."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import sys
 
 import click
 
+from memory_harness.actions.verify import run_configured, run_typed
 from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.system import platform
-from memory_harness.verification import approval, runner
 
 
 def _show(chunk: bytes) -> None:
@@ -33,17 +33,14 @@ def verify(command: tuple[str, ...]) -> None:
       memory-harness verify -- pytest -q
     """
     project = console.current_project()
-    chosen: str | list[str]
     if command:
-        chosen = runner.command_from(command)
+        run, log = run_typed(project, command, console.here(), _show)
     else:
-        chosen = project.config.verify.command
-        approval.require(project.root, chosen)
-    folder = console.here() if command else project.root
-    run, log = runner.verify(project, chosen, folder, project.config.verify.timeout, _show)
+        run, log = run_configured(project, _show)
     result = "timed out (see verify.timeout)" if run.timed_out else f"exit {run.exit_code}"
     try:
         run.save(project.store, log)
+        # A hook sees only the command's output, and knows a recorded run by this line.
         click.echo(f"Verification recorded: {result}, {run.seconds:.1f} s, {run.log}", err=True)
     except (OSError, Fault) as error:
         console.warn(f"The result ({result}) could not be recorded: {error}")

@@ -1,0 +1,59 @@
+"""A checkpoint that a command or a tool asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from memory_harness.bundle import facts
+from memory_harness.checkpoints import by_command
+from memory_harness.messages import tool_messages
+from memory_harness.project.project import Project
+from memory_harness.verification.runs import CheckRun
+from memory_harness.work.tracker import peek
+
+
+def by_section(
+    goal: str | None,
+    done: Sequence[str],
+    constraints: Sequence[str],
+    blockers: Sequence[str],
+    next_step: str | None,
+) -> dict[str, list[str]]:
+    """The changes to the progress file, in the order of its sections."""
+    return {
+        "goal": [] if goal is None else [goal],
+        "done": list(done),
+        "constraints": list(constraints),
+        "blockers": list(blockers),
+        "next": [] if next_step is None else [next_step],
+    }
+
+
+def for_command(
+    project: Project, changes: dict[str, list[str]], no_commit: str | None
+) -> Iterator[str]:
+    """Yields the lines to print. The commit ban comes first, so it stands even if sealing fails."""
+    if no_commit:
+        has_a_session = by_command.ban_commits(project, no_commit)
+        if has_a_session:
+            yield "Your changes stay uncommitted until you name them in a handoff."
+        else:
+            yield "No session is open, so --no-commit has no effect. For all, see stop.dirty."
+    outcome = by_command.checkpoint(project, changes)
+    yield from outcome.replaced
+    if outcome.sealed:
+        yield tool_messages.sealed(outcome.sealed)
+        if run := CheckRun.latest(project.store):
+            yield facts.about_verification(project, run, peek(project, None).tree).text
+    elif not no_commit:
+        yield (
+            f"{project.locations.progress().name} has nothing new. "
+            "To cover newer work, update it or pass --done and --next."
+        )
+
+
+def for_tool(project: Project, changes: dict[str, list[str]]) -> list[str]:
+    """Returns the lines of the answer. They name no option, since a tool has none."""
+    outcome = by_command.checkpoint(project, changes)
+    result = tool_messages.sealed(outcome.sealed) if outcome.sealed else tool_messages.NOTHING_NEW
+    return [result, *outcome.replaced]
