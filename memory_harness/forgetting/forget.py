@@ -18,7 +18,7 @@ from memory_harness.forgetting import holders, scrubbing
 from memory_harness.forgetting.scrubbing import Texts
 from memory_harness.forgetting.wanted import Wanted
 from memory_harness.journal import choice, current, entries, sentences
-from memory_harness.journal.entries import REQUESTS, USERS_WORDS, Entry
+from memory_harness.journal.entry import REQUESTS, USERS_WORDS, Entry
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.project.store import Store

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off
 from memory_harness.events import Event, Reply
-from memory_harness.journal import record
+from memory_harness.journal import writing
 from memory_harness.project.project import Project
 from memory_harness.work.tracker import Tracker
 
@@ -13,6 +13,6 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     if event.subagent:
         return
     with tracker.changing() as session:
-        record.turn_ended(project, session, None, reply)
+        writing.turn_ended(project, session, None, reply)
     cut_off.close_interrupted_turn(project, tracker, reply, just_now=True)
     reply.log("interrupted")

@@ -6,7 +6,7 @@ from memory_harness.checkpoints import cut_off, request, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Reply
 from memory_harness.guards import table
-from memory_harness.messages import bundle_messages, stop_messages
+from memory_harness.messages import stop_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import offer
 from memory_harness.session import gauge
@@ -62,10 +62,10 @@ def _begin_turn(project: Project, tracker: Tracker, prompt: str, reply: Reply) -
 def _recall(project: Project, event: Event, session_id: str, reply: Reply) -> None:
     room = event.host.limit - event.host.size("\n\n".join(reply.context)) - 10
     try:
-        lines = offer.relevant_entries(project, event, session_id, room)
+        offered = offer.relevant_entries(project, event, session_id, room)
     except Fault as fault:
         reply.fault(f"nothing was recalled: {fault}")
         return
-    if lines:
-        reply.tell_model("\n".join([bundle_messages.RECALLED, *lines]))
-        reply.log("recall", offer.places(lines))
+    if offered:
+        reply.tell_model(offered.text)
+        reply.log("recall", " ".join(offered.places))

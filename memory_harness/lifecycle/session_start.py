@@ -7,7 +7,7 @@ from memory_harness.checkpoints import cut_off, sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
 from memory_harness.guards import table
-from memory_harness.journal import carry, current, record
+from memory_harness.journal import carry, current, writing
 from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
@@ -36,7 +36,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
                 if session.keeps_words(project.config):
-                    record.append(project, session.id, inherited, reply)
+                    writing.append(project, session.id, inherited, reply)
     if event.host.bundle_at_start:
         bundle.give(project, event, tracker, event.source, reply)
     else:

@@ -6,7 +6,7 @@ from memory_harness.checkpoints import records
 from memory_harness.events import Event, Reply
 from memory_harness.gates import stop as gate
 from memory_harness.guards import table
-from memory_harness.journal import record
+from memory_harness.journal import writing
 from memory_harness.memory import backup
 from memory_harness.messages import stop_messages
 from memory_harness.project.project import Project
@@ -58,7 +58,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
 
 def _end_turn(project: Project, session: Session, work: Work, message: str, reply: Reply) -> None:
-    record.turn_ended(project, session, message, reply, worked=bool(work.turn_paths))
+    writing.turn_ended(project, session, message, reply, worked=bool(work.turn_paths))
     session.conversation.journal.worked_on(work.tree.branch)
     work.commands_ended()
     if session.turn.awaits_agent:
