@@ -119,7 +119,7 @@ def _rank(sentence: Sentence, message: Message) -> float:
         rank -= _QUESTION_PENALTY
     # Where the host does not mark a paste, the user's own words are at one end of the message.
     is_at_an_end = sentence.start < 200 or sentence.end > len(message.text) - 200
-    if sentence.is_pasted:
+    if sentence.is_pasted or sentence.text == PASTE_END:
         rank -= _PASTE_PENALTY
     elif len(message.text) > _VERY_LONG_MESSAGE and not is_at_an_end:
         rank -= _UNMARKED_PASTE_PENALTY

@@ -89,3 +89,9 @@ def test_what_settled_a_question_beats_a_newer_plain_request(kind):
 def test_a_permission_never_comes_without_its_job(room, expected):
     messages = [Message("Add a page for the cart."), Message("You may push.", weight=5, jobs=(0,))]
     assert [bool(text) for text in choice.choose(messages, room)] == expected
+
+
+def test_a_short_paste_counts_for_less_than_older_words_that_were_typed():
+    typed = "Dates are in the ISO form, with the time zone of the warehouse at the end."
+    pasted = f"{PASTE_BEGIN}\nRound amounts down.\n{PASTE_END}"
+    assert choice.choose([Message(typed), Message(pasted)], len(typed) + 20) == [typed, ""]
