@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from memory_harness.calls.reading import INSTALL_VERBS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.calls.shell import Command
@@ -13,7 +15,6 @@ _INSTALLERS = frozenset(
     "pip pip3 pipx uv poetry pdm conda npm pnpm yarn bun cargo go gem bundle composer dotnet apt "
     "apt-get brew".split()
 )
-_VERBS = ("install", "add", "i", "get", "require")
 _MANIFESTS = (
     *("requirements", "pyproject.toml", "setup.py", "setup.cfg", "pipfile", "package.json"),
     *("cargo.toml", "go.mod", "gemfile", "composer.json", "pom.xml", "build.gradle"),
@@ -33,35 +34,49 @@ def tokens(line: str) -> set[str]:
 
 
 def names_brought(path: str, content: str) -> set[str]:
-    base = path.rpartition("/")[2].lower()
-    manifest = base.startswith(_MANIFESTS) and not base.endswith(".md")
+    """The libraries that these lines of the file import, or list as dependencies."""
+    name = path.rpartition("/")[2].lower()
+    is_manifest = name.startswith(_MANIFESTS) and not name.endswith(".md")
     found: set[str] = set()
-    if base.endswith(PROSE) and not manifest:
+    if name.endswith(PROSE) and not is_manifest:
         return found
-    for raw in content.split("\n"):
-        if not (
-            manifest or "import" in raw or "from " in raw or "require" in raw or "us" in raw[:2]
-        ):
-            continue
-        line = raw.partition("#")[0].partition(" //")[0].strip()
-        if line.startswith(("//", "*", "/*", "description", '"description')):
-            continue
-        if line.startswith(("import ", "} from ", "require ")) or "require(" in line:
-            module = line.rpartition(" from ")[2].rpartition("require(")[2].partition(" as ")[0]
-            found |= set() if "./" in module else tokens(module)
-        elif line.startswith("from ") and " import " in line and not line.startswith("from ."):
-            found |= tokens(line.split()[1].partition(".")[0])
-        elif manifest or (line.startswith(("use ", "using ")) and line.endswith(";")):
-            found |= tokens(line)
+    for line in content.split("\n"):
+        may_import = "import" in line or "from " in line or "require" in line
+        if is_manifest or may_import or line.startswith("us"):
+            found |= tokens(_naming_part(line, is_manifest))
     return found - _EVERYWHERE
+
+
+def _naming_part(line: str, is_manifest: bool) -> str:
+    """The part of the line that names libraries. The project's own modules do not count."""
+    line = line.partition("#")[0].partition(" //")[0].strip()
+    if line.startswith(("//", "*", "/*", "description", '"description')):
+        return ""
+    if line.startswith(("import ", "} from ", "require ")) or "require(" in line:
+        module = line.rpartition(" from ")[2].rpartition("require(")[2].partition(" as ")[0]
+        return "" if "./" in module else module
+    if line.startswith("from ") and " import " in line and not line.startswith("from ."):
+        return line.split()[1].partition(".")[0]
+    is_use = line.startswith(("use ", "using ")) and line.endswith(";")
+    return line if is_manifest or is_use else ""
 
 
 def names_installed(commands: list[Command]) -> set[str]:
     found: set[str] = set()
     for command in commands:
-        words = command.words
-        verb = next((at for at, word in enumerate(words[:6]) if word in _VERBS), 0)
-        tool = {word.rpartition("/")[2] for word in words[:verb]}
-        if tool & _INSTALLERS and command.program not in ("echo", "git", "grep"):
-            found |= tokens(" ".join(word for word in words[verb + 1 :] if word[:1] != "-"))
+        found |= tokens(" ".join(_packages(command)))
     return found - _EVERYWHERE
+
+
+def _packages(command: Command) -> list[str]:
+    """The installer can be any word before the verb, as in `sudo apt install`."""
+    if command.program in ("echo", "git", "grep"):
+        return []
+    words = command.words
+    for at, word in enumerate(words[:6]):
+        if word in INSTALL_VERBS:
+            programs = {earlier.rpartition("/")[2] for earlier in words[:at]}
+            if programs.isdisjoint(_INSTALLERS):
+                return []
+            return [later for later in words[at + 1 :] if not later.startswith("-")]
+    return []

@@ -1,10 +1,8 @@
-"""The commands that are known to change no file. Each is known in its plain forms alone."""
+"""The commands that are known to change no file. Only their plain forms are known."""
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.calls.shell import Command
+from memory_harness.calls.shell import Command, short_letters
 
 _PROGRAMS = frozenset(
     """[ [[ basename cat cd cmp column comm cut date df diff dirname du echo egrep export false fd
@@ -19,7 +17,7 @@ _GIT_VERBS = frozenset(
 )
 _OUR_VERBS = frozenset("boot decisions drill journal recall report status".split())
 _GH_VERBS = ("view", "list", "diff", "checks", "status")
-# Options with which a reader writes after all: by their start, or as a letter among short ones.
+# With these options a reader writes after all. The long ones are matched by their beginning.
 _WRITING_OPTIONS = (
     *("-delete", "-exec", "-ok", "-fprint", "-fls"),
     *("--exec", "--output", "--pre=", "--log-file", "--compile"),
@@ -43,10 +41,10 @@ def git_arguments(words: list[str]) -> list[str]:
     return rest
 
 
-def short_letters(words: list[str]) -> set[str]:
-    """The letters of the options among the words that have a single dash."""
-    options = (word for word in words if word.startswith("-") and not word.startswith("--"))
-    return {letter for option in options for letter in option[1:]}
+def may_change_code(commands: list[Command]) -> bool:
+    """git does not count, because it renews the times of files whose content it only puts back."""
+    others = (command for command in commands if command.program not in ("git", "memory-harness"))
+    return not all(map(only_reads, others))
 
 
 def only_reads(command: Command) -> bool:
@@ -54,7 +52,7 @@ def only_reads(command: Command) -> bool:
 
 
 def program_only_reads(command: Command) -> bool:
-    """Leaving aside where its output is sent. In doubt it does not."""
+    """This leaves aside where the output is sent. A program that is not known may write."""
     if not command.words:
         return True
     program = command.program
@@ -73,7 +71,10 @@ def program_only_reads(command: Command) -> bool:
 
 
 def _git_reads(given: list[str]) -> bool:
-    verb, *rest = git_arguments(["git", *given]) or [""]
+    arguments = git_arguments(["git", *given])
+    if not arguments:
+        return False
+    verb, *rest = arguments
     if verb in ("stash", "worktree"):
         return rest[:1] in (["list"], ["show"])
     if verb == "add":
@@ -93,7 +94,7 @@ def _xargs_reads(given: list[str]) -> bool:
 
 
 def _uniq_reads(given: list[str]) -> bool:
-    """A second file is where it writes."""
+    """If it is given a second file, it writes to that."""
     return len([word for word in given if not word.startswith("-")]) < 2
 
 
@@ -110,54 +111,9 @@ def _curl_reads(given: list[str]) -> bool:
 
 
 def _sed_reads(given: list[str]) -> bool:
-    options = [word for word in given if word.startswith("-")]
-    if any(option.startswith("--") for option in options):
-        return False
-    scripts, _ = _sed_arguments(given)
-    return short_letters(options) <= set("nEresz") and all(map(_is_plain_sed_script, scripts))
+    from memory_harness.calls import sed  # Few commands are `sed`.
 
-
-def edited_by_plain_sed(given: list[str]) -> list[str]:
-    """The files that `sed -i` rewrites, if it writes no other."""
-    options = {word for word in given if word.startswith("-")}
-    scripts, names = _sed_arguments(given)
-    is_plain = options <= {"-i", "-E", "-r", "-e", "-Ei", "-ri", "--in-place"}
-    return names if is_plain and all(map(_is_plain_sed_script, scripts)) else []
-
-
-def _sed_arguments(given: list[str]) -> tuple[list[str], list[str]]:
-    """Its scripts, and its files. The empty word is macOS's suffix for `-i`."""
-    scripts = []
-    operands = []
-    for option, word in zip(["", *given], given, strict=False):
-        if option.startswith("-") and not option.startswith("--") and option.endswith("e"):
-            scripts.append(word)
-        elif word and not word.startswith("-"):
-            operands.append(word)
-    return (scripts, operands) if scripts else (operands[:1], operands[1:])
-
-
-def _is_plain_sed_script(script: str) -> bool:
-    """Whether it only prints, deletes or substitutes: `w` writes a file, and `e` runs a command."""
-    at = 0
-    while at < len(script):
-        character = script[at]
-        if character == "/":
-            at = _past(script, at + 1, "/")
-        elif character == "s" and at + 1 < len(script):
-            mark = script[at + 1]
-            at = _past(script, _past(script, at + 2, mark), mark)
-        elif character in "0123456789,$;+~!{} \npqdgI=":
-            at += 1
-        else:
-            return False
-    return True
-
-
-def _past(script: str, at: int, mark: str) -> int:
-    while at < len(script) and script[at] != mark:
-        at += 2 if script[at] == "\\" else 1
-    return at + 1
+    return sed.only_reads(given)
 
 
 _SPECIAL_CASES = {

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 _LONGEST = 200_000
 _DEEPEST = 8
+_SUBSTITUTED = "$(…)"  # This stands in a word for the output of a command.
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _KEYWORDS = frozenset("! { } if then elif else fi while until do done time".split())
 _SPECIAL = frozenset(" \t\r\n\\'\"`$#;&|()<>")
@@ -26,8 +27,27 @@ class Command:
 
 
 def commands(line: str) -> list[Command]:
-    """All that the line runs, in substitutions and `sh -c` too. Heredocs and comments are not."""
-    return _Scanner(line[:_LONGEST], 0).all()
+    """All that the line runs, also in substitutions and `sh -c`. Heredocs are passed over."""
+    return _Scanner(line[:_LONGEST], 0).scan()
+
+
+def short_letters(words: list[str]) -> set[str]:
+    """The letters of the options among the words that have a single dash."""
+    options = (word for word in words if word.startswith("-") and not word.startswith("--"))
+    return {letter for option in options for letter in option[1:]}
+
+
+def operands(given: list[str], folder: str) -> list[str]:
+    """The words that may be paths, each joined to the folder."""
+    end = given.index("--") if "--" in given else len(given)
+    words = [word for word in given[:end] if not word.startswith("-")] + given[end + 1 :]
+    return [joined(folder, word) for word in words if 0 < len(word) < 1_000 and "\n" not in word]
+
+
+def joined(folder: str, path: str) -> str:
+    if not folder or path.startswith(("/", "~")):
+        return path
+    return f"{folder}/{path}"
 
 
 def is_assignment(word: str) -> bool:
@@ -41,20 +61,22 @@ class _Scanner:
         self.at = 0
         self.depth = depth
         self.found: list[Command] = []
-        self.heredocs: list[str] = []  # Their end marks, until the line that opened them ends.
+        self.heredocs: list[str] = []  # The end marks of the heredocs that this line opens.
 
-    def all(self) -> list[Command]:
-        self._list("")
+    def scan(self) -> list[Command]:
+        self._read_commands("")
         return self.found
 
-    def _list(self, closer: str) -> None:
+    def _read_commands(self, closer: str) -> None:
         """Read commands up to the closing character, or to the end."""
         text = self.text
         command = Command()
         while self.at < len(text):
             character = text[self.at]
-            if character in " \t\r" or text.startswith("\\\n", self.at):
-                self.at += 1 + (character == "\\")
+            if character in " \t\r":
+                self.at += 1
+            elif text.startswith("\\\n", self.at):
+                self.at += 2
             elif character == "#":
                 self._skip_to("\n")
             elif character in "<>" or text.startswith("&>", self.at):
@@ -63,9 +85,9 @@ class _Scanner:
                 self._skip_to("))")
                 self.at += 2
             elif character in "\n;&|()" or character == closer:
-                doubled = character in "&|" and text.startswith(character * 2, self.at)
-                self.at += 1 + doubled
-                command.then = character * (1 + doubled)
+                pair = text[self.at : self.at + 2]
+                command.then = pair if pair in ("&&", "||") else character
+                self.at += len(command.then)
                 self._finish(command)
                 command = Command()
                 if character == closer:
@@ -76,13 +98,14 @@ class _Scanner:
                     self._skip_heredocs()
             else:
                 word = self._word(closer)
-                descriptor = word.isdecimal() and text[self.at : self.at + 1] in ("<", ">")
+                is_descriptor = word.isdecimal() and text.startswith(("<", ">"), self.at)
                 leads_in = not command.words and (word in _KEYWORDS or is_assignment(word))
-                command.words += [] if descriptor or leads_in else [word]
+                if not (is_descriptor or leads_in):
+                    command.words.append(word)
         self._finish(command)
 
     def _at_arithmetic(self) -> bool:
-        """`((n++))`, as against two subshells. A sum is short, so its end is sought nearby."""
+        """Tells `((n++))` from two subshells. A sum is short, so its end is sought nearby."""
         text = self.text
         at = self.at
         return text.startswith("((", at) and text.startswith("))", text.find(")", at, at + 1000))
@@ -90,22 +113,25 @@ class _Scanner:
     def _nested(self, closer: str) -> None:
         if self.depth < _DEEPEST:
             self.depth += 1
-            self._list(closer)
+            self._read_commands(closer)
             self.depth -= 1
 
     def _finish(self, command: Command) -> None:
+        if self.depth < _DEEPEST:
+            self._unwrap_shell(command)
+        if command.words or command.targets:
+            self.found.append(command)
+
+    def _unwrap_shell(self, command: Command) -> None:
+        """Read the LINE of `sh -c LINE`, and leave the command only the words before `sh`."""
         words = command.words
-        for at in range(2, min(len(words), 30)) if self.depth < _DEEPEST else ():
-            option = words[at - 1]
-            if (
-                option[:1] == "-"
-                and option[-1] == "c"
-                and words[at - 2].rpartition("/")[2] in _SHELLS
-            ):
-                self.found += _Scanner(words[at], self.depth + 1).all()
+        for at in range(2, min(len(words), 30)):
+            program, option, line = words[at - 2 : at + 1]
+            takes_line = option.startswith("-") and option.endswith("c")
+            if takes_line and program.rpartition("/")[2] in _SHELLS:
+                self.found += _Scanner(line, self.depth + 1).scan()
                 command.words = words[: at - 2]
-                break
-        self.found += [command] if command.words or command.targets else []
+                return
 
     def _skip_to(self, mark: str) -> str:
         start = self.at
@@ -119,7 +145,8 @@ class _Scanner:
         while self.at < len(text) and text[self.at] in "<>&|":
             self.at += 1
         operator = text[start : self.at]
-        self.at += operator == "<<" and text.startswith("-", self.at)
+        if operator == "<<" and text.startswith("-", self.at):
+            self.at += 1
         while text.startswith((" ", "\t"), self.at):
             self.at += 1
         target = self._word(closer)
@@ -162,24 +189,29 @@ class _Scanner:
                 parts.append(self._skip_to("'"))
                 self.at += 1
             elif text.startswith("$'", self.at - 1) and not in_quotes:
-                start = self.at = self.at + 1
+                self.at += 1
+                start = self.at
                 while self.at < len(text) and text[self.at] != "'":
-                    self.at += 1 + (text[self.at] == "\\")
+                    self.at += 2 if text[self.at] == "\\" else 1
                 parts.append(text[start : self.at])
                 self.at += 1
             elif text.startswith("$((", self.at - 1):
                 parts.append("$" + self._skip_to("))") + "))")
                 self.at += 2
-            elif character == "`" or text.startswith("$(", self.at - 1):
-                self.at += character == "$"
-                self._nested(")" if character == "$" else "`")
-                parts.append("$(…)")
+            elif text.startswith("$(", self.at - 1):
+                self.at += 1
+                self._nested(")")
+                parts.append(_SUBSTITUTED)
+            elif character == "`":
+                self._nested("`")
+                parts.append(_SUBSTITUTED)
             else:
                 parts.append(character)
         return "".join(parts)
 
 
 def quoted(word: str) -> str:
-    """As one word of a shell command. `shlex.quote` would import `re`."""
-    plain = word.isascii() and all(c.isalnum() or c in "_-./" for c in word)
-    return word if word and plain else "'" + word.replace("'", "'\\''") + "'"
+    """The text as one word of a shell command. `shlex.quote` would import `re`."""
+    if word and word.isascii() and all(c.isalnum() or c in "_-./" for c in word):
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from memory_harness.calls.test_cues import SUMMARY_WITHIN
+
 # The summary is near the end. Further up there is also what the tests themselves print, so that
 # is read only if a coverage table or a build has pushed the summary out.
 _NEAR = 3_000
-_FAR = 30_000
 _CUES = ("pass", "fail", "error", "err!", "ok", "test", "lifecycle")
 _FAILING = ("failed", "failing", "fail", "failure", "failures")
 _ERRORS = ("error", "errors")
@@ -27,19 +28,22 @@ _SUMMARY_WORDS = frozenset(
 ).union(_FAILING, _ERRORS, _PASSING)
 
 
-class Shown:
-    def __init__(self, output: str, *, strictly: bool) -> None:
-        self.ran = False  # Beyond doubt, so that it makes a test run of any script.
-        self.failed = False
-        self.errors = False  # Which a compiler or a linter counts too.
-        self.passed = False
-        self.passed_in_full = False  # On a line that would have counted the failures as well.
-        self.gave_up = False
-        for line in map(_plain, output.splitlines()):
-            if any(map(line.lower().__contains__, _CUES)):
-                self._read(line, strictly)
+class Summary:
+    """What the lines of some output say, taken together."""
 
-    def _read(self, line: str, strictly: bool) -> None:
+    def __init__(self, output: str, *, strictly: bool) -> None:
+        self.ran = False  # Tests ran beyond doubt, which makes a test run of any script.
+        self.failed = False
+        self.errors = False  # A compiler or a linter counts errors too.
+        self.passed = False
+        self.passed_in_full = False  # The line that says so would have counted failures as well.
+        self.gave_up = False
+        for line in map(_without_colours, output.splitlines()):
+            lowered = line.lower()
+            if any(cue in lowered for cue in _CUES):
+                self._add_line(line, strictly)
+
+    def _add_line(self, line: str, strictly: bool) -> None:
         words = _number_first(line.translate(_BREAKS).split())
         sure = _counted(words, strictly=True)
         counted = sure if strictly else _counted(words, strictly=False)
@@ -57,23 +61,27 @@ class Shown:
         self.ran |= not sure.isdisjoint(_FAILING) and ("test" in line.lower() or "in" in words)
 
 
-def read(output: str, *, strictly: bool) -> Shown:
+def summarise(output: str, *, strictly: bool) -> Summary:
     """`strictly` suits a run that exited well, where what reads like a failure may be logging."""
-    near = Shown(output[-_NEAR:], strictly=strictly)
+    near = Summary(output[-_NEAR:], strictly=strictly)
     if near.ran or near.failed or near.passed or len(output) <= _NEAR:
         return near
-    far = Shown(output[-_FAR:], strictly=True)
+    far = Summary(output[-SUMMARY_WITHIN:], strictly=True)
     return far if far.ran or not strictly else near
 
 
 def _number_first(words: list[str]) -> list[str]:
-    """Node's `# fail 1` and JUnit's `Failures: 1, Errors: 0` in the others' order: `1 fail`."""
+    """Put Node's `# fail 1` and JUnit's `Failures: 1` in the usual order, as in `1 fail`."""
     if len(words) == 3 and words[0] in ("#", "\N{INFORMATION SOURCE}"):
         return [words[2], words[1]]
-    pairs = ((words[at], word) for at, word in enumerate(words[1:]))
-    labelled = [(n, label[:-1].lower()) for label, n in pairs if label[-1] == ":" and n.isdecimal()]
-    known = [word for pair in labelled if pair[1] in _SUMMARY_WORDS for word in pair]
-    return known if len(known) >= 6 else words
+    reordered = []
+    for at, number in enumerate(words[1:]):
+        label = words[at]
+        name = label.removesuffix(":").lower()
+        if label.endswith(":") and number.isdecimal() and name in _SUMMARY_WORDS:
+            reordered += [number, name]
+    has_three_counts = len(reordered) >= 6
+    return reordered if has_three_counts else words
 
 
 def _counted(words: list[str], *, strictly: bool) -> set[str]:
@@ -84,17 +92,23 @@ def _counted(words: list[str], *, strictly: bool) -> set[str]:
     """
     if not words or words[0] in _PASS_MARKS or words[-1] in ("PASSED", "ok"):
         return set()
-    known = [word[0].isdecimal() or word in _SUMMARY_WORDS for word in words] + [True]
+    known = [word[0].isdecimal() or word in _SUMMARY_WORDS for word in words]
     last_unknown = max((at for at, is_known in enumerate(known) if not is_known), default=-1)
     found = set()
     for at in range(1, len(words)):
-        if words[at - 1].isdecimal() and words[at - 1].strip("0"):
-            labelled = at < 2 or known[at - 2] or words[at - 2].endswith(":")
-            if (labelled and last_unknown < at) if strictly else known[at + 1]:
-                found.add(words[at])
+        number = words[at - 1]
+        if not (number.isdecimal() and number.strip("0")):
+            continue
+        if strictly:
+            begins_well = at < 2 or known[at - 2] or words[at - 2].endswith(":")
+            counts = begins_well and last_unknown < at
+        else:
+            counts = at + 1 == len(words) or known[at + 1]
+        if counts:
+            found.add(words[at])
     return found
 
 
-def _plain(line: str) -> str:
+def _without_colours(line: str) -> str:
     first, *coloured = line.split("\x1b[")
     return (first + "".join(piece.partition("m")[2] for piece in coloured)).strip()

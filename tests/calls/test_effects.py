@@ -1,6 +1,6 @@
 import pytest
 
-from memory_harness.calls import effects, shell
+from memory_harness.calls import line_effects, shell
 from memory_harness.calls.effects import ANYTHING, GIT_HOOKS, MEMORY, NAMED, NOTHING, TESTS
 from memory_harness.calls.reading import Reading, asks_to_commit
 from memory_harness.events import Call
@@ -72,7 +72,7 @@ def test_a_program_is_known_to_read_in_its_plain_forms_alone(line):
     ],
 )
 def test_what_else_a_line_does(line, field, expected):
-    assert getattr(effects.of(shell.commands(line)), field) == expected
+    assert getattr(line_effects.effects_of(shell.commands(line)), field) == expected
 
 
 @pytest.mark.parametrize(
