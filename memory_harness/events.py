@@ -5,19 +5,17 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, Literal, Protocol
+    from typing import Any, Literal
 
     CallKind = Literal["edit", "shell", "external", "read", "wait", "other"]
-    # Given a name, the files that it is read from and how, a value that may have been kept.
+    # Takes a name, some files and a function that reads them. Returns its result, or a kept one.
     Cache = Callable[[str, list[str], Callable[[], Any]], Any]
-else:
-    Protocol = object  # Importing `typing` would double the cost of a step.
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 # Lines that an adapter puts around what the user pasted, where its host marks that.
 PASTE_BEGIN = "[pasted]"
 PASTE_END = "[end of paste]"
-BUNDLE_NAME = "Memory Harness boot bundle"  # By which an adapter can find it in a transcript.
+BUNDLE_NAME = "Memory Harness boot bundle"  # An adapter finds it in a transcript by this.
 
 
 class Call:
@@ -30,16 +28,16 @@ class Call:
         self.command = ""
         self.added = ""
         self.removed = ""
-        self.request = ""  # The tool's name and input, for telling identical calls.
+        self.request = ""  # The tool's name and input, by which identical calls are known.
         self.result = ""
         self.failed = False
-        self.ran = True  # False: it was denied or rejected, or goes on in the background.
+        self.ran = True  # False if it was denied or rejected, or goes on in the background.
         self.in_background = False
-        self.exit_code: int | None = None  # Where the host shows it.
+        self.exit_code: int | None = None  # None if the host does not show it.
 
 
 class Heard:
-    """Something of the conversation for the journal, whose `Entry` says what each kind means."""
+    """A part of the conversation, for the journal. Its `Entry` says what each kind means."""
 
     def __init__(self, kind: str, text: str, about: str = "") -> None:
         self.kind = kind
@@ -55,14 +53,15 @@ class Event:
         self.cwd = cwd
         self.launch_folder = ""
         self.transcript = ""
-        # startup, resume, clear, fork, compact; manual, auto, overflow; or why it ended.
+        # At a start this is startup, resume, clear, fork or compact. Before a compaction it is
+        # manual, auto or overflow. At the end of a session it is the reason.
         self.source = ""
         self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
         self.prompt = ""
-        self.human = True  # It begins a turn of its own, as against going on with the last.
+        self.human = True  # The prompt begins a turn of its own, and does not continue the last.
         self.heard: list[Heard] = []
         self.turn_id = ""
-        self.opened_by = ""  # At a stop, where the host says: the prompt that the user sent.
+        self.opened_by = ""  # At a stop, the prompt that the user sent, if the host gives it.
         self.scheduled: list[str] | None = None  # Prompts that the host will send by itself.
         self.calls: list[Call] = []
         # Command lines that the user or the host's permissions refused since the last event.
@@ -71,16 +70,16 @@ class Event:
         self.message = ""
         self.subagent = False
         self.subagent_id = ""
-        self.planning: bool | None = False  # None: as at the last event.
+        self.planning: bool | None = False  # None means the same as at the last event.
         self.background_agent = False
         self.model = ""
         self.model_window = 0
         self.tokens = 0
-        self.percent = 0  # Of the compaction window, by the host's own count.
+        self.percent = 0  # The share of the compaction window in use, by the host's own count.
         self.pid = 0
-        self.dialect = ""  # For the adapter: another program is running this host's hooks.
-        self.forked_from = ""  # For the adapter: what the payload says towards `parent_of`.
-        self.unsaved = False  # For the adapter: what the payload says towards `saves_session`.
+        self.dialect = ""  # This is set when another program is running this host's hooks.
+        self.forked_from = ""  # What the payload says of a parent. Ask `Host.parent_of`.
+        self.unsaved = False  # What the payload says of saving. Ask `Host.saves_session`.
         self.usage = Usage()
 
     @property
@@ -90,9 +89,8 @@ class Event:
 
     @property
     def written(self) -> list[str]:
-        return [
-            p for call in self.calls if call.kind == "edit" and not call.failed for p in call.paths
-        ]
+        edits = [call for call in self.calls if call.kind == "edit" and not call.failed]
+        return [path for call in edits for path in call.paths]
 
 
 class Finding:
@@ -141,8 +139,11 @@ class Reply:
 
     def report(self, findings: list[Finding]) -> None:
         """Log the findings, and give the user their part of them."""
-        self.rows += [(f"guard:{f.guard}", f.about) for f in findings if f.words or f.notice]
-        self.notices += [finding.notice for finding in findings if finding.notice]
+        for finding in findings:
+            if finding.words or finding.notice:
+                self.log(f"guard:{finding.guard}", finding.about)
+            if finding.notice:
+                self.tell_user(finding.notice)
 
     def point_out(self, findings: list[Finding]) -> None:
         self.report(findings)
@@ -150,13 +151,18 @@ class Reply:
 
     def keep_uncounted(self, *, context: bool) -> None:
         """Nothing could be saved, so only what needs no counter to bound it still stands."""
-        self.refusal = "" if self.counted else self.refusal
-        self.context, self.notices = (self.context, self.notices) if context else ([], [])
+        if self.counted:
+            self.refusal = ""
+        if not context:
+            self.context = []
+            self.notices = []
 
     def reword(self, safe: Callable[[str], str]) -> None:
-        self.context = [safe("\n\n".join(self.context))] if self.context else []
+        if self.context:
+            self.context = [safe("\n\n".join(self.context))]
         self.notices = [safe(notice) for notice in self.notices]
-        self.refusal, self.question = safe(self.refusal), safe(self.question)
+        self.refusal = safe(self.refusal)
+        self.question = safe(self.question)
 
 
 class Bookmark:
@@ -172,10 +178,10 @@ class Bookmark:
 
 
 class Usage:
-    """A host's newest word on the context in use."""
+    """The newest count of the context in use that a host has given."""
 
     def __init__(self) -> None:
-        self.tokens: int | None = None  # None: nothing new. 0: the model's API reports none.
+        self.tokens: int | None = None  # None if there is no new count, 0 if the API reports none.
         self.calls: list[str] = []
         self.model = ""
         self.model_window = 0
@@ -191,57 +197,66 @@ class Window:
         self.trigger = trigger
         self.source = source
         self.configured = False
-        # The host is known to survive a refused compaction below this. 0: it is not.
+        # Below this, the host survives a refused compaction. It is 0 if no such count is known.
         self.hard_stop = 0
 
 
-class Host(Protocol):
-    """An agent program, as the lifecycle sees it."""
+class Host:
+    """An agent program, as the lifecycle sees it. An adapter overrides what its host can do."""
 
     name: str
-    limit: int
-    """The most context that one reply can carry, as measured by `size`."""
-    session_variable: str
-    """The variable in which the agent's shell finds its session id."""
-    shell_variable: str
-    """If the shell may lack that one: a variable that shows it to be this host's."""
+    # The most context that one reply can carry, as measured by `size`. For a host that sets no
+    # limit, this leaves room for a bundle, the journal and what is recalled.
+    limit = 20_000
+    session_variable: str  # The variable in which the agent's shell finds its session id.
+    shell_variable = ""  # If the shell may lack the id, this variable shows whose shell it is.
 
-    bundle_at_start: bool
-    """Context given at session start arrives. If not, the bundle waits for the first prompt."""
-    announces_compaction: bool
-    """An event follows each compaction. If not, `measure` has to notice one."""
-    blocks_compaction: bool
-    """A manual compaction can be refused. `Window.hard_stop` governs an automatic one."""
-    reports_every_call: bool
-    """A denied call still makes a step, and an interrupted one an event."""
-    asks_user: bool
-    """A call can be put to the user to allow or deny."""
-    keeps_plan: bool
-    """A plan that has a file of its own survives a compaction."""
+    # Context given at session start arrives. If not, the bundle waits for the first prompt.
+    bundle_at_start = True
+    # An event follows each compaction. If not, `measure` has to notice one.
+    announces_compaction = True
+    # A manual compaction can be refused. `Window.hard_stop` governs an automatic one.
+    blocks_compaction = False
+    # A denied call still makes a step, and an interrupted one makes an event.
+    reports_every_call = False
+    # A call can be put to the user to allow or deny.
+    asks_user = False
+    # A plan that has a file of its own survives a compaction.
+    keeps_plan = False
 
-    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None: ...
+    def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
+        """None if the hook has nothing to do."""
+        raise NotImplementedError
 
-    def reply(self, event: Event, reply: Reply) -> str: ...
+    def reply(self, event: Event, reply: Reply) -> str:
+        raise NotImplementedError
 
-    def shows_notices(self, event: Event) -> bool: ...
+    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
+        raise NotImplementedError
 
-    def size(self, content: str) -> int: ...
+    def shows_notices(self, event: Event) -> bool:
+        return event.kind not in ("pre-compact", "session-end")
 
-    def usage(self, transcript: str, position: int) -> Usage: ...
+    def size(self, content: str) -> int:
+        return len(content)
+
+    def usage(self, transcript: str, position: int) -> Usage:
+        return Usage()
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         """Put on the event what is newly known of the context in use, and what no hook heard."""
 
     def caps_turns(self, event: Event) -> bool:
         """Whether this run fails past a number of requests, so that it has none to spare."""
+        return False
 
     def has_journal_hook(self, root: str) -> bool:
         """Whether a second hook, with a limit of its own, runs at the start of a session."""
-
-    def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window: ...
+        return False
 
     def offer_command(self, folder: str) -> bool:
         """Add the folder to the PATH of the agent's shell. False if the host has no way to."""
+        return False
 
     def commit_denial(self, root: str, pid: int) -> str:
         """A phrase that names the rule by which the host refuses every `git commit`, if it does.
@@ -255,7 +270,7 @@ class Host(Protocol):
         return ""
 
     def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
-        """As "rewound", the parent's prompts that this fork lacks. None until that shows."""
+        """The parent's prompts that this fork lacks, as "rewound". None until that shows."""
         return []
 
     def shows_rewinds_late(self, transcript: str) -> bool:
@@ -263,7 +278,7 @@ class Host(Protocol):
         return False
 
     def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
-        """Those of the latest requests, each about its turn's id, that the transcript disowns."""
+        """Those of the requests that never reached the model. Each has its turn's id as `about`."""
         return []
 
     def asked_at(self, transcript: str, call_id: str, since: float) -> float:
@@ -272,4 +287,4 @@ class Host(Protocol):
 
     def saves_session(self, event: Event) -> bool:
         """False if the user has told the host to keep this conversation off the disk."""
-        return True
+        return not event.unsaved

@@ -1,4 +1,4 @@
-"""One adapter a host. Only these modules know a host's field names, tools and limits."""
+"""One adapter for each host. Only these modules know a host's field names, tools and limits."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 NAMES = ("claude", "codex", "gemini", "pi", "qwen", "copilot", "opencode")
 
-# Prefixes of what hosts keep in a project for themselves. A change there is no work.
+# Prefixes of what hosts keep in a project for themselves. A change there does not count as work.
 SETTINGS = (
     ".claude/settings",
     ".claude/worktrees",

@@ -5,7 +5,7 @@ Users commit the script, so hooks of any later release have to understand these 
 
 from __future__ import annotations
 
-from memory_harness.events import Call, Heard, Host, Usage
+from memory_harness.events import Heard, Host
 from memory_harness.hosts import common
 from memory_harness.text.fastjson import count, table, text
 
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, CallKind, Event, Reply
+    from memory_harness.events import Call, Event, Reply
 
 
 def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -32,53 +32,30 @@ def turn_of(message: dict[str, Any]) -> str:
     return text(message.get("turn"))[:100]
 
 
-def prompted(event: Event, typed: str, *, queued: bool, delivered: bool = False) -> None:
+def add_prompt(event: Event, typed: str, *, queued: bool, delivered: bool = False) -> None:
     """`typed` is the user's own part of the prompt, and `queued` says that a turn is under way."""
-    event.human = bool(typed or not event.prompt) and not queued
+    is_machine_text = bool(event.prompt) and not typed
+    event.human = not (is_machine_text or queued)
     if typed:
         event.heard = [Heard("queued" if queued and not delivered else "prompt", typed)]
 
 
-def call_from(raw: dict[str, Any], kinds: dict[str, CallKind]) -> Call:
-    """A tool that is not among the `kinds` comes from an extension, and may do anything."""
-    name = text(raw.get("name"))
-    given = table(raw.get("input"))
-    call = Call(kinds.get(name, "external"), text(raw.get("id"))[:100])
-    call.command = text(given.get("command")) if call.kind == "shell" else ""
-    call.request = common.request_of(name, given)
+def call_from(raw: dict[str, Any], tools: common.Tools, cwd: str) -> Call:
+    """A tool that is not listed comes from an extension, and may do anything."""
+    call = tools.call(text(raw.get("name")), table(raw.get("input")), cwd, is_external=True)
+    call.id = text(raw.get("id"))[:100]
     call.result = text(raw.get("result"))
     return call
 
 
 class Bridged(Host):
-    """The part of a `Host` that follows from there being a script between it and the hooks."""
-
-    limit = 20_000  # Neither client sets one. This is room for a bundle and what is recalled.
-    shell_variable = ""
-    bundle_at_start = announces_compaction = True
-    asks_user = keeps_plan = False
+    """A host with a script between it and the hooks. The usage comes with each payload."""
 
     def reply(self, event: Event, reply: Reply) -> str:
-        fields = {"context": "\n\n".join(reply.context), "refusal": reply.refusal}
-        return common.encode({key: said for key, said in fields.items() if said}, reply.notices)
+        from memory_harness.hosts import replies
+
+        fields = {"context": replies.context_of(reply), "refusal": reply.refusal}
+        return replies.encode({key: words for key, words in fields.items() if words}, reply.notices)
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind != "session-end"
-
-    def size(self, content: str) -> int:
-        return len(content)
-
-    def usage(self, transcript: str, position: int) -> Usage:
-        return Usage()
-
-    def measure(self, event: Event, bookmark: Bookmark) -> None:
-        """The count came with the payload."""
-
-    def caps_turns(self, event: Event) -> bool:
-        return False
-
-    def has_journal_hook(self, root: str) -> bool:
-        return False
-
-    def offer_command(self, folder: str) -> bool:
-        return False

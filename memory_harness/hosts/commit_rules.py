@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 
+from memory_harness.hosts import flags
+from memory_harness.messages import host_messages
 from memory_harness.system import files, platform
 
 # They share nothing after the verb, so a rule on only some commits misses at least one.
 COMMITS = ("git commit -m Work", "git commit --file=notes")
 COMMAND_LINE = "the command line"
 
+PlacedRule = tuple[str, str]  # A rule, and the file that has it or `COMMAND_LINE`.
+
 
 def matches(pattern: str, subject: str) -> bool:
     """`*` is the only wildcard."""
-    from fnmatch import fnmatchcase  # Most settings have no rule to match.
-
     return fnmatchcase(subject, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
@@ -31,18 +35,40 @@ def files_in(folder: str, ending: str) -> list[str]:
     return [os.path.join(folder, name) for name in files.names(folder) if name.endswith(ending)]
 
 
-def named(rule: str, place: str, root: str) -> str:
+def describe(rule: str, place: str, root: str) -> str:
     """`place` is the path of the file that has the rule, or else says where it is."""
     if place == COMMAND_LINE:
-        return f"the rule {rule} on {place}"
-    for folder, shown in ((root, ""), (platform.home(), "~/")):
-        if place.startswith(folder + os.sep):
-            return f"the rule {rule} in {shown}{place.removeprefix(folder + os.sep)}"
-    return f"the rule {rule} in {place}"
+        return host_messages.rule_on_command_line(rule)
+    home = platform.home()
+    if place.startswith(root + os.sep):
+        place = place.removeprefix(root + os.sep)
+    elif place.startswith(home + os.sep):
+        place = "~/" + place.removeprefix(home + os.sep)
+    return host_messages.rule_in(rule, place)
+
+
+def first_denial(rules: list[PlacedRule], covers: Callable[[str], bool], root: str) -> str:
+    """For a host on which any deny rule applies, whatever other rules allow."""
+    for rule, place in rules:
+        if covers(rule):
+            return describe(rule, place, root)
+    return ""
+
+
+def denial_of_all(denial_of: Callable[[str], str]) -> str:
+    """For a host that ranks its rules, so that each command has to be tried against them."""
+    denials = [denial_of(commit) for commit in COMMITS]
+    return denials[0] if all(denials) else ""
+
+
+def on_command_line(arguments: list[str], *flag_names: str) -> Iterator[PlacedRule]:
+    for listed in flags.values(arguments, *flag_names):
+        for rule in split(listed):
+            yield rule, COMMAND_LINE
 
 
 def split(rules: str) -> list[str]:
-    """A flag's list of rules. Commas and spaces part them, except within parentheses."""
+    """A flag's list of rules. Commas and spaces separate them, except within parentheses."""
     found = [""]
     depth = 0
     for character in rules:

@@ -2,6 +2,17 @@
 
 from __future__ import annotations
 
+from memory_harness.system import platform
+
+
+def arguments_of(pid: int) -> list[str]:
+    """Empty if the client's process is unknown, for which the pid is 0."""
+    return platform.arguments_of(pid) if pid else []
+
+
+def is_given(arguments: list[str], *names: str) -> bool:
+    return any(word.partition("=")[0] in names for word in arguments)
+
 
 def values(arguments: list[str], *names: str) -> list[str]:
     """All that is given to the flag: after `=`, or as the words up to the next flag."""

@@ -7,16 +7,13 @@ no row at all. So a blocked prompt is known by the row that it lacks.
 
 from __future__ import annotations
 
-from memory_harness.hosts import common
-from memory_harness.hosts.claude import words
+from memory_harness.events import Heard
+from memory_harness.hosts.claude import rows, words
+from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Heard
-
 _BLOCKED = "UserPromptSubmit operation blocked by hook"
-_CUES = (_BLOCKED.encode(), b'"queue-operation"', b'"queued_command"', *words.PROMPT_CUES)
+_CUES = (_BLOCKED.encode(), b'"queue-operation"', b'"queued_command"', *rows.PROMPT_CUES)
 
 
 def never_sent(transcript: str, requests: list[Heard]) -> list[Heard]:
@@ -25,10 +22,10 @@ def never_sent(transcript: str, requests: list[Heard]) -> list[Heard]:
     begun: set[str] = set()
     queued: set[str] = set()
     blocks = 0
-    for row in common.Transcript(transcript, 0).rows(*_CUES):
+    for row in Transcript(transcript).rows(*_CUES):
         if row.get("type") == "system" and text(row.get("content")).startswith(_BLOCKED):
             blocks += 1
-        elif words.is_prompt_row(row):
+        elif rows.is_prompt_row(row):
             begun.add(text(row.get("promptId")))
             if begun >= turns:
                 break

@@ -6,22 +6,20 @@ Most refusals make a step, whose result says so. A bare "No" or Esc ends the tur
 
 from __future__ import annotations
 
-from memory_harness.hosts import common
-from memory_harness.hosts.claude import words
+from typing import Any
+
+from memory_harness.events import Bookmark
+from memory_harness.hosts import common, lookup
+from memory_harness.hosts.claude import forks, words
+from memory_harness.hosts.claude.rows import REJECTED
 from memory_harness.text.fastjson import table, tables, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Bookmark
 
 _REFUSALS = ("Permission to use Bash", "Permission for this", "This command requires approval")
 
 
 def is_refusal(result: str) -> bool:
-    """For a step's result. Without words from the user, a rejection may be an interruption."""
-    with_words = result.startswith(words.REJECTED) and words.FEEDBACK in result
+    """A step's rejection counts only with words from the user, as it may be an interruption."""
+    with_words = result.startswith(REJECTED) and words.FEEDBACK in result
     return with_words or result.startswith(_REFUSALS)
 
 
@@ -35,9 +33,7 @@ def _was_refused(row: dict[str, Any]) -> bool:
 
 def _command(transcript: str, call_id: str) -> str:
     """Empty for another tool, and for a call that a fork has copied from its parent."""
-    from memory_harness.hosts.claude import forks
-
-    for row in common.Transcript(transcript, 0).rows(call_id.encode("utf-8", "replace")):
+    for row in lookup.rows_about(transcript, call_id):
         for block in tables(table(row.get("message")).get("content")):
             if block.get("type") == "tool_use" and block.get("id") == call_id:
                 counts = block.get("name") in ("Bash", "PowerShell") and not forks.copied_from(row)
@@ -46,7 +42,7 @@ def _command(transcript: str, call_id: str) -> str:
 
 
 def in_rows(rows: list[dict[str, Any]], bookmark: Bookmark, turn_id: str) -> list[str]:
-    """Those that no step has reported."""
+    """The refused commands that no step has reported."""
     found = []
     for row in filter(_was_refused, rows):
         if bookmark.position == 0 and row.get("promptId") != turn_id:

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
 from memory_harness.hosts import commit_rules, common, flags
 from memory_harness.hosts.claude.window import managed_files, settings_paths
-from memory_harness.system import platform
 from memory_harness.text.fastjson import load_object, table
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 def _covers_commits(rule: str) -> bool:
-    """As 2.1.358 reads one. With no wildcard, `Bash(git commit)` is that exact line only."""
+    """In 2.1.358, a rule with no wildcard, as `Bash(git commit)`, is that exact line only."""
     tool, opened, rest = rule.strip().partition("(")
     if not opened:
         return commit_rules.matches(tool, "Bash")
@@ -29,9 +25,8 @@ def _covers_commits(rule: str) -> bool:
 
 
 def _settings(root: str, arguments: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A denial in any of them holds, whatever the others allow."""
     paths = settings_paths(root)
-    if any(word.partition("=")[0] == "--setting-sources" for word in arguments):
+    if flags.is_given(arguments, "--setting-sources"):
         chosen = commit_rules.split(flags.value(arguments, "--setting-sources"))
         paths = {scope: path for scope, path in paths.items() if scope in chosen}
     for path in (*managed_files(), *paths.values()):
@@ -44,17 +39,12 @@ def _settings(root: str, arguments: list[str]) -> Iterator[tuple[str, dict[str, 
         yield path, common.read_settings(path)
 
 
-def _rules(root: str, arguments: list[str]) -> Iterator[tuple[str, str]]:
-    for place, settings in _settings(root, arguments):
-        for rule in common.strings(table(settings.get("permissions")).get("deny")):
-            yield rule, place
-    for listed in flags.values(arguments, "--disallowedTools", "--disallowed-tools"):
-        for rule in commit_rules.split(listed):
-            yield rule, commit_rules.COMMAND_LINE
-
-
 def commit_denial(root: str, pid: int) -> str:
-    for rule, place in _rules(root, platform.arguments_of(pid) if pid else []):
-        if _covers_commits(rule):
-            return commit_rules.named(rule, place, root)
-    return ""
+    arguments = flags.arguments_of(pid)
+    rules = [
+        (rule, place)
+        for place, settings in _settings(root, arguments)
+        for rule in common.strings(table(settings.get("permissions")).get("deny"))
+    ]
+    rules += commit_rules.on_command_line(arguments, "--disallowedTools", "--disallowed-tools")
+    return commit_rules.first_denial(rules, _covers_commits, root)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from memory_harness.hosts import common, flags
-from memory_harness.hosts.claude import words
-from memory_harness.system import platform
+import re
+from typing import Any
+
+from memory_harness.events import Event
+from memory_harness.hosts import flags, lookup
+from memory_harness.hosts.claude.rows import is_prompt_row
+from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import table, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Event
 
 
 def copied_from(row: dict[str, Any]) -> str:
@@ -22,7 +20,7 @@ def copied_from(row: dict[str, Any]) -> str:
 
 def _begins_with_a_copy(transcript: str) -> bool:
     """This spares a session that is no fork the reading of its whole transcript."""
-    for row in common.first_rows(transcript, b'"assistant"'):
+    for row in lookup.first_rows(transcript, b'"assistant"'):
         is_the_clients_own = table(row.get("message")).get("model") == "<synthetic>"
         if row.get("type") == "assistant" and not is_the_clients_own:
             return bool(copied_from(row))
@@ -30,30 +28,30 @@ def _begins_with_a_copy(transcript: str) -> bool:
 
 
 def without_history(rows: list[dict[str, Any]], event: Event) -> list[dict[str, Any]]:
-    """Of a first reading, less what an earlier session has heard, and may have forgotten since."""
+    """Drop from a first reading what an earlier session has heard. It may be forgotten since."""
     if event.kind == "session-start":
         return []
     if not _begins_with_a_copy(event.transcript):
         return rows
     if event.kind in ("prompt", "pre-compact"):  # The fork has had no turn of its own.
         return []
-    starts = [at for at, row in enumerate(rows) if words.is_prompt_row(row)]
+    starts = [at for at, row in enumerate(rows) if is_prompt_row(row)]
     return rows[starts[-1] :] if starts else rows
 
 
 def _in_transcript(transcript: str) -> str:
-    """The newest copy, as older ones may name the parent's own parent."""
+    """The newest copy counts, as older ones may name the parent's own parent."""
     if not _begins_with_a_copy(transcript):
         return ""
-    rows = common.Transcript(transcript, 0).rows(b'"forkedFrom"', b'"requestSessionId"')
+    rows = Transcript(transcript).rows(b'"forkedFrom"', b'"requestSessionId"')
     return next(filter(None, map(copied_from, rows)), "")
 
 
 def _on_command_line(pid: int) -> str:
-    arguments = platform.arguments_of(pid) if pid else []
+    arguments = flags.arguments_of(pid)
     resumed = flags.value(arguments, "--resume", "-r")
     # The flag also takes a session's name, or words to search for.
-    return resumed if "--fork-session" in arguments and common.is_uuid(resumed) else ""
+    return resumed if "--fork-session" in arguments and re.fullmatch(lookup.UUID, resumed) else ""
 
 
 def parent_of(event: Event) -> str:

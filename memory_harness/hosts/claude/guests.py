@@ -6,14 +6,11 @@ deny a tool or repeat a turn. Cursor's part is built from its documentation alon
 
 from __future__ import annotations
 
+from typing import Any
+
+from memory_harness.events import Event, Host
 from memory_harness.hosts import common
 from memory_harness.hosts.copilot import adapter as copilot
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Event, Host
 
 
 def parse(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
@@ -22,10 +19,13 @@ def parse(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     is_cursor = "cursor_version" in payload or "conversation_id" in payload
     if not is_cursor and copilot.runs_own_hooks():
         return None
+    cwd = payload.get("cwd")
     roots = payload.get("workspace_roots")
+    if not cwd and isinstance(roots, list) and roots:
+        cwd = roots[0]
     fields = {
         "session_id": payload.get("conversation_id") or payload.get("session_id"),
-        "cwd": payload.get("cwd") or (roots[0] if isinstance(roots, list) and roots else ""),
+        "cwd": cwd,
     }
     event = common.event_from(host, kind, fields)
     if event:

@@ -2,13 +2,15 @@
 
 No hook fires, and 2.1.358 writes nothing at the time. But each row names the row before it, so the
 next one passes over what was taken back.
+
+The first step of each turn loads this module, so it imports nothing costly.
 """
 
 from __future__ import annotations
 
-from memory_harness.events import Heard
-from memory_harness.hosts import common
-from memory_harness.hosts.claude import words
+from memory_harness.events import Bookmark, Heard
+from memory_harness.hosts.claude import rows
+from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import table, text
 
 TYPE_CHECKING = False
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
 
 
 def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
-    """The main agent's, newest first."""
-    for row in common.Transcript(transcript, 0).rows(b'"parentUuid"'):
+    """The main agent's rows, newest first."""
+    for row in Transcript(transcript).rows(b'"parentUuid"'):
         if text(row.get("uuid")) and not row.get("isSidechain"):
             yield row
 
@@ -29,17 +31,19 @@ def can_show(transcript: str) -> bool:
 
 
 def _as_rewound(row: dict[str, Any]) -> list[Heard]:
+    if not rows.is_prompt_row(row):
+        return []
+    from memory_harness.hosts.claude import words
+
     # A fork gives all that it copies a new `promptId`.
     turn_id = text(row.get("turnPromptId") or row.get("promptId"))
-    typed = words.of_prompt_row(row)
-    if words.is_prompt_row(row) and (typed or turn_id):
-        return [Heard("rewound", typed, turn_id)]
-    return []
+    typed = words.prompt_in(row)
+    return [Heard("rewound", typed, turn_id)] if typed or turn_id else []
 
 
 def _parent(row: dict[str, Any]) -> str:
-    """Empty where the link cannot show a rewind."""
-    if not words.is_boundary(row):
+    """The row that this one links to. Empty where the link cannot show a rewind."""
+    if not rows.is_boundary(row):
         return text(row.get("parentUuid"))
     # A compaction of a part also passes over prompts, but those live on in its summary.
     details = table(row.get("compactMetadata"))
@@ -47,20 +51,20 @@ def _parent(row: dict[str, Any]) -> str:
     return text(row.get("logicalParentUuid")) if is_of_the_whole else ""
 
 
-def before(transcript: str, new_rows: list[dict[str, Any]]) -> list[Heard]:
-    """What the new prompts and compactions among the rows have passed over."""
+def since(bookmark: Bookmark) -> list[Heard]:
+    """What the new prompts and compactions have passed over."""
     starts = {
         text(row.get("uuid"))
-        for row in new_rows
-        if words.is_prompt_row(row) or words.is_boundary(row)
+        for row in rows.starts_and_decisions(bookmark)
+        if rows.is_prompt_row(row) or rows.is_boundary(row)
     }
     starts.discard("")
     if not starts:
         return []
     found: list[Heard] = []
     passed_over: list[Heard] = []
-    wanted = ""
-    for row in _linked_rows(transcript):
+    wanted = ""  # The row that the last link names. All rows up to it were passed over.
+    for row in _linked_rows(bookmark.transcript):
         is_start = row["uuid"] in starts
         starts.discard(row["uuid"])
         if row["uuid"] == wanted or (is_start and not wanted):
@@ -68,7 +72,7 @@ def before(transcript: str, new_rows: list[dict[str, Any]]) -> list[Heard]:
             found += passed_over
             passed_over = []
             wanted = "" if row.get("type") == "assistant" and not starts else _parent(row)
-        elif words.is_boundary(row):
+        elif rows.is_boundary(row):
             # What a compaction preserves is linked out of order.
             passed_over = []
             wanted = ""

@@ -10,7 +10,7 @@ from memory_harness.hosts.claude.adapter import EVENTS
 from memory_harness.hosts.installer import command
 from memory_harness.hosts.stand_in import Fire
 
-_SPOKEN = ("additionalContext", "permissionDecisionReason", "reason", "systemMessage")
+_TEXT_FIELDS = ("additionalContext", "permissionDecisionReason", "reason", "systemMessage")
 
 
 class Client:
@@ -34,7 +34,7 @@ class Client:
             return said
         reply = json.loads(said)
         parts = {**reply, **reply.get("hookSpecificOutput", {})}
-        return "\n".join(parts[key] for key in _SPOKEN if key in parts)
+        return "\n".join(parts[key] for key in _TEXT_FIELDS if key in parts)
 
     def start(self, *, compacted: bool = False) -> str:
         source = "compact" if compacted else "startup"

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 
 from memory_harness.events import Window
+from memory_harness.hosts import flags
 from memory_harness.hosts.common import read_settings
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table
 
-# The client keeps room for the summary. Both margins are from what that leaves of the window.
+# The client keeps room for the summary. Both margins count back from what that leaves.
 SUMMARY_RESERVE = 20_000
 TRIGGER_MARGIN = 13_000
 HARD_STOP_MARGIN = 3_000
 SMALLEST_CHOICE = 100_000
 
-# A model's own window, and the one it compacts at ahead of an API error (0: it does not).
+# A model's own window, and the window by which it compacts. 0 means only after an API error.
 _MODELS = {
     **dict.fromkeys(
         ("opus-5-6", "opus-5-5", "sonnet-5-6", "haiku-5-5", "fable-5-2", "opus-4-7", "opus-4-8"),
@@ -24,6 +25,7 @@ _MODELS = {
     **dict.fromkeys(("sonnet-4-6", "opus-4-6"), (200_000, 200_000)),
     **dict.fromkeys(("sonnet-4-5", "haiku-4-5"), (200_000, 0)),
 }
+TRUE_WORDS = ("1", "true", "yes", "on")
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
@@ -52,7 +54,7 @@ def settings_paths(root: str) -> dict[str, str]:
 
 
 def _number(words: str) -> int:
-    """As the client reads one: 250000, 250_000, 2.5e5 or 250k. 0 if it is none."""
+    """A number as the client reads it: 250000, 250_000, 2.5e5 or 250k. 0 if it is none."""
     words = words.lower()
     unit = {"k": 1_000, "m": 1_000_000}.get(words[-1:], 1)
     try:
@@ -64,8 +66,7 @@ def _number(words: str) -> int:
 
 def _flag(name: str) -> str:
     """Its value on the command line of the client that runs this process."""
-    pid = _number(os.environ.get("CLAUDE_PID", ""))
-    words = platform.arguments_of(pid) if pid else []
+    words = flags.arguments_of(_number(os.environ.get("CLAUDE_PID", "")))
     value = ""
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word.partition("=")[0] == name:
@@ -94,24 +95,36 @@ class Settings:
         return _number(self.variable(name))
 
     def is_on(self, name: str) -> bool:
-        return self.variable(name).lower() in ("1", "true", "yes", "on")
+        return self.variable(name).lower() in TRUE_WORDS
 
     def compaction_is_off(self) -> bool:
-        choice = next(
-            (s["autoCompactEnabled"] for _, s in self.files if "autoCompactEnabled" in s), 1
-        )
-        return not choice or self.is_on("DISABLE_AUTO_COMPACT") or self.is_on("DISABLE_COMPACT")
+        if self.is_on("DISABLE_AUTO_COMPACT") or self.is_on("DISABLE_COMPACT"):
+            return True
+        for _, settings in self.files:
+            if "autoCompactEnabled" in settings:
+                return not settings["autoCompactEnabled"]
+        return False
 
     def chosen_window(self) -> tuple[int, str]:
         if size := self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW"):
             return size, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
         if flag := _flag("--autocompact"):
-            size = _number(flag)  # 0 for "auto". A small number counts thousands.
-            return size * 1_000 if size <= 1_000 else size, "--autocompact"
+            size = _number(flag)  # This is 0 for "auto".
+            if size <= 1_000:  # A small number counts thousands.
+                size *= 1_000
+            return size, "--autocompact"
         for path, settings in self.files:
             if size := count(settings.get("autoCompactWindow")):
                 return size, f"autoCompactWindow in {path}"
         return 0, ""
+
+
+def _unreported_window(model: str, known: tuple[int, int] | None, settings: Settings) -> int:
+    if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
+        return 200_000
+    if "[1m]" in model:
+        return 1_000_000
+    return known[0] if known else 200_000
 
 
 def window(model: str, model_window: int, root: str) -> Window:
@@ -120,9 +133,7 @@ def window(model: str, model_window: int, root: str) -> Window:
     if not model_window:
         if "opus-5-5" in model:
             known = (1_000_000, 1_000_000)  # On the clients that report no window, as 2.1.328.
-        model_window = 1_000_000 if "[1m]" in model else known[0] if known else 200_000
-        if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
-            model_window = 200_000
+        model_window = _unreported_window(model, known, settings)
     output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS")
     reserve = min(output or SUMMARY_RESERVE, SUMMARY_RESERVE)
     hard_stop = _short_of(model_window, reserve + HARD_STOP_MARGIN)

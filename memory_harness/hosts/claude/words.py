@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from memory_harness.events import PASTE_BEGIN, PASTE_END, Heard
-from memory_harness.hosts import common
+from memory_harness.hosts.claude.rows import REJECTED, SUBAGENT_REJECTED
+from memory_harness.hosts.common import flatten
+from memory_harness.hosts.words import todo_list, without_blocks
 from memory_harness.text.fastjson import table, tables, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 _MACHINE_OPENINGS = (
     *("<task-notification", "<teammate-message", "<agent-message", "<cross-session-message"),
@@ -20,20 +19,14 @@ _MACHINE_OPENINGS = (
     "This session is being continued from a previous conversation",
 )
 _ADDED_BLOCKS = ("system-reminder", "ide_selection", "ide_opened_file", "ide_diagnostics")
-REJECTED = "The user doesn't want to proceed with this tool use."
 FEEDBACK = "the user said:\n"
-_SUBAGENT_REJECTED = "Permission for this tool use was denied."
 _SUBAGENT_FEEDBACK = "The user said:\n"
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
-PROMPT_CUES = (b'"promptSource"', b'"role":"user","content":"')  # Older clients lack the first.
-_DECISION_CUES = (
-    *(b'"permissionDecision"', b'"planContent"', b'"popAll"', b'"compact_boundary"'),
-    *(REJECTED.encode(), _SUBAGENT_REJECTED.encode(), *PROMPT_CUES),
-)
 
 
 def _typed(kind: str, content: str, about: str = "") -> list[Heard]:
-    words = common.without_blocks(content, _ADDED_BLOCKS)
+    """The user's own part of the content, if it has one, with our marks around each paste."""
+    words = without_blocks(content, _ADDED_BLOCKS)
     if not words or words.startswith(_MACHINE_OPENINGS):
         return []
     for tag, mark in (("<pasted_content", PASTE_BEGIN), ("</pasted_content", PASTE_END)):
@@ -49,7 +42,8 @@ def in_payload(kind: str, payload: dict[str, Any]) -> list[Heard]:
 
 
 def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
-    if result.startswith((REJECTED, _SUBAGENT_REJECTED)):
+    """The adapter asks only about calls that never ran, and about its `_TOOLS_WITH_WORDS`."""
+    if result.startswith((REJECTED, SUBAGENT_REJECTED)):
         subject = text(given.get("command") or given.get("file_path"))
         about = "the plan" if name == "ExitPlanMode" else f"{name} {subject}".strip()
         return _typed("rejection", _reason_in(result), about)
@@ -58,17 +52,23 @@ def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
     if name == "ExitPlanMode" and result.startswith("User has approved"):
         # The result has the plan as the user edited it.
         approved = result.partition("\n## Approved Plan")[2].partition("\n")[2]
-        plan = common.without_blocks(approved, _ADDED_BLOCKS) or text(given.get("plan"))
+        plan = without_blocks(approved, _ADDED_BLOCKS) or text(given.get("plan"))
         return [Heard("plan", plan, text(given.get("planFilePath")))]
     if name == "TodoWrite":
-        return common.todo_list(given.get("todos"), "content")
+        return todo_list(given.get("todos"), "content")
     if name == "TaskCreate" and result.startswith("Task #"):
-        return [Heard("todo", text(given.get("subject")), result[6:].partition(" ")[0])]
+        number = result.removeprefix("Task #").partition(" ")[0]
+        return [Heard("todo", text(given.get("subject")), number)]
     if name == "TaskUpdate":
-        closed = given.get("status") in ("completed", "deleted")
-        kind = "todo-closed" if closed else "todo" if given.get("status") else "todo-renamed"
+        kind = _kind_of_update(given.get("status"))
         return [Heard(kind, text(given.get("subject")), str(given.get("taskId")))]
     return []
+
+
+def _kind_of_update(status: object) -> str:
+    if status in ("completed", "deleted"):
+        return "todo-closed"
+    return "todo" if status else "todo-renamed"
 
 
 def _reason_in(rejection: str) -> str:
@@ -85,15 +85,10 @@ def _answers(questions: list[str], result: str) -> list[Heard]:
     found = []
     for (start, question), end in zip(starts, ends, strict=False):
         answer = said[start + len(question) + 3 : end].removesuffix(", ")
-        unquoted = answer[1:-1] if answer[:1] == answer[-1:] == '"' else answer
-        found += _typed("answer", unquoted, question)
+        if answer.startswith('"') and answer.endswith('"'):
+            answer = answer[1:-1]
+        found += _typed("answer", answer, question)
     return found
-
-
-def decisions(path: str, position: int) -> list[dict[str, Any]]:
-    """The main agent's new rows that may hold a decision of the user's, oldest first."""
-    rows = list(common.Transcript(path, position).rows(*_DECISION_CUES))
-    return [row for row in reversed(rows) if not row.get("isSidechain")]
 
 
 def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
@@ -101,24 +96,13 @@ def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
     return [heard for row in rows for heard in _in_row(row)]
 
 
-def is_boundary(row: dict[str, Any]) -> bool:
-    return row.get("subtype") == "compact_boundary"
-
-
-def is_prompt_row(row: dict[str, Any]) -> bool:
-    """Whether it begins a turn, as against holding a tool's result or the client's own text."""
-    if row.get("type") != "user" or row.get("isMeta") or row.get("isCompactSummary"):
-        return False
-    return "promptSource" in row or isinstance(table(row.get("message")).get("content"), str)
-
-
 def _text_of(content: object) -> str:
     blocks = (text(block.get("text")) for block in tables(content))
     return text(content) or "\n".join(filter(None, blocks))
 
 
-def of_prompt_row(row: dict[str, Any]) -> str:
-    """As the hook had it. Empty if that was machine text."""
+def prompt_in(row: dict[str, Any]) -> str:
+    """The prompt as the hook had it. Empty if it was the client's own text."""
     content = _text_of(table(row.get("message")).get("content"))
     if content.startswith(("<command-message>", "<command-name>")):
         name = content.partition("<command-name>")[2].partition("</command-name>")[0]
@@ -146,12 +130,13 @@ def _in_row(row: dict[str, Any]) -> list[Heard]:
         return [Heard("plan", plan), *_typed("approval", text(row.get("planFeedback")), "the plan")]
     found = []
     decision = table(row.get("permissionDecision"))
-    approved = decision.get("decision") == "accept" and text(decision.get("source"))[:4] == "user"
+    is_by_user = text(decision.get("source")).startswith("user")
+    approved = is_by_user and decision.get("decision") == "accept"
     for block in tables(table(row.get("message")).get("content")):
-        result = common.flatten(block.get("content"))
+        result = flatten(block.get("content"))
         if approved and block.get("type") == "text":
             about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
             found += _typed("approval", text(block.get("text")), about)
-        elif result.startswith((REJECTED, _SUBAGENT_REJECTED)) and not block.get("is_error"):
+        elif result.startswith((REJECTED, SUBAGENT_REJECTED)) and not block.get("is_error"):
             found += _typed("withdrawn", _reason_in(result))  # A tool printed that.
     return found

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from memory_harness.hosts import common
+from typing import Any
+
+from memory_harness.hosts import common, lookup
+from memory_harness.hosts.words import as_object
 from memory_harness.text.fastjson import table, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Bookmark
 
 _REJECTED = 'exec_command failed: CreateProcess { message: "Rejected('
 
 
 def _command(transcript: str, call_id: str) -> str:
-    for row in common.Transcript(transcript, 0).rows(call_id.encode("utf-8", "replace")):
+    for row in lookup.rows_about(transcript, call_id):
         payload = table(row.get("payload"))
         if payload.get("type") == "function_call" and payload.get("call_id") == call_id:
-            return text(common.as_object(payload.get("arguments")).get("cmd"))
+            return text(as_object(payload.get("arguments")).get("cmd"))
     return ""
 
 
@@ -34,7 +31,6 @@ def _refused(payload: dict[str, Any], transcript: str) -> tuple[str, str]:
     return "", ""
 
 
-def since(bookmark: Bookmark) -> list[str]:
-    rows = common.rows_since(bookmark, b'"declined"', b"Rejected(")
-    commands = dict(_refused(table(row.get("payload")), bookmark.transcript) for row in rows)
+def in_rows(rows: list[dict[str, Any]], transcript: str) -> list[str]:
+    commands = dict(_refused(table(row.get("payload")), transcript) for row in rows)
     return [command for command in commands.values() if command]

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory_harness.errors import Fault
-from memory_harness.hosts import commit_rules
-from memory_harness.hosts.codex.adapter import user_folder
-from memory_harness.system import files, platform
+from memory_harness.hosts import commit_rules, flags
+from memory_harness.system import files
 
 SYSTEM_FOLDER = "/etc/codex"
 
@@ -31,20 +30,20 @@ def _prefix_rules(path: str) -> Iterator[dict[str | None, Any]]:
 
 
 def _covers_commits(pattern: object) -> bool:
-    """Each place in a pattern holds a word, or a list of words to choose from."""
+    """Each place in a pattern has a word, or a list of words to choose from."""
     if not isinstance(pattern, list) or len(pattern) not in (1, 2):
         return False
     choices = [place if isinstance(place, list) else [place] for place in pattern]
     return all(word in place for word, place in zip(("git", "commit"), choices, strict=False))
 
 
-def commit_denial(root: str, pid: int) -> str:
+def commit_denial(root: str, pid: int, user_folder: str) -> str:
     """The strictest rule that matches decides, so no other can lift a denial."""
-    if pid and "--ignore-rules" in platform.arguments_of(pid):
+    if "--ignore-rules" in flags.arguments_of(pid):
         return ""
-    for folder in (f"{root}/.codex", user_folder(), SYSTEM_FOLDER):
+    for folder in (f"{root}/.codex", user_folder, SYSTEM_FOLDER):
         for path in commit_rules.files_in(os.path.join(folder, "rules"), ".rules"):
             for rule in _prefix_rules(path):
                 if rule.get("decision") == "forbidden" and _covers_commits(rule.get("pattern")):
-                    return commit_rules.named(f"that forbids {rule['pattern']}", path, root)
+                    return commit_rules.describe(f"that forbids {rule['pattern']}", path, root)
     return ""

@@ -1,4 +1,4 @@
-"""Which prompts a Codex conversation holds, as of 0.177.3.
+"""Which prompts a Codex conversation contains, as of 0.177.3.
 
 A rewind or a fork copies nothing. It begins a new file, whose first row says which file it goes on
 from, and at which byte. A rewind keeps the session's id, and adds one for the file to its name.
@@ -7,30 +7,21 @@ from, and at which byte. A rewind keeps the session's id, and adds one for the f
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Heard
-from memory_harness.hosts import common
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.hosts import lookup, transcripts
+from memory_harness.hosts.codex import words
+from memory_harness.hosts.transcripts import Transcript
+from memory_harness.system import files
 from memory_harness.text.fastjson import count, table, tables, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from memory_harness.events import Bookmark
 
 _DATE_LEVELS = 3  # sessions/YEAR/MONTH/DAY
 
 
-def _names(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder), reverse=True)
-    except OSError:
-        return []
-
-
 def _files_under(folder: str, levels: int) -> Iterator[str]:
-    for name in _names(folder):
+    for name in reversed(files.names(folder)):
         if levels:
             yield from _files_under(os.path.join(folder, name), levels - 1)
         else:
@@ -54,7 +45,7 @@ def _parts(transcript: str) -> list[tuple[str, int]] | None:
     except OSError:
         return None
     while True:
-        opening = common.first_row(parts[-1][0])
+        opening = lookup.first_row(parts[-1][0])
         if opening.get("type") != "session_meta":
             return None
         base = table(table(opening.get("payload")).get("history_base"))
@@ -67,12 +58,12 @@ def _parts(transcript: str) -> list[tuple[str, int]] | None:
         parts.append((path, count(base.get("end_byte_offset"))))
 
 
-def _held(transcript: str, cue: bytes) -> list[dict[str, Any]] | None:
+def _payloads(transcript: str, cue: bytes) -> list[dict[str, Any]] | None:
     """The payloads of the conversation's rows that have the cue."""
     parts = _parts(transcript)
     if parts is None:
         return None
-    rows = (row for path, end in parts for row in common.first_rows(path, cue, end))
+    rows = (row for path, end in parts for row in lookup.first_rows(path, cue, end))
     return [table(row.get("payload")) for row in rows]
 
 
@@ -81,8 +72,8 @@ def _is_users_message(payload: dict[str, Any]) -> bool:
 
 
 def _turns(transcript: str) -> set[str] | None:
-    """Not by `task_started`: a rewind to the first prompt can keep that row."""
-    payloads = _held(transcript, b'"UserMessage"')
+    """`task_started` is no guide: a rewind to the first prompt can keep that row."""
+    payloads = _payloads(transcript, b'"UserMessage"')
     if payloads is None:
         return None
     return {text(payload.get("turn_id")) for payload in payloads if _is_users_message(payload)}
@@ -91,13 +82,13 @@ def _turns(transcript: str) -> set[str] | None:
 def left_behind(transcript: str, earlier: str) -> list[Heard] | None:
     """The turns of the earlier conversation that this one lacks."""
     kept = _turns(transcript)
-    before = _turns(earlier)
     if kept is None:
         return None
-    return [Heard("rewound", "", turn) for turn in sorted((before or set()) - kept) if turn]
+    before = _turns(earlier) or set()
+    return [Heard("rewound", "", turn) for turn in sorted(before - kept) if turn]
 
 
-def rewound(transcript: str, session: str) -> list[Heard]:
+def _rewound(transcript: str, session: str) -> list[Heard]:
     """The session ends at a rewind, and no hook is told of its new file until the next event."""
     own = []
     for path in _all_transcripts(transcript):
@@ -106,7 +97,10 @@ def rewound(transcript: str, session: str) -> list[Heard]:
         if path.endswith(f"{session}.jsonl"):
             break
     own.sort(key=_file_id, reverse=True)
-    return [said for earlier in own[1:] for said in left_behind(own[0], earlier) or []]
+    found: list[Heard] = []
+    for earlier in own[1:]:
+        found += left_behind(own[0], earlier) or []
+    return found
 
 
 def _file_id(path: str) -> str:
@@ -114,16 +108,16 @@ def _file_id(path: str) -> str:
     return path.removesuffix(".jsonl")[-36:]
 
 
-def lost_bundle(transcript: str) -> bool:
+def _lost_bundle(transcript: str) -> bool:
     """The bundle is given within the first turn, so a rewind to that one takes it along."""
     was_rewound = "_" in os.path.basename(transcript)
-    return was_rewound and _held(transcript, BUNDLE_NAME.encode()) == []
+    return was_rewound and _payloads(transcript, BUNDLE_NAME.encode()) == []
 
 
-def blocked(bookmark: Bookmark) -> list[Heard]:
+def _blocked(bookmark: Bookmark) -> list[Heard]:
     """A turn whose prompt a hook blocks is completed with no message in it."""
     found = []
-    for row in common.rows_since(bookmark, b'"task_complete"'):
+    for row in transcripts.rows_since(bookmark, b'"task_complete"'):
         payload = table(row.get("payload"))
         turn = text(payload.get("turn_id"))
         if payload.get("type") != "task_complete" or payload.get("last_agent_message"):
@@ -136,7 +130,7 @@ def blocked(bookmark: Bookmark) -> list[Heard]:
 def _had_no_message(transcript: str, turn: str) -> bool:
     cues = (b'"task_started"', b'"UserMessage"', b'"user_message"')
     in_turn = False
-    for row in common.Transcript(transcript, 0).rows(b'"task_complete"', *cues):
+    for row in Transcript(transcript).rows(b'"task_complete"', *cues):
         payload = table(row.get("payload"))
         if not in_turn:
             in_turn = payload.get("type") == "task_complete" and payload.get("turn_id") == turn
@@ -147,10 +141,10 @@ def _had_no_message(transcript: str, turn: str) -> bool:
     return False
 
 
-def messages_of_turn(transcript: str, turn: str) -> list[str]:
+def _messages_of_turn(transcript: str, turn: str) -> list[str]:
     """Oldest first: the prompt, and then what was typed in mid-turn and let through."""
     found = []
-    for row in common.Transcript(transcript, 0).rows(b'"UserMessage"', b'"task_started"'):
+    for row in Transcript(transcript).rows(b'"UserMessage"', b'"task_started"'):
         payload = table(row.get("payload"))
         if payload.get("turn_id") != turn:
             continue
@@ -160,3 +154,32 @@ def messages_of_turn(transcript: str, turn: str) -> list[str]:
             parts = tables(payload["item"].get("content"))
             found.append("".join(text(part.get("text")) for part in parts))
     return found[::-1]
+
+
+def never_sent(transcript: str, requests: list[Heard]) -> list[Heard]:
+    """What a hook blocked in mid-turn. `_blocked` finds a prompt that began a turn."""
+    found = []
+    for turn in {request.about for request in requests if request.kind == "queued"}:
+        messages = _messages_of_turn(transcript, turn)
+        sent = {said.text for message in messages[1:] for said in words.in_prompt(message)}
+        queued = [r for r in requests if r.kind == "queued" and r.about == turn]
+        # A row that matches none may be one that the journal spells otherwise, as it masks.
+        if messages and sent <= {request.text for request in queued}:
+            found += [request for request in queued if request.text not in sent]
+    return found
+
+
+def parent_of(event: Event) -> str:
+    opening = table(lookup.first_row(event.transcript).get("payload"))
+    # A subagent's transcript can name the session that began it in the same way.
+    return text(opening.get("forked_from_id")) if opening.get("id") == event.session else ""
+
+
+def correct(event: Event, bookmark: Bookmark) -> None:
+    """Put on the event what the transcript shows of earlier prompts."""
+    event.heard[:0] = _blocked(bookmark)
+    is_resumed = (event.kind, event.source) == ("session-start", "resume")
+    if is_resumed or event.kind in ("session-end", "journal"):
+        event.heard[:0] = _rewound(bookmark.transcript, event.session)
+    if is_resumed:
+        event.bundle_lost = _lost_bundle(bookmark.transcript)

@@ -5,24 +5,24 @@ Each run of the prompt hooks has a row with its input, and then one with their o
 
 from __future__ import annotations
 
-from memory_harness.events import BUNDLE_NAME, Heard
-from memory_harness.hosts import common
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.hosts import common, lookup
 from memory_harness.hosts.copilot import rows
+from memory_harness.hosts.copilot.turns import turn_id
+from memory_harness.hosts.transcripts import Transcript
+from memory_harness.hosts.words import reworded
 from memory_harness.text.fastjson import table, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from memory_harness.events import Bookmark
 
 _HOOK = "userPromptSubmitted"
 
 
 def _prompt_hooks(path: str, position: int, kind: str) -> Iterator[dict[str, Any]]:
-    """The main agent's, newest first."""
-    for row in common.Transcript(path, position).rows(_HOOK.encode()):
+    """The data of the main agent's rows of this kind, newest first."""
+    for row in Transcript(path, position).rows(_HOOK.encode()):
         data = table(row.get("data"))
         is_a_subagents = row.get("agentId") or table(data.get("input")).get("agentId")
         if row.get("type") == kind and data.get("hookType") == _HOOK and not is_a_subagents:
@@ -36,7 +36,7 @@ def _input_of(path: str, ending: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
+def _changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
     """The prompts that another hook blocked, or gave other words."""
     found = []
     for ending in _prompt_hooks(bookmark.transcript, bookmark.position, "hook.end"):
@@ -44,19 +44,19 @@ def changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
         was_blocked = output.get("decision") == "block"
         sent = text(output.get("modifiedPrompt"))
         given = _input_of(bookmark.transcript, ending) if was_blocked or sent else {}
-        turn = rows.turn_id(given)
+        turn = turn_id(given)
         if turn and was_blocked:
             found.append(Heard("rewound", "", turn))
         elif turn:
-            found += common.reworded(text(given.get("prompt")), sent, turn)
+            found += reworded(text(given.get("prompt")), sent, turn)
     return found
 
 
-def rewound(path: str) -> list[Heard]:
+def _rewound(path: str) -> list[Heard]:
     """A rewind cuts the file off at a prompt's message, just after the rows of its hooks."""
     found = []
     after_rewind = False
-    file = common.Transcript(path, 0)
+    file = Transcript(path)
     for kind, data in rows.of_kinds(file, "session.info", "hook.start", "user.message"):
         if kind == "user.message":
             break
@@ -64,16 +64,16 @@ def rewound(path: str) -> list[Heard]:
             after_rewind = True
         elif after_rewind and data.get("hookType") == _HOOK:
             after_rewind = False
-            if turn := rows.turn_id(table(data.get("input"))):
+            if turn := turn_id(table(data.get("input"))):
                 found.append(Heard("rewound-from", "", turn))
     return found
 
 
-def holds_bundle(path: str) -> bool:
+def _has_bundle(path: str) -> bool:
     """The start's context travels with the first prompt after it, and goes with that."""
     was_sent = False
     kinds = ("user.message", "hook.end", "session.resume")
-    for kind, data in rows.of_kinds(common.Transcript(path, 0), *kinds):
+    for kind, data in rows.of_kinds(Transcript(path), *kinds):
         if kind == "session.resume":
             break
         was_sent |= kind == "user.message" or data.get("hookType") == "postToolUse"
@@ -84,7 +84,7 @@ def holds_bundle(path: str) -> bool:
 
 def _turns(path: str) -> set[str]:
     starts = _prompt_hooks(path, 0, "hook.start")
-    return {rows.turn_id(table(start.get("input"))) for start in starts} - {""}
+    return {turn_id(table(start.get("input"))) for start in starts} - {""}
 
 
 def left_behind(path: str, parent_path: str) -> list[Heard] | None:
@@ -93,5 +93,26 @@ def left_behind(path: str, parent_path: str) -> list[Heard] | None:
     if not kept:
         return None
     # Only the end of a long file is read, so an older turn can be missing from what was.
-    later = (turn for turn in _turns(parent_path) - kept if int(turn) > min(map(int, kept)))
+    oldest = min(map(int, kept))
+    later = (turn for turn in _turns(parent_path) - kept if int(turn) > oldest)
     return [Heard("rewound", "", turn) for turn in sorted(later)]
+
+
+def parent_of(path: str, session: str) -> str:
+    """Only a notice names it: `Forked from "NAME" (PARENT) as "NAME (fork)" (SESSION).`"""
+    for _, data in rows.of_kinds(Transcript(path), "session.info"):
+        notice = text(data.get("message"))
+        is_a_forks = data.get("infoType") == "fork" and notice.startswith("Forked from ")
+        if is_a_forks and session in notice:
+            words = (word.strip("().") for word in notice.split())
+            ids = (word for word in words if re.fullmatch(lookup.UUID, word))
+            return next((other for other in ids if other != session), "")
+    return ""
+
+
+def correct(event: Event, bookmark: Bookmark) -> None:
+    """Put on the event what the transcript shows of earlier prompts."""
+    marks = _changed_by_hooks(bookmark) + _rewound(bookmark.transcript)
+    event.heard[:0] = marks
+    if event.kind == "prompt" and any(mark.kind == "rewound-from" for mark in marks):
+        event.bundle_lost = not _has_bundle(bookmark.transcript)

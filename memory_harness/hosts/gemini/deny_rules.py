@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 from memory_harness.errors import Fault
 from memory_harness.hosts import commit_rules, common, flags
-from memory_harness.hosts.gemini.adapter import read_settings, user_folder
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, tables, text
 
 SYSTEM_FOLDERS = ("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
 _SHELL = "run_shell_command"
-_USER_TIER, _ADMIN_TIER = 4_000, 5_000  # A policy's own priority, up to 999, is added.
+# A policy's own priority, up to 999, is added to its tier.
+_USER_TIER = 4_000
+_ADMIN_TIER = 5_000
 _EXCLUDED_TOOL = _USER_TIER + 400
-# With one of these, a rule holds only in some modes or for some callers.
+# With one of these, a rule applies only in some modes or for some callers.
 _CONDITIONS = ("modes", "subagent", "mcpName", "toolAnnotations")
 
 
@@ -52,7 +53,8 @@ def _matches(fields: dict[str, Any], command: str) -> bool:
 def _policies(places: list[str], tier: int) -> Iterator[_Rule]:
     """Each place is a file or a folder of them."""
     for place in places:
-        for path in commit_rules.files_in(place, ".toml") if os.path.isdir(place) else [place]:
+        paths = commit_rules.files_in(place, ".toml") if os.path.isdir(place) else [place]
+        for path in paths:
             try:
                 policy = tomllib.loads((files.read(path) or b"").decode())
             except (OSError, Fault, ValueError, RecursionError):
@@ -64,34 +66,35 @@ def _policies(places: list[str], tier: int) -> Iterator[_Rule]:
                     yield _Rule(tier + count(fields["priority"]), fields, name, path)
 
 
-def _exclusions(root: str) -> Iterator[_Rule]:
+def _exclusions(root: str, user_folder: str) -> Iterator[_Rule]:
     """An entry of `tools.exclude` that names a command, in parentheses, has no effect."""
-    for folder in (f"{root}/.gemini", user_folder(), *SYSTEM_FOLDERS):
+    for folder in (f"{root}/.gemini", user_folder, *SYSTEM_FOLDERS):
         path = f"{folder}/settings.json"
-        if _SHELL in common.strings(table(read_settings(path).get("tools")).get("exclude")):
+        tools = table(common.read_settings(path, comments=True).get("tools"))
+        if _SHELL in common.strings(tools.get("exclude")):
             fields = {"toolName": _SHELL, "decision": "deny"}
             yield _Rule(_EXCLUDED_TOOL, fields, f"that excludes {_SHELL}", path)
 
 
-def _rules(root: str, arguments: list[str]) -> list[_Rule]:
+def _rules(root: str, arguments: list[str], user_folder: str) -> list[_Rule]:
     def given(flag: str) -> list[str]:
         listed = (path for value in flags.values(arguments, flag) for path in value.split(","))
         return [os.path.join(root, platform.expand(path)) for path in listed]
 
     admins = [f"{folder}/policies" for folder in SYSTEM_FOLDERS] + given("--admin-policy")
-    users = given("--policy") or [f"{user_folder()}/policies"]
-    return [*_policies(admins, _ADMIN_TIER), *_policies(users, _USER_TIER), *_exclusions(root)]
+    users = given("--policy") or [f"{user_folder}/policies"]
+    policies = [*_policies(admins, _ADMIN_TIER), *_policies(users, _USER_TIER)]
+    return [*policies, *_exclusions(root, user_folder)]
 
 
 def _denial_of(command: str, strongest_first: list[_Rule], root: str) -> str:
     deciding = next((rule for rule in strongest_first if _matches(rule.fields, command)), None)
     if deciding is None or deciding.fields.get("decision") != "deny":
         return ""
-    return commit_rules.named(deciding.name, deciding.path, root)
+    return commit_rules.describe(deciding.name, deciding.path, root)
 
 
-def commit_denial(root: str, pid: int) -> str:
-    rules = _rules(root, platform.arguments_of(pid) if pid else [])
+def commit_denial(root: str, pid: int, user_folder: str) -> str:
+    rules = _rules(root, flags.arguments_of(pid), user_folder)
     rules.sort(key=lambda rule: rule.rank, reverse=True)
-    denials = [_denial_of(commit, rules, root) for commit in commit_rules.COMMITS]
-    return denials[0] if all(denials) else ""
+    return commit_rules.denial_of_all(lambda commit: _denial_of(commit, rules, root))

@@ -6,18 +6,15 @@ It is a log of changes: a message is written under its id, and later rows take m
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Heard
-from memory_harness.hosts import common
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.hosts import common, lookup, transcripts
+from memory_harness.hosts.transcripts import Transcript
+from memory_harness.hosts.words import without_blocks, without_quoted_files
 from memory_harness.text.fastjson import table, tables, text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Bookmark, Event
-
-    Messages = dict[str, dict[str, Any]]
+Messages = dict[str, dict[str, Any]]
 
 _REMOVALS = (b'"$rewindTo"', b'"removeIds"')
 _USERS = (b'"type":"user"',)
@@ -27,8 +24,8 @@ _IMPORTED = "Imported session from "
 
 def _words(content: object) -> str:
     whole = text(content) or "".join(text(part.get("text")) for part in tables(content))
-    own = common.without_blocks(whole, ("hook_context", "session_context"))
-    return common.without_quoted_files(own.partition("<hook_context>")[0])
+    own = without_blocks(whole, ("hook_context", "session_context"))
+    return without_quoted_files(own.partition("<hook_context>")[0])
 
 
 def _sent(message: dict[str, Any]) -> str:
@@ -46,8 +43,8 @@ def _as_journalled(message: dict[str, Any]) -> str:
 
 
 def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
-    """A blocked prompt gets no row. Another's row says what the user typed for it."""
-    new = list(common.Transcript(bookmark.transcript, bookmark.position).rows(*_USERS))
+    """A blocked prompt gets no row. The row of any other prompt has what the user typed."""
+    new = list(Transcript(bookmark.transcript, bookmark.position).rows(*_USERS))
     prompt = next(filter(_sent, new), None)
     if prompt is None:
         was_asked = event.kind in ("step", "stop")
@@ -62,14 +59,14 @@ def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
 
 
 def _is_of_unknown_form(transcript: str) -> bool:
-    """Then the lack of a row shows nothing."""
-    opening = common.first_row(transcript)
+    """In a transcript of unknown form, the lack of a row shows nothing."""
+    opening = lookup.first_row(transcript)
     return bool(opening) and "projectHash" not in opening
 
 
 def _is_a_hooks_reason(transcript: str, prompt: dict[str, Any]) -> bool:
     """A stop hook's reason comes back as a prompt, with the typed words of the one before it."""
-    rows = common.Transcript(transcript, 0).rows(*_USERS, b'"type":"warning"')
+    rows = Transcript(transcript).rows(*_USERS, b'"type":"warning"')
     earlier = (row for row in rows if row.get("id") != prompt.get("id"))
     for row in earlier:
         if row.get("type") == "warning" and text(row.get("content")).endswith(_sent(prompt)):
@@ -101,7 +98,10 @@ def _dropped_from_the_end(before: Messages, after: Messages) -> list[dict[str, A
     """Esc drops a prompt that has no answer yet. `/chat resume` writes what it keeps anew."""
     unanswered: list[dict[str, Any]] = []
     for message in before.values():
-        unanswered = [] if message.get("type") == "gemini" else [*unanswered, message]
+        if message.get("type") == "gemini":
+            unanswered = []
+        else:
+            unanswered.append(message)
     gone = [message for key, message in before.items() if key not in after and _sent(message)]
     if all(message in unanswered for message in gone):
         return gone
@@ -116,7 +116,7 @@ def _dropped_from_the_end(before: Messages, after: Messages) -> list[dict[str, A
 
 
 def _as_rewound(gone: list[dict[str, Any]]) -> list[Heard]:
-    """Newest first. A stop hook's reason would pass for the command whose turn it is in."""
+    """Newest first. A stop hook's reason is left out, as it would pass for its turn's command."""
     prompts: list[dict[str, Any]] = []
     for message in filter(_sent, gone):
         last = prompts[-1] if prompts else {}
@@ -126,9 +126,9 @@ def _as_rewound(gone: list[dict[str, Any]]) -> list[Heard]:
 
 
 def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
-    """With the messages that are left."""
-    new = common.rows_since(bookmark, *_CHANGES)
-    rows = list(common.Transcript(bookmark.transcript, 0).rows(*_CHANGES))[::-1]
+    """The prompts that the new rows take back, and the messages that are left."""
+    new = transcripts.rows_since(bookmark, *_CHANGES)
+    rows = list(Transcript(bookmark.transcript).rows(*_CHANGES))[::-1]
     messages: Messages = {}
     for row in rows[: len(rows) - len(new)]:
         _apply(row, messages)
@@ -148,7 +148,7 @@ def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
     return _as_rewound(gone), messages
 
 
-def _holds_bundle(messages: Messages) -> bool:
+def _has_bundle(messages: Messages) -> bool:
     return any(BUNDLE_NAME in common.flatten(m.get("content")) for m in messages.values())
 
 
@@ -158,13 +158,15 @@ def correct(event: Event, bookmark: Bookmark) -> None:
         return
     marks = _last_prompt(event, bookmark) if bookmark.after_prompt else []
     was_blocked = any(mark.kind == "blocked" for mark in marks)
-    has_removals = not common.was_cut_short(bookmark) and common.rows_since(bookmark, *_REMOVALS)
+    has_removals = not transcripts.was_cut_short(bookmark) and transcripts.rows_since(
+        bookmark, *_REMOVALS
+    )
     if was_blocked or has_removals:
         rewound, messages = _taken_back(bookmark)
         marks += rewound
         if was_blocked or rewound:
             # The bundle travels with a prompt, and goes with it.
-            event.bundle_lost = not _holds_bundle(messages)
+            event.bundle_lost = not _has_bundle(messages)
     event.heard[:0] = marks
 
 
@@ -176,8 +178,8 @@ def imported_from(event: Event) -> str:
     except OSError:
         return ""
     for name in names:
-        row = next(common.first_rows(os.path.join(folder, name), b'"id"'), {})
+        row = next(lookup.first_rows(os.path.join(folder, name), b'"id"'), {})
         if text(row.get("id")).startswith("import-"):
             source = common.usable_path(text(row.get("content")).removeprefix(_IMPORTED))
-            return text(common.first_row(os.path.join(event.cwd, source)).get("sessionId"))
+            return text(lookup.first_row(os.path.join(event.cwd, source)).get("sessionId"))
     return ""

@@ -66,12 +66,11 @@ def _denial_of(command: str, rules: _Rules, root: str) -> str:
     for tool, patterns in rules.items():
         for pattern, (action, place) in patterns.items():
             if commit_rules.matches(tool, "bash") and commit_rules.matches(pattern, command):
-                rule = commit_rules.named(f'"{pattern}": "deny" for {tool}', place, root)
+                rule = commit_rules.describe(f'"{pattern}": "deny" for {tool}', place, root)
                 denial = rule if action == "deny" else ""
     return denial
 
 
 def commit_denial(root: str) -> str:
     rules = _merged(root)
-    denials = [_denial_of(commit, rules, root) for commit in commit_rules.COMMITS]
-    return denials[0] if all(denials) else ""
+    return commit_rules.denial_of_all(lambda commit: _denial_of(commit, rules, root))

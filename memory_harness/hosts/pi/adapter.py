@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from memory_harness.events import Heard, Window
 from memory_harness.hosts import bridge, common
 from memory_harness.system import platform
-from memory_harness.text import display
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Cache, Call, CallKind, Event, Host, Reply
+    from memory_harness.events import Cache, Call, Event, Host, Reply
 
 EVENTS = {
     "session-start": "session_start",
@@ -28,15 +26,17 @@ EVENTS = {
     "session-end": "session_shutdown",
 }
 EDIT_TOOLS = ("write", "edit")
-_KINDS: dict[str, CallKind] = {
-    **dict.fromkeys(EDIT_TOOLS, "edit"),
-    **dict.fromkeys(("bash", "powershell"), "shell"),
-    **dict.fromkeys(("grep", "find", "ls"), "other"),
-    "read": "read",
-}
+_TOOLS = common.Tools(
+    {
+        **dict.fromkeys(EDIT_TOOLS, "edit"),
+        **dict.fromkeys(("bash", "powershell"), "shell"),
+        **dict.fromkeys(("grep", "find", "ls"), "other"),
+        "read": "read",
+    }
+)
+# The client's tools take each of these in a path for a plain space.
 _SPACES = dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), " ")
 _ASSUMED_WINDOW = 200_000
-_ANSWER = 600
 _RESERVE = 16_384
 _ROOM_TO_ANSWER = 4_000
 
@@ -49,7 +49,7 @@ def _path(given: object) -> str:
     """The file that the client's tools take this for."""
     path = text(given).translate(_SPACES).removeprefix("@")
     if path.startswith("file://"):
-        from urllib.parse import unquote  # Rare, and it imports `re`.
+        from urllib.parse import unquote  # It imports `re`, and few paths are URLs.
 
         path = unquote("/" + path.removeprefix("file://").partition("/")[2])
     path = common.usable_path(path)
@@ -57,7 +57,7 @@ def _path(given: object) -> str:
 
 
 def _call(raw: dict[str, Any], cwd: str) -> Call:
-    call = bridge.call_from(raw, _KINDS)
+    call = bridge.call_from(raw, _TOOLS, cwd)
     given = table(raw.get("input"))
     if call.kind in ("edit", "read") and (path := _path(given.get("path"))):
         call.paths = [os.path.normpath(os.path.join(cwd, path))]
@@ -66,8 +66,12 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
     call.removed = "\n".join(text(edit.get("oldText")) for edit in edits)
     call.failed = bool(raw.get("failed"))
     call.ran = raw.get("ran") is not False
-    code = call.result[-40:].partition("Command exited with code ")[2] if call.failed else "0"
-    call.exit_code = int(code) if call.kind == "shell" and code.isdecimal() else None
+    if call.kind == "shell":
+        code = call.result[-40:].partition("Command exited with code ")[2]
+        if not call.failed:
+            call.exit_code = 0
+        elif code.isdecimal():
+            call.exit_code = int(code)
     return call
 
 
@@ -108,13 +112,13 @@ class Pi(bridge.Bridged):
         if isinstance(counted := payload.get("counted"), list):
             event.usage.calls = [text(call_id)[:100] for call_id in counted]
         if kind == "prompt":
-            typed = "" if payload.get("sender") == "extension" else _typed(event.prompt)
-            # The script of an earlier release reports a prompt when it is typed, with no turn.
-            queued = bool(payload.get("queued"))
-            delivered = bool(event.turn_id)
-            bridge.prompted(event, typed, queued=queued, delivered=delivered)
+            from memory_harness.hosts.pi import words
+
+            words.add_prompt(event, payload)
         elif kind == "session-start":
-            event.heard = _moved_in_tree(payload)
+            from memory_harness.hosts.pi import words
+
+            event.heard = words.moved_in_tree(payload)
             event.bundle_lost = bool(payload.get("bundle_lost"))
         elif kind == "pre-compact" and event.prompt:
             event.heard = [Heard("compact", event.prompt)]
@@ -128,7 +132,7 @@ class Pi(bridge.Bridged):
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         known = model_window >= 1_000
         size = model_window if known else _ASSUMED_WINDOW
-        (reserve, path) = _reserve(model, root)
+        reserve, path = _reserve(model, root)
         trigger = max(size - reserve, 1_000)
         if reserve > _RESERVE:  # The threshold is a share of the size, and has to come first.
             window = Window(min(trigger + _RESERVE, size), trigger, f"reserveTokens in {path}")
@@ -141,42 +145,14 @@ class Pi(bridge.Bridged):
         """The client names the parent's file. An extension can also give a new session one."""
         if not event.forked_from or event.source == "clear":
             return ""
-        return text(common.first_row(event.forked_from).get("id"))
+        from memory_harness.hosts import lookup
+
+        return text(lookup.first_row(event.forked_from).get("id"))
 
     def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
-        """A fork from before the first answer has no file yet, and no prompt."""
-        if not event.transcript:
-            return []
-        left = _turns(parent_transcript) - _turns(event.transcript)
-        return [Heard("rewound", "", turn) for turn in sorted(left)]
+        from memory_harness.hosts.pi import words
 
-    def saves_session(self, event: Event) -> bool:
-        return not event.unsaved
-
-
-def _turns(transcript: str) -> set[str]:
-    rows = common.first_rows(transcript, b'"role":"user"', sys.maxsize)
-    messages = (table(row.get("message")) for row in rows)
-    return {str(message.get("timestamp")) for message in messages if message.get("role") == "user"}
-
-
-def _moved_in_tree(payload: dict[str, Any]) -> list[Heard]:
-    """`/tree` leaves one branch's prompts, and may return to those of another."""
-    found = []
-    for prompt in tables(payload.get("left")):
-        found.append(Heard("rewound", _typed(text(prompt.get("text"))), bridge.turn_of(prompt)))
-    for prompt in tables(payload.get("regained")):
-        if typed := _typed(text(prompt.get("text"))):
-            # The journal has it still, if its branch was left with a summary.
-            found.append(Heard("rewound", "", bridge.turn_of(prompt)))
-            found.append(Heard("prompt", typed))
-            found.append(Heard("reply", display.clip(text(prompt.get("answer")), _ANSWER)))
-    return found
-
-
-def _typed(prompt: str) -> str:
-    """Less the files that `pi @FILE` puts before the words."""
-    return common.without_blocks(prompt, ("file",))
+        return words.left_behind(event.transcript, parent_transcript)
 
 
 HOST: Host = Pi()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Call, Heard, Host, Usage, Window
-from memory_harness.hosts import common
+from memory_harness.events import Heard, Host, Usage, Window
+from memory_harness.hosts import common, transcripts
+from memory_harness.hosts.transcripts import Transcript
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -13,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, CallKind, Event, Reply
+    from memory_harness.events import Bookmark, Cache, Call, Event, Reply
 
 # No SubagentStart: its context does not reach the subagent.
 EVENTS = {
@@ -27,12 +28,18 @@ EVENTS = {
     "session-end": "SessionEnd",
 }
 EDIT_TOOLS = ("write_file", "edit", "notebook_edit")
-_KINDS: dict[str, CallKind] = {
-    **dict.fromkeys(EDIT_TOOLS, "edit"),
-    **dict.fromkeys(("run_shell_command", "monitor"), "shell"),
-    "read_file": "read",
-}
-# As of 0.24.4: at the prompt, by a rule, and where there is nobody to ask.
+_TOOLS = common.Tools(
+    {
+        **dict.fromkeys(EDIT_TOOLS, "edit"),
+        **dict.fromkeys(("run_shell_command", "monitor"), "shell"),
+        "read_file": "read",
+    },
+    path=("file_path", "notebook_path"),
+    added=("content", "new_string", "new_source"),
+    removed=("old_string",),
+)
+_TOOLS_WITH_WORDS = ("todo_write", "ask_user_question", "exit_plan_mode")
+# How 0.24.4 words a refusal at the prompt, by a rule, and where there is nobody to ask.
 _REFUSALS = (
     "User did not allow tool call",
     "denied by permission rules",
@@ -64,21 +71,15 @@ def setting(root: str, *place: str) -> tuple[Any, str]:
 def _call(raw: dict[str, Any], cwd: str) -> Call:
     name = text(raw.get("tool_name"))
     given = table(raw.get("tool_input"))
-    kind = _KINDS.get(name, "external" if name.startswith("mcp__") else "other")
-    call = Call(kind, text(raw.get("tool_call_id"))[:100])
     response = table(raw.get("tool_response"))
-    if path := common.usable_path(given.get("file_path") or given.get("notebook_path")):
-        call.paths = [os.path.join(cwd, path)]
-    call.added = text(given.get("content") or given.get("new_string") or given.get("new_source"))
-    call.removed = text(given.get("old_string"))
-    call.request = common.request_of(name, given)
+    call = _TOOLS.call(name, given, cwd, is_external=name.startswith("mcp__"))
+    call.id = text(raw.get("tool_call_id"))[:100]
     parts = (table(part.get("functionResponse")) for part in tables(response.get("response_parts")))
     call.result = common.flatten([part.get("response") for part in parts])
     call.failed = raw.get("status") in ("error", "cancelled")
     call.in_background = name == "monitor" or bool(given.get("is_background"))
     call.ran = response.get("execution_status") != "not_started" and not call.in_background
-    if kind == "shell":
-        call.command = text(given.get("command"))
+    if call.kind == "shell":
         _read_report(call)
     return call
 
@@ -94,65 +95,35 @@ def _read_report(call: Call) -> None:
 
 def _was_declined(call: Call) -> bool:
     never_began = call.failed and not call.ran and call.exit_code is None
-    return never_began and any(refusal in call.result for refusal in _REFUSALS)
-
-
-def _heard_in_call(raw: dict[str, Any]) -> list[Heard]:
-    shown = table(table(raw.get("tool_response")).get("result_display"))
-    name = raw.get("tool_name")
-    given = table(raw.get("tool_input"))
-    if name == "todo_write" and raw.get("status") == "success":
-        return common.todo_list(given.get("todos"), "content")
-    if name == "ask_user_question":
-        answers = tables(shown.get("answers"))
-        return [Heard("answer", text(a.get("answer")), text(a.get("question"))) for a in answers]
-    if name == "exit_plan_mode" and text(shown.get("message")).startswith("User approved"):
-        return [Heard("plan", text(shown.get("plan")))]
-    return []
-
-
-def _typed(payload: dict[str, Any], event: Event) -> str | None:
-    """What the user sent. None for the prompts that follow each step and each refused stop."""
-    submitted = text(payload.get("submitted_prompt"))
-    if submitted and "[Pasted Content " not in submitted:
-        return submitted
-    # That field is also absent in Vim mode, and from a prompt recalled from the history.
-    if not submitted and (not event.prompt or _has_begun(payload, event.transcript)):
-        return None
-    return common.without_blocks(common.without_quoted_files(event.prompt), ("system-reminder",))
-
-
-def _has_begun(payload: dict[str, Any], transcript: str) -> bool:
-    """Whether the model has already been asked in this turn. A subagent's ids have fewer marks."""
-    for row in common.Transcript(transcript, 0).rows(b"########"):
-        turn = text(table(table(row.get("systemPayload")).get("uiEvent")).get("prompt_id"))
-        if "########" in turn:
-            return turn == payload.get("prompt_id")
-    return False
+    if not (call.command and never_began):
+        return False
+    return any(refusal in call.result for refusal in _REFUSALS)
 
 
 def _typed_in_mid_turn(bookmark: Bookmark) -> list[Heard]:
     """No hook is given these."""
     subtype = "mid_turn_user_message"
-    rows = common.Transcript(bookmark.transcript, bookmark.position).rows(subtype.encode())
+    rows = Transcript(bookmark.transcript, bookmark.position).rows(subtype.encode())
     said = [table(row.get("systemPayload")) for row in rows if row.get("subtype") == subtype]
     return [Heard("prompt", text(each.get("displayText"))) for each in reversed(said)]
 
 
 class Qwen(Host):
     name = "qwen"
-    limit = 20_000  # The client sets none. This is room for a bundle and the journal.
     session_variable = "QWEN_CODE_SESSION_ID"
-    shell_variable = ""
-    bundle_at_start = announces_compaction = reports_every_call = asks_user = True
-    blocks_compaction = keeps_plan = False
+    reports_every_call = asks_user = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         event = common.event_from(self, kind, payload)
         if event is None:
             return None
         if kind == "prompt":
-            typed = None if event.subagent else _typed(payload, event)
+            # An empty prompt follows each step.
+            if event.subagent or not (event.prompt or text(payload.get("submitted_prompt"))):
+                return None
+            from memory_harness.hosts.qwen import words
+
+            typed = words.in_prompt(payload, event)
             if typed is None:
                 return None
             event.heard = [Heard("prompt", typed)]
@@ -163,8 +134,12 @@ class Qwen(Host):
         raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
         if kind == "step":
-            event.heard = [heard for raw in raw_calls for heard in _heard_in_call(raw)]
-            event.declined = [c.command for c in event.calls if c.command and _was_declined(c)]
+            event.declined = [call.command for call in event.calls if _was_declined(call)]
+            for raw in raw_calls:
+                if raw.get("tool_name") in _TOOLS_WITH_WORDS:
+                    from memory_harness.hosts.qwen import words
+
+                    event.heard += words.in_call(raw)
         elif kind == "pre-compact":
             event.heard = [Heard("compact", text(payload.get("custom_instructions")))]
         elif kind == "stop":
@@ -174,26 +149,24 @@ class Qwen(Host):
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
+        from memory_harness.hosts import replies
+
         name = EVENTS[event.kind]
         fields: dict[str, Any] = {}
         if event.kind == "stop":
-            fields = {"decision": "block", "reason": reply.refusal} if reply.refusal else {}
+            fields = replies.block(reply)
         elif event.kind == "pre-tool" and (reply.refusal or reply.question):
-            decision = "deny" if reply.refusal else "ask"
-            fields = common.permission_reply(name, decision, reply.refusal or reply.question)
+            fields = replies.permission_reply(name, *replies.permission(reply))
         elif reply.context:
-            fields = common.context_reply(name, common.to_be_escaped("\n\n".join(reply.context)))
-        return common.encode(fields, reply.notices if self.shows_notices(event) else [])
+            fields = replies.context_reply(name, replies.to_be_escaped(replies.context_of(reply)))
+        return replies.encode(fields, reply.notices if self.shows_notices(event) else [])
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind == "stop"
 
-    def size(self, content: str) -> int:
-        return len(content)
-
     def usage(self, transcript: str, position: int) -> Usage:
         usage = Usage()
-        file = common.Transcript(transcript, position)
+        file = Transcript(transcript, position)
         for row in file.rows(b'"usageMetadata"', b'"chat_compression"'):
             if row.get("subtype") == "chat_compression":
                 usage.compacted = True
@@ -212,20 +185,18 @@ class Qwen(Host):
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.heard[:0] = _typed_in_mid_turn(bookmark)
-        if event.kind == "step" and not common.follows_prompt_with(bookmark, *_OWN_TURNS):
-            return
-        from memory_harness.hosts.qwen import history
+        if event.kind != "step" or transcripts.follows_prompt_with(bookmark, *_OWN_TURNS):
+            from memory_harness.hosts.qwen import history
 
-        event.heard[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
+            event.heard[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
-        if any(word.partition("=")[0] in _CAPS for word in platform.arguments_of(event.pid)):
+        from memory_harness.hosts import flags
+
+        if flags.is_given(flags.arguments_of(event.pid), *_CAPS):
             return True
         root = event.launch_folder or event.cwd
         return any(count(setting(root, "model", key)[0]) for key in _CAP_SETTINGS)
-
-    def has_journal_hook(self, root: str) -> bool:
-        return False
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
@@ -243,20 +214,15 @@ class Qwen(Host):
             trigger = min(trigger, size - _KEPT_FOR_SUMMARY)
         return Window(window, trigger, source)
 
-    def offer_command(self, folder: str) -> bool:
-        return False
-
     def commit_denial(self, root: str, pid: int) -> str:
         from memory_harness.hosts.qwen import deny_rules
 
-        return deny_rules.commit_denial(root, pid)
+        return deny_rules.commit_denial(root, pid, user_folder())
 
     def parent_of(self, event: Event) -> str:
-        """A fork's transcript begins with its parent's rows, each marked as a copy."""
-        return text(table(common.first_row(event.transcript).get("forkedFrom")).get("sessionId"))
+        from memory_harness.hosts.qwen import history
 
-    def saves_session(self, event: Event) -> bool:
-        return not event.unsaved
+        return history.parent_of(event.transcript)
 
 
 HOST: Host = Qwen()

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from memory_harness.events import Heard
-from memory_harness.hosts import common
+from typing import Any
+
+from memory_harness.events import Bookmark, Event, Heard
+from memory_harness.hosts import lookup, transcripts
+from memory_harness.hosts.transcripts import Transcript
+from memory_harness.hosts.words import without_blocks, without_quoted_files
 from memory_harness.text.fastjson import table, tables, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Bookmark, Event
 
 _MID_TURN = "mid_turn_user_message"
 
@@ -19,9 +17,9 @@ def blocked(event: Event, bookmark: Bookmark) -> list[Heard]:
     """A prompt's row is written as soon as the hooks let it through, and a blocked one has none."""
     if not (bookmark.after_prompt and bookmark.transcript):
         return []
-    rows = common.Transcript(bookmark.transcript, bookmark.position).rows(b'"user"')
+    rows = Transcript(bookmark.transcript, bookmark.position).rows(b'"user"')
     subtypes = [row.get("subtype") for row in rows if row.get("type") == "user"]
-    if None in subtypes:
+    if None in subtypes:  # The row of a typed prompt has no subtype.
         return []
     # A turn that the client began by itself has a row of its own kind.
     was_asked = not subtypes and event.kind in ("step", "stop", "interrupt")
@@ -33,29 +31,31 @@ def _typed(row: dict[str, Any], rows_by_id: dict[str, dict[str, Any]]) -> str:
     if shown := text(table(row.get("systemPayload")).get("displayText")):
         return shown
     parts = tables(table(row.get("message")).get("parts"))
-    sent = common.without_quoted_files("".join(text(part.get("text")) for part in parts))
+    sent = without_quoted_files("".join(text(part.get("text")) for part in parts))
     before = table(rows_by_id.get(text(row.get("parentUuid")), {}).get("systemPayload"))
     if before.get("phase") == "result":
         result = rows_by_id[row["parentUuid"]]
         before = table(rows_by_id.get(text(result.get("parentUuid")), {}).get("systemPayload"))
     if before.get("sentToModel"):
         return text(before.get("rawCommand"))
-    return text(before.get("userText")) or common.without_blocks(sent, ("system-reminder",))
+    return text(before.get("userText")) or without_blocks(sent, ("system-reminder",))
 
 
 def rewound(bookmark: Bookmark) -> list[Heard]:
-    """Each row names the row before it. That of a rewind names the last one that stays."""
-    if common.was_cut_short(bookmark):
+    """Each row names the row before it. A rewind's row names the last one that stays."""
+    if transcripts.was_cut_short(bookmark):
         return []
-    new = common.rows_since(bookmark, b'"rewind"')
+    new = transcripts.rows_since(bookmark, b'"rewind"')
     rewinds = [text(row.get("uuid")) for row in new if row.get("subtype") == "rewind"]
     if not rewinds:
         return []
-    rows = list(common.Transcript(bookmark.transcript, 0).rows(b'"parentUuid"'))[::-1]
+    rows = list(Transcript(bookmark.transcript).rows(b'"parentUuid"'))[::-1]
     rows_by_id = {text(row.get("uuid")): row for row in rows if not row.get("isSidechain")}
     ids = list(rows_by_id)
     found = []
-    for rewind in filter(rows_by_id.__contains__, rewinds):
+    for rewind in rewinds:
+        if rewind not in rows_by_id:
+            continue
         last = ids[max(ids.index(rewind) - 1, 0)]
         for row in _passed_over(rows_by_id, last, text(rows_by_id[rewind].get("parentUuid"))):
             if row.get("type") == "user" and row.get("subtype") in (None, _MID_TURN):
@@ -74,3 +74,8 @@ def _passed_over(
         found[last] = rows_by_id[last]
         last = text(rows_by_id[last].get("parentUuid"))
     return list(found.values())
+
+
+def parent_of(transcript: str) -> str:
+    """A fork's transcript begins with its parent's rows, each marked as a copy."""
+    return text(table(lookup.first_row(transcript).get("forkedFrom")).get("sessionId"))

@@ -1,0 +1,81 @@
+"""Where OpenCode's payloads show what the user said, refused and took back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from memory_harness.events import Event, Heard
+from memory_harness.hosts import bridge, common
+from memory_harness.hosts.words import (
+    reworded,
+    todo_list,
+)
+from memory_harness.text.fastjson import table, tables, text
+
+# How 1.19.5 words a refusal at the prompt, and one by a rule.
+_REFUSALS = ("The user rejected permission", "The user has specified a rule")
+_WITH_FEEDBACK = (
+    "The user rejected permission to use this specific tool call with the following feedback: "
+)
+
+
+def add_prompt(event: Event, payload: dict[str, Any]) -> None:
+    event.prompt = "\n".join(text(part.get("text")) for part in tables(payload.get("parts")))
+    bridge.add_prompt(event, _typed(payload), queued=bool(payload.get("queued")))
+
+
+def add_earlier(event: Event, payload: dict[str, Any]) -> None:
+    """The script sends what happened between two hooks with the second of them."""
+    event.declined = _declined(payload)
+    event.heard[:0] = _corrections(payload) + _rejections(payload)
+
+
+def in_call(raw: dict[str, Any]) -> list[Heard]:
+    given = table(raw.get("input"))
+    answers = table(raw.get("details")).get("answers")
+    if raw.get("name") == "todowrite":
+        return todo_list(given.get("todos"), "content")
+    if raw.get("name") != "question" or not isinstance(answers, list):
+        return []
+    pairs = zip(answers, tables(given.get("questions")), strict=False)
+    return [Heard("answer", common.flatten(a), text(asked.get("question"))) for a, asked in pairs]
+
+
+def _declined(payload: dict[str, Any]) -> list[str]:
+    failed = tables(payload.get("failed_commands"))
+    refused = (call for call in failed if text(call.get("error")).startswith(_REFUSALS))
+    return [command for call in refused if (command := text(call.get("command")))]
+
+
+def _typed(payload: dict[str, Any]) -> str:
+    """A command's parts hold its template, and synthetic ones a file or a plugin's words."""
+    own = (part for part in tables(payload.get("parts")) if not part.get("synthetic"))
+    words = (text(payload.get("command")) or "\n".join(text(p.get("text")) for p in own)).strip()
+    # `opencode run` puts quotes around an argument that has a space.
+    inside = words[1:-1]
+    quoted = words == f'"{inside}"' and " " in inside and '"' not in inside.replace('\\"', "")
+    return inside.replace('\\"', '"') if quoted else words
+
+
+def _corrections(payload: dict[str, Any]) -> list[Heard]:
+    """Earlier prompts that were undone, or that another plugin stopped or changed."""
+    found = []
+    for prompt in tables(payload.get("corrections")):
+        turn = bridge.turn_of(prompt)
+        if turn and "sent" in prompt:
+            sent = _typed(prompt | {"parts": prompt["sent"]})
+            found += reworded(_typed(prompt), sent, turn)
+        elif turn:
+            # A prompt that was typed in mid-turn is found by its words, any other by its turn.
+            found.append(Heard("rewound", _typed(prompt), turn))
+    return found
+
+
+def _rejections(payload: dict[str, Any]) -> list[Heard]:
+    found = []
+    for call in tables(payload.get("failed_commands")):
+        error = text(call.get("error"))
+        if error.startswith(_WITH_FEEDBACK):
+            about = f"{text(call.get('tool'))} {text(call.get('command') or call.get('path'))}"
+            found.append(Heard("rejection", error.removeprefix(_WITH_FEEDBACK), about.strip()))
+    return found
