@@ -6,8 +6,6 @@ comment, a variable, the docs) is far more often talk about it than use of it.
 
 from __future__ import annotations
 
-from memory_harness.calls import dependencies
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.calls.reading import Reading
@@ -35,6 +33,10 @@ def after_step(project: Project, session: Session, readings: list[Reading]) -> l
 
 
 def _brought_in(locations: Locations, reading: Reading) -> set[str]:
+    if not reading.may_bring_library:
+        return set()
+    from memory_harness.calls import dependencies
+
     call = reading.call
     names = dependencies.names_installed(reading.commands)
     if call.added and not call.failed:

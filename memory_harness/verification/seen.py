@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from memory_harness.calls import effects, readers, shell
+from memory_harness.calls import readers, shell
 from memory_harness.system import platform
 from memory_harness.verification.runs import SEEN, CheckRun
 
@@ -35,7 +35,7 @@ def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
         doubtful = outcome == "failed" and not tests.summarised
         if outcome == "unclear" or any(_in_the_way(project, c, doubtful) for c in before):
             continue
-        overtaken = effects.may_change_code(after)
+        overtaken = readers.may_change_code(after)
         overtaken |= any(_changes_work(project, later) for later in readings[at + 1 :])
         words = runner.words if tracker.session.keeps_words(project.config) else [runner.program]
         run = CheckRun()

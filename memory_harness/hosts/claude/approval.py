@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from memory_harness.calls import shell
-from memory_harness.hosts import common
+from memory_harness.hosts import replies
 from memory_harness.hosts.installer import HARMLESS
 from memory_harness.text import fastjson
 
@@ -46,4 +46,4 @@ def main() -> None:
     line = fastjson.text(fastjson.table(payload.get("tool_input")).get("command"))
     if payload.get("tool_name") == "Bash" and (decided := decision(line)):
         reason = "It only reads, or adds to the memory." if decided == "allow" else _YOURS
-        print(fastjson.dumps(common.permission_reply("PreToolUse", decided, reason)))
+        print(fastjson.dumps(replies.permission_reply("PreToolUse", decided, reason)))
