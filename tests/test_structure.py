@@ -66,10 +66,11 @@ def test_no_property_does_io():
     assert [node.name for node in properties if re.search(io, ast.unparse(node))] == []
 
 
-def test_one_module_knows_the_operating_system():
+def test_one_folder_knows_the_operating_system():
     calls = r"os\.(?:kill|killpg|lockf|posix_spawn|pread|fchmod|open|access|O_\w+|pathsep)\b"
     others = r"expanduser|Path\.home|select\.select|start_new_session|/bin/sh|/usr/bin"
-    assert matching(f"{calls}|{others}") == {"system/platform.py"}
+    knowing = {"system/platform.py", "system/processes.py", "system/programs.py"}
+    assert matching(f"{calls}|{others}") == knowing
 
 
 def test_one_module_says_where_the_memory_is():

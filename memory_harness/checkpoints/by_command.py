@@ -20,7 +20,7 @@ from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
-from memory_harness.system import platform
+from memory_harness.system import processes
 from memory_harness.text import decoding, display, redact
 from memory_harness.work import noting
 from memory_harness.work.tracker import Tracker, peek
@@ -163,7 +163,7 @@ def tracker_in_command(project: Project, caller: Session) -> Tracker:
     """For the session whose agent is running this command."""
     tracker = Tracker(project, caller)
     # Not from the last hook on: the user may have edited files at the permission prompt.
-    line_began = platform.line_began(caller.pid)
+    line_began = processes.line_began(caller.pid)
     with tracker.changing() as session:
         noting.own_command(project, session, line_began)
     return tracker

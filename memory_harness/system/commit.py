@@ -20,7 +20,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from memory_harness.errors import Fault
-from memory_harness.system import files, git, platform
+from memory_harness.system import files, git, processes, programs
 from memory_harness.system.git import Repository
 
 Staged = dict[str, tuple[str, str]]
@@ -149,8 +149,8 @@ class Commit:
         printed = b""
         # A file, since a pipe would be held open by whatever a hook leaves running.
         with tempfile.TemporaryFile() as errors:
-            process = platform.start_to_outlast(
-                [*platform.SHELL, _AROUND_GIT, "sh", self._record, *command],
+            process = programs.start_to_outlast(
+                [*programs.SHELL, _AROUND_GIT, "sh", self._record, *command],
                 self._repository.top,
                 _environment(index) | {"GIT_EDITOR": _EDITOR},
                 errors.fileno(),
@@ -190,12 +190,12 @@ class Commit:
         began = float(fields[1])
         head = fields[2]
         deadline = time.monotonic() + _EARLIER_COMMIT_SECONDS
-        while platform.has_run_since(pid, began):
+        while processes.has_run_since(pid, began):
             if time.monotonic() > deadline:
                 return
             time.sleep(0.05)
         was_killed = os.path.exists(self._record) and self._repository.head() == head
-        if was_killed and not platform.is_running_in("git", self._repository.top):
+        if was_killed and not processes.is_running_in("git", self._repository.top):
             files.remove(self._lock)
         files.remove(self._record)
 

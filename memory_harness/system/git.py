@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.system import deadline, files, platform
+from memory_harness.system import deadline, files, platform, programs
+from memory_harness.system.git_files import Checkout
+from memory_harness.system.git_files import checkout_top as checkout_top
 from memory_harness.system.git_status import Status
 
 TIMEOUT_SECONDS = 5.0
@@ -34,7 +36,7 @@ class GitFault(Fault):
 
 
 def program() -> str:
-    found = platform.find_program("git", platform.USUAL_FOLDERS)
+    found = programs.find_program("git", programs.USUAL_FOLDERS)
     if found is None:
         raise GitFault("git was not found. Install it, or add it to the agent's PATH.")
     return found
@@ -49,7 +51,7 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
     command = [program(), *arguments]
     seconds = min(TIMEOUT_SECONDS, deadline.spare())
     try:
-        return platform.run(command, environment() | _ENVIRONMENT, seconds, MAX_OUTPUT)
+        return programs.run(command, environment() | _ENVIRONMENT, seconds, MAX_OUTPUT)
     except TimeoutError:
         raise
     except OverflowError:
@@ -57,10 +59,6 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
     except OSError as error:
         trouble = f"{command[0]} cannot be run ({error.strerror}). Mend it, or take it off PATH."
     raise GitFault(trouble)
-
-
-def checkout_top(folder: str) -> str | None:
-    return next((f for f in platform.upwards(folder) if os.path.lexists(f"{f}/.git")), None)
 
 
 def is_tracked(path: str) -> bool:
@@ -93,24 +91,12 @@ class Logged:
         self.time = int(selector.rpartition("{")[2].rstrip("}"))
 
 
-class Repository:
+class Repository(Checkout):
     """A checkout, seen from a project inside it. Paths are relative to that project."""
 
     def __init__(self, top: str, root: str) -> None:
-        self.top = top
-        self.root = root
-        self.prefix = "" if root == top else root[len(top) :].lstrip("/") + "/"
+        super().__init__(top, root)
         self._fault: GitFault | None = None
-        self.folder = f"{top}/.git"
-        if os.path.isfile(self.folder):
-            link = os.fsdecode(files.read(self.folder) or b"").removeprefix("gitdir:").strip()
-            self.folder = os.path.normpath(os.path.join(top, link))
-        self.index = f"{self.folder}/index"
-
-    def common_folder(self) -> str:
-        """The folder that a worktree shares with its main checkout."""
-        link = os.fsdecode(files.read(f"{self.folder}/commondir") or b".").strip()
-        return os.path.normpath(os.path.join(self.folder, link))
 
     def run(self, *arguments: str, required: bool = False) -> bytes | None:
         """git's output, or None if it says no to something not `required`."""
@@ -204,9 +190,6 @@ class Repository:
         return (
             self.count(f"{last}..HEAD", "--", self.prefix or ".") if last not in ("", head) else 0
         )
-
-    def has_other_worktrees(self) -> bool:
-        return os.path.isdir(f"{self.common_folder()}/worktrees")
 
     def other_worktrees(self) -> list[str]:
         """The project's folder in each."""
@@ -337,18 +320,14 @@ class Repository:
         return self.run("cat-file", "--filters", "--end-of-options", place)
 
     def cues(self, *places: str) -> list[str]:
-        """Those of git's files that change with an answer, so that it can be kept until then.
+        """The files in git's folders that change when an answer does, for a cache to watch.
 
-        Where none is there, as with a kind of storage that is unknown here, it is never kept.
+        If none exists, as with a kind of storage that is unknown here, a random name is returned
+        so that the answer is never taken from the cache.
         """
         folders = sorted({self.folder, self.common_folder()})
         paths = [f"{top}/{name}" for top in folders for name in (*places, "reftable/tables.list")]
         return list(filter(os.path.exists, paths)) or [os.urandom(4).hex()]
-
-    def head_stamp(self) -> str:
-        """Changes when HEAD moves, if git keeps a log of that. This runs no git."""
-        logs = (f"{self.folder}/logs/HEAD", f"{self.folder}/reftable/tables.list")
-        return "".join(map(files.stamp, logs))
 
     def moves(self, most: int) -> list[str]:
         """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""
@@ -370,15 +349,15 @@ class Repository:
     def stashes(self) -> list[str]:
         return self.lines("rev-list", "-g", "-20", "--ignore-missing", "refs/stash", "--")
 
-    def is_rebasing(self) -> bool:
-        """git has no query for this. Its own `status` looks for the same folders."""
-        return any(os.path.isdir(f"{self.folder}/{name}") for name in _REBASES)
-
     def has_commit_hooks(self) -> bool:
         """Whether any runs before a commit is made."""
         folder = os.path.join(self.top, "".join(self.lines("rev-parse", "--git-path", "hooks")))
         in_config = self.run("config", "--get-regexp", r"^hook\..*\.event$")
         return bool(in_config) or any(platform.is_program(f"{folder}/{name}") for name in _HOOKS)
+
+    def is_rebasing(self) -> bool:
+        """git has no query for this. Its own `status` looks for the same folders."""
+        return any(os.path.isdir(f"{self.folder}/{name}") for name in _REBASES)
 
     def is_bisecting(self) -> bool:
         return os.path.isfile(f"{self.folder}/BISECT_LOG")

@@ -1,98 +1,77 @@
-"""Running a command to its end or its deadline, and ending all that it started."""
+"""Questions about processes that are already running.
+
+Hooks start without installed libraries, so psutil is imported only by a function that needs it.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import os
-import signal
 import time
 
-import psutil
-
-from memory_harness.system import platform
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import subprocess
-    from collections.abc import Callable
+from memory_harness.system import package
 
 
-INTERRUPTED = 130
-NOT_FOUND = 127
+def arguments_of(pid: int) -> list[str]:
+    """A process's command line; empty if it cannot be seen."""
+    if os.path.isdir("/proc/self"):  # Far quicker than importing psutil.
+        try:
+            with open(f"/proc/{pid}/cmdline", "rb") as file:
+                return os.fsdecode(file.read()).split("\0")
+        except OSError:
+            return []
+    package.reach_libraries()
+    import psutil
 
-
-class Family:
-    """A process that leads a session, and all that it starts, even what breaks away from it."""
-
-    def __init__(self, pid: int) -> None:
-        self.pid = pid
-        self.members = {psutil.Process(pid)}
-        self._noticed = 0.0
-
-    def notice(self, *, now: bool = False) -> None:
-        """Note descendants while they can still be traced: an orphan has no link to its parent."""
-        if now or time.monotonic() > self._noticed + 0.25:
-            self._noticed = time.monotonic()
-            self.members = {member for member in self.members if member.is_running()}
-            roots = set(self.members)
-            while roots:
-                with contextlib.suppress(psutil.Error):
-                    descendants = set(roots.pop().children(recursive=True))
-                    self.members |= descendants
-                    roots -= descendants
-
-    def end(self) -> None:
-        self.notice(now=True)
-        platform.end_group(self.pid)
-        for member in self.members:
-            with contextlib.suppress(psutil.Error):
-                member.kill()  # psutil checks that the number still means the same process.
-
-
-def execute(
-    command: str | list[str], folder: str, deadline: float, receive: Callable[[bytes], None]
-) -> int | None:
-    """The exit code, or None at the deadline."""
     try:
-        process = platform.start_apart(command, folder)
-    except OSError as error:
-        receive(f"{command[0]} cannot be run: {error.strerror}. Check its name.\n".encode())
-        return NOT_FOUND
-    family = Family(process.pid)
-    # The check has a session of its own, so a signal to us would not reach it.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        return psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return []
+
+
+def ancestors() -> list[int]:
+    import psutil
+
+    return [process.pid for process in psutil.Process().parents()]
+
+
+def line_began(client: int) -> float:
+    """When the client started the shell that this process runs in."""
+    import psutil
+
+    shell = psutil.Process()
+    for parent in shell.parents():
+        if parent.pid == client:
+            break
+        shell = parent
+    if not psutil.LINUX:
+        return shell.create_time()
+    # There psutil reckons from a boot time that is only good to a second.
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - (shell.create_time() - psutil.boot_time())
+    return time.time() - age
+
+
+def has_run_since(pid: int, moment: float) -> bool:
+    """Whether the process is alive and is the one that had this number at `moment`."""
     try:
-        code = _follow(process, family, deadline, receive)
-    except KeyboardInterrupt:
-        code = INTERRUPTED
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-        if process.poll() is None:
-            family.end()
-            process.wait()
-    return code if code is None or code >= 0 else 128 - code
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False
+    # The number may have gone to another process. Only now is psutil worth its import.
+    package.reach_libraries()
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        # Start times are reckoned from the boot time, which is only good to a second or two.
+        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= moment + 2
+    except psutil.Error:
+        return False
 
 
-def _follow(
-    process: subprocess.Popen[bytes],
-    family: Family,
-    deadline: float,
-    receive: Callable[[bytes], None],
-) -> int | None:
-    assert process.stdout
-    with process.stdout as output:
-        watched = [output.fileno()]
-        exited_at = 0.0
-        while time.monotonic() < deadline:
-            family.notice()
-            ready = platform.readable(watched, 0.05 if watched else 0.005)
-            if ready and (chunk := os.read(output.fileno(), 1 << 16)):
-                receive(chunk)
-            elif ready:
-                watched = []
-            # A server that the check left running may hold the pipe open for ever.
-            if process.poll() is not None:
-                exited_at = exited_at or time.monotonic()
-                if not (ready and watched) or time.monotonic() > exited_at + 2:
-                    break
-    return process.poll()
+def is_running_in(program: str, folder: str) -> bool:
+    import psutil
+
+    for process in psutil.process_iter(["name", "cwd"]):
+        if process.info["name"] == program and f"{process.info['cwd']}/".startswith(f"{folder}/"):
+            return True
+    return False

@@ -6,7 +6,7 @@ import os
 import re
 
 from memory_harness.errors import Fault
-from memory_harness.system import platform
+from memory_harness.system import programs
 
 Version = tuple[int, ...]
 
@@ -23,7 +23,7 @@ def shown(version: Version) -> str:
 def of(program: str) -> Version:
     """A Fault says why the program did not tell."""
     try:
-        status, said, _ = platform.run(
+        status, said, _ = programs.run(
             [program, "--version"], dict(os.environ), SECONDS, _MOST_BYTES
         )
         if not status and (found := _NUMBER.search(said)):

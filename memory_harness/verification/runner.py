@@ -11,7 +11,7 @@ from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.project.project import Project
 from memory_harness.state import kinds
-from memory_harness.system import processes
+from memory_harness.system import supervision
 from memory_harness.text import redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
@@ -62,7 +62,7 @@ def verify(
             del kept[: kept.find(b"\n", len(kept) - _LOG_BYTES) + 1 or len(kept)]
 
     started = time.monotonic()
-    code = processes.execute(command, folder, started + seconds, receive)
+    code = supervision.execute(command, folder, started + seconds, receive)
     took = time.monotonic() - started
 
     # Reports and caches that the check itself leaves behind are not a change of code.
