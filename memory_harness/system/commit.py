@@ -1,7 +1,7 @@
 """Committing some paths alone, with `git commit` on the real index. It never amends.
 
 With nothing of anyone else's staged it is `git commit --include`, and otherwise `--only`. Either
-way git holds its lock meanwhile, and takes everything back if the commit fails. `--only` goes by
+way git keeps its lock meanwhile, and takes everything back if the commit fails. `--only` goes by
 the disk alone, so a staged removal or mode beside others' staging is committed from a copy of the
 index.
 
@@ -41,6 +41,7 @@ _LOCK_SECONDS = 4
 _RETRY_SECONDS = 1
 _EARLIER_COMMIT_SECONDS = 60
 _NO_MODE = "000000"
+_EXECUTABLE = "100755"
 
 
 class CommitFailed(Fault):
@@ -48,7 +49,7 @@ class CommitFailed(Fault):
 
 
 class Commit:
-    """`record` is a file that tells a later run of one that was killed. Runs take turns."""
+    """Runs must take turns. `record` is a file by which one learns that the last was killed."""
 
     def __init__(self, repository: Repository, record: str) -> None:
         self._repository = repository
@@ -72,19 +73,18 @@ class Commit:
         removed = {prefix + path for path in removals}
         staged, new_modes = self._staged()
         others = sorted(staged.keys() - set(ours))
-        folders = {path[:at] for path in ours for at, mark in enumerate(path) if mark == "/"}
-        # Nor can `--only` put a folder in a file's place.
-        beyond_only = removed or not (new_modes | folders).isdisjoint(ours)
+        # `--only` cannot commit a removal, a change of mode, or a folder in a file's place.
+        beyond_only = removed or not (new_modes | _folders_of(ours)).isdisjoint(ours)
         copy = f"{self._repository.index}-memory-harness" if others and beyond_only else ""
 
-        staged_ahead: set[str] = set()  # git takes back only what is in its own lock.
+        staged_ahead: set[str] = set()  # If the commit fails, git will not unstage these for us.
 
         def before_it_is_made(index: str) -> None:
             if self._repository.head() != head:
                 raise CommitFailed("fatal: another commit was made meanwhile")
             to_commit, _ = self._staged(index)
             check(to_commit)
-            # Or what a hook has staged would be left staged in reverse.
+            # Otherwise the index would afterwards show what a hook has staged as being undone.
             if others:
                 self._stage(to_commit, "" if copy else self._lock)
             if copy:
@@ -121,8 +121,8 @@ class Commit:
         if new:
             self._git(["add", "--intent-to-add", *_LISTED], _pathspecs(new), index)
             displaced = known - self._listing(index)
-        there = known.union(new) - displaced
-        listed = paths if only else [path for path in paths if path in there]
+        in_index = known.union(new) - displaced
+        listed = paths if only else [path for path in paths if path in in_index]
         arguments = [f"--message={message}"]
         if listed:
             scope = "--only" if only else "--include"
@@ -132,7 +132,7 @@ class Commit:
         try:
             files.replace(f"{self._record}.all", _pathspecs(listed))
             files.replace(f"{self._record}.new", added)
-            made = _once_unlocked(lambda: self._run(arguments, index, before_it_is_made))
+            made = _retried_while_locked(lambda: self._run(arguments, index, before_it_is_made))
         finally:
             files.remove(f"{self._record}.all")
             files.remove(f"{self._record}.new")
@@ -169,26 +169,30 @@ class Commit:
                 process.stdin.close()
                 process.wait()
                 process.stdout.close()
-                if 0 <= process.returncode <= 128:
+                if not _was_killed(process.returncode):
                     files.remove(self._record)
                 self.clear_up()
             errors.seek(0)
             words = errors.read().decode("utf-8", "replace").strip()
         if process.returncode == 1 and b"to commit" in printed:
             return False
-        was_killed = not 0 <= process.returncode <= 128
-        if process.returncode and not (was_killed and self._repository.head() != head):
+        killed_after_committing = (
+            _was_killed(process.returncode) and self._repository.head() != head
+        )
+        if process.returncode and not killed_after_committing:
             raise CommitFailed(words)
         return True
 
     def clear_up(self) -> None:
         """Wait for a git that has outlived an earlier run, or remove the lock of one that died."""
         fields = (files.read(self._record) or b"").decode("ascii", "replace").split(" ")
-        if len(fields) != 3 or not (fields[0] + fields[1].replace(".", "", 1)).isdecimal():
+        if len(fields) != 3:
             return
-        pid = int(fields[0])
-        began = float(fields[1])
-        head = fields[2]
+        pid_field, began_field, head = fields
+        if not (pid_field.isdecimal() and began_field.replace(".", "", 1).isdecimal()):
+            return
+        pid = int(pid_field)
+        began = float(began_field)
         deadline = time.monotonic() + _EARLIER_COMMIT_SECONDS
         while processes.has_run_since(pid, began):
             if time.monotonic() > deadline:
@@ -212,7 +216,7 @@ class Commit:
         return set(os.fsdecode(self._git(["ls-files", "-z"], index=index)).split("\0"))
 
     def _staged(self, index: str = "") -> tuple[Staged, set[str]]:
-        """And those of the paths whose mode differs."""
+        """What is staged, and those of its paths whose mode has changed."""
         shape = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
         records = os.fsdecode(self._git(["diff", "--cached", *shape], index=index)).split("\0")
         staged = {}
@@ -220,7 +224,7 @@ class Commit:
         for header, path in zip(records[::2], records[1::2], strict=False):
             old_mode, mode, _, blob, _ = header[1:].split(" ")
             staged[path] = (mode, blob)
-            if mode != old_mode and mode != _NO_MODE and (old_mode != _NO_MODE or mode == "100755"):
+            if _is_new_mode(old_mode, mode):
                 new_modes.add(path)
         return staged, new_modes
 
@@ -253,12 +257,32 @@ class Commit:
             output = done.stdout
             return True
 
-        _once_unlocked(run)
+        _retried_while_locked(run)
         return output
 
 
-def _once_unlocked(attempt: Callable[[], bool]) -> bool:
-    """An editor that refreshes its view holds git's lock for a moment."""
+def _folders_of(paths: list[str]) -> set[str]:
+    """Every folder, at any depth, that one of the paths lies in."""
+    folders = set()
+    for path in paths:
+        while path := path.rpartition("/")[0]:
+            folders.add(path)
+    return folders
+
+
+def _is_new_mode(old_mode: str, mode: str) -> bool:
+    """A file that was added counts only if it is executable, and a removed one never does."""
+    if mode in (old_mode, _NO_MODE):
+        return False
+    return old_mode != _NO_MODE or mode == _EXECUTABLE
+
+
+def _was_killed(exit_code: int) -> bool:
+    return exit_code < 0 or exit_code > 128
+
+
+def _retried_while_locked(attempt: Callable[[], bool]) -> bool:
+    """Retry for a while, as an editor that refreshes its view takes git's lock for a moment."""
     deadline = time.monotonic() + _RETRY_SECONDS
     while True:
         try:
@@ -277,5 +301,5 @@ def _environment(index: str) -> dict[str, str]:
 
 
 def _pathspecs(paths: Iterable[str]) -> bytes:
-    """As magic, not by GIT_LITERAL_PATHSPECS, which the repository's own hooks would inherit."""
+    """Each path is marked as literal, as git's hooks would inherit GIT_LITERAL_PATHSPECS."""
     return b"".join(b":(literal)" + os.fsencode(path) + b"\0" for path in paths)

@@ -1,4 +1,4 @@
-"""How long a hook may take, and the part of that which may go on what no gate needs.
+"""How long a hook may take, and how much of that may be spent on extras that no gate needs.
 
 Only a hook begins a deadline. A command takes as long as it must.
 """
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 EVENT_SECONDS = 16.0  # Hosts are told to wait 20.
 EXTRA_SECONDS = 1.5
-_TO_FINISH = 3.0  # Kept back, for judging by what is known by then and for saving.
+_TO_FINISH = 3.0  # Kept in reserve, to decide by what is known by then and to save.
 _NEVER = float("inf")
 
 _ends = _NEVER
@@ -27,7 +27,7 @@ missed: list[tuple[str, BaseException]] = []
 
 
 class OutOfTime(BaseException):
-    """No `Exception`, so that nothing on its way takes it for a fault to carry on after."""
+    """It is not an `Exception`, so that no handler on its way catches it and carries on."""
 
 
 def _ring(*_: object) -> None:
@@ -72,7 +72,7 @@ def limited(name: str, action: Callable[[], T], otherwise: T, seconds: float) ->
 
 
 def extra(name: str, action: Callable[[], T], otherwise: T) -> T:
-    """The same for what may also fail, and then costs only itself."""
+    """Like `limited`, but an error in `action` is also only noted, and the hook carries on."""
     try:
         return limited(name, action, otherwise, EXTRA_SECONDS)
     except Exception as error:

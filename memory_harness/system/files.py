@@ -19,7 +19,7 @@ def digest(data: str | bytes) -> str:
 
 
 def text_digest(data: bytes) -> str:
-    """The same for either kind of line ending, as git may convert those."""
+    """A digest that is the same for either kind of line ending, as git may convert those."""
     return digest(data.replace(b"\r\n", b"\n"))
 
 
@@ -36,7 +36,7 @@ def stamp(path: str) -> str:
 
 
 def changed_at(path: str) -> float:
-    """0 if there is no such file."""
+    """When the file last changed in any way, or 0 if there is no such file."""
     try:
         return os.lstat(path).st_ctime
     except (OSError, ValueError):
@@ -63,13 +63,15 @@ def read(path: str, *, follow: bool = True, most: int = MAX_BYTES) -> bytes | No
 
 
 def append_line(path: str, line: bytes, *, mode: int = 0o644) -> int:
-    """Returns the size that the file had. One appending write cannot interleave with another."""
+    """Returns the size that the file had. A single write cannot interleave with another one."""
     descriptor = platform.open_regular(path, "append", follow=False, permissions=mode)
     try:
         size = os.fstat(descriptor).st_size
         # A full disk may have torn the last line, which must not take this one along.
         torn = size > 0 and platform.read_at(descriptor, size - 1, size) != b"\n"
-        os.write(descriptor, b"\n" * torn + line + b"\n")
+        if torn:
+            line = b"\n" + line
+        os.write(descriptor, line + b"\n")
     finally:
         os.close(descriptor)
     return size
@@ -113,7 +115,7 @@ def rewrite(path: str, data: bytes, scratch: str = "") -> None:
 
 
 def keep_private(path: str) -> None:
-    """Have a file there that only its owner can read."""
+    """Create the file if it is missing, and see that only its owner can read it."""
     os.close(platform.open_regular(path, "write", permissions=OWNER_ONLY))
     if stat.S_IMODE(os.stat(path).st_mode) != OWNER_ONLY:
         os.chmod(path, OWNER_ONLY)

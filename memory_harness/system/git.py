@@ -1,4 +1,4 @@
-"""Asking git. Nothing here writes to a repository or takes its index lock."""
+"""Asking git by running it. Nothing here writes to a repository or takes its index lock."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ _REBASES = ("rebase-merge", "rebase-apply")
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _ARGUMENT_BYTES = 100_000
+_MOST_DELETED = 1_000
 
 
 class GitFault(Fault):
@@ -47,7 +48,7 @@ def environment() -> dict[str, str]:
 
 
 def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
-    """Raises TimeoutError, after which there is no use in asking again."""
+    """The exit code, output and errors. After a TimeoutError there is no use in asking again."""
     command = [program(), *arguments]
     seconds = min(TIMEOUT_SECONDS, deadline.spare())
     try:
@@ -64,10 +65,13 @@ def _git(arguments: list[str]) -> tuple[int, bytes, bytes]:
 def is_tracked(path: str) -> bool:
     real = os.path.realpath(path)
     top = checkout_top(os.path.dirname(real))
-    return bool(top and Repository(top, top).tracked(os.path.relpath(real, top)))
+    if not top:
+        return False
+    return bool(Repository(top, top).tracked(os.path.relpath(real, top)))
 
 
 def _blob(object_id: str) -> str:
+    """git writes an id of all zeros for a file that is not there."""
     return object_id if object_id.strip("0") else ABSENT
 
 
@@ -92,16 +96,16 @@ class Logged:
 
 
 class Repository(Checkout):
-    """A checkout, seen from a project inside it. Paths are relative to that project."""
+    """A checkout that git can be asked about. Paths are relative to the project inside it."""
 
     def __init__(self, top: str, root: str) -> None:
         super().__init__(top, root)
         self._fault: GitFault | None = None
 
     def run(self, *arguments: str, required: bool = False) -> bytes | None:
-        """git's output, or None if it says no to something not `required`."""
+        """git's output. If git fails, the result is None, or a GitFault if it is `required`."""
         if self._fault:
-            raise self._fault  # One timeout a hook is enough.
+            raise self._fault  # git has timed out once, and a hook cannot wait again.
         try:
             code, output, errors = _git(["-C", self.top, *_OPTIONS, *arguments])
         except TimeoutError:
@@ -132,28 +136,35 @@ class Repository(Checkout):
         return os.fsdecode(self.run(*arguments) or b"").split("\n")[:-1]
 
     def branch(self) -> str:
-        """Empty if HEAD is detached, other than by a rebase."""
-        rebasing = (files.read(f"{self.folder}/{kind}/head-name") for kind in _REBASES)
-        ref = self.run("symbolic-ref", "-q", "HEAD") or next(filter(None, rebasing), b"")
-        return os.fsdecode(ref).strip().partition("refs/heads/")[2]
+        """The current branch, or the one that is being rebased. Empty if HEAD is detached."""
+        ref = self.run("symbolic-ref", "-q", "HEAD")
+        for kind in _REBASES:
+            ref = ref or files.read(f"{self.folder}/{kind}/head-name")
+        return os.fsdecode(ref or b"").strip().partition("refs/heads/")[2]
 
     def refs(self) -> dict[str, str]:
         """Local and remote branches, each with the ref that it stands for, if it is symbolic."""
         listed = self.lines(
             "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
         )
-        return dict(line.partition(" ")[::2] for line in listed)
+        targets = {}
+        for line in listed:
+            name, _, target = line.partition(" ")
+            targets[name] = target
+        return targets
 
     def reflog(self, ref: str) -> list[Logged]:
-        """Newest first."""
+        """The entries of the ref's log, newest first."""
         shape = ("--date=unix", "--format=%H %gd %gs")
         return [Logged(line) for line in self.lines("log", "-g", "-2000", *shape, ref, "--")]
 
     def has_work_of(self, ref: str, commit: str) -> bool:
         """Whether the commit is merged into the ref, or else squashed or rebased onto it."""
         base = "".join(self.lines("merge-base", ref, commit))
-        if base in ("", commit):
-            return bool(base)
+        if not base:
+            return False
+        if base == commit:
+            return True
         shape = ("-p", "-U0", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
         made = _changed_lines(self.lines("diff", *shape, base, commit, "--"))
         if not made:
@@ -164,7 +175,7 @@ class Repository(Checkout):
         return made <= _changed_lines(landed)
 
     def lines_ever_in(self, path: str) -> set[str]:
-        """Within its last few hundred changes."""
+        """Every line that was added to the file or removed, in its last few hundred changes."""
         shape = ("-300", "-p", "-U0", "--format=", "--no-color", "--no-ext-diff", "--no-textconv")
         changes = self.lines("log", *shape, "--", self.prefix + path)
         return {line[1:].rstrip() for line in changes if line.startswith(("+", "-"))}
@@ -173,31 +184,36 @@ class Repository(Checkout):
         return self.lines("rev-list", f"-{most}", "--first-parent", "HEAD", "--")
 
     def last_changed(self, paths: list[str], apart_from: list[str]) -> list[str]:
-        """Those of the paths that this line of commits changed last, less those refs' commits."""
+        """Which of the paths the latest commit to any of them changed.
+
+        Only HEAD's first parents count, and no commit that one of the refs `apart_from` has.
+        """
         shape = ("-1", "-z", "--format=", "--name-only", "--no-renames")
         walk = ("--first-parent", "--no-merges", "HEAD", "--not", *apart_from)
         return list(map(self._relative, self._records("log", *shape, *walk, paths=paths)))
 
     def count(self, *arguments: str) -> int:
-        """Of the commits that `git rev-list` lists, merges aside."""
+        """How many commits `git rev-list` lists for these arguments, not counting merges."""
         return int(self.run("rev-list", "--count", "--no-merges", *arguments) or 0)
 
     def commits_since_change(self, path: str, head: str) -> int:
         """How many commits to the project have come since the last that changed the path."""
-        last = (
-            (self.run("rev-list", "-1", "HEAD", "--", self.prefix + path) or b"").decode().strip()
-        )
-        return (
-            self.count(f"{last}..HEAD", "--", self.prefix or ".") if last not in ("", head) else 0
-        )
+        last = "".join(self.lines("rev-list", "-1", "HEAD", "--", self.prefix + path))
+        if last in ("", head):
+            return 0
+        return self.count(f"{last}..HEAD", "--", self.prefix or ".")
 
     def other_worktrees(self) -> list[str]:
-        """The project's folder in each."""
+        """The project's folder in each of the repository's other worktrees."""
         if not self.has_other_worktrees():
             return []
-        lines = os.fsdecode(self.run("worktree", "list", "--porcelain") or b"").split("\n")
-        tops = (os.path.realpath(line[9:]) for line in lines if line.startswith("worktree "))
-        return [os.path.normpath(f"{top}/{self.prefix}") for top in tops if top != self.top]
+        folders = []
+        for line in self.lines("worktree", "list", "--porcelain"):
+            if line.startswith("worktree "):
+                top = os.path.realpath(line.removeprefix("worktree "))
+                if top != self.top:
+                    folders.append(os.path.normpath(f"{top}/{self.prefix}"))
+        return folders
 
     def _changes(self, *arguments: str) -> list[tuple[str, str, str]]:
         records = self._records(*arguments)
@@ -211,9 +227,10 @@ class Repository(Checkout):
         """The blobs before and after, for each path that differs between two commits."""
         if old == new:
             return {}
-        if not old or not new:
-            blobs = self.blobs(old or new).items()
-            return {path: (blob, ABSENT) if old else (ABSENT, blob) for path, blob in blobs}
+        if not old:
+            return {path: (ABSENT, blob) for path, blob in self.blobs(new).items()}
+        if not new:
+            return {path: (blob, ABSENT) for path, blob in self.blobs(old).items()}
         changes = self._changes(
             "diff-tree", "-r", "-z", "--no-renames", "--end-of-options", old, new
         )
@@ -231,19 +248,22 @@ class Repository(Checkout):
         return [self._relative(record) for record in records]
 
     def ignores(self, path: str) -> bool:
-        """For a file that exists. One that is tracked is not ignored, whatever matches it."""
+        """Whether git ignores an existing file. A tracked one is never ignored."""
         return bool(self._records("ls-files", "-zoi", "--exclude-standard", paths=[path]))
 
     def matching_ignore_rules(self, paths: list[str], rules_in: str = "") -> list[str]:
-        """Whether or not they are tracked. `rules_in` is a folder to stand in for the tree."""
+        """The paths that an ignore rule matches, whether or not they are tracked.
+
+        If `rules_in` names a folder, the rules are read from there in place of the work tree.
+        """
         tree = ("--git-dir", self.folder, "-C", rules_in, "--work-tree=.") if rules_in else ()
         asking = ("-c", "core.quotePath=false", "check-ignore", "--no-index", "-n", "-v", "--")
         found = []
-        for some in self._batches(paths):
+        for batch in self._batches(paths):
             answers = self.lines(
-                *tree, "--no-literal-pathspecs", *asking, *(f"./{p}" for p in some)
+                *tree, "--no-literal-pathspecs", *asking, *(f"./{p}" for p in batch)
             )
-            for path, answer in zip(some, answers, strict=False):
+            for path, answer in zip(batch, answers, strict=False):
                 pattern = answer.rpartition("\t")[0].split(":", 2)[-1]
                 if pattern and not pattern.startswith("!"):
                     found.append(self._relative(path))
@@ -262,8 +282,10 @@ class Repository(Checkout):
         """Every tracked file that is on disk, each ended by a NUL. Bytes are quicker to search."""
         scope = ("--", self.prefix or ".")
         listed = b"\0" + (self.run("ls-files", "-z", *scope) or b"")
-        for deleted in (self.run("ls-files", "-z", "--deleted", *scope) or b"").split(b"\0")[:1000]:
-            listed = listed.replace(b"\0" + deleted + b"\0", b"\0") if deleted else listed
+        deleted = self.run("ls-files", "-z", "--deleted", *scope) or b""
+        for path in deleted.split(b"\0")[:_MOST_DELETED]:
+            if path:
+                listed = listed.replace(b"\0" + path + b"\0", b"\0")
         return listed
 
     def grep(self, word: str, revision: str = "") -> list[tuple[str, str]]:
@@ -271,10 +293,12 @@ class Repository(Checkout):
         flags = ("-I", "-z", "-i", "-F", "--no-color", "--no-line-number", "--no-column")
         place = [revision] if revision else []
         output = self.run("grep", *flags, "-e", word, *place, "--", self.prefix or ".")
-        found = (line.partition("\0") for line in os.fsdecode(output or b"").split("\n") if line)
-        return [
-            (self._relative(path.removeprefix(f"{revision}:")), said) for path, _, said in found
-        ]
+        matches = []
+        for line in os.fsdecode(output or b"").split("\n"):
+            if line:
+                path, _, text = line.partition("\0")
+                matches.append((self._relative(path.removeprefix(f"{revision}:")), text))
+        return matches
 
     def holding(self, words: list[str], suffixes: tuple[str, ...]) -> list[str]:
         """The tracked files of these kinds that have any of the words."""
@@ -286,36 +310,40 @@ class Repository(Checkout):
     def removed_lines(self, revision: str, paths: list[str]) -> list[str]:
         """The lines that the revision has in these files, and the work tree has not."""
         flags = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--end-of-options", revision)
-        diffs = (self.run("diff-index", *flags, "--", *some) for some in self._batches(paths))
+        diffs = (self.run("diff-index", *flags, "--", *batch) for batch in self._batches(paths))
         lines = b"".join(filter(None, diffs)).decode("utf-8", "replace").split("\n")
         return [line[1:] for line in lines if line.startswith("-")]
 
     def _batches(self, paths: list[str]) -> list[list[str]]:
-        """As many as fit on one command line."""
+        """The paths from the top of the checkout, in groups that fit on one command line."""
         size = _ARGUMENT_BYTES // (len(self.prefix) + max(map(len, paths), default=0) + 10)
         named = [self.prefix + path for path in paths]
         return [named[at : at + size] for at in range(0, len(named), size)]
 
     def blob_ids(self, paths: list[str], *, filtered: bool = True) -> list[str]:
         """What these files would be committed as, after any filter. Empty where git cannot say."""
-        found: list[str] = []
-        for some in self._batches(paths):
-            flags = () if filtered else ("--no-filters",)
-            found += self.lines("hash-object", *flags, "--", *some) or [""] * len(some)
-        return found
+        flags = () if filtered else ("--no-filters",)
+        ids: list[str] = []
+        for batch in self._batches(paths):
+            ids += self.lines("hash-object", *flags, "--", *batch) or ["" for _ in batch]
+        return ids
 
     def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
         """The id, time and message of the latest commits that touch the project, or a path."""
         scope = ["--", self.prefix + path] if self.prefix + path else []
         output = self.run("log", "-z", f"-{most}", "--format=%H %ct %B", *scope)
         records = (output or b"").decode("utf-8", "replace").split("\0")[:-1]
-        return [(commit, int(at), said) for commit, at, said in (r.split(" ", 2) for r in records)]
+        commits = []
+        for record in records:
+            commit, at, message = record.split(" ", 2)
+            commits.append((commit, int(at), message))
+        return commits
 
     def show(self, revision: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", "--end-of-options", f"{revision}:{self.prefix}{path}")
 
     def checked_out(self, revision: str, path: str) -> bytes | None:
-        """The same, as it would be on disk."""
+        """Like `show`, but after git's filters, so that it is what a checkout would write."""
         place = f"{revision}:{self.prefix}{path}"
         return self.run("cat-file", "--filters", "--end-of-options", place)
 
@@ -330,16 +358,18 @@ class Repository(Checkout):
         return list(filter(os.path.exists, paths)) or [os.urandom(4).hex()]
 
     def moves(self, most: int) -> list[str]:
-        """HEAD's reflog, newest first: "commit time own parents", where own is 1 if made here."""
+        """HEAD's reflog, newest first. Each entry reads "commit time own parents".
+
+        `own` is 1 if the commit was made in this checkout, and 0 if HEAD only moved to it.
+        """
         shape = ("--date=unix", "--format=%H %gd%x00%P%x00%gs", "--ignore-missing")
-        entries = (
-            line.split("\0", 2)
-            for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD", "--")
-        )
-        return [
-            f"{place.replace('HEAD@{', '')[:-1]} {said.startswith(_OWN_COMMITS):d} {parents}"
-            for place, parents, said in entries
-        ]
+        entries = []
+        for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD", "--"):
+            place, parents, subject = line.split("\0", 2)
+            commit_and_time = place.replace("HEAD@{", "").removesuffix("}")
+            own = 1 if subject.startswith(_OWN_COMMITS) else 0
+            entries.append(f"{commit_and_time} {own} {parents}")
+        return entries
 
     def written_by(self, *commits: str) -> dict[str, str]:
         """The latest blob of each path in the commits that `git log` lists for these arguments."""
@@ -350,7 +380,7 @@ class Repository(Checkout):
         return self.lines("rev-list", "-g", "-20", "--ignore-missing", "refs/stash", "--")
 
     def has_commit_hooks(self) -> bool:
-        """Whether any runs before a commit is made."""
+        """Whether the repository has a hook that runs before a commit is made."""
         folder = os.path.join(self.top, "".join(self.lines("rev-parse", "--git-path", "hooks")))
         in_config = self.run("config", "--get-regexp", r"^hook\..*\.event$")
         return bool(in_config) or any(platform.is_program(f"{folder}/{name}") for name in _HOOKS)

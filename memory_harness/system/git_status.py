@@ -8,12 +8,12 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
 class Status:
-    """Paths are relative to the project, whose folder in the checkout is `prefix`."""
+    """What git says of the work tree. Paths are relative to the project, which is at `prefix`."""
 
     def __init__(self, records: list[str], root: str, prefix: str) -> None:
         self.head = ""  # Empty before the first commit.
         self.branch = ""  # Empty if detached.
-        self.diverged = False  # From its upstream, either way.
+        self.diverged = False  # It is ahead of its upstream, or behind it.
         self.dirty: list[str] = []
         self.untracked: list[str] = []
         self.staged: list[str] = []
@@ -53,12 +53,14 @@ class Status:
         elif kind == "u":
             self.unmerged.append(path)
         else:
+            # A letter for each of the two, or a dot if there is no change there.
             in_index = fields[0][0]
+            on_disk = fields[0][1]
             if in_index != ".":
                 self.staged.append(path)
-            if "." not in fields[0]:
+            if in_index != "." and on_disk != ".":
                 self.staged_otherwise.append(path)
             if in_index == "D":
                 self.unlisted.append(path)
-            if "A" in fields[0]:
+            if "A" in (in_index, on_disk):
                 self.added.append(path)

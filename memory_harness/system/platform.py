@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # would look for the hooks in another place than the one `install` filled.
 DATA_UNDER_HOME = ".local/share/memory-harness"
 LOCK_SECONDS = 5.0
-_MINDING_CASE: set[str] = set()
+_CASE_SENSITIVE: set[str] = set()  # The folders that have been found to be so.
 
 _MODES = {
     "read": os.O_RDONLY,
@@ -28,7 +28,7 @@ _MODES = {
 
 
 def expand(path: str) -> str:
-    """With the user's home folder in place of a leading `~`."""
+    """The path with the user's home folder in place of a leading `~`."""
     return os.path.expanduser(path)
 
 
@@ -50,16 +50,16 @@ def user_config(name: str) -> str:
 def ignores_case(path: str) -> bool:
     """Whether the file system also finds this file with the case of its name swapped."""
     folder, _, name = path.rpartition("/")
-    if folder in _MINDING_CASE or name == name.swapcase():
+    if folder in _CASE_SENSITIVE or name == name.swapcase():
         return False
     found = os.access(f"{folder}/{name.swapcase()}", os.F_OK)
     if not found and os.access(path, os.F_OK):
-        _MINDING_CASE.add(folder)
+        _CASE_SENSITIVE.add(folder)
     return found
 
 
 def real_path(path: str) -> str:
-    """Without links, and with each name spelled as it is on disk."""
+    """The path without links, and with each name spelled as it is on disk."""
     spelled = ""
     for name in os.path.realpath(path).split("/")[1:]:
         if ignores_case(f"{spelled}/{name}"):
@@ -67,8 +67,8 @@ def real_path(path: str) -> str:
                 there = os.listdir(spelled or "/")
             except OSError:
                 there = []
-            alike = (other for other in there if other.lower() == name.lower())
             if name not in there and os.path.lexists(f"{spelled}/{name}"):
+                alike = (other for other in there if other.lower() == name.lower())
                 name = next(alike, name)
         spelled += f"/{name}"
     return spelled
@@ -94,7 +94,9 @@ def open_regular(
     path: str, mode: str = "read", *, follow: bool = True, permissions: int = 0o644
 ) -> int:
     """A descriptor for a regular file. A pipe or a device in its place would hang a hook."""
-    flags = _MODES[mode] | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW)
+    flags = _MODES[mode] | os.O_NONBLOCK
+    if not follow:
+        flags |= os.O_NOFOLLOW
     descriptor = os.open(path, flags, permissions)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
@@ -108,8 +110,9 @@ def is_placeholder(path: str) -> bool:
         info = os.lstat(path)
     except OSError:
         return True  # The command that it was there for has just ended.
-    barred = stat.S_ISREG(info.st_mode) and not info.st_size and not info.st_mode & 0o222
-    return barred or stat.S_ISCHR(info.st_mode)
+    is_read_only = not info.st_mode & 0o222
+    is_mount_point = stat.S_ISREG(info.st_mode) and info.st_size == 0 and is_read_only
+    return is_mount_point or stat.S_ISCHR(info.st_mode)
 
 
 def read_at(descriptor: int, start: int, end: int) -> bytes:
@@ -119,7 +122,7 @@ def read_at(descriptor: int, start: int, end: int) -> bytes:
 class Lock:
     """Excludes other processes, from when it is made to the end of its `with`.
 
-    The kernel lifts it when its holder dies.
+    The kernel lifts it when the process that took it dies.
     """
 
     def __init__(self, path: str, seconds: float = LOCK_SECONDS) -> None:

@@ -45,7 +45,7 @@ def line_began(client: int) -> float:
         shell = parent
     if not psutil.LINUX:
         return shell.create_time()
-    # There psutil reckons from a boot time that is only good to a second.
+    # On Linux, psutil reckons from a boot time that is only good to a second.
     age = time.clock_gettime(time.CLOCK_BOOTTIME) - (shell.create_time() - psutil.boot_time())
     return time.time() - age
 

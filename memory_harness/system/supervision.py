@@ -48,7 +48,7 @@ class Family:
 def execute(
     command: str | list[str], folder: str, deadline: float, receive: Callable[[bytes], None]
 ) -> int | None:
-    """The exit code, or None at the deadline."""
+    """Run the command, passing its output to `receive`. The result is None at the deadline."""
     try:
         process = programs.start_apart(command, folder)
     except OSError as error:
@@ -66,7 +66,9 @@ def execute(
         if process.poll() is None:
             family.end()
             process.wait()
-    return code if code is None or code >= 0 else 128 - code
+    if code is not None and code < 0:
+        return 128 - code  # A signal ended it. This is how a shell reports that.
+    return code
 
 
 def _follow(
@@ -89,6 +91,7 @@ def _follow(
             # A server that the check left running may hold the pipe open for ever.
             if process.poll() is not None:
                 exited_at = exited_at or time.monotonic()
-                if not (ready and watched) or time.monotonic() > exited_at + 2:
+                has_more_output = bool(ready and watched)
+                if not has_more_output or time.monotonic() > exited_at + 2:
                     break
     return process.poll()

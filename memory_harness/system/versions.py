@@ -21,12 +21,12 @@ def shown(version: Version) -> str:
 
 
 def of(program: str) -> Version:
-    """A Fault says why the program did not tell."""
+    """The version that `program --version` prints. If there is none, a Fault says why."""
     try:
-        status, said, _ = programs.run(
+        status, output, _ = programs.run(
             [program, "--version"], dict(os.environ), SECONDS, _MOST_BYTES
         )
-        if not status and (found := _NUMBER.search(said)):
+        if not status and (found := _NUMBER.search(output)):
             return tuple(map(int, found[0].split(b".")))
         trouble = f"exited with status {status}" if status else "printed no version"
     except TimeoutError:
