@@ -20,7 +20,7 @@ from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.stopping.assessment import assess
 from memory_harness.system.git import Repository
-from memory_harness.work import barred, choice, noting, tracker
+from memory_harness.work import barred, choice, tracker, unreported
 from memory_harness.work.choice import Choice
 from memory_harness.work.claims import AGENT, HELD, is_within
 from memory_harness.work.tracker import Tracker
@@ -168,7 +168,7 @@ def _choose(
 
 def _after_commit(project: Project, ours: Tracker, *, was_covered: bool) -> Work:
     with ours.changing() as session:
-        noting.commit_ended(project, session)
+        unreported.note_commit(project, session)
     work = ours.look_again()
     if was_covered:  # What git's hooks have reformatted is no new work.
         sealing.mark_covered(project, ours, Progress(project))

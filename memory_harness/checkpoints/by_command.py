@@ -22,7 +22,7 @@ from memory_harness.session.session import Session
 from memory_harness.state import kinds
 from memory_harness.system import processes
 from memory_harness.text import decoding, display, redact
-from memory_harness.work import noting
+from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker, peek
 
 KEPT_DONE = 10
@@ -165,7 +165,7 @@ def tracker_in_command(project: Project, caller: Session) -> Tracker:
     # Not from the last hook on: the user may have edited files at the permission prompt.
     line_began = processes.line_began(caller.pid)
     with tracker.changing() as session:
-        noting.own_command(project, session, line_began)
+        unreported.note_own_command(project, session, line_began)
     return tracker
 
 

@@ -9,7 +9,7 @@ from memory_harness.events import Reply
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.work import noting
+from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -27,13 +27,13 @@ def close_interrupted_turn(
         conversation = session.conversation
         if not (turn.open or turn.declined):
             return
-        unreported = conversation.has_unreported_calls
+        has_unreported = conversation.has_unreported_calls
         # With no transcript, nothing says which tool was cut short.
         unseen = just_now and not conversation.cycle.reported
         silent = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
-        means = sealing.means_of(progress, turn.editing, [""] if unreported else [])
-        had_command = turn.open and (unreported or unseen or silent)
-        noting.cut_off(project, session, had_command=had_command, just_now=just_now)
+        means = sealing.means_of(progress, turn.editing, [""] if has_unreported else [])
+        had_command = turn.open and (has_unreported or unseen or silent)
+        unreported.note_cut_off(project, session, had_command=had_command, just_now=just_now)
     tracker.look_again()
     sealing.seal_if_rewritten(project, tracker, means, reply)
     with tracker.changing_work() as (session, work):

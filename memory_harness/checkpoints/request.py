@@ -1,9 +1,8 @@
-"""Asking for a checkpoint, and counting the steps of the edit pause that backs the request."""
+"""Whether it is time to ask for a checkpoint, or to end the edit pause that backs the request."""
 
 from __future__ import annotations
 
-from memory_harness.gates.request import due, is_late
-from memory_harness.messages import checkpoint_messages
+from memory_harness.gates.request import due
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,46 +14,42 @@ if TYPE_CHECKING:
 
 def consider(project: Project, tracker: Tracker, unsent_characters: int, reply: Reply) -> str:
     """The request to make now, if any: at the threshold, near the trigger, or after a deferral."""
-    kind, _ = _due(tracker.session, unsent_characters)
+    kind, _ = _kind_due(tracker.session, unsent_characters)
     if not kind:
         return ""
-    is_needed = kind == "first" or bool(tracker.session.may_be_stale and tracker.look().stale)
+    from memory_harness.checkpoints import asking  # Rare: a few times in a cycle at most.
+
+    is_needed = kind == "first" or asking.is_stale(tracker)
     with tracker.changing() as session:
-        conversation = session.conversation
-        cycle = session.conversation.cycle
-        kind, tokens = _due(session, unsent_characters)  # Another hook may have asked meanwhile.
-        cycle.deferral_explained()
+        # Another hook may have asked meanwhile.
+        kind, tokens = _kind_due(session, unsent_characters)
+        session.conversation.cycle.deferral_explained()
         if not (kind and is_needed):
             return ""
-        cycle.requested(late=is_late(tokens, conversation.trigger))
-        session.coverage.asked()
-    reply.log("request", f"{kind}; threshold {conversation.threshold} of {conversation.window}")
-    names = (project.locations.progress().name, session.command)
-    if kind != "first":
-        return (
-            checkpoint_messages.late_request
-            if kind == "late"
-            else checkpoint_messages.deferral_reason
-        )(*names)
-    snapshot(project, tracker, "threshold", reply)
-    return checkpoint_messages.checkpoint_request(
-        tokens * 100 // conversation.window, cycle.estimated, *names
-    )
+        asking.note_request(session, tokens)
+    return asking.make_request(project, tracker, kind, tokens, reply)
 
 
-def _due(session: Session, unsent_characters: int) -> tuple[str, int]:
-    """The kind of request, and the count of tokens that it goes by."""
+def _kind_due(session: Session, unsent_characters: int) -> tuple[str, int]:
+    """The kind of request that is due, if any, and the count of tokens that it goes by."""
     conversation = session.conversation
-    cycle = session.conversation.cycle
-    # At 4 characters a token this errs low, so that the request never comes early.
-    tokens = cycle.tokens + (0 if cycle.estimated else unsent_characters // 4)
+    cycle = conversation.cycle
+    tokens = cycle.tokens
+    if not cycle.estimated:
+        # At 4 characters a token this errs low, so that the request never comes early.
+        tokens += unsent_characters // 4
     if session.turn.planning or session.capped:
-        return "", tokens  # Plan mode cannot write, so the request is held.
+        return "", tokens  # The agent cannot write in plan mode, nor spare a turn under a cap.
     if cycle.owes_deferral_reason:
         return "deferred", tokens
-    limits = (conversation.threshold, conversation.trigger)
-    heeded = not cycle.awaiting_checkpoint
-    return due(tokens, *limits, requests=cycle.requests, heeded=heeded), tokens
+    kind = due(
+        tokens,
+        conversation.threshold,
+        conversation.trigger,
+        requests=cycle.requests,
+        heeded=not cycle.awaiting_checkpoint,
+    )
+    return kind, tokens
 
 
 def count_paused_step(project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -62,13 +57,6 @@ def count_paused_step(project: Project, tracker: Tracker, reply: Reply) -> None:
         cycle = session.conversation.cycle
         cycle.step_paused()
     if cycle.awaiting_checkpoint and cycle.paused_steps == project.config.checkpoint.pause_steps:
-        snapshot(project, tracker, "edit pause released", reply)
-        reply.tell_user(checkpoint_messages.pause_released(project.locations.progress().name))
-        reply.log("release", "edit pause")
+        from memory_harness.checkpoints import asking
 
-
-def snapshot(project: Project, tracker: Tracker, why: str, reply: Reply) -> None:
-    from memory_harness.checkpoints import records  # With the first look at the tree.
-
-    work = tracker.look()
-    records.snapshot_or_tell(project, tracker.session, work, why, reply)
+        asking.release_pause(project, tracker, reply)

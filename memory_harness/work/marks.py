@@ -1,6 +1,6 @@
 """Knowing, without git, whether a file is still as the agent left it.
 
-A mark is the file's change time, which saves reading it, and a digest of its content.
+A mark has the file's change time and size, which save reading it, and a digest of its content.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.system import files
+from memory_harness.system import files, platform
 from memory_harness.work.note import TICK
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ _NO_FILE = "0 absent"
 
 
 def of(path: str, earlier: str = "") -> str:
+    """The file's mark. The file is read only if its time or size differs from the `earlier` one."""
     try:
         info = os.lstat(path)
     except (OSError, ValueError):
@@ -40,12 +41,20 @@ def renewed(root: str, watched: dict[str, str]) -> dict[str, str]:
 
 
 def changed(watched: dict[str, str], now: dict[str, str]) -> dict[str, str]:
-    """The digest that each changed file had."""
+    """The files whose content has changed, each with the digest that it had before."""
     return {
         path: digest_in(watched[path])
         for path, mark in now.items()
         if path in watched and digest_in(mark) != digest_in(watched[path])
     }
+
+
+def existing_files(project: Project, folder: str, words: list[str]) -> list[str]:
+    """The project's files among a command's words. A link stands for its target."""
+    if not words:
+        return []
+    places = {os.path.join(folder, platform.expand(word)) for word in words}
+    return project.locations.inside(sorted(filter(os.path.lexists, places)))
 
 
 def is_news(project: Project, turn: Turn, paths: list[str]) -> bool:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from memory_harness.calls.effects import NOTHING
 from memory_harness.project.record import Record
 
-UNENDED = 1e12
+UNENDED = 1e12  # The end of a command that goes on in the background.
+# What an earlier command of the same step has to do with a file that was then edited.
 NAMED_IT = "named"
 MAY_HAVE = "command"
 TICK = 0.02  # File times come from a coarser clock than ours.
 
 
 class Note(Record):
-    """Paths are relative to the project. It holds no word of any command."""
+    """Paths are relative to the project. A note contains no text of any command."""
 
     def __init__(
         self,
@@ -37,15 +38,15 @@ class Note(Record):
         commit_hooks: bool = False,
     ) -> None:
         self.start = float(start)
-        self.end = float(end)  # UNENDED, if a command went on in the background.
+        self.end = float(end)
         self.reach = reach
         self.edited = edited or []  # By a file tool.
         self.created = created or []  # Those of them that were not there before.
-        self.named = named or []  # A command names them, and they changed then.
+        self.named = named or []  # A command names them, and they changed while it ran.
         self.gone = gone or []  # Files and folders that a command removed.
-        self.untracked = untracked or []  # Those that it changed in git's index alone.
+        self.untracked = untracked or []  # Files that a command changed in git's index alone.
         self.moves = moves or {}  # The old name of a file or folder, by its new one.
-        self.copies = copies or {}
+        self.copies = copies or {}  # The source of a copy, by the copy's name.
         # The agent's other files that changed then, each with the digest of what it had left.
         self.changed = changed or {}
         # Edited files that an earlier command of the same step named, or may have changed.
@@ -56,6 +57,10 @@ class Note(Record):
         self.cut_off = cut_off  # No hook said what came of the calls.
         self.provisional = provisional  # The step is under way, and will get a note of its own.
         self.commit_hooks = commit_hooks  # The stretch is a commit of ours.
+
+    def finish(self, end: float, changed: dict[str, str]) -> None:
+        self.end = end
+        self.changed = changed
 
     def respell(self, spellings: dict[str, str]) -> None:
         """Where case does not count, git may know a file by another spelling than the disk."""

@@ -1,4 +1,4 @@
-"""A session's notes, in a file that only grows. Whoever writes holds the session's lock."""
+"""A session's notes, in a file that only grows. Writing to it needs the session's lock."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from memory_harness.work.note import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memory_harness.project.project import Project
     from memory_harness.project.store import Store
+    from memory_harness.session.session import Session
 
 MAX_BYTES = kinds.NOTES.most_bytes
 
@@ -20,6 +22,12 @@ def name_of(session_id: str) -> str:
 def append(store: Store, session_id: str, note: Note) -> None:
     filled = {key: value for key, value in note.stored().items() if value}
     store.append(name_of(session_id), fastjson.dumps(filled))
+
+
+def record(project: Project, session: Session, note: Note, watched: dict[str, str]) -> None:
+    """Append the note, and have the turn watch those files by their new marks."""
+    append(project.store, session.id, note)
+    session.turn.noted(note.edited, watched, ran_shell=bool(note.reach))
 
 
 def read(store: Store, session_id: str, position: int) -> tuple[list[Note], int]:
