@@ -57,7 +57,7 @@ def left_out(chosen: Choice, others: list[str], work: Work, place: Place) -> lis
     can_be_named = {
         "Yours, but not named: {}. To commit that too": chosen.unnamed,
         "Not committed, as it was kept back on purpose, or an earlier session left it: {}. Only if "
-        "the user wants it committed": chosen.held,
+        "the user wants it committed": chosen.kept_back,
         "Not committed, as it changed while a command ran and may be the user's: {}. For what "
         "your commands made": chosen.doubtful,
         "Not committed, as git brought it from another commit: {}. If it belongs here": brought,

@@ -135,7 +135,7 @@ def ban_commits(project: Project, reason: str) -> bool:
         tracker.look()
         with tracker.changing_work() as (session, work):
             session.conversation.ban_commits(display.clip(reason, 200))
-            work.hold()
+            work.keep_back()
         log.append_rows(project.store, session, "command", [("no commit", reason)])
     return bool(chosen)
 

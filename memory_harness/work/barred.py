@@ -22,7 +22,10 @@ _MARKERS = ("<<<<<<< ", ">>>>>>> ")
 def reasons(
     project: Project, work: Work, paths: Iterable[str], *, quick: bool = False
 ) -> dict[str, str]:
-    """Why, for each of the paths that is barred. A hook is `quick`: it reads a file's start."""
+    """The reason for each of the paths that is barred.
+
+    A hook asks to be `quick`, and then only the start of each file is read.
+    """
     repository = project.repository
     tree = work.tree
     assert repository
@@ -59,7 +62,10 @@ def in_content(
     *,
     quick: bool = False,
 ) -> str:
-    """Only the lines that the change adds count. `path` may lead out of the project with `..`."""
+    """Why the file's text bars it, if it does. Only the lines that the change adds count.
+
+    `path` may lead out of the project with `..`.
+    """
     head = work.tree.head
     old_name = work.renamed.get(path, "")
     secrets: dict[int, str] = {}

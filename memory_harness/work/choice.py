@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from memory_harness.work.claims import (
     AGENT,
     CERTAIN,
@@ -15,12 +17,7 @@ from memory_harness.work.claims import (
     TAKEN_IF_NAMED,
     is_within,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from memory_harness.work.work import Work
+from memory_harness.work.work import Work
 
 ALL_IN_IT = "**"  # As in `gen/**`, for more generated files than can be named one by one.
 
@@ -28,24 +25,21 @@ ALL_IN_IT = "**"  # As in `gen/**`, for more generated files than can be named o
 def asked_for(work: Work, code: set[str], apart: Collection[str]) -> tuple[list[str], list[str]]:
     """The paths to commit, and those to name if they are the agent's.
 
-    `code` has the uncommitted paths that are no memory files. Those `apart` are to stay so.
+    `code` has the uncommitted paths that are not memory files. Those `apart` are not asked for.
     """
     due = [path for path in work.dirty if path not in apart and not work.was_passed_over(path)]
     own = [path for path in due if work.claim(path) == AGENT]
-    if code.isdisjoint(own) and _waiting(work, code):
-        own = []  # Notes wait with their work.
+    if code.isdisjoint(own) and _work_in_waiting(work, code):
+        own = []  # The memory files are committed together with the work they describe.
     unsure = {*work.claimed(DOUBTFUL, HOOK_MADE), *code.intersection(work.claimed(HELD))}
     return own, sorted(unsure.intersection(due, work.turn_paths))
 
 
-def _waiting(work: Work, code: set[str]) -> list[str]:
+def _work_in_waiting(work: Work, code: set[str]) -> list[str]:
     """The uncommitted work that the notes may well speak of."""
     this_turn = code.intersection(work.turn_paths)
-    return [
-        path
-        for path in work.claimed(*CERTAIN, DOUBTFUL, MIXED)
-        if path in this_turn or (path in code and work.claim(path) in CERTAIN)
-    ]
+    certain = code.intersection(work.claimed(*CERTAIN))
+    return sorted(certain | this_turn.intersection(work.claimed(DOUBTFUL, MIXED)))
 
 
 def wanted(work: Work, code: set[str], named: list[str], excused: Collection[str]) -> set[str]:
@@ -53,13 +47,15 @@ def wanted(work: Work, code: set[str], named: list[str], excused: Collection[str
     paths = {path for name in named for path in _meant_by(work, name)}
     if not named:
         paths = code.intersection(work.claimed(AGENT)).difference(excused)
-    for pair in work.renamed.items():
+    for pair in work.renamed.items():  # Either half of a move brings the other along.
         if not paths.isdisjoint(pair):
             paths |= {path for path in pair if work.claim(path) in TAKEN_IF_NAMED}
-    return paths | (set(work.claimed(*CERTAIN)) - code)
+    memory = set(work.claimed(*CERTAIN)) - code
+    return paths | memory
 
 
 def _meant_by(work: Work, name: str) -> list[str]:
+    """The paths that one argument stands for. It may be a file, a `folder/**` or a folder."""
     if work.claim(name) in TAKEN_IF_NAMED:
         return [name]
     folder, _, last = name.rpartition("/")
@@ -80,8 +76,15 @@ def half_moves(work: Work, barred: Collection[str]) -> dict[str, str]:
     return found
 
 
+def _may_yet_be_the_agents(work: Work, path: str, named: list[str]) -> bool:
+    if work.claim(path) not in (MIXED, OTHERS):
+        return False
+    claim_before = work.unsettled[path]
+    return claim_before in CERTAIN or (claim_before == CLEAN and path in named)
+
+
 class Choice:
-    """A handoff's paths, and all that it leaves out by the reason."""
+    """The paths that a handoff commits, and those that it leaves out, grouped by the reason."""
 
     def __init__(
         self,
@@ -95,7 +98,7 @@ class Choice:
         paths = wanted - barred.keys()
         refused = [path for path in named if work.claim(path) != CLEAN and path not in paths]
         only_notes = code.isdisjoint(paths) and paths.isdisjoint(named)
-        notes_wait = only_notes and (refused or _waiting(work, code))
+        notes_wait = only_notes and (refused or _work_in_waiting(work, code))
         self.paths = [] if notes_wait else sorted(paths)
         self.waiting_notes = sorted(paths) if notes_wait else []
 
@@ -104,15 +107,11 @@ class Choice:
         self.unsettled = [
             path
             for path in work.unsettled
-            if path in left
-            and work.claim(path) in (MIXED, OTHERS)
-            and (
-                work.unsettled[path] in CERTAIN or (work.unsettled[path] == CLEAN and path in named)
-            )
+            if path in left and _may_yet_be_the_agents(work, path, named)
         ]
         claims = {path: work.claim(path) for path in sorted(left.difference(self.unsettled))}
         self.unnamed = [path for path, claim in claims.items() if claim == AGENT]
-        self.held = [path for path, claim in claims.items() if claim == HELD]
+        self.kept_back = [path for path, claim in claims.items() if claim == HELD]
         self.doubtful = [path for path, claim in claims.items() if claim in (DOUBTFUL, HOOK_MADE)]
         self.no_work = [path for path, claim in claims.items() if claim in NO_WORK]
         self.mixed = [path for path, claim in claims.items() if claim == MIXED]
@@ -124,10 +123,10 @@ class Choice:
     @property
     def needs_an_answer(self) -> bool:
         """Whether the caller can do something about what is left out."""
-        can_be_named = self.unnamed or self.held or self.doubtful
+        can_be_named = self.unnamed or self.kept_back or self.doubtful
         return bool(can_be_named or self.barred or self.unsettled or self.named_others)
 
     @property
     def settled(self) -> list[str]:
         """Once the agent has been told why, the stop gate does not ask for these."""
-        return [*self.held, *self.doubtful, *self.barred, *self.waiting_notes, *self._disowned]
+        return [*self.kept_back, *self.doubtful, *self.barred, *self.waiting_notes, *self._disowned]

@@ -9,7 +9,7 @@ HOOK_MADE = "hook-made"  # While the repository's hooks ran for a commit of ours
 LITTER = "litter"  # A report or a cache. It is no work.
 BROUGHT = "brought"  # git took it from another commit. It is no work either.
 
-# Held: an agent's, under "do not commit" or left by a session that has ended.
+# Kept back: an agent's, but under a commit ban or left by a session that has ended.
 HELD = "held"
 
 # Someone else's.

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from memory_harness.errors import Fault
+from memory_harness.project.project import Project
 from memory_harness.system import files
 from memory_harness.work.claims import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from memory_harness.project.project import Project
-    from memory_harness.work.interval import Interval
-    from memory_harness.work.note import Note
-    from memory_harness.work.tree import Tree
+from memory_harness.work.interval import Interval
+from memory_harness.work.note import Note
+from memory_harness.work.tree import Tree
 
 _RULES = ".gitignore"
 _MOST_REMEMBERED = 20_000
@@ -23,14 +19,14 @@ _MAX_RULES_BYTES = 256 * 1024
 
 
 def among(once_ignored: list[str], tree: Tree, paths: Iterable[str]) -> set[str]:
-    """An ignored folder may also hold tracked files, which git does not ignore."""
+    """Those of the paths that were ignored. Tracked files in an ignored folder were not."""
     exact = set(once_ignored)
     folders = tuple(entry for entry in once_ignored if entry.endswith("/"))
     return {p for p in paths if p in exact or (p in tree.new and f"{p}/".startswith(folders))}
 
 
 def covered(once_ignored: list[str], paths: Iterable[str]) -> set[str]:
-    """The same with no tree to say what is tracked, so all that is in an ignored folder counts."""
+    """Like `among`, but with no tree to say what is tracked, so all in an ignored folder counts."""
     exact = set(once_ignored)
     folders = tuple(entry for entry in once_ignored if entry.endswith("/"))
     return {path for path in paths if path in exact or path.startswith(folders)}
@@ -39,19 +35,19 @@ def covered(once_ignored: list[str], paths: Iterable[str]) -> set[str]:
 def uncommitted_rules(project: Project, tree: Tree) -> dict[str, str]:
     """The text of each .gitignore that no commit has, for when it has changed again."""
     found = {}
-    for path in filter(_holds_rules, tree.dirty):
+    for path in filter(_is_rules_file, tree.dirty):
         try:
             data = files.read(f"{project.root}/{path}", follow=False, most=_MAX_RULES_BYTES)
         except (OSError, Fault):
             continue
-        found[path] = (data or b"").decode("latin-1")  # Any bytes, and the same ones back.
+        found[path] = (data or b"").decode("latin-1")  # This keeps any bytes as they are.
     return found
 
 
 def updated(
     project: Project, interval: Interval, once_ignored: list[str], rules: dict[str, str]
 ) -> list[str]:
-    """`rules` are the uncommitted ones as of the earlier look."""
+    """The list as of this look. `rules` are the uncommitted ones as of the earlier look."""
     now = interval.now
     # Someone who commits such a file with git means it to be tracked.
     kept = [path for path in once_ignored if path in now.dirty or path not in interval.committed]
@@ -60,18 +56,19 @@ def updated(
 
 
 def carried_over(once_ignored: list[str], now: Tree, notes: list[Note]) -> list[str]:
-    """What an ignored file holds is no less private under another name."""
+    """The new names of ignored files that were moved or copied, which are no less private."""
     known = set(once_ignored)
     sources = []
     for note in notes:
         for new, old in (note.copies | note.moves).items():
-            for path in (path for path in now.dirty if is_within(path, new) and path not in known):
-                sources.append((path, old + path[len(new) :]))
+            for path in now.dirty:
+                if is_within(path, new) and path not in known:
+                    sources.append((path, old + path[len(new) :]))
     private = covered(once_ignored, [source for _, source in sources])
     return [path for path, source in sources if source in private]
 
 
-def _holds_rules(path: str) -> bool:
+def _is_rules_file(path: str) -> bool:
     return os.path.basename(path) == _RULES
 
 
@@ -79,8 +76,10 @@ def _by_former_rules(project: Project, interval: Interval, rules: dict[str, str]
     """A file may have been made while it was ignored, with no look before the rules changed."""
     before = interval.before
     repository = interval.repository
-    changed = list(filter(_holds_rules, interval.changes))
-    new = sorted(interval.now.new - before.dirty.keys()) if changed else []
+    changed = list(filter(_is_rules_file, interval.changes))
+    if not changed:
+        return []
+    new = sorted(interval.now.new - before.dirty.keys())
     if not new:
         return []
     former = {}
@@ -89,8 +88,8 @@ def _by_former_rules(project: Project, interval: Interval, rules: dict[str, str]
             former[path] = rules.get(path, "").encode("latin-1", "replace")
         elif before.head:
             former[path] = repository.show(before.head, path) or b""
-    # git reads rules only from a work tree, so it is given one that holds nothing else.
-    import tempfile
+    # git reads rules only from a work tree, so it is given one that has nothing else.
+    import tempfile  # Few looks get here, and it would cost each of them several milliseconds.
 
     with tempfile.TemporaryDirectory() as tree:
         for path, content in former.items():

@@ -16,11 +16,19 @@ def root(path: str, *, left_by_tests: bool) -> str:
     parts = path.split("/")
     for at, part in enumerate(parts):
         numbered = part.startswith(".coverage.") and any(map(str.isdigit, part))
-        if part in _NAMES or numbered or (part == "test-results" and (left_by_tests or not at)):
-            return part + "/" * (at < len(parts) - 1)
-    return path if left_by_tests and not any(word in path.lower() for word in _KEPT) else ""
+        # Deeper in the tree, a folder of this name may be source code.
+        has_results = part == "test-results" and (left_by_tests or at == 0)
+        if part in _NAMES or numbered or has_results:
+            is_folder = at < len(parts) - 1
+            return f"{part}/" if is_folder else part
+    if left_by_tests and not any(word in path.lower() for word in _KEPT):
+        return path
+    return ""
 
 
 def by_shape(roots: list[str]) -> dict[str, str]:
-    """A report with a new name at each run is as good as the last."""
+    """The first of the names for each shape, which is a name without its digits.
+
+    Some tools number their reports, and the user need not hear of each one.
+    """
     return {"".join(c for c in name if not c.isdigit()): name for name in reversed(roots)}

@@ -1,4 +1,4 @@
-"""A look at the tree: all the git that attribution needs. No lock is held, and nothing is saved."""
+"""A look at the tree: all the git that attribution needs. It takes no lock and saves nothing."""
 
 from __future__ import annotations
 
@@ -8,24 +8,20 @@ import time
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.project import written
+from memory_harness.project.project import Project
 from memory_harness.session import session as sessions
+from memory_harness.session.turn import Turn
 from memory_harness.system import files, platform
-from memory_harness.system.git import ABSENT
+from memory_harness.system.git import ABSENT, Repository
 from memory_harness.work import attribution, ignored, marks
 from memory_harness.work.claims import CERTAIN, DOUBTFUL, HELD, MIXED
-from memory_harness.work.findings import Facts
+from memory_harness.work.facts import Facts
 from memory_harness.work.interval import Interval
 from memory_harness.work.note import TICK, UNENDED, Note
 from memory_harness.work.tree import FOLDER, Tree
 from memory_harness.work.work import Work
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
-    from memory_harness.session.turn import Turn
-    from memory_harness.system.git import Repository
-
-_SKEW = 2.0
+_SKEW = 2.0  # Some file systems keep times that are only this exact.
 _MOST_MEMORY_FILES = 40
 
 
@@ -54,7 +50,7 @@ class Look:
                 note.respell(spellings)
         before = work.tree
         if not before.time:
-            # A first look in mid-turn: all is earlier dirt but what the file tools changed.
+            # At a first look in mid-turn, only what the file tools changed is taken to be new.
             edits = {path for note in notes for path in note.edited}
             before = now.with_dirty({p: blob for p, blob in now.dirty.items() if p not in edits})
         interval = Interval(repository, before, now)
@@ -107,7 +103,11 @@ class Look:
         current = marks.renewed(self._project.root, lost) | self._marks
         facts.digests = {path: marks.digest_in(mark) for path, mark in current.items()}
         facts.calls_under_way = self._turn.has_calls_under_way
-        reopened = {p: c for p, c in work.reopened_by(notes).items() if p not in interval.moved}
+        reopened = {
+            path: claim
+            for path, claim in work.reopened_by(notes).items()
+            if path not in interval.moved
+        }
         facts.reopened = set(reopened)
         facts.claims |= reopened
         facts.changes |= {path: now.dirty[path] for path in reopened if path in now.dirty}
@@ -147,7 +147,9 @@ class Look:
         work = self._work
         facts.was_machine_written = set(work.machine_written)
         dirty = facts.memory & now.dirty.keys()
-        again = dirty & {*facts.changes, *facts.moved} if work.tree.time else dirty
+        again = dirty  # Those to be examined, which after the first look is those that changed.
+        if work.tree.time:
+            again = dirty & {*facts.changes, *facts.moved}
         facts.machine_written = (facts.was_machine_written & dirty) - again
         if not again:
             return
@@ -155,7 +157,9 @@ class Look:
         for path in sorted(again)[:_MOST_MEMORY_FILES]:
             if now.dirty[path] == ABSENT or (content := content_of(self._project, path)) is None:
                 continue
-            committed = b"" if path in now.new else repository.checked_out(now.head, path) or b""
+            committed = b""
+            if path not in now.new:
+                committed = repository.checked_out(now.head, path) or b""
             full = f"{self._project.root}/{path}"
             substance = written.substance(content)
             if steps.lead(full, [written.ANY, written.substance(committed)], substance):
@@ -180,25 +184,28 @@ class Look:
         if unclaimed and (self._turn.mid_step or not unclaimed.isdisjoint(facts.changes)):
             facts.claims |= self._left_by_others({path: before.dirty[path] for path in unclaimed})
 
-    def _left_by_others(self, dirt: dict[str, str]) -> dict[str, str]:
+    def _left_by_others(self, contents: dict[str, str]) -> dict[str, str]:
         """Claims on the files that are just as another session left them for good.
 
         What was doubtful there is not taken on: this session was never warned of it.
         """
-        held: set[str] = set()
+        left: set[str] = set()
         mixed: set[str] = set()
         for other in sessions.recent(self._project.store):
             if other.id == self._session_id:
                 continue
             theirs = Work.load(self._project.store, other.id)
-            same = [p for p in theirs.claims if theirs.tree.dirty.get(p) == dirt.get(p, "")]
+            same = [p for p in theirs.claims if theirs.tree.dirty.get(p) == contents.get(p, "")]
             # One deletion looks like any other, so a file that came and went since would too.
-            same = [p for p in same if dirt[p] != ABSENT or self._is_untouched_since(p, theirs)]
+            same = [p for p in same if contents[p] != ABSENT or self._is_untouched_since(p, theirs)]
             same = sorted(set(same) - ignored.covered(theirs.once_ignored, same))
-            left = CERTAIN if same and not other.is_live() else (HELD,)
-            held.update(path for path in same if theirs.claims[path] in left)
+            if not same:
+                continue
+            # A session that is still live may yet commit what it has not kept back.
+            left_for_good = (HELD,) if other.is_live() else CERTAIN
+            left.update(path for path in same if theirs.claims[path] in left_for_good)
             mixed.update(p for p in same if theirs.claims[p] == MIXED and p in theirs.exact)
-        return dict.fromkeys(held - mixed, HELD)
+        return dict.fromkeys(left - mixed, HELD)
 
     def _is_untouched_since(self, path: str, theirs: Work) -> bool:
         folder = os.path.dirname(f"{self._project.root}/{path}")
@@ -206,16 +213,22 @@ class Look:
         return same_head or files.changed_at(folder) < theirs.tree.time
 
     def _times(self, path: str, since: float, facts: Facts) -> tuple[float, float]:
-        """One that is gone, or was moved with its folder, changed no later than a folder above."""
+        """The earliest and the latest time at which the path can have changed.
+
+        A file that is gone, or was moved with its folder, changed no later than a folder above it.
+        """
         full = f"{self._project.root}/{path}"
         if not facts.clock_agrees or path in facts.folders:
             return 0.0, UNENDED
         moment = files.changed_at(full)
-        reopened = path in facts.reopened and moment
-        if (moment > since - TICK or reopened) and not os.path.isdir(full):
+        is_reopened = path in facts.reopened and moment != 0
+        if (moment > since - TICK or is_reopened) and not os.path.isdir(full):
             return moment, moment
-        moments = map(files.changed_at, platform.upwards(full))
-        return 0.0, next((moment for moment in moments if moment > since - TICK), UNENDED)
+        for place in platform.upwards(full):
+            moment = files.changed_at(place)
+            if moment > since - TICK:
+                return 0.0, moment
+        return 0.0, UNENDED
 
     def _clock_agrees(self) -> bool:
         """A network or FAT drive keeps times by another clock, or in whole seconds."""
@@ -224,7 +237,8 @@ class Look:
         if not isinstance(seen := store.read(name).get("seen"), float):
             return False
         saved = files.changed_at(store.path(name))
-        return saved % 1 > 0 and seen - TICK < saved < time.time() + TICK
+        has_fractions = saved % 1 > 0
+        return has_fractions and seen - TICK < saved < time.time() + TICK
 
 
 def content_of(project: Project, path: str) -> bytes | None:

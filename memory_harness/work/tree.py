@@ -7,12 +7,9 @@ import stat
 import time
 
 from memory_harness.project.record import Record
+from memory_harness.project.store import Store
 from memory_harness.system import files, platform
 from memory_harness.system.git import ABSENT, GitFault, Repository
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.store import Store
 
 MAX_DIRTY = 20_000
 MAX_HASHED_BYTES = 256 * 1024 * 1024
@@ -35,7 +32,7 @@ class Tree(Record):
         self.stamps: dict[str, str] = {}
         self.moves: list[str] = []  # The top of HEAD's reflog, by which to find this place again.
         self.stashes: list[str] = []
-        self.merging = False  # Or rebasing, or the like.
+        self.merging = False  # A merge, a rebase or the like is under way.
         self.unlisted: list[str] = []  # Their removal is staged.
         self.kept_on_disk: set[str] = set()  # Those of them that are still there.
         self.untracked: set[str] = set()
@@ -76,7 +73,7 @@ class Tree(Record):
             )
         on_disk = (path for path in self.unlisted if os.path.isfile(f"{repository.root}/{path}"))
         self.kept_on_disk = set(on_disk)
-        # To git, a file that is out of the index and ignored is gone, whatever it holds.
+        # To git, a file that is out of the index and ignored is gone, whatever is in it.
         gone = self.kept_on_disk - self.untracked
         there = [path for path in dirty if path not in gone]
         self.dirty = self._contents(repository, there, earlier or Tree())
@@ -101,7 +98,8 @@ class Tree(Record):
                 link = os.readlink(full) if stat.S_ISLNK(info.st_mode) else ""
             except (OSError, ValueError):
                 continue
-            stamp = self.stamps[path] = _stamp(info)
+            stamp = _stamp(info)
+            self.stamps[path] = stamp
             known = earlier.dirty.get(path, ABSENT)
             is_folder = stat.S_ISDIR(info.st_mode)
             if earlier.stamps.get(path) == stamp and known != ABSENT and not is_folder:
@@ -118,21 +116,21 @@ class Tree(Record):
                 continue  # A folder in a file's place. git lists what is in it by itself.
             else:
                 found[path] = f"{info.st_size}-{info.st_mtime_ns}"
-                if info.st_size <= min(files.MAX_BYTES, self._budget) and platform.is_readable(
-                    full
-                ):
+                is_small_enough = info.st_size <= min(files.MAX_BYTES, self._budget)
+                if is_small_enough and platform.is_readable(full):
                     self._budget -= info.st_size
                     unread.append(path)
         # `git status` runs no filter on untracked files, so nobody has noticed if one is slow.
         raw = [path for path in unread if path in self.untracked]
-        raw = raw if len(raw) > _MOST_FILTERED else []
+        if len(raw) <= _MOST_FILTERED:
+            raw = []
         unread = sorted(set(unread) - set(raw))
         ids = repository.blob_ids(unread) + repository.blob_ids(raw, filtered=False)
         return found | {path: blob for path, blob in zip(unread + raw, ids, strict=True) if blob}
 
     def _link_id(self, target: bytes) -> str:
         """`git hash-object` would follow the link. No filter applies to one."""
-        import hashlib  # Only for a link that has changed since the last look.
+        import hashlib  # Few looks get here, and loading OpenSSL would slow each of them.
 
         algorithm = "sha256" if len(self.head) == 64 else "sha1"
         return hashlib.new(algorithm, b"blob %d\0" % len(target) + target).hexdigest()
@@ -141,10 +139,14 @@ class Tree(Record):
         self, earlier: Tree, repository: Repository, moved: dict[str, tuple[str, str]] | None = None
     ) -> dict[str, str]:
         """The content now of each path that differs. Committing a file does not change it."""
-        moved = repository.between(earlier.head, self.head) if moved is None else moved
+        if moved is None:
+            moved = repository.between(earlier.head, self.head)
         # One that is clean now may be untouched all the same: git may only have come to ignore it.
-        cleaned = earlier.dirty.keys() - self.dirty.keys()
-        unsure = [path for path in cleaned if earlier.dirty[path] not in moved.get(path, ())[1:]]
+        unsure = []
+        for path in earlier.dirty.keys() - self.dirty.keys():
+            was_committed = path in moved and moved[path][1] == earlier.dirty[path]
+            if not was_committed:
+                unsure.append(path)
         on_disk = self.dirty | self._contents(repository, unsure, earlier)
         changes = {}
         for path in earlier.dirty.keys() | self.dirty.keys() | moved.keys():
@@ -164,10 +166,10 @@ class Tree(Record):
         return is_file and self.stamps.get(path) != _stamp(info)
 
     def origin(self, path: str) -> str:
-        """A mark by which `holds` can tell that the path is back as it is in this tree."""
+        """A mark by which `is_at_origin` can tell that the path is back as it is in this tree."""
         return self.dirty.get(path) or f"@{self.head}"
 
-    def holds(self, path: str, origin: str) -> bool:
+    def is_at_origin(self, path: str, origin: str) -> bool:
         return self.origin(path) == origin
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from memory_harness.calls.effects import ANYTHING
+from memory_harness.project.locations import Locations
 from memory_harness.project.record import Record
+from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.work import upgrade
 from memory_harness.work.claims import (
@@ -15,15 +17,9 @@ from memory_harness.work.claims import (
     OTHERS,
     is_within,
 )
-from memory_harness.work.findings import ABSENT, in_stash
+from memory_harness.work.facts import ABSENT, Facts, Verdicts, in_stash
 from memory_harness.work.note import UNENDED, Note
 from memory_harness.work.tree import Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.locations import Locations
-    from memory_harness.project.store import Store
-    from memory_harness.work.findings import Facts, Verdicts
 
 # The origin of a change that cannot be taken back by restoring the file: it is in a commit,
 # or there is no git to compare with.
@@ -45,24 +41,24 @@ class Work(Record):
         self.uncommitted: dict[str, str] = {}
         self.unsealed: dict[str, str] = {}
         self.exact: list[str] = []  # Made with a file tool.
-        self.turn_paths: list[str] = []
+        self.turn_paths: list[str] = []  # Changed in this turn.
         self.did_work = False
         self.renamed: dict[str, str] = {}  # The old name by the new. They go into one commit.
         self.reformatted: list[str] = []  # The agent's, but changed by a command not naming them.
         self.staged_by_git: list[str] = []  # By a checkout, a merge or a pop of the agent's.
         self.to_untrack: list[str] = []  # To be removed from git, and to stay on disk.
-        self.litter: list[str] = []  # What test runs have left, as it would be ignored.
+        self.litter: list[str] = []  # What test runs have left, as .gitignore would name it.
         self.frozen: dict[str, str] = {}  # Frozen files that git ignores, as the turn began.
 
         # What has been said.
         self.declared: list[str] = []  # `Uncommitted` entries that this session wrote.
         self.announced: list[str] = []  # The paths that the user has been told stay uncommitted.
         self.owed: list[str] = []  # Named by the last refusal, and not committed since.
-        self.passed_over: dict[str, str] = {}  # The content of those that the gate asks no more.
+        self.passed_over: dict[str, str] = {}  # The content of paths that the gate lets be.
 
         # For the next look.
         self.notes_read = 0
-        self.edits_read = 0  # The same, but it also moves on while git fails.
+        self.edits_read = 0  # Like `notes_read`, but it also moves on while git fails.
         self.background_since = 0.0
         self.unsettled: dict[str, str] = {}  # Claims from before the calls that are under way.
         self.unsettled_at: dict[str, str] = {}  # When each of those paths was seen to have changed.
@@ -77,7 +73,7 @@ class Work(Record):
         self.found: list[str] = []  # The session's own changes that it came upon.
         self.just_committed: list[str] = []
         self.head_before = ""  # HEAD as it was at the look before.
-        self.git_failed = ""  # If so, why. The tree is then as it was last seen.
+        self.git_failed = ""  # The reason, if it did. The tree is then as it was last seen.
 
     @staticmethod
     def load(store: Store, session_id: str) -> Work:
@@ -90,7 +86,10 @@ class Work(Record):
         store.write(sessions.work_file(session_id), self.stored())
 
     def outstanding(self, origins: dict[str, str]) -> list[str]:
-        return sorted(path for path, origin in origins.items() if not self.tree.holds(path, origin))
+        """The paths that are not back at their origin."""
+        return sorted(
+            path for path, origin in origins.items() if not self.tree.is_at_origin(path, origin)
+        )
 
     @property
     def stale(self) -> list[str]:
@@ -135,9 +134,10 @@ class Work(Record):
         self.claims = dict.fromkeys(paths, AGENT)
         self.to_untrack = sorted(self.tree.kept_on_disk.intersection(paths))
 
-    def hold(self) -> None:
+    def keep_back(self) -> None:
+        """Under a commit ban, what is the agent's so far is committed only if it is named."""
         self.claims |= dict.fromkeys(self.claimed(AGENT), HELD)
-        self.unsettled = {p: HELD if c == AGENT else c for p, c in self.unsettled.items()}
+        self.unsettled |= {path: HELD for path, claim in self.unsettled.items() if claim == AGENT}
 
     def turn_began(self, frozen: dict[str, str]) -> None:
         self.frozen = frozen
@@ -164,7 +164,7 @@ class Work(Record):
         self.exact = [path for path in self.exact if path in self.uncommitted]
         self.turn_paths = []
         if commits_held:
-            self.hold()
+            self.keep_back()
 
     def notes_taken(self, position: int) -> None:
         self.notes_read = position
@@ -179,7 +179,7 @@ class Work(Record):
         self.head_before = self.tree.head
         self.git_failed = trouble
         self.edits_read = position
-        self._count(dict.fromkeys(edits, LASTING), edits, bool(code))
+        self._count_as_found(dict.fromkeys(edits, LASTING), edits, bool(code))
         self.unsealed |= dict.fromkeys(code, LASTING)
 
     def take(
@@ -194,7 +194,8 @@ class Work(Record):
         self.head_before = self.tree.head
         self.git_failed = ""
         self.tree = now
-        self._take_changes(before, facts, verdicts, self._take_stashes(facts, verdicts))
+        covered = self._take_stashes(facts, verdicts)
+        self._take_changes(before, facts, verdicts, covered)
         self._carry_origins(before, facts)
 
         claims = facts.claims | verdicts.claims
@@ -205,7 +206,11 @@ class Work(Record):
             and claim not in (CLEAN, OTHERS)
             and not self._is_undone(path, claim)
         }
-        self._keep_open(facts, verdicts)
+        self._keep_unsettled(facts, verdicts)
+        self._take_details(facts, verdicts, notes)
+
+    def _take_details(self, facts: Facts, verdicts: Verdicts, notes: list[Note]) -> None:
+        """Add what the look found beside the claims, and forget it for paths that have none."""
         unchanged = {p: left for p, left in self.as_left.items() if p not in facts.changes}
         as_left = (unchanged | verdicts.as_left).items()
         self.as_left = {p: left for p, left in as_left if p in self.claims and p not in facts.moved}
@@ -216,7 +221,9 @@ class Work(Record):
         self.renamed = {new: old for new, old in pairs if self._is_pending_move(new, old)}
         places = [*self.to_untrack, *(place for note in notes for place in note.untracked)]
         self.to_untrack = sorted(
-            path for path in now.kept_on_disk if any(is_within(path, place) for place in places)
+            path
+            for path in self.tree.kept_on_disk
+            if any(is_within(path, place) for place in places)
         )
         self.litter = sorted({*self.litter, *verdicts.litter})[:_MOST_LITTER]
         self.machine_written = sorted(facts.machine_written)
@@ -232,12 +239,14 @@ class Work(Record):
         starts = [note.start for note in ended if note.reach and note.end < UNENDED]
         first = min(starts, default=UNENDED)
         return {
-            p: c for p, c in self.unsettled.items() if first <= float(self.unsettled_at.get(p, 0))
+            path: claim
+            for path, claim in self.unsettled.items()
+            if first <= float(self.unsettled_at.get(path, 0))
         }
 
-    def _keep_open(self, facts: Facts, verdicts: Verdicts) -> None:
+    def _keep_unsettled(self, facts: Facts, verdicts: Verdicts) -> None:
         earlier = {p: claim for p, claim in self.unsettled.items() if p not in verdicts.settled}
-        still_open = verdicts.unsettled | earlier if facts.calls_under_way else {}
+        still_open = (verdicts.unsettled | earlier) if facts.calls_under_way else {}
         self.unsettled = {p: claim for p, claim in still_open.items() if p in self.tree.dirty}
         now = str(self.tree.time)
         self.unsettled_at = {path: self.unsettled_at.get(path, now) for path in self.unsettled}
@@ -249,7 +258,7 @@ class Work(Record):
 
     def _is_undone(self, path: str, claim: str) -> bool:
         """Whether the agent has taken its part back out of someone else's change."""
-        return claim == MIXED and self.tree.holds(path, self.uncommitted.get(path, ""))
+        return claim == MIXED and self.tree.is_at_origin(path, self.uncommitted.get(path, ""))
 
     def _take_stashes(self, facts: Facts, verdicts: Verdicts) -> set[str]:
         """What goes into a stash is still whose it was when it comes out, and as well covered.
@@ -280,15 +289,17 @@ class Work(Record):
         own = {path: contents[path] for path in verdicts.found if path in contents}
         code = own.keys() - facts.memory - facts.settings
         for path, content in own.items():
-            origin = f"@{before.head}" if self.unsettled.get(path) == CLEAN else before.origin(path)
+            origin = before.origin(path)
+            if self.unsettled.get(path) == CLEAN:  # It was clean until the calls under way began.
+                origin = f"@{before.head}"
             self.uncommitted.setdefault(path, origin)
             # A look in mid-step has counted it, and a checkpoint may have covered it since.
             counted = path in self.unsettled and self.touched.get(path) == content
             if path in code and path not in covered and not counted:
                 self.unsealed.setdefault(path, LASTING if origin == content else origin)
-        self._count(own, verdicts.edited, bool(code))
+        self._count_as_found(own, verdicts.edited, bool(code))
 
-    def _count(self, own: dict[str, str], edits: list[str], is_work: bool) -> None:
+    def _count_as_found(self, own: dict[str, str], edits: list[str], is_work: bool) -> None:
         self.found = sorted(own)
         for path in self.found:
             self.touched.pop(path, None)

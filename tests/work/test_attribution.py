@@ -15,7 +15,7 @@ from memory_harness.work.claims import (
     MIXED,
     OTHERS,
 )
-from memory_harness.work.findings import ABSENT, Facts, in_stash
+from memory_harness.work.facts import ABSENT, Facts, in_stash
 from memory_harness.work.note import NAMED_IT, UNENDED, Note
 
 A = "a.py"

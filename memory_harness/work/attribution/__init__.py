@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from memory_harness.calls.effects import TESTS
 from memory_harness.work.attribution import by_git, by_notes, by_time
-from memory_harness.work.attribution.history import History, first_claim
+from memory_harness.work.attribution.trace import Trace, first_claim
 from memory_harness.work.claims import (
     AGENT,
     BROUGHT,
@@ -21,31 +21,27 @@ from memory_harness.work.claims import (
     OTHERS,
     is_within,
 )
-from memory_harness.work.findings import ABSENT, Verdicts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.work.findings import Facts
-    from memory_harness.work.note import Note
+from memory_harness.work.facts import ABSENT, Facts, Verdicts
+from memory_harness.work.note import Note
 
 
 def attribute(facts: Facts, notes: list[Note]) -> Verdicts:
     verdicts = Verdicts()
     for path in _paths_in_question(facts, notes):
-        history = _follow(path, facts, notes)
+        trace = _follow(path, facts, notes)
         if path in facts.now:
-            verdicts.claims[path] = history.claim
-        if _is_own_change(path, history, facts):
+            verdicts.claims[path] = trace.claim
+        if _is_own_change(path, trace, facts):
             verdicts.found.append(path)
-        if history.by_file_tool:
+        if trace.by_file_tool:
             verdicts.edited.append(path)
-        if history.as_left and history.claim in (MIXED, DOUBTFUL) and path not in facts.moved:
-            verdicts.as_left[path] = history.as_left
-        if history.litter_root:
-            verdicts.litter.append(history.litter_root)
-        if history.reformatted and history.claim == AGENT:
+        if trace.as_left and trace.claim in (MIXED, DOUBTFUL) and path not in facts.moved:
+            verdicts.as_left[path] = trace.as_left
+        if trace.litter_root:
+            verdicts.litter.append(trace.litter_root)
+        if trace.reformatted and trace.claim == AGENT:
             verdicts.reformatted.append(path)
-        if facts.calls_under_way and _may_yet_be_explained(path, history, facts, notes):
+        if facts.calls_under_way and _may_yet_be_explained(path, trace, facts, notes):
             verdicts.unsettled[path] = _claim_before_those_calls(path, facts, notes)
         else:
             verdicts.settled.add(path)
@@ -65,41 +61,43 @@ def _paths_in_question(facts: Facts, notes: list[Note]) -> list[str]:
     return sorted(paths)
 
 
-def _follow(path: str, facts: Facts, notes: list[Note]) -> History:
-    history = by_notes.follow(path, first_claim(path, facts), facts, notes)
-    if by_time.is_needed(path, history, facts):
-        by_time.explain(path, history, facts, notes)
-    by_git.overrule(path, history, facts, notes)
+def _follow(path: str, facts: Facts, notes: list[Note]) -> Trace:
+    """Take the path through the three passes."""
+    trace = by_notes.follow(path, first_claim(path, facts), facts, notes)
+    if by_time.is_needed(path, trace, facts):
+        by_time.explain(path, trace, facts, notes)
+    by_git.overrule(path, trace, facts, notes)
     if path in facts.rivals and path not in facts.machine_written:
-        history.is_ours = history.is_ours and history.last_note is not None
-        involved = history.last_note or first_claim(path, facts) not in (CLEAN, OTHERS)
-        history.claim = MIXED if involved else OTHERS
-    if path in facts.machine_written and history.claim in (MIXED, DOUBTFUL, HOOK_MADE):
-        history.claim = AGENT
-    history.as_left = history.as_left or facts.as_left.get(path, "")
-    is_as_left = history.as_left == facts.digests.get(path) and path not in facts.moved
-    if is_as_left and history.claim in (MIXED, DOUBTFUL) and path not in facts.newly_untracked:
-        history.claim = AGENT  # Whoever changed it has put it back.
-    return history
+        # Another session has written it too, so at best it is partly this one's.
+        trace.is_ours = trace.is_ours and trace.last_note is not None
+        involved = trace.last_note or first_claim(path, facts) not in (CLEAN, OTHERS)
+        trace.claim = MIXED if involved else OTHERS
+    if path in facts.machine_written and trace.claim in (MIXED, DOUBTFUL, HOOK_MADE):
+        trace.claim = AGENT
+    trace.as_left = trace.as_left or facts.as_left.get(path, "")
+    is_as_left = trace.as_left == facts.digests.get(path) and path not in facts.moved
+    if is_as_left and trace.claim in (MIXED, DOUBTFUL) and path not in facts.newly_untracked:
+        trace.claim = AGENT  # Whoever changed it has put it back.
+    return trace
 
 
-def _is_own_change(path: str, history: History, facts: Facts) -> bool:
+def _is_own_change(path: str, trace: Trace, facts: Facts) -> bool:
     """Whether it is work of this session's, for the progress file to cover."""
-    if not history.is_ours or history.claim in NO_WORK:
+    if not trace.is_ours or trace.claim in NO_WORK:
         return False
     if path in facts.now or path in facts.committed:
         return path in facts.changes or path in facts.committed or path in facts.folders
     if path in facts.stashed or path in facts.moved:
         return False
     # Throwing away an earlier turn's work leaves its checkpoint wrong.
-    return history.by_file_tool or path in facts.earlier_work
+    return trace.by_file_tool or path in facts.earlier_work
 
 
-def _may_yet_be_explained(path: str, history: History, facts: Facts, notes: list[Note]) -> bool:
-    """By a call that is still running, and so has no note yet."""
+def _may_yet_be_explained(path: str, trace: Trace, facts: Facts, notes: list[Note]) -> bool:
+    """Whether a call that is still running, and so has no note yet, may explain the change."""
     decided_by_git = path not in facts.now or path in facts.moved or path in facts.unstashed
     being_edited = any(path in note.edited for note in notes if note.provisional)
-    if decided_by_git or being_edited or history.claim in (*CERTAIN, HOOK_MADE, BROUGHT):
+    if decided_by_git or being_edited or trace.claim in (*CERTAIN, HOOK_MADE, BROUGHT):
         return False
     explaining = _explaining(path, notes)
     lost_its_claim = any(path in note.changed for note in notes if note not in explaining)
@@ -111,6 +109,6 @@ def _claim_before_those_calls(path: str, facts: Facts, notes: list[Note]) -> str
 
 
 def _explaining(path: str, notes: list[Note]) -> list[Note]:
-    """Less those that are provisional, or that only saw the path change."""
+    """The notes, without those that are provisional or that only saw the path change."""
     reported = (note for note in notes if not note.provisional)
     return [note for note in reported if path not in note.changed or note.reach >= TESTS]

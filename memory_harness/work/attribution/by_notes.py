@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from memory_harness.calls.effects import ANYTHING, MEMORY, TESTS
 from memory_harness.work import litter
-from memory_harness.work.attribution.history import (
-    History,
+from memory_harness.work.attribution.trace import (
+    Trace,
     litter_root,
     may_reformat,
     stored_claim,
@@ -23,40 +23,38 @@ from memory_harness.work.claims import (
     OTHERS,
     is_within,
 )
-from memory_harness.work.findings import ABSENT
-from memory_harness.work.note import NAMED_IT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.work.findings import Facts
-    from memory_harness.work.note import Note
+from memory_harness.work.facts import ABSENT, Facts
+from memory_harness.work.note import NAMED_IT, Note
 
 
-def follow(path: str, claim: str, facts: Facts, notes: list[Note]) -> History:
-    history = History(claim)
+def follow(path: str, claim: str, facts: Facts, notes: list[Note]) -> Trace:
+    trace = Trace(claim)
     for at, note in enumerate(notes):
         if source := _source_of(path, note, facts):
-            history.claim = _transferred(path, source, history.claim, facts, notes[: at + 1])
+            trace.claim = _claim_after_transfer(path, source, trace.claim, facts, notes[: at + 1])
+            _count_as_written(path, trace, note)
         elif _is_written(path, note, facts):
             if path in note.created and path in facts.untracked:
-                history.claim = CLEAN  # Whatever was there before is gone, and git never had it.
-            elif path in facts.reopened and path in note.edited and history.last_note is None:
-                history.claim = _before_the_edit(path, history.claim, note, facts)
-            history.claim = _written(path, history.claim, note, facts)
+                trace.claim = CLEAN  # Whatever was there before is gone, and git never had it.
+            elif path in facts.reopened and path in note.edited and trace.last_note is None:
+                trace.claim = _claim_before_the_edit(path, trace.claim, note, facts)
+            trace.claim = _claim_after_writing(path, trace.claim, note, facts)
+            _count_as_written(path, trace, note)
         elif path in note.changed:
-            if history.claim == AGENT:
-                history.as_left = note.changed[path]
-            history.claim = _altered(path, history.claim, note, facts)
-            history.is_ours |= note.reach >= (MEMORY if path in facts.rewritten else TESTS)
-            history.reformatted |= note.reach == ANYTHING
-            history.last_note = note
-            continue
-        else:
-            continue
-        history.is_ours = True
-        history.by_file_tool |= path in note.edited
-        history.last_note = note
-    return history
+            if trace.claim == AGENT:
+                trace.as_left = note.changed[path]
+            trace.claim = _claim_after_unnamed_change(path, trace.claim, note, facts)
+            least_reach = MEMORY if path in facts.rewritten else TESTS
+            trace.is_ours |= note.reach >= least_reach
+            trace.reformatted |= note.reach == ANYTHING
+            trace.last_note = note
+    return trace
+
+
+def _count_as_written(path: str, trace: Trace, note: Note) -> None:
+    trace.is_ours = True
+    trace.by_file_tool |= path in note.edited
+    trace.last_note = note
 
 
 def _is_written(path: str, note: Note, facts: Facts) -> bool:
@@ -71,7 +69,7 @@ def _is_written(path: str, note: Note, facts: Facts) -> bool:
     return facts.changes.get(path) == ABSENT and any(is_within(path, p) for p in note.gone)
 
 
-def _before_the_edit(path: str, claim: str, note: Note, facts: Facts) -> str:
+def _claim_before_the_edit(path: str, claim: str, note: Note, facts: Facts) -> str:
     """The gate before the edit found the file changed. Only an earlier call can explain that."""
     cause = note.before_edits.get(path)
     if cause == NAMED_IT or path in facts.machine_written:
@@ -81,7 +79,7 @@ def _before_the_edit(path: str, claim: str, note: Note, facts: Facts) -> str:
     return DOUBTFUL if claim in (CLEAN, *NO_WORK) else claim
 
 
-def _written(path: str, claim: str, note: Note, facts: Facts) -> str:
+def _claim_after_writing(path: str, claim: str, note: Note, facts: Facts) -> str:
     if claim in (OTHERS, MIXED):
         return MIXED
     if path not in note.edited and claim in (CLEAN, LITTER) and litter_root(path, note, facts):
@@ -91,7 +89,7 @@ def _written(path: str, claim: str, note: Note, facts: Facts) -> str:
     return HELD if claim == HELD and path not in facts.memory else AGENT
 
 
-def _altered(path: str, claim: str, note: Note, facts: Facts) -> str:
+def _claim_after_unnamed_change(path: str, claim: str, note: Note, facts: Facts) -> str:
     """A file of the agent's has changed, and no call names it."""
     if claim == CLEAN and path in facts.stashed:
         return CLEAN  # What the agent left is in the stash, and whatever is there now is new.
@@ -113,16 +111,20 @@ def _source_of(path: str, note: Note, facts: Facts) -> str:
         return ""
     transfers = (note.copies | note.moves).items()
     sources = [source + path[len(new) :] for new, source in transfers if is_within(path, new)]
-    known = (source for source in sources if source in facts.sources or source in facts.before)
-    return next(known, sources[0] if sources else "")
+    for source in sources:
+        if source in facts.sources or source in facts.before:
+            return source
+    return sources[0] if sources else ""
 
 
-def _transferred(path: str, source: str, claim: str, facts: Facts, notes: list[Note]) -> str:
-    """What a file holds is whose it was under its old name. The last of the notes moved it."""
+def _claim_after_transfer(
+    path: str, source: str, claim: str, facts: Facts, notes: list[Note]
+) -> str:
+    """A file's content is whose it was under its old name. The last of the notes moved it."""
     *earlier, note = notes
     of_source = follow(source, stored_claim(source, facts), facts, earlier).claim
     if source in note.named:
-        of_source = _written(source, of_source, note, facts)
+        of_source = _claim_after_writing(source, of_source, note, facts)
     if {claim, of_source} & {OTHERS, MIXED}:
         return MIXED
     if path in facts.untracked and litter.root(path, left_by_tests=False):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from memory_harness.calls.effects import MEMORY, NAMED, TESTS
-from memory_harness.work.attribution.history import (
-    History,
+from memory_harness.work.attribution.trace import (
+    Trace,
     litter_root,
     may_reformat,
 )
@@ -19,55 +19,53 @@ from memory_harness.work.claims import (
     NO_WORK,
     OTHERS,
 )
-from memory_harness.work.note import TICK, UNENDED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.work.findings import Facts
-    from memory_harness.work.note import Note
+from memory_harness.work.facts import Facts
+from memory_harness.work.note import TICK, UNENDED, Note
 
 
-def is_needed(path: str, history: History, facts: Facts) -> bool:
+def is_needed(path: str, trace: Trace, facts: Facts) -> bool:
     """Whether the path has changed later than anything that the notes say of it."""
     if path not in facts.times:
         return False
-    if path in facts.reopened and history.last_note is None:
+    if path in facts.reopened and trace.last_note is None:
         return True
-    if path in facts.watched and history.claim != CLEAN:
+    if path in facts.watched and trace.claim != CLEAN:
         return False
     earliest, _ = facts.times[path]
-    return history.last_note is None or history.claim == CLEAN or earliest > history.last_note.end
+    return trace.last_note is None or trace.claim == CLEAN or earliest > trace.last_note.end
 
 
-def explain(path: str, history: History, facts: Facts, notes: list[Note]) -> None:
-    claim = history.claim
+def explain(path: str, trace: Trace, facts: Facts, notes: list[Note]) -> None:
+    claim = trace.claim
     if path in facts.machine_written or path in facts.last_by_command:
-        # Whichever session's command it was, these files say by their content what they hold.
-        history.is_ours = any(_may_have_run_ours(path, note, facts) for note in notes)
+        # A command of ours wrote it, perhaps in another session. Our record of such writes
+        # says whether anything in it was typed by hand.
+        trace.is_ours = any(_may_have_run_ours(path, note, facts) for note in notes)
         if path in facts.machine_written:
-            history.claim = AGENT if history.is_ours else claim
+            trace.claim = AGENT if trace.is_ours else claim
         elif claim != DOUBTFUL:
-            history.claim = MIXED if history.is_ours or claim in CERTAIN else OTHERS
+            trace.claim = MIXED if trace.is_ours or claim in CERTAIN else OTHERS
         return
     note = _running_then(path, facts, notes)
     unclaimed = claim in (CLEAN, OTHERS, *NO_WORK)
     if note and note.end >= UNENDED and claim in CERTAIN:
         note = None  # A server in the background runs for as long as the user is at work.
     if note is None or (unclaimed and (path in facts.once_ignored or path in facts.settings)):
-        history.claim = OTHERS if unclaimed else MIXED
+        trace.claim = OTHERS if unclaimed else MIXED
     elif unclaimed and (root := litter_root(path, note, facts)):
-        history.claim = OTHERS if claim == OTHERS else LITTER
-        history.litter_root = root if claim != OTHERS else ""
+        if claim != OTHERS:
+            trace.claim = LITTER
+            trace.litter_root = root
     else:
-        history.is_ours = True
+        trace.is_ours = True
         if claim in (OTHERS, MIXED):
-            history.claim = MIXED
+            trace.claim = MIXED
         elif note.commit_hooks and claim in (CLEAN, HOOK_MADE):
-            history.claim = HOOK_MADE
+            trace.claim = HOOK_MADE
         elif claim in CERTAIN and path in facts.reopened and may_reformat(note):
-            history.reformatted = True
+            trace.reformatted = True
         else:
-            history.claim = DOUBTFUL
+            trace.claim = DOUBTFUL
 
 
 def _may_have_run_ours(path: str, note: Note, facts: Facts) -> bool:
@@ -76,7 +74,9 @@ def _may_have_run_ours(path: str, note: Note, facts: Facts) -> bool:
         return note.reach >= MEMORY
     earliest, latest = facts.times[path]
     ran_then = note.start - TICK <= latest and earliest <= note.end
-    return ran_then and (note.reach == MEMORY or (note.reach > MEMORY and path not in facts.rivals))
+    if not ran_then:
+        return False
+    return note.reach == MEMORY or (note.reach > MEMORY and path not in facts.rivals)
 
 
 def _running_then(path: str, facts: Facts, notes: list[Note]) -> Note | None:

@@ -1,4 +1,8 @@
-"""What goes into attribution, and what comes out. A content is git's id for it."""
+"""What goes into attribution, and what comes out. A file's "content" here is git's id for it.
+
+These are not dataclasses because each step after a test run loads them, and importing
+`dataclasses` would cost it about as much as starting Python.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ class Facts:
         self.folders: set[str] = set()  # Submodules and other repositories.
         self.once_ignored: set[str] = set()
         self.memory: set[str] = set()
-        self.settings: set[str] = set()  # A host's, which it rewrites by itself.
+        self.settings: set[str] = set()  # A host's settings, which it rewrites by itself.
 
         # What was known before.
         self.claims: dict[str, str] = {}
@@ -32,7 +36,7 @@ class Facts:
         self.as_left: dict[str, str] = {}  # A digest of what was last certainly the agent's.
         self.digests: dict[str, str] = {}  # Of those files, and of the watched ones, as they are.
         self.reopened: set[str] = set()  # An earlier look saw them change while a call ran.
-        self.calls_under_way = False  # The same may be so now.
+        self.calls_under_way = False  # Some calls have not been reported yet.
         self.watched: set[str] = set()  # Every change to these is in some note.
 
         # git's answers.
@@ -49,7 +53,7 @@ class Facts:
         self.unstashed_whole: set[str] = set()  # Their change is just the one that was stashed.
 
         # Memory files, by the record of what our commands wrote.
-        self.machine_written: set[str] = set()  # They hold nothing that was typed by hand.
+        self.machine_written: set[str] = set()  # They contain nothing that was typed by hand.
         self.was_machine_written: set[str] = set()
         self.rewritten: set[str] = set()  # Only commands changed them since the agent left them.
         self.last_by_command: set[str] = set()
@@ -60,14 +64,16 @@ class Facts:
 
 
 class Verdicts:
+    """What attribution has decided."""
+
     def __init__(self) -> None:
         self.claims: dict[str, str] = {}  # For the uncommitted paths whose claim may have changed.
         self.found: list[str] = []  # The session's work, or what may be.
         self.edited: list[str] = []  # By a file tool.
-        self.litter: list[str] = []  # As it would be ignored.
+        self.litter: list[str] = []  # The names that would go into .gitignore.
         self.stashed: dict[str, str] = {}  # The claim on each path that went into a stash.
         self.renamed: dict[str, str] = {}  # The old name by the new.
         self.reformatted: list[str] = []  # The agent's, but changed by a command not naming them.
         self.unsettled: dict[str, str] = {}  # The claim from before the calls that are under way.
         self.as_left: dict[str, str] = {}
-        self.settled: set[str] = set()
+        self.settled: set[str] = set()  # No call that is under way can change their claim.
