@@ -13,7 +13,7 @@ from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
 from memory_harness.guards import frozen_changes
 from memory_harness.memory.progress.summary import Progress
-from memory_harness.messages import commit_messages
+from memory_harness.messages import commit_messages, handoff_messages
 from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
@@ -26,8 +26,6 @@ from memory_harness.work.claims import AGENT, HELD, is_within
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
 
-_NOTES_ALONE = "Update the progress notes"
-
 
 def hand_off(
     project: Project, changes: dict[str, list[str]], given: list[str], message: str, folder: str
@@ -36,26 +34,21 @@ def hand_off(
     caller = sessions.calling(project.store)
     repository = project.repository
     if repository and not (caller or given):
-        raise Fault(
-            "This is not run by an agent's session, so whose changes are whose is not known. "
-            "Name the paths to commit: `memory-harness handoff PATH... -m MESSAGE`."
-        )
-    named = [name for path in given for name in _names(project, os.path.join(folder, path))]
+        raise Fault(handoff_messages.NO_SESSION)
+    named = [
+        name for path in given for name in _paths_named_by(project, os.path.join(folder, path))
+    ]
     yield from by_command.checkpoint(project, changes).replaced
     if repository is None:
-        yield "Checkpoint saved. This is not a git repository, so nothing was committed."
+        yield handoff_messages.NO_REPOSITORY
         return
     if repository.mid_operation():
-        raise Fault(
-            "The checkpoint is saved, but nothing was committed: a merge or the like is under way. "
-            "Finish it with git."
-        )
+        raise Fault(handoff_messages.MID_OPERATION)
     if obstacle := uncommitted.obstacle(project, caller):
-        yield f"Checkpoint saved. Nothing was committed, because {obstacle}. Tell the user."
+        yield handoff_messages.commit_not_allowed(obstacle)
         return
-    place = handoff_words.Place(
-        project.root, folder, caller.command if caller else "memory-harness"
-    )
+    command = caller.command if caller else "memory-harness"
+    place = handoff_words.Place(project.root, folder, command)
     with committing.turn_to_commit(project, repository):
         if caller:
             yield from _for_session(project, repository, caller, named, message, place)
@@ -63,7 +56,7 @@ def hand_off(
             yield from _for_a_person(project, repository, named, message, place)
 
 
-def _names(project: Project, path: str) -> list[str]:
+def _paths_named_by(project: Project, path: str) -> list[str]:
     """What an argument names, from the project. A link also names the file that it leads to."""
     folder, last = os.path.split(path)
     if last == choice.ALL_IN_IT:
@@ -79,17 +72,19 @@ def _in_project(project: Project, path: str) -> str:
         return ""
     inside = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
     if inside.partition("/")[0] == "..":
-        raise Fault(f"{path} is outside the project. Commit it with git.")
+        raise Fault(handoff_messages.outside_the_project(path))
+    if os.path.islink(path):
+        return inside
     if os.path.lexists(path):
-        return inside if os.path.islink(path) else project.locations.relative(path) or inside
-    # The commit before the last has it if this repeats a handoff that removed it.
+        return project.locations.relative(path) or inside
+    # If this repeats a handoff that removed the file, the commit before the last still has it.
     repository = project.repository
     if repository and any(repository.blobs(commit, [inside]) for commit in ("HEAD", "HEAD^")):
         return inside
     caller = sessions.calling(project.store)
     if caller and inside in Work.load(project.store, caller.id).touched:
         return inside
-    raise Fault(f"There is no {inside}, and git knows of none. Check the path.")
+    raise Fault(handoff_messages.no_such_path(inside))
 
 
 def _for_a_person(
@@ -100,14 +95,20 @@ def _for_a_person(
     place: handoff_words.Place,
 ) -> Iterator[str]:
     """All that they name is theirs to commit, and so is the memory."""
-    work = _checked(tracker.peek(project, None))
+    work = _unless_git_failed(tracker.peek(project, None))
     code = set(project.locations.work_among(work.tree.dirty))
     memory = project.locations.memory_among(work.tree.dirty)
     places = [name.removesuffix(choice.ALL_IN_IT).rstrip("/") for name in named]
-    work.give([p for p in work.tree.dirty if p in memory or any(is_within(p, n) for n in places)])
+    theirs = [
+        path
+        for path in work.tree.dirty
+        if path in memory or any(is_within(path, name) for name in places)
+    ]
+    work.give(theirs)
     wanted = set(work.claimed(AGENT))
     chosen = Choice(work, code, named, wanted, barred.reasons(project, work, wanted))
-    made = committing.commit(project, repository, work, chosen.paths, message)
+    has_hooks = repository.has_commit_hooks()
+    made = committing.commit(project, repository, work, chosen.paths, message, has_hooks=has_hooks)
     yield from _report(project, repository, work, chosen, made, place)
 
 
@@ -121,11 +122,12 @@ def _for_session(
 ) -> Iterator[str]:
     cut_off.close_dead(project, caller.id)  # What they left can then be named.
     ours = by_command.tracker_in_command(project, caller)
-    work = _checked(ours.look())
+    work = _unless_git_failed(ours.look())
     code = set(project.locations.work_among(work.tree.dirty))
     chosen = _choose(project, ours.session, work, code, named)
     if code.isdisjoint(chosen.paths) and real_work(project, work, sorted(code)):
-        message = _NOTES_ALONE  # The message may be for work that this commit does not have.
+        # The caller's message may describe work that this commit does not have.
+        message = handoff_messages.NOTES_ALONE
     was_covered = not work.stale
     has_hooks = repository.has_commit_hooks()
     with ours.changing_work() as (session, latest):
@@ -133,11 +135,14 @@ def _for_session(
         if has_hooks:
             session.turn.commit_began(time.time())
     try:
-        made = committing.commit(project, repository, work, chosen.paths, message)
+        made = committing.commit(
+            project, repository, work, chosen.paths, message, has_hooks=has_hooks
+        )
     finally:
-        after = _after_commit(project, ours, was_covered=was_covered)
+        _after_commit(project, ours, was_covered=was_covered)
     with ours.changing_work() as (session, after):
-        after.pass_over([] if made else chosen.paths)
+        if not made:
+            after.pass_over(chosen.paths)
         # Naming some files does not lift "do not commit" for the rest.
         if not any(after.claim(path) == HELD for path in code.intersection(after.dirty)):
             session.conversation.ban_commits("")
@@ -148,9 +153,9 @@ def _for_session(
         yield from handoff_words.still_to_do(project.locations.progress().name, facts, chosen)
 
 
-def _checked(work: Work) -> Work:
+def _unless_git_failed(work: Work) -> Work:
     if work.git_failed:
-        raise Fault(f"The checkpoint is saved, but nothing was committed: {work.git_failed}")
+        raise Fault(handoff_messages.look_failed(work.git_failed))
     return work
 
 
@@ -158,21 +163,20 @@ def _choose(
     project: Project, session: Session, work: Work, code: set[str], named: list[str]
 ) -> Choice:
     wanted = choice.wanted(work, code, named, uncommitted.excused(project, work))
-    # A path that is left out comes with the command that would take it, which has to work.
     reasons = barred.reasons(project, work, wanted)
+    # The rest are checked too, so that we never offer a command that would then be refused.
     reasons |= barred.reasons(project, work, {*work.dirty, *named} - wanted, quick=True)
     changed = work.tree.dirty.keys() & frozen_changes.changed_paths(project, session.turn, work)
     reasons |= dict.fromkeys(changed, commit_messages.BARRED_FROZEN)
     return Choice(work, code, named, wanted, reasons)
 
 
-def _after_commit(project: Project, ours: Tracker, *, was_covered: bool) -> Work:
+def _after_commit(project: Project, ours: Tracker, *, was_covered: bool) -> None:
     with ours.changing() as session:
         unreported.note_commit(project, session)
-    work = ours.look_again()
+    ours.look_again()
     if was_covered:  # What git's hooks have reformatted is no new work.
         sealing.mark_covered(project, ours, Progress(project))
-    return work
 
 
 def _report(
@@ -188,10 +192,10 @@ def _report(
     if made:
         commit = "".join(repository.lines("rev-parse", "--short", "HEAD"))
         has_remote = bool(repository.lines("remote"))
-        yield handoff_words.committed(commit, made, work.tree.branch, has_remote=has_remote)
+        yield handoff_messages.committed(commit, made, work.tree.branch, has_remote=has_remote)
         yield from left
         return
-    lines = [handoff_words.nothing_committed(chosen.waiting_notes), *left]
+    lines = [handoff_messages.nothing_committed(chosen.waiting_notes), *left]
     if chosen.needs_an_answer:
         raise Fault("\n".join(lines))
     yield from lines

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from typing import NamedTuple
 
 from memory_harness.checkpoints import records, sealing
 from memory_harness.checkpoints.records import LatestCheckpoint
@@ -13,6 +14,7 @@ from memory_harness.memory.markdown import given
 from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.edit import HEADINGS
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.messages import checkpoint_messages
 from memory_harness.project import written
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
@@ -28,19 +30,20 @@ from memory_harness.work.tracker import Tracker, peek
 KEPT_DONE = 10
 _ADDED = "done.json"
 _WAIT_SECONDS = 60
-_MOST_QUOTED = 600
+_MOST_REASON = 200
 
 
-class Outcome:
-    def __init__(self, sealed: str | None, replaced: list[str]) -> None:
-        self.sealed = sealed  # The checkpoint's id, or None if it has nothing new.
-        self.replaced = replaced  # What to say of hand-written lines that the options replaced.
+class Outcome(NamedTuple):
+    sealed: str | None  # The checkpoint's id, or None if it has nothing new.
+    replaced: list[str]  # What to say of hand-written lines that the options replaced.
 
 
 def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
-    """`changes` is by section."""
+    """Write the `changes`, which are listed by section, into the progress file, and seal it."""
     masked = {
-        role: [given.checked(value, f'The text for "{HEADINGS[role]}"') for value in values]
+        role: [
+            given.checked(value, checkpoint_messages.text_for(HEADINGS[role])) for value in values
+        ]
         for role, values in changes.items()
     }
     file = project.locations.progress()
@@ -64,19 +67,24 @@ def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
 def _updated(project: Project, before: str, changes: dict[str, list[str]]) -> tuple[str, list[str]]:
     content = before
     for role, values in changes.items():
-        content = progress_edit.update(content, role, values) if values else content
+        if values:
+            content = progress_edit.update(content, role, values)
     return _with_newest_done(project, before, content, changes.get("done", []))
 
 
 def _before_hand_edits(project: Project, file: File) -> list[str]:
-    """For an agent, the last checkpoint's and commit's text, if someone may have typed since."""
+    """The file's text at the last checkpoint and commit, if someone may have typed in it since.
+
+    This matters only when an agent runs the command.
+    """
     if isinstance(file, Inheriting) or not sessions.calling(project.store):
         return []
     steps = written.Steps(project.store.read_bytes(written.NAME) or b"")
     if steps.end_in(file.path, written.substance(file.read_bytes() or b"")):
         return []
-    latest = (project.store.read(f"checkpoints/{n}") for n in records.listing(project.store)[-1:])
-    texts = [str(record.get("progress")) for record in latest]
+    texts = []
+    if names := records.listing(project.store):
+        texts.append(str(project.store.read(f"checkpoints/{names[-1]}").get("progress")))
     if project.repository and file.in_tree:
         with contextlib.suppress(Fault):  # The look that follows reports a git that fails.
             committed = project.repository.checked_out("HEAD", file.in_tree)
@@ -103,17 +111,16 @@ def _replaced_by_hand(file: File, earlier: list[str], before: str, after: str) -
     typed = [line for line in typed if line not in known]  # A checkpoint's text is masked.
     if not typed:
         return []
-    quoted = display.clip(" / ".join(typed), _MOST_QUOTED)
-    return [
-        f'The checkpoint replaced what someone had typed in {file.name}: "{quoted}" Tell the user. '
-        "Unless it is done, put it back with --next or --constraint."
-    ]
+    return [checkpoint_messages.replaced_typed_lines(file.name, typed)]
 
 
 def _with_newest_done(
     project: Project, before: str, content: str, done: list[str]
 ) -> tuple[str, list[str]]:
-    """Less the older of the items that `--done` added. Each was sealed then, so `recall` has it."""
+    """The content without the older items that `--done` added, and the list of those that stay.
+
+    Each item was sealed when it was added, so `recall` still finds it.
+    """
     stored = project.store.read(_ADDED).get("items")
     earlier = [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
     there = progress_edit.done_items(before)
@@ -127,14 +134,14 @@ def _with_newest_done(
 
 
 def ban_commits(project: Project, reason: str) -> bool:
-    """For the caller's session, or else every open one. Returns whether there was one."""
+    """Ban commits in the caller's session, or else in every open one. False if there is none."""
     caller = sessions.calling(project.store)
     chosen = [caller] if caller else [s for s in sessions.recent(project.store) if s.is_live()]
     for other in chosen:
         tracker = tracker_in_command(project, other) if caller else Tracker(project, other)
         tracker.look()
         with tracker.changing_work() as (session, work):
-            session.conversation.ban_commits(display.clip(reason, 200))
+            session.conversation.ban_commits(display.clip(reason, _MOST_REASON))
             work.keep_back()
         log.append_rows(project.store, session, "command", [("no commit", reason)])
     return bool(chosen)
@@ -143,13 +150,11 @@ def ban_commits(project: Project, reason: str) -> bool:
 def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
     progress = Progress(project)
     if not progress.digest:
-        raise Fault(
-            progress.problem
-            or f"{progress.name} says nothing yet. Write it, or pass --goal and --next."
-        )
+        raise Fault(progress.problem or checkpoint_messages.nothing_to_seal(progress.name))
     before = LatestCheckpoint(project.store)
     caller = sessions.calling(project.store)
-    if caller and not _seal_for(project, caller, "edit" if edited else "named", vouched):
+    means: sealing.Means = "edit" if edited else "named"
+    if caller and not _seal_for(project, caller, means, vouched):
         return None
     if LatestCheckpoint(project.store).digest != progress.digest:
         records.seal(project, None, peek(project, None), progress)
@@ -160,9 +165,10 @@ def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
 
 
 def tracker_in_command(project: Project, caller: Session) -> Tracker:
-    """For the session whose agent is running this command."""
+    """A tracker for the session whose agent is running this command."""
     tracker = Tracker(project, caller)
-    # Not from the last hook on: the user may have edited files at the permission prompt.
+    # The time counts from the start of the shell line and not from the last hook, because the
+    # user may have edited files at the permission prompt.
     line_began = processes.line_began(caller.pid)
     with tracker.changing() as session:
         unreported.note_own_command(project, session, line_began)
@@ -176,7 +182,8 @@ def _seal_for(project: Project, caller: Session, means: sealing.Means, vouched: 
     """
     tracker = tracker_in_command(project, caller)
     reply = Reply()
-    if not sealing.seal_if_rewritten(project, tracker, means, reply) and vouched:
+    was_sealed = sealing.seal_if_rewritten(project, tracker, means, reply)
+    if vouched and not was_sealed:
         sealing.mark_covered(project, tracker, Progress(project))
     log.append_rows(project.store, tracker.session, "command", reply.rows)
     return not tracker.look().stale

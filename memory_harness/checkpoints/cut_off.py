@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from memory_harness import hosts
 from memory_harness.checkpoints import sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
+from memory_harness.project.project import Project
 from memory_harness.session import log
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
 
 
 def close_interrupted_turn(
@@ -31,7 +30,8 @@ def close_interrupted_turn(
         # With no transcript, nothing says which tool was cut short.
         unseen = just_now and not conversation.cycle.reported
         silent = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
-        means = sealing.means_of(progress, turn.editing, [""] if has_unreported else [])
+        unknown_commands = [""] if has_unreported else []
+        means = sealing.means_of(progress, turn.editing, unknown_commands)
         had_command = turn.open and (has_unreported or unseen or silent)
         unreported.note_cut_off(project, session, had_command=had_command, just_now=just_now)
     tracker.look_again()
@@ -66,7 +66,6 @@ def close_absent(project: Project, session_id: str, how: str) -> None:
 def close_dead(project: Project, own_id: str) -> None:
     for other in sessions.recent(project.store):
         if other.id != own_id and other.turn.open and not other.is_live():
-            try:
+            # Either another session is closing it, or saving this one will report broken state.
+            with contextlib.suppress(Fault):
                 close_absent(project, other.id, "died")
-            except Fault:
-                pass  # Another session is doing so, or saving this one will report broken state.

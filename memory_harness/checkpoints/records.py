@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import os
 import time
+from typing import Any
 
 from memory_harness.errors import Fault
+from memory_harness.events import Reply
 from memory_harness.memory import copies
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import fault_messages
+from memory_harness.project.project import Project
 from memory_harness.project.record import Record
+from memory_harness.project.store import Store
+from memory_harness.session.session import Session
 from memory_harness.state import kinds
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.events import Reply
-    from memory_harness.memory.progress.summary import Progress
-    from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
-    from memory_harness.session.session import Session
-    from memory_harness.work.work import Work
+from memory_harness.work.work import Work
 
 LEDGER = "ledger.json"
 FOREIGN_LEDGER = "ledger.original.json"
@@ -43,12 +39,25 @@ class LatestCheckpoint(Record):
         self.digest = ""
         self.time = 0
         self.tree = Tree()
-        self.restore(store.read(f"checkpoints/{names[-1]}") if (names := listing(store)) else {})
+        if names := listing(store):
+            self.restore(store.read(f"checkpoints/{names[-1]}"))
 
 
 def listing(store: Store, kind: str = "checkpoint") -> list[str]:
-    """File names, oldest first."""
+    """The file names of the checkpoints or of the snapshots, oldest first."""
     return [name for name in store.names("checkpoints") if name.endswith(f"-{kind}.json")]
+
+
+def new_id(now: float, earlier: list[str]) -> str:
+    """An id that sorts after the `earlier` file names, even if the clock has been set back."""
+    microseconds = f"{now % 1:.6f}"[2:]
+    moment = time.strftime("%Y%m%dT%H%M%S", time.gmtime(now)) + microseconds
+    if earlier:
+        latest = earlier[-1][: len(moment)]
+        day, _, time_of_day = latest.partition("T")
+        if latest >= moment and time_of_day.isdecimal():
+            moment = f"{day}T{int(time_of_day) + 1:012}"
+    return f"{moment}-{os.urandom(2).hex()}"
 
 
 def _write(
@@ -56,13 +65,9 @@ def _write(
 ) -> dict[str, Any]:
     now = time.time()
     tree = work.tree
-    moment = time.strftime("%Y%m%dT%H%M%S", time.gmtime(now)) + f"{now % 1:.6f}"[2:]
-    # Ids sort by age, and must still do so once the clock has been set back.
-    day, _, within = "".join(listing(project.store, kind)[-1:])[:21].partition("T")
-    if f"{day}T{within}" >= moment and within.isdecimal():
-        moment = f"{day}T{int(within) + 1:012}"
+    run = CheckRun.latest(project.store)
     record = {
-        "id": f"{moment}-{os.urandom(2).hex()}",
+        "id": new_id(now, listing(project.store, kind)),
         "kind": kind,
         "time": display.timestamp(now),
         "epoch": int(now),
@@ -70,11 +75,9 @@ def _write(
         "tokens": session.conversation.cycle.tokens if session else 0,
         "branch": tree.branch,
         "head": tree.head,
-        "dirty": _names(sorted(tree.dirty)),
-        "changed": _names(work.stale),
-        "verification": run.summary(project, tree)
-        if (run := CheckRun.latest(project.store))
-        else None,
+        "dirty": _masked_names(sorted(tree.dirty)),
+        "changed": _masked_names(work.stale),
+        "verification": run.summary(project, tree) if run else None,
         **more,
     }
     store = project.store
@@ -83,7 +86,7 @@ def _write(
     return record
 
 
-def _names(paths: list[str]) -> list[str]:
+def _masked_names(paths: list[str]) -> list[str]:
     return [display.printable(redact.redact(path)) for path in paths[:MOST_FILES]]
 
 

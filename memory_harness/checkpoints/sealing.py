@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from memory_harness import messages
+from typing import Literal
+
 from memory_harness.checkpoints import records, uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.events import Reply
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import checkpoint_messages
-from memory_harness.project.file import Inheriting
+from memory_harness.project.file import File, Inheriting
+from memory_harness.project.project import Project
 from memory_harness.session import session as sessions
+from memory_harness.session.notes import Coverage
 from memory_harness.system import files
+from memory_harness.work.tracker import Tracker
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from memory_harness.events import Reply
-    from memory_harness.project.file import File
-    from memory_harness.project.project import Project
-    from memory_harness.session.notes import Coverage
-    from memory_harness.work.tracker import Tracker
-
-    # How the session may have written the file: with a file tool, with a command that named it,
-    # with some other command, or not at all.
-    Means = Literal["edit", "named", "shell", ""]
+# How the session may have written the file: with a file tool, with a command that named it,
+# with some other command, or not at all.
+Means = Literal["edit", "named", "shell", ""]
 
 
 def means_of(file: File, edits: list[str], commands: list[str]) -> Means:
@@ -45,10 +40,10 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
     if progress.problem:
         reply.fault(progress.problem)
         if means:
-            reply.tell_model(f"{messages.TAG} {progress.problem}")
+            reply.tell_model(checkpoint_messages.unusable_progress(progress.problem))
     is_new = progress.digest not in ("", session.coverage.progress_digest)
-    theirs = latest.digest == progress.digest and latest.session not in ("", session.id)
-    if is_new and theirs and means != "edit":
+    sealed_by_another = latest.digest == progress.digest and latest.session not in ("", session.id)
+    if is_new and sealed_by_another and means != "edit":
         if latest.time >= int(session.started):
             reply.tell_model(checkpoint_messages.rewritten_elsewhere(progress.name))
         is_new = False
@@ -58,7 +53,7 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
             record_seen(session.coverage, progress)
         return False
     work = tracker.look()
-    if theirs or latest.digest != progress.digest:
+    if sealed_by_another or latest.digest != progress.digest:
         records.seal(project, session, work, progress)
     mark_covered(project, tracker, progress, rewritten=True)
     reply.log("checkpoint", progress.next)
@@ -66,9 +61,12 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
 
 
 def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bool:
+    """Whether this session rewrote the file, and not git, the user or another session."""
     session = tracker.session
-    if means in ("edit", "") or isinstance(file, Inheriting):
-        return means == "edit"
+    if means == "edit":
+        return True
+    if not means or isinstance(file, Inheriting):
+        return False
     switched = session.conversation.branch != project.locations.branch().folder
     if switched and files.changed_at(file.path) < session.busy_since():
         return False
@@ -78,7 +76,8 @@ def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bo
     path = file.in_tree
     if repository is None or work.git_failed or path is None:
         return named
-    if path not in work.found and work.touched.get(path, "") != work.tree.dirty.get(path):
+    is_as_we_left_it = work.touched.get(path, "") == work.tree.dirty.get(path)
+    if path not in work.found and not is_as_we_left_it:
         # Either git brought it, or git ignores the file and so cannot say.
         return named and path not in work.tree.dirty and not repository.tracked(path)
     others = [other for other in sessions.recent(project.store) if other.id != session.id]
@@ -93,7 +92,7 @@ def record_seen(coverage: Coverage, progress: Progress) -> None:
 def mark_covered(
     project: Project, tracker: Tracker, progress: Progress, *, rewritten: bool = False
 ) -> None:
-    """The checkpoint covers all that the session has done."""
+    """Note that the checkpoint covers all that the session has done."""
     work = tracker.look()
     declared = uncommitted.declared(project, work, progress, work.head_before)
     with tracker.changing_work() as (session, work):

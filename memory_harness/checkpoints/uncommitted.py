@@ -1,4 +1,4 @@
-"""What a session need not commit: all, or the paths under `## Uncommitted`."""
+"""What a session need not commit: everything for some reason, or paths under `## Uncommitted`."""
 
 from __future__ import annotations
 
@@ -9,23 +9,20 @@ from memory_harness.calls import shell
 from memory_harness.errors import Fault
 from memory_harness.memory.progress.summary import Progress, entry_covers, uncommitted_entries
 from memory_harness.messages import commit_messages
+from memory_harness.project.file import File
+from memory_harness.project.project import Project
+from memory_harness.session.session import Session
 from memory_harness.system import platform
 from memory_harness.text import decoding, redact
 from memory_harness.work.choice import ALL_IN_IT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.file import File
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
-    from memory_harness.work.work import Work
+from memory_harness.work.work import Work
 
 _MOST_ARGUMENTS = 40
 _LONGEST_ARGUMENTS = 1_500
 
 
 def declared(project: Project, work: Work, progress: Progress, head: str) -> list[str]:
-    """The section's entries, less those that the file merely inherited from a commit."""
+    """The section's entries, without those that the file merely inherited from a commit."""
     entries = progress.uncommitted
     if set(entries) <= set(work.declared):
         return entries
@@ -44,12 +41,16 @@ def _entries_at(project: Project, file: File, head: str) -> list[str]:
 
 
 def excused(project: Project, work: Work) -> list[str]:
-    """The session's dirty paths that are named there and, if any is, its dirty memory files."""
+    """The session's dirty paths that the section names. Its dirty memory files wait with them."""
     dirty = work.dirty
-    entries = declared(project, work, Progress(project), work.tree.head) if dirty else []
+    if not dirty:
+        return []
+    entries = declared(project, work, Progress(project), work.tree.head)
     named = {path for path in dirty if any(entry_covers(entry, path) for entry in entries)}
-    others = set(project.locations.work_among(dirty))
-    return [path for path in dirty if path in named or path not in others] if named else []
+    if not named:
+        return []
+    code = set(project.locations.work_among(dirty))
+    return [path for path in dirty if path in named or path not in code]
 
 
 def obstacle(project: Project, session: Session | None) -> str:
@@ -69,7 +70,9 @@ def why_not_asked(project: Project, session: Session | None, work: Work) -> str:
         if session.conversation.commit_declined or not strict:
             return reason
     detached = work.tree.head and not work.tree.branch and not work.tree.merging
-    return obstacle(project, session) or (commit_messages.DETACHED if detached else "")
+    if reason := obstacle(project, session):
+        return reason
+    return commit_messages.DETACHED if detached else ""
 
 
 def gate_wants_commits(project: Project) -> bool:
@@ -91,8 +94,11 @@ def as_arguments(root: str, folder: str, paths: list[str], *, certain: bool = Fa
         line = " ".join(words)
         if len(words) <= _MOST_ARGUMENTS and len(line) <= _LONGEST_ARGUMENTS and line.isprintable():
             return line
-        parts = (path.split("/") for path in paths)
-        names = sorted(
-            {"/".join(p[:depth]) + ending if len(p) > depth else "/".join(p) for p in parts}
-        )
+        names = sorted({_cut_at(path, depth, ending) for path in paths})
     return shell.quoted(os.path.relpath(root, here) + ending)
+
+
+def _cut_at(path: str, depth: int, ending: str) -> str:
+    """The path's folder at that depth with the `ending`, or the path if it is no deeper."""
+    parts = path.split("/")
+    return "/".join(parts[:depth]) + ending if len(parts) > depth else path

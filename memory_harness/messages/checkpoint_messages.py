@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from memory_harness.messages import STATE_OPTIONS, TAG
-from memory_harness.text.display import path_list
+from memory_harness.text.display import clip, path_list
 
 SUMMARY_GUIDANCE = (
     "In the summary, keep every constraint and every option that was rejected, with its reason. "
     "Keep open questions open: do not turn them into decisions."
 )
+_MOST_QUOTED = 600
 
 
 def _checkpoint_steps(progress: str, command: str) -> str:
@@ -20,16 +21,16 @@ def _checkpoint_steps(progress: str, command: str) -> str:
 
 
 def checkpoint_request(percent: int, estimated: bool, progress: str, command: str) -> str:
+    level = f"estimated at {percent}%" if estimated else f"at {percent}%"
     return (
-        f"{TAG} context is {'estimated ' * estimated}at {percent}%, a good time for a checkpoint. "
+        f"{TAG} context is {level}, a good time for a checkpoint. "
         f"There is room to keep working. {_checkpoint_steps(progress, command)}"
     )
 
 
 def late_request(progress: str, command: str) -> str:
-    return f"{TAG} compaction is near, and {progress} lacks your latest work. " + _checkpoint_steps(
-        progress, command
-    )
+    steps = _checkpoint_steps(progress, command)
+    return f"{TAG} compaction is near, and {progress} lacks your latest work. {steps}"
 
 
 def deferral_reason(progress: str, command: str) -> str:
@@ -68,4 +69,25 @@ def rewritten_elsewhere(progress: str) -> str:
     return (
         f"{TAG} another session has rewritten {progress}. Both versions are kept "
         "(`memory-harness restore`). Read it again before you next update it, and keep its points."
+    )
+
+
+def unusable_progress(problem: str) -> str:
+    return f"{TAG} {problem}"
+
+
+def nothing_to_seal(progress: str) -> str:
+    return f"{progress} says nothing yet. Write it, or pass --goal and --next."
+
+
+def text_for(heading: str) -> str:
+    """What to call an option's text, in a message that refuses it."""
+    return f'The text for "{heading}"'
+
+
+def replaced_typed_lines(progress: str, lines: list[str]) -> str:
+    quoted = clip(" / ".join(lines), _MOST_QUOTED)
+    return (
+        f'The checkpoint replaced what someone had typed in {progress}: "{quoted}" Tell the user. '
+        "Unless it is done, put it back with --next or --constraint."
     )

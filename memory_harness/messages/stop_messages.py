@@ -15,7 +15,7 @@ def stop_refusal(
     stale: list[str],
     own: list[str],
     doubtful: list[str],
-    held: list[str],
+    kept_back: list[str],
     others: list[str],
 ) -> list[str]:
     """One line for each thing that is wrong."""
@@ -23,7 +23,7 @@ def stop_refusal(
         (f"{progress} does not cover", stale),
         ("Yours, and uncommitted:", own),
         ("Perhaps yours, perhaps the user's. Changed while your commands ran:", doubtful),
-        ("Also has earlier work, which was held back or left unfinished:", held),
+        ("Also has earlier work, which was held back or left unfinished:", kept_back),
         ("This project requires a clean tree. Also uncommitted:", others),
     ]
     return [f"{words} {path_list(paths)}." for words, paths in lines if paths]
@@ -48,7 +48,8 @@ def way_out(
     state = f" {STATE_OPTIONS}" if stale else ""
 
     def handoff(paths: str) -> str:
-        return f"`{command} handoff{' ' if paths else ''}{paths}{state} -m MESSAGE`"
+        arguments = f" {paths}" if paths else ""
+        return f"`{command} handoff{arguments}{state} -m MESSAGE`"
 
     if certain is None:
         otherwise = f"run `{command} checkpoint{state}`" if stale else "just tell the user"
@@ -65,25 +66,26 @@ def way_out(
 
 
 def stop_message(lines: list[str]) -> str:
-    return "\n".join(
-        [
-            BEFORE_STOP,
-            *(f"- {line.removeprefix(TAG).lstrip()}" for line in lines),
-            AFTER_STOP,
-        ]
-    )
+    items = [f"- {line.removeprefix(TAG).lstrip()}" for line in lines]
+    return "\n".join([BEFORE_STOP, *items, AFTER_STOP])
 
 
 def stop_released(
     progress: str, refusals: int | None, stale: list[str], dirty: list[str], unverified: bool
 ) -> str:
-    left = [f"{progress} is out of date."] * bool(stale)
-    left += [f"Uncommitted: {path_list(dirty)}."] * bool(dirty)
-    left += ["The check has not passed on this code."] * unverified
-    why = (
-        "unasked, as this run has a turn cap" if refusals is None else f"after {refusals} reminders"
-    )
-    return " ".join([f"{TAG} let the agent stop {why}.", *left, "Snapshot saved."])
+    """`refusals` is None if the agent was never asked, because its run has a turn cap."""
+    if refusals is None:
+        sentences = [f"{TAG} let the agent stop unasked, as this run has a turn cap."]
+    else:
+        sentences = [f"{TAG} let the agent stop after {refusals} reminders."]
+    if stale:
+        sentences.append(f"{progress} is out of date.")
+    if dirty:
+        sentences.append(f"Uncommitted: {path_list(dirty)}.")
+    if unverified:
+        sentences.append("The check has not passed on this code.")
+    sentences.append("Snapshot saved.")
+    return " ".join(sentences)
 
 
 def left_uncommitted(

@@ -10,19 +10,16 @@ from memory_harness.guards import table
 from memory_harness.guards.ending import Ending
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
+from memory_harness.project.project import Project
+from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
 from memory_harness.system import deadline
 from memory_harness.verification import evidence
 from memory_harness.work import barred, choice
 from memory_harness.work.claims import MIXED
+from memory_harness.work.work import Work
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
-    from memory_harness.work.work import Work
-
-_MOST_CHECKED = 300  # A handoff checks all, and the gate then asks no more for what it bars.
+_MOST_CHECKED = 300  # A handoff checks every file, and the gate then lets be what is barred.
 
 
 def assess(
@@ -43,15 +40,17 @@ def assess(
         merging=work.tree.merging and not work.git_failed,
     )
     # A file that is to be put back is not also to be described or committed.
-    facts.stale = sorted(set(work.stale if config.stop.stale else ()) - set(facts.frozen))
+    if config.stop.stale:
+        facts.stale = sorted(set(work.stale) - set(facts.frozen))
     if facts.stale and project.locations.progress().is_withheld():
         facts.stale = []  # No checkpoint can be written. Each bundle says why.
     if not (work.git_failed or facts.exemption):
         _assess_commits(project, session, work, facts)
         if config.verify.before_stop and work.turn_work(project.locations):
-            trusted = evidence.is_trusted(project)
-            facts.unverified = trusted and not evidence.own_command_is_green(project, work)
-            facts.problems += [] if trusted else [guard_messages.UNTRUSTED]
+            if evidence.is_trusted(project):
+                facts.unverified = not evidence.own_command_is_green(project, work)
+            else:
+                facts.problems.append(guard_messages.UNTRUSTED)
     if session and not facts.exemption and gate.may_refuse(facts):
         facts.findings = table.at_stop(project, session, work, Ending(message, cwd, facts.frozen))
     return facts

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import uncommitted
+from memory_harness.events import Reply
 from memory_harness.gates.stop import Facts
 from memory_harness.messages import commit_messages, guard_messages, stop_messages
+from memory_harness.project.project import Project
+from memory_harness.project.store import Store
+from memory_harness.session.session import Session
 from memory_harness.state import kinds
-from memory_harness.text import fastjson
 from memory_harness.work import litter
 from memory_harness.work.claims import AGENT, HELD, MIXED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Reply
-    from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
-    from memory_harness.session.session import Session
-    from memory_harness.work.work import Work
+from memory_harness.work.work import Work
 
 _MOST_BARRED = 5
 _LITTER_NAMED = "litter.json"
@@ -27,7 +23,6 @@ def refusal(
 ) -> str:
     strict = project.config.stop.dirty == "strict"
     own = [path for path in facts.dirty if work.claim(path) == AGENT]
-    held = [path for path in facts.unsure if work.claim(path) == HELD]
     lines = [finding.words for finding in facts.findings]
     if facts.unverified:
         lines.append(guard_messages.VERIFY)
@@ -36,14 +31,15 @@ def refusal(
         stale=facts.stale,
         own=own,
         doubtful=[path for path in facts.unsure if work.claim(path) != HELD],
-        held=held,
+        kept_back=[path for path in facts.unsure if work.claim(path) == HELD],
         others=[path for path in facts.dirty if work.claim(path) != AGENT],
     )
-    lines += [commit_messages.barred(*item) for item in sorted(facts.barred.items())[:_MOST_BARRED]]
+    for path, why in sorted(facts.barred.items())[:_MOST_BARRED]:
+        lines.append(commit_messages.barred(path, why))
     commits = uncommitted.gate_wants_commits(project) and not (facts.no_commit or work.git_failed)
     # With work that has to stay uncommitted, a handoff would only wait for it.
-    commits = commits and bool(facts.dirty or facts.unsure or not work.dirty)
-    if facts.stale and not commits:
+    all_must_stay = bool(work.dirty) and not (facts.dirty or facts.unsure)
+    if facts.stale and (all_must_stay or not commits):
         lines.append(stop_messages.run_checkpoint(session.command))
     elif facts.stale or facts.dirty or facts.unsure:
         code = project.locations.work_among(own)
@@ -71,10 +67,11 @@ def tell_user(
     if facts.frozen:
         reply.tell_user(guard_messages.frozen_left(facts.frozen))
     if released:
-        left = (facts.stale, facts.dirty, facts.unverified)
-        refusals = session.turn.refusals
+        refusals = None if facts.capped else session.turn.refusals
         reply.tell_user(
-            stop_messages.stop_released(progress, None if facts.capped else refusals, *left)
+            stop_messages.stop_released(
+                progress, refusals, facts.stale, facts.dirty, facts.unverified
+            )
         )
     if project.config.stop.dirty != "off" and not (facts.exemption or work.git_failed):
         _name_what_stays(project, work, facts, progress, reply)
@@ -101,9 +98,13 @@ def _name_what_stays(
 
 
 def _litter_not_yet_named(store: Store, roots: list[str]) -> list[str]:
-    """Once for the checkout."""
-    told = fastjson.text(store.read(_LITTER_NAMED).get("shapes")).split("\n") if roots else []
-    new = {shape: name for shape, name in litter.by_shape(roots).items() if shape not in told}
+    """The user hears of each kind of litter only once in a checkout."""
+    if not roots:
+        return []
+    stored = store.read(_LITTER_NAMED).get("shapes")
+    named = (stored if isinstance(stored, str) else "").split("\n")
+    new = {shape: name for shape, name in litter.by_shape(roots).items() if shape not in named}
     if new:
-        store.write(_LITTER_NAMED, {"shapes": "\n".join([*told, *new][-kinds.LITTER.most_items :])})
+        kept = [*named, *new][-kinds.LITTER.most_items :]
+        store.write(_LITTER_NAMED, {"shapes": "\n".join(kept)})
     return sorted(new.values())

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from memory_harness.errors import Fault
+from memory_harness.messages import verification_messages
 from memory_harness.project.locations import CONFIG
 from memory_harness.system import files, platform
-from memory_harness.text import fastjson
 
 
 def _path(root: str) -> str:
@@ -15,11 +16,12 @@ def _path(root: str) -> str:
 
 
 def _record(root: str, command: str) -> bytes:
-    import hashlib  # Only where a project has turned its check on.
+    import hashlib  # Few projects have a check, and loading OpenSSL would slow every stop.
 
-    # A digest, because a command may hold a secret.
+    # A digest, because a command may contain a secret.
     digest = hashlib.sha256(command.encode("utf-8", "surrogatepass")).hexdigest()
-    return fastjson.dumps({"version": 1, "project": root, "sha256": digest}).encode()
+    record = {"version": 1, "project": root, "sha256": digest}
+    return json.dumps(record, separators=(",", ":")).encode()  # It is compared byte for byte.
 
 
 def is_trusted(root: str, command: str) -> bool:
@@ -38,14 +40,11 @@ def revoke(root: str) -> None:
 def shown(command: str) -> str:
     """The configured command, in a form in which no character can hide."""
     if not command.strip():
-        raise Fault(f"No check is set. Set verify.command in {CONFIG}, or run `verify -- COMMAND`.")
+        raise Fault(verification_messages.no_check(CONFIG))
     return command if command.isprintable() else repr(command)
 
 
 def require(root: str, command: str) -> None:
     words = shown(command)
     if not is_trusted(root, command):
-        raise Fault(
-            f"verify.command is new or has changed, and was not run: {words}\n"
-            "The user can approve it with `memory-harness trust`."
-        )
+        raise Fault(verification_messages.not_approved(words))

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 
+from memory_harness.project.project import Project
 from memory_harness.system import deadline, package
 from memory_harness.text import redact
 from memory_harness.verification import approval
 from memory_harness.verification.runs import CheckRun
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
-    from memory_harness.work.work import Work
-
+from memory_harness.work.work import Work
 
 _START_SECONDS = 100
 
@@ -24,6 +20,7 @@ def changed_after(project: Project, paths: list[str], moment: float) -> bool:
 
 
 def green_run(project: Project, work: Work) -> CheckRun | None:
+    """The latest run of `verify`, if it passed and the code has not changed since."""
     run = CheckRun.verified(project.store)
     if run is None or run.exit_code:
         return None

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import shlex
 import time
 from collections.abc import Callable, Sequence
 
 from memory_harness.calls import shell
 from memory_harness.errors import Fault
+from memory_harness.messages import verification_messages
 from memory_harness.project.project import Project
 from memory_harness.state import kinds
 from memory_harness.system import supervision
@@ -31,14 +33,14 @@ def command_from(words: Sequence[str]) -> str | list[str]:
     if len(words) == 1 and " " in words[0]:
         line = words[0]
     elif shell.is_assignment(words[0]):
-        count = next((n for n, w in enumerate(words) if not shell.is_assignment(w)), len(words))
+        count = len(list(itertools.takewhile(shell.is_assignment, words)))
         pairs = (word.partition("=") for word in words[:count])
         assignments = [f"{name}={shlex.quote(value)}" for name, _, value in pairs]
         line = " ".join([*assignments, *map(shlex.quote, words[count:])])
     else:
         return list(words)
     if not shell.commands(line):  # The shell would exit 0, and that would count as a pass.
-        raise Fault("There is no command to run. Add one: `verify -- VAR=value COMMAND`.")
+        raise Fault(verification_messages.NO_COMMAND)
     return line
 
 
@@ -59,7 +61,11 @@ def verify(
         show(chunk)
         kept.extend(chunk)
         if len(kept) > 2 * _LOG_BYTES:  # Cut at a line, so that no secret is left half masked.
-            del kept[: kept.find(b"\n", len(kept) - _LOG_BYTES) + 1 or len(kept)]
+            line_end = kept.find(b"\n", len(kept) - _LOG_BYTES)
+            if line_end == -1:
+                kept.clear()
+            else:
+                del kept[: line_end + 1]
 
     started = time.monotonic()
     code = supervision.execute(command, folder, started + seconds, receive)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from memory_harness.errors import Fault
+from memory_harness.messages import verification_messages
 from memory_harness.project.locations import STATE
+from memory_harness.project.project import Project
 from memory_harness.project.record import Record
+from memory_harness.project.store import Store
 from memory_harness.state import kinds
 from memory_harness.system import files
 from memory_harness.text import display, redact
 from memory_harness.work.tree import Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
 
 TIMED_OUT = 124
 SEEN = "test-run.json"
@@ -44,11 +42,13 @@ class CheckRun(Record):
 
     @staticmethod
     def latest(store: Store) -> CheckRun | None:
-        """The same, or the last test run that a hook saw if that is newer."""
+        """The newer of the harness's own latest run and the last test run that a hook saw."""
         run = CheckRun.verified(store)
-        seen = store.read(SEEN)
-        other = CheckRun().restore(seen)
-        return other if seen and not (run and run.epoch >= other.epoch) else run
+        stored = store.read(SEEN)
+        if not stored:
+            return run
+        seen = CheckRun().restore(stored)
+        return run if run and run.epoch >= seen.epoch else seen
 
     def seen(self, exit_code: int, tree: Tree, *, overtaken: bool) -> None:
         """The agent ran it. `overtaken`: files may have changed again before the tree was seen."""
@@ -90,12 +90,18 @@ class CheckRun(Record):
         return None if self.overtaken else False
 
     def summary(self, project: Project, now: Tree) -> dict[str, Any]:
-        facts = {"time": self.time, "command": self.command, "exit_code": self.exit_code}
-        return facts | {"code_changed": self.code_changed(project, now)}
+        return {
+            "time": self.time,
+            "command": self.command,
+            "exit_code": self.exit_code,
+            "code_changed": self.code_changed(project, now),
+        }
 
     def describe(self, project: Project, now: Tree) -> str:
-        failure = "timed out" if self.timed_out else f"failed (exit {self.exit_code})"
-        result = failure + f", log in {self.log}," * bool(self.log) if self.exit_code else "passed"
-        since = {True: "; code has changed since", False: "; code is unchanged since", None: ""}
-        changed = since[self.code_changed(project, now)]
-        return f"`{display.clip(self.command, 120)}` {result} {display.age(self.epoch)}{changed}."
+        result = verification_messages.PASSED
+        if self.exit_code:
+            result = verification_messages.failure(
+                self.exit_code, self.log, timed_out=self.timed_out
+            )
+        changed = self.code_changed(project, now)
+        return verification_messages.run_described(self.command, result, self.epoch, changed)
