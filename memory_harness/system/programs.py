@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import select
+import signal
+import subprocess
 import time
 
 from memory_harness.system.platform import is_program
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import subprocess
 
 DESKTOP_PATH = "/usr/bin:/bin"
 USUAL_FOLDERS = ("/usr/bin", "/usr/local/bin")
@@ -28,66 +28,57 @@ def find_program(name: str, also: tuple[str, ...] = ()) -> str | None:
 
 def readable(pipes: list[int], seconds: float) -> list[int]:
     """Those of the pipes that have something to read within the time."""
-    import select  # Only once a program is run, which a quiet step never does.
-
-    ready: list[int] = select.select(pipes, [], [], seconds)[0] if seconds > 0 else []
+    if seconds <= 0:
+        return []
+    ready, _, _ = select.select(pipes, [], [], seconds)
     return ready
 
 
 def run(
     command: list[str], environment: dict[str, str], seconds: float, most: int
 ) -> tuple[int, bytes, bytes]:
-    """`subprocess.run` without its import, which costs as much as starting Python.
+    """Run a program, and return its exit code, its output and its errors.
 
-    Raises TimeoutError after `seconds`, and OverflowError past `most` bytes of output.
+    Raises TimeoutError after `seconds`, and OverflowError past `most` bytes on either stream.
+    `subprocess.run` has no limit on output, and would leave the program's children running.
     """
-    (out, out_end) = os.pipe()
-    (err, err_end) = os.pipe()
-    actions: list[tuple[int | str, ...]] = [
-        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_DUP2, out_end, 1),
-        (os.POSIX_SPAWN_DUP2, err_end, 2),
-    ]
-    received = {out: bytearray(), err: bytearray()}
-    try:
+    with subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        process_group=0,
+    ) as process:
         try:
-            pid = os.posix_spawn(
-                command[0], command, environment, file_actions=actions, setpgroup=0
-            )
-        finally:
-            os.close(out_end)
-            os.close(err_end)
-        try:
-            _drain(received, time.monotonic() + seconds, most)
-        except BaseException:
-            end_group(pid)
+            assert process.stdout and process.stderr
+            pipes = [process.stdout.fileno(), process.stderr.fileno()]
+            output, errors = _read_to_the_end(pipes, time.monotonic() + seconds, most)
+        except BaseException:  # This includes the alarm of a hook's deadline.
+            end_group(process.pid)
             raise
-        finally:
-            _, status = os.waitpid(pid, 0)
-    finally:
-        os.close(out)
-        os.close(err)
-    return os.waitstatus_to_exitcode(status), bytes(received[out]), bytes(received[err])
+    return process.returncode, output, errors
 
 
-def _drain(received: dict[int, bytearray], deadline: float, most: int) -> None:
-    pending = list(received)
-    while pending:
-        if not (ready := readable(pending, deadline - time.monotonic())):
+def _read_to_the_end(pipes: list[int], deadline: float, most: int) -> list[bytes]:
+    received = {pipe: bytearray() for pipe in pipes}
+    still_open = list(pipes)
+    while still_open:
+        ready = readable(still_open, deadline - time.monotonic())
+        if not ready:
             raise TimeoutError
         for pipe in ready:
             chunk = os.read(pipe, 1 << 16)
             received[pipe] += chunk
             if not chunk:
-                pending.remove(pipe)
+                still_open.remove(pipe)
             if len(received[pipe]) > most:
                 raise OverflowError
+    return [bytes(received[pipe]) for pipe in pipes]
 
 
 def start_apart(command: str | list[str], folder: str) -> subprocess.Popen[bytes]:
-    """A shell line or an argument list, in a group of its own and with its output in one pipe."""
-    import subprocess  # Only once a check is run.
-
+    """Start a shell line or an argument list in a group of its own, with one pipe for output."""
     return subprocess.Popen(
         command,
         shell=isinstance(command, str),
@@ -102,12 +93,10 @@ def start_apart(command: str | list[str], folder: str) -> subprocess.Popen[bytes
 def start_to_outlast(
     command: list[str], folder: str, environment: dict[str, str], errors: int
 ) -> subprocess.Popen[bytes]:
-    """With pipes to and from it. A client that kills this process's group does not kill it.
+    """Start a program, with pipes to and from it, that survives if a client kills our group.
 
     At a terminal it stays in the group, to hear Ctrl-C and to be able to ask for a passphrase.
     """
-    import subprocess  # Only once a commit is made.
-
     return subprocess.Popen(
         command,
         cwd=folder,
@@ -125,7 +114,5 @@ def discard_output(descriptor: int) -> None:
 
 
 def end_group(pid: int) -> None:
-    try:
-        os.killpg(pid, 9)
-    except OSError:
-        pass  # It has ended by itself.
+    with contextlib.suppress(OSError):  # It may have ended by itself.
+        os.killpg(pid, signal.SIGKILL)
