@@ -348,3 +348,19 @@ def test_installed_packages_and_an_env_file_are_not_committed_unasked(library):
     agent.shell(f"mkdir -p node_modules src/test-results; touch {made}")
     agent.handoff()
     assert last_commit(library) == {".coverage.yml", "src/test-results/view.tsx"}
+
+
+def test_a_merge_that_is_under_way_is_not_finished_by_a_handoff(box, agent):
+    box.sh("git switch -qc side && touch side.py && git add side.py && git commit -qm Side")
+    box.sh("git switch -q - && git merge -q --no-ff --no-commit side")
+    before = commits(box)
+    agent.write("cart.py")
+    assert "a merge or the like is under way" in agent.handoff("cart.py", status=1)
+    assert commits(box) == before and box.read(".git/MERGE_HEAD")
+
+
+def test_a_handoff_that_records_nothing_does_not_cover_the_work_that_it_commits(box, agent):
+    agent.write("cart.py")
+    assert "PROGRESS.md does not cover cart.py yet" in agent.run("handoff", "-m", "Cart")
+    assert committed(box) == ["cart.py"]
+    assert "PROGRESS.md does not cover cart.py" in agent.stop().context
