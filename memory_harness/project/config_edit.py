@@ -1,25 +1,23 @@
-"""Changing one key in the text of config.toml.
-
-tomlkit changes values and finds where they stand, but cannot put a key beside a comment, so new
-lines are placed here. A result counts only if it reads back as the old settings with that change.
-"""
-
-from __future__ import annotations
+"""Changing one key in the text of config.toml, and leaving the rest of the text as it is."""
 
 import contextlib
 import re
 import tomllib
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import tomlkit
 from pydantic import ValidationError
+from tomlkit import TOMLDocument
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Comment, InlineTable, Item, Key, Table, Whitespace
 
 from memory_harness.errors import Fault
 from memory_harness.project import config_schema
 from memory_harness.project.locations import CONFIG
+
+# What tomlkit has parsed of a file or a table, in order. Comments and blank lines have no key.
+_Body = list[tuple[Key | None, Item]]
 
 _SWITCHES = {
     **dict.fromkeys(("true", "on", "yes", "1"), True),
@@ -38,8 +36,9 @@ def value_of(key: str, typed: str) -> Any:
     if isinstance(field.default, bool):
         value = _SWITCHES.get(typed.strip().lower(), typed)
     elif isinstance(field.default, int):
+        digits = typed.removesuffix("%") if key.endswith("percent") else typed
         with contextlib.suppress(ValueError):
-            value = int(typed.removesuffix("%") if key.endswith("percent") else typed)
+            value = int(digits)
     elif isinstance(field.default, list):
         value = _list(typed.strip())
     table, _, name = key.rpartition(".")
@@ -55,7 +54,8 @@ def _list(typed: str) -> Any:
         with contextlib.suppress(TOMLKitError):
             return tomlkit.value(typed).unwrap()
         typed = typed[1:-1]  # The shell has eaten the quotes.
-    return [name for part in typed.split(",") if (name := part.strip().strip("\"'"))]
+    names = [part.strip().strip("\"'") for part in typed.split(",")]
+    return [name for name in names if name]
 
 
 def written(value: Any) -> str:
@@ -68,12 +68,11 @@ def with_value(content: str, key: str, value: Any) -> str:
     table = key.rpartition(".")[0]
     if table in values:
         raise Fault(f"{table} must be a table. First run `memory-harness config unset {table}`.")
-    if key in values and repr(values[key]) == repr(value):
+    if key in values and repr(values[key]) == repr(value):  # To Python, 1 and true are equal.
         return content
-    attempts = [_assigned(content, key, value)]
-    if key not in values:
-        attempts = [*_inserted(content, key, written(value)), *attempts]
-    return _first_right(attempts, _others(values, key) | {key: value}, key)
+    edit = _assign if key in values else _add
+    wanted = _others(values, key) | {key: value}
+    return _edited(content, key, lambda document: edit(document, key, value), wanted)
 
 
 def without(content: str, key: str) -> str:
@@ -85,21 +84,26 @@ def without(content: str, key: str) -> str:
     is_stray_table = not is_ours and key in tomllib.loads(content)
     if key not in known and key not in values and not is_stray_table:
         raise Fault(config_schema.unknown(key))
-    if _others(values, key).keys() == values.keys() and not is_stray_table:
+    others = _others(values, key)
+    if len(others) == len(values) and not is_stray_table:
         return content
-    return _first_right(_removed(content, key), _others(values, key), key)
+    return _edited(content, key, lambda document: _remove(document, key), others)
 
 
 def _flat(content: str) -> dict[str, Any]:
+    """Every value under its dotted key."""
     found: dict[str, Any] = {}
     for name, value in tomllib.loads(content).items():
-        is_table = isinstance(value, dict)
-        found |= {f"{name}.{k}": v for k, v in value.items()} if is_table else {name: value}
+        if isinstance(value, dict):
+            found |= {f"{name}.{inner}": value[inner] for inner in value}
+        else:
+            found[name] = value
     return found
 
 
 def _others(values: dict[str, Any], key: str) -> dict[str, Any]:
-    return {name: v for name, v in values.items() if not f"{name}.".startswith(f"{key}.")}
+    """The values apart from the key's own, and from those inside it if it is a table."""
+    return {name: values[name] for name in values if not f"{name}.".startswith(f"{key}.")}
 
 
 def _assignment(key: str) -> str:
@@ -123,58 +127,109 @@ def _readable(content: str, key: str) -> str:
     return content
 
 
-def _assigned(content: str, key: str, value: Any) -> str | None:
-    """With None as the value, the key is deleted. Returns None if tomlkit cannot do it."""
-    table, _, name = key.rpartition(".")
-    try:
-        document = tomlkit.parse(content)
-        holder: Any = document[table] if table else document
-        if value is None:
-            del holder[name]
-        else:
-            holder[name] = value
-    except TOMLKitError:
-        return None
-    return document.as_string()
-
-
-def _inserted(content: str, key: str, value: str) -> Iterator[str]:
-    """Under its commented-out default, under its table's header, or after the top-level keys."""
-    lines = content.split("\n")
-    (table, _, name) = key.rpartition(".")
-
-    def matching(pattern: str) -> list[int]:
-        return [number for number, line in enumerate(lines) if re.match(pattern, line)]
-
-    places = [n + 1 for n in matching(rf"\s*#{_assignment(key)}")]
-    places += [n + 1 for n in matching(rf"\s*\[\s*{table}\s*\]")]
-    headers = matching(r"\s*\[\s*[\w\"'.-]+\s*\]\s*(?:#|$)")
-    end = headers[0] if headers else len(lines) - (not lines[-1])
-    while headers and end and lines[end - 1].strip()[:1] in ("", "#"):
-        end -= 1  # A comment above a header belongs to it.
-    for place in (*places, end, 0):
-        for spelling in (key, name):
-            yield "\n".join([*lines[:place], f"{spelling} = {value}", *lines[place:]])
-
-
-def _removed(content: str, key: str) -> Iterator[str | None]:
-    """Its line goes, but not a comment on it, which tomlkit would delete too."""
-    mark = uuid.uuid4().hex
-    field = dict(config_schema.fields()).get(key)
-    lines = (_assigned(content, key, mark) or "").split("\n")
-    for at, line in enumerate(lines):
-        if found := re.fullmatch(rf'[^{{]*"{mark}"\s*(#.*)?', line):
-            left = [found[1]] if found[1] else []
-            if field and lines[at - 1] == f"## {field.description}":
-                left.insert(0, f"# {key} = {written(field.default)}")
-            if field or "." in key or not isinstance(tomllib.loads(content)[key], dict):
-                yield "\n".join([*lines[:at], *left, *lines[at + 1 :]])
-    yield _assigned(content, key, None)
-
-
-def _first_right(attempts: Iterable[str | None], wanted: dict[str, Any], key: str) -> str:
-    for attempt in attempts:
-        with contextlib.suppress(tomllib.TOMLDecodeError):
-            if attempt is not None and _flat(attempt) == wanted:
-                return attempt
+def _edited(
+    content: str, key: str, edit: Callable[[TOMLDocument], None], wanted: dict[str, Any]
+) -> str:
+    """The text after the edit, provided that it reads back as the `wanted` values."""
+    lacks_line_end = bool(content) and not content.endswith("\n")
+    with contextlib.suppress(TOMLKitError, tomllib.TOMLDecodeError):
+        document = tomlkit.parse(f"{content}\n" if lacks_line_end else content)
+        edit(document)
+        changed = document.as_string()
+        if _flat(changed) == wanted:
+            return changed.removesuffix("\n") if lacks_line_end else changed
     raise Fault(f"{key} cannot be changed without disturbing other keys. Edit {CONFIG} by hand.")
+
+
+def _holder(document: TOMLDocument, key: str) -> tuple[Any, str]:
+    """The table that has the key, or would have it, and the key's name there."""
+    table, _, name = key.rpartition(".")
+    return (document.get(table) if table else document), name
+
+
+def _assign(document: TOMLDocument, key: str, value: Any) -> None:
+    holder, name = _holder(document, key)
+    holder[name] = value
+
+
+def _lines(text: str) -> _Body:
+    return tomlkit.parse(text).body
+
+
+def _is_header(key: Key | None, item: Item) -> bool:
+    """tomlkit makes a table of a dotted key too."""
+    return key is not None and isinstance(item, Table | AoT) and not key.is_dotted()
+
+
+def _section(document: TOMLDocument, table: str) -> _Body | None:
+    """What stands under the header [table], if the file has one."""
+    for key, item in document.body:
+        is_named = key is not None and key.key == table and _is_header(key, item)
+        if is_named and isinstance(item, Table) and not item.is_super_table():
+            return item.value.body
+    return None
+
+
+def _add(document: TOMLDocument, key: str, value: Any) -> None:
+    """Under its commented-out default, or else under its table's header or the top-level keys."""
+    holder, name = _holder(document, key)
+    if isinstance(holder, InlineTable):
+        holder[name] = value
+        return
+    body = _section(document, key.rpartition(".")[0])
+    if body is None:
+        body = document.body
+        place = _end_of_top_level(body)
+        name = key
+    else:
+        place = 0
+    for index, (_, item) in enumerate(body):
+        if isinstance(item, Comment) and re.match(f"#{_assignment(key)}", item.trivia.comment):
+            place = index + 1
+            break
+    body[place:place] = _lines(f"{name} = {written(value)}\n")
+
+
+def _end_of_top_level(body: _Body) -> int:
+    headers = [index for index, (key, item) in enumerate(body) if _is_header(key, item)]
+    if not headers:
+        return len(body)
+    end = headers[0]
+    while end and isinstance(body[end - 1][1], Comment | Whitespace):
+        end -= 1  # A comment above a header belongs to that header.
+    return end
+
+
+def _remove(document: TOMLDocument, key: str) -> None:
+    """A comment on its line stays. A default that the user had uncommented is put back."""
+    line = _line_of(document, key)
+    if line is None:
+        holder, name = _holder(document, key)
+        del holder[name]
+        return
+    body, index, value = line
+    left = ""
+    field = dict(config_schema.fields()).get(key)
+    if field and index and body[index - 1][1].as_string() == f"## {field.description}\n":
+        left += f"# {key} = {written(field.default)}\n"
+    if value.trivia.comment:
+        left += f"{value.trivia.comment}\n"
+    body[index : index + 1] = _lines(left)
+
+
+def _line_of(document: TOMLDocument, key: str) -> tuple[_Body, int, Item] | None:
+    """Where the key's own line is, and its value. None for a table, or inside an inline one."""
+    table, _, name = key.rpartition(".")
+    section = _section(document, table)
+    body = document.body if section is None else section
+    wanted = key if section is None else name
+    for index, (found, item) in enumerate(body):
+        if found is None or _is_header(found, item):
+            continue
+        dotted = found.key
+        while isinstance(item, Table):  # A dotted key is a chain of tables, with one key each.
+            ((inner, item),) = item.value.body
+            dotted += f".{inner.key}" if inner else ""
+        if dotted == wanted:
+            return body, index, item
+    return None
