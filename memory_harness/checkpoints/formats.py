@@ -1,12 +1,10 @@
 """Snapshots, checkpoints and the ledger, as commands read them."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from memory_harness.checkpoints import records
-from memory_harness.project.store import Store
 from memory_harness.project.stored import Stored, whole
+from memory_harness.state.store import Store
 from memory_harness.verification.summary import Verification
 
 

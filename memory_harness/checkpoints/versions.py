@@ -1,9 +1,8 @@
 """Earlier versions of a memory file, and putting one back."""
 
-from __future__ import annotations
-
 import contextlib
 import datetime
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from memory_harness.memory.decisions import originals
 from memory_harness.project.file import File
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
-from memory_harness.state import kinds
+from memory_harness.state import history
 from memory_harness.system import files
 from memory_harness.system.git import Repository
 from memory_harness.text import decoding, redact, unmask
@@ -38,7 +37,8 @@ def earlier(project: Project, file: File) -> list[Version]:
     """Newest first."""
     found = [*_checkpoints(project, file), *_commits(project, file)]
     for copy in _copies(project, file):
-        # A commit has what the copy has, and its secrets are not masked.
+        # A commit or a checkpoint with the same text stands for the copy. Only a commit has
+        # the secrets, which a copy has masked.
         twin = next((version for version in found if _stands_for(version, copy)), None)
         if twin:
             twin.time = max(twin.time, copy.time)
@@ -53,10 +53,11 @@ def earlier(project: Project, file: File) -> list[Version]:
 def _checkpoints(project: Project, file: File) -> Iterator[Version]:
     if file.path != project.locations.progress().path:
         return
-    by_branch = project.repository and project.locations.branch().default
-    branch = project.repository.branch() if project.repository and by_branch else None
+    branch = None
+    if project.repository and project.locations.branch().default:
+        branch = project.repository.branch()  # Memory goes by branch, so only its own count.
     for sealed in formats.read_checkpoints(project.store):
-        if branch in (None, sealed.branch):
+        if branch is None or branch == sealed.branch:
             moment = datetime.datetime.strptime(sealed.id[:21] + "Z", "%Y%m%dT%H%M%S%f%z")
             by = f"session {sealed.session[:8]}" if sealed.session else "hand"
             yield Version(sealed.id, moment.timestamp(), f"checkpoint by {by}", sealed.progress)
@@ -78,15 +79,8 @@ def _committed(repository: Repository, file: File, revision: str, at: float) -> 
 
 
 def _copies(project: Project, file: File) -> Iterator[Version]:
-    folder = copies.folder(file.name)
-    for name in project.store.names(folder):
-        micros = name.partition("-")[0]
-        if micros.isdecimal():
-            data = project.store.read_bytes(f"{folder}/{name}") or b""
-            content = data.decode("utf-8", "replace")
-            digest = name.rpartition("-")[2]
-            sample = copies.sample_of(name)
-            yield Version(digest[:10], int(micros) / 1e6, "copy", content, sample=sample)
+    for copy in copies.read_all(project.store, file.name):
+        yield Version(copy.digest[:10], copy.time, "copy", copy.content, sample=copy.sample)
 
 
 def _stands_for(version: Version, copy: Version) -> bool:
@@ -108,22 +102,32 @@ def _lend_samples(found: list[Version]) -> None:
 
 
 def choose(project: Project, file: File, wanted: str | None) -> Version:
-    versions = earlier(project, file)
+    """The version with that id or git revision, or else the latest that differs from the file."""
+    return _named(project, file, wanted) if wanted else _latest_different(project, file)
+
+
+def _named(project: Project, file: File, wanted: str) -> Version:
+    for version in earlier(project, file):
+        if version.id.startswith(wanted):
+            return version
+    if project.repository:
+        committed = _committed(project.repository, file, wanted, time.time())
+        if committed.exact:
+            return committed
     name = file.name
-    if wanted:
-        versions = [version for version in versions if version.id.startswith(wanted)]
-        if not versions and project.repository:
-            committed = _committed(project.repository, file, wanted, time.time())
-            versions = [committed] if committed.exact else []
-    else:
-        with contextlib.suppress(Fault):
-            now = file.read()
-            versions = [v for v in versions if redact.redact(v.content) != now]
+    raise Fault(
+        f"{name} has no version {wanted}. `memory-harness restore {name} --list` shows them."
+    )
+
+
+def _latest_different(project: Project, file: File) -> Version:
+    versions = earlier(project, file)
+    with contextlib.suppress(Fault):  # Any version differs from a file that cannot be read.
+        present = file.read()
+        versions = [version for version in versions if redact.redact(version.content) != present]
     if not versions:
         raise Fault(
-            f"{name} has no version {wanted}. `memory-harness restore {name} --list` shows them."
-            if wanted
-            else f"No version of {name} is known that differs from it. `init` writes a missing one."
+            f"No version of {file.name} is known that differs from it. `init` writes a missing one."
         )
     return versions[0]
 
@@ -144,19 +148,17 @@ def put_back(project: Project, file: File, version: Version) -> list[str]:
     """Returns what to say of masks that remain, and of where the replaced content was kept."""
     store = project.store
     path = file.confined()
-    said = []
+    notices = []
     with store.lock("memory"):
-        data = files.read(path, most=sys.maxsize) or b""
-        restored = version.exact or _rebuilt(version, data)
+        present = files.read(path, most=sys.maxsize) or b""
+        restored = version.exact or _rebuilt(version, present)
         if redact.MASK in decoding.decode(restored, file.name):
-            said.append(f"This version has {redact.MASK} where a secret was masked.")
-        if data:
-            kept = f"replaced/{store.next_moment('replaced')}-{file.name.rpartition('/')[2]}"
-            said.append(f"What it replaced is in {STATE}/{kept}")
-            masked = originals.masked(data)
-            if masked != data:  # The file may be the only place that has the secret.
-                said.append(originals.keep(store, f"{STATE}/{kept}", data))
-            store.write_bytes(kept, masked, durable=True)
+            notices.append(f"This version has {redact.MASK} where a secret was masked.")
+        if present:
+            masked = originals.masked(present)
+            kept = history.keep(store, history.REPLACED, os.path.basename(file.name), masked)
+            notices.append(f"What it replaced is in {STATE}/{kept}")
+            if masked != present:  # The file may be the only place that has the secret.
+                notices.append(originals.keep(store, f"{STATE}/{kept}", present))
         file.write_bytes(restored)
-        store.trim(kinds.REPLACED, "replaced")
-    return said
+    return notices

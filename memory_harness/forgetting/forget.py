@@ -1,15 +1,13 @@
 """Forgetting a text, a session or every journal, wherever the hooks have put it.
 
-The journals say what is to go from the copies, so they go last. A run that is cut short can then
-be repeated.
+The journals tell which sentences have to be taken out of the other files, so they are changed last.
+A run that is cut short can then be repeated.
 """
-
-from __future__ import annotations
 
 import contextlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from memory_harness import hosts
@@ -21,11 +19,11 @@ from memory_harness.journal import choice, current, entries, sentences
 from memory_harness.journal.entry import REQUESTS, USERS_WORDS, Entry
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.session import trail
 from memory_harness.session.session import Session
-from memory_harness.state import kinds
+from memory_harness.state import history, kinds, store_files
+from memory_harness.state.store import Store
 from memory_harness.system import files, platform
 
 # In bytes. A shorter sentence, such as "yes", may stand in a checkpoint for its own sake.
@@ -69,11 +67,19 @@ class Forgetting:
         if text:
             self._texts = Texts(self._matching, Wanted([]))
         else:
-            # What a session only inherited stays with its author, and so in the copies.
-            own = [row for row in doomed.values() if not session_id or self._is_its_own(row)]
-            said = (sentence for row in own for sentence in _distinctive(row))
-            run = (row.text for row in own if row.kind in ("test", "failed"))
-            self._texts = Texts(Wanted(said), Wanted(filter(_names_something, run)))
+            self._texts = self._texts_of(doomed.values())
+
+    def _texts_of(self, rows: Iterable[Entry]) -> Texts:
+        """What to take out of the other files. Words that a session only inherited stay there."""
+        words = []
+        commands = []
+        for row in rows:
+            if self._session_id and not self._is_its_own(row):
+                continue
+            words += _distinctive(row)
+            if row.kind in ("test", "failed") and _names_something(row.text):
+                commands.append(row.text)
+        return Texts(Wanted(words), Wanted(commands))
 
     def _follow_sessions(self) -> None:
         """An agent that has gone on into another project has taken its journal along."""
@@ -121,8 +127,9 @@ class Forgetting:
             ) from None
 
     def _in_copies(self, store: Store) -> None:
+        history.bring_up_to_date(store)  # Otherwise a hook might move files meanwhile.
         _drop_what_is_rebuilt(store)
-        for name in store.everything():
+        for name in store_files.everything(store):
             kind = kinds.of(name)
             if kind is None or kind.text in ("fields", "whole"):
                 with _lock_for(store, name):
@@ -132,7 +139,7 @@ class Forgetting:
         store = journal.store
         session_id = journal.session_id
         path = store.path(entries.name_of(session_id))
-        files.read(path, follow=False, most=sys.maxsize)  # One that cannot be read is not empty.
+        files.read(path, follow=False, most=sys.maxsize)  # This fails if it cannot be read.
         stored = {row.id for row in entries.read(store, session_id)}
         rows = current.read(store, session_id)  # A hook may have added to it.
         kept = []
@@ -142,12 +149,13 @@ class Forgetting:
             elif self._matching:
                 kept += _left_of(row, self._matching)
         # Written anew in any case: a damaged line, which no reader shows, may hold the text.
-        with scrubbing.keeping_its_age(path):
+        with store_files.keeping_its_age(path):
             if kept:
                 entries.replace(store, session_id, kept)
             else:
                 scrubbing.remove(path)
-        _settle(store, session_id, had_unread_rows=any(row.id not in stored for row in rows))
+        if any(row.id not in stored for row in rows):
+            _skip_unread_transcript(store, session_id)
 
 
 def _session_ids(store: Store) -> list[str]:
@@ -157,6 +165,7 @@ def _session_ids(store: Store) -> list[str]:
 
 
 def _names_something(command: str) -> bool:
+    """A bare `pytest -q` tells nothing of the user, so it may stay."""
     return any(not word.startswith("-") for word in command.split()[1:])
 
 
@@ -184,30 +193,28 @@ def _left_of(row: Entry, wanted: Wanted) -> list[Entry]:
     for sentence in sentences.cut(row.text):
         if not any(start < sentence.end and sentence.start < end for start, end in spans):
             kept.append(sentence)
-    # A request leaves its mark, or what was said for it would pass for said of the one before.
+    # An emptied request keeps its row, or its answer would seem to belong to the request before.
     nothing_left = sentences.GAP if row.kind in REQUESTS else ""
     return [row.changed(text=choice.joined(row.text, kept) or nothing_left)]
 
 
-def _settle(store: Store, session_id: str, *, had_unread_rows: bool) -> None:
-    """Leave no other way for the words into the journal."""
+def _skip_unread_transcript(store: Store, session_id: str) -> None:
+    """The next hook would otherwise read the forgotten words from it again."""
     session = Session.load(store, session_id)
-    if session is None:
+    if session is None or session.host not in hosts.NAMES:
         return
-    before = session.whole()
+    before = session.stored()
     conversation = session.conversation
-    conversation.requests_forgotten()
-    if had_unread_rows and session.host in hosts.NAMES:
-        place = (conversation.transcript, conversation.transcript_position)
-        conversation.measured("", hosts.load(session.host).usage(*place))
-    if session.whole() != before:
-        with scrubbing.keeping_its_age(store.path(sessions.session_file(session_id))):
+    host = hosts.load(session.host)
+    conversation.measured("", host.usage(conversation.transcript, conversation.transcript_position))
+    if session.stored() != before:
+        with store_files.keeping_its_age(store.path(sessions.session_file(session_id))):
             session.save(store)
 
 
 def _drop_what_is_rebuilt(store: Store) -> None:
     with store.lock("index", _WAIT_SECONDS):
-        for name in store.everything():
+        for name in store_files.everything(store):
             kind = kinds.of(name)
             if kind and kind.text == "rebuilt":
                 scrubbing.remove(store.path(name))

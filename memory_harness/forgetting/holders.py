@@ -1,7 +1,5 @@
 """The memory files that still hold a text. Those are the user's to edit."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -9,27 +7,32 @@ from pathlib import Path
 from memory_harness.forgetting import scrubbing
 from memory_harness.forgetting.wanted import Wanted
 from memory_harness.memory import backup
-from memory_harness.project import locations
+from memory_harness.project import inventory, locations
 from memory_harness.project.locations import FOLDER
 from memory_harness.project.project import Project
 from memory_harness.setup import skills
 
 
 def among(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
-    """By absolute path, the texts that each holds. One that cannot be read is listed with none."""
-    paths = {locations.user_preferences().path}
+    """The texts that each file holds, by its path. An unreadable file is listed with none."""
+    paths = {inventory.user_preferences().path}
     for project in projects:
         paths.update(_memory_of(project))
     found = _search(sorted(paths), wanted)
     for project in projects:
-        found |= _search(_spare_copies(project, but_of=found), wanted)
+        found |= _search(_spare_copies(project, named=found), wanted)
     return found
 
 
 def _memory_of(project: Project) -> list[str]:
     places = project.locations
-    named = [*places.memory_files(), *places.other_progress(), *places.decision_files()]
-    named += [places.shared("requirements"), places.shared("features")]
+    named = [
+        *inventory.memory_files(places),
+        *inventory.other_progress(places),
+        *inventory.decision_files(places),
+        places.shared("requirements"),
+        places.shared("features"),
+    ]
     paths = [file.path for file in named if file.allowed and not file.is_withheld()]
     paths += [f"{project.root}/{name}" for name in skills.users_own(Path(project.root))]
     state = Path(locations.state_folder(project.root))
@@ -40,14 +43,14 @@ def _memory_of(project: Project) -> list[str]:
     return paths
 
 
-def _spare_copies(project: Project, but_of: Collection[str]) -> list[str]:
-    """The copy of private memory follows the files, so it is named only where it could not."""
+def _spare_copies(project: Project, named: Collection[str]) -> list[str]:
+    """The backup of private memory follows its files, so it matters only where it lags behind."""
     if not (project.repository and project.locations.private):
         return []
     backup.refresh(project)
     home = os.path.join(project.root, project.locations.private)
     copy = backup.folder(project.repository)
-    return [f"{copy}/{name}" for name in backup.names_under(copy) if f"{home}/{name}" not in but_of]
+    return [f"{copy}/{name}" for name in backup.names_under(copy) if f"{home}/{name}" not in named]
 
 
 def _search(paths: list[str], wanted: Wanted) -> dict[str, list[str]]:

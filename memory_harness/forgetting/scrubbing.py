@@ -1,16 +1,15 @@
 """Taking texts out of one stored file, in the way that its kind calls for."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory_harness.forgetting.wanted import MARK, Wanted
+from memory_harness.state import store_files
 from memory_harness.state.kinds import Kind
 from memory_harness.system import files
 from memory_harness.text import fastjson, rewriting
@@ -50,17 +49,8 @@ def _change(path: str, change: Callable[[bytes], bytes]) -> None:
     data = files.read(path, follow=False, most=sys.maxsize) or b""
     changed = change(data)
     if changed != data:
-        with keeping_its_age(path):
+        with store_files.keeping_its_age(path):
             files.replace(path, changed, mode=stat.S_IMODE(before.st_mode), durable=True)
-
-
-@contextlib.contextmanager
-def keeping_its_age(path: str) -> Iterator[None]:
-    """Expiry, and the choice of the latest session, go by when a file was modified."""
-    before = os.lstat(path) if os.path.lexists(path) else None
-    yield
-    if before and os.path.exists(path):
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def _in_rows(data: bytes, fields: tuple[str, ...], texts: Texts) -> bytes:
@@ -82,7 +72,8 @@ def _in_value(key: str, value: object, fields: tuple[str, ...], texts: Texts) ->
         return [_in_value(key, inner, fields, texts) for inner in value]
     if not (key in fields and isinstance(value, str)):
         return value
-    is_clipped = key != "progress" and (value.endswith("…") or len(value) >= _SHORTEST_CUT)
+    looks_clipped = value.endswith("…") or len(value) >= _SHORTEST_CUT
+    is_clipped = looks_clipped and key != "progress"  # The progress file is stored whole.
     if key in _OF_COMMANDS:
         value = texts.commands.taken_out_of(value, is_clipped=is_clipped)
     return texts.words.taken_out_of(value, is_clipped=is_clipped)

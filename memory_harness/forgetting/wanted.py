@@ -1,7 +1,5 @@
 """Finding the texts that are to be forgotten, in a time that does not grow with their number."""
 
-from __future__ import annotations
-
 import bisect
 import functools
 import re
@@ -15,14 +13,14 @@ _CLIPPED = "..."  # What the mark at the end of a clipped field is folded to.
 
 @functools.cache
 def _folded(character: str) -> str:
-    """In any case or width, composed or not, and without the backslash that escapes a sign."""
+    """The character as it is compared: case, width and an escaping backslash do not count."""
     if character.isspace():
         return " "
     return unicodedata.normalize("NFKD", character.casefold()).replace("\\", "")
 
 
 def _flat(text: str) -> str:
-    """However its lines were wrapped."""
+    """The text as it is compared, which is the same however its lines were wrapped."""
     return re.sub(" +", " ", "".join(map(_folded, text)))
 
 
@@ -60,11 +58,17 @@ class Wanted:
             length = self._length_at(flat, start)
             if is_clipped and self._begins_one(flat[start:]):
                 length = len(flat) - start
-            if length and found and start < found[-1][1]:
-                found[-1] = (found[-1][0], max(found[-1][1], start + length))
-            elif length:
-                found.append((start, start + length))
-        places = _places(content) if found else []
+            if not length:
+                continue
+            end = start + length
+            if found and start < found[-1][1]:  # It overlaps the one before, so the two are joined.
+                earlier_start, earlier_end = found[-1]
+                found[-1] = (earlier_start, max(earlier_end, end))
+            else:
+                found.append((start, end))
+        if not found:
+            return []
+        places = _places(content)
         return [(places[start], places[end - 1] + 1) for start, end in found]
 
     def _length_at(self, flat: str, start: int) -> int:
@@ -76,7 +80,7 @@ class Wanted:
         if len(part) < _LONGEST_OPENING:
             return False
         at = bisect.bisect_left(self._in_order, part)
-        return any(text.startswith(part) for text in self._in_order[at : at + 1])
+        return at < len(self._in_order) and self._in_order[at].startswith(part)
 
     def taken_out_of(self, content: str, *, is_clipped: bool = False) -> str:
         """Marks stay as they are, so that forgetting "got" twice gives what once does."""

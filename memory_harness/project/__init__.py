@@ -1,1 +1,1 @@
-"""A project: where its files are, its settings, and its generated state."""
+"""A project: where its files are, which branch is in force, and its settings."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import json
 import posixpath
 import tomllib
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -18,6 +19,10 @@ def _inside_project(value: str) -> str:
     if parts[0] in ("", ".", "..", "~") or ".git" in parts or not path.isprintable():
         raise ValueError("a relative path inside the project")
     return path
+
+
+def _empty_or_inside_project(value: str) -> str:
+    return _inside_project(value) if value else ""
 
 
 def _window(value: int) -> int:
@@ -38,7 +43,7 @@ class Paths(Table):
     """Goal, state, blockers and next step."""
     decisions: ProjectPath = "DECISIONS.md"
     """Decisions, with what they rejected."""
-    decision_records: Annotated[str, AfterValidator(lambda v: v and _inside_project(v))] = ""
+    decision_records: Annotated[str, AfterValidator(_empty_or_inside_project)] = ""
     """A folder of Nygard or MADR records. They are read too, and `decide` writes the next one."""
     lessons: ProjectPath = ".agent-memory/lessons.md"
     """Lessons learned."""
@@ -170,9 +175,11 @@ def fields() -> Iterator[tuple[str, FieldInfo]]:
 
 def allowed(field: FieldInfo) -> str:
     """A setting's allowed values, in words."""
-    if choices := [c for c in getattr(field.annotation, "__args__", ()) if type(c) in (str, int)]:
-        return " or ".join(f'"{c}"' if isinstance(c, str) else str(c) for c in choices)
-    low, high = ([getattr(m, k) for m in field.metadata if hasattr(m, k)] for k in ("ge", "le"))
+    choices = [choice for choice in get_args(field.annotation) if type(choice) in (str, int)]
+    if choices:
+        return " or ".join(json.dumps(choice) for choice in choices)
+    low = [limit.ge for limit in field.metadata if hasattr(limit, "ge")]
+    high = [limit.le for limit in field.metadata if hasattr(limit, "le")]
     if low and high:
         return f"a whole number from {low[0]} to {high[0]}"
     words = {bool: "true or false", int: "a whole number", str: "a string"}
@@ -192,14 +199,17 @@ def unknown(key: str) -> str:
 
 
 def complaint(error: Any) -> str:
+    """One of pydantic's errors, as a sentence for the user."""
     key = ".".join(str(part) for part in error["loc"][:2])
     known = dict(fields())
     if error["type"] == "extra_forbidden":
         return unknown(key)
     if error["type"] == "value_error":
         expected = str(error["ctx"]["error"])
+    elif key in known:
+        expected = allowed(known[key])
     else:
-        expected = allowed(known[key]) if key in known else "a table of settings"
+        expected = "a table of settings"
     return f"{key} is {repr(error['input'])[:60]}, but must be {expected}."
 
 

@@ -1,4 +1,8 @@
-"""One of the user's files, read and written without ever leaving the project."""
+"""One of the user's files, read and written without ever leaving the project.
+
+A quiet step only asks where a file is and whether it has changed, so what handles its text is
+imported when the text is needed.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +10,7 @@ import os
 import sys
 
 from memory_harness.errors import Fault
-from memory_harness.project import written
 from memory_harness.system import files
-from memory_harness.text import decoding, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +28,11 @@ class File:
         self.name = name
         self.path = path
         self.in_tree = in_tree
-        self.allowed = allowed  # False: a link leads to where a repository may not send us.
+        self.allowed = allowed  # False if a link leads out of the project.
         self.scratch = ""  # Where a temporary file is out of git's sight.
         self.record = ""  # Its number, if it is one of a folder of decision records.
-        self.is_private: Callable[[], bool] = bool  # git ignores it, and a clone chose it.
+        # Whether git ignores it although a setting or a link, which a clone can choose, led here.
+        self.is_private: Callable[[], bool] = lambda: False
 
     def confined(self) -> str:
         """The real path, for reading or writing."""
@@ -38,11 +41,11 @@ class File:
         return self.path
 
     def is_among(self, paths: Iterable[str]) -> bool:
-        """Of real paths, each absolute or relative to the project."""
-        return any(path in (self.in_tree, self.path) for path in paths)
+        """The paths are real ones, each absolute or relative to the project."""
+        return not {self.in_tree, self.path}.isdisjoint(paths)
 
     def digest(self) -> str:
-        """Of its bytes; empty if there is no file."""
+        """The digest of its bytes; empty if there is no file."""
         try:
             data = files.read(self.confined())
         except (OSError, Fault):
@@ -69,6 +72,8 @@ class File:
 
     def read(self, *, masked: bool = True) -> str:
         """The file's text, by default without its secrets; empty if there is no file."""
+        from memory_harness.text import decoding, redact
+
         content = decoding.decode(self.read_bytes() or b"", self.name)
         if content.count("\n") > MAX_LINES:
             raise Fault(
@@ -78,29 +83,38 @@ class File:
 
     def read_whole(self) -> str:
         """Unmasked and of any size, for a command that makes the file smaller."""
+        from memory_harness.text import decoding
+
         return decoding.decode(self.read_bytes(sys.maxsize) or b"", self.name)
 
     def write(self, content: str) -> None:
         """For commands only: hooks never write the user's files."""
+        from memory_harness.text import decoding
+
         self.write_bytes(decoding.encode_like(self._as_it_is(), content))
 
     def amend(self, content: str) -> None:
         """Write a change in one place of a file that has been read, and leave every other byte."""
+        from memory_harness.text import decoding
+
         self.write_bytes(decoding.amended(self._as_it_is(), content))
 
     def _as_it_is(self) -> bytes:
         return files.read(self.confined(), most=sys.maxsize) or b""
 
     def write_bytes(self, data: bytes) -> None:
-        hidden = os.path.realpath(self.scratch) == self.scratch
-        hidden = hidden and os.path.isfile(f"{self.scratch}/.gitignore")
-        if hidden and self.in_tree:
-            written.record(self.scratch, self.path, self._as_it_is(), data)
-        files.rewrite(self.confined(), data, self.scratch if hidden else "")
+        from memory_harness.project import written
+
+        scratch = self.scratch
+        if os.path.realpath(scratch) != scratch or not os.path.isfile(f"{scratch}/.gitignore"):
+            scratch = ""  # state/ lies behind a link, or is not yet hidden from git.
+        if scratch and self.in_tree:
+            written.record(scratch, self.path, self._as_it_is(), data)
+        files.rewrite(self.confined(), data, scratch)
 
 
 class Inheriting(File):
-    """One that has not been written yet, and until then reads as another."""
+    """A file that has not been written yet, and until then reads as another."""
 
     def __init__(self, own: File, source: File) -> None:
         super().__init__(own.name, own.path, own.in_tree, allowed=own.allowed)
@@ -112,4 +126,5 @@ class Inheriting(File):
         return self._own.stamp() or self.source.stamp()
 
     def read_bytes(self, most: int = MAX_BYTES) -> bytes | None:
-        return (self._own if self._own.stamp() else self.source).read_bytes(most)
+        file = self._own if self._own.stamp() else self.source
+        return file.read_bytes(most)

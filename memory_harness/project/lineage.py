@@ -1,12 +1,9 @@
 """What git's logs say of a branch: where it was cut from, and whether it was merged."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from memory_harness.system.git import Logged, Repository
+from memory_harness.system.git import Logged, Repository
 
 _CHECKOUT = "checkout: moving from "
 _CREATED = "branch: Created from "
@@ -15,8 +12,9 @@ _SHORTEST_COMMIT = 7
 
 
 def short_name(ref: str) -> str:
-    """Of a local or a remote branch."""
-    return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
+    """The name of a local or a remote branch, without refs/heads/ or refs/remotes/REMOTE/."""
+    leading_parts = 3 if ref.startswith("refs/remotes/") else 2
+    return ref.split("/", leading_parts)[-1]
 
 
 def is_commit(name: str) -> bool:
@@ -27,18 +25,18 @@ def _is_hexadecimal(name: str) -> bool:
     return not name.strip("0123456789abcdef")
 
 
-class _Checkout:
+class _Checkout(NamedTuple):
     """A move of HEAD from the branch or commit `old` to `new`."""
 
-    def __init__(self, entry: Logged, left_at: str) -> None:
-        self.old, _, self.new = entry.words.removeprefix(_CHECKOUT).partition(" to ")
-        self.time = entry.time
-        self.commit = entry.commit
-        self.left_at = left_at  # The commit that HEAD was on. Empty where the log begins.
+    old: str
+    new: str
+    time: int
+    commit: str
+    left_at: str  # The commit that HEAD was on. Empty where the log begins.
 
 
 class Lineage:
-    """Logs can be off, or have expired. Each answer is then the empty one."""
+    """Logs can be off, or have expired. Every answer is then empty."""
 
     def __init__(self, repository: Repository, refs: dict[str, str]) -> None:
         self._repository = repository
@@ -53,9 +51,11 @@ class Lineage:
     def _checkouts(self) -> Iterator[_Checkout]:
         """Newest first."""
         log = self._log("HEAD")
-        for at, entry in enumerate(log, 1):
-            if entry.words.startswith(_CHECKOUT):
-                yield _Checkout(entry, log[at].commit if at < len(log) else "")
+        for before, logged in enumerate(log, 1):
+            if logged.words.startswith(_CHECKOUT):
+                old, _, new = logged.words.removeprefix(_CHECKOUT).partition(" to ")
+                left_at = log[before].commit if before < len(log) else ""
+                yield _Checkout(old, new, logged.time, logged.commit, left_at)
 
     def _creation(self, name: str) -> Logged | None:
         log = self._log(f"refs/heads/{name}")
@@ -70,12 +70,15 @@ class Lineage:
 
     def former_names(self, name: str) -> list[str]:
         """Newest first."""
-        log = self._log(f"refs/heads/{name}")
-        renames = (e.words.removeprefix(_RENAMED) for e in log if e.words.startswith(_RENAMED))
-        return [short_name(rename.partition(" to ")[0]) for rename in renames]
+        names = []
+        for logged in self._log(f"refs/heads/{name}"):
+            if logged.words.startswith(_RENAMED):
+                old_ref = logged.words.removeprefix(_RENAMED).partition(" to ")[0]
+                names.append(short_name(old_ref))
+        return names
 
     def beginning(self, name: str) -> Logged | None:
-        """When a new branch got this name. None for one that may go on with an earlier one."""
+        """When a new branch got this name. None if it may continue an earlier branch."""
         creation = self._creation(name)
         if creation is None or name in self.former_names(name):
             return None
@@ -94,7 +97,8 @@ class Lineage:
         start = self._start(creation)
         if start != "HEAD":
             return "" if start == name else start
-        first_name = [name, *self.former_names(name)][-1]
+        former_names = self.former_names(name)
+        first_name = former_names[-1] if former_names else name
         arrivals = [
             move.old
             for move in self._checkouts()
@@ -114,7 +118,7 @@ class Lineage:
     def last_tip(self, is_meant: Callable[[str], bool], until: float) -> str:
         """The last commit, by that time, of a deleted branch whose name passes the test.
 
-        Its own log went with it. HEAD's tells of leaving it, or else of merging it.
+        The branch's own log was deleted with it, but HEAD's log shows when it was left or merged.
         """
         for move in self._checkouts():
             if move.time <= until and is_meant(move.old):

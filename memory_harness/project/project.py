@@ -5,18 +5,17 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
-from memory_harness.project import branch
-from memory_harness.project.branch import Branch
 from memory_harness.project.locations import (
     BRANCHES,
     CONFIG,
+    Branch,
     Locations,
     own_file,
     private_home,
     vault,
 )
-from memory_harness.project.store import Store
-from memory_harness.system import files, git, package, platform
+from memory_harness.state.store import Store
+from memory_harness.system import git_files, package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +23,15 @@ if TYPE_CHECKING:
 
     from memory_harness.project.config_schema import Config
     from memory_harness.project.file import File
+    from memory_harness.system.git import Repository
 
 
 class _Table:
+    """The cached settings as attributes, which is how the model in `config_schema` has them."""
+
     def __init__(self, values: dict[str, Any]) -> None:
-        vars(self).update({k: _Table(v) if isinstance(v, dict) else v for k, v in values.items()})
+        for name, value in values.items():
+            setattr(self, name, _Table(value) if isinstance(value, dict) else value)
 
 
 class Project:
@@ -36,67 +39,99 @@ class Project:
         """`as_shared`: as it would be without its private memory."""
         self.root = root
         self.store = Store(root)
-        top = git.checkout_top(root)
-        self.repository = git.Repository(top, root) if top else None
-        if self.repository:
-            self.store.refuse_if_committed(self.repository)
-        private = "" if as_shared else private_home(self.repository)
-        if self.repository and private and not os.path.isdir(os.path.join(root, private)):
-            raise Fault(
-                f"The private memory in {private} is gone. `memory-harness install --private` "
-                f"brings it back; to do without it, delete {vault(self.repository)}."
-            )
+        top = git_files.checkout_top(root)
+        self.checkout = git_files.Checkout(top, root) if top else None
+        self._repository: Repository | None = None
+        self._branch: Branch | None = None
+
+        private = ""
+        if self.checkout:
+            # A cache that came with a clone never matches, so git is asked in that case too.
+            self.store.cached("untracked", [self.checkout.index], self._refuse_committed_state)
+            if not as_shared:
+                private = _existing_private_home(self.checkout)
+
         file = own_file(root, private, CONFIG)
         sources = [file.path, f"{package.FOLDER}/project/config_schema.py"]
-        checked = self.store.cached("config", sources, lambda: self._check_config(file))
+        checked = self.store.cached("config", sources, lambda: _check_config(file))
         self.config_problems: list[str] = checked["problems"]
-        # The validated copy has the model's shape, so it is typed as the model.
         settings: Any = _Table(checked["values"])
         self.config: Config = settings
-        self._branch: Branch | None = None
         self.locations = Locations(
             root, self.config, private, self._current_branch, self.is_ignored
         )
 
+    @property
+    def repository(self) -> Repository | None:
+        """For running git. What can be read from git's files needs only `checkout`."""
+        if self.checkout and not self._repository:
+            from memory_harness.system.git import Repository
+
+            self._repository = Repository(self.checkout.top, self.root)
+        return self._repository
+
+    def _refuse_committed_state(self) -> None:
+        from memory_harness.project import git_checks
+
+        if self.repository:
+            git_checks.refuse_committed_state(self.repository, self.store)
+
     def is_ignored(self, path: str) -> bool:
-        """Where git cannot say, its last answer holds; with none, the file counts as ignored."""
-        folder = os.path.dirname(f"{self.root}/{path}")
+        from memory_harness.project import git_checks
+
         repository = self.repository
-        if not (repository and (top := git.checkout_top(folder))):
-            return False
-        # The file may lie in a submodule, which has rules of its own.
-        owner = repository if top == repository.top else git.Repository(top, top)
-        rules = [f"{place}/.gitignore" for place in platform.upwards(folder)]
-        sources = [owner.index, f"{owner.common_folder()}/info/exclude", *rules]
-        sources.append(f"{self.root}/{path}")  # For rules kept elsewhere: new words, new answer.
-        inner = os.path.relpath(f"{self.root}/{path}", owner.root)
-        name = f"ignored-{files.digest(path)}"
-        try:
-            ignored = self.store.cached(name, sources, lambda: owner.ignores(inner))
-        except Fault:
-            ignored = self.store.read(f"cache/{name}.json").get("value") is not False
-        nested = owner is not repository
-        return ignored or (nested and self.is_ignored(os.path.relpath(top, self.root)))
+        return repository is not None and git_checks.is_ignored(repository, self.store, path)
 
     def _current_branch(self) -> Branch:
-        private = self.locations.private
+        private = bool(self.locations.private)
         settings = self.config.memory
-        if not (self.repository and (private or settings.per_branch)):
+        if not (private or settings.per_branch):
             return Branch()
         if self._branch is None:
             parent = self.locations.everywhere(BRANCHES)[-1]
-            self._branch = branch.current(
-                self.repository, self.store, settings.default_branch, parent, hidden=bool(private)
-            )
+            self._branch = self.find_branch(settings.default_branch, parent, hidden=private)
         return self._branch
 
-    def _check_config(self, file: File) -> dict[str, Any]:
-        package.reach_libraries()
-        from memory_harness.project import config_schema
+    def find_branch(self, default: str, parent: str, *, hidden: bool) -> Branch:
+        """`parent` holds the branches' folders, which are `hidden` if git knows nothing of them."""
+        if not self.checkout:
+            return Branch()
 
+        def ask_git() -> tuple[str, str, str]:
+            from memory_harness.project import branch_folders
+
+            assert self.repository
+            return branch_folders.ask_git(self.repository, default, parent, hidden=hidden)
+
+        sources = [
+            f"{self.checkout.folder}/HEAD",
+            f"{self.checkout.folder}/reftable/tables.list",
+            os.path.join(self.root, parent),
+            f"/default {default}",  # There is no such file. It puts the setting into the key.
+        ]
         try:
-            config, problems = config_schema.parse(file.read(masked=False), file.name)
-        except Fault as fault:
-            config = config_schema.Config()
-            problems = [str(fault)]
-        return {"values": config.model_dump(), "problems": problems}
+            return Branch(*self.store.cached("branch", sources, ask_git))
+        except Fault:
+            return Branch()  # The next look at the tree reports a git that fails.
+
+
+def _existing_private_home(checkout: git_files.Checkout) -> str:
+    private = private_home(checkout)
+    if private and not os.path.isdir(os.path.join(checkout.root, private)):
+        raise Fault(
+            f"The private memory in {private} is gone. `memory-harness install --private` "
+            f"brings it back; to do without it, delete {vault(checkout)}."
+        )
+    return private
+
+
+def _check_config(file: File) -> dict[str, Any]:
+    package.reach_libraries()
+    from memory_harness.project import config_schema
+
+    try:
+        config, problems = config_schema.parse(file.read(masked=False), file.name)
+    except Fault as fault:
+        config = config_schema.Config()
+        problems = [str(fault)]
+    return {"values": config.model_dump(), "problems": problems}

@@ -1,3 +1,5 @@
+"""The base of the objects that hooks store as JSON."""
+
 from __future__ import annotations
 
 TYPE_CHECKING = False
@@ -11,31 +13,32 @@ class Record:
     Dataclasses and pydantic would each cost a hook more than all the rest of its run.
     """
 
+    # The key of each field that is stored under another name, or None if it is not stored.
     STORED_AS: ClassVar[dict[str, str | None]] = {}
-    """The key of each field that is stored under another name, or None if it is not stored."""
-
-    def _fields(self) -> dict[str, str]:
-        return {key: name for name in vars(self) if (key := self.STORED_AS.get(name, name))}
 
     def restore(self, stored: object) -> Self:
-        values = vars(self)
-        given = stored if isinstance(stored, dict) else {}
-        for key, name in self._fields().items():
-            value = given.get(key)
-            if isinstance(values[name], Record):
-                values[name].restore(value)
-            elif type(value) is type(values[name]) and (not value or _is_flat(value)):
-                values[name] = value
+        if not isinstance(stored, dict):
+            return self
+        fields = vars(self)
+        keys = self.STORED_AS
+        for name, default in fields.items():
+            value = stored.get(keys.get(name, name))
+            if type(value) is type(default):
+                if type(value) not in (list, dict) or _has_only_strings(value):
+                    fields[name] = value
+            elif isinstance(default, Record):
+                default.restore(value)
         return self
 
     def stored(self) -> dict[str, Any]:
-        return {
-            key: value.stored() if isinstance(value, Record) else value
-            for name, value in vars(self).items()
-            if (key := self.STORED_AS.get(name, name))
-        }
+        keys = self.STORED_AS
+        stored = {}
+        for name, value in vars(self).items():
+            if key := keys.get(name, name):
+                stored[key] = value.stored() if isinstance(value, Record) else value
+        return stored
 
 
-def _is_flat(value: object) -> bool:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return {*map(type, items)} <= {str}
+def _has_only_strings(collection: Any) -> bool:
+    items = collection.values() if isinstance(collection, dict) else collection
+    return set(map(type, items)) <= {str}

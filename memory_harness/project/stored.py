@@ -1,7 +1,5 @@
 """Reading stored formats. Hooks write them without pydantic; commands read through it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, TypeVar
@@ -19,7 +17,7 @@ Format = TypeVar("Format", bound=Stored)
 
 
 def whole(model: type[Format], records: Iterable[bytes | None]) -> list[Format]:
-    """A damaged record costs only itself."""
+    """The records that are valid. A damaged one is passed over."""
     found = []
     for record in records:
         try:

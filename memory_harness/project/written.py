@@ -1,16 +1,17 @@
 """What our commands and the agents have made of the memory files.
 
-A content that can be reached from the last commit's by these steps holds nothing typed by hand.
+The log has a row for each write: the file, and digests of its content before and after. If these
+steps lead from the committed content to the present one, then nothing in it was typed by hand.
 """
 
-from __future__ import annotations
+import contextlib
 
 from memory_harness.errors import Fault
 from memory_harness.state import kinds
 from memory_harness.system import files
 
 NAME = "written.log"
-ANY = "any"  # A step from here vouches for its content, whatever came before.
+ANY = "any"  # In place of the digest before: the new content counts, whatever it replaced.
 _MAX_BYTES = kinds.WRITTEN.most_bytes
 _LAYOUT = b" \t\r\n*_+-|\\"
 
@@ -21,18 +22,18 @@ def substance(data: bytes) -> str:
 
 
 def record(state: str, path: str, before: bytes | None, after: bytes) -> None:
-    """With nothing `before`, this vouches for an agent's edit."""
+    """`before` is None for an edit of the agent's, whose earlier content is not known."""
     if before is None:
         steps = [(ANY, substance(after))]
     else:
         steps = [(digest(before), digest(after)) for digest in (substance, files.text_digest)]
     lines = "\n".join(f"{files.digest(path)} {old} {new}" for old, new in steps)
     log = f"{state}/{NAME}"
-    try:
+    # Without its row the file counts as edited by hand, which only keeps it out of our commits.
+    with contextlib.suppress(OSError, Fault):
         if files.append_line(log, lines.encode()) > _MAX_BYTES:
-            files.replace(log, (files.read(log, follow=False) or b"")[-_MAX_BYTES // 2 :])
-    except (OSError, Fault):
-        pass  # The file then counts as edited by hand, which only keeps it out of our commits.
+            rows = files.read(log, follow=False) or b""
+            files.replace(log, rows[-_MAX_BYTES // 2 :])
 
 
 class Steps:
@@ -41,6 +42,7 @@ class Steps:
         self._rows = [row for row in rows if len(row) == 3]
 
     def lead(self, path: str, starts: list[str], end: str) -> bool:
+        """Whether the steps lead from any of the digests `starts` to the digest `end`."""
         key = files.digest(path)
         reached = set(starts)
         for name, old, new in self._rows:

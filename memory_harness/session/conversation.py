@@ -58,11 +58,15 @@ class Cycle(Record):
 
     def moved_enough_to_log(self) -> bool:
         moved = abs(self.tokens - self.logged_tokens) >= _LOGGED_TOKENS
-        self.logged_tokens = self.tokens if moved else self.logged_tokens
+        if moved:
+            self.logged_tokens = self.tokens
         return moved
 
     def requested(self, *, late: bool) -> None:
-        self.requests = max(self.requests + 1, 2 if late else 1)
+        """A request that comes late counts as the second, even if it is the first."""
+        self.requests += 1
+        if late:
+            self.requests = max(self.requests, 2)
         if not self.awaiting_checkpoint:
             self.awaiting_checkpoint = True
             self.ignored_steps = 0
@@ -94,28 +98,28 @@ class Cycle(Record):
         self.owes_deferral_reason = False
 
     def checkpointed(self) -> None:
-        self.awaiting_checkpoint = self.owes_deferral_reason = False
+        self.awaiting_checkpoint = False
+        self.owes_deferral_reason = False
 
 
 class Conversation(Record):
+    STORED_AS = {"commit_ban": "no_commit", "tokens_reached": "held"}
+
     def __init__(self) -> None:
         self.cycle = Cycle()
         self.compactions = 0
         self.owed_bundle = ""  # The occasion for a bundle that the host could not yet be given.
         self.second_try_until = 0.0
-        self.no_commit = ""  # Why the agent is not to commit, until its next handoff.
-        self.commit_declined = False  # The reason is that the user declined the prompt for one.
+        self.commit_ban = ""  # Why the agent is not to commit, until its next handoff.
+        self.commit_declined = False  # The ban began when the user declined a commit.
         self.seeks_parent = False  # It is a fork, and its host has yet to show of which session.
         self.branch = ""  # The branch folder that the bundle was read from.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
         self.journal = JournalNotes()
-        # Stored by the first release, and read as the opening of the journal.
-        self.first_request = ""
-        self.latest_request = ""
 
         self.model = ""
         self.model_window = 0
-        self.held = 0  # The count at which this model last passed the window assumed for it.
+        self.tokens_reached = 0  # When this model last outgrew the window assumed for it.
         self.window = 0
         self.window_source = ""
         self.trigger = 0
@@ -153,18 +157,20 @@ class Conversation(Record):
         self.transcript = transcript or self.transcript
         self.transcript_position = usage.position
         # A row written late, after a compaction, still tells of the context before it.
-        current = usage.tokens is not None and set(usage.calls).isdisjoint(self.compacted_calls)
-        self.transcript_calls = usage.calls if current else self.transcript_calls
-        self.cycle.measured(usage.tokens if current else None, added_characters)
+        if usage.tokens is not None and set(usage.calls).isdisjoint(self.compacted_calls):
+            self.transcript_calls = usage.calls
+            self.cycle.measured(usage.tokens, added_characters)
+        else:
+            self.cycle.measured(None, added_characters)
 
     def runs_on(self, model: str, model_window: int) -> None:
-        if (model, model_window) != (self.model, self.model_window):
+        if model != self.model or model_window != self.model_window:
             self.model = model
             self.model_window = model_window
-            self.held = 0
+            self.tokens_reached = 0
 
     def outgrew_window(self) -> None:
-        self.held = self.cycle.tokens
+        self.tokens_reached = self.cycle.tokens
         self.cycle.requests_were_early()
 
     def sized(self, window: Window, threshold: int) -> None:
@@ -182,26 +188,25 @@ class Conversation(Record):
         self.second_try_until = now + _SECOND_TRY_SECONDS
 
     def ban_commits(self, reason: str, *, declined: bool = False) -> None:
-        self.no_commit = reason
+        self.commit_ban = reason
         self.commit_declined = declined
 
     def inherit_commit_ban(self, other: Conversation) -> None:
-        self.ban_commits(other.no_commit, declined=other.commit_declined)
+        self.ban_commits(other.commit_ban, declined=other.commit_declined)
 
     def seek_parent(self, *, wanted: bool) -> None:
         self.seeks_parent = wanted
 
     def owe_bundle(self, occasion: str) -> None:
-        self.owed_bundle = occasion if occasion != "resume" else self.owed_bundle or occasion
+        """A resume gives only what has changed, so it never replaces another occasion."""
+        if occasion != "resume" or not self.owed_bundle:
+            self.owed_bundle = occasion
 
     def branch_seen(self, folder: str) -> None:
         if folder != self.branch:
-            self.owe_bundle("resume")  # As then, the model gets only what has changed.
+            self.owe_bundle("resume")
 
     def bundle_given(self, parts: dict[str, str], branch: str) -> None:
         self.owed_bundle = ""
         self.given = parts
         self.branch = branch
-
-    def requests_forgotten(self) -> None:
-        self.first_request = self.latest_request = ""

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import time
 
-from memory_harness.project.store import VERSION
-from memory_harness.state import kinds
-from memory_harness.text import display, fastjson
+from memory_harness.state.store import LOG_BYTES, VERSION
+from memory_harness.text import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.project.store import Store
     from memory_harness.session.session import Session
+    from memory_harness.state.store import Store
 
 NAME = "events.jsonl"
 OLDER = "events.1.jsonl"
-MAX_BYTES = kinds.LOG.most_bytes
+MAX_BYTES = LOG_BYTES
 
 
 def append(store: Store, session: str, event: str, tokens: int, verdict: str, reason: str) -> None:
+    from memory_harness.text import display  # Most steps log nothing.
+
     row = {
         "version": VERSION,
         "time": display.timestamp(time.time()),

@@ -1,10 +1,8 @@
 """The event log, as commands read it."""
 
-from __future__ import annotations
-
-from memory_harness.project.store import Store
 from memory_harness.project.stored import Stored, whole
 from memory_harness.session import log
+from memory_harness.state.store import Store
 
 
 class LogRow(Stored):

@@ -25,13 +25,14 @@ class Coverage(Record):
         self.was_asked = False
         self.progress_stamp = ""
         self.progress_digest = ""  # As last seen, whoever wrote it.
-        self.sealed_digest = ""  # When the session last had nothing to add to it.
+        self.sealed_digest = ""  # As of when the session last had nothing to add to it.
         self.goal = ""
         self.unreviewed = False  # The guards have yet to see the agent's latest checkpoint.
         self.reviewed_goal = ""
 
     def record_seen(self, stamp: str, digest: str, goal: str) -> None:
-        self.found_stale &= digest == self.progress_digest
+        if digest != self.progress_digest:
+            self.found_stale = False
         self.progress_stamp = stamp
         self.progress_digest = digest
         self.goal = goal[:_GOAL_LENGTH] or self.goal
@@ -107,33 +108,13 @@ class GuardNotes(Record):
         self.acted_since_test = True
 
 
-class JournalNotes(Record):
-    """What lets a hook add to the journal without reading it. It holds no words."""
+class LateDelivery(Record):
+    """A journal that the host could not take at a compaction, and gets with a later prompt."""
 
     def __init__(self) -> None:
-        self.turn_id = ""
-        self.has_queued = False  # A prompt typed in mid-turn that the model has yet to be given.
-        self.unanswered_turns: list[str] = []
-        self.turns_with_queue: list[str] = []
-        self.scheduled: list[str] = []
-        self.failing: list[str] = []
-        self.prompts: list[str] = []  # The last two.
-        self.just_prompted = False  # The last event put its prompt in the journal.
-        self.unsaved = False  # The host keeps this conversation off the disk, and so do we.
-        self.branch = ""  # When the agent was last at work.
-        self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
-        self.waits_from = -1  # The number of compactions before one whose journal is given late.
+        self.waits_from = -1  # The number of compactions before that one; -1 if nothing waits.
         self.offered_in: list[str] = []  # The turns whose prompts have brought it since.
-        self.came_in = ""  # The turn with which the model got it, and with which it would go.
-
-    def saving_seen(self, *, is_saved: bool) -> None:
-        self.unsaved = not is_saved
-
-    def worked_on(self, branch: str) -> None:
-        self.branch = branch
-
-    def compare_with(self, parent_transcript: str) -> None:
-        self.parent_transcript = parent_transcript
+        self.came_in = ""  # The turn in which the model got it. Rewinding that turn loses it.
 
     @property
     def waits(self) -> bool:
@@ -162,12 +143,72 @@ class JournalNotes(Record):
             self.came_in = turn_id
         return is_due
 
+    def model_answered(self, turn_id: str) -> None:
+        if turn_id in self.offered_in:
+            self.stop_waiting()
+            self.came_in = turn_id
+
     def turn_rewound(self, turn_id: str, compactions: int) -> None:
         if turn_id and turn_id == self.came_in:
             self.wait_for_prompt(compactions - 1)
 
+
+class DoubtedTurns(Record):
+    """The turns with a request that is in the journal, but that the model may never have had."""
+
+    def __init__(self) -> None:
+        self.unanswered_turns: list[str] = []
+        self.turns_with_queue: list[str] = []
+
+    @property
+    def doubted_turns(self) -> list[str]:
+        return self.unanswered_turns + self.turns_with_queue
+
+    def doubt(self, turn_id: str, *, in_mid_turn: bool) -> None:
+        turns = self.turns_with_queue if in_mid_turn else self.unanswered_turns
+        if turn_id and turn_id not in turns:
+            turns.append(turn_id)
+
+    def model_answered(self, turn_id: str) -> None:
+        if turn_id in self.unanswered_turns:
+            self.unanswered_turns.remove(turn_id)
+
+    def turns_checked(self, *, but: str) -> None:
+        self.unanswered_turns = [but] if but in self.unanswered_turns else []
+        self.turns_with_queue = [but] if but in self.turns_with_queue else []
+
+
+class JournalNotes(Record):
+    """What lets a hook add to the journal without reading it. It holds no words, only digests."""
+
+    def __init__(self) -> None:
+        self.turn_id = ""
+        self.has_queued = False  # A prompt typed in mid-turn that the model has yet to be given.
+        self.scheduled: list[str] = []
+        self.failing: list[str] = []
+        self.prompts: list[str] = []  # The last two.
+        self.just_prompted = False  # The last event put its prompt in the journal.
+        self.unsaved = False  # The host keeps this conversation off the disk, and so do we.
+        self.branch = ""  # When the agent was last at work.
+        self.parent_transcript = ""  # A fork's, until it is known where the fork was cut from it.
+        self.delivery = LateDelivery()
+        self.doubts = DoubtedTurns()
+
+    def saving_seen(self, *, is_saved: bool) -> None:
+        self.unsaved = not is_saved
+
+    def worked_on(self, branch: str) -> None:
+        self.branch = branch
+
+    def compare_with(self, parent_transcript: str) -> None:
+        self.parent_transcript = parent_transcript
+
     def in_turn(self, turn_id: str) -> None:
         self.turn_id = turn_id
+
+    def model_answered(self, turn_id: str) -> None:
+        self.doubts.model_answered(turn_id)
+        self.delivery.model_answered(turn_id)
 
     def prompt_kept(self, prompt: str) -> None:
         self.prompts = [*self.prompts[-1:], files.digest(prompt)]
@@ -182,32 +223,16 @@ class JournalNotes(Record):
     def last_prompt_disowned_by(self, opened_by: str) -> bool:
         """Whether the turn turns out to belong to the prompt before the last."""
         key = files.digest(opened_by)
-        disowned = self.prompts[:-1] == [key] != self.prompts[-1:]
-        self.prompts = [key] if disowned else self.prompts
-        return disowned
+        if len(self.prompts) != 2:
+            return False
+        before_last, last = self.prompts
+        if key != before_last or key == last:
+            return False
+        self.prompts = [key]
+        return True
 
     def queue_seen(self, *, waiting: bool) -> None:
         self.has_queued = waiting
-
-    @property
-    def doubted_turns(self) -> list[str]:
-        """Those with a request that the model may never have had."""
-        return [*self.unanswered_turns, *self.turns_with_queue]
-
-    def doubt(self, turn_id: str, *, in_mid_turn: bool) -> None:
-        turns = self.turns_with_queue if in_mid_turn else self.unanswered_turns
-        if turn_id and turn_id not in turns:
-            turns.append(turn_id)
-
-    def model_answered(self, turn_id: str) -> None:
-        self.unanswered_turns = [other for other in self.unanswered_turns if other != turn_id]
-        if turn_id in self.offered_in:
-            self.stop_waiting()
-            self.came_in = turn_id
-
-    def turns_checked(self, *, but: str) -> None:
-        self.unanswered_turns = [other for other in self.unanswered_turns if other == but]
-        self.turns_with_queue = [other for other in self.turns_with_queue if other == but]
 
     def schedule_seen(self, prompts: list[str]) -> None:
         self.scheduled = [files.digest(prompt.strip()) for prompt in prompts[:100]]
@@ -218,7 +243,9 @@ class JournalNotes(Record):
     def command_ended(self, command: str, *, failed: bool) -> bool:
         """Returns whether it had failed before."""
         key = files.digest(command)
-        others = [known for known in self.failing if known != key]
-        had_failed = len(others) < len(self.failing)
-        self.failing = (others + [key] * failed)[-_REMEMBERED_FAILURES:]
+        had_failed = key in self.failing
+        if had_failed:
+            self.failing.remove(key)
+        if failed:
+            self.failing = [*self.failing, key][-_REMEMBERED_FAILURES:]
         return had_failed

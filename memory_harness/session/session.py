@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from memory_harness import hosts
-from memory_harness.errors import Fault
 from memory_harness.project.record import Record
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.notes import Coverage, GuardNotes
@@ -19,11 +16,10 @@ if TYPE_CHECKING:
 
     from memory_harness.events import Event
     from memory_harness.project.config_schema import Config
-    from memory_harness.project.store import Store
+    from memory_harness.state.store import Store
 
-MOST_RECENT = 20
-_BIN = f"~/{platform.DATA_UNDER_HOME}/bin/"
-_CARRY_MODE = ("prompt", "pre-tool", "step", "stop")
+_FULL_COMMAND = f"~/{platform.DATA_UNDER_HOME}/bin/memory-harness"
+_EVENTS_WITH_MODE = ("prompt", "pre-tool", "step", "stop")
 
 
 def safe_id(session_id: str) -> str:
@@ -42,9 +38,9 @@ def work_file(session_id: str) -> str:
 
 
 class Session(Record):
-    """One session in one checkout. Its parts are stored beside its own fields, in one write."""
+    """One session in one checkout."""
 
-    STORED_AS = dict.fromkeys(("conversation", "turn", "coverage", "guard_notes"))
+    STORED_AS = {"postponed_notices": "held_notices", "needs_upgrade": None}
 
     def __init__(self, session_id: str) -> None:
         self.id = session_id
@@ -52,13 +48,14 @@ class Session(Record):
         self.pid = 0
         self.started = time.time()
         self.seen = self.started
-        self.stepped_at = self.started  # The main agent's last event but the gate before an edit.
+        self.stepped_at = self.started  # The main agent's last event, not counting pre-tool.
         self.folder = ""  # Where its shell was at that event.
         self.ended = ""
         self.last_event = ""
         self.lacks_command = False  # The agent's PATH does not have `memory-harness`.
         self.capped = False  # The run fails past a number of requests, so nothing may ask for one.
-        self.held_notices: list[str] = []
+        self.postponed_notices: list[str] = []
+        self.needs_upgrade = False  # An earlier release stored it, and it has not been saved since.
         self.conversation = Conversation()
         self.turn = Turn()
         self.coverage = Coverage()
@@ -72,38 +69,36 @@ class Session(Record):
     @property
     def command(self) -> str:
         """How its agent has to spell our command."""
-        return _BIN * self.lacks_command + "memory-harness"
+        return _FULL_COMMAND if self.lacks_command else "memory-harness"
 
     def keeps_words(self, config: Config) -> bool:
         """Whether any text of its conversation may be stored."""
         return config.bundle.requests and not self.conversation.journal.unsaved
 
-    def _parts(self) -> list[Record]:
-        return [self, self.conversation, self.turn, self.coverage, self.guard_notes]
-
     @staticmethod
     def load(store: Store, session_id: str) -> Session | None:
         stored = store.read(session_file(session_id))
-        return Session.from_stored(session_id, stored) if stored else None
+        if not stored:
+            return None
+        return Session(session_id)._filled_from(store, stored)
 
-    @staticmethod
-    def from_stored(session_id: str, stored: dict[str, Any]) -> Session:
-        session = Session(session_id)
-        for part in session._parts():
-            part.restore(stored | {"id": session_id})
-        return session
+    def _filled_from(self, store: Store, stored: dict[str, Any]) -> Session:
+        if "turn" not in stored:
+            from memory_harness.state.upgrade import old_sessions
 
-    def whole(self) -> dict[str, Any]:
-        return {key: value for part in self._parts() for key, value in part.stored().items()}
+            stored = old_sessions.opened(store, self.id, stored)
+            self.needs_upgrade = True
+        # The id names files, so it is never taken from one.
+        return self.restore(stored | {"id": self.id})
 
     def save(self, store: Store) -> None:
-        store.write(session_file(self.id), self.whole())
+        store.write(session_file(self.id), self.stored())
 
     def heard_from(self, event: Event) -> None:
         self.host = event.host.name
         self.pid = event.pid
         self.ended = ""
-        if event.kind in _CARRY_MODE and not event.subagent and event.planning is not None:
+        if event.kind in _EVENTS_WITH_MODE and not event.subagent and event.planning is not None:
             self.turn.mode_seen(planning=event.planning)
 
     def handled(self, event: Event) -> None:
@@ -111,7 +106,8 @@ class Session(Record):
         if not event.subagent:
             self.last_event = event.kind
             self.folder = event.cwd
-            self.stepped_at = self.stepped_at if event.kind == "pre-tool" else self.seen
+            if event.kind != "pre-tool":
+                self.stepped_at = self.seen
 
     def busy_since(self) -> float:
         """The earliest that a command of the main agent's present step can have begun."""
@@ -133,13 +129,13 @@ class Session(Record):
         self.coverage.others_work_seen(stale=found_stale)
 
     def postpone_notice(self, notice: str) -> None:
-        """For the next event at which the host shows the user anything."""
-        self.held_notices.append(notice)
+        """Keep it for the next event at which the host shows the user anything."""
+        self.postponed_notices.append(notice)
 
     def release_notices(self) -> list[str]:
-        held = self.held_notices
-        self.held_notices = []
-        return held
+        notices = self.postponed_notices
+        self.postponed_notices = []
+        return notices
 
     def end(self, how: str) -> None:
         self.ended = self.ended or how
@@ -154,46 +150,10 @@ class Session(Record):
 
     def may_return(self) -> bool:
         """Whether its client still runs it, here or in another worktree."""
-        going = self.ended in ("", "moved") and self.pid > 1
-        return going and platform.has_run_since(self.pid, self.seen)
+        if self.ended not in ("", "moved") or self.pid <= 1:
+            return False
+        return platform.has_run_since(self.pid, self.seen)
 
 
 def lock(store: Store, session_id: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:
     return store.lock(f"sessions/{session_id}", seconds)
-
-
-def calling(store: Store) -> Session | None:
-    """The session whose agent is running this command, if an agent is."""
-    for host in map(hosts.load, hosts.NAMES):
-        given = os.environ.get(host.session_variable)
-        if given and (session := Session.load(store, safe_id(given))):
-            return session
-        if host.shell_variable and host.shell_variable in os.environ:
-            ours = platform.ancestors()
-            found = (s for s in recent(store) if s.host == host.name and not s.ended)
-            if session := next((s for s in found if s.pid in ours), None):
-                return session
-    return None
-
-
-def cleared_by(others: list[Session], pid: int) -> Session | None:
-    """The one that `/clear` has just ended. Not every host says so, but it is one process."""
-    same_client = [o for o in others if o.pid == pid and o.ended not in ("moved", "died")]
-    return max(same_client, key=lambda other: other.seen, default=None) or next(
-        (other for other in others if other.ended == "clear"), None
-    )
-
-
-def recent(store: Store, since: float = 0.0) -> list[Session]:
-    """The sessions most lately active, newest first."""
-    try:
-        entries = files.newest_first(store.path("sessions/"))
-    except Fault:
-        return []
-    names = [name for moment, name in entries if moment >= since and name.endswith(".json")]
-    ids = [name[:-5] for name in names if "." not in name[:-5]][:MOST_RECENT]
-
-    def loaded(session_id: str) -> Session | None:
-        return store.once(session_file(session_id), lambda: Session.load(store, session_id))
-
-    return list(filter(None, map(loaded, ids)))

@@ -6,9 +6,7 @@ Both are needed exactly when the project's own state cannot be reached.
 from __future__ import annotations
 
 import os
-import time
 
-from memory_harness.state import kinds
 from memory_harness.system import files, platform
 
 FAULT_LOG = "faults.log"
@@ -46,12 +44,7 @@ def first_telling(session_id: str, topic: str) -> bool | None:
         os.makedirs(os.path.dirname(mark), exist_ok=True)
         os.close(platform.open_regular(mark, "create", permissions=0o600))
     except OSError:
-        return False if os.path.exists(mark) else None
+        if os.path.exists(mark):
+            return False  # Another hook was first.
+        return None
     return True
-
-
-def prune() -> None:
-    folder = platform.data("sessions")
-    for moment, name in files.newest_first(folder):
-        if moment < time.time() - kinds.SESSION_SECONDS:
-            files.remove(f"{folder}/{name}")

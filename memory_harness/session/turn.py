@@ -23,7 +23,7 @@ class Turn(Record):
         self.owes_checkpoint = False
         self.declined = False  # The user has said no to the prompt for a commit.
         self.mid_step = False  # A step's calls are running, and it has yet to be reported.
-        self.unsettled = False  # A look in mid-step has found what that step may explain.
+        self.unsettled = False  # A look in mid-step found changes that the step may explain.
         self.subagents: dict[str, str] = {}  # When each last ended a step, in this turn.
         self.committing_since = 0.0
 
@@ -57,7 +57,7 @@ class Turn(Record):
         self.awaits_agent = False
         if human:
             self.number += 1
-            self.refusals = self.forgiven = 0
+            self.settled()
 
     def mode_seen(self, *, planning: bool) -> None:
         self.planning = planning
@@ -83,18 +83,21 @@ class Turn(Record):
 
     def edited_elsewhere(self, paths: list[str]) -> None:
         self.elsewhere = list(dict.fromkeys(self.elsewhere + paths))[-_MOST_ELSEWHERE:]
-        self.went_elsewhere |= bool(paths)
+        if paths:
+            self.went_elsewhere = True
 
     def noted(self, edits: list[str], marks: dict[str, str], *, ran_shell: bool) -> None:
         self.edits = list(dict.fromkeys(self.edits + edits))
         self.watched = self.watched | marks
         self.ran_shell |= ran_shell
         if edits or ran_shell:
-            self.open = self.unexamined = True
+            self.open = True
+            self.unexamined = True
 
     def watch(self, marks: dict[str, str], doubtful: list[str]) -> None:
         self.watched = marks
-        # Those that are watched come first: to another session, the rest of these are certain.
+        # Watched files come first, so that the bound drops them last. Another session takes a
+        # watched file that is missing from this list to be this agent's for certain.
         self.doubtful = sorted(doubtful, key=lambda path: path not in marks)[:_MOST_DOUBTFUL]
 
     def step_under_way(self) -> None:
@@ -138,8 +141,9 @@ class Turn(Record):
         self.can_be_obeyed = False
 
     def settled(self) -> None:
-        """A stop has passed on its merits."""
-        self.refusals = self.forgiven = 0
+        """A stop has passed on its merits, or the user has typed a new prompt."""
+        self.refusals = 0
+        self.forgiven = 0
 
     def suspend(self) -> None:
         """The agent waits for another, whose work belongs to this turn."""
@@ -147,7 +151,10 @@ class Turn(Record):
             self.ran_shell = False
 
     def close(self) -> None:
-        self.open = self.mid_step = self.declined = self.went_elsewhere = False
+        self.open = False
+        self.mid_step = False
+        self.declined = False
+        self.went_elsewhere = False
         self.edits_ended(self.editing)
         self.subagents = {}
         self.committing_since = 0.0

@@ -1,1 +1,1 @@
-"""What is stored, and for how long."""
+"""What is stored under state/: the store, its kinds of file, old text, and earlier formats."""

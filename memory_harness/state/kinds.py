@@ -3,48 +3,34 @@
 Expiry and `forget` both go by this table, so a new file or a new field of text belongs here.
 """
 
-from __future__ import annotations
+from typing import Literal, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from memory_harness.state import store
 
-    # none      digests, numbers, and names of files and branches
-    # fields    JSON, or JSON Lines, with text under the keys in `fields`
-    # whole     text throughout
-    # rebuilt   it quotes other files, and is made again when it is missing
-    # journal   rows of a conversation
-    Text = Literal["none", "fields", "whole", "rebuilt", "journal"]
+# none      digests, numbers, and names of files and branches
+# fields    JSON, or JSON Lines, with text under the keys in `fields`
+# whole     text throughout
+# rebuilt   it quotes other files, and is made again when it is missing
+# journal   rows of a conversation
+Text = Literal["none", "fields", "whole", "rebuilt", "journal"]
 
 _KB = 1024
 _MB = 1024 * _KB
 _MONTH = 30 * 86400
 
 
-class Kind:
+class Kind(NamedTuple):
     """A bound of 0 is no bound."""
 
-    def __init__(
-        self,
-        pattern: str,
-        text: Text,
-        fields: tuple[str, ...] = (),
-        *,
-        most_files: int = 0,
-        most_seconds: int = 0,
-        always_kept: int = 0,
-        most_bytes: int = 0,
-        most_items: int = 0,
-    ) -> None:
-        self.pattern = pattern  # At most one `*`, which stands for anything.
-        self.text = text
-        self.fields = fields
-        self.most_files = most_files  # In one folder. The names sort by age.
-        self.most_seconds = most_seconds
-        self.always_kept = always_kept  # So many of the newest never grow too old.
-        # These two are kept by whoever writes the file.
-        self.most_bytes = most_bytes
-        self.most_items = most_items
+    pattern: str  # At most one `*`, which stands for anything.
+    text: Text
+    fields: tuple[str, ...] = ()
+    most_files: int = 0  # In one folder. The names sort by age.
+    most_seconds: int = 0
+    always_kept: int = 0  # So many of the newest never grow too old.
+    # Whoever writes the file keeps it within these two.
+    most_bytes: int = 0
+    most_items: int = 0
 
     def covers(self, name: str) -> bool:
         prefix, star, suffix = self.pattern.partition("*")
@@ -54,18 +40,20 @@ class Kind:
 
     def excess(self, names: list[str]) -> list[str]:
         """The oldest of one folder's files of this kind, if there are too many."""
-        return sorted(filter(self.covers, names))[: -self.most_files] if self.most_files else []
+        if not self.most_files:
+            return []
+        return sorted(filter(self.covers, names))[: -self.most_files]
 
 
-# A session's files go together, and never while its client runs.
+# A session's files are removed together, and never while its client runs.
 MOST_SESSIONS = 100
 SESSION_SECONDS = _MONTH
 
 _PROGRESS = ("progress", "goal", "next", "blockers", "command")
 
 TEMPORARY = Kind("*.tmp", "rebuilt", most_seconds=3600)  # Left by a writer that was killed.
-JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=_MB)
-NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=_MB)
+JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=store.JOURNAL_BYTES)
+NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=store.NOTES_BYTES)
 FILE_STATES = Kind("sessions/*.states", "none", most_bytes=_MB)
 SHOWN = Kind("sessions/*.shown.json", "rebuilt")
 WORK = Kind("sessions/*.work.json", "fields", ("declared",))
@@ -88,16 +76,16 @@ SNAPSHOT = Kind(
 )
 LEDGER = Kind("ledger.json", "fields", _PROGRESS)
 FOREIGN_LEDGER = Kind("ledger.original.json", "whole")
-LOG = Kind("events*.jsonl", "fields", ("reason",), most_bytes=2 * _MB)
+LOG = Kind("events*.jsonl", "fields", ("reason",), most_bytes=store.LOG_BYTES)
 RUN = Kind("runs/*.json", "fields", ("command",), most_files=20)
 RUN_LOG = Kind("runs/*.log", "whole", most_files=20, most_bytes=2 * _MB)
 TEST_RUN = Kind("test-run.json", "fields", ("command",))
-COPY = Kind("copies/*", "whole", most_files=10)
-REPLACED = Kind("replaced/*", "whole", most_files=50)
-MERGED = Kind("merged/*", "whole", most_files=500)
+COPIED = Kind("history/copied/*", "whole", most_files=10)  # In a folder for each memory file.
+REPLACED = Kind("history/replaced/*", "whole", most_files=50)
+LOST_IN_MERGE = Kind("history/merged/*", "whole", most_files=500)
+AMENDED = Kind("history/amended/*", "none", most_files=200)  # In a folder for each, too.
 ORIGINAL = Kind("originals/*", "whole")  # It may be the only copy of a secret, so it has no bound.
 DONE = Kind("done.json", "fields", ("items",), most_items=200)
-AMENDMENTS = Kind("amendments.json", "none", most_items=200)
 LITTER = Kind("litter.json", "none", most_items=1_000)
 WRITTEN = Kind("written.log", "none", most_bytes=256 * _KB)
 CACHE = Kind("cache/*", "rebuilt", most_seconds=_MONTH)
@@ -123,12 +111,12 @@ ALL = (
     RUN,
     RUN_LOG,
     TEST_RUN,
-    COPY,
+    COPIED,
     REPLACED,
-    MERGED,
+    LOST_IN_MERGE,
+    AMENDED,
     ORIGINAL,
     DONE,
-    AMENDMENTS,
     LITTER,
     WRITTEN,
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.
@@ -139,6 +127,8 @@ ALL = (
     REPORT,
 )
 QUOTE_JOURNALS = (INDEX, REPORT)
+# If one of these exists, `upgrade.old_history` has work to do.
+FORMER_HISTORY = ("copies", "replaced", "merged", "amendments.json")
 
 
 def of(name: str) -> Kind | None:

@@ -10,8 +10,8 @@ import pytest
 from memory_harness.cli.main import main
 from memory_harness.mcp_server import Tools
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
-from memory_harness.state import kinds
+from memory_harness.state import kinds, store_files
+from memory_harness.state.store import Store
 from tests.support.sandbox import QuickAgent
 
 MARKER = "Zebrafish"
@@ -125,11 +125,16 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
     tools.recall(MARKER)
 
     store = Store(str(agent.cwd))
-    assert [name for name in store.everything() if not kinds.of(name)] == []
+    assert [name for name in store_files.everything(store) if not kinds.of(name)] == []
     state = agent.cwd / ".agent-memory/state"
     stored = (str(p.relative_to(state)) for p in holding(box) if p.is_relative_to(state))
     with_text = {kind for kind in kinds.ALL if kind.text != "none"}
-    unplanted = {kinds.TEMPORARY, kinds.FOREIGN_LEDGER, kinds.MERGED, kinds.of("private.partial/")}
+    unplanted = {
+        kinds.TEMPORARY,
+        kinds.FOREIGN_LEDGER,
+        kinds.LOST_IN_MERGE,
+        kinds.of("private.partial/"),
+    }
     assert {kind.pattern for kind in with_text - unplanted - set(map(kinds.of, stored))} == set()
 
     said = box.cli("forget", "--matching", MARKER.upper(), "--yes")

@@ -1,36 +1,24 @@
-"""Which branch's memory is in force. git is asked only once HEAD has changed."""
-
-from __future__ import annotations
+"""Working out, with git, which of the folders under branches/ belongs to the present branch."""
 
 import os
 
-from memory_harness.errors import Fault
 from memory_harness.project.lineage import Lineage, is_commit, short_name
+from memory_harness.project.locations import PROGRESS
 from memory_harness.system import files
+from memory_harness.system.git import Repository
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.store import Store
-    from memory_harness.system.git import Repository
-
-PROGRESS = "PROGRESS.md"
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyz0123456789-_")
 _DETACHED = "detached-"
 _MOST_STEPS_BACK = 5
 
 
-class Branch:
-    def __init__(self, folder: str = "", source: str = "", default: str = "") -> None:
-        self.folder = folder  # Its folder's name. The default branch has none.
-        self.source = source  # The folder whose progress it starts from; empty for the main file.
-        self.default = default  # The default branch's name, if one is known.
-
-
 def folder_of(name: str) -> str:
-    """Safe on any file system, and unlike that of a name which differs only in case."""
+    """A name that is safe on any file system, even for two branches that differ only in case."""
     plain = "".join(c if c in _PLAIN else "-" for c in name.lower())[:60].strip("-")
-    return plain if plain == name else f"{plain or 'branch'}-{files.digest(name)[:6]}"
+    if plain == name:
+        return name
+    return f"{plain or 'branch'}-{files.digest(name)[:6]}"
 
 
 def numbered(folder: str) -> tuple[str, int]:
@@ -47,41 +35,37 @@ def written_at(path: str) -> float:
         return 0.0
 
 
-def current(
-    repository: Repository, store: Store, default: str, parent: str, *, hidden: bool
-) -> Branch:
-    """`parent` holds the branches' folders. `hidden`: git knows nothing of them."""
-    moves = [f"{repository.folder}/HEAD", f"{repository.folder}/reftable/tables.list"]
-    sources = [*moves, os.path.join(repository.root, parent), f"/default {default}"]
-    try:
-        return Branch(
-            *store.cached("branch", sources, lambda: _ask(repository, default, parent, hidden))
-        )
-    except Fault:
-        return Branch()  # The next look at the tree reports a git that fails.
-
-
-def _ask(repository: Repository, configured: str, parent: str, hidden: bool) -> list[str]:
+def ask_git(
+    repository: Repository, configured_default: str, parent: str, *, hidden: bool
+) -> tuple[str, str, str]:
+    """The branch's folder, the folder that it starts from, and the name of the default branch."""
     name = repository.branch()
     refs = repository.refs()
-    default = configured or _default(name, refs)
+    default = configured_default or default_branch(name, refs)
     if name and name == default:
-        return ["", "", default]
+        return "", "", default
     folders = _Folders(repository, refs, default, parent, hidden)
     if name:
-        own = folders.of(name)
-        return [own, "" if own in folders.known else folders.source(name), default]
+        own = folders.belonging_to(name)
+        source = "" if own in folders.known else folders.source(name)
+        return own, source, default
     source = folders.source("")
-    goes_on = source.startswith(_DETACHED) and source.endswith(folders.mark)
-    return [source if goes_on else folders.detached_at(repository.head()), source, default]
+    if source.startswith(_DETACHED) and source.endswith(folders.mark):
+        return source, source, default  # HEAD has stayed detached, so its folder is still in use.
+    return folders.detached_at(repository.head()), source, default
 
 
-def _default(name: str, refs: dict[str, str]) -> str:
-    targets = filter(None, (refs.get("refs/remotes/origin/HEAD"), *refs.values()))
+def default_branch(current: str, refs: dict[str, str]) -> str:
+    """`refs` has each branch, with its target if it is symbolic, as a remote's HEAD is."""
+    for target in (refs.get("refs/remotes/origin/HEAD"), *refs.values()):
+        if target:
+            return short_name(target)
     names = {short_name(ref) for ref in refs}
-    usual = (usual for usual in _USUAL_DEFAULTS if usual in names)
-    is_alone = refs.keys() <= {f"refs/heads/{name}"}
-    return next(iter([*map(short_name, targets), *usual]), name if is_alone else "")
+    for usual in _USUAL_DEFAULTS:
+        if usual in names:
+            return usual
+    is_only_branch = refs.keys() <= {f"refs/heads/{current}"}
+    return current if is_only_branch else ""
 
 
 class _Folders:
@@ -97,7 +81,8 @@ class _Folders:
         self._hidden = hidden
         self._lineage = Lineage(repository, refs)
         there = files.names(os.path.join(repository.root, parent))
-        self.known = [folder for folder in there if self._written_at(folder)]  # With progress.
+        # A folder counts only once it has a progress file.
+        self.known = [folder for folder in there if self._written_at(folder)]
         # Two checkouts that are detached at one commit must not write to one folder.
         self.mark = f"-{files.digest(repository.top)[:4]}"
 
@@ -115,7 +100,7 @@ class _Folders:
         own = [folder for folder in self.known if numbered(folder)[0] == folder_of(name)]
         return max(own, key=numbered, default="")
 
-    def of(self, name: str) -> str:
+    def belonging_to(self, name: str) -> str:
         """The folder of the branch that has this name now. It need not exist."""
         latest = self._latest(name)
         if latest and self._is_from_before(latest, name):
@@ -155,10 +140,11 @@ class _Folders:
             if name in passed:  # An earlier branch of that name.
                 return self._latest(name) or None
             passed.append(name)
-            if found := next((f for f in self._candidates(name) if f in self.known), ""):
-                return found
+            for folder in self._candidates(name):
+                if folder in self.known:
+                    return folder
             if is_commit(name):
-                # Where commits hold the progress, another commit has its own.
+                # Where the progress is committed, checking out another commit brings its own.
                 name = self._lineage.detached_from(in_place=not self._hidden)
             else:
                 name = self._lineage.parent(name)
@@ -167,7 +153,7 @@ class _Folders:
     def _candidates(self, name: str) -> list[str]:
         if is_commit(name):  # HEAD was detached, and may have been written to since.
             return [self.detached_at(commit) for commit in self._repository.ancestors(200)]
-        return [self.of(name), *map(self._latest, self._lineage.former_names(name))]
+        return [self.belonging_to(name), *map(self._latest, self._lineage.former_names(name))]
 
     def _from_commits(self) -> str:
         """The progress file that was last committed on the way here, since the default branch."""

@@ -1,0 +1,54 @@
+"""Finding a session among those that a checkout has stored."""
+
+import os
+
+from memory_harness import hosts
+from memory_harness.errors import Fault
+from memory_harness.session.session import Session, safe_id, session_file
+from memory_harness.state.store import Store
+from memory_harness.system import files, platform
+
+MOST_RECENT = 20
+
+
+def recent(store: Store, since: float = 0.0) -> list[Session]:
+    """The sessions most lately active, newest first."""
+    try:
+        by_age = files.newest_first(store.path("sessions/"))
+    except Fault:
+        return []
+    ids = []
+    for moment, name in by_age:
+        session_id, _, extension = name.partition(".")
+        if extension == "json" and moment >= since:
+            ids.append(session_id)
+    loaded = [_load_once(store, session_id) for session_id in ids[:MOST_RECENT]]
+    return [session for session in loaded if session]
+
+
+def _load_once(store: Store, session_id: str) -> Session | None:
+    return store.once(session_file(session_id), lambda: Session.load(store, session_id))
+
+
+def calling(store: Store) -> Session | None:
+    """The session whose agent is running this command, if an agent is."""
+    for host in map(hosts.load, hosts.NAMES):
+        given_id = os.environ.get(host.session_variable)
+        if given_id and (named := Session.load(store, safe_id(given_id))):
+            return named
+        if host.shell_variable and host.shell_variable in os.environ:
+            ancestors = platform.ancestors()
+            for session in recent(store):
+                if session.host == host.name and not session.ended and session.pid in ancestors:
+                    return session
+    return None
+
+
+def cleared_by(others: list[Session], pid: int) -> Session | None:
+    """The session that `/clear` has just ended. Not every host says so, but the process stays."""
+    same_client = [
+        other for other in others if other.pid == pid and other.ended not in ("moved", "died")
+    ]
+    if same_client:
+        return max(same_client, key=lambda other: other.seen)
+    return next((other for other in others if other.ended == "clear"), None)
