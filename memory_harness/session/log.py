@@ -18,16 +18,18 @@ MAX_BYTES = LOG_BYTES
 
 
 def append(store: Store, session: str, event: str, tokens: int, verdict: str, reason: str) -> None:
-    from memory_harness.text import display  # Most steps log nothing.
+    if reason:  # The row that a quiet step logs has none, and masking is costly to import.
+        from memory_harness.text import display
 
+        reason = display.clip(reason, 500)
     row = {
         "version": VERSION,
-        "time": display.timestamp(time.time()),
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "session": session,
         "event": event,
         "tokens": tokens,
         "verdict": verdict,
-        "reason": display.clip(reason, 500),
+        "reason": reason,
     }
     if store.append(NAME, fastjson.dumps(row)) > MAX_BYTES:
         with store.lock("events"):

@@ -1,7 +1,5 @@
 """The window at which the host compacts: as the host documents it, as set, or as it was seen."""
 
-import contextlib
-
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Window
 from memory_harness.gates.compaction import TOLERANCE
@@ -69,11 +67,13 @@ def widen_if_outgrown(project: Project, host: Host, conversation: Conversation) 
 
 def _remember_trigger(project: Project, key: str, trigger: int, source: str) -> None:
     """A trigger of 0 takes back what was learned before."""
-    # Saving the session reports unwritable state.
-    with contextlib.suppress(Fault), project.store.lock("windows"):
-        models = fastjson.table(project.store.read(_LEARNED).get("models"))
-        models[key] = {"trigger": trigger, "source": source}
-        project.store.write(_LEARNED, {"models": models})
+    try:  # The status line loads this module at every refresh, so it does without contextlib.
+        with project.store.lock("windows"):
+            models = fastjson.table(project.store.read(_LEARNED).get("models"))
+            models[key] = {"trigger": trigger, "source": source}
+            project.store.write(_LEARNED, {"models": models})
+    except Fault:
+        pass  # Saving the session reports unwritable state.
 
 
 def learn_from_compaction(
