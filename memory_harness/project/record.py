@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, ClassVar, Self
 
+_COLLECTIONS = (list, dict)
+
 
 class Record:
     """State that survives damage: a stored field of the wrong type keeps its default.
@@ -23,11 +25,12 @@ class Record:
         keys = self.STORED_AS
         for name, default in fields.items():
             value = stored.get(keys.get(name, name))
-            if type(value) is type(default):
-                if type(value) not in (list, dict) or _has_only_strings(value):
-                    fields[name] = value
-            elif isinstance(default, Record):
-                default.restore(value)
+            kind = type(default)
+            if type(value) is not kind:
+                if isinstance(default, Record):
+                    default.restore(value)
+            elif not value or kind not in _COLLECTIONS or _has_only_strings(value):
+                fields[name] = value
         return self
 
     def stored(self) -> dict[str, Any]:
