@@ -13,7 +13,6 @@ NEVER_TEST = frozenset(
     "chmod diff less tree curl test [ [[ du stat type ps pgrep pkill killall".split()
 )
 SUMMARY_WITHIN = 30_000  # A test runner's summary is at most this far from the end of the output.
-VERIFY_REPORT = "Verification recorded: "  # The last line of `memory-harness verify` begins so.
 
 # Each name of a test runner or a test task contains one of these. A space marks a quoted line.
 _IN_WORDS = (
@@ -21,7 +20,7 @@ _IN_WORDS = (
     *("prove", "bats", "tox", "nox", "mvn", "gradle", " "),
 )
 # Each line that proves a test run contains one of these, unless a colour code has split it.
-_IN_OUTPUT = ("test", "pass", "fail", "ok  \t", "\x1b[", VERIFY_REPORT.lower())
+_IN_OUTPUT = ("test", "pass", "fail", "ok  \t", "\x1b[")
 
 
 def may_run_tests(commands: list[shell.Command], verify_command: str, output: str) -> bool:

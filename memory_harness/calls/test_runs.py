@@ -11,7 +11,7 @@ A new runner or task name needs a cue in `test_cues.py`.
 from __future__ import annotations
 
 from memory_harness.calls import shell, test_output
-from memory_harness.calls.test_cues import NEVER_TEST, VERIFY_REPORT
+from memory_harness.calls.test_cues import NEVER_TEST
 from memory_harness.events import Call
 
 # What the words of a command say that it runs, from the least to the most.
@@ -65,6 +65,11 @@ class Run:
         self.outcome = outcome  # passed, failed or unclear
         self.summarised = summarised  # The output itself shows a failure.
 
+    def verified(self, *, passed: bool) -> None:
+        """`verify` has recorded how the run ended, which is surer than its output."""
+        self.outcome = "passed" if passed else "failed"
+        self.summarised = True
+
 
 class Runner:
     """The command of a line whose words say most about running tests."""
@@ -96,11 +101,6 @@ def runner_among(commands: list[shell.Command], configured: str) -> Runner | Non
 
 def run_by(runner: Runner, commands: list[shell.Command], call: Call) -> Run | None:
     """None if the output shows that the runner ran no tests."""
-    _, was_verified, report = call.result[-3_000:].rpartition(VERIFY_REPORT)
-    if was_verified:
-        outcome = "passed" if report.startswith("exit 0") else "failed"
-        return Run(runner.command, outcome, summarised=True)
-
     says = runner.says
     chain = commands[commands.index(runner.command) :]
     last = chain[-1]

@@ -161,7 +161,7 @@ def _last_on_branch(project: Project, others: list[Session], work: Work | None) 
     store = project.store
     ids = set(entries.session_ids(store))
     taken_over_at = 0.0
-    spoke = [o for o in others if o.id in ids or o.conversation.first_request]
+    spoke = [o for o in others if o.id in ids]
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_SESSIONS_LOOKED_AT]
     if not spoke:
         return None

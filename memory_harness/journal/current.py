@@ -35,7 +35,7 @@ def stamp(store: Store, session_id: str) -> str:
 def of(store: Store, session: Session) -> list[Entry]:
     """The stored entries, amended by the transcript. Nothing is written."""
     conversation = session.conversation
-    found = entries.read(store, session.id, conversation)
+    found = entries.read(store, session.id)
     if not (found and conversation.transcript and session.host in hosts.NAMES):
         return found
     host = hosts.load(session.host)

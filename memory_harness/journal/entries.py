@@ -7,7 +7,6 @@ import json
 from memory_harness.journal import erasing
 from memory_harness.journal.entry import Entry
 from memory_harness.project.store import VERSION, Store
-from memory_harness.session.conversation import Conversation
 from memory_harness.state import kinds
 from memory_harness.system.files import OWNER_ONLY
 
@@ -55,10 +54,9 @@ def replace(store: Store, session_id: str, entries: list[Entry]) -> None:
     store.write_bytes(name_of(session_id), data, mode=OWNER_ONLY)
 
 
-def read(store: Store, session_id: str, conversation: Conversation | None = None) -> list[Entry]:
+def read(store: Store, session_id: str) -> list[Entry]:
     """Oldest first. A torn or damaged line costs only itself."""
     lines = (store.read_bytes(name_of(session_id)) or b"").split(b"\n")
     found = [entry for entry in map(_from_line, lines) if entry]
     found = erasing.applied(found)  # Journals were once stored with their marks.
-    old = (conversation.first_request, conversation.latest_request) if conversation else ()
-    return [Entry("prompt", request) for request in dict.fromkeys(old) if request] + found
+    return found

@@ -29,9 +29,9 @@ class Row(BaseModel):
 
 def _with_journals(store: Store) -> list[str]:
     """Latest first."""
-    recent = [s.id for s in sessions.recent(store) if s.conversation.first_request]
+    sessions.recent(store)  # A session that an earlier release stored gets its journal on load.
     newest = (name.partition(".")[0] for _, name in files.newest_first(store.path("sessions/")))
-    kept = {*entries.session_ids(store), *recent}
+    kept = set(entries.session_ids(store))
     return [session_id for session_id in dict.fromkeys(newest) if session_id in kept]
 
 

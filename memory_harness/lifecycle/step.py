@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     locations = project.locations
     readings = [Reading(call, project.config.verify.command) for call in event.calls]
+    ran_tests = any(reading.tests for reading in readings)
+    if ran_tests:
+        from memory_harness.verification import seen
+
+        seen.take_result_of_verify(project, tracker.session, readings)
     edits = locations.inside(event.written)
     progress_stamp = locations.progress().stamp()  # This may ask git, so it comes before the lock.
     with tracker.changing() as session:
@@ -36,9 +41,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     reply.point_out(table.said_once(tracker, _doubts(project, tracker.session, note)))
     if any("commit" in reading.effects.git_verbs for reading in readings):
         reply.point_out(table.after_commit(project, tracker))
-    if any(reading.tests for reading in readings):
-        from memory_harness.verification import seen
-
+    if ran_tests:
         seen.record(project, readings, tracker)
     if progress_stamp != tracker.session.coverage.progress_stamp:
         _seal(project, tracker, readings, edits, reply)

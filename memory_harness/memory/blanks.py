@@ -29,8 +29,5 @@ def is_blank(project: Project, name: str) -> bool:
         versions = [project.locations.named(name).read()]
     except Fault:
         return False
-    store = project.store
-    kept = copies.folder(name)
-    for copy in store.names(kept):
-        versions.append((store.read_bytes(f"{kept}/{copy}") or b"").decode("utf-8", "replace"))
+    versions += [copy.content for copy in copies.read_all(project.store, name)]
     return all(text in (template.decode(), sealed(text.rpartition(_SEAL)[0])) for text in versions)

@@ -10,13 +10,13 @@ from memory_harness.journal import current, entries
 from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
 from memory_harness.memory.tasks import read as tasks
-from memory_harness.merging import losers
 from memory_harness.messages import recall_messages
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.project.project import Project
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
+from memory_harness.state import history
 from memory_harness.text import redact
 
 _COMMITS = 2_000
@@ -67,7 +67,7 @@ def _tasks(project: Project) -> list[Source]:
 
 
 def _lost_in_merges(project: Project) -> Source:
-    names = [f"{losers.FOLDER}/{name}" for name in project.store.names(losers.FOLDER)]
+    names = [kept.name for kept in history.versions(project.store, history.LOST_IN_MERGE)]
 
     def cut() -> Iterator[Chunk]:
         for name in names:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from memory_harness.project.locations import (
     private_home_at,
 )
 from memory_harness.project.store import Store
+from memory_harness.state import history
 from memory_harness.system import git, package
 from memory_harness.text import redact
 
@@ -112,9 +112,9 @@ def _keep(root: Path, file: File, content: str) -> None:
     """Someone may have written between the marks."""
     is_edited = set(_BLOCK.findall(content)) != {_block(root)}
     if is_edited and (root / FOLDER).is_dir():
-        name = f"replaced/{time.time_ns() // 1000}-{Path(file.name).name}"
         blocks = redact.redact("\n".join(_BLOCK.findall(content)))
-        Store(str(root)).write_bytes(name, f"{blocks}\n".encode(), durable=True)
+        data = f"{blocks}\n".encode()
+        history.keep(Store(str(root)), history.REPLACED, Path(file.name).name, data)
 
 
 def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Iterator[str]:

@@ -6,8 +6,7 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.system import deadline, files, platform, programs
-from memory_harness.system.git_files import Checkout
-from memory_harness.system.git_files import checkout_top as checkout_top
+from memory_harness.system.git_files import Checkout, checkout_top
 from memory_harness.system.git_status import Status
 
 TIMEOUT_SECONDS = 5.0

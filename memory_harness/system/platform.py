@@ -152,26 +152,3 @@ def alarm(seconds: float, ring: Callable[..., None]) -> None:
     """Interrupt whatever runs by then, in place of any earlier alarm. 0 sets none."""
     _signal.signal(_signal.SIGALRM, ring)
     _signal.setitimer(_signal.ITIMER_REAL, seconds)
-
-
-# These names have moved. All from here on can go once no caller uses them from this module.
-if TYPE_CHECKING:
-    from memory_harness.system.limits import require_support as require_support
-    from memory_harness.system.limits import watch_limit as watch_limit
-    from memory_harness.system.processes import ancestors as ancestors
-    from memory_harness.system.processes import arguments_of as arguments_of
-    from memory_harness.system.processes import has_run_since as has_run_since
-    from memory_harness.system.programs import DESKTOP_PATH as DESKTOP_PATH
-    from memory_harness.system.programs import SHELL as SHELL
-    from memory_harness.system.programs import discard_output as discard_output
-    from memory_harness.system.programs import find_program as find_program
-    from memory_harness.system.programs import search_path as search_path
-else:
-
-    def __getattr__(name):
-        if not name.startswith("_"):
-            for home in ("processes", "limits", "programs"):
-                module = __import__(f"memory_harness.system.{home}", fromlist=[name])
-                if hasattr(module, name):
-                    return getattr(module, name)
-        raise AttributeError(name)

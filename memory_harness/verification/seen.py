@@ -16,6 +16,13 @@ _SETS_UP = ("source", ".")
 _LONGEST_COMMAND = 500
 
 
+def take_result_of_verify(project: Project, session: Session, readings: list[Reading]) -> None:
+    """A pipe hides the exit code of `verify`, but its record has it. That is of its last run."""
+    runs = [r.tests for r in _recorded_by_verify(project, session, readings) if r.tests]
+    if runs and (recorded := CheckRun.verified(project.store)):
+        runs[-1].verified(passed=recorded.exit_code == 0)
+
+
 def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
     """Store the step's last test run that was of this code and has a known result."""
     by_verify = _recorded_by_verify(project, tracker.session, readings)

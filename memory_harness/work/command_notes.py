@@ -141,7 +141,7 @@ def _path_of(project: Project, folder: str, word: str) -> str:
     full = os.path.join(platform.real_path(parent), name)
     if full == project.root:
         return ""
-    top = project.repository.top if project.repository else project.root
+    top = project.checkout.top if project.checkout else project.root
     return os.path.relpath(full, project.root) if is_within(full, top) else full
 
 

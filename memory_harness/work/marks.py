@@ -59,7 +59,7 @@ def existing_files(project: Project, folder: str, words: list[str]) -> list[str]
 
 def is_news(project: Project, turn: Turn, paths: list[str]) -> bool:
     """Whether HEAD, or any of the files, has changed since a step or a look last saw it."""
-    if project.repository and project.repository.head_stamp() != turn.head_stamp:
+    if project.checkout and project.checkout.head_stamp() != turn.head_stamp:
         return True
     for path in paths:
         full = f"{project.root}/{path}"

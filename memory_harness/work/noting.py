@@ -90,7 +90,7 @@ def _renewed_marks(project: Project, session: Session, written: list[str]) -> di
 
 def _note_other_checkouts(project: Project, session: Session, written: list[str]) -> None:
     """No look at this tree shows an edit in another worktree, even one that lies inside it."""
-    checkout = project.repository
+    checkout = project.checkout
     if not (checkout and checkout.has_other_worktrees()):
         return
     real = (platform.real_path(os.path.join(project.root, path)) for path in written)

@@ -50,11 +50,11 @@ class Tracker:
         name = sessions.session_file(self.session.id)
         # The stamp comes first, so that a save in between makes the next change read it again.
         stamp = self._project.store.stamp(name)
-        stored = self._project.store.read(name)
-        if not stored:
+        session = Session.load(self._project.store, self.session.id)
+        if session is None:
             return False
-        self.session = Session.from_stored(self.session.id, stored)
-        if "watched" in stored:
+        self.session = session
+        if not session.needs_upgrade:
             self._stamps["session"] = stamp
         return True
 
@@ -115,12 +115,12 @@ class Tracker:
         name = sessions.session_file(self.session.id)
         if self._saves and store.stamp(name) != self._stamps["session"]:
             self._saved = b""
-            if stored := store.read(name):
-                self.session = Session.from_stored(self.session.id, stored)
-                if "watched" not in stored:
-                    from memory_harness.work import upgrade
+            if session := Session.load(store, self.session.id):
+                self.session = session
+                if session.needs_upgrade:
+                    from memory_harness.state.upgrade import old_work
 
-                    upgrade.turn(self._project, self.session, stored)
+                    old_work.catch_up(self._project, session)
         return self.session
 
     def _save_session(self) -> None:

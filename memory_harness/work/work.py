@@ -7,7 +7,6 @@ from memory_harness.project.locations import Locations
 from memory_harness.project.record import Record
 from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
-from memory_harness.work import upgrade
 from memory_harness.work.claims import (
     AGENT,
     CLEAN,
@@ -79,7 +78,9 @@ class Work(Record):
     def load(store: Store, session_id: str) -> Work:
         stored = store.read(sessions.work_file(session_id))
         if stored and "claims" not in stored:
-            stored["claims"] = upgrade.claims(stored, sessions.Session.load(store, session_id))
+            from memory_harness.state.upgrade import old_work
+
+            stored = old_work.with_claims(store, session_id, stored)
         return Work().restore(stored)
 
     def save(self, store: Store, session_id: str) -> None:

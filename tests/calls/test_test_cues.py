@@ -42,7 +42,6 @@ def test_each_output_that_proves_a_run_has_a_cue():
     [
         ("timeout 9 python qa.py", "python qa.py", "", True),
         ("git diff --exit-code", "git diff --exit-code", "", True),
-        ("./run.sh", "", "Verification recorded: exit 0", True),
         ("python app.py", "python qa.py", "Listening", False),
         ("grep -r pytest tests | head", "pytest -q", "1 passed", False),
         ("> out", "", "", False),

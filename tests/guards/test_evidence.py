@@ -109,7 +109,6 @@ def test_what_counts_as_a_run(command):
         ("3 passed", "echo more >> app.py", True),
         ("1 failed, 2 passed", "ls", True),
         ("Exit code 2\nboom", "ls", True),
-        ("Verification recorded: exit 1, 0.1 s", "ls", True),
     ],
 )
 def test_a_claim_needs_a_good_run_since_the_last_work(agent, result, afterwards, refused):

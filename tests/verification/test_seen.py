@@ -33,3 +33,11 @@ def test_a_run_in_another_call_of_the_same_step_is_kept(box, agent):
     calls = [agent.call("Bash", {"command": line}) for line in lines]
     agent.fire("step", tool_calls=[call | {"tool_response": "1 passed in 1s"} for call in calls])
     assert seen_command(box) == "pytest"
+
+
+@pytest.mark.parametrize(("program", "status"), [("true", 0), ("false", 1)])
+def test_a_claim_goes_by_the_record_of_a_verify_whose_end_is_hidden(box, agent, program, status):
+    agent.write("app.py")
+    box.cli("verify", "--", program, status=status)
+    agent.step("Bash", {"command": f"memory-harness verify -- {program} 2>&1 | head -1"}, "start")
+    assert ("You said" in agent.stop("Tests pass.").context) == bool(status)

@@ -61,7 +61,10 @@ def as_stored_before_notes(box, agent, session_more, work_more):
     }
     for (suffix, keeps), more in zip(kept.items(), (session_more, work_more), strict=True):
         path = box.root / SESSIONS / f"{agent.id}{suffix}"
-        stored = {key: value for key, value in json.loads(path.read_text()).items() if keeps(key)}
+        flat = json.loads(path.read_text())
+        for part in ("conversation", "turn", "coverage", "guard_notes"):
+            flat |= flat.pop(part, {})
+        stored = {key: value for key, value in flat.items() if keeps(key)}
         path.write_text(json.dumps(stored | more))
     (box.root / SESSIONS / f"{agent.id}.notes.jsonl").unlink()
     (box.root / SESSIONS / "../written.log").unlink()
