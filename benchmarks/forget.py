@@ -6,6 +6,7 @@ import time
 
 from memory_harness.journal import entries
 from memory_harness.journal.entries import Entry
+from memory_harness.state import store_files
 from tests.support.sandbox import Sandbox
 
 WORDS = "cart tax order ledger export page mail queue index price stock refund user token".split()
@@ -32,7 +33,9 @@ def seconds(sessions):
         began = time.process_time()
         box.cli("forget", "--all", "--yes")
         took = time.process_time() - began
-        assert not any(b"Never let" in store.read_bytes(name) for name in store.everything())
+        assert not any(
+            b"Never let" in store.read_bytes(name) for name in store_files.everything(store)
+        )
         return took
 
 

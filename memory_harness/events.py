@@ -36,7 +36,7 @@ class Call:
         self.exit_code: int | None = None  # None if the host does not show it.
 
 
-class Heard:
+class JournalItem:
     """A part of the conversation, for the journal. Its `Entry` says what each kind means."""
 
     def __init__(self, kind: str, text: str, about: str = "") -> None:
@@ -59,7 +59,7 @@ class Event:
         self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
         self.prompt = ""
         self.human = True  # The prompt begins a turn of its own, and does not continue the last.
-        self.heard: list[Heard] = []
+        self.for_journal: list[JournalItem] = []
         self.turn_id = ""
         self.opened_by = ""  # At a stop, the prompt that the user sent, if the host gives it.
         self.scheduled: list[str] | None = None  # Prompts that the host will send by itself.
@@ -269,7 +269,7 @@ class Host:
         """The session that this one was forked from, if it was and the host shows that by now."""
         return ""
 
-    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+    def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         """The parent's prompts that this fork lacks, as "rewound". None until that shows."""
         return []
 
@@ -277,7 +277,7 @@ class Host:
         """Whether a rewind just before a manual compaction would show only once that is over."""
         return False
 
-    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+    def never_sent(self, transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
         """Those of the requests that never reached the model. Each has its turn's id as `about`."""
         return []
 

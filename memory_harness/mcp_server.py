@@ -18,7 +18,8 @@ from memory_harness.actions import checkpoint as checkpointing
 from memory_harness.actions.recall import best_hits
 from memory_harness.bundle import bundle
 from memory_harness.errors import Fault
-from memory_harness.memory import backup, entries
+from memory_harness.memory import backup, lessons
+from memory_harness.memory.decisions import edit as decision_edit
 from memory_harness.messages import bundle_messages, recall_messages, tool_messages
 from memory_harness.project.project import Project
 from memory_harness.text import display, redact
@@ -86,9 +87,9 @@ class Tools:
         pin: bool = False,
     ) -> str:
         """Record a choice with what it rejected, so that no later session reopens it."""
-        fields = entries.fields_of(why, rejected, constraints, keywords, pin=pin)
+        fields = decision_edit.fields_of(why, rejected, constraints, keywords, pin=pin)
         with self._project() as project:
-            decision_id, place = entries.decide(project, title, fields, supersedes)
+            decision_id, place = decision_edit.decide(project, title, fields, supersedes)
             return _safe(tool_messages.decision_recorded(decision_id, place))
 
     def remember(
@@ -96,7 +97,7 @@ class Tools:
     ) -> str:
         """Record a lesson that was learned, or a preference of the user's, for this project."""
         with self._project() as project:
-            return _safe(entries.remember(project, kind, text, keywords))
+            return _safe(lessons.remember(project, kind, text, keywords))
 
 
 class _Server(MCPServer):

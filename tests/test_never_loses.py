@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from memory_harness.checkpoints import formats
-from memory_harness.memory import entries
+from memory_harness.memory import lessons
+from memory_harness.memory.decisions import lookup
 from memory_harness.session import log, log_format
 from memory_harness.state import kinds
 from memory_harness.system import files
@@ -84,7 +85,7 @@ def test_a_killed_command_leaves_the_file_old_or_new(box, name, command):
 def test_a_killed_command_loses_no_decision(box, command):
     box.write("DECISIONS.md", OLD)
     for _ in kill_at_each_point(box, *command.split()):
-        found = entries.all_decisions(box.project)
+        found = lookup.all_decisions(box.project)
         assert {f"D-{n}" for n in range(25)} <= {d.id for d in found if d.field("why") == "w"}
 
 
@@ -110,8 +111,8 @@ def test_sixteen_parallel_writers_lose_nothing(box):
     ]
     writers = [box.spawn(*command, stdout=subprocess.DEVNULL) for command in commands]
     assert [writer.wait() for writer in writers] == [0] * 48
-    assert len({decision.id for decision in entries.all_decisions(box.project)}) == 16
-    assert len(entries.bodies(box.read(".agent-memory/lessons.md"))) == 16
+    assert len({decision.id for decision in lookup.all_decisions(box.project)}) == 16
+    assert len(lessons.bodies(box.read(".agent-memory/lessons.md"))) == 16
     sealed = [checkpoint["progress"] for checkpoint in box.stored("checkpoint")]
     assert len(sealed) == 16 and box.read("PROGRESS.md").count("- Item") == 10
     assert all(any(f"Item {n}." in content for content in sealed) for n in range(16))
@@ -131,8 +132,8 @@ def test_both_sessions_versions_of_progress_can_be_restored(box, agent):
 
 def test_logs_and_state_are_bounded(box, agent, monkeypatch):
     monkeypatch.setattr(log, "MAX_BYTES", 1_000)
-    monkeypatch.setattr(kinds.CHECKPOINT, "most_files", 3)
-    monkeypatch.setattr(kinds.SNAPSHOT, "most_files", 3)
+    monkeypatch.setattr(kinds, "CHECKPOINT", kinds.CHECKPOINT._replace(most_files=3))
+    monkeypatch.setattr(kinds, "SNAPSHOT", kinds.SNAPSHOT._replace(most_files=3))
     monkeypatch.setattr(kinds, "MOST_SESSIONS", 2)
     store = box.project.store
     for number in range(6):

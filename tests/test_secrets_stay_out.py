@@ -28,7 +28,7 @@ def test_a_password_in_a_prompt_is_neither_stored_nor_passed_on(box, agent):
 def test_json_output_is_masked_and_still_json(box, command):
     words = f'use\n{TOKEN} and password="{PASSWORD}"'
     box.cli("task", "add", "TITLE")
-    tasks = box.project.locations.of("tasks").name
+    tasks = box.project.locations.file_for("tasks").name
     box.write(tasks, box.read(tasks).replace('"TITLE"', json.dumps(words)))
     box.configure(f"verify.command = {json.dumps(words)}")
     skill = f"---\nname: ship\ndescription: {json.dumps(words)}\n---\nShip.\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memory_harness.checkpoints import formats
-from memory_harness.memory import entries
+from memory_harness.memory.decisions import lookup
 from memory_harness.session import log_format
 from memory_harness.system import files
 
@@ -39,7 +39,7 @@ def test_the_memory_files_and_settings_open(old):
     for words in ("Add tax.", "Done when: Totals add up", "Pin the linter", "Small commits"):
         assert words in bundle
     assert "Answer briefly" in bundle and "- Constraint: One database" in bundle
-    found = entries.all_decisions(old.project)
+    found = lookup.all_decisions(old.project)
     assert len(found) == 21 and "archive" in found[0].path
     assert [(d.status == "superseded", d.pinned) for d in found[-2:]] == [
         (True, False),

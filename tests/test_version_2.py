@@ -131,7 +131,7 @@ def test_all_old_text_moves_into_the_history(shared):
     names = store_files.everything(store)
     new = [name for name in names if name.startswith("history/") and "amended" not in name]
     assert sorted(map(store.read_bytes, new)) == sorted(path.read_bytes() for path in old)
-    assert [name for name in names if not kinds.of(name)] == []
+    assert [name for name in names if not kinds.kind_of(name)] == []
 
     assert len(copies.read_all(store, "PROGRESS.md")) == 5
     listed = shared.cli("restore", "preferences.md", "--list")

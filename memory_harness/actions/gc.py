@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memory_harness.memory.decisions import archive
 from memory_harness.merging import fold
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 from memory_harness.session import expiry
 from memory_harness.setup import unfinished
@@ -34,13 +35,13 @@ def tidy(project: Project, say: Say, *, dry_run: bool) -> None:
 
 
 def _tidy_memory(project: Project, say: Say, *, dry_run: bool) -> None:
-    for line in fold.finished(project, dry_run=dry_run):
+    for line in fold.fold_finished_branches(project, dry_run=dry_run):
         say(line)
     remarks: list[str] = []
     moved = archive.collect(project, remarks, dry_run=dry_run)
     verb = "Would move" if dry_run else "Moved"
     for month, number in sorted(Counter(map(archive.month_of, moved)).items()):
-        say(f"{verb} {number} to {project.locations.archive_of(month).name}")
+        say(f"{verb} {number} to {inventory.archive_of(project.locations, month).name}")
     for remark in remarks:
         say(remark)
     if not moved:

@@ -15,14 +15,13 @@ from memory_harness.guards import frozen_changes
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import commit_messages, handoff_messages
 from memory_harness.project.project import Project
-from memory_harness.session import log
-from memory_harness.session import session as sessions
+from memory_harness.session import log, lookup
 from memory_harness.session.session import Session
 from memory_harness.stopping.assessment import assess
 from memory_harness.system.git import Repository
 from memory_harness.work import barred, choice, tracker, unreported
 from memory_harness.work.choice import Choice
-from memory_harness.work.claims import AGENT, HELD, is_within
+from memory_harness.work.claims import AGENT, KEPT_BACK, is_within
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
 
@@ -31,7 +30,7 @@ def hand_off(
     project: Project, changes: dict[str, list[str]], given: list[str], message: str, folder: str
 ) -> Iterator[str]:
     """Yields what to say. `given` are paths from `folder`. A Fault means no commit."""
-    caller = sessions.calling(project.store)
+    caller = lookup.calling(project.store)
     repository = project.repository
     if repository and not (caller or given):
         raise Fault(handoff_messages.NO_SESSION)
@@ -81,7 +80,7 @@ def _in_project(project: Project, path: str) -> str:
     repository = project.repository
     if repository and any(repository.blobs(commit, [inside]) for commit in ("HEAD", "HEAD^")):
         return inside
-    caller = sessions.calling(project.store)
+    caller = lookup.calling(project.store)
     if caller and inside in Work.load(project.store, caller.id).touched:
         return inside
     raise Fault(handoff_messages.no_such_path(inside))
@@ -144,7 +143,7 @@ def _for_session(
         if not made:
             after.pass_over(chosen.paths)
         # Naming some files does not lift "do not commit" for the rest.
-        if not any(after.claim(path) == HELD for path in code.intersection(after.dirty)):
+        if not any(after.claim(path) == KEPT_BACK for path in code.intersection(after.dirty)):
             session.conversation.ban_commits("")
     log.append_rows(project.store, ours.session, "command", [("handoff", f"{len(made)} files")])
     yield from _report(project, repository, work, chosen, made, place)

@@ -68,14 +68,16 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
 def _journal_beside(project: Project, event: Event, session: Session, occasion: str) -> JournalText:
     """Empty if the journal comes later, or by a hook of its own."""
     host = event.host
-    if occasion == "compact" and session.conversation.journal.waits:
+    if occasion == "compact" and session.conversation.journal.delivery.waits:
         return JournalText()
     if not event.dialect and host.has_journal_hook(project.root):
         return JournalText()
     if event.bundle_lost:
         occasion = "compact"  # The conversation has lost its past, just as in a compaction.
     room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
-    return earlier.journal_text(project, event, current.of(project.store, session), occasion, room)
+    return earlier.journal_text(
+        project, event, current.for_session(project.store, session), occasion, room
+    )
 
 
 def preview(

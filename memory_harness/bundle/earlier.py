@@ -48,14 +48,14 @@ def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply)
     """After a manual compaction, on a host that shows only now what the user took back."""
     with tracker.changing() as session:
         conversation = session.conversation
-        is_due = conversation.journal.falls_due(
+        is_due = conversation.journal.delivery.falls_due(
             conversation.compactions, event.turn_id, at_prompt=event.kind == "prompt"
         )
     if not is_due:
         return
-    journal = current.of(project.store, session)
+    journal = current.for_session(project.store, session)
     prompts = [entry for entry in journal if entry.kind == "prompt"]
-    brings_a_prompt = any(heard.kind == "prompt" for heard in event.heard)
+    brings_a_prompt = any(heard.kind == "prompt" for heard in event.for_journal)
     if brings_a_prompt and prompts and prompts[-1].turn == event.turn_id:
         journal.remove(prompts[-1])  # The model is about to read it.
     room = event.host.limit - event.host.size("\n\n".join(reply.context)) - _LEFT_FREE

@@ -10,10 +10,10 @@ from memory_harness.errors import Fault
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import bundle_messages
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 from memory_harness.session.session import Session
-from memory_harness.system import git
+from memory_harness.state.store import Store
+from memory_harness.system import git, git_files
 from memory_harness.work import worktrees
 from memory_harness.work.work import Work
 
@@ -46,7 +46,7 @@ def doubts(
         for root in repository.other_worktrees()[:_MOST_WORKTREES]:
             if left := _left_in(root, session):
                 yield bundle_messages.work_left_in(root, left)
-        strayed = [other for other in sessions.recent(project.store) if other.turn.elsewhere]
+        strayed = [other for other in lookup.recent(project.store) if other.turn.elsewhere]
         if left := worktrees.left_uncommitted([s for s in strayed if _has_left(s, session)]):
             yield bundle_messages.edits_left_elsewhere(left)
 
@@ -62,13 +62,13 @@ def _left_in(root: str, own: Session | None) -> list[str]:
     latest = LatestCheckpoint(store)
     edited: set[str] = set()
     left: set[str] = set()
-    for session in sessions.recent(store):
+    for session in lookup.recent(store):
         if _has_left(session, own):
             work = Work.load(store, session.id)
             edited.update(work.dirty, session.turn.edits)
             if int(session.seen) >= latest.time:
                 left.update(work.stale)
-    top = git.checkout_top(root) if edited else None
+    top = git_files.checkout_top(root) if edited else None
     if top:
         left |= edited.intersection(git.Repository(top, root).status().dirty)
     return sorted(left)

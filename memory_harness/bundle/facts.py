@@ -11,10 +11,11 @@ from memory_harness.errors import Fault
 from memory_harness.memory import footprint, mentions
 from memory_harness.memory.progress.summary import Progress, entry_covers
 from memory_harness.messages import bundle_messages
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 from memory_harness.session.session import Session
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
@@ -62,7 +63,7 @@ def about_project(
         facts.append(Fact(bundle_messages.NO_VERIFICATION))
     if project.config.guards.paths and (missing := _missing_paths(project, memory)):
         facts.append(Fact(bundle_messages.missing_paths(missing)))
-    if project.locations.archived_decisions():
+    if inventory.archived_decisions(project.locations):
         facts.append(Fact(bundle_messages.ARCHIVED_DECISIONS))
     return facts
 
@@ -92,7 +93,7 @@ def left_stale(
     store: Store, own: Session | None, latest: LatestCheckpoint, progress: Progress
 ) -> Session | None:
     """The last other session to end with work that PROGRESS.md, as it stands, does not cover."""
-    for other in sessions.recent(store):
+    for other in lookup.recent(store):
         if own and own.id == other.id:
             continue
         is_rewritten = other.coverage.progress_digest != progress.digest
@@ -148,9 +149,9 @@ def _about_commit_ban(
     project: Project, own: Session | None, work: Work, dirty: list[str]
 ) -> list[str]:
     """The files that the last session under a commit ban left, and that nobody changed since."""
-    recent = sessions.recent(project.store)
+    recent = lookup.recent(project.store)
     for session in [own, *recent] if own else recent:
-        if reason := session.conversation.no_commit:
+        if reason := session.conversation.commit_ban:
             theirs = work if session is own else Work.load(project.store, session.id)
             left = [path for path in dirty if theirs.touched.get(path) == work.tree.dirty[path]]
             if left:
@@ -179,7 +180,7 @@ def _changed_since(project: Project, work: Work, latest: LatestCheckpoint) -> li
 
 def _missing_paths(project: Project, memory: list[Section]) -> list[str]:
     """A decision may well speak of a file that is gone, so decisions are not looked at."""
-    decisions = project.locations.decisions_name()
+    decisions = inventory.decisions_name(project.locations)
     texts = []
     for section in memory:
         if section.path != decisions:

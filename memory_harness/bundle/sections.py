@@ -11,8 +11,9 @@ from memory_harness.memory.extracts import Extract
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.memory.tasks.view import TaskView
 from memory_harness.messages import bundle_messages
+from memory_harness.project import inventory
 from memory_harness.project.file import Inheriting
-from memory_harness.project.locations import user_preferences
+from memory_harness.project.inventory import user_preferences
 from memory_harness.project.project import Project
 from memory_harness.text import display
 
@@ -75,7 +76,7 @@ class _Reader:
         return section.quote(priority, extract.blocks)
 
     def standing(self) -> list[Section]:
-        files = self.project.locations.standing()
+        files = inventory.standing(self.project.locations)
         sections = []
         for extract in extracts.from_top(self.project, "standing", files[:MOST_FILES]):
             # A memory bank keeps its next step in any of its files, and mostly at the end.
@@ -104,7 +105,7 @@ class _Reader:
         return section.quote(USEFUL, progress.rest)
 
     def decisions(self) -> Section:
-        extract = decision_extract.of(self.project)
+        extract = decision_extract.for_bundle(self.project)
         section = self._section(extract)
         if extract.without:
             section.add_remark(bundle_messages.without_superseded(extract.without))
@@ -121,7 +122,9 @@ class _Reader:
     def tasks(self) -> Section:
         view = TaskView(self.project)
         self.problems += view.problems
-        section = Section(bundle_messages.TASKS_TITLE, self.project.locations.of("tasks").name)
+        section = Section(
+            bundle_messages.TASKS_TITLE, self.project.locations.file_for("tasks").name
+        )
         return section.add_lines(ESSENTIAL, view.active).add_lines(USEFUL, view.others)
 
     def freeze(self) -> Section:

@@ -7,6 +7,7 @@ from memory_harness.bundle.fit import ESSENTIAL, Section
 from memory_harness.journal.entry import Entry
 from memory_harness.memory import extracts
 from memory_harness.messages import bundle_messages
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 
 ROOM = 2_000
@@ -29,7 +30,7 @@ def build(project: Project, journal: list[Entry]) -> str:
 
 def _rules(project: Project) -> list[Section]:
     rules = []
-    for extract in extracts.from_top(project, "rules", project.locations.rules()):
+    for extract in extracts.from_top(project, "rules", inventory.rules(project.locations)):
         section = Section(bundle_messages.file_title(extract.name), extract.name, extract.total)
         rules.append(section.quote(ESSENTIAL, extract.blocks))
     return rules

@@ -18,8 +18,7 @@ from memory_harness.messages import checkpoint_messages
 from memory_harness.project import written
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
-from memory_harness.session import log
-from memory_harness.session import session as sessions
+from memory_harness.session import log, lookup
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
 from memory_harness.system import processes
@@ -27,7 +26,6 @@ from memory_harness.text import decoding, display, redact
 from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker, peek
 
-KEPT_DONE = 10
 _ADDED = "done.json"
 _WAIT_SECONDS = 60
 _MOST_REASON = 200
@@ -77,7 +75,7 @@ def _before_hand_edits(project: Project, file: File) -> list[str]:
 
     This matters only when an agent runs the command.
     """
-    if isinstance(file, Inheriting) or not sessions.calling(project.store):
+    if isinstance(file, Inheriting) or not lookup.calling(project.store):
         return []
     steps = written.Steps(project.store.read_bytes(written.NAME) or b"")
     if steps.end_in(file.path, written.substance(file.read_bytes() or b"")):
@@ -127,7 +125,7 @@ def _with_newest_done(
     new = [item for item in dict.fromkeys(map(progress_edit.as_item, done)) if item not in there]
     elsewhere = [item for item in earlier if item not in there]  # On other branches.
     earlier = [item for item in earlier if item not in elsewhere]
-    excess = max(len(earlier) + len(new) - KEPT_DONE, 0) if new else 0
+    excess = max(len(earlier) + len(new) - progress_edit.KEPT_DONE, 0) if new else 0
     for item in earlier[:excess]:
         content = progress_edit.without(content, item)
     return content, (elsewhere + earlier[excess:] + new)[-kinds.DONE.most_items :]
@@ -135,8 +133,8 @@ def _with_newest_done(
 
 def ban_commits(project: Project, reason: str) -> bool:
     """Ban commits in the caller's session, or else in every open one. False if there is none."""
-    caller = sessions.calling(project.store)
-    chosen = [caller] if caller else [s for s in sessions.recent(project.store) if s.is_live()]
+    caller = lookup.calling(project.store)
+    chosen = [caller] if caller else [s for s in lookup.recent(project.store) if s.is_live()]
     for other in chosen:
         tracker = tracker_in_command(project, other) if caller else Tracker(project, other)
         tracker.look()
@@ -152,7 +150,7 @@ def _seal(project: Project, *, edited: bool, vouched: bool) -> str | None:
     if not progress.digest:
         raise Fault(progress.problem or checkpoint_messages.nothing_to_seal(progress.name))
     before = LatestCheckpoint(project.store)
-    caller = sessions.calling(project.store)
+    caller = lookup.calling(project.store)
     means: sealing.Means = "edit" if edited else "named"
     if caller and not _seal_for(project, caller, means, vouched):
         return None
@@ -191,7 +189,7 @@ def _seal_for(project: Project, caller: Session, means: sealing.Means, vouched: 
 
 def _cover_waiting_sessions(project: Project, progress: Progress) -> None:
     """A checkpoint sealed by hand is the user's word, for every session that is waiting on them."""
-    unended = [session for session in sessions.recent(project.store) if not session.ended]
+    unended = [session for session in lookup.recent(project.store) if not session.ended]
     for other in unended:
         waiting = not other.turn.open or len(unended) == 1
         if waiting and other.coverage.sealed_digest != progress.digest:

@@ -9,8 +9,7 @@ from memory_harness.checkpoints import sealing
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.project.project import Project
-from memory_harness.session import log
-from memory_harness.session import session as sessions
+from memory_harness.session import log, lookup
 from memory_harness.session.session import Session
 from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker
@@ -39,7 +38,7 @@ def close_interrupted_turn(
     with tracker.changing_work() as (session, work):
         work.commands_ended()
         if session.turn.declined:  # The user has had the gate's request, and has answered it.
-            work.close_turn(commits_held=True)
+            work.close_turn(commits_banned=True)
         session.turn.close()
 
 
@@ -64,7 +63,7 @@ def close_absent(project: Project, session_id: str, how: str) -> None:
 
 
 def close_dead(project: Project, own_id: str) -> None:
-    for other in sessions.recent(project.store):
+    for other in lookup.recent(project.store):
         if other.id != own_id and other.turn.open and not other.is_live():
             # Either another session is closing it, or saving this one will report broken state.
             with contextlib.suppress(Fault):

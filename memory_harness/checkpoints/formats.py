@@ -3,7 +3,7 @@
 from typing import Literal
 
 from memory_harness.checkpoints import records
-from memory_harness.project.stored import Stored, whole
+from memory_harness.project.stored import Stored, valid_records
 from memory_harness.state.store import Store
 from memory_harness.verification.summary import Verification
 
@@ -47,4 +47,4 @@ class Ledger(Stored):
 def read_checkpoints(store: Store) -> list[Checkpoint]:
     """Oldest first."""
     names = records.listing(store)
-    return whole(Checkpoint, (store.read_bytes(f"checkpoints/{name}") for name in names))
+    return valid_records(Checkpoint, (store.read_bytes(f"checkpoints/{name}") for name in names))

@@ -13,9 +13,9 @@ from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
 from memory_harness.project.record import Record
-from memory_harness.project.store import Store
 from memory_harness.session.session import Session
-from memory_harness.state import kinds
+from memory_harness.state import kinds, store_files
+from memory_harness.state.store import Store
 from memory_harness.text import display, redact
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
@@ -82,7 +82,9 @@ def _write(
     }
     store = project.store
     store.write(f"checkpoints/{record['id']}-{kind}.json", record)
-    store.trim(kinds.CHECKPOINT if kind == "checkpoint" else kinds.SNAPSHOT, "checkpoints")
+    store_files.trim(
+        store, kinds.CHECKPOINT if kind == "checkpoint" else kinds.SNAPSHOT, "checkpoints"
+    )
     return record
 
 

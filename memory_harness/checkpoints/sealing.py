@@ -11,7 +11,7 @@ from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import checkpoint_messages
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 from memory_harness.session.notes import Coverage
 from memory_harness.system import files
 from memory_harness.work.tracker import Tracker
@@ -80,7 +80,7 @@ def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bo
     if path not in work.found and not is_as_we_left_it:
         # Either git brought it, or git ignores the file and so cannot say.
         return named and path not in work.tree.dirty and not repository.tracked(path)
-    others = [other for other in sessions.recent(project.store) if other.id != session.id]
+    others = [other for other in lookup.recent(project.store) if other.id != session.id]
     rivals = any(other.turn.open and other.is_live() for other in others)
     return (named or not rivals) and not work.tree.merging
 

@@ -65,7 +65,7 @@ def obstacle(project: Project, session: Session | None) -> str:
 
 def why_not_asked(project: Project, session: Session | None, work: Work) -> str:
     """Why the gate asks for no commit just now, if it does not."""
-    if session and (reason := session.conversation.no_commit):
+    if session and (reason := session.conversation.commit_ban):
         strict = project.config.stop.dirty == "strict"
         if session.conversation.commit_declined or not strict:
             return reason

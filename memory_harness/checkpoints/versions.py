@@ -66,7 +66,7 @@ def _checkpoints(project: Project, file: File) -> Iterator[Version]:
 def _commits(project: Project, file: File) -> list[Version]:
     found = []
     if project.repository:
-        for commit, at, _ in project.repository.history(_COMMITS, file.in_tree or file.name):
+        for commit, at, _ in project.repository.latest_commits(_COMMITS, file.in_tree or file.name):
             with contextlib.suppress(Fault):
                 found.append(_committed(project.repository, file, commit[:10], at))
     return found

@@ -6,7 +6,7 @@ import click
 
 from memory_harness.bundle import bundle
 from memory_harness.cli import console
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 
 
 @click.command()
@@ -19,7 +19,7 @@ def boot(host: str) -> None:
       memory-harness boot
     """
     project = console.current_project()
-    built = bundle.preview(project, host, sessions.calling(project.store))
+    built = bundle.preview(project, host, lookup.calling(project.store))
     console.say(built.text)
     for problem in built.problems:
         console.warn(problem)

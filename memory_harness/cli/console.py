@@ -15,7 +15,7 @@ from memory_harness.errors import Fault
 from memory_harness.memory import backup
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
-from memory_harness.system import git
+from memory_harness.system import git_files
 from memory_harness.text import display, redact
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -70,7 +70,7 @@ def current_project(*, check_config: bool = True) -> Project:
 def project_root() -> Path:
     """Where the project is, or would be made."""
     folder = here()
-    return Path(find_root(folder) or git.checkout_top(folder) or folder).resolve()
+    return Path(find_root(folder) or git_files.checkout_top(folder) or folder).resolve()
 
 
 def safe(content: str) -> str:

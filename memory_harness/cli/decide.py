@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from memory_harness.cli import console
-from memory_harness.memory import entries
+from memory_harness.memory.decisions import edit as decision_edit
 from memory_harness.messages import tool_messages
 
 
@@ -37,7 +37,7 @@ def decide(
         raise click.UsageError(
             'Add --rejected "OPTION: why not". Without it, a later session reopens the choice.'
         )
-    fields = entries.fields_of(why, rejected, constraint, keywords, pin=pin)
+    fields = decision_edit.fields_of(why, rejected, constraint, keywords, pin=pin)
     project = console.current_project()
-    new_id, place = entries.decide(project, title, fields, supersedes)
+    new_id, place = decision_edit.decide(project, title, fields, supersedes)
     console.say(tool_messages.decision_recorded(new_id, place))

@@ -67,7 +67,7 @@ def show(json_before: bool, decision_id: str, as_json: bool) -> None:
     Example:
       memory-harness decisions show D-7f3a9c
     """
-    decision = decision_view.one(console.current_project(), decision_id)
+    decision = decision_view.find_listed(console.current_project(), decision_id)
     if as_json or json_before:
         console.say_json(decision.model_dump())
     else:

@@ -23,8 +23,10 @@ def journal(wanted: str | None, as_json: bool) -> None:
     """
     project = console.current_project()
     store = project.store
-    session_id = listing.latest(store) if wanted is None else listing.find([store], wanted)
-    rows = listing.rows(current.read(store, session_id)) if session_id else []
+    session_id = (
+        listing.latest(store) if wanted is None else listing.find_session_id([store], wanted)
+    )
+    rows = listing.rows(current.for_session_id(store, session_id)) if session_id else []
     if as_json:
         console.say_json({"session": session_id, "entries": [row.model_dump() for row in rows]})
     elif rows:

@@ -13,7 +13,7 @@ from memory_harness import __version__
 from memory_harness.cli import console, contents
 from memory_harness.dispatch import faults
 from memory_harness.errors import Fault
-from memory_harness.system import platform
+from memory_harness.system import limits
 from memory_harness.text import redact
 
 
@@ -41,7 +41,7 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # The terminal may lack the memory's script.
         try:
-            platform.require_support()
+            limits.require_support()
             return super().invoke(ctx)
         except click.UsageError as error:
             message = error.format_message()  # It may quote an argument.

@@ -6,7 +6,7 @@ import click
 
 from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.memory import entries
+from memory_harness.memory import lessons
 
 
 @click.command()
@@ -26,4 +26,4 @@ def remember(kind: str, text: str, user: bool, keywords: tuple[str, ...]) -> Non
     if user and kind == "lesson":
         raise Fault("Only preferences cross projects. Leave out --user.")
     project = None if user else console.current_project()
-    console.say(entries.remember(project, kind, text, keywords))
+    console.say(lessons.remember(project, kind, text, keywords))

@@ -27,7 +27,7 @@ def restore(file: str | None, wanted: str | None, only_list: bool) -> None:
       memory-harness restore DECISIONS.md --list
     """
     project = Project(str(console.project_root()))  # All of .agent-memory may be what was lost.
-    chosen = file_choice.meant(project, file)
+    chosen = file_choice.file_meant_by(project, file)
     if only_list:
         _list_versions(project, chosen)
         return

@@ -10,7 +10,7 @@ from memory_harness import hosts
 from memory_harness.cli import console
 from memory_harness.dispatch import respond
 from memory_harness.lifecycle.statusline import segment
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 
 
 @click.command()
@@ -29,5 +29,5 @@ def statusline() -> None:
         console.say(respond.respond(hosts.load(hosts.NAMES[0]), "statusline", payload, 0))
         return
     project = console.current_project()
-    latest = next(iter(sessions.recent(project.store)), None)
+    latest = next(iter(lookup.recent(project.store)), None)
     console.say(segment(project, latest))

@@ -97,7 +97,7 @@ def remove(task_id: str) -> None:
     project = console.current_project()
     chosen = task_edit.remove(project, task_id)
     console.say(f"Removed {chosen.id}: {chosen.title}")
-    name = shlex.quote(project.locations.of("tasks").name)
+    name = shlex.quote(project.locations.file_for("tasks").name)
     console.say(f"To undo it: memory-harness restore {name}")
 
 

@@ -9,7 +9,7 @@ import click
 from memory_harness.actions.verify import run_configured, run_typed
 from memory_harness.cli import console
 from memory_harness.errors import Fault
-from memory_harness.system import platform
+from memory_harness.system import programs
 
 
 def _show(chunk: bytes) -> None:
@@ -17,7 +17,7 @@ def _show(chunk: bytes) -> None:
         sys.stdout.buffer.write(chunk)
         sys.stdout.buffer.flush()
     except BrokenPipeError:  # After `| head` has had enough, the run still counts.
-        platform.discard_output(sys.stdout.fileno())
+        programs.discard_output(sys.stdout.fileno())
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

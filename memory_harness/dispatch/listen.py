@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from memory_harness.journal import record
-from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session, safe_id
+from memory_harness.state.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def take_in(project: Project, session: Session, event: Event, reply: Reply) -> bool:
     """Returns whether the event shows a compaction of which the host gave no word."""
     conversation = session.conversation
-    session.heard_from(event)
+    session.event_began(event)
     if event.subagent:
         if event.kind == "step":
             record.record_event(project, session, event, reply)

@@ -7,9 +7,9 @@ import os
 from memory_harness.errors import Fault
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session import gauge, trail
 from memory_harness.session.session import Session
+from memory_harness.state.store import Store
 from memory_harness.work.tracker import Tracker
 
 TYPE_CHECKING = False
@@ -31,9 +31,9 @@ def project_of(event: Event, problems: list[str]) -> str | None:
 
 def _worktree_without_memory(cwd: str) -> list[str]:
     from memory_harness.messages import fault_messages
-    from memory_harness.system import git
+    from memory_harness.system import git, git_files
 
-    top = git.checkout_top(cwd)
+    top = git_files.checkout_top(cwd)
     if top and os.path.isfile(f"{top}/.git"):
         shared = git.Repository(top, top).common_folder()
         if shared.endswith("/.git") and find_root(os.path.dirname(shared)):
@@ -71,7 +71,7 @@ def _leave(root: str, project: Project, session_id: str) -> None:
     from memory_harness.journal import carry
 
     try:
-        carry.follow(Store(root), project, session_id)
+        carry.copy_to_worktree(Store(root), project, session_id)
         cut_off.close_absent(Project(root), session_id, "moved")
     except Fault:
         pass  # The next session there works it out instead.

@@ -6,9 +6,9 @@ from memory_harness.dispatch import locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session import log
 from memory_harness.session.session import Session
+from memory_harness.state.store import Store
 from memory_harness.system import deadline
 
 TYPE_CHECKING = False

@@ -20,14 +20,13 @@ from memory_harness.hosts.installer import REPAIR, SCOPES, Installer
 from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FOLDER, STATE, Locations
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.recall import index
-from memory_harness.session import gauge
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup, window_size
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
 from memory_harness.setup import executables, merge_setup, private, protocol, rehearsal, unfinished
-from memory_harness.system import files, git, platform, versions
+from memory_harness.state.store import Store
+from memory_harness.system import files, git, platform, programs, versions
 
 _MARK = "doctor-marker"
 _OLDEST_GIT = (2, 26)
@@ -106,7 +105,7 @@ def _project(project: Project) -> Iterator[Diagnosis]:
 
 def _tools() -> Iterator[Diagnosis]:
     with contextlib.suppress(Fault):  # A git that fails has been reported.
-        if (version := versions.of(git.program())) < _OLDEST_GIT:
+        if (version := versions.version_of(git.program())) < _OLDEST_GIT:
             detail = (
                 f"git {versions.shown(version)} is older than any tested, so work may be missed"
             )
@@ -139,16 +138,16 @@ def _firing(host: Installer) -> Diagnosis:
             return fault(check, f"{probe.event}: {error}", REPAIR)
         finally:
             files.remove(platform.data(f"sessions/{session}"))
-    return ok(check, f"all {len(probes)} ran with PATH={platform.DESKTOP_PATH}")
+    return ok(check, f"all {len(probes)} ran with PATH={programs.DESKTOP_PATH}")
 
 
 def _window(project: Project, name: str) -> Diagnosis:
     last = next(
-        (s for s in sessions.recent(project.store) if s.host == name and s.conversation.model), None
+        (s for s in lookup.recent(project.store) if s.host == name and s.conversation.model), None
     )
     seen = last.conversation if last else Conversation()
-    window = gauge.window_in_force(
-        project, hosts.load(name), seen.model, seen.model_window, seen.held
+    window = window_size.window_in_force(
+        project, hosts.load(name), seen.model, seen.model_window, seen.tokens_reached
     )
     percent = project.config.gauge.percent
     threshold = request.threshold(window, percent)

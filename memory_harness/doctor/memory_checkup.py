@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator
 
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
-from memory_harness.memory import entries, markdown, mentions
+from memory_harness.memory import lessons, markdown, mentions
+from memory_harness.memory.decisions import lookup, statuses
 from memory_harness.memory.decisions import read as decisions
-from memory_harness.memory.decisions import statuses
 from memory_harness.memory.decisions import view as decision_view
-from memory_harness.memory.markdown import words
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks import read as tasks
-from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES, is_boot_name
+from memory_harness.project import inventory
+from memory_harness.project.inventory import is_boot_name
+from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES
 from memory_harness.project.project import Project
-from memory_harness.text import decoding, display, redact
+from memory_harness.text import decoding, display, redact, words
 
 MOST_BOOT_FILES = 7
 LARGEST_BOOT_FILE = 3_000
@@ -43,7 +44,7 @@ def _files(project: Project) -> Iterator[Diagnosis]:
     locations = project.locations
     history = [f.name for f in (*locations.layers("decisions"), *locations.layers("tasks"))]
     history.append(locations.own(CONFIG).name)
-    for file in locations.memory_files() + locations.texts_under(NOTES):
+    for file in inventory.memory_files(locations) + inventory.texts_under(locations, NOTES):
         name = file.name
         try:
             content = file.read(masked=False)
@@ -81,7 +82,11 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
 
 
 def _boot(project: Project) -> Iterator[Diagnosis]:
-    loaded = [file.name for file in project.locations.markdown_in(BOOT) if is_boot_name(file.name)]
+    loaded = [
+        file.name
+        for file in inventory.markdown_in(project.locations, BOOT)
+        if is_boot_name(file.name)
+    ]
     for name in project.locations.names_in(project.locations.own(BOOT).name):
         if name not in loaded:
             yield warning("boot", f"{name} is not loaded", "Name it NN-name.md, like 50-api.md.")
@@ -105,7 +110,7 @@ def _decisions(project: Project) -> Iterator[Diagnosis]:
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
     archived = {
         d.identity
-        for n in project.locations.archived_decisions()
+        for n in inventory.archived_decisions(project.locations)
         for d in decisions.parse(n.read(), n.name)
     }
     if back := [d.id for d in active if d.identity in archived]:
@@ -125,20 +130,20 @@ def _not_understood(project: Project) -> Iterator[Diagnosis]:
     if names := decision_view.unread_records(project):
         detail = f"not read as decision records: {display.path_list(names, 5)}"
         yield warning("decisions", detail, decision_view.NAME_RECORDS)
-    if unclear := [d.id for d in entries.all_decisions(project) if d.status == statuses.UNCLEAR]:
+    if unclear := [d.id for d in lookup.all_decisions(project) if d.status == statuses.UNCLEAR]:
         detail = f"not guarded, as their status is not understood: {display.path_list(unclear, 5)}"
         yield warning("decisions", detail, "If one is in force, begin its status with Accepted.")
 
 
 def _duplicates(project: Project) -> Iterator[Diagnosis]:
-    for file in (project.locations.of("lessons"), project.locations.of("preferences")):
+    for file in (project.locations.file_for("lessons"), project.locations.file_for("preferences")):
         # A near-duplicate adds few words, so it shares one of the other's first three.
         earlier: dict[str, list[tuple[int, list[str]]]] = {}
-        for line, body in entries.bodies(file.read()):
+        for line, body in lessons.bodies(file.read()):
             gist = words.gist(body)
             candidates = (entry for word in gist[:3] for entry in earlier.get(word, [])[-200:])
             if twin := next(
-                (n for n, other in candidates if entries.is_near_duplicate(gist, other)), 0
+                (n for n, other in candidates if lessons.is_near_duplicate(gist, other)), 0
             ):
                 detail = f"{file.name}:{line} nearly duplicates line {twin}"
                 yield warning("duplicates", detail, "If they say the same, remove one.")

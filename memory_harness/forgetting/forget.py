@@ -51,7 +51,7 @@ class Forgetting:
         self._session_id = session_id
         self._projects = list(projects)
         self._journals = [
-            Journal(project.store, name, current.read(project.store, name))
+            Journal(project.store, name, current.for_session_id(project.store, name))
             for project in projects
             for name in _session_ids(project.store)
         ]
@@ -92,7 +92,9 @@ class Forgetting:
                 if root not in known:
                     known[root] = Project(root)
                 store = known[root].store
-                self._journals.append(Journal(store, session_id, current.read(store, session_id)))
+                self._journals.append(
+                    Journal(store, session_id, current.for_session_id(store, session_id))
+                )
         self._projects = list(known.values())
 
     def _is_doomed(self, journal: Journal, row: Entry) -> bool:
@@ -112,7 +114,7 @@ class Forgetting:
             for project in self._projects:
                 self._in_copies(project.store)
             scrubbing.scrub(platform.data(trail.FAULT_LOG), None, self._texts)
-            if found := holders.among(self._projects, self._texts.words):
+            if found := holders.files_holding(self._projects, self._texts.words):
                 name_holders(found)
             # The session that was named goes last of all, or a repeat would not find it.
             for journal in sorted(self._journals, key=lambda j: j.session_id == self._session_id):
@@ -130,7 +132,7 @@ class Forgetting:
         history.bring_up_to_date(store)  # Otherwise a hook might move files meanwhile.
         _drop_what_is_rebuilt(store)
         for name in store_files.everything(store):
-            kind = kinds.of(name)
+            kind = kinds.kind_of(name)
             if kind is None or kind.text in ("fields", "whole"):
                 with _lock_for(store, name):
                     scrubbing.scrub(store.path(name), kind, self._texts)
@@ -141,7 +143,7 @@ class Forgetting:
         path = store.path(entries.name_of(session_id))
         files.read(path, follow=False, most=sys.maxsize)  # This fails if it cannot be read.
         stored = {row.id for row in entries.read(store, session_id)}
-        rows = current.read(store, session_id)  # A hook may have added to it.
+        rows = current.for_session_id(store, session_id)  # A hook may have added to it.
         kept = []
         for row in rows:
             if not self._is_doomed(journal, row):
@@ -160,7 +162,7 @@ class Forgetting:
 
 def _session_ids(store: Store) -> list[str]:
     names = (f"sessions/{name}" for name in store.names("sessions"))
-    found = (name for name in names if kinds.of(name) in (kinds.SESSION, kinds.JOURNAL))
+    found = (name for name in names if kinds.kind_of(name) in (kinds.SESSION, kinds.JOURNAL))
     return sorted({os.path.basename(name).partition(".")[0] for name in found})
 
 
@@ -195,7 +197,7 @@ def _left_of(row: Entry, wanted: Wanted) -> list[Entry]:
             kept.append(sentence)
     # An emptied request keeps its row, or its answer would seem to belong to the request before.
     nothing_left = sentences.GAP if row.kind in REQUESTS else ""
-    return [row.changed(text=choice.joined(row.text, kept) or nothing_left)]
+    return [row.changed(text=choice.joined_with_gaps(row.text, kept) or nothing_left)]
 
 
 def _skip_unread_transcript(store: Store, session_id: str) -> None:
@@ -215,7 +217,7 @@ def _skip_unread_transcript(store: Store, session_id: str) -> None:
 def _drop_what_is_rebuilt(store: Store) -> None:
     with store.lock("index", _WAIT_SECONDS):
         for name in store_files.everything(store):
-            kind = kinds.of(name)
+            kind = kinds.kind_of(name)
             if kind and kind.text == "rebuilt":
                 scrubbing.remove(store.path(name))
 

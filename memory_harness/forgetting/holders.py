@@ -13,7 +13,7 @@ from memory_harness.project.project import Project
 from memory_harness.setup import skills
 
 
-def among(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
+def files_holding(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
     """The texts that each file holds, by its path. An unreadable file is listed with none."""
     paths = {inventory.user_preferences().path}
     for project in projects:

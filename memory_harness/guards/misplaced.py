@@ -21,6 +21,6 @@ def after_edits(project: Project, _session: Session, edits: list[str]) -> list[F
         if main.is_among(edits):
             from memory_harness.messages import guard_messages
 
-            words = guard_messages.wrong_file(main.name, locations.of(role).name)
+            words = guard_messages.wrong_file(main.name, locations.file_for(role).name)
             findings.append(Finding("misplaced", main.name, words))
     return findings

@@ -7,6 +7,7 @@ from memory_harness.events import Finding
 from memory_harness.guards.protected import is_freeze_list, is_protected
 from memory_harness.memory import amendments
 from memory_harness.messages import guard_messages
+from memory_harness.project import inventory
 from memory_harness.project.locations import BOOT, BRANCHES, CONFIG
 from memory_harness.project.project import Project
 from memory_harness.system import deadline
@@ -43,7 +44,11 @@ def between_turns(project: Project, tracker: Tracker) -> list[Finding]:
 
 def _digests(project: Project) -> dict[str, str]:
     locations = project.locations
-    files = [*locations.rules(), locations.own(CONFIG), *locations.markdown_in(BOOT)]
+    files = [
+        *inventory.rules(locations),
+        locations.own(CONFIG),
+        *inventory.markdown_in(locations, BOOT),
+    ]
     files += locations.layers("freeze")
     return {file.name: file.digest() for file in files if is_protected(project, file.name)}
 

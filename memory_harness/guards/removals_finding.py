@@ -48,7 +48,7 @@ class Search:
         """For each module, the files that import it, each with the names that it may take."""
         importers: dict[str, dict[str, set[str]]] = {module: {} for module in modules}
         # Whatever takes a name from a module names that module, so one search finds every user.
-        for path in self._repository.holding(modules, self._endings):
+        for path in self._repository.files_containing(modules, self._endings):
             for module, taken in definitions.imports(path, self._source(path) or b"").items():
                 if module in importers:
                     importers[module][path] = taken
@@ -79,7 +79,7 @@ class Search:
         """What other modules of the same name define. This one may only have changed folders."""
         module = definitions.module(path)
         namesakes = set(self._changed_by_module[module])
-        for other in self._repository.holding(names, self._endings):
+        for other in self._repository.files_containing(names, self._endings):
             if definitions.module(other) == module:
                 namesakes.add(other)
         defined: set[str] = set()

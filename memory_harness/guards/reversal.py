@@ -19,7 +19,9 @@ def after_step(project: Project, session: Session, readings: list[Reading]) -> l
     names = {name for reading in readings for name in _brought_in(project.locations, reading)}
     if not names:
         return []
-    sources = project.locations.decision_files()
+    from memory_harness.project import inventory
+
+    sources = inventory.decision_files(project.locations)
     rejected = project.store.cached("rejected", sources, lambda: _list_rejected(project))
     findings = []
     for name in sorted(names):

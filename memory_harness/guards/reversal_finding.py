@@ -6,10 +6,10 @@ from memory_harness.calls import dependencies
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
 from memory_harness.memory.decisions import cache as decided
-from memory_harness.memory.markdown import words
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
+from memory_harness.text import words
 
 
 def rejected_names(project: Project) -> dict[str, str]:

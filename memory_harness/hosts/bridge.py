@@ -5,7 +5,7 @@ Users commit the script, so hooks of any later release have to understand these 
 
 from __future__ import annotations
 
-from memory_harness.events import Heard, Host
+from memory_harness.events import Host, JournalItem
 from memory_harness.hosts import common
 from memory_harness.text.fastjson import count, table, text
 
@@ -37,7 +37,7 @@ def add_prompt(event: Event, typed: str, *, queued: bool, delivered: bool = Fals
     is_machine_text = bool(event.prompt) and not typed
     event.human = not (is_machine_text or queued)
     if typed:
-        event.heard = [Heard("queued" if queued and not delivered else "prompt", typed)]
+        event.for_journal = [JournalItem("queued" if queued and not delivered else "prompt", typed)]
 
 
 def call_from(raw: dict[str, Any], tools: common.Tools, cwd: str) -> Call:

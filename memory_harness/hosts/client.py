@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Condition, Level
-from memory_harness.system import platform, versions
+from memory_harness.system import programs, versions
 from memory_harness.system.versions import Version
 
 
@@ -28,12 +28,12 @@ class Client:
 
     def examine(self) -> tuple[Condition | None, bool]:
         """How it stands, if it is on PATH, and whether it would discard settings with our hooks."""
-        path = platform.find_program(self.program)
+        path = programs.find_program(self.program)
         if path is None:
             return None, False
         minimum = versions.shown(self.shortfalls[-1].before)
         try:
-            version = versions.of(path)
+            version = versions.version_of(path)
         except Fault as fault:
             fix = f"Make sure that {self.title} is {minimum} or newer."
             return Condition("warning", str(fault), fix), False

@@ -69,7 +69,7 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     return event
 
 
-def between_hooks(host: Host, session: str, cwd: str, transcript: str) -> Event:
+def event_between_hooks(host: Host, session: str, cwd: str, transcript: str) -> Event:
     """An event that no hook fired, for asking the host what a transcript has gained."""
     event = Event(host, "journal", session, cwd)
     event.transcript = transcript

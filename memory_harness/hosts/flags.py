@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from memory_harness.system import platform
+from memory_harness.system import processes
 
 
 def arguments_of(pid: int) -> list[str]:
     """Empty if the client's process is unknown, for which the pid is 0."""
-    return platform.arguments_of(pid) if pid else []
+    return processes.arguments_of(pid) if pid else []
 
 
 def is_given(arguments: list[str], *names: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import Heard
+from memory_harness.events import JournalItem
 from memory_harness.text.fastjson import load_object, table, tables, text
 
 
@@ -27,22 +27,22 @@ def without_quoted_files(prompt: str) -> str:
     return prompt.partition("--- Content from referenced files ---")[0].strip()
 
 
-def reworded(typed: str, sent: str, turn_id: str) -> list[Heard]:
+def reworded(typed: str, sent: str, turn_id: str) -> list[JournalItem]:
     """Another hook may change a prompt after ours. If it only adds, the user's words stand."""
     if typed.strip() in sent:
         return []
     if sent.strip():
-        return [Heard("reworded", sent, turn_id)]
-    return [Heard("rewound", "", turn_id)]
+        return [JournalItem("reworded", sent, turn_id)]
+    return [JournalItem("rewound", "", turn_id)]
 
 
-def todo_list(items: object, key: str) -> list[Heard]:
+def todo_list(items: object, key: str) -> list[JournalItem]:
     """The open items of a whole list. Each item has a status, and its words under `key`."""
     if not isinstance(items, list):
         return []
     waiting = (i for i in tables(items) if i.get("status") not in ("completed", "cancelled"))
     lines = (" ".join(text(item.get(key)).split()) for item in waiting)
-    return [Heard("todos", "\n".join(lines))]
+    return [JournalItem("todos", "\n".join(lines))]
 
 
 def as_object(result: object) -> dict[str, Any]:

@@ -10,11 +10,10 @@ from memory_harness.journal.choice import Message
 from memory_harness.journal.entry import CONTEXT, DOUBTFUL, OPEN, Entry
 from memory_harness.journal.story import Story, Words
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
-from memory_harness.session import session as sessions
-from memory_harness.session import trail
+from memory_harness.session import lookup, trail
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
+from memory_harness.state.store import Store
 from memory_harness.text import display
 from memory_harness.work.tracker import peek
 from memory_harness.work.work import Work
@@ -93,16 +92,16 @@ def inherited(project: Project, event: Event, work: Work | None = None) -> list[
     if not project.config.bundle.requests or event.source not in ("clear", "startup", ""):
         return []
     cleared = event.source == "clear"
-    others = [other for other in sessions.recent(project.store) if other.id != event.session]
+    others = [other for other in lookup.recent(project.store) if other.id != event.session]
     if cleared:
-        previous = sessions.cleared_by(others, event.pid)
+        previous = lookup.cleared_by(others, event.pid)
     else:
         previous = _last_on_branch(project, others, work)
     # Only a session that ran on this machine has a trail, so a planted journal is never believed.
     if previous is None or not trail.project_of(previous.id):
         return []
 
-    story = Story(current.of(project.store, previous))
+    story = Story(current.for_session(project.store, previous))
     is_unfinished = story.is_unfinished
     if is_unfinished and cleared:  # The user may have changed branch in between.
         is_unfinished = _branch_of(project.store, previous) == _branch_now(project, work)
@@ -175,7 +174,7 @@ def _last_on_branch(project: Project, others: list[Session], work: Work | None) 
     return None
 
 
-def follow(source: Store, project: Project, session_id: str) -> None:
+def copy_to_worktree(source: Store, project: Project, session_id: str) -> None:
     """Copy the journal of a session that has moved to this worktree.
 
     The old copy stays where it was, because this worktree may be thrown away.

@@ -86,7 +86,8 @@ def choose(messages: list[Message], room: int) -> list[str]:
             for at in needed:
                 kept[at].update(needed[at])
     return [
-        joined(message.text, list(chosen)) for message, chosen in zip(messages, kept, strict=True)
+        joined_with_gaps(message.text, list(chosen))
+        for message, chosen in zip(messages, kept, strict=True)
     ]
 
 
@@ -168,7 +169,7 @@ def _cost(message: Message, needed: list[Sentence], kept: set[Sentence]) -> int:
     return cost if kept else cost + message.extra
 
 
-def joined(text: str, chosen: list[Sentence]) -> str:
+def joined_with_gaps(text: str, chosen: list[Sentence]) -> str:
     """The sentences as they stood in the text, with a mark at each gap."""
     parts = []
     at = 0

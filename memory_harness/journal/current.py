@@ -7,22 +7,22 @@ give a journal's words to a model reads them through this module.
 from __future__ import annotations
 
 from memory_harness import hosts
-from memory_harness.events import Heard, Host
+from memory_harness.events import Host, JournalItem
 from memory_harness.hosts import common
 from memory_harness.journal import entries, erasing, writing
 from memory_harness.journal.entry import TAKEN_BACK, Entry
-from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display
 
 _LATELY = 20  # How many of the last entries may be in the unread part of the transcript too.
 
 
-def read(store: Store, session_id: str) -> list[Entry]:
+def for_session_id(store: Store, session_id: str) -> list[Entry]:
     session = Session.load(store, session_id)
-    return of(store, session) if session else entries.read(store, session_id)
+    return for_session(store, session) if session else entries.read(store, session_id)
 
 
 def stamp(store: Store, session_id: str) -> str:
@@ -32,21 +32,21 @@ def stamp(store: Store, session_id: str) -> str:
     return f"{store.stamp(entries.name_of(session_id))} {files.stamp(transcript)}"
 
 
-def of(store: Store, session: Session) -> list[Entry]:
+def for_session(store: Store, session: Session) -> list[Entry]:
     """The stored entries, amended by the transcript. Nothing is written."""
     conversation = session.conversation
     found = entries.read(store, session.id)
     if not (found and conversation.transcript and session.host in hosts.NAMES):
         return found
     host = hosts.load(session.host)
-    event = common.between_hooks(host, session.id, session.folder, conversation.transcript)
+    event = common.event_between_hooks(host, session.id, session.folder, conversation.transcript)
     host.measure(event, conversation.bookmark("", after_step=False))
     if parent_transcript := conversation.journal.parent_transcript:
-        event.heard += host.left_behind(event, parent_transcript) or []
-    event.heard += never_sent(host, session, found)
+        event.for_journal += host.left_behind(event, parent_transcript) or []
+    event.for_journal += never_sent(host, session, found)
 
     known = {(entry.kind, entry.text) for entry in found[-_LATELY:]}
-    for heard in event.heard:
+    for heard in event.for_journal:
         for entry in writing.as_entries(heard.kind, heard):
             if entry.kind in TAKEN_BACK or (entry.kind, entry.text) not in known:
                 found.append(entry)
@@ -55,10 +55,10 @@ def of(store: Store, session: Session) -> list[Entry]:
 
 def never_sent(
     host: Host, session: Session, journal: list[Entry], except_turn: str = ""
-) -> list[Heard]:
+) -> list[JournalItem]:
     """A mark for each request of the last two turns that the model never had."""
     began = display.timestamp(session.started)  # What a fork inherits is not in its transcript.
-    requests: list[Heard] = []
+    requests: list[JournalItem] = []
     replies = 0
     for entry in reversed(journal):
         if entry.kind == "reply":
@@ -66,18 +66,18 @@ def never_sent(
         if replies > 1 or entry.time < began:
             break
         if entry.is_own_request and entry.turn and entry.turn != except_turn:
-            requests.insert(0, Heard(entry.kind, entry.text, entry.turn))
+            requests.insert(0, JournalItem(entry.kind, entry.text, entry.turn))
     if not requests:
         return []
     disowned = host.never_sent(session.conversation.transcript, requests)
-    return [Heard("withdrawn", request.text, request.about) for request in disowned]
+    return [JournalItem("withdrawn", request.text, request.about) for request in disowned]
 
 
 def settle(store: Store, session: Session) -> None:
     """Erase what the transcript disowns, for a session whose own hooks will not run again."""
     with sessions.lock(store, session.id, seconds=0.2):
         stored = entries.read(store, session.id)
-        still_there = {entry.id for entry in of(store, session)}
+        still_there = {entry.id for entry in for_session(store, session)}
         kept = [entry for entry in stored if entry.id in still_there]
         if len(kept) < len(stored):
             entries.replace(store, session.id, kept)

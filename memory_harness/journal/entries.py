@@ -6,12 +6,11 @@ import json
 
 from memory_harness.journal import erasing
 from memory_harness.journal.entry import Entry
-from memory_harness.project.store import VERSION, Store
-from memory_harness.state import kinds
+from memory_harness.state.store import JOURNAL_BYTES, VERSION, Store
 from memory_harness.system.files import OWNER_ONLY
 
 SUFFIX = ".journal.jsonl"
-MAX_BYTES = kinds.JOURNAL.most_bytes
+MAX_BYTES = JOURNAL_BYTES
 _DECODER = json.JSONDecoder(strict=False)
 
 

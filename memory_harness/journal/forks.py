@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from memory_harness.journal import current, entries
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session.session import Session
+from memory_harness.state.store import Store
 from memory_harness.text import display
 
 
@@ -15,7 +15,7 @@ def inherit(project: Project, fork: Session, parents_store: Store, parent: Sessi
     forked_at = display.timestamp(fork.started)  # The parent may have gone on since.
     inherited = [
         entry.changed(copied_from=entry.copied_from or parent.id)
-        for entry in current.of(parents_store, parent)
+        for entry in current.for_session(parents_store, parent)
         if entry.time <= forked_at and entry.id not in own_ids
     ]
     if inherited:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.events import Event, Heard, Reply
+from memory_harness.events import Event, JournalItem, Reply
 from memory_harness.journal import writing
 from memory_harness.journal.entry import USERS_WORDS, Entry
 from memory_harness.messages import stop_messages
@@ -21,7 +21,7 @@ def record_words(project: Project, session: Session, event: Event, reply: Reply)
     if event.kind == "step" and notes.has_queued and not event.subagent:
         notes.queue_seen(waiting=False)
         new.append(Entry("delivered"))
-    for heard in event.heard:
+    for heard in event.for_journal:
         if _is_worth_keeping(heard, event, notes):
             kind = _kind_of_entry(heard, event, session)
             new += writing.as_entries(kind, heard, event.turn_id)
@@ -36,7 +36,7 @@ def record_words(project: Project, session: Session, event: Event, reply: Reply)
     return event.kind == "prompt" and "prompt" in users_kinds
 
 
-def _is_worth_keeping(heard: Heard, event: Event, notes: JournalNotes) -> bool:
+def _is_worth_keeping(heard: JournalItem, event: Event, notes: JournalNotes) -> bool:
     if event.subagent:
         return heard.kind in _KEPT_FROM_SUBAGENTS
     if heard.kind != "prompt":
@@ -51,7 +51,7 @@ def _is_our_refusal(prompt: str) -> bool:
     return opens_like_one and stop_messages.AFTER_STOP in prompt[-200:]
 
 
-def _kind_of_entry(heard: Heard, event: Event, session: Session) -> str:
+def _kind_of_entry(heard: JournalItem, event: Event, session: Session) -> str:
     """A prompt that bears the id of the open turn was typed while the agent was at work."""
     is_same_turn = bool(event.turn_id) and event.turn_id == session.conversation.journal.turn_id
     if heard.kind == "prompt" and is_same_turn and session.turn.open:
@@ -59,14 +59,14 @@ def _kind_of_entry(heard: Heard, event: Event, session: Session) -> str:
     return heard.kind
 
 
-def _update_notes(session: Session, heard: Heard, kind: str, turn_id: str) -> None:
+def _update_notes(session: Session, heard: JournalItem, kind: str, turn_id: str) -> None:
     notes = session.conversation.journal
     if kind == "queued":
         notes.queue_seen(waiting=True)
     if heard.kind == "prompt":
         notes.prompt_kept(heard.text)
-        notes.doubt(turn_id, in_mid_turn=kind == "queued")
+        notes.doubts.doubt(turn_id, in_mid_turn=kind == "queued")
     elif heard.kind == "withdrawn":
         notes.prompt_withdrawn(heard.text)
     elif heard.kind == "rewound":
-        notes.turn_rewound(heard.about, session.conversation.compactions)
+        notes.delivery.turn_rewound(heard.about, session.conversation.compactions)

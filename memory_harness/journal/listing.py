@@ -8,8 +8,9 @@ from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
-from memory_harness.project.store import Store
+from memory_harness.session import lookup
 from memory_harness.session import session as sessions
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -29,7 +30,7 @@ class Row(BaseModel):
 
 def _with_journals(store: Store) -> list[str]:
     """Latest first."""
-    sessions.recent(store)  # A session that an earlier release stored gets its journal on load.
+    lookup.recent(store)  # A session that an earlier release stored gets its journal on load.
     newest = (name.partition(".")[0] for _, name in files.newest_first(store.path("sessions/")))
     kept = set(entries.session_ids(store))
     return [session_id for session_id in dict.fromkeys(newest) if session_id in kept]
@@ -37,11 +38,11 @@ def _with_journals(store: Store) -> list[str]:
 
 def latest(store: Store) -> str | None:
     """The calling agent's session, or else the last that has a journal."""
-    caller = sessions.calling(store)
+    caller = lookup.calling(store)
     return caller.id if caller else next(iter(_with_journals(store)), None)
 
 
-def find(stores: list[Store], wanted: str) -> str:
+def find_session_id(stores: list[Store], wanted: str) -> str:
     """The session with this id, or the start of it."""
     known = list(dict.fromkeys(name for store in stores for name in _with_journals(store)))
     if sessions.safe_id(wanted) in known:

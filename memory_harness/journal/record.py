@@ -22,13 +22,13 @@ def record_event(project: Project, session: Session, event: Event, reply: Reply)
     if not event.subagent:
         _check_earlier_prompts(project, session, event)
     began_turn = False
-    if event.heard or event.opened_by or notes.has_queued:
+    if event.for_journal or event.opened_by or notes.has_queued:
         from memory_harness.journal import listening
 
         began_turn = listening.record_words(project, session, event, reply)
     if not event.subagent:
         notes.in_turn(event.turn_id or notes.turn_id)
-        notes.event_heard(prompted=began_turn)
+        notes.event_recorded(prompted=began_turn)
         if event.scheduled is not None:
             notes.schedule_seen(event.scheduled)
 
@@ -49,15 +49,15 @@ def _check_earlier_prompts(project: Project, session: Session, event: Event) -> 
             marks += left_behind
     # At a prompt, another may be on its way to the model and not yet in the transcript. For the
     # same reason, the turn that is under way is checked only once it is over.
-    if event.kind != "prompt" and set(notes.doubted_turns) - {under_way}:
+    if event.kind != "prompt" and set(notes.doubts.doubted_turns) - {under_way}:
         from memory_harness.journal import current, entries
 
         stored = entries.read(project.store, session.id)
         marks += current.never_sent(event.host, session, stored, except_turn=under_way)
-        notes.turns_checked(but=under_way)
+        notes.doubts.turns_checked(but=under_way)
     if has_answered:
         notes.model_answered(under_way)
-    event.heard[:0] = marks
+    event.for_journal[:0] = marks
 
 
 def commands_ended(

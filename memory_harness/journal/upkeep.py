@@ -6,7 +6,7 @@ from memory_harness.journal import choice, entries
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
-from memory_harness.project.store import Store
+from memory_harness.state.store import Store
 
 _RECENT = 100  # Entries.
 _FAILURES = 20

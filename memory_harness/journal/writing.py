@@ -7,14 +7,14 @@ this module. The code that chooses among words is large and seldom needed, so it
 from __future__ import annotations
 
 from memory_harness.errors import Fault
-from memory_harness.events import Heard, Reply
+from memory_harness.events import JournalItem, Reply
 from memory_harness.journal import entries, erasing
 from memory_harness.journal.entry import REQUESTS, TAKEN_BACK, WAITING, WORKED, Entry
 from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
+from memory_harness.state.store import Store
 from memory_harness.text import display, redact
 
 LONGEST_TEXT = 30_000
@@ -27,7 +27,7 @@ def masked(words: str) -> str:
     return display.printable(redact.redact(words.replace("\r\n", "\n").replace("\r", "\n")))
 
 
-def as_entries(kind: str, heard: Heard, turn_id: str = "") -> list[Entry]:
+def as_entries(kind: str, heard: JournalItem, turn_id: str = "") -> list[Entry]:
     """One entry, or none if it would say nothing."""
     words = heard.text
     if len(words) > LONGEST_TEXT:
@@ -87,5 +87,5 @@ def _rewrite_with_marks(store: Store, session_id: str, new: list[Entry]) -> None
     """What was taken back leaves the disk, and so do the files that may quote it."""
     entries.replace(store, session_id, erasing.applied(entries.read(store, session_id) + new))
     for name in store.names(""):
-        if kinds.of(name) in kinds.QUOTE_JOURNALS:
+        if kinds.kind_of(name) in kinds.QUOTE_JOURNALS:
             store.remove(name)

@@ -16,9 +16,9 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
     reply = Reply()
     host = event.host
     if event.source == "compact" and session:
-        if session.conversation.journal.waits and not event.subagent:
+        if session.conversation.journal.delivery.waits and not event.subagent:
             return reply
-        entries = current.of(project.store, session)
+        entries = current.for_session(project.store, session)
     else:
         entries = carry.inherited(project, event)
     text = earlier.journal_text(project, event, entries, event.source, host.limit)

@@ -9,7 +9,7 @@ from memory_harness.events import Event, Host, Reply
 from memory_harness.gates import compaction
 from memory_harness.messages import checkpoint_messages
 from memory_harness.project.project import Project
-from memory_harness.session import gauge
+from memory_harness.session import window_size
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
 from memory_harness.work.tracker import Tracker
@@ -30,7 +30,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         # An overflow says nothing of the trigger, and the turn cannot go on without compacting.
         estimate = None if manual or event.source == "overflow" else _estimate(session)
         if estimate is not None and not session.conversation.cycle.deferrals:
-            gauge.learn_from_compaction(project, event.host, session.conversation, estimate)
+            window_size.learn_from_compaction(project, event.host, session.conversation, estimate)
         if not stale:
             refuses = False
         elif manual:
@@ -53,9 +53,9 @@ def _plan_journal(event: Event, conversation: Conversation, *, manual: bool) -> 
     notes = conversation.journal
     is_unsettled_fork = conversation.seeks_parent or bool(notes.parent_transcript)
     if manual and (is_unsettled_fork or event.host.shows_rewinds_late(event.transcript)):
-        notes.wait_for_prompt(conversation.compactions)
+        notes.delivery.wait_for_prompt(conversation.compactions)
     else:
-        notes.stop_waiting()
+        notes.delivery.stop_waiting()
 
 
 def _estimate(session: Session) -> int | None:
@@ -77,7 +77,7 @@ def _blocks(project: Project, host: Host, session: Session) -> bool:
 def _defers(project: Project, host: Host, session: Session, estimate: int | None) -> bool:
     cycle = session.conversation.cycle
     # A configured or learned window may be the API's hard limit, so only the host's own counts.
-    window = gauge.hosts_own_window(project, host, session.conversation)
+    window = window_size.hosts_own_window(project, host, session.conversation)
     left = project.config.compact.max_deferrals - cycle.deferrals
     answered = cycle.deferred_at_step != cycle.steps
     if (

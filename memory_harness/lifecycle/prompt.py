@@ -36,7 +36,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
         bundle.give(project, event, tracker, occasion, reply)
-    if conversation.journal.waits:
+    if conversation.journal.delivery.waits:
         from memory_harness.bundle import earlier
 
         earlier.give_if_owed(project, event, tracker, reply)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from memory_harness.checkpoints import cut_off, records
 from memory_harness.events import Event, Reply
 from memory_harness.project.project import Project
-from memory_harness.session import expiry, trail
+from memory_harness.session import expiry
 from memory_harness.work.tracker import Tracker
 
 
@@ -19,4 +19,4 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     records.snapshot_or_tell(project, session, work, "session end", reply)
     reply.log("ended stale" if work.stale else "ended", session.ended)
     expiry.prune(project.store)
-    trail.prune()
+    expiry.prune_trail()

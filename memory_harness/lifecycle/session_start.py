@@ -12,10 +12,9 @@ from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
-from memory_harness.session import expiry
-from memory_harness.session import session as sessions
+from memory_harness.session import expiry, lookup
 from memory_harness.session.session import Session
-from memory_harness.system import platform
+from memory_harness.system import platform, programs
 from memory_harness.verification import evidence
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
@@ -47,7 +46,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 def _offer_command(host: Host, session: Session, reply: Reply) -> None:
     try:
         offered = host.offer_command(platform.data("bin"))
-        session.command_found(on_path=offered or bool(platform.find_program("memory-harness")))
+        session.command_found(on_path=offered or bool(programs.find_program("memory-harness")))
     except OSError as error:
         reply.fault(f"`memory-harness` could not be put on the agent's PATH ({error}).")
 
@@ -56,13 +55,13 @@ def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None
     own = tracker.session
     try:
         cut_off.close_dead(project, own.id)
-        others = [other for other in sessions.recent(project.store) if other.id != own.id]
+        others = [other for other in lookup.recent(project.store) if other.id != own.id]
         for other in others:
-            if other.conversation.journal.doubted_turns and not other.is_live():
+            if other.conversation.journal.doubts.doubted_turns and not other.is_live():
                 current.settle(project.store, other)
-        if cleared and (old := sessions.cleared_by(others, own.pid)):
+        if cleared and (old := lookup.cleared_by(others, own.pid)):
             _inherit(project, tracker, old)
-        if len(others) >= sessions.MOST_RECENT - 1:
+        if len(others) >= lookup.MOST_RECENT - 1:
             expiry.prune(project.store)  # Some hosts never report the end of a session.
     except Fault:
         pass  # The bundle matters more, and saving the session reports broken state.

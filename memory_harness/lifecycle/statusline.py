@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.events import Reply
-from memory_harness.session import gauge
+from memory_harness.session import window_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, project: Project, session: Session | None) -> Reply:
-    gauge.learn_from_percentage(project, event, session.conversation.window if session else 0)
+    window_size.learn_from_percentage(project, event, session.conversation.window if session else 0)
     reply = Reply()
     reply.tell_model(segment(project, session, event.percent))
     return reply

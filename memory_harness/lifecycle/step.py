@@ -99,7 +99,7 @@ def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Repl
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
         bundle.give(project, event, tracker, occasion, reply)
-    if conversation.journal.waits:
+    if conversation.journal.delivery.waits:
         from memory_harness.bundle import earlier  # Rare: a turn that no prompt began.
 
         earlier.give_if_owed(project, event, tracker, reply)

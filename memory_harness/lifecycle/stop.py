@@ -64,5 +64,5 @@ def _end_turn(project: Project, session: Session, work: Work, message: str, repl
     if session.turn.awaits_agent:
         session.turn.suspend()
     else:
-        work.close_turn(commits_held=bool(session.conversation.no_commit))
+        work.close_turn(commits_banned=bool(session.conversation.commit_ban))
         session.turn.close()

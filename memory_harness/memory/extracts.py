@@ -8,6 +8,7 @@ from memory_harness.errors import Fault
 from memory_harness.memory.blocks import Block
 from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.progress.summary import Progress
+from memory_harness.project import inventory
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.text import display
@@ -67,7 +68,7 @@ def newest(project: Project, cache: str, sources: list[File]) -> list[Extract]:
 
 
 def requirements(project: Project) -> Extract:
-    return from_top(project, "requirements", [project.locations.of("requirements")])[0]
+    return from_top(project, "requirements", [project.locations.file_for("requirements")])[0]
 
 
 def learned(project: Project, role: Role) -> Extract:
@@ -86,6 +87,8 @@ def constraints(project: Project) -> list[str]:
         distinct = [constraint for constraint in dict.fromkeys(stated) if constraint]
         return [display.clip(constraint, 300) for constraint in distinct[:_MOST_CONSTRAINTS]]
 
-    of_decisions = project.store.cached("constraints", project.locations.decision_files(), collect)
+    of_decisions = project.store.cached(
+        "constraints", inventory.decision_files(project.locations), collect
+    )
     of_progress = [line.lstrip("-* ") for line in Progress(project).constraints.splitlines()]
     return of_progress + of_decisions

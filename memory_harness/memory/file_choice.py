@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
+from memory_harness.project import inventory
 from memory_harness.project.file import File
 from memory_harness.project.locations import FOLDER, STATE
 from memory_harness.project.project import Project
 
 
-def meant(project: Project, given: str | None) -> File:
+def file_meant_by(project: Project, given: str | None) -> File:
     """`given` is a path from the current folder or the project, or a bare file name."""
     if given is None:
         return project.locations.progress()
-    known = [file.name for file in project.locations.memory_files()]
+    known = [file.name for file in inventory.memory_files(project.locations)]
     relative = os.path.relpath(os.path.abspath(given), project.root)
     for name in known:
         if name.lower() in (relative.lower(), given.lower()) or name.endswith(f"/{given}"):

@@ -57,7 +57,7 @@ def add(project: Project, folder: str, given: str, why: str) -> list[str]:
     """`given` is a path or a glob from `folder`. Returns what to tell the user."""
     pattern = _pattern(project, folder, given)
     reason = writing.one_line(why, "--why")
-    file = project.locations.of("freeze")
+    file = project.locations.file_for("freeze")
     with project.store.lock("memory", writing.WAIT_SECONDS):
         if item := _existing(project, pattern):
             return [f"Not added: {pattern} is already frozen by {item}"]

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memory_harness.memory import markdown, writing
-from memory_harness.memory.markdown import given, words
+from memory_harness.memory.markdown import given
 from memory_harness.messages import memory_messages
-from memory_harness.project.locations import user_preferences
+from memory_harness.project.inventory import user_preferences
 from memory_harness.project.project import Project
 from memory_harness.system import platform
+from memory_harness.text import words
 
 if TYPE_CHECKING:
     from memory_harness.project.locations import Role  # It exists only for the type checker.
@@ -64,7 +65,7 @@ def remember(
         text += f"{_KEYWORDS}{given.one_line(listed, '--keywords')})"
     if project:
         role: Role = "lessons" if kind == "lesson" else "preferences"
-        file = project.locations.of(role)
+        file = project.locations.file_for(role)
         layers = project.locations.layers(role)
         lock = project.store.lock("memory", writing.WAIT_SECONDS)
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.errors import Fault
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 
 _SUFFIXES = frozenset(
@@ -54,7 +55,7 @@ def _is_path(word: str, *, quoted: bool) -> bool:
 
 
 def missing(project: Project, content: str) -> list[str]:
-    known = {os.path.basename(file.name) for file in project.locations.memory_files()}
+    known = {os.path.basename(file.name) for file in inventory.memory_files(project.locations)}
     absent = [
         path
         for path in _paths_in(content)

@@ -15,7 +15,7 @@ from memory_harness.memory.decisions import originals
 from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks import read as tasks
-from memory_harness.project import branch
+from memory_harness.project import branch_folders
 from memory_harness.project.file import File
 from memory_harness.project.lineage import Lineage, short_name
 from memory_harness.project.locations import ARCHIVE, BRANCH_FILES, BRANCHES
@@ -94,7 +94,7 @@ def _place_in_archive(project: Project, name: str, data: bytes | None) -> File:
     return place
 
 
-def finished(project: Project, *, dry_run: bool) -> list[str]:
+def fold_finished_branches(project: Project, *, dry_run: bool) -> list[str]:
     """Fold the folders that no branch can write to any more. Returns what to tell the user."""
     locations = project.locations
     repository = project.repository
@@ -105,10 +105,10 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
         return []
     refs = repository.refs()
     lineage = Lineage(repository, refs)
-    alive = {branch.folder_of(short_name(ref)): ref for ref in refs}
+    alive = {branch_folders.folder_of(short_name(ref)): ref for ref in refs}
     renamed = _renamed(lineage, refs) if locations.private else {}
-    for name in sorted(names, key=branch.numbered):
-        first = branch.numbered(name)[0]
+    for name in sorted(names, key=branch_folders.numbered):
+        first = branch_folders.numbered(name)[0]
         if ref := alive.get(first):
             owner = ref.split("/", 2)[2]
             notices.append(f"{parent}/{name} stays until the branch {owner} is deleted.")
@@ -138,7 +138,9 @@ def finished(project: Project, *, dry_run: bool) -> list[str]:
 def _renamed(lineage: Lineage, refs: dict[str, str]) -> dict[str, str]:
     """Each renamed branch's present name, by the folder of an earlier one."""
     names = (short_name(ref) for ref in refs if ref.startswith("refs/heads/"))
-    return {branch.folder_of(old): name for name in names for old in lineage.former_names(name)}
+    return {
+        branch_folders.folder_of(old): name for name in names for old in lineage.former_names(name)
+    }
 
 
 def _is_carried_on(project: Project, repository: Repository, name: str, renamed_to: str) -> bool:
@@ -147,7 +149,7 @@ def _is_carried_on(project: Project, repository: Repository, name: str, renamed_
     Removing the folder would then cause a conflict, or leave that branch without its memory.
     """
     if project.locations.private:
-        successor = project.locations.in_branch(branch.folder_of(renamed_to), "progress")
+        successor = project.locations.in_branch(branch_folders.folder_of(renamed_to), "progress")
         return bool(renamed_to) and not successor.stamp()
     path = f"{repository.prefix}{BRANCHES}/{name}"
     return bool(repository.count("--branches", "--remotes", "--not", "HEAD", "--", path))
@@ -158,10 +160,10 @@ def _was_merged(project: Project, lineage: Lineage, name: str) -> bool:
 
     Once a later branch has had the same name, git's logs speak of that one.
     """
-    first, number = branch.numbered(name)
+    first, number = branch_folders.numbered(name)
     later = project.locations.in_branch(f"{first}.{number + 1}", "progress")
-    until = branch.written_at(later.path) or math.inf
-    tip = lineage.last_tip(lambda gone: branch.folder_of(gone) == first, until)
+    until = branch_folders.written_at(later.path) or math.inf
+    tip = lineage.last_tip(lambda gone: branch_folders.folder_of(gone) == first, until)
     return lineage.is_in(project.locations.branch().default, tip)
 
 

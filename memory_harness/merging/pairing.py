@@ -10,9 +10,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from memory_harness.memory import markdown
-from memory_harness.memory.markdown import words
 from memory_harness.memory.progress.edit import KEPT_DONE
 from memory_harness.merging.tree import Node
+from memory_harness.text import words
 
 
 @dataclass(eq=False)

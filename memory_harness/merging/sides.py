@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memory_harness.calls.readers import git_arguments
-from memory_harness.system import files, platform
+from memory_harness.system import files, processes
 from memory_harness.system.git import Repository
 
 # In these, git's "theirs" is the work in hand, being put on top of something else.
@@ -15,7 +15,7 @@ _BRINGS_IN = ("merge", "cherry-pick", "revert", "am", "apply", "merge-tree")
 
 def theirs_is_working(repository: Repository | None, theirs: str, path: str) -> bool:
     """`theirs` is git's temporary file, and `path` is from the top of the checkout."""
-    for words in map(platform.arguments_of, platform.ancestors()):
+    for words in map(processes.arguments_of, processes.ancestors()):
         arguments = git_arguments(words)
         if not arguments:
             continue

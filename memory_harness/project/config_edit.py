@@ -58,7 +58,7 @@ def _list(typed: str) -> Any:
     return [name for name in names if name]
 
 
-def written(value: Any) -> str:
+def as_toml(value: Any) -> str:
     return str(tomlkit.item(value).as_string())
 
 
@@ -187,7 +187,7 @@ def _add(document: TOMLDocument, key: str, value: Any) -> None:
         if isinstance(item, Comment) and re.match(f"#{_assignment(key)}", item.trivia.comment):
             place = index + 1
             break
-    body[place:place] = _lines(f"{name} = {written(value)}\n")
+    body[place:place] = _lines(f"{name} = {as_toml(value)}\n")
 
 
 def _end_of_top_level(body: _Body) -> int:
@@ -211,7 +211,7 @@ def _remove(document: TOMLDocument, key: str) -> None:
     left = ""
     field = dict(config_schema.fields()).get(key)
     if field and index and body[index - 1][1].as_string() == f"## {field.description}\n":
-        left += f"# {key} = {written(field.default)}\n"
+        left += f"# {key} = {as_toml(field.default)}\n"
     if value.trivia.comment:
         left += f"{value.trivia.comment}\n"
     body[index : index + 1] = _lines(left)

@@ -88,7 +88,7 @@ def standing(locations: Locations) -> list[File]:
 
 def memory_files(locations: Locations) -> list[File]:
     """The files that make up the working memory, whether or not they exist."""
-    found = [locations.of(role) for role in WORKING_MEMORY]
+    found = [locations.file_for(role) for role in WORKING_MEMORY]
     found += [locations.own(CONFIG), locations.own(RULES), *rules(locations)]
     found += [*markdown_in(locations, BOOT), *_included(locations)]
     for role in BRANCH_FILES:

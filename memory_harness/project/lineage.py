@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memory_harness.system.git import Logged, Repository
+from memory_harness.system.git import ReflogLine, Repository
 
 _CHECKOUT = "checkout: moving from "
 _CREATED = "branch: Created from "
@@ -41,9 +41,9 @@ class Lineage:
     def __init__(self, repository: Repository, refs: dict[str, str]) -> None:
         self._repository = repository
         self._refs = refs
-        self._logs: dict[str, list[Logged]] = {}
+        self._logs: dict[str, list[ReflogLine]] = {}
 
-    def _log(self, ref: str) -> list[Logged]:
+    def _log(self, ref: str) -> list[ReflogLine]:
         if ref not in self._logs:
             self._logs[ref] = self._repository.reflog(ref)
         return self._logs[ref]
@@ -57,11 +57,11 @@ class Lineage:
                 left_at = log[before].commit if before < len(log) else ""
                 yield _Checkout(old, new, logged.time, logged.commit, left_at)
 
-    def _creation(self, name: str) -> Logged | None:
+    def _creation(self, name: str) -> ReflogLine | None:
         log = self._log(f"refs/heads/{name}")
         return next((entry for entry in log if entry.words.startswith(_CREATED)), None)
 
-    def _start(self, creation: Logged) -> str:
+    def _start(self, creation: ReflogLine) -> str:
         """What the branch was made from, as it was typed, but a branch by its short name."""
         start = creation.words.removeprefix(_CREATED)
         if f"refs/remotes/{start}" in self._refs:
@@ -77,7 +77,7 @@ class Lineage:
                 names.append(short_name(old_ref))
         return names
 
-    def beginning(self, name: str) -> Logged | None:
+    def beginning(self, name: str) -> ReflogLine | None:
         """When a new branch got this name. None if it may continue an earlier branch."""
         creation = self._creation(name)
         if creation is None or name in self.former_names(name):

@@ -235,7 +235,7 @@ class Locations:
     def in_branch(self, folder: str, role: Role) -> File:
         return self.own(f"{BRANCHES}/{folder}/{BRANCH_FILES[role]}")
 
-    def of(self, role: Role) -> File:
+    def file_for(self, role: Role) -> File:
         """The file that is written."""
         if role == "progress":
             return self.progress()
@@ -261,7 +261,7 @@ class Locations:
         return own
 
     def decisions(self) -> File:
-        return self.of("decisions")
+        return self.file_for("decisions")
 
     def branch_folders(self) -> list[str]:
         return [name for place in self.everywhere(BRANCHES) for name in self.names_in(place)]
@@ -275,7 +275,7 @@ class Locations:
                 merged.append(self.named(name))
         if not (merged or self.private or self.branch().folder):
             return [self.shared(role)]
-        return distinct([self.shared(role), self.main(role), *merged, self.of(role)])
+        return distinct([self.shared(role), self.main(role), *merged, self.file_for(role)])
 
     def names_in(self, folder: str) -> list[str]:
         place = os.path.join(self.root, folder)

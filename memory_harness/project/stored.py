@@ -16,7 +16,7 @@ class Stored(BaseModel):
 Format = TypeVar("Format", bound=Stored)
 
 
-def whole(model: type[Format], records: Iterable[bytes | None]) -> list[Format]:
+def valid_records(model: type[Format], records: Iterable[bytes | None]) -> list[Format]:
     """The records that are valid. A damaged one is passed over."""
     found = []
     for record in records:

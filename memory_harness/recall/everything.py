@@ -11,6 +11,7 @@ from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.messages import recall_messages
+from memory_harness.project import inventory
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.project.project import Project
 from memory_harness.recall import chunks, sources
@@ -37,8 +38,12 @@ def everything(project: Project, skills: list[str]) -> list[Source]:
 
 def _other_files(project: Project, skills: list[str], taken: set[str]) -> list[Source]:
     locations = project.locations
-    files = [*locations.memory_files(), locations.of("requirements"), *locations.other_progress()]
-    files += [*map(locations.named, skills), *locations.texts_under(ARCHIVE)]
+    files = [
+        *inventory.memory_files(locations),
+        locations.file_for("requirements"),
+        *inventory.other_progress(locations),
+    ]
+    files += [*map(locations.named, skills), *inventory.texts_under(locations, ARCHIVE)]
     by_name = {file.name: file for file in files}
     return [
         sources.of_file(file, chunks.of_prose)
@@ -48,7 +53,7 @@ def _other_files(project: Project, skills: list[str], taken: set[str]) -> list[S
 
 
 def _tasks(project: Project) -> list[Source]:
-    files = [*project.locations.layers("tasks"), project.locations.of("features")]
+    files = [*project.locations.layers("tasks"), project.locations.file_for("features")]
 
     def cut(name: str, content: str) -> Iterator[Chunk]:
         """A task belongs to the first file that has its id, or else to the feature list."""
@@ -101,7 +106,7 @@ def _commits(project: Project) -> list[Source]:
         return []
 
     def cut() -> Iterator[Chunk]:
-        for commit, _, message in repository.history(_COMMITS):
+        for commit, _, message in repository.latest_commits(_COMMITS):
             for offset, piece in chunks.pieces(redact.redact(message)[: 5 * chunks.SIZE]):
                 yield Chunk(f"commit:{commit[:10]}", 1 + offset, piece)
 
@@ -122,7 +127,7 @@ def _journal(project: Project, session_id: str) -> Source:
     name = entries.name_of(session_id)
 
     def cut() -> Iterator[Chunk]:
-        journal = current.read(project.store, session_id)
+        journal = current.for_session_id(project.store, session_id)
         lines = {entry.id: number for number, entry in enumerate(journal, 1)}
         users = [words.entry for words in Story(journal).words]
         agents = [entry for entry in journal if entry.kind in ("plan", "reply")]

@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from memory_harness import __version__
 from memory_harness.errors import Fault
-from memory_harness.project.store import Store
 from memory_harness.recall import terms
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display
 

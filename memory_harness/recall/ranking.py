@@ -6,9 +6,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 
-from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
 from memory_harness.recall.index import Hit, Index
+from memory_harness.text import words
 
 Scores = dict[int, float]
 Closeness = Callable[[str], Scores]

@@ -10,9 +10,9 @@ from __future__ import annotations
 
 import math
 
-from memory_harness.memory.markdown import words
 from memory_harness.recall import terms
 from memory_harness.recall.index import Hit, Index
+from memory_harness.text import words
 
 _CANDIDATES = 30
 _SMALLEST_MEMORY = 100  # A smaller one is weighed as if it were this large.

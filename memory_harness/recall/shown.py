@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 
 from memory_harness.errors import Fault
-from memory_harness.project.store import Store
+from memory_harness.state.store import Store
 
 _REMEMBERED = 200_000
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memory_harness.memory.decisions import cache as decided
+from memory_harness.project import inventory
 from memory_harness.project.file import File
-from memory_harness.project.locations import NOTES, user_preferences
+from memory_harness.project.inventory import user_preferences
+from memory_harness.project.locations import NOTES
 from memory_harness.project.project import Project
 from memory_harness.recall import chunks
 from memory_harness.recall.chunks import Chunk
@@ -41,7 +43,7 @@ def offered(project: Project) -> list[Source]:
         )
 
     return [
-        *map(of_decisions, locations.decision_files()),
+        *map(of_decisions, inventory.decision_files(locations)),
         *(of_file(file, chunks.of_list) for file in listed),
-        *(of_file(file, chunks.of_note) for file in locations.texts_under(NOTES)),
+        *(of_file(file, chunks.of_note) for file in inventory.texts_under(locations, NOTES)),
     ]

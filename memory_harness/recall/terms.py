@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from memory_harness.memory.markdown import words
+from memory_harness.text import words
 
 MOST_TERMS = 40
 

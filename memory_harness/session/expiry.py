@@ -13,7 +13,7 @@ from memory_harness.system import files, platform
 def expired(store: Store) -> list[str]:
     groups: dict[tuple[Kind, str], list[str]] = {}
     for name in store_files.everything(store):
-        if kind := kinds.of(name):
+        if kind := kinds.kind_of(name):
             groups.setdefault((kind, os.path.dirname(name)), []).append(name)
 
     found = _of_old_sessions(store)

@@ -1,6 +1,6 @@
 """The event log, as commands read it."""
 
-from memory_harness.project.stored import Stored, whole
+from memory_harness.project.stored import Stored, valid_records
 from memory_harness.session import log
 from memory_harness.state.store import Store
 
@@ -14,4 +14,4 @@ class LogRow(Stored):
 
 def read_log(store: Store) -> list[LogRow]:
     parts = [store.read_bytes(name) or b"" for name in (log.OLDER, log.NAME)]
-    return whole(LogRow, b"\n".join(parts).splitlines())
+    return valid_records(LogRow, b"\n".join(parts).splitlines())

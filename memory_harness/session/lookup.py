@@ -6,7 +6,7 @@ from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.session.session import Session, safe_id, session_file
 from memory_harness.state.store import Store
-from memory_harness.system import files, platform
+from memory_harness.system import files, processes
 
 MOST_RECENT = 20
 
@@ -37,7 +37,7 @@ def calling(store: Store) -> Session | None:
         if given_id and (named := Session.load(store, safe_id(given_id))):
             return named
         if host.shell_variable and host.shell_variable in os.environ:
-            ancestors = platform.ancestors()
+            ancestors = processes.ancestors()
             for session in recent(store):
                 if session.host == host.name and not session.ended and session.pid in ancestors:
                     return session

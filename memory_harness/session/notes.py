@@ -217,7 +217,7 @@ class JournalNotes(Record):
         if self.prompts[-1:] == [files.digest(prompt)]:
             self.prompts = self.prompts[:-1]
 
-    def event_heard(self, *, prompted: bool) -> None:
+    def event_recorded(self, *, prompted: bool) -> None:
         self.just_prompted = prompted
 
     def last_prompt_disowned_by(self, opened_by: str) -> bool:

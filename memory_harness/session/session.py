@@ -8,7 +8,7 @@ from memory_harness.project.record import Record
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.notes import Coverage, GuardNotes
 from memory_harness.session.turn import Turn
-from memory_harness.system import files, platform
+from memory_harness.system import files, platform, processes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Session(Record):
     def save(self, store: Store) -> None:
         store.write(session_file(self.id), self.stored())
 
-    def heard_from(self, event: Event) -> None:
+    def event_began(self, event: Event) -> None:
         self.host = event.host.name
         self.pid = event.pid
         self.ended = ""
@@ -152,7 +152,7 @@ class Session(Record):
         """Whether its client still runs it, here or in another worktree."""
         if self.ended not in ("", "moved") or self.pid <= 1:
             return False
-        return platform.has_run_since(self.pid, self.seen)
+        return processes.has_run_since(self.pid, self.seen)
 
 
 def lock(store: Store, session_id: str, seconds: float = platform.LOCK_SECONDS) -> platform.Lock:

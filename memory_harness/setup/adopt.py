@@ -11,19 +11,19 @@ from typing import Any
 
 from memory_harness.checkpoints.records import FOREIGN_LEDGER, LEDGER
 from memory_harness.errors import Fault
-from memory_harness.memory import entries
+from memory_harness.memory import writing
 from memory_harness.memory.decisions import originals
 from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
+from memory_harness.project.inventory import is_boot_name
 from memory_harness.project.locations import (
     ARCHIVE,
     BOOT,
     NOTES,
     STATE,
-    is_boot_name,
     record_number,
     state_folder,
 )
@@ -162,7 +162,7 @@ def _import_log(project: Project, name: str) -> str:
     block = "\n".join(items)
     if block not in content:
         block = f"## From decisions.log\n\n{block}"
-        file.write(entries.appended(content, block, "Decisions"))
+        file.write(writing.appended(content, block, "Decisions"))
     return file.name
 
 

@@ -15,7 +15,7 @@ from memory_harness.hosts import stand_in
 from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FREEZE, Locations
 from memory_harness.setup import rehearsal
-from memory_harness.system import platform
+from memory_harness.system import programs
 
 _PROGRESS = """# Progress
 
@@ -61,7 +61,7 @@ class Replay:
         done = subprocess.run(
             [sys.executable, "-I", "-m", "memory_harness", *arguments],
             cwd=self.root,
-            env={"HOME": str(self.home), "PATH": platform.DESKTOP_PATH},
+            env={"HOME": str(self.home), "PATH": programs.DESKTOP_PATH},
             capture_output=True,
             text=True,
             check=False,

@@ -13,7 +13,7 @@ from memory_harness.setup import (
     private,
     skills,
 )
-from memory_harness.system import git, platform
+from memory_harness.system import git_files, platform
 
 
 def command(verb: str, host: Installer, scope: str | None) -> str:
@@ -32,7 +32,7 @@ def places(host: Installer, root: Path, scope: str, plan: Plan) -> list[Path]:
     found = [plan.path.resolve().parent, *skills.folders(host, root, scope)]
     found += [(root / name).resolve().parent for name in host.instruction_files]
     found += [Path(platform.data(name)) for name in ("hooks", "bin", "receipts")]
-    if git.checkout_top(str(root)):
+    if git_files.checkout_top(str(root)):
         repository = private.repository_at(root)
         found += [Path(repository.common_folder(), "info"), Path(vault(repository))]
     return found

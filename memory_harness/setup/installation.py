@@ -31,7 +31,7 @@ from memory_harness.setup import (
     skills,
     unfinished,
 )
-from memory_harness.system import git, platform
+from memory_harness.system import git, git_files, platform
 
 
 def install(
@@ -147,7 +147,7 @@ def _to_hide(root: Path, plan: Plan) -> list[str]:
 
 def _commits_hooks(path: Path) -> bool:
     real = path.resolve()
-    if top := git.checkout_top(str(real.parent)):
+    if top := git_files.checkout_top(str(real.parent)):
         committed = git.Repository(top, top).show("HEAD", str(real.relative_to(top)))
         return installer.MARK.encode() in (committed or b"")
     return False
@@ -192,7 +192,7 @@ def _what_changes(host: Installer, root: Path, scope: str, *, privately: bool) -
     config = protocol.settings(root)
     said = []
     elsewhere = scope == "user" and not (root / CONFIG).exists()
-    in_git = elsewhere or bool(git.checkout_top(str(root)))
+    in_git = elsewhere or bool(git_files.checkout_top(str(root)))
     commits = protocol.asks_for_commits(config, in_git=in_git)
     progress = "its private notes" if privately else Locations(str(root), config).progress().name
     duties = [f"updates {progress}"] * bool(config.stop.stale and config.stop.max_refusals)

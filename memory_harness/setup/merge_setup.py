@@ -22,7 +22,7 @@ from memory_harness.project.locations import (
     Locations,
 )
 from memory_harness.project.project import Project
-from memory_harness.system import git, platform
+from memory_harness.system import git, git_files, platform
 
 _SECTION = f"merge.{DRIVER}"
 # A driver that fails would leave a conflict with no markers, so git's own merge comes after it.
@@ -176,7 +176,7 @@ def files_with_unions(project: Project) -> list[str]:
 
 def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
     """Returns what to tell the user. It opens no project, so that a broken one is no obstacle."""
-    top = git.checkout_top(root)
+    top = git_files.checkout_top(root)
     repository = git.Repository(top, root) if top else None
     said = []
     for attributes in _in_use(Locations(root, config), repository, tracked=tracked):
@@ -197,7 +197,7 @@ def _config(folder: str, scope: str, *arguments: str) -> bytes | None:
 
 def define(root: str, scope: str) -> list[str]:
     """Returns what to tell the user. An older command in the other scope is replaced too."""
-    in_git = bool(git.checkout_top(root))
+    in_git = bool(git_files.checkout_top(root))
     if scope != "user" and not in_git:
         return []
     said = []

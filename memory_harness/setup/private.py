@@ -31,7 +31,7 @@ from memory_harness.project.locations import (
 )
 from memory_harness.project.project import Project
 from memory_harness.setup import hiding, merge_setup, protocol
-from memory_harness.system import files, git
+from memory_harness.system import files, git, git_files
 from memory_harness.text import decoding
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ _FOLDERS = [f"{PRIVATE}/", f"{STATE}/"]
 
 
 def repository_at(root: Path) -> git.Repository:
-    if top := git.checkout_top(str(root)):
+    if top := git_files.checkout_top(str(root)):
         return git.Repository(top, str(root))
     raise Fault("This is not a git repository, so there is nothing to hide from. Drop --private.")
 
@@ -210,7 +210,7 @@ def leave(root: Path) -> Iterator[str]:
         name = f"{FOLDER}/{inner}"
         source = own.own(name)
         role = roles.get(source.path)
-        target = shared.locations.of(role) if role else shared.locations.named(name)
+        target = shared.locations.file_for(role) if role else shared.locations.named(name)
         if not (role or target.stamp()):
             files.replace(target.confined(), source.read_bytes() or b"", durable=True)
         elif not role and source.digest() == target.digest():
@@ -240,7 +240,7 @@ def _share_progress(shared: Project, base: str, content: str, file: File) -> Ite
 
 def remove_what_was_left(root: Path) -> None:
     """The private memory that `leave` has taken out of force, if any is still there."""
-    if not git.checkout_top(str(root)):
+    if not git_files.checkout_top(str(root)):
         return
     repository = repository_at(root)
     record = Path(vault(repository), "left")

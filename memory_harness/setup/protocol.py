@@ -10,7 +10,7 @@ from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer
 from memory_harness.memory.footprint import BEGIN, END
-from memory_harness.project import config_schema
+from memory_harness.project import config_schema, inventory
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
 from memory_harness.project.locations import (
@@ -21,9 +21,9 @@ from memory_harness.project.locations import (
     own_file,
     private_home_at,
 )
-from memory_harness.project.store import Store
 from memory_harness.state import history
-from memory_harness.system import git, package
+from memory_harness.state.store import Store
+from memory_harness.system import git_files, package
 from memory_harness.text import redact
 
 # Never across a second opening mark: what follows an unclosed block is the user's.
@@ -47,12 +47,12 @@ def asks_for_commits(config: Config, *, in_git: bool) -> bool:
 def _block(root: Path) -> str:
     config = settings(root)
     locations = Locations(str(root), config)
-    commits = asks_for_commits(config, in_git=bool(git.checkout_top(str(root))))
+    commits = asks_for_commits(config, in_git=bool(git_files.checkout_top(str(root))))
     options = "--done TEXT --next TEXT"
     template = Path(package.shipped("config/protocol.md")).read_text(encoding="utf-8")
     words = template.format(
         progress=locations.progress().name,
-        decisions=locations.decisions_name(),
+        decisions=inventory.decisions_name(locations),
         ending=f"handoff PATH... {options} -m MESSAGE" if commits else f"checkpoint {options}",
     )
     return f"{BEGIN}\n{words}{END}"

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from memory_harness.errors import Fault
-from memory_harness.system import platform
+from memory_harness.system import programs
 
 
 def fire(command: str, payload: dict[str, Any], folder: Path, home: str) -> str:
     """A hook's output, when run as by a client launched from the desktop."""
     try:
         done = subprocess.run(
-            [*platform.SHELL, command],
+            [*programs.SHELL, command],
             input=json.dumps(payload).encode(),
             cwd=folder,
-            env={"HOME": home, "PATH": platform.DESKTOP_PATH},
+            env={"HOME": home, "PATH": programs.DESKTOP_PATH},
             capture_output=True,
             timeout=20,
             check=False,
@@ -32,7 +32,7 @@ def fire(command: str, payload: dict[str, Any], folder: Path, home: str) -> str:
 
 def git(folder: Path, *arguments: str) -> None:
     identity = ("-c", "user.name=Demo", "-c", "user.email=demo@example.invalid")
-    environment = {"PATH": platform.search_path(), "HOME": str(folder)}
+    environment = {"PATH": programs.search_path(), "HOME": str(folder)}
     try:
         subprocess.run(
             ["git", *identity, *arguments],

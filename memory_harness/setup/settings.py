@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from memory_harness.memory import amendments, entries
+from memory_harness.memory import amendments, writing
 from memory_harness.merging import losers, origin, progress
-from memory_harness.project import branch, config_edit, config_schema
+from memory_harness.project import config_edit, config_schema
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
 from memory_harness.project.locations import BRANCHES, CONFIG
@@ -33,20 +33,20 @@ def assign(project: Project, key: str, typed: str) -> list[str]:
         also.append("It runs once you approve it with `memory-harness trust`.")
     if key.startswith("paths.") and not project.locations.named(value).stamp():
         also.append(f"{value} does not exist yet. No file was moved.")
-    return [f"{key} = {config_edit.written(value)}", *also]
+    return [f"{key} = {config_edit.as_toml(value)}", *also]
 
 
 def unset(project: Project, key: str) -> list[str]:
     also = _edit(project, key, ["unset", key], lambda content: config_edit.without(content, key))
     field = dict(config_schema.fields()).get(key)
-    said = f"{key} = {config_edit.written(field.default)} (default)" if field else f"Removed {key}"
+    said = f"{key} = {config_edit.as_toml(field.default)} (default)" if field else f"Removed {key}"
     return [said, *also]
 
 
 def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], str]) -> list[str]:
     root = Path(project.root)
     file = project.locations.own(CONFIG)
-    with project.store.lock("memory", entries.WAIT_SECONDS):
+    with project.store.lock("memory", writing.WAIT_SECONDS):
         before = file.read(masked=False)
         was = project.locations.progress()
         after = edit(before)
@@ -75,9 +75,7 @@ def _has_folder(project: Project, config: Config) -> bool:
         return False
     parent = project.locations.everywhere(BRANCHES)[-1]
     default = config.memory.default_branch
-    return bool(
-        branch.current(repository, project.store, default, parent, hidden=bool(private)).folder
-    )
+    return bool(project.find_branch(default, parent, hidden=bool(private)).folder)
 
 
 def _move_to_main_file(project: Project, own: File) -> list[str]:

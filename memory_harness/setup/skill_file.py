@@ -13,7 +13,7 @@ import yaml
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.installer import Installer
-from memory_harness.memory.entries import one_line
+from memory_harness.memory.writing import one_line
 from memory_harness.project.project import Project
 from memory_harness.setup import skills
 from memory_harness.text import redact

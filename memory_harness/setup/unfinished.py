@@ -16,7 +16,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from memory_harness.project.locations import FOLDER, STATE, private_home_at
-from memory_harness.system import files, git, platform
+from memory_harness.system import files, git, git_files, platform
 
 MEMORY = "memory"  # The subject of a change that creates the memory, hides it or shares it.
 
@@ -31,7 +31,7 @@ class Change(BaseModel):
 
 
 def _path(root: Path, subject: str) -> str:
-    if top := git.checkout_top(str(root)):
+    if top := git_files.checkout_top(str(root)):
         repository = git.Repository(top, str(root))
         folder = repository.folder
         project = repository.prefix

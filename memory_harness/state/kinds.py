@@ -131,6 +131,6 @@ QUOTE_JOURNALS = (INDEX, REPORT)
 FORMER_HISTORY = ("copies", "replaced", "merged", "amendments.json")
 
 
-def of(name: str) -> Kind | None:
+def kind_of(name: str) -> Kind | None:
     """None for a file that we did not write."""
     return next((kind for kind in ALL if kind.covers(name)), None)

@@ -7,11 +7,11 @@ from memory_harness.events import Reply
 from memory_harness.gates.stop import Facts
 from memory_harness.messages import commit_messages, guard_messages, stop_messages
 from memory_harness.project.project import Project
-from memory_harness.project.store import Store
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
+from memory_harness.state.store import Store
 from memory_harness.work import litter
-from memory_harness.work.claims import AGENT, HELD, MIXED
+from memory_harness.work.claims import AGENT, KEPT_BACK, MIXED
 from memory_harness.work.work import Work
 
 _MOST_BARRED = 5
@@ -30,8 +30,8 @@ def refusal(
         progress,
         stale=facts.stale,
         own=own,
-        doubtful=[path for path in facts.unsure if work.claim(path) != HELD],
-        kept_back=[path for path in facts.unsure if work.claim(path) == HELD],
+        doubtful=[path for path in facts.unsure if work.claim(path) != KEPT_BACK],
+        kept_back=[path for path in facts.unsure if work.claim(path) == KEPT_BACK],
         others=[path for path in facts.dirty if work.claim(path) != AGENT],
     )
     for path, why in sorted(facts.barred.items())[:_MOST_BARRED]:

@@ -86,7 +86,7 @@ def _changed_lines(patch: list[str]) -> set[tuple[str, str]]:
     return found
 
 
-class Logged:
+class ReflogLine:
     """An entry of a reflog."""
 
     def __init__(self, line: str) -> None:
@@ -152,10 +152,10 @@ class Repository(Checkout):
             targets[name] = target
         return targets
 
-    def reflog(self, ref: str) -> list[Logged]:
+    def reflog(self, ref: str) -> list[ReflogLine]:
         """The entries of the ref's log, newest first."""
         shape = ("--date=unix", "--format=%H %gd %gs")
-        return [Logged(line) for line in self.lines("log", "-g", "-2000", *shape, ref, "--")]
+        return [ReflogLine(line) for line in self.lines("log", "-g", "-2000", *shape, ref, "--")]
 
     def has_work_of(self, ref: str, commit: str) -> bool:
         """Whether the commit is merged into the ref, or else squashed or rebased onto it."""
@@ -299,7 +299,7 @@ class Repository(Checkout):
                 matches.append((self._relative(path.removeprefix(f"{revision}:")), text))
         return matches
 
-    def holding(self, words: list[str], suffixes: tuple[str, ...]) -> list[str]:
+    def files_containing(self, words: list[str], suffixes: tuple[str, ...]) -> list[str]:
         """The tracked files of these kinds that have any of the words."""
         wanted = (part for word in words for part in ("-e", word))
         kinds = [f"{self.prefix}*{suffix}" for suffix in suffixes]
@@ -327,7 +327,7 @@ class Repository(Checkout):
             ids += self.lines("hash-object", *flags, "--", *batch) or ["" for _ in batch]
         return ids
 
-    def history(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
+    def latest_commits(self, most: int, path: str = "") -> list[tuple[str, int, str]]:
         """The id, time and message of the latest commits that touch the project, or a path."""
         scope = ["--", self.prefix + path] if self.prefix + path else []
         output = self.run("log", "-z", f"-{most}", "--format=%H %ct %B", *scope)

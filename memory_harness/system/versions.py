@@ -20,7 +20,7 @@ def shown(version: Version) -> str:
     return ".".join(map(str, version))
 
 
-def of(program: str) -> Version:
+def version_of(program: str) -> Version:
     """The version that `program --version` prints. If there is none, a Fault says why."""
     try:
         status, output, _ = programs.run(

@@ -9,8 +9,8 @@ from memory_harness.messages import verification_messages
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
 from memory_harness.project.record import Record
-from memory_harness.project.store import Store
-from memory_harness.state import kinds
+from memory_harness.state import kinds, store_files
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display, redact
 from memory_harness.work.tree import Tree
@@ -70,12 +70,12 @@ class CheckRun(Record):
         self.fingerprint = files.digest(f"{tree.head} {sorted(tree.dirty.items())}")
 
     def save(self, store: Store, output: str) -> None:
-        self.id = str(store.next_moment("runs"))
+        self.id = str(store_files.next_moment(store, "runs"))
         self.log = f"{STATE}/runs/{self.id}.log"
         store.write_bytes(f"runs/{self.id}.log", output.encode("utf-8", "replace"))
         store.write(f"runs/{self.id}.json", self.stored())
-        store.trim(kinds.RUN, "runs")
-        store.trim(kinds.RUN_LOG, "runs")
+        store_files.trim(store, kinds.RUN, "runs")
+        store_files.trim(store, kinds.RUN_LOG, "runs")
 
     def code_changed(self, project: Project, now: Tree) -> bool | None:
         """None if that is not known. Committing the code that was checked is no change."""

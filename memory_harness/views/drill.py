@@ -110,5 +110,5 @@ def _has_unwritten_rule(project: Project) -> bool:
     latest = listing.latest(project.store) if project.config.bundle.requests else None
     if not latest:
         return False
-    standing = carry.standing(Story(current.read(project.store, latest)))
+    standing = carry.standing(Story(current.for_session_id(project.store, latest)))
     return any(sentence.is_firm for entry in standing for sentence in choice.standing(entry.text))

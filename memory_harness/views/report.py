@@ -17,10 +17,10 @@ from memory_harness.checkpoints import formats
 from memory_harness.errors import Fault
 from memory_harness.journal import current
 from memory_harness.journal.entries import session_ids
-from memory_harness.memory import entries
+from memory_harness.memory.decisions import lookup
 from memory_harness.project.project import Project
 from memory_harness.session import log_format
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup as session_lookup
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.log_format import LogRow
 from memory_harness.session.session import Session, safe_id
@@ -67,10 +67,12 @@ def _journals(project: Project) -> _Newest:
     if not project.config.bundle.requests:
         return _Newest([], 0)
     ids = set(session_ids(project.store))
-    with_journals = [session for session in sessions.recent(project.store) if session.id in ids]
+    with_journals = [
+        session for session in session_lookup.recent(project.store) if session.id in ids
+    ]
     shown = []
     for session in with_journals[:_SESSIONS]:
-        moments = timeline.moments(current.read(project.store, session.id))
+        moments = timeline.moments(current.for_session_id(project.store, session.id))
         shown.append((f"{session.host} · {session.id[:8]}", moments[-_EVENTS:]))
     return _Newest(shown, len(ids))
 
@@ -91,7 +93,7 @@ def _amount_left_out(section: Section) -> str:
 
 def _decisions(project: Project) -> _Newest:
     try:
-        decisions = entries.all_decisions(project)
+        decisions = lookup.all_decisions(project)
     except Fault as fault:
         return _Newest([], 0, str(fault))
     rows = [

@@ -12,7 +12,7 @@ from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
-from memory_harness.session import session as sessions
+from memory_harness.session import lookup
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
 from memory_harness.stopping.assessment import assess
@@ -75,8 +75,8 @@ class Row(NamedTuple):
 
 def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     """Of the calling agent's session, or else the latest live one, or else the latest."""
-    recent = sessions.recent(project.store)
-    caller = sessions.calling(project.store)
+    recent = lookup.recent(project.store)
+    caller = lookup.calling(project.store)
     live = [other for other in recent if _is_live(other, caller)]
     session = caller or next(iter(live + recent), None)
     work = peek(project, session)

@@ -14,7 +14,7 @@ from watchdog.observers.api import ObservedWatch
 from memory_harness.errors import Fault
 from memory_harness.project.locations import FOLDER, PRIVATE, STATE, state_folder
 from memory_harness.project.project import Project
-from memory_harness.system import platform
+from memory_harness.system import limits
 
 QUIET_SECONDS = 1.0
 LONGEST_BURST = 30.0
@@ -101,7 +101,7 @@ class FileEvents(events.FileSystemEventHandler):
         except FileNotFoundError:
             return
         except OSError as error:
-            if advice := platform.watch_limit(error):
+            if advice := limits.watch_limit(error):
                 raise Fault(advice) from None
             raise
         self._watches[folder, recursive] = watch

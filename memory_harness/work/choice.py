@@ -9,8 +9,8 @@ from memory_harness.work.claims import (
     CERTAIN,
     CLEAN,
     DOUBTFUL,
-    HELD,
     HOOK_MADE,
+    KEPT_BACK,
     MIXED,
     NO_WORK,
     OTHERS,
@@ -31,7 +31,7 @@ def asked_for(work: Work, code: set[str], apart: Collection[str]) -> tuple[list[
     own = [path for path in due if work.claim(path) == AGENT]
     if code.isdisjoint(own) and _work_in_waiting(work, code):
         own = []  # The memory files are committed together with the work they describe.
-    unsure = {*work.claimed(DOUBTFUL, HOOK_MADE), *code.intersection(work.claimed(HELD))}
+    unsure = {*work.claimed(DOUBTFUL, HOOK_MADE), *code.intersection(work.claimed(KEPT_BACK))}
     return own, sorted(unsure.intersection(due, work.turn_paths))
 
 
@@ -111,7 +111,7 @@ class Choice:
         ]
         claims = {path: work.claim(path) for path in sorted(left.difference(self.unsettled))}
         self.unnamed = [path for path, claim in claims.items() if claim == AGENT]
-        self.kept_back = [path for path, claim in claims.items() if claim == HELD]
+        self.kept_back = [path for path, claim in claims.items() if claim == KEPT_BACK]
         self.doubtful = [path for path, claim in claims.items() if claim in (DOUBTFUL, HOOK_MADE)]
         self.no_work = [path for path, claim in claims.items() if claim in NO_WORK]
         self.mixed = [path for path, claim in claims.items() if claim == MIXED]

@@ -10,7 +10,7 @@ LITTER = "litter"  # A report or a cache. It is no work.
 BROUGHT = "brought"  # git took it from another commit. It is no work either.
 
 # Kept back: an agent's, but under a commit ban or left by a session that has ended.
-HELD = "held"
+KEPT_BACK = "held"
 
 # Someone else's.
 MIXED = "mixed"  # The agent has changed it too.
@@ -18,7 +18,7 @@ OTHERS = "others"  # This is not stored: it is what an uncommitted path without 
 
 CLEAN = ""  # No change at all.
 
-CERTAIN = (AGENT, HELD)
+CERTAIN = (AGENT, KEPT_BACK)
 TAKEN_IF_NAMED = (*CERTAIN, DOUBTFUL, HOOK_MADE, LITTER, BROUGHT)
 NO_WORK = (LITTER, BROUGHT)
 

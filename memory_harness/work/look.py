@@ -9,12 +9,13 @@ from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.project import written
 from memory_harness.project.project import Project
+from memory_harness.session import lookup
 from memory_harness.session import session as sessions
 from memory_harness.session.turn import Turn
 from memory_harness.system import files, platform
 from memory_harness.system.git import ABSENT, Repository
 from memory_harness.work import attribution, ignored, marks
-from memory_harness.work.claims import CERTAIN, DOUBTFUL, HELD, MIXED
+from memory_harness.work.claims import CERTAIN, DOUBTFUL, KEPT_BACK, MIXED
 from memory_harness.work.facts import Facts
 from memory_harness.work.interval import Interval
 from memory_harness.work.note import TICK, UNENDED, Note
@@ -74,7 +75,7 @@ class Look:
             content = work.tree.dirty[path]
             is_file = content != ABSENT and not content.startswith(FOLDER)
             if is_file and len(found) < marks.MOST_WATCHED:
-                found[path] = self._marks.get(path) or marks.of(f"{root}/{path}")
+                found[path] = self._marks.get(path) or marks.mark_of(f"{root}/{path}")
         return found
 
     def _since_last_step(self) -> Note:
@@ -173,7 +174,7 @@ class Look:
     def _ask_other_sessions(self, before: Tree, notes: list[Note], facts: Facts) -> None:
         store = self._project.store
         if facts.changes:
-            for other in sessions.recent(store, before.time - _SKEW):
+            for other in lookup.recent(store, before.time - _SKEW):
                 if other.id != self._session_id:
                     theirs = other.turn.watched.items()
                     lately = {path for path, mark in theirs if marks.time_in(mark) > before.time}
@@ -191,7 +192,7 @@ class Look:
         """
         left: set[str] = set()
         mixed: set[str] = set()
-        for other in sessions.recent(self._project.store):
+        for other in lookup.recent(self._project.store):
             if other.id == self._session_id:
                 continue
             theirs = Work.load(self._project.store, other.id)
@@ -202,10 +203,10 @@ class Look:
             if not same:
                 continue
             # A session that is still live may yet commit what it has not kept back.
-            left_for_good = (HELD,) if other.is_live() else CERTAIN
+            left_for_good = (KEPT_BACK,) if other.is_live() else CERTAIN
             left.update(path for path in same if theirs.claims[path] in left_for_good)
             mixed.update(p for p in same if theirs.claims[p] == MIXED and p in theirs.exact)
-        return dict.fromkeys(left - mixed, HELD)
+        return dict.fromkeys(left - mixed, KEPT_BACK)
 
     def _is_untouched_since(self, path: str, theirs: Work) -> bool:
         folder = os.path.dirname(f"{self._project.root}/{path}")

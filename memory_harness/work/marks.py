@@ -21,7 +21,7 @@ _MAX_BYTES = 4 * 1024 * 1024
 _NO_FILE = "0 absent"
 
 
-def of(path: str, earlier: str = "") -> str:
+def mark_of(path: str, earlier: str = "") -> str:
     """The file's mark. The file is read only if its time or size differs from the `earlier` one."""
     try:
         info = os.lstat(path)
@@ -37,7 +37,7 @@ def of(path: str, earlier: str = "") -> str:
 
 
 def renewed(root: str, watched: dict[str, str]) -> dict[str, str]:
-    return {path: of(f"{root}/{path}", mark) for path, mark in watched.items()}
+    return {path: mark_of(f"{root}/{path}", mark) for path, mark in watched.items()}
 
 
 def changed(watched: dict[str, str], now: dict[str, str]) -> dict[str, str]:
@@ -66,7 +66,7 @@ def is_news(project: Project, turn: Turn, paths: list[str]) -> bool:
         if path in turn.editing or os.path.isdir(full):
             continue
         if path in turn.watched:
-            if of(full, turn.watched[path]) != turn.watched[path]:
+            if mark_of(full, turn.watched[path]) != turn.watched[path]:
                 return True
         elif files.changed_at(full) > turn.examined_at - TICK:
             return True

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from memory_harness.state import kinds
+from memory_harness.state.store import NOTES_BYTES
 from memory_harness.text import fastjson
 from memory_harness.work.note import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.project import Project
-    from memory_harness.project.store import Store
     from memory_harness.session.session import Session
+    from memory_harness.state.store import Store
 
-MAX_BYTES = kinds.NOTES.most_bytes
+MAX_BYTES = NOTES_BYTES
 
 
 def name_of(session_id: str) -> str:

@@ -8,10 +8,10 @@ from __future__ import annotations
 import time
 
 from memory_harness.errors import Fault
-from memory_harness.project.store import encoded
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
+from memory_harness.state.store import encoded
 from memory_harness.system import platform
 from memory_harness.work import notebook
 from memory_harness.work.claims import AGENT, DOUBTFUL, HOOK_MADE
@@ -126,7 +126,7 @@ class Tracker:
     def _save_session(self) -> None:
         store = self._project.store
         name = sessions.session_file(self.session.id)
-        data = encoded(self.session.whole())
+        data = encoded(self.session.stored())
         if self._saves and data != self._saved:
             store.write_bytes(name, data)
             self._saved = data

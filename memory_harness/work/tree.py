@@ -7,7 +7,7 @@ import stat
 import time
 
 from memory_harness.project.record import Record
-from memory_harness.project.store import Store
+from memory_harness.state.store import Store
 from memory_harness.system import files, platform
 from memory_harness.system.git import ABSENT, GitFault, Repository
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from memory_harness.calls.effects import ANYTHING
 from memory_harness.project.locations import Locations
 from memory_harness.project.record import Record
-from memory_harness.project.store import Store
 from memory_harness.session import session as sessions
+from memory_harness.state.store import Store
 from memory_harness.work.claims import (
     AGENT,
     CLEAN,
-    HELD,
+    KEPT_BACK,
     MIXED,
     NO_WORK,
     OTHERS,
@@ -137,8 +137,10 @@ class Work(Record):
 
     def keep_back(self) -> None:
         """Under a commit ban, what is the agent's so far is committed only if it is named."""
-        self.claims |= dict.fromkeys(self.claimed(AGENT), HELD)
-        self.unsettled |= {path: HELD for path, claim in self.unsettled.items() if claim == AGENT}
+        self.claims |= dict.fromkeys(self.claimed(AGENT), KEPT_BACK)
+        self.unsettled |= {
+            path: KEPT_BACK for path, claim in self.unsettled.items() if claim == AGENT
+        }
 
     def turn_began(self, frozen: dict[str, str]) -> None:
         self.frozen = frozen
@@ -158,13 +160,13 @@ class Work(Record):
         self.background_since = 0.0
         self.unsettled = {}
 
-    def close_turn(self, *, commits_held: bool) -> None:
+    def close_turn(self, *, commits_banned: bool) -> None:
         """Forget what is settled, so that the user's next edit of the same file is not ours."""
         self.uncommitted = {path: self.uncommitted[path] for path in self.dirty}
         self.unsealed = {path: self.unsealed[path] for path in self.stale}
         self.exact = [path for path in self.exact if path in self.uncommitted]
         self.turn_paths = []
-        if commits_held:
+        if commits_banned:
             self.keep_back()
 
     def notes_taken(self, position: int) -> None:

@@ -100,8 +100,8 @@ def test_a_new_decision_is_parsed_by_one_hook_only(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
     counting = f"""
 from {decisions.__package__} import decisions
-parse = decisions.among
-decisions.among = lambda *given: print(file=open("../parses", "a")) or parse(*given)
+parse = decisions.parse_units
+decisions.parse_units = lambda *given: print(file=open("../parses", "a")) or parse(*given)
 """
     altered(agent, counting)
     events = [

@@ -125,7 +125,7 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
     tools.recall(MARKER)
 
     store = Store(str(agent.cwd))
-    assert [name for name in store_files.everything(store) if not kinds.of(name)] == []
+    assert [name for name in store_files.everything(store) if not kinds.kind_of(name)] == []
     state = agent.cwd / ".agent-memory/state"
     stored = (str(p.relative_to(state)) for p in holding(box) if p.is_relative_to(state))
     with_text = {kind for kind in kinds.ALL if kind.text != "none"}
@@ -133,9 +133,11 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
         kinds.TEMPORARY,
         kinds.FOREIGN_LEDGER,
         kinds.LOST_IN_MERGE,
-        kinds.of("private.partial/"),
+        kinds.kind_of("private.partial/"),
     }
-    assert {kind.pattern for kind in with_text - unplanted - set(map(kinds.of, stored))} == set()
+    assert {
+        kind.pattern for kind in with_text - unplanted - set(map(kinds.kind_of, stored))
+    } == set()
 
     said = box.cli("forget", "--matching", MARKER.upper(), "--yes")
     listed = re.search(r"also in (.*)\. Take it out", said, re.S)[1].split(", ")

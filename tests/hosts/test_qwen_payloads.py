@@ -18,7 +18,7 @@ def parse(kind, **fields):
 
 
 def heard(event):
-    return event and [(said.kind, said.text, said.about) for said in event.heard]
+    return event and [(said.kind, said.text, said.about) for said in event.for_journal]
 
 
 def step(name, given, **response):

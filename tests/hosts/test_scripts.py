@@ -183,7 +183,7 @@ def test_opencodes_trigger_follows_the_models_limits(limit, reserved, trigger):
 )
 def test_only_what_the_user_typed_into_opencode_is_heard(part, heard):
     event = parse("opencode", "prompt", parts=[part])
-    assert [said.text for said in event.heard] == heard and event.human == bool(heard)
+    assert [said.text for said in event.for_journal] == heard and event.human == bool(heard)
 
 
 def test_doctor_names_a_switch_that_turns_opencodes_plugins_off(box):

@@ -12,7 +12,7 @@ ESC_BEFORE_AN_ANSWER, ESC_AT_A_CALL, CHAT_RESUME = 23, 29, 39  # Where each begi
 
 
 def marks(event):
-    return [(said.kind, said.text) for said in event.heard if said.kind != "prompt"]
+    return [(said.kind, said.text) for said in event.for_journal if said.kind != "prompt"]
 
 
 def gemini_after(tmp_path, written):

@@ -5,7 +5,7 @@ import pytest
 
 from memory_harness import hosts
 from memory_harness.gates import request
-from memory_harness.project.store import Store
+from memory_harness.state.store import Store
 
 WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 

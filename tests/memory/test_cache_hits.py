@@ -13,7 +13,7 @@ from memory_harness.project.project import Project
 
 project = Project(sys.argv[1])
 assert Progress(project).next and cache.in_force(project) and TaskView(project).others
-assert extract.of(project).blocks and not freeze.FreezeList(project).item_for("a.py")
+assert extract.for_bundle(project).blocks and not freeze.FreezeList(project).item_for("a.py")
 extracts.requirements(project)
 extracts.learned(project, "lessons")
 extracts.constraints(project)

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from memory_harness.memory import entries
+from memory_harness.memory.decisions import lookup
+from memory_harness.project import inventory
 
 TITLES = ("Caching", "Caching", "Use one queue", "缓存")
 DATES = ("2020-01-02", "2020-01-02", "2020-01-09", "2020-02-01")
@@ -46,7 +47,7 @@ class Writer:
         self.box.write("DECISIONS.md", f"{self.box.read('DECISIONS.md')}\n{entry}")
 
     def decide(self):
-        ids = [decision.id for decision in entries.all_decisions(self.box.project)]
+        ids = [decision.id for decision in lookup.all_decisions(self.box.project)]
         old = self.random.choice(ids)
         replaces = ["--supersedes", old] * (ids.count(old) == 1)
         reasons = ("--why", self.word(), "--rejected", self.word())
@@ -95,7 +96,7 @@ def test_no_command_that_rewrites_a_memory_file_loses_an_entry(box, seed):
     for action in [*writer.random.choices(actions, k=50), lambda: box.cli("gc")]:
         action()
         assert set(re.findall(r"mark\d+x", stored(box))) == set(writer.words)
-    assert box.project.locations.archived_decisions()
+    assert inventory.archived_decisions(box.project.locations)
 
 
 @pytest.mark.parametrize("second_date", ["2020-01-02", "2020-01-09"])
@@ -104,7 +105,7 @@ def test_two_decisions_with_one_title_are_both_archived_and_both_in_force(box, s
     both = entry.format("2020-01-02", "speed") + entry.format(second_date, "cost")
     box.write("DECISIONS.md", f"# Decisions\n{both}{RECENT}")
     assert "Moved 2" in box.cli("gc")
-    found = [d for d in entries.all_decisions(box.project) if d.title == "Caching"]
+    found = [d for d in lookup.all_decisions(box.project) if d.title == "Caching"]
     assert [(d.field("why"), "archive" in d.path) for d in found] == [
         ("speed", True),
         ("cost", True),

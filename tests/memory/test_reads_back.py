@@ -12,8 +12,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from memory_harness.cli.main import main
 from memory_harness.errors import Fault
 from memory_harness.mcp_server import Tools
-from memory_harness.memory import entries
+from memory_harness.memory import lessons, writing
 from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.decisions import lookup
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.memory.tasks import read as tasks
 
@@ -68,7 +69,7 @@ class User:
         self.tools = Tools(lambda: box.project)
         self.answers = {}
         self.items = {"constraints": [], "blockers": [], "done": []}
-        self.decisions = {d.id: (d.title, d.status) for d in entries.all_decisions(box.project)}
+        self.decisions = {d.id: (d.title, d.status) for d in lookup.all_decisions(box.project)}
         self.fields = {}
         self.lessons = []
         self.tasks = {}
@@ -164,14 +165,14 @@ class User:
         for role in ("constraints", "blockers"):
             listed = flat(getattr(progress, role))
             assert all(f"- {item}" in listed for item in self.items[role])
-        found = entries.all_decisions(project)
+        found = lookup.all_decisions(project)
         assert {d.id: (d.title, d.status) for d in found} == self.decisions
         for decision in (d for d in found if d.id in self.fields):
             read = [decision.field(name) for name in ("why", "rejected", "constraints")]
             assert read == self.fields[decision.id]
-            assert decision.date == entries.today() and not decision.pinned
+            assert decision.date == writing.today() and not decision.pinned
         assert {d.id for d in decided.in_force(project)} == {d.id for d in found if not d.status}
-        learned = entries.bodies(project.locations.of("lessons").read())
+        learned = lessons.bodies(project.locations.file_for("lessons").read())
         assert [body for _, body in learned] == self.lessons
         assert {t.id: (t.title, t.acceptance) for t in tasks.everything(project)} == self.tasks
 
@@ -217,7 +218,7 @@ def test_unmarked_entries_that_commands_wrote_read_as_they_were_given(box):
     entry = "## D-00000{0}: {1} (2026-01-02)\n- Why: a. Rejected: b\n- Rejected: c\n"
     entry += "- Keywords: Status: draft\n<!-- end D-00000{0} -->\n"
     box.write("DECISIONS.md", "\n".join(entry.format(*pair) for pair in enumerate(titles)))
-    read = [(d.title, d.status, d.rejected) for d in entries.all_decisions(box.project)]
+    read = [(d.title, d.status, d.rejected) for d in lookup.all_decisions(box.project)]
     assert read == [(title, "", ["c"]) for title in titles]
     state = (
         "## State\n- Next: tax\n- Blockers: gone\n- Uncommitted: app.py\n\n## Blockers\n\nNone.\n"

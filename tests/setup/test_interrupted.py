@@ -221,4 +221,4 @@ def test_words_in_the_protocol_block_stay_until_a_copy_of_them_can_be_kept(box):
     assert "Mine." in box.read("AGENTS.md") and not (box.root / ".claude").exists()
     box.sh("rm .agent-memory/state/replaced")
     box.cli("uninstall")
-    assert "Mine." in box.sh("cat .agent-memory/state/replaced/*")
+    assert "Mine." in box.sh("cat .agent-memory/state/history/replaced/*")

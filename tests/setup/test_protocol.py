@@ -40,7 +40,7 @@ def test_an_old_block_is_pointed_out_and_upgraded_in_place_but_not_by_hooks(box,
     assert "AGENTS.md is out of date" in box.cli("doctor")
     box.cli(*command.split())
     assert box.read("AGENTS.md") == f"Above.\n\n{block}\nBelow.\n"
-    assert box.sh("cat .agent-memory/state/replaced/*") == OLD
+    assert box.sh("cat .agent-memory/state/history/replaced/*") == OLD
     box.cli("uninstall", "--scope", "user")
     box.cli("uninstall")
     assert box.read("AGENTS.md") == "Above.\n\nBelow.\n"

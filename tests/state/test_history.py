@@ -36,7 +36,7 @@ def test_a_full_series_loses_its_oldest_and_pushes_out_no_other(store):
 
 @pytest.mark.parametrize("reason", REASONS)
 def test_expiry_and_forget_know_each_version_by_its_reason(store, reason):
-    assert kinds.of(history.keep(store, reason, "PROGRESS.md", b"text")) is reason
+    assert kinds.kind_of(history.keep(store, reason, "PROGRESS.md", b"text")) is reason
 
 
 def store_as_before(store, count):

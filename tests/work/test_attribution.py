@@ -9,8 +9,8 @@ from memory_harness.work.claims import (
     BROUGHT,
     CLEAN,
     DOUBTFUL,
-    HELD,
     HOOK_MADE,
+    KEPT_BACK,
     LITTER,
     MIXED,
     OTHERS,
@@ -38,7 +38,7 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         facts.before = {path: "old"}
     if claim not in (CLEAN, OTHERS):
         facts.claims = {path: claim}
-    if claim in (AGENT, HELD):
+    if claim in (AGENT, KEPT_BACK):
         facts.watched = {path}
     vars(facts).update(more)
     return facts
@@ -52,8 +52,8 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         (CLEAN, [NAMES_IT], AGENT, True),
         (AGENT, [EDIT], AGENT, True),
         (AGENT, [changed_during(ANYTHING)], AGENT, True),
-        (HELD, [EDIT], HELD, True),
-        (HELD, [changed_during(ANYTHING)], HELD, True),
+        (KEPT_BACK, [EDIT], KEPT_BACK, True),
+        (KEPT_BACK, [changed_during(ANYTHING)], KEPT_BACK, True),
         # Doubtful.
         (CLEAN, [COMMAND], DOUBTFUL, True),
         (CLEAN, [Note(10, 20, TESTS)], DOUBTFUL, True),
@@ -86,7 +86,7 @@ def facts_with(claim=CLEAN, path=A, content="new", **more):
         (AGENT, [changed_during(NAMED), Note(10, UNENDED, ANYTHING)], MIXED, False),
         (AGENT, [changed_during(NOTHING), changed_during(ANYTHING)], MIXED, True),
         (AGENT, [changed_during(NOTHING), EDIT], MIXED, True),
-        (HELD, [changed_during(NOTHING)], MIXED, False),
+        (KEPT_BACK, [changed_during(NOTHING)], MIXED, False),
     ],
 )
 def test_by_what_the_notes_say(before, notes, after, is_work):
@@ -165,7 +165,7 @@ def test_a_removal_names_what_is_in_its_folder_and_no_more(place, after):
         (CLEAN, "other", DOUBTFUL),
         (CLEAN, None, DOUBTFUL),
         (AGENT, "other", AGENT),
-        (HELD, None, HELD),
+        (KEPT_BACK, None, KEPT_BACK),
         (DOUBTFUL, None, DOUBTFUL),
         (OTHERS, "other", MIXED),
     ],

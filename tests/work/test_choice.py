@@ -1,7 +1,7 @@
 import pytest
 
 from memory_harness.work import choice
-from memory_harness.work.claims import AGENT, BROUGHT, DOUBTFUL, HELD, LITTER, MIXED, OTHERS
+from memory_harness.work.claims import AGENT, BROUGHT, DOUBTFUL, KEPT_BACK, LITTER, MIXED, OTHERS
 from memory_harness.work.work import Work
 
 NOTES = "PROGRESS.md"
@@ -26,7 +26,7 @@ def taken(claims, named, barred=(), **more):
     ("claim", "with_no_paths", "by_its_folder", "by_its_name", "gate"),
     [
         (AGENT, True, True, True, "asks"),
-        (HELD, False, True, True, "asks once"),
+        (KEPT_BACK, False, True, True, "asks once"),
         (DOUBTFUL, False, False, True, "asks once"),
         (LITTER, False, False, True, "never asks"),
         (BROUGHT, False, False, True, "never asks"),
@@ -48,7 +48,9 @@ def test_each_class(claim, with_no_paths, by_its_folder, by_its_name, gate):
 
 @pytest.mark.parametrize("pattern", ["gen/**", "**"])
 def test_a_pattern_also_stands_for_the_doubtful_files_in_its_folder(pattern):
-    claims = {f"gen/{claim}": claim for claim in (AGENT, DOUBTFUL, HELD, LITTER, MIXED, OTHERS)}
+    claims = {
+        f"gen/{claim}": claim for claim in (AGENT, DOUBTFUL, KEPT_BACK, LITTER, MIXED, OTHERS)
+    }
     assert taken(claims, [pattern]) == [NOTES, "gen/agent", "gen/doubtful"]
 
 
@@ -59,10 +61,10 @@ def test_a_folder_does_not_stand_for_one_whose_name_begins_alike():
 @pytest.mark.parametrize(
     ("claim", "named", "goes"),
     [
-        *((claim, [], False) for claim in (HELD, DOUBTFUL, MIXED)),
+        *((claim, [], False) for claim in (KEPT_BACK, DOUBTFUL, MIXED)),
         *((claim, [], True) for claim in (OTHERS, LITTER, AGENT)),
         (OTHERS, ["a.py"], False),
-        (HELD, [NOTES], True),
+        (KEPT_BACK, [NOTES], True),
     ],
 )
 def test_notes_wait_with_their_work(claim, named, goes):

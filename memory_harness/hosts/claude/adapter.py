@@ -17,7 +17,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, Call, Event, Heard, Reply, Usage, Window
+    from memory_harness.events import (
+        Bookmark,
+        Cache,
+        Call,
+        Event,
+        JournalItem,
+        Reply,
+        Usage,
+        Window,
+    )
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -94,7 +103,7 @@ def _add_call(event: Event, raw: dict[str, Any]) -> None:
         if call.command and declines.is_refusal(call.result):
             event.declined.append(call.command)
         if event.kind == "step":
-            event.heard += words.in_call(name, table(raw.get("tool_input")), call.result)
+            event.for_journal += words.in_call(name, table(raw.get("tool_input")), call.result)
 
 
 def _is_from_guest(payload: dict[str, Any]) -> bool:
@@ -171,7 +180,7 @@ class ClaudeCode(Host):
         if has_start:
             from memory_harness.hosts.claude import rewinds
 
-            event.heard[:0] = rewinds.since(bookmark)
+            event.for_journal[:0] = rewinds.since(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         from memory_harness.hosts.claude import launch
@@ -208,7 +217,7 @@ class ClaudeCode(Host):
 
         return forks.parent_of(event)
 
-    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+    def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.claude import rewinds
 
         return rewinds.left_behind(event.transcript, parent_transcript)
@@ -218,7 +227,7 @@ class ClaudeCode(Host):
 
         return rewinds.can_show(transcript)
 
-    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+    def never_sent(self, transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
         from memory_harness.hosts.claude import blocks
 
         return blocks.never_sent(transcript, requests)

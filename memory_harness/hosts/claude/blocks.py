@@ -7,7 +7,7 @@ no row at all. So a blocked prompt is known by the row that it lacks.
 
 from __future__ import annotations
 
-from memory_harness.events import Heard
+from memory_harness.events import JournalItem
 from memory_harness.hosts.claude import rows, words
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import text
@@ -16,7 +16,7 @@ _BLOCKED = "UserPromptSubmit operation blocked by hook"
 _CUES = (_BLOCKED.encode(), b'"queue-operation"', b'"queued_command"', *rows.PROMPT_CUES)
 
 
-def never_sent(transcript: str, requests: list[Heard]) -> list[Heard]:
+def never_sent(transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
     """`requests` are oldest first."""
     turns = {request.about for request in requests}
     begun: set[str] = set()

@@ -11,4 +11,4 @@ def add_to(event: Event, bookmark: Bookmark) -> None:
     event.declined[:0] = declines.in_rows(new_rows, bookmark, event.turn_id)
     if not bookmark.position:
         new_rows = forks.without_history(new_rows, event)
-    event.heard[:0] = words.in_rows(new_rows)
+    event.for_journal[:0] = words.in_rows(new_rows)

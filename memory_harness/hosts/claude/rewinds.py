@@ -8,7 +8,7 @@ The first step of each turn loads this module, so it imports nothing costly.
 
 from __future__ import annotations
 
-from memory_harness.events import Bookmark, Heard
+from memory_harness.events import Bookmark, JournalItem
 from memory_harness.hosts.claude import rows
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import table, text
@@ -30,7 +30,7 @@ def can_show(transcript: str) -> bool:
     return next(_linked_rows(transcript), None) is not None
 
 
-def _as_rewound(row: dict[str, Any]) -> list[Heard]:
+def _as_rewound(row: dict[str, Any]) -> list[JournalItem]:
     if not rows.is_prompt_row(row):
         return []
     from memory_harness.hosts.claude import words
@@ -38,7 +38,7 @@ def _as_rewound(row: dict[str, Any]) -> list[Heard]:
     # A fork gives all that it copies a new `promptId`.
     turn_id = text(row.get("turnPromptId") or row.get("promptId"))
     typed = words.prompt_in(row)
-    return [Heard("rewound", typed, turn_id)] if typed or turn_id else []
+    return [JournalItem("rewound", typed, turn_id)] if typed or turn_id else []
 
 
 def _parent(row: dict[str, Any]) -> str:
@@ -51,7 +51,7 @@ def _parent(row: dict[str, Any]) -> str:
     return text(row.get("logicalParentUuid")) if is_of_the_whole else ""
 
 
-def since(bookmark: Bookmark) -> list[Heard]:
+def since(bookmark: Bookmark) -> list[JournalItem]:
     """What the new prompts and compactions have passed over."""
     starts = {
         text(row.get("uuid"))
@@ -61,8 +61,8 @@ def since(bookmark: Bookmark) -> list[Heard]:
     starts.discard("")
     if not starts:
         return []
-    found: list[Heard] = []
-    passed_over: list[Heard] = []
+    found: list[JournalItem] = []
+    passed_over: list[JournalItem] = []
     wanted = ""  # The row that the last link names. All rows up to it were passed over.
     for row in _linked_rows(bookmark.transcript):
         is_start = row["uuid"] in starts
@@ -83,7 +83,7 @@ def since(bookmark: Bookmark) -> list[Heard]:
     return found
 
 
-def left_behind(transcript: str, parent_transcript: str) -> list[Heard] | None:
+def left_behind(transcript: str, parent_transcript: str) -> list[JournalItem] | None:
     """The parent's prompts after the last row that the fork has copied."""
     copied = set()
     for row in _linked_rows(transcript):
@@ -92,7 +92,7 @@ def left_behind(transcript: str, parent_transcript: str) -> list[Heard] | None:
         copied.add(text(row.get("logicalParentUuid")))
     if not copied:
         return None
-    found: list[Heard] = []
+    found: list[JournalItem] = []
     for row in _linked_rows(parent_transcript):
         if row["uuid"] in copied:
             return found

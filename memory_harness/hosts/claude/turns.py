@@ -25,7 +25,7 @@ def add_fields(event: Event, payload: dict[str, Any]) -> None:
     elif event.kind in ("prompt", "pre-compact"):
         from memory_harness.hosts.claude import words
 
-        event.heard = words.in_payload(event.kind, payload)
+        event.for_journal = words.in_payload(event.kind, payload)
 
 
 def _is_running_agent(task: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import PASTE_BEGIN, PASTE_END, Heard
+from memory_harness.events import PASTE_BEGIN, PASTE_END, JournalItem
 from memory_harness.hosts.claude.rows import REJECTED, SUBAGENT_REJECTED
 from memory_harness.hosts.common import flatten
 from memory_harness.hosts.words import todo_list, without_blocks
@@ -24,7 +24,7 @@ _SUBAGENT_FEEDBACK = "The user said:\n"
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
 
 
-def _typed(kind: str, content: str, about: str = "") -> list[Heard]:
+def _typed(kind: str, content: str, about: str = "") -> list[JournalItem]:
     """The user's own part of the content, if it has one, with our marks around each paste."""
     words = without_blocks(content, _ADDED_BLOCKS)
     if not words or words.startswith(_MACHINE_OPENINGS):
@@ -32,16 +32,16 @@ def _typed(kind: str, content: str, about: str = "") -> list[Heard]:
     for tag, mark in (("<pasted_content", PASTE_BEGIN), ("</pasted_content", PASTE_END)):
         first, *rest = words.split(f'{tag} id="')
         words = mark.join([first, *(part.partition('">')[2] for part in rest)])
-    return [Heard(kind, words, about)]
+    return [JournalItem(kind, words, about)]
 
 
-def in_payload(kind: str, payload: dict[str, Any]) -> list[Heard]:
+def in_payload(kind: str, payload: dict[str, Any]) -> list[JournalItem]:
     if kind == "prompt" and not payload.get("agent_id"):
         return _typed("prompt", text(payload.get("prompt")))
     return _typed("compact", text(payload.get("custom_instructions")))
 
 
-def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
+def in_call(name: str, given: dict[str, Any], result: str) -> list[JournalItem]:
     """The adapter asks only about calls that never ran, and about its `_TOOLS_WITH_WORDS`."""
     if result.startswith((REJECTED, SUBAGENT_REJECTED)):
         subject = text(given.get("command") or given.get("file_path"))
@@ -53,15 +53,15 @@ def in_call(name: str, given: dict[str, Any], result: str) -> list[Heard]:
         # The result has the plan as the user edited it.
         approved = result.partition("\n## Approved Plan")[2].partition("\n")[2]
         plan = without_blocks(approved, _ADDED_BLOCKS) or text(given.get("plan"))
-        return [Heard("plan", plan, text(given.get("planFilePath")))]
+        return [JournalItem("plan", plan, text(given.get("planFilePath")))]
     if name == "TodoWrite":
         return todo_list(given.get("todos"), "content")
     if name == "TaskCreate" and result.startswith("Task #"):
         number = result.removeprefix("Task #").partition(" ")[0]
-        return [Heard("todo", text(given.get("subject")), number)]
+        return [JournalItem("todo", text(given.get("subject")), number)]
     if name == "TaskUpdate":
         kind = _kind_of_update(given.get("status"))
-        return [Heard(kind, text(given.get("subject")), str(given.get("taskId")))]
+        return [JournalItem(kind, text(given.get("subject")), str(given.get("taskId")))]
     return []
 
 
@@ -76,7 +76,7 @@ def _reason_in(rejection: str) -> str:
     return rejection.partition(mark)[2]
 
 
-def _answers(questions: list[str], result: str) -> list[Heard]:
+def _answers(questions: list[str], result: str) -> list[JournalItem]:
     """They come only as prose, `"Q"="A", "Q2"="B". More`, and an answer may hold any character."""
     end = max(map(result.rfind, _AFTER_ANSWERS))
     said = result[:end] if end > 0 else result
@@ -91,7 +91,7 @@ def _answers(questions: list[str], result: str) -> list[Heard]:
     return found
 
 
-def in_rows(rows: list[dict[str, Any]]) -> list[Heard]:
+def in_rows(rows: list[dict[str, Any]]) -> list[JournalItem]:
     """What reaches no hook, and what a hook took for the user's words that never was."""
     return [heard for row in rows for heard in _in_row(row)]
 
@@ -121,13 +121,16 @@ def queued_in(row: dict[str, Any]) -> str:
     return "".join(said.text for said in _typed("queued", content))
 
 
-def _in_row(row: dict[str, Any]) -> list[Heard]:
+def _in_row(row: dict[str, Any]) -> list[JournalItem]:
     if row.get("type") == "queue-operation" and row.get("operation") == "popAll":
         return _typed("withdrawn", text(row.get("content")))  # Queued, and then taken back.
     if row.get("type") != "user":
         return []
     if plan := text(row.get("planContent")):  # "Yes, clear context" on a plan.
-        return [Heard("plan", plan), *_typed("approval", text(row.get("planFeedback")), "the plan")]
+        return [
+            JournalItem("plan", plan),
+            *_typed("approval", text(row.get("planFeedback")), "the plan"),
+        ]
     found = []
     decision = table(row.get("permissionDecision"))
     is_by_user = text(decision.get("source")).startswith("user")

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memory_harness.events import Bookmark, Cache, Call, Event, Heard, Reply
+    from memory_harness.events import Bookmark, Cache, Call, Event, JournalItem, Reply
 
 EVENTS = {
     "session-start": "SessionStart",
@@ -92,11 +92,11 @@ class Codex(Host):
         if kind == "prompt" and not event.subagent:
             from memory_harness.hosts.codex import words
 
-            event.heard = words.in_prompt(event.prompt)
+            event.for_journal = words.in_prompt(event.prompt)
         elif kind == "step" and payload.get("tool_name") in ("update_plan", "request_user_input"):
             from memory_harness.hosts.codex import words
 
-            event.heard = words.in_call(payload)
+            event.for_journal = words.in_call(payload)
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -171,12 +171,12 @@ class Codex(Host):
 
         return history.parent_of(event)
 
-    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+    def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.codex import history
 
         return history.left_behind(event.transcript, parent_transcript)
 
-    def never_sent(self, transcript: str, requests: list[Heard]) -> list[Heard]:
+    def never_sent(self, transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
         from memory_harness.hosts.codex import history
 
         return history.never_sent(transcript, requests)

@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
 from memory_harness.hosts import lookup, transcripts
 from memory_harness.hosts.codex import words
 from memory_harness.hosts.transcripts import Transcript
@@ -79,16 +79,16 @@ def _turns(transcript: str) -> set[str] | None:
     return {text(payload.get("turn_id")) for payload in payloads if _is_users_message(payload)}
 
 
-def left_behind(transcript: str, earlier: str) -> list[Heard] | None:
+def left_behind(transcript: str, earlier: str) -> list[JournalItem] | None:
     """The turns of the earlier conversation that this one lacks."""
     kept = _turns(transcript)
     if kept is None:
         return None
     before = _turns(earlier) or set()
-    return [Heard("rewound", "", turn) for turn in sorted(before - kept) if turn]
+    return [JournalItem("rewound", "", turn) for turn in sorted(before - kept) if turn]
 
 
-def _rewound(transcript: str, session: str) -> list[Heard]:
+def _rewound(transcript: str, session: str) -> list[JournalItem]:
     """The session ends at a rewind, and no hook is told of its new file until the next event."""
     own = []
     for path in _all_transcripts(transcript):
@@ -97,7 +97,7 @@ def _rewound(transcript: str, session: str) -> list[Heard]:
         if path.endswith(f"{session}.jsonl"):
             break
     own.sort(key=_file_id, reverse=True)
-    found: list[Heard] = []
+    found: list[JournalItem] = []
     for earlier in own[1:]:
         found += left_behind(own[0], earlier) or []
     return found
@@ -114,7 +114,7 @@ def _lost_bundle(transcript: str) -> bool:
     return was_rewound and _payloads(transcript, BUNDLE_NAME.encode()) == []
 
 
-def _blocked(bookmark: Bookmark) -> list[Heard]:
+def _blocked(bookmark: Bookmark) -> list[JournalItem]:
     """A turn whose prompt a hook blocks is completed with no message in it."""
     found = []
     for row in transcripts.rows_since(bookmark, b'"task_complete"'):
@@ -123,7 +123,7 @@ def _blocked(bookmark: Bookmark) -> list[Heard]:
         if payload.get("type") != "task_complete" or payload.get("last_agent_message"):
             continue
         if turn and _had_no_message(bookmark.transcript, turn):
-            found.append(Heard("rewound", "", turn))
+            found.append(JournalItem("rewound", "", turn))
     return found
 
 
@@ -156,7 +156,7 @@ def _messages_of_turn(transcript: str, turn: str) -> list[str]:
     return found[::-1]
 
 
-def never_sent(transcript: str, requests: list[Heard]) -> list[Heard]:
+def never_sent(transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
     """What a hook blocked in mid-turn. `_blocked` finds a prompt that began a turn."""
     found = []
     for turn in {request.about for request in requests if request.kind == "queued"}:
@@ -177,9 +177,9 @@ def parent_of(event: Event) -> str:
 
 def correct(event: Event, bookmark: Bookmark) -> None:
     """Put on the event what the transcript shows of earlier prompts."""
-    event.heard[:0] = _blocked(bookmark)
+    event.for_journal[:0] = _blocked(bookmark)
     is_resumed = (event.kind, event.source) == ("session-start", "resume")
     if is_resumed or event.kind in ("session-end", "journal"):
-        event.heard[:0] = _rewound(bookmark.transcript, event.session)
+        event.for_journal[:0] = _rewound(bookmark.transcript, event.session)
     if is_resumed:
         event.bundle_lost = _lost_bundle(bookmark.transcript)

@@ -15,7 +15,7 @@ from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.installer import ADDS, MARK, Condition, Installer, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry
-from memory_harness.system import git
+from memory_harness.system import git, git_files
 from memory_harness.text.fastjson import table, tables
 
 _APPROVE = "Start `codex` in the project, trust the folder, and approve the hooks (or use /hooks)."
@@ -56,7 +56,7 @@ def _unapproved(file: Path, state: dict[str, Any]) -> list[str]:
 
 
 def _in_main_checkout(root: Path) -> Path:
-    top = git.checkout_top(str(root))
+    top = git_files.checkout_top(str(root))
     common = Path(git.Repository(top, str(root)).common_folder()) if top else root
     return common.parent / root.relative_to(top) if top and common.name == ".git" else root
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Heard, Host, Window
+from memory_harness.events import Host, JournalItem, Window
 from memory_harness.hosts import common, transcripts
 from memory_harness.hosts.copilot import rows
 from memory_harness.system import platform
@@ -102,12 +102,12 @@ def _read_ending(call: Call) -> None:
         call.in_background = not call.failed
 
 
-def _answers(payload: dict[str, Any], calls: list[Call]) -> list[Heard]:
+def _answers(payload: dict[str, Any], calls: list[Call]) -> list[JournalItem]:
     if payload.get("toolName") != "ask_user" or not calls[0].result.startswith(_ANSWERS):
         return []
     given = table(payload.get("toolArgs"))
     question = text(given.get("question") or given.get("message"))
-    return [Heard("answer", calls[0].result.partition(": ")[2], question)]
+    return [JournalItem("answer", calls[0].result.partition(": ")[2], question)]
 
 
 class Copilot(Host):
@@ -143,7 +143,7 @@ class Copilot(Host):
 
             event.planning = turns.is_planning(event.transcript, payload)
         event.calls = _calls(payload, event.cwd)
-        event.heard = _answers(payload, event.calls)
+        event.for_journal = _answers(payload, event.calls)
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -193,7 +193,7 @@ class Copilot(Host):
 
         return history.parent_of(event.transcript, event.session)
 
-    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+    def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.copilot import history
 
         return history.left_behind(event.transcript, parent_transcript)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts import lookup
 from memory_harness.hosts.copilot.rows import is_refusal
 from memory_harness.text.fastjson import table, text
@@ -21,8 +21,8 @@ def add_to(event: Event, rows: list[dict[str, Any]], path: str) -> None:
             event.declined.append(command)
         if typed:
             target = command or text(arguments.get("path"))
-            rejections.append(Heard("rejection", typed, f"{tool} {target}".strip()))
-    event.heard[:0] = rejections
+            rejections.append(JournalItem("rejection", typed, f"{tool} {target}".strip()))
+    event.for_journal[:0] = rejections
 
 
 def _refusals(rows: list[dict[str, Any]]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
 from memory_harness.hosts import common, lookup
 from memory_harness.hosts.copilot import rows
 from memory_harness.hosts.copilot.turns import turn_id
@@ -36,7 +36,7 @@ def _input_of(path: str, ending: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
+def _changed_by_hooks(bookmark: Bookmark) -> list[JournalItem]:
     """The prompts that another hook blocked, or gave other words."""
     found = []
     for ending in _prompt_hooks(bookmark.transcript, bookmark.position, "hook.end"):
@@ -46,13 +46,13 @@ def _changed_by_hooks(bookmark: Bookmark) -> list[Heard]:
         given = _input_of(bookmark.transcript, ending) if was_blocked or sent else {}
         turn = turn_id(given)
         if turn and was_blocked:
-            found.append(Heard("rewound", "", turn))
+            found.append(JournalItem("rewound", "", turn))
         elif turn:
             found += reworded(text(given.get("prompt")), sent, turn)
     return found
 
 
-def _rewound(path: str) -> list[Heard]:
+def _rewound(path: str) -> list[JournalItem]:
     """A rewind cuts the file off at a prompt's message, just after the rows of its hooks."""
     found = []
     after_rewind = False
@@ -65,7 +65,7 @@ def _rewound(path: str) -> list[Heard]:
         elif after_rewind and data.get("hookType") == _HOOK:
             after_rewind = False
             if turn := turn_id(table(data.get("input"))):
-                found.append(Heard("rewound-from", "", turn))
+                found.append(JournalItem("rewound-from", "", turn))
     return found
 
 
@@ -87,7 +87,7 @@ def _turns(path: str) -> set[str]:
     return {turn_id(table(start.get("input"))) for start in starts} - {""}
 
 
-def left_behind(path: str, parent_path: str) -> list[Heard] | None:
+def left_behind(path: str, parent_path: str) -> list[JournalItem] | None:
     """A fork's start waits for its first prompt, and the parent may have gone on by then."""
     kept = _turns(path)
     if not kept:
@@ -95,7 +95,7 @@ def left_behind(path: str, parent_path: str) -> list[Heard] | None:
     # Only the end of a long file is read, so an older turn can be missing from what was.
     oldest = min(map(int, kept))
     later = (turn for turn in _turns(parent_path) - kept if int(turn) > oldest)
-    return [Heard("rewound", "", turn) for turn in sorted(later)]
+    return [JournalItem("rewound", "", turn) for turn in sorted(later)]
 
 
 def parent_of(path: str, session: str) -> str:
@@ -113,6 +113,6 @@ def parent_of(path: str, session: str) -> str:
 def correct(event: Event, bookmark: Bookmark) -> None:
     """Put on the event what the transcript shows of earlier prompts."""
     marks = _changed_by_hooks(bookmark) + _rewound(bookmark.transcript)
-    event.heard[:0] = marks
+    event.for_journal[:0] = marks
     if event.kind == "prompt" and any(mark.kind == "rewound-from" for mark in marks):
         event.bundle_lost = not _has_bundle(bookmark.transcript)

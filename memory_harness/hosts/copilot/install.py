@@ -21,7 +21,7 @@ from memory_harness.hosts.copilot.rows import START_SECONDS
 from memory_harness.hosts.installer import Condition, Installer, Probe, seconds, shared_skills
 from memory_harness.hosts.json_installer import JsonInstaller
 from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
-from memory_harness.system import git
+from memory_harness.system import git_files
 
 _ENTRIES = [
     Entry(
@@ -76,7 +76,7 @@ class CopilotInstaller(JsonInstaller):
         return said
 
     def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
-        top = Path(git.checkout_top(str(root)) or root)
+        top = Path(git_files.checkout_top(str(root)) or root)
         names = ("settings.json", "settings.local.json")
         shared = [top / ".github/copilot" / name for name in names]
         for path in (file, *shared, Path(user_folder()) / names[0]):

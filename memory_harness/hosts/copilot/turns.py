@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts.copilot.rows import START_SECONDS, of_kinds
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import table, text
@@ -35,9 +35,9 @@ def add_fields(event: Event, payload: dict[str, Any]) -> Event | None:
         event.human = not (is_clients_own or _is_a_hooks_reason(path, event.prompt))
         event.turn_id = turn_id(payload)
         if event.human:
-            event.heard = [Heard("prompt", event.prompt)]
+            event.for_journal = [JournalItem("prompt", event.prompt)]
     elif event.kind == "pre-compact":
-        event.heard = [Heard("compact", text(payload.get("customInstructions")))]
+        event.for_journal = [JournalItem("compact", text(payload.get("customInstructions")))]
     elif event.kind == "stop":
         event.planning = is_planning(path, payload)
         event.message = _last_message(path)

@@ -125,7 +125,7 @@ class Gemini(Host):
         elif kind == "step" and payload.get("tool_name") in _TOOLS_WITH_WORDS:
             from memory_harness.hosts.gemini import words
 
-            event.heard = words.in_call(payload, event.calls[0].result)
+            event.for_journal = words.in_call(payload, event.calls[0].result)
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:

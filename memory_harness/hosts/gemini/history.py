@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Bookmark, Event, Heard
+from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
 from memory_harness.hosts import common, lookup, transcripts
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.hosts.words import without_blocks, without_quoted_files
@@ -42,7 +42,7 @@ def _as_journalled(message: dict[str, Any]) -> str:
     return _typed(message) if _typed(message).startswith("/") else _sent(message)
 
 
-def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
+def _last_prompt(event: Event, bookmark: Bookmark) -> list[JournalItem]:
     """A blocked prompt gets no row. The row of any other prompt has what the user typed."""
     new = list(Transcript(bookmark.transcript, bookmark.position).rows(*_USERS))
     prompt = next(filter(_sent, new), None)
@@ -50,12 +50,12 @@ def _last_prompt(event: Event, bookmark: Bookmark) -> list[Heard]:
         was_asked = event.kind in ("step", "stop")
         if was_asked or new or _is_of_unknown_form(bookmark.transcript):
             return []
-        return [Heard("blocked", "")]
+        return [JournalItem("blocked", "")]
     if _typed(prompt) == _sent(prompt):
         return []
     if _is_a_hooks_reason(bookmark.transcript, prompt):
-        return [Heard("withdrawn", _sent(prompt))]
-    return [Heard("reworded", _typed(prompt))] if _typed(prompt).startswith("/") else []
+        return [JournalItem("withdrawn", _sent(prompt))]
+    return [JournalItem("reworded", _typed(prompt))] if _typed(prompt).startswith("/") else []
 
 
 def _is_of_unknown_form(transcript: str) -> bool:
@@ -115,17 +115,17 @@ def _dropped_from_the_end(before: Messages, after: Messages) -> list[dict[str, A
     return []
 
 
-def _as_rewound(gone: list[dict[str, Any]]) -> list[Heard]:
+def _as_rewound(gone: list[dict[str, Any]]) -> list[JournalItem]:
     """Newest first. A stop hook's reason is left out, as it would pass for its turn's command."""
     prompts: list[dict[str, Any]] = []
     for message in filter(_sent, gone):
         last = prompts[-1] if prompts else {}
         if _typed(message) != _typed(last) or _sent(message) == _sent(last):
             prompts.append(message)
-    return [Heard("rewound", _as_journalled(prompt)) for prompt in reversed(prompts)]
+    return [JournalItem("rewound", _as_journalled(prompt)) for prompt in reversed(prompts)]
 
 
-def _taken_back(bookmark: Bookmark) -> tuple[list[Heard], Messages]:
+def _taken_back(bookmark: Bookmark) -> tuple[list[JournalItem], Messages]:
     """The prompts that the new rows take back, and the messages that are left."""
     new = transcripts.rows_since(bookmark, *_CHANGES)
     rows = list(Transcript(bookmark.transcript).rows(*_CHANGES))[::-1]
@@ -167,7 +167,7 @@ def correct(event: Event, bookmark: Bookmark) -> None:
         if was_blocked or rewound:
             # The bundle travels with a prompt, and goes with it.
             event.bundle_lost = not _has_bundle(messages)
-    event.heard[:0] = marks
+    event.for_journal[:0] = marks
 
 
 def imported_from(event: Event) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from memory_harness.errors import Fault
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts import common
 from memory_harness.hosts.words import (
     as_object,
@@ -25,10 +25,10 @@ def add_prompt(event: Event) -> None:
         # Any hook's reason for refusing a stop comes back as a prompt. Only this field tells.
         event.opened_by = typed
     elif typed != "System: Please continue.":
-        event.heard = [Heard("prompt", typed)]
+        event.for_journal = [JournalItem("prompt", typed)]
 
 
-def in_call(payload: dict[str, Any], result: str) -> list[Heard]:
+def in_call(payload: dict[str, Any], result: str) -> list[JournalItem]:
     name = payload.get("tool_name")
     given = table(payload.get("tool_input"))
     result = result.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
@@ -37,14 +37,16 @@ def in_call(payload: dict[str, Any], result: str) -> list[Heard]:
     if name == "ask_user":
         answers = table(as_object(result).get("answers"))
         asked = enumerate(text(entry.get("question")) for entry in tables(given.get("questions")))
-        return [Heard("answer", text(answers.get(str(at))), question) for at, question in asked]
+        return [
+            JournalItem("answer", text(answers.get(str(at))), question) for at, question in asked
+        ]
     if name == "exit_plan_mode" and result.startswith("Plan rejected. User feedback: "):
         feedback = result.partition("feedback: ")[2].rpartition("\n\nThe plan is stored at")[0]
-        return [Heard("rejection", feedback, "the plan")]
+        return [JournalItem("rejection", feedback, "the plan")]
     if name == "exit_plan_mode" and result.startswith("Plan approved"):
         path = common.usable_path(result.partition(" is stored at: ")[2].partition("\n")[0])
         try:
-            return [Heard("plan", (files.read(path) or b"").decode("utf-8", "replace"), path)]
+            return [JournalItem("plan", (files.read(path) or b"").decode("utf-8", "replace"), path)]
         except (OSError, Fault):
             return []
     return []

@@ -106,7 +106,7 @@ class OpenCode(bridge.Bridged):
                 if raw.get("name") in ("todowrite", "question"):
                     from memory_harness.hosts.opencode import words
 
-                    event.heard += words.in_call(raw)
+                    event.for_journal += words.in_call(raw)
         if payload.get("corrections") or payload.get("failed_commands"):
             from memory_harness.hosts.opencode import words
 

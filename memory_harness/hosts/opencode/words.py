@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts import bridge, common
 from memory_harness.hosts.words import (
     reworded,
@@ -27,10 +27,10 @@ def add_prompt(event: Event, payload: dict[str, Any]) -> None:
 def add_earlier(event: Event, payload: dict[str, Any]) -> None:
     """The script sends what happened between two hooks with the second of them."""
     event.declined = _declined(payload)
-    event.heard[:0] = _corrections(payload) + _rejections(payload)
+    event.for_journal[:0] = _corrections(payload) + _rejections(payload)
 
 
-def in_call(raw: dict[str, Any]) -> list[Heard]:
+def in_call(raw: dict[str, Any]) -> list[JournalItem]:
     given = table(raw.get("input"))
     answers = table(raw.get("details")).get("answers")
     if raw.get("name") == "todowrite":
@@ -38,7 +38,9 @@ def in_call(raw: dict[str, Any]) -> list[Heard]:
     if raw.get("name") != "question" or not isinstance(answers, list):
         return []
     pairs = zip(answers, tables(given.get("questions")), strict=False)
-    return [Heard("answer", common.flatten(a), text(asked.get("question"))) for a, asked in pairs]
+    return [
+        JournalItem("answer", common.flatten(a), text(asked.get("question"))) for a, asked in pairs
+    ]
 
 
 def _declined(payload: dict[str, Any]) -> list[str]:
@@ -57,7 +59,7 @@ def _typed(payload: dict[str, Any]) -> str:
     return inside.replace('\\"', '"') if quoted else words
 
 
-def _corrections(payload: dict[str, Any]) -> list[Heard]:
+def _corrections(payload: dict[str, Any]) -> list[JournalItem]:
     """Earlier prompts that were undone, or that another plugin stopped or changed."""
     found = []
     for prompt in tables(payload.get("corrections")):
@@ -67,15 +69,17 @@ def _corrections(payload: dict[str, Any]) -> list[Heard]:
             found += reworded(_typed(prompt), sent, turn)
         elif turn:
             # A prompt that was typed in mid-turn is found by its words, any other by its turn.
-            found.append(Heard("rewound", _typed(prompt), turn))
+            found.append(JournalItem("rewound", _typed(prompt), turn))
     return found
 
 
-def _rejections(payload: dict[str, Any]) -> list[Heard]:
+def _rejections(payload: dict[str, Any]) -> list[JournalItem]:
     found = []
     for call in tables(payload.get("failed_commands")):
         error = text(call.get("error"))
         if error.startswith(_WITH_FEEDBACK):
             about = f"{text(call.get('tool'))} {text(call.get('command') or call.get('path'))}"
-            found.append(Heard("rejection", error.removeprefix(_WITH_FEEDBACK), about.strip()))
+            found.append(
+                JournalItem("rejection", error.removeprefix(_WITH_FEEDBACK), about.strip())
+            )
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Heard, Window
+from memory_harness.events import JournalItem, Window
 from memory_harness.hosts import bridge, common
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
@@ -118,10 +118,10 @@ class Pi(bridge.Bridged):
         elif kind == "session-start":
             from memory_harness.hosts.pi import words
 
-            event.heard = words.moved_in_tree(payload)
+            event.for_journal = words.moved_in_tree(payload)
             event.bundle_lost = bool(payload.get("bundle_lost"))
         elif kind == "pre-compact" and event.prompt:
-            event.heard = [Heard("compact", event.prompt)]
+            event.for_journal = [JournalItem("compact", event.prompt)]
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -149,7 +149,7 @@ class Pi(bridge.Bridged):
 
         return text(lookup.first_row(event.forked_from).get("id"))
 
-    def left_behind(self, event: Event, parent_transcript: str) -> list[Heard] | None:
+    def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.pi import words
 
         return words.left_behind(event.transcript, parent_transcript)

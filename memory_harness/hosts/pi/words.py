@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts import bridge, lookup
 from memory_harness.hosts.words import (
     without_blocks,
@@ -29,26 +29,28 @@ def _typed(prompt: str) -> str:
     return without_blocks(prompt, ("file",))
 
 
-def moved_in_tree(payload: dict[str, Any]) -> list[Heard]:
+def moved_in_tree(payload: dict[str, Any]) -> list[JournalItem]:
     """`/tree` leaves one branch's prompts, and may return to those of another."""
     found = []
     for prompt in tables(payload.get("left")):
-        found.append(Heard("rewound", _typed(text(prompt.get("text"))), bridge.turn_of(prompt)))
+        found.append(
+            JournalItem("rewound", _typed(text(prompt.get("text"))), bridge.turn_of(prompt))
+        )
     for prompt in tables(payload.get("regained")):
         if typed := _typed(text(prompt.get("text"))):
             # The journal has it still, if its branch was left with a summary.
-            found.append(Heard("rewound", "", bridge.turn_of(prompt)))
-            found.append(Heard("prompt", typed))
-            found.append(Heard("reply", display.clip(text(prompt.get("answer")), _ANSWER)))
+            found.append(JournalItem("rewound", "", bridge.turn_of(prompt)))
+            found.append(JournalItem("prompt", typed))
+            found.append(JournalItem("reply", display.clip(text(prompt.get("answer")), _ANSWER)))
     return found
 
 
-def left_behind(transcript: str, parent_transcript: str) -> list[Heard]:
+def left_behind(transcript: str, parent_transcript: str) -> list[JournalItem]:
     """A fork from before the first answer has no file yet, and no prompt."""
     if not transcript:
         return []
     left = _turns(parent_transcript) - _turns(transcript)
-    return [Heard("rewound", "", turn) for turn in sorted(left)]
+    return [JournalItem("rewound", "", turn) for turn in sorted(left)]
 
 
 def _turns(transcript: str) -> set[str]:

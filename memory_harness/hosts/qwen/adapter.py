@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.events import Heard, Host, Usage, Window
+from memory_harness.events import Host, JournalItem, Usage, Window
 from memory_harness.hosts import common, transcripts
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.system import platform
@@ -100,12 +100,12 @@ def _was_declined(call: Call) -> bool:
     return any(refusal in call.result for refusal in _REFUSALS)
 
 
-def _typed_in_mid_turn(bookmark: Bookmark) -> list[Heard]:
+def _typed_in_mid_turn(bookmark: Bookmark) -> list[JournalItem]:
     """No hook is given these."""
     subtype = "mid_turn_user_message"
     rows = Transcript(bookmark.transcript, bookmark.position).rows(subtype.encode())
     said = [table(row.get("systemPayload")) for row in rows if row.get("subtype") == subtype]
-    return [Heard("prompt", text(each.get("displayText"))) for each in reversed(said)]
+    return [JournalItem("prompt", text(each.get("displayText"))) for each in reversed(said)]
 
 
 class Qwen(Host):
@@ -126,7 +126,7 @@ class Qwen(Host):
             typed = words.in_prompt(payload, event)
             if typed is None:
                 return None
-            event.heard = [Heard("prompt", typed)]
+            event.for_journal = [JournalItem("prompt", typed)]
         event.unsaved = payload.get("transcript_path") == ""  # `chatRecording` is off.
         event.launch_folder = os.environ.get("QWEN_PROJECT_DIR", "")
         # The bundle goes into the system prompt, which is not saved with the conversation.
@@ -139,9 +139,9 @@ class Qwen(Host):
                 if raw.get("tool_name") in _TOOLS_WITH_WORDS:
                     from memory_harness.hosts.qwen import words
 
-                    event.heard += words.in_call(raw)
+                    event.for_journal += words.in_call(raw)
         elif kind == "pre-compact":
-            event.heard = [Heard("compact", text(payload.get("custom_instructions")))]
+            event.for_journal = [JournalItem("compact", text(payload.get("custom_instructions")))]
         elif kind == "stop":
             event.message = text(payload.get("last_assistant_message"))
             tasks = tables(payload.get("background_tasks"))
@@ -184,11 +184,11 @@ class Qwen(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
-        event.heard[:0] = _typed_in_mid_turn(bookmark)
+        event.for_journal[:0] = _typed_in_mid_turn(bookmark)
         if event.kind != "step" or transcripts.follows_prompt_with(bookmark, *_OWN_TURNS):
             from memory_harness.hosts.qwen import history
 
-            event.heard[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
+            event.for_journal[:0] = history.blocked(event, bookmark) + history.rewound(bookmark)
 
     def caps_turns(self, event: Event) -> bool:
         from memory_harness.hosts import flags

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import Bookmark, Event, Heard
+from memory_harness.events import Bookmark, Event, JournalItem
 from memory_harness.hosts import lookup, transcripts
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.hosts.words import without_blocks, without_quoted_files
@@ -13,7 +13,7 @@ from memory_harness.text.fastjson import table, tables, text
 _MID_TURN = "mid_turn_user_message"
 
 
-def blocked(event: Event, bookmark: Bookmark) -> list[Heard]:
+def blocked(event: Event, bookmark: Bookmark) -> list[JournalItem]:
     """A prompt's row is written as soon as the hooks let it through, and a blocked one has none."""
     if not (bookmark.after_prompt and bookmark.transcript):
         return []
@@ -23,7 +23,7 @@ def blocked(event: Event, bookmark: Bookmark) -> list[Heard]:
         return []
     # A turn that the client began by itself has a row of its own kind.
     was_asked = not subtypes and event.kind in ("step", "stop", "interrupt")
-    return [] if was_asked else [Heard("blocked", "")]
+    return [] if was_asked else [JournalItem("blocked", "")]
 
 
 def _typed(row: dict[str, Any], rows_by_id: dict[str, dict[str, Any]]) -> str:
@@ -41,7 +41,7 @@ def _typed(row: dict[str, Any], rows_by_id: dict[str, dict[str, Any]]) -> str:
     return text(before.get("userText")) or without_blocks(sent, ("system-reminder",))
 
 
-def rewound(bookmark: Bookmark) -> list[Heard]:
+def rewound(bookmark: Bookmark) -> list[JournalItem]:
     """Each row names the row before it. A rewind's row names the last one that stays."""
     if transcripts.was_cut_short(bookmark):
         return []
@@ -59,7 +59,7 @@ def rewound(bookmark: Bookmark) -> list[Heard]:
         last = ids[max(ids.index(rewind) - 1, 0)]
         for row in _passed_over(rows_by_id, last, text(rows_by_id[rewind].get("parentUuid"))):
             if row.get("type") == "user" and row.get("subtype") in (None, _MID_TURN):
-                found.append(Heard("rewound", _typed(row, rows_by_id)))
+                found.append(JournalItem("rewound", _typed(row, rows_by_id)))
     return found
 
 

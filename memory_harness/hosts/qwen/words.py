@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memory_harness.events import Event, Heard
+from memory_harness.events import Event, JournalItem
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.hosts.words import (
     todo_list,
@@ -14,7 +14,7 @@ from memory_harness.hosts.words import (
 from memory_harness.text.fastjson import table, tables, text
 
 
-def in_call(raw: dict[str, Any]) -> list[Heard]:
+def in_call(raw: dict[str, Any]) -> list[JournalItem]:
     shown = table(table(raw.get("tool_response")).get("result_display"))
     name = raw.get("tool_name")
     given = table(raw.get("tool_input"))
@@ -22,9 +22,11 @@ def in_call(raw: dict[str, Any]) -> list[Heard]:
         return todo_list(given.get("todos"), "content")
     if name == "ask_user_question":
         answers = tables(shown.get("answers"))
-        return [Heard("answer", text(a.get("answer")), text(a.get("question"))) for a in answers]
+        return [
+            JournalItem("answer", text(a.get("answer")), text(a.get("question"))) for a in answers
+        ]
     if name == "exit_plan_mode" and text(shown.get("message")).startswith("User approved"):
-        return [Heard("plan", text(shown.get("plan")))]
+        return [JournalItem("plan", text(shown.get("plan")))]
     return []
 
 

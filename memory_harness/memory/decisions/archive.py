@@ -10,10 +10,10 @@ from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.decisions import dictated, originals
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.decisions.read import Decision
-from memory_harness.memory.markdown import words
+from memory_harness.project import inventory
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
-from memory_harness.text import display, redact
+from memory_harness.text import display, redact, words
 
 KEPT_NEWEST = 20
 KEPT_DAYS = 30
@@ -64,7 +64,7 @@ def collect(project: Project, notes: list[str], *, dry_run: bool) -> list[Decisi
             return moving
         # The archive is written first: a crash in between leaves two copies, never none.
         for month, group in groupby(sorted(moving, key=month_of), key=month_of):
-            target = project.locations.archive_of(month)
+            target = inventory.archive_of(project.locations, month)
             blocks = [_block(decision, lines) for decision in group]
             masked = [redact.redact(block) for block in blocks]
             if masked != blocks:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from memory_harness.memory.blocks import Block
 from memory_harness.memory.decisions.facts import DecisionFacts, id_key
+from memory_harness.project import inventory
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.system import files
@@ -31,7 +32,7 @@ def _stored(project: Project, file: File) -> dict[str, Any]:
 
 def replaced(project: Project) -> list[str]:
     """The keys of all superseded ids. A decision's successor may stand in another file."""
-    sources = project.locations.decision_files()
+    sources = inventory.decision_files(project.locations)
     if len(sources) < 2:
         return []
 
@@ -59,6 +60,6 @@ def in_force(project: Project) -> list[DecisionFacts]:
     """Those of every file that can be read. The boot bundle reports the other files."""
     retired = replaced(project)
     decisions = []
-    for file in project.locations.decision_files():
+    for file in inventory.decision_files(project.locations):
         decisions += contents(project, file, retired).entries
     return [decision for decision in decisions if not decision.status]

@@ -9,6 +9,7 @@ from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.decisions.facts import MOST_SHOWN, by_date
 from memory_harness.memory.extracts import Extract
 from memory_harness.messages import fault_messages
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 from memory_harness.system import deadline
 
@@ -19,19 +20,19 @@ _PIECES_PER_FILE = 10**7  # Each file gets so many numbers, so that no two piece
 _SECONDS = 8.0  # This is the costliest parse by far, and must leave time to give the goal.
 
 
-def of(project: Project) -> Extract:
+def for_bundle(project: Project) -> Extract:
     def read() -> dict[str, Any]:
-        sources = project.locations.current_decisions()
+        sources = inventory.current_decisions(project.locations)
         return project.store.cached("decisions", sources, lambda: _ordered(project))
 
     left_out: dict[str, Any] = {"blocks": [], "total": 1, "problem": ""}
     known = deadline.limited(fault_messages.READING, read, left_out, _SECONDS)
-    return Extract(project.locations.decisions_name(), **known)
+    return Extract(inventory.decisions_name(project.locations), **known)
 
 
 def _ordered(project: Project) -> dict[str, Any]:
     replaced = decided.replaced(project)
-    sources = project.locations.current_decisions()
+    sources = inventory.current_decisions(project.locations)
     by_file = {file.name: decided.contents(project, file, replaced) for file in sources}
     offsets = {name: number * _PIECES_PER_FILE for number, name in enumerate(by_file)}
 

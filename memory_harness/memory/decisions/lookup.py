@@ -7,6 +7,7 @@ from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.decisions.facts import id_key
 from memory_harness.memory.decisions.read import Decision
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 
 
@@ -14,7 +15,7 @@ def all_decisions(project: Project) -> list[Decision]:
     """Each is listed once, though a merge can bring back what the other branch archived."""
     replaced = decided.replaced(project)
     by_identity = {}
-    for file in project.locations.decision_files():
+    for file in inventory.decision_files(project.locations):
         for decision in decisions.parse(file.read(), file.name, replaced, file.record):
             by_identity[decision.identity] = decision
     return list(by_identity.values())

@@ -6,7 +6,8 @@ import os
 import sys
 
 from memory_harness.project.locations import STATE
-from memory_harness.project.store import Store
+from memory_harness.state import store_files
+from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import redact, rewriting
 
@@ -16,7 +17,7 @@ _OWNER_ONLY = 0o600
 
 def keep(store: Store, name: str, data: bytes) -> str:
     """Returns what to tell the user. Nothing prunes the folder: it may hold the only copy."""
-    kept = f"{_FOLDER}/{store.next_moment(_FOLDER)}-{os.path.basename(name)}"
+    kept = f"{_FOLDER}/{store_files.next_moment(store, _FOLDER)}-{os.path.basename(name)}"
     store.write_bytes(kept, data, mode=_OWNER_ONLY, durable=True)
     return f"Secrets are masked in {name}. The unmasked text is in {STATE}/{kept}."
 

@@ -176,10 +176,10 @@ def parse(
     content: str, path: str, replaced: Iterable[str] = (), record: str = ""
 ) -> list[Decision]:
     """The file's decisions, oldest first as far as can be told. A numbered record is just one."""
-    return among(markdown.parse(content), content, path, replaced, record)
+    return parse_units(markdown.parse(content), content, path, replaced, record)
 
 
-def among(
+def parse_units(
     units: list[Unit], content: str, path: str, replaced: Iterable[str], record: str
 ) -> list[Decision]:
     """As `parse`, for a caller that has the units already."""

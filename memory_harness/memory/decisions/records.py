@@ -6,9 +6,11 @@ import re
 
 from memory_harness.memory import markdown
 from memory_harness.memory.decisions import read as decisions
-from memory_harness.memory.markdown import given, words
+from memory_harness.memory.markdown import given
+from memory_harness.project import inventory
 from memory_harness.project.file import File
 from memory_harness.project.locations import Locations, record_number
+from memory_harness.text import words
 
 _NYGARD = "Date: {date}\n\n## Status\n\nAccepted\n\n## Context\n\n{why}\n\n## Decision\n\n{title}\n"
 _MADR = (
@@ -21,7 +23,7 @@ def next_record(
     locations: Locations, title: str, fields: list[tuple[str, str]], date: str
 ) -> tuple[File, str]:
     """The next record's file and text."""
-    earlier = locations.records()
+    earlier = inventory.records(locations)
     last_name = earlier[-1].name.rpartition("/")[2] if earlier else "0000-a.md"
     model = earlier[-1].read() if earlier else "# 0. A"
     if day := decisions.day_of(f"/{last_name}"):

@@ -25,7 +25,7 @@ def summarise(file: File) -> dict[str, Any]:
         content = ""
         problem = str(fault)
     every_unit = markdown.parse(content)
-    found = decisions.among(every_unit, content, file.name, (), file.record)
+    found = decisions.parse_units(every_unit, content, file.name, (), file.record)
     taken = {unit for decision in found for unit in decision.units}
     headings = {parent for unit in taken for parent in unit.parents}
     wanted = taken | headings | set(markdown.with_content(every_unit))

@@ -8,6 +8,7 @@ from memory_harness.memory import markdown
 from memory_harness.memory.decisions import lookup, statuses
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.decisions.read import Decision
+from memory_harness.project import inventory
 from memory_harness.project.project import Project
 
 NAME_RECORDS = "Name each record by its number, like 0007-title.md."
@@ -36,7 +37,7 @@ def _listed(project: Project, found: list[Decision]) -> list[Listed]:
     locations = project.locations
     paths = {decision.path for decision in found}
     lines = {path: locations.named(path).read().split("\n") for path in paths}
-    current = {file.name for file in locations.current_decisions()}
+    current = {file.name for file in inventory.current_decisions(locations)}
     return [
         Listed(
             id=decision.id,
@@ -73,7 +74,7 @@ def unread_records(project: Project) -> list[str]:
 def unlisted(project: Project) -> list[str]:
     """Where each section begins whose lists, tables or paragraphs are in no listed decision."""
     places: dict[object, str] = {}
-    for file in project.locations.current_decisions():
+    for file in inventory.current_decisions(project.locations):
         content = file.read()
         found = decisions.parse(content, file.name, (), file.record)
         starts = {decision.start for decision in found}
@@ -88,5 +89,5 @@ def unlisted(project: Project) -> list[str]:
     return list(places.values())
 
 
-def one(project: Project, wanted: str) -> Listed:
+def find_listed(project: Project, wanted: str) -> Listed:
     return _listed(project, [lookup.find(project, wanted)])[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from memory_harness.memory.blocks import Block as Block
+from memory_harness.memory.blocks import Block
 from memory_harness.memory.markdown import Unit
 
 _WHOLE = 600  # A paragraph or an item up to this length is one piece.

@@ -57,7 +57,7 @@ def add(project: Project, title: str, accept: Sequence[str]) -> str:
         key = os.urandom(4).hex()
         locations = project.locations
         # Only the main file counts up: no driver would see two branches give out one number.
-        if locations.of("tasks").name == locations.shared("tasks").name:
+        if locations.file_for("tasks").name == locations.shared("tasks").name:
             new_id = tasks.next_id([task.id for task in known] + file.removed)
         else:
             new_id = f"T-{key[:5]}"
@@ -97,9 +97,9 @@ def close(project: Project, task_id: str | None) -> Task:
 def _to_overwrite(project: Project, known: list[Task], task_id: str) -> Task:
     """Find a task that may be overwritten, and keep the file as it stands for `restore`."""
     chosen = _find(known, task_id)
-    file = project.locations.of("tasks")
+    file = project.locations.file_for("tasks")
     if any(feature.id == chosen.id for feature in tasks.features(project)):
-        listed = project.locations.of("features").name
+        listed = project.locations.file_for("features").name
         raise Fault(f"{chosen.id} comes from {listed}, which is never written. Change it there.")
     copies.add(project.store, file, file.read() or tasks.as_text(TaskFile(tasks=[])))
     return chosen

@@ -119,7 +119,7 @@ def load(project: Project) -> TaskFile:
     """The tasks of the main file and of every branch's."""
     layers = {file.name: read(file) for file in project.locations.layers("tasks")}
     whole = combined(list(layers.values()))
-    own = layers[project.locations.of("tasks").name]
+    own = layers[project.locations.file_for("tasks").name]
     # A task that this branch has started is the active one, whatever the others have started.
     if started := {task.id for task in own.tasks if task.status == "active"}:
         for task in whole.tasks:
@@ -130,7 +130,7 @@ def load(project: Project) -> TaskFile:
 
 def save(project: Project, whole: TaskFile) -> None:
     """Where there are several files, only what has changed goes into the one that is written."""
-    file = project.locations.of("tasks")
+    file = project.locations.file_for("tasks")
     if len(project.locations.layers("tasks")) == 1:
         file.write(as_text(whole))
         return
@@ -164,7 +164,7 @@ def next_id(used: list[str]) -> str:
 
 
 def features(project: Project) -> list[Task]:
-    file = project.locations.of("features")
+    file = project.locations.file_for("features")
     values = read_json(file)
     if values is None:
         return []

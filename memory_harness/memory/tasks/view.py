@@ -8,7 +8,7 @@ from memory_harness.system import package
 
 class TaskView:
     def __init__(self, project: Project) -> None:
-        possible = (*project.locations.layers("tasks"), project.locations.of("features"))
+        possible = (*project.locations.layers("tasks"), project.locations.file_for("features"))
         sources = [file for file in possible if file.stamp()]
         known = project.store.cached("tasks", sources, lambda: _lines(project)) if sources else {}
         self.active = known.get("active", [])

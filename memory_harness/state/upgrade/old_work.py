@@ -10,7 +10,7 @@ from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import fastjson
 from memory_harness.work import marks, notebook
-from memory_harness.work.claims import AGENT, BROUGHT, DOUBTFUL, HELD, MIXED
+from memory_harness.work.claims import AGENT, BROUGHT, DOUBTFUL, KEPT_BACK, MIXED
 from memory_harness.work.note import UNENDED, Note
 
 _REACHES = {"memory": effects.MEMORY, "tests": effects.TESTS}
@@ -19,7 +19,7 @@ _REACHES = {"memory": effects.MEMORY, "tests": effects.TESTS}
 def with_claims(store: Store, session_id: str, work: dict[str, Any]) -> dict[str, Any]:
     """The stored work in today's shape. Only what a file tool wrote was known for certain."""
     session = Session.load(store, session_id)
-    certain = HELD if session and session.conversation.commit_ban else AGENT
+    certain = KEPT_BACK if session and session.conversation.commit_ban else AGENT
     changed = fastjson.table(work.get("uncommitted"))
     claims = dict.fromkeys(fastjson.table(work.get("brought")), BROUGHT)
     claims |= dict.fromkeys(changed, DOUBTFUL)
@@ -39,9 +39,9 @@ def catch_up(project: Project, session: Session) -> None:
         full_path = f"{project.root}/{path}"
         changed_since = files.changed_at(full_path) > session.seen
         notes.append(Note(session.seen, session.seen, edited=[path], cut_off=changed_since))
-        watched[path] = marks.of(full_path)
+        watched[path] = marks.mark_of(full_path)
     for path in _claim_memory_files(project, session):
-        watched[path] = marks.of(f"{project.root}/{path}")
+        watched[path] = marks.mark_of(f"{project.root}/{path}")
     for note in notes:
         notebook.append(project.store, session.id, note)
     session.turn.watch(watched, [])

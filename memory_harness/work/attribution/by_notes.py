@@ -15,8 +15,8 @@ from memory_harness.work.claims import (
     CERTAIN,
     CLEAN,
     DOUBTFUL,
-    HELD,
     HOOK_MADE,
+    KEPT_BACK,
     LITTER,
     MIXED,
     NO_WORK,
@@ -86,7 +86,7 @@ def _claim_after_writing(path: str, claim: str, note: Note, facts: Facts) -> str
         return LITTER
     if note.cut_off or claim in (DOUBTFUL, HOOK_MADE, *NO_WORK):
         return DOUBTFUL
-    return HELD if claim == HELD and path not in facts.memory else AGENT
+    return KEPT_BACK if claim == KEPT_BACK and path not in facts.memory else AGENT
 
 
 def _claim_after_unnamed_change(path: str, claim: str, note: Note, facts: Facts) -> str:

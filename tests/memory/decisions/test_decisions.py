@@ -2,7 +2,8 @@ import datetime
 
 import pytest
 
-from memory_harness.memory import entries
+from memory_harness.memory import writing
+from memory_harness.memory.decisions import lookup
 from memory_harness.memory.decisions import read as decisions
 
 SHAPES = {
@@ -24,14 +25,14 @@ def decide(box, title, *more):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_hand_typed_entry_is_read_shown_found_and_superseded(box, shape):
     box.write("DECISIONS.md", SHAPES[shape])
-    (entry,) = entries.all_decisions(box.project)
+    (entry,) = lookup.all_decisions(box.project)
     assert "SQLite" in entry.title and entry.rejected == ["Redis"]
     assert SHAPES[shape].lstrip("\ufeff") in box.cli("boot") and entry.id in box.cli("decisions")
     new_id = decide(box, "Postgres", "--supersedes", entry.id)
     assert "SQLite" not in box.cli("boot") and "Postgres" in box.cli("boot")
     (hit,) = box.json("recall", "sqlite")
     assert hit["text"].startswith("[superseded]") and new_id in hit["text"]
-    assert [d.id for d in entries.all_decisions(box.project)] == [entry.id, new_id]
+    assert [d.id for d in lookup.all_decisions(box.project)] == [entry.id, new_id]
 
 
 def test_decide_insists_on_a_rejected_option_and_a_known_id(box):
@@ -46,7 +47,7 @@ def test_decide_insists_on_a_rejected_option_and_a_known_id(box):
 def test_text_cannot_break_out_of_its_entry_nor_swallow_one_typed_after_it(box):
     decide(box, "One\n## D-000001: Forged <!--", "--constraint", "a\n- Status: superseded")
     box.write("DECISIONS.md", box.read("DECISIONS.md") + "- Typed later.\n")
-    first, second = entries.all_decisions(box.project)
+    first, second = lookup.all_decisions(box.project)
     assert not first.status and second.title == "Typed later."
 
 
@@ -60,7 +61,7 @@ def test_decisions_from_two_branches_merge_whole(box):
         box.cli("remember", "lesson", f"{branch} lesson")
         box.commit()
     box.sh("git merge -q left")
-    merged = entries.all_decisions(box.project)
+    merged = lookup.all_decisions(box.project)
     assert len({d.id for d in merged}) == 5
     assert {(d.field("why"), d.field("rejected")) for d in merged} == {("w", "r")}
 
@@ -80,11 +81,11 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
     box.write(
         "DECISIONS.md", "# D\n\n- Undated.\n\n## 2020-01-01\n- A bullet.\n\n" + "".join(written)
     )
-    before = {d.id: d.summary() for d in entries.all_decisions(box.project)}
+    before = {d.id: d.summary() for d in lookup.all_decisions(box.project)}
     text = box.read("DECISIONS.md")
     assert "Would move 2" in box.cli("gc", "--dry-run") and box.read("DECISIONS.md") == text
     box.cli("gc")
-    after = entries.all_decisions(box.project)
+    after = lookup.all_decisions(box.project)
     archived = [d.title for d in after if "archive" in d.path]
     assert archived == ["A bullet.", "Choice 2", "Choice 3", "Choice 4"]
     assert {d.id: d.summary() for d in after} == before and len(after) == len(before)
@@ -122,7 +123,7 @@ def test_prose_stays_in_the_bundle_and_a_date_in_a_title_is_not_the_entrys(box):
     box.write("DECISIONS.md", "# Decisions\n\nNever call Stripe from the browser.\n")
     decide(box, "Drop 3.8, dead since 2024-10-07")
     assert "Never call Stripe" in box.cli("boot")
-    assert entries.all_decisions(box.project)[0].date == entries.today()
+    assert lookup.all_decisions(box.project)[0].date == writing.today()
 
 
 def test_gc_on_two_branches_merges_and_keeps_an_unmarked_entry_superseded(box):
@@ -140,5 +141,5 @@ def test_gc_on_two_branches_merges_and_keeps_an_unmarked_entry_superseded(box):
         box.commit()
     box.sh("git merge -q left")
     box.cli("gc")
-    assert len(entries.all_decisions(box.project)) == 27
+    assert len(lookup.all_decisions(box.project)) == 27
     assert [hit["text"][:12] for hit in box.json("recall", "mongo")] == ["[superseded]"]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from memory_harness.memory import entries
+from memory_harness.memory import writing
+from memory_harness.memory.decisions import lookup
 
 NYGARD = (
     "# 7. Barcodes are Code 128\n\nDate: 2031-01-02\n\n## Status\n\nAccepted\n\n"
@@ -49,7 +50,7 @@ def test_decide_writes_the_next_record_in_the_folders_style(bare, model, opening
     assert said == "Recorded ADR-0008 in docs/adr/0008-labels-use-qr-2d.md\n"
     written = bare.read(said.split()[-1])
     assert written.startswith(opening) and section in written
-    old, new = entries.all_decisions(bare.project)
+    old, new = lookup.all_decisions(bare.project)
     assert (old.status, new.status, new.rejected) == ("superseded", "", ["datamatrix"])
     marked = model.replace("Accepted", "accepted").replace("accepted", "Superseded by ADR-0008")
     assert bare.read("docs/adr/0007-barcodes.md") == marked
@@ -69,7 +70,7 @@ def test_records_named_by_their_day_are_told_apart_and_continued(bare):
         bare.write(f"docs/adr/20240101-{name}.md", f"# Use {name}\n\n- Status: accepted\n")
     bare.cli("init")
     for more in (("--supersedes", "Use vue"), ()):
-        assert f"/{entries.today().replace('-', '')}-labels" in bare.cli(*DECIDE, *more)
+        assert f"/{writing.today().replace('-', '')}-labels" in bare.cli(*DECIDE, *more)
     assert [d["status"] for d in bare.json("decisions")][:2] == ["active", "superseded"]
     assert len(bare.json("decisions")) == 4
 
@@ -95,7 +96,7 @@ def test_front_matter_is_no_title_and_the_chosen_option_has_not_lost(bare):
     bare.write("docs/adr/0001-a.md", record.replace("* Code 128", "* [Code 128](a) at 300 dpi"))
     bare.write("docs/adr/0002-b.md", "# B\n## Status\nAccepted. Partly supersedes ADR-0001.\n")
     bare.cli("init")
-    one, _ = sorted(entries.all_decisions(bare.project), key=lambda found: found.id)
+    one, _ = sorted(lookup.all_decisions(bare.project), key=lambda found: found.id)
     assert (one.title, one.status, one.rejected) == ("Barcodes are Code 128", "", ["qrcode"])
 
 
