@@ -1,10 +1,16 @@
 import json
+import os
+import signal
 import subprocess
 import sys
+import traceback
 
 import pytest
 
+from memory_harness import hosts
 from memory_harness.checkpoints import formats
+from memory_harness.cli.main import main
+from memory_harness.dispatch.respond import respond
 from memory_harness.memory import lessons
 from memory_harness.memory.decisions import lookup
 from memory_harness.session import log, log_format
@@ -12,30 +18,6 @@ from memory_harness.state import kinds
 from memory_harness.system import files
 from tests.support.sandbox import progress
 
-# Dies without cleaning up, just before the Nth call that writes, syncs, renames or removes.
-KILLED_AT = """
-import os, sys
-left = int(sys.argv[1])
-def count(frame, event, function):
-    global left
-    if event != "c_call":
-        return
-    writes = ("write", "fsync", "unlink") + ("replace",) * (function.__module__ == "posix")
-    if function.__name__ in writes and "memory_harness" in frame.f_code.co_filename:
-        left -= 1
-        if not left:
-            os.kill(os.getpid(), 9)
-from memory_harness import hosts
-from memory_harness.dispatch.respond import respond
-if sys.argv[2] == "hook":
-    sys.setprofile(count)
-    respond(hosts.load("claude"), sys.argv[3], sys.argv[4].encode(), 0)
-else:
-    from memory_harness.cli.main import main
-    main.get_command(None, sys.argv[2])
-    sys.setprofile(count)
-    main(sys.argv[2:])
-"""
 OLD = "".join(f"## D-{n}: Choice {n} (2020-01-01)\n- Why: w\n" for n in range(25))
 
 
@@ -44,13 +26,54 @@ def contents(box):
     return {str(p.relative_to(box.root)): p.read_bytes() for p in paths if p.suffix != ".tmp"}
 
 
+def die_before_write(point):
+    """Die without cleaning up, before the Nth call that writes, syncs, renames or removes."""
+    left = point
+
+    def count(frame, event, function):
+        nonlocal left
+        if event != "c_call" or "memory_harness" not in frame.f_code.co_filename:
+            return
+        is_rename = function.__name__ == "replace" and function.__module__ == "posix"
+        if is_rename or function.__name__ in ("write", "fsync", "unlink"):
+            left -= 1
+            if not left:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.setprofile(count)
+
+
+def run_until_killed(box, point, arguments):
+    """Returns the exit status of a fork, which is far quicker to make than a new interpreter."""
+    if arguments[0] != "hook":
+        main.get_command(None, arguments[0])  # Imported once, and not in each fork.
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    status = 1
+    try:
+        os.chdir(box.root)
+        os.environ.clear()
+        os.environ.update(box.env)
+        die_before_write(point)
+        if arguments[0] == "hook":
+            respond(hosts.load("claude"), arguments[1], arguments[2].encode(), 0)
+        else:
+            main(list(arguments))
+        status = 0
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)
+
+
 def kill_at_each_point(box, *arguments):
     """Yields the files left by each death, and last those of the run that finished."""
     box.sh("cp -a . ../pristine")
     for point in range(1, 200):
-        command = [sys.executable, "-c", KILLED_AT, str(point), *arguments]
-        done = subprocess.run(command, cwd=box.root, env=box.env, capture_output=True)
-        assert done.returncode in (0, -9), done.stderr
+        status = run_until_killed(box, point, arguments)
+        assert status in (0, -signal.SIGKILL)
         left = contents(box)
         for name, data in left.items():
             lines = (
@@ -58,7 +81,7 @@ def kill_at_each_point(box, *arguments):
             )
             assert all(isinstance(json.loads(line), dict) for line in lines), name
         yield left
-        if done.returncode == 0:
+        if status == 0:
             assert point > 3
             return
         box.sh("find . -mindepth 1 -delete && cp -a ../pristine/. .")
