@@ -4,10 +4,33 @@ import os
 import pytest
 
 from memory_harness.hosts.claude import window
+from memory_harness.setup import rehearsal
+from tests.support import in_process, tiers
 from tests.support.sandbox import Agent, Sandbox
 
 HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
-IN_CI = bool(os.environ.get("CI"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run a sample: see support/tiers.py")
+
+
+def _takes_all(config):
+    return not config.getoption("quick") and (tiers.IN_CI or config.getoption("file_or_dir"))
+
+
+@pytest.hookimpl(trylast=True)  # After -k and -m, so that they can pick any case of a test.
+def pytest_collection_modifyitems(config, items):
+    if _takes_all(config):
+        return
+    chosen = tiers.chosen(items, quick=config.getoption("quick"))
+    config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+    items[:] = chosen
+
+
+def pytest_terminal_summary(config, terminalreporter):
+    if not _takes_all(config):
+        terminalreporter.line("This was a part of the tests. `CI=true tests/run` runs them all.")
 
 
 def pytest_collection_finish():
@@ -25,8 +48,9 @@ def tmp_path(tmp_path):
 @pytest.fixture(autouse=True)
 def real_hooks(request, monkeypatch):
     """Hooks run in the test's process, at a tenth of the cost, except in CI or where marked."""
-    is_marked = request.node.get_closest_marker("real_hooks") is not None
-    monkeypatch.setattr(Agent, "real_hooks", IN_CI or is_marked)
+    if not tiers.IN_CI and not request.node.get_closest_marker("real_hooks"):
+        monkeypatch.setattr(Agent, "real_hooks", False)
+        monkeypatch.setattr(rehearsal, "fire", in_process.fire)
 
 
 @pytest.fixture(autouse=True)

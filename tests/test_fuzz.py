@@ -17,9 +17,10 @@ from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.project import config_schema
 from memory_harness.text import decoding, fastjson, redact
+from tests.support import tiers
 
 fuzz = settings(
-    max_examples=300,
+    max_examples=tiers.size(in_ci=300, elsewhere=50),
     derandomize=True,
     database=None,
     deadline=None,

@@ -1,7 +1,6 @@
 """A change of set-up can be repeated after a kill or a full disk, at whichever write."""
 
 import json
-import os
 import re
 from unittest import mock
 
@@ -10,7 +9,7 @@ import pytest
 from memory_harness.doctor import checkup, memory_checkup
 from memory_harness.project.locations import find_root
 from memory_harness.setup.merge_setup import lacks_driver
-from tests.support import interruptions
+from tests.support import interruptions, tiers
 from tests.support.sandbox import progress
 from tests.support.secrets import PASSWORD
 
@@ -158,7 +157,7 @@ def test_a_repeat_ends_as_an_undisturbed_run_and_nothing_is_lost_meanwhile(
     command = prepare(bare)
     before, outcomes, unnoted = contents(bare), [], []
     known = remembered(bare) if prepare is not bringing_back else set()
-    step = 1 if os.environ.get("CI") else step
+    step = 1 if tiers.IN_CI else step
     for point, status in interruptions.at_each_point(bare, command.split(), how, step):
         if any(bare.root.glob(".git/memory-harness-unfinished-*")):
             assert status != 0, point

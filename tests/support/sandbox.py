@@ -1,12 +1,10 @@
 """A temporary home and repository, and an agent that fires the installed hooks as a client does."""
 
-import contextlib
 import json
 import os
 import shlex
 import subprocess
 import sys
-import threading
 import time
 import uuid
 from pathlib import Path
@@ -21,6 +19,7 @@ from memory_harness.hosts import installer
 from memory_harness.hosts.claude.adapter import EVENTS
 from memory_harness.project.project import Project
 from memory_harness.session import log_format
+from tests.support import in_process
 
 GITCONFIG = """[user]
 name = Test
@@ -60,7 +59,6 @@ class Sandbox:
         self.env = {"HOME": str(self.home), "PATH": f"{path}/usr/bin:/bin", "LANG": "C.UTF-8"}
         self.after_shell = ""
         self.starts = 0
-        self._placed_script = None
         if saved:
             self._restore(saved)
         else:
@@ -78,17 +76,6 @@ class Sandbox:
         # git's index and our cache of the settings know files by inode, and these are new.
         self.sh("git update-index --refresh")
         assert self.project.config
-        self._placed_script = self._script("run.sh")
-
-    def _script(self, name):
-        path = self.home / ".local/share/memory-harness/hooks" / name
-        return path.read_bytes() if os.access(path, os.R_OK) else None
-
-    def has_intact_script(self, hook):
-        """Whether the installed hook would run the very package that this process has."""
-        if self._placed_script is None or self._script(hook) is None:
-            return False
-        return self._script("run.sh") == self._placed_script
 
     def installed(self, *arguments):
         self.cli("install", *arguments)
@@ -133,8 +120,6 @@ class Sandbox:
         finally:
             os.chdir(before)
         assert result.exit_code == status, result.output
-        if arguments[:1] == ("install",) and status == 0:
-            self._placed_script = self._script("run.sh")
         return result.output
 
     def json(self, *arguments, **options):
@@ -189,19 +174,8 @@ class Agent:
 
     def send(self, hook, data, host="claude"):
         folder = self.cwd if self.cwd.exists() else self.box.folder
-        if self.real_hooks or self._needs_a_process(hook):
-            return self._run_installed(hook, data, host, folder)
-        with contextlib.chdir(folder), mock.patch.dict(os.environ, self.env, clear=True):
-            return respond.respond(hosts.load(host), hook, data, os.getpid())
-
-    def _needs_a_process(self, hook):
-        if threading.current_thread() is not threading.main_thread():
-            return True  # Threads share their environment, their locks and the alarm.
-        if "MEMORY_HARNESS" in self.env:
-            return True  # The shell script reads this switch.
-        return not self.box.has_intact_script(hook)
-
-    def _run_installed(self, hook, data, host, folder):
+        if not self.real_hooks and in_process.can_run(hook, self.env):
+            return in_process.run(hook, host, data, folder, self.env)
         done = subprocess.run(
             ["/bin/sh", "-c", installer.command(hook, host)],
             input=data,

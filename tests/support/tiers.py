@@ -1,0 +1,44 @@
+"""How much of the suite a run takes.
+
+                                     --quick       by default    in CI, or named by path
+    tests that need no repository    every case    every case    every case
+    tests in a repository            first case    every case    every case
+    tests marked `slow`              none          first case    every case
+    tests marked `downloads`         none          none          every case
+
+All of tests/clients counts as `downloads`.
+"""
+
+import os
+from pathlib import Path
+
+IN_CI = bool(os.environ.get("CI"))
+_CLIENTS = Path(__file__).parents[1] / "clients"
+
+
+def size(in_ci, elsewhere):
+    """How many examples a property is tried on."""
+    return in_ci if IN_CI else elsewhere
+
+
+def chosen(tests, *, quick):
+    """The tests of a run that does not take them all."""
+    kept = []
+    functions_seen = set()
+    for test in tests:
+        function = (test.path, test.originalname)
+        is_first_case = function not in functions_seen
+        functions_seen.add(function)
+        if _is_wanted(test, is_first_case=is_first_case, quick=quick):
+            kept.append(test)
+    return kept
+
+
+def _is_wanted(test, *, is_first_case, quick):
+    if test.get_closest_marker("downloads") or test.path.is_relative_to(_CLIENTS):
+        return False
+    if test.get_closest_marker("slow"):
+        return is_first_case and not quick
+    if quick and ("bare" in test.fixturenames or "box" in test.fixturenames):
+        return is_first_case
+    return True
