@@ -26,17 +26,16 @@ def chosen(tests, *, quick):
     kept = []
     functions_seen = set()
     for test in tests:
+        if test.get_closest_marker("downloads") or test.path.is_relative_to(_CLIENTS):
+            continue
         function = (test.path, test.originalname)
-        is_first_case = function not in functions_seen
-        functions_seen.add(function)
-        if _is_wanted(test, is_first_case=is_first_case, quick=quick):
+        if _is_wanted(test, is_first_case=function not in functions_seen, quick=quick):
             kept.append(test)
+        functions_seen.add(function)
     return kept
 
 
 def _is_wanted(test, *, is_first_case, quick):
-    if test.get_closest_marker("downloads") or test.path.is_relative_to(_CLIENTS):
-        return False
     if test.get_closest_marker("slow"):
         return is_first_case and not quick
     if quick and ("bare" in test.fixturenames or "box" in test.fixturenames):
