@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.support import in_process, tiers
 from tests.support.sandbox import Agent, Sandbox
 
 HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
+SAME_FOLDER = "running"
 
 
 def pytest_addoption(parser):
@@ -38,9 +40,14 @@ def pytest_collection_finish():
 
 
 @pytest.fixture
-def tmp_path(tmp_path):
+def tmp_path(tmp_path, request):
     """A new folder, but at the same path for each test, as what we install depends on its path."""
-    same = tmp_path.rename(tmp_path.with_name("running"))
+    if tiers.downloads(request.node):
+        yield tmp_path  # A client may still write there as it exits.
+        return
+    same = tmp_path.with_name(SAME_FOLDER)
+    shutil.rmtree(same, ignore_errors=True)  # Some late process may have made it again.
+    tmp_path.rename(same)
     yield same
     same.rename(tmp_path)
 
@@ -73,6 +80,8 @@ def bare(tmp_path):
 @pytest.fixture
 def box(tmp_path):
     """A repository with the harness installed and a PROGRESS.md, all committed."""
+    if tmp_path.name != SAME_FOLDER:
+        return Sandbox(tmp_path).installed()
     saved = tmp_path.with_name("installed")
     if saved.exists():
         return Sandbox(tmp_path, saved=saved)

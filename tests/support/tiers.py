@@ -21,12 +21,16 @@ def size(in_ci, elsewhere):
     return in_ci if IN_CI else elsewhere
 
 
+def downloads(test):
+    return test.get_closest_marker("downloads") is not None or test.path.is_relative_to(_CLIENTS)
+
+
 def chosen(tests, *, quick):
     """The tests of a run that does not take them all."""
     kept = []
     functions_seen = set()
     for test in tests:
-        if test.get_closest_marker("downloads") or test.path.is_relative_to(_CLIENTS):
+        if downloads(test):
             continue
         function = (test.path, test.originalname)
         if _is_wanted(test, is_first_case=function not in functions_seen, quick=quick):
