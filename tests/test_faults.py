@@ -51,6 +51,7 @@ def test_with_unwritable_state_the_bundle_arrives_and_nothing_is_refused(box, da
     assert not list(box.folder.glob("elsewhere/*"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_opens_the_gates(box):
     agent = CappedAgent(box)
     agent.start()
@@ -90,6 +91,7 @@ def test_a_damaged_cache_costs_one_hook(box, agent):
     assert "Write the cart." in agent.start("compact").context
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", ["echo 'fatal: broken' >&2; exit 128", "exec sleep 60"])
 def test_a_failing_or_hanging_git_leaves_the_bundle_and_is_told_once(box, script):
     box.write("../fake/git", f"#!/bin/sh\n{script}\n")
@@ -138,6 +140,7 @@ def test_no_payload_makes_a_hook_fail(box, agent, hook):
     assert "Traceback" not in agent.fault_log()
 
 
+@pytest.mark.slow
 def test_a_transcript_of_a_gigabyte_with_huge_and_half_written_lines(box):
     agent = CappedAgent(box)
     agent.start()
@@ -167,6 +170,7 @@ def test_with_no_transcript_the_gauge_is_estimated(agent):
     assert sum("context is estimated at" in words for words in said) == 1
 
 
+@pytest.mark.slow
 def test_past_each_limit_comes_a_clear_message(box):
     agent = CappedAgent(box)
     with (box.root / "DECISIONS.md").open("wb") as file:
@@ -181,6 +185,7 @@ def test_past_each_limit_comes_a_clear_message(box):
     assert "does not cover cart.py" in agent.stop().context
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line", ["- x\n", "# h\n", "## D-1 x\n", "```a\n", "<!-- ", "`a.py` ", "- 2020-01-01 x\n"]
 )
@@ -190,6 +195,7 @@ def test_the_worst_files_within_the_limit_still_give_a_bundle(box, line):
     assert "boot bundle" in CappedAgent(box).start().context
 
 
+@pytest.mark.real_hooks
 def test_a_pipe_in_place_of_a_file_does_not_hang(box):
     box.sh("rm PROGRESS.md && mkfifo PROGRESS.md pipe")
     agent = box.agent()

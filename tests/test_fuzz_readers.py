@@ -47,6 +47,7 @@ def test_masking_hides_a_token_anywhere_and_keeps_the_lines():
         assert token not in masked and masked.count("\n") == whole.count("\n"), text
 
 
+@pytest.mark.slow
 def test_masking_twice_changes_nothing_more():
     for text in texts("masking", 3_000):
         masked = redact.redact(text)

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.claude import Claude, script, use
@@ -29,6 +30,7 @@ def calls(box, *wanted):
     return asyncio.run(session())
 
 
+@pytest.mark.slow
 def test_the_tools_do_what_the_commands_do_and_neither_commit_nor_run_anything(box):
     box.configure("[verify]", 'command = "touch ran"', "at_start = true")
     box.cli("trust")
@@ -52,6 +54,7 @@ def test_the_tools_do_what_the_commands_do_and_neither_commit_nor_run_anything(b
     assert box.sh("git rev-parse HEAD") == head and not (box.root / "ran").exists()
 
 
+@pytest.mark.slow
 def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
     choice = {"title": "T", "why": "w", "rejected": ["r"]}
     wrong = {
@@ -66,6 +69,7 @@ def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
     assert box.sh("git status --porcelain") == ""
 
 
+@pytest.mark.slow
 def test_no_result_and_no_error_holds_a_secret(box):
     setting = f"DB_PASSWORD={PASSWORD}"
     box.write("PROGRESS.md", progress(f"Connect with {setting}"))
@@ -84,6 +88,7 @@ def test_no_result_and_no_error_holds_a_secret(box):
     assert not any(PASSWORD in words for words in said)
 
 
+@pytest.mark.slow
 def test_a_folder_without_memory_is_named(bare):
     (result,) = calls(bare, ("boot", {}))[1]
     assert result.is_error and "Run `memory-harness init`" in result.content[0].text
@@ -95,6 +100,7 @@ def test_without_the_extra_it_says_how_to_get_it(box):
     assert (done.returncode, done.stdout) == (1, b"") and b"./install.sh --mcp" in done.stderr
 
 
+@pytest.mark.downloads
 def test_claude_code_with_no_hooks_and_no_shell_uses_it(bare):
     bare.cli("init")
     bare.write("PROGRESS.md", progress())

@@ -87,6 +87,7 @@ def kill_at_each_point(box, *arguments):
         box.sh("find . -mindepth 1 -delete && cp -a ../pristine/. .")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "command"),
     [
@@ -104,6 +105,7 @@ def test_a_killed_command_leaves_the_file_old_or_new(box, name, command):
     assert versions[-1] != old and set(versions) == {old, versions[-1]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["gc", "decide New --why w --rejected r --supersedes D-1"])
 def test_a_killed_command_loses_no_decision(box, command):
     box.write("DECISIONS.md", OLD)
@@ -112,6 +114,7 @@ def test_a_killed_command_loses_no_decision(box, command):
         assert {f"D-{n}" for n in range(25)} <= {d.id for d in found if d.field("why") == "w"}
 
 
+@pytest.mark.slow
 def test_a_killed_hook_leaves_state_that_the_next_one_can_use(box, agent):
     box.write("PROGRESS.md", progress("Changed."))
     call = {"tool_name": "Write", "tool_input": {"file_path": "PROGRESS.md"}}
@@ -122,6 +125,7 @@ def test_a_killed_hook_leaves_state_that_the_next_one_can_use(box, agent):
         assert box.sh("git status --porcelain") == " M PROGRESS.md\n"
 
 
+@pytest.mark.slow
 def test_sixteen_parallel_writers_lose_nothing(box):
     commands = [
         command

@@ -119,6 +119,7 @@ class Client:
         self.transcript.write_text(json.dumps(row) + "\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", SETTINGS)
 def test_the_released_hooks_carry_a_whole_turn(upgraded, host):
     client, (prompt, _, _, compact, stop) = Client(upgraded, host), EVENTS[host]
@@ -196,6 +197,7 @@ def test_uninstall_knows_the_released_settings_for_ours(upgraded, host):
     assert not (upgraded.root / SETTINGS[host]).exists()
 
 
+@pytest.mark.slow
 def test_doctor_only_warns_of_the_released_commands(upgraded):
     Client(upgraded, "claude")
     assert "fail for a teammate on Windows" in upgraded.cli("doctor")
@@ -349,6 +351,7 @@ def test_every_released_json_key_is_there_with_its_type(box):
     assert broken_promises(released("json-keys"), json_keys(box)) == []
 
 
+@pytest.mark.slow
 def test_commands_exit_with_the_documented_codes(box):
     def status(*arguments):
         with box.spawn(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
@@ -374,6 +377,7 @@ def test_doctor_exits_0_on_warnings_and_1_on_a_fault(box):
     assert box.json("doctor", status=1)["ok"] is False
 
 
+@pytest.mark.slow
 def test_a_teammate_on_the_first_release_reads_and_writes_a_default_project(box):
     archive = ["git", "archive", "1c9e7a5879e317fe0cb0499b6bd9b8d3f397028e", "memory_harness"]
     packed = subprocess.run(archive, cwd=RELEASE.parents[2], capture_output=True)

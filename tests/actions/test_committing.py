@@ -118,6 +118,7 @@ def test_after_a_kill_a_repeat_finishes_the_job(scene, hook, whom):
     assert_finished(scene, "VERSION")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slow", ["filter", "hook"])
 def test_a_commit_that_the_user_makes_meanwhile_is_kept(scene, slow):
     box = scene.box

@@ -397,6 +397,7 @@ def test_a_question_while_the_memory_is_set_up_is_not_refused(tmp_path):
     assert agent.stop("What is the goal?").context == ""
 
 
+@pytest.mark.slow
 def test_a_refusals_command_works_for_hundreds_of_generated_files(library):
     agent = begun(library)
     agent.shell("mkdir -p gen/a gen/b; touch $(seq -f gen/a/%g 150) $(seq -f gen/b/%g 150)")

@@ -30,6 +30,7 @@ def test_the_parts_come_in_order_with_the_freeze_list_last(box):
     assert places == sorted(places) and bundle.endswith("- the public API")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filler", ["word ", "汉字", "🎉", "x\n", "x\n\n\n\n"])
 def test_the_bundle_fits_whatever_the_files_hold_and_names_what_it_left(box, filler):
     for number in range(10, 40):

@@ -44,6 +44,7 @@ def test_output_sent_to_a_file_is_told_from_other_redirections(line, writes):
 MARKS = st.text("ab '\"\\$()`<>&|;#\n-", max_size=25)
 
 
+@pytest.mark.slow
 @settings(max_examples=400, derandomize=True, database=None, deadline=None)
 @given(st.lists(MARKS, max_size=4), MARKS)
 def test_quoted_words_come_back_and_no_line_stops_the_reader(words, junk):

@@ -38,6 +38,7 @@ def test_a_process_that_took_over_a_dead_sessions_number_is_not_the_session(box,
     assert box.json("status")["sessions"] == []
 
 
+@pytest.mark.slow
 def test_colour_on_a_terminal_but_not_in_a_pipe_or_with_no_color(box):
     assert "\x1b[32m" in on_a_terminal(box)
     assert "\x1b" not in on_a_terminal(box, NO_COLOR="1")
@@ -59,6 +60,7 @@ def test_a_pipe_gets_whole_lines_and_brackets_and_colons_stay_as_written(box):
     assert f"hooks in {box.root}/.claude/settings.json\n" in box.cli("doctor", COLUMNS="40")
 
 
+@pytest.mark.slow
 def test_lists_and_doctor_wrap_on_a_terminal_beside_their_labels(box):
     box.cli("task", "add", "Refuse expired codes at checkout")
     narrow = {"COLUMNS": "40", "NO_COLOR": "1"}

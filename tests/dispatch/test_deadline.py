@@ -30,6 +30,7 @@ def altered(agent, change):
     agent.send = send
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "guard", ["removals.at_stop", "frozen_changes.changed_paths", "protected_changes._findings"]
 )
@@ -45,6 +46,7 @@ def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, t
     assert "does not cover cart.py" in second.context and second.notice == ""
 
 
+@pytest.mark.slow
 def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
     imports = "from memory_harness.memory.decisions import extract, read"
@@ -57,6 +59,7 @@ def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, ag
     assert "SQLite" in agent.start("compact").context
 
 
+@pytest.mark.slow
 def test_an_event_that_hangs_is_cut_off_and_told(agent):
     agent.write("cart.py")
     shorten = "begin = deadline.begin\ndeadline.begin = lambda seconds=4: begin(seconds)"

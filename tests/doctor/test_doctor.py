@@ -11,6 +11,8 @@ def faults(box):
     return [f for f in box.json("doctor", status=1)["findings"] if f["level"] == "fault"]
 
 
+@pytest.mark.slow
+@pytest.mark.real_hooks
 def test_a_sound_set_up_passes_and_shows_the_window_and_its_source(box, agent):
     agent.read()
     said = box.cli("doctor")

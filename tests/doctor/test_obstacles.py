@@ -51,6 +51,7 @@ def test_install_starts_no_agents_file_that_would_be_hidden(bare):
     assert "memory-harness" in bare.read("CLAUDE.md") and not (bare.root / "AGENTS.md").exists()
 
 
+@pytest.mark.slow
 def test_gemini_needs_a_trusted_folder_and_no_hook_of_ours_disabled(box):
     box.cli("install", "--host", "gemini")
     rules = box.home / ".gemini/trustedFolders.json"

@@ -110,6 +110,7 @@ def set_up(bare, name):
     return bare
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("planted_in", ["the main checkout", "a worktree"])
 @pytest.mark.parametrize("name", SET_UPS)
 def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, planted_in):

@@ -140,6 +140,7 @@ def fails_at(count, error):
     return mock.patch.multiple(os, replace=failing(os.replace), unlink=failing(os.unlink)), left
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("error", [Killed(), OSError(errno.ENOSPC, "No space left on device")])
 @pytest.mark.parametrize("how", ["--matching", "--session", "--all"])
 def test_forget_can_be_repeated_wherever_it_was_cut_short(box, spread, how, error):

@@ -94,6 +94,7 @@ def test_where_the_user_cannot_be_asked_an_edit_of_the_rules_is_reported(box):
     assert "memory-harness restore" in fire(agent, "codex", "stop").notice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", hosts.NAMES[1:])
 def test_no_payload_makes_a_hook_fail(box, host):
     agent = box.agent()

@@ -60,6 +60,7 @@ def test_a_message_that_gemini_writes_again_is_not_reported_again(tmp_path):
     assert session.event("stop").declined == ["git tag a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
 def test_no_value_in_a_row_makes_the_reading_fail(tmp_path, host):
     session = Replay(host, tmp_path).begun()

@@ -67,6 +67,7 @@ def parents(events):
     return [event.session for event in starts], [event.host.parent_of(event) for event in starts]
 
 
+@pytest.mark.downloads
 def test_the_script_for_pi_passes_on_a_forks_parent(box):
     client = pi.Pi(box)
     events = listen(box, "pi")
@@ -76,6 +77,7 @@ def test_the_script_for_pi_passes_on_a_forks_parent(box):
     assert named == ["", first]
 
 
+@pytest.mark.downloads
 def test_the_script_for_opencode_passes_on_a_decline_once_and_a_forks_parent(box):
     client = opencode.OpenCode(box)
     client.configure(permission={"bash": {"git commit *": "deny"}})

@@ -69,6 +69,7 @@ def test_real_rows_give_the_exact_count_after_each_row(tmp_path, host):
     assert counts == COUNTS[host]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", COUNTS)
 def test_a_damaged_row_gives_a_count_or_none(tmp_path, host):
     rows, outcomes = real_rows(host), []

@@ -44,6 +44,7 @@ def powershell(bare):
     return lambda line, **env: run(bare, program, "-NoProfile", "-Command", line, **quiet, **env)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "host", [h.name for h in installer.every() if isinstance(h, JsonInstaller)]
 )

@@ -156,6 +156,7 @@ def test_plain_words_that_were_met_with_an_edit_outlive_one_clear_only(agent):
     assert "Tidy" in journal and "Tidy" not in clear(agent)[1]
 
 
+@pytest.mark.slow
 def test_a_request_that_was_continued_is_answered_and_assent_takes_little_room(agent):
     agent.prompt("Migrate the orders table.")
     agent.fire("interrupt")

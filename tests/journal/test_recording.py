@@ -237,6 +237,7 @@ def test_a_torn_or_damaged_line_costs_that_line(box, agent, damage):
     assert kept(box) == [("prompt", "First rule."), ("prompt", "Second rule.")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["2026-01-01 12:00:{n} INFO request {n} served\n", "lorem ipsum "])
 def test_a_huge_paste_or_result_is_clipped_around_what_the_user_typed(box, agent, line):
     paste = "".join(line.format(n=n) for n in range(5_000_000 // len(line)))
@@ -246,6 +247,7 @@ def test_a_huge_paste_or_result_is_clipped_around_what_the_user_typed(box, agent
     assert "Amounts must stay in cents." in agent.start("compact").journal
 
 
+@pytest.mark.slow
 def test_a_journal_is_bounded_and_keeps_its_rules_and_what_is_open(box, agent):
     agent.prompt("Amounts must stay in cents.")
     agent.step("TaskCreate", {"subject": "Add tax"}, "Task #1 created successfully")

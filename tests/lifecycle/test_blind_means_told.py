@@ -84,6 +84,7 @@ def test_a_command_that_is_killed_in_mid_write_leaves_nothing_that_git_shows(box
     assert box.sh(line) == f"{128 + signal.SIGKILL}\n" and box.sh("git status --porcelain") == ""
 
 
+@pytest.mark.slow
 def test_files_past_the_limits_can_be_restored_and_tidied(box):
     box.write("PROGRESS.md", "x\n" * 9_000_000)
     box.cli("restore")

@@ -84,6 +84,7 @@ def test_a_sandboxs_placeholders_are_in_no_tree(box, agent):
     assert agent.stop().raw == "" and "The tree is clean." in box.cli("boot")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stops_between", [False, True])
 def test_the_gate_still_works_in_round_20_of_a_loop(agent, stops_between):
     for _ in range(20):

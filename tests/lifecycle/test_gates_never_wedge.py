@@ -146,10 +146,12 @@ class Gates(RuleBasedStateMachine):
         self.sessions[who].acted = old.acted and how == "clear"
 
 
+@pytest.mark.slow
 def test_the_gates_keep_their_promises():
     run_state_machine_as_test(Gates, settings=SETTINGS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "name", "broken", "complaint"),
     [

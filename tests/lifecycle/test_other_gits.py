@@ -15,7 +15,10 @@ SETTINGS = {
 }
 
 
-@pytest.fixture(params=[*SETTINGS, "a trimmed reflog"])
+NEWER_GIT = pytest.param("reftable", marks=pytest.mark.downloads)
+
+
+@pytest.fixture(params=[NEWER_GIT, "autocrlf", "a clean filter", "a trimmed reflog"])
 def box(request, tmp_path):
     path = f"{clients.conda('git') / 'bin'}:" if request.param == "reftable" else ""
     box = Sandbox(tmp_path, gitconfig=SETTINGS.get(request.param, ""), path=path)

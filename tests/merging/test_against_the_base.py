@@ -341,6 +341,7 @@ def test_a_deleted_lesson_stays_gone_though_git_would_keep_it_where_it_was_moved
     assert merged(box, LESSONS) == "- b\n- c\n"
 
 
+@pytest.mark.slow
 def test_a_picked_lesson_is_there_once_after_both_sides_add_more(box):
     def learn(word):
         box.cli("remember", "lesson", word)
@@ -359,6 +360,7 @@ def test_a_picked_lesson_is_there_once_after_both_sides_add_more(box):
     assert [text.count(word) for word in ("picked", "first", "second", "third")] == [1, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_crossed_merges_that_settled_a_conflict_differently_conflict_again(box):
     fork(box, LESSONS, "- At most 10\n", "- At most 3\n", "- At most 5\n")
     box.sh("git branch was; git merge -q --no-edit -s ours other; git checkout -q other")
@@ -366,6 +368,7 @@ def test_crossed_merges_that_settled_a_conflict_differently_conflict_again(box):
     assert conflicted(box, LESSONS) == marked("- At most 3\n", "- At most 5\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "--apply", "--rebase-merges"])
 def test_a_rebase_over_an_earlier_merge_ends_on_this_branchs_goal(box, options):
     for name in ("mine", "other", "main"):
@@ -398,6 +401,7 @@ def test_a_conflicts_markers_have_the_files_line_endings(box):
     assert (box.root / LESSONS).read_bytes() == expected.encode()
 
 
+@pytest.mark.slow
 def test_a_change_of_line_endings_on_one_side_is_kept(box):
     fork(box, LESSONS, "- a\n", "- a\n- b\n", "- a\r\n")
     box.sh("git merge --no-edit other")

@@ -42,6 +42,7 @@ def forked(box):
     return box
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_both_sides_are_kept_under_the_working_branchs_goal(forked, way):
     forked.sh(WAYS[way])
@@ -60,6 +61,7 @@ def test_both_sides_are_kept_under_the_working_branchs_goal(forked, way):
     assert "[left out of a merge] Goal: other goal" in forked.cli("recall", "other goal")
 
 
+@pytest.mark.slow
 def test_a_revert_takes_out_its_own_item_and_leaves_the_goal(forked):
     forked.cli("checkpoint", "--done", "later", "--goal", "later goal")
     forked.cli("task", "add", "later task")
@@ -70,6 +72,7 @@ def test_a_revert_takes_out_its_own_item_and_leaves_the_goal(forked):
     assert [task["title"] for task in forked.json("task", "list")] == ["Shared", "later task"]
 
 
+@pytest.mark.slow
 def test_a_task_that_a_rebase_renumbers_is_followed_through_later_commits(forked):
     forked.cli("task", "edit", "T2", "--title", "renamed")
     forked.cli("task", "done", "T2")
@@ -180,6 +183,7 @@ def test_a_later_task_can_be_picked_without_the_first(box):
     assert [task["title"] for task in box.json("task", "list")] == ["two"]
 
 
+@pytest.mark.slow
 def test_a_lifted_constraint_and_rules_that_may_clash_are_pointed_out(box):
     box.cli("checkpoint", "--constraint", "Keep API v1")
     box.commit()

@@ -52,6 +52,7 @@ def test_a_new_branch_starts_from_the_progress_that_it_was_cut_from(either):
     assert goal(either) == "main"
 
 
+@pytest.mark.slow
 def test_names_that_differ_in_case_or_slashes_do_not_share_a_folder(either):
     names, folders = ("fix", "Fix", "a/b", "a-b", "修复"), set()
     for name in names:
@@ -93,6 +94,7 @@ def test_each_worktree_has_its_branchs_progress(either):
     assert (goal(either), goal(either, cwd=side)) == ("main", "side")
 
 
+@pytest.mark.slow
 def test_a_switch_in_mid_session_brings_the_other_bundle_and_is_no_checkpoint(either):
     either.sh("git checkout -qb other")
     write(either, "the other goal")
@@ -133,6 +135,7 @@ def test_an_edit_of_the_main_file_is_pointed_out(team):
     assert [sealed["next"] for sealed in team.stored("checkpoint")] == ["Mine."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--no-ff", "--squash"])
 def test_merged_branches_are_read_as_one_and_folded_once_deleted(team, how):
     old = team.cli("decide", "Redis", "--why", "w", "--rejected", "r").split()[1]
@@ -253,6 +256,7 @@ def test_a_new_branch_starts_from_its_parents_uncommitted_progress(either):
         assert goal(either) == "tax"
 
 
+@pytest.mark.slow
 def test_a_name_that_is_used_again_starts_afresh_and_the_old_progress_is_kept(either):
     for number, turn in enumerate(("first", "second", "third")):
         at_minute(either, 2 * number)

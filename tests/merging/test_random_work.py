@@ -27,6 +27,7 @@ def write(box, chance, name, number):
     return entry
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("setup", ["default", "per branch", "per branch, squashed", "private"])
 def test_no_entry_is_lost(bare, setup, seed):
@@ -74,6 +75,7 @@ def merged_in_process(fork):
     return by_entry.merge(*fork.texts()).with_markers(7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["progress", "decisions", "list"])
 def test_random_edits_of_both_sides_come_out_as_they_were_made(shape, tmp_path):
     forks = (Fork(shape, seed) for seed in range(80))
@@ -101,6 +103,7 @@ WAYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_random_edits_of_every_memory_file_come_out_as_made_under_real_git(box, way):
     forks = {name: Fork(shape, f"{way} {name}") for name, shape in FILES.items()}

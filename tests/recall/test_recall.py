@@ -103,6 +103,7 @@ def test_at_most_five_entries_are_offered(box, agent):
     assert agent.prompt("kestrel osprey falcon").context.count("\n- ") == 5
 
 
+@pytest.mark.downloads
 def test_embeddings_find_a_paraphrase_that_keywords_miss(box):
     require(importlib.util.find_spec("onnxruntime"), "needs the semantic extra")
     box.cli("remember", "lesson", "Reimburse shoppers within five days")

@@ -149,6 +149,7 @@ def advice(box, status):
         return box.cli("doctor", status=status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["killed", "disk full"])
 @pytest.mark.parametrize(("prepare", "step"), STEPS.items(), ids=[f.__name__ for f in STEPS])
 def test_a_repeat_ends_as_an_undisturbed_run_and_nothing_is_lost_meanwhile(
@@ -189,6 +190,7 @@ def killed_once(box, command, condition):
     pytest.fail("it never got there")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("prepare", "written"),
     [(making_private, ".git/memory-harness/root/home"), (making_shared, ".agent-memory/notes")],
@@ -206,6 +208,7 @@ def test_what_is_written_between_the_failure_and_the_repeat_is_kept_once(bare, p
     assert (bare.sh("git status --porcelain") == "") == (prepare is making_private)
 
 
+@pytest.mark.slow
 def test_a_plain_install_finishes_a_private_one_and_doctor_is_then_content(bare):
     killed_once(bare, "install --private", (bare.root / HOME).exists)
     findings = json.loads(bare.cli("doctor", "--json", status=1))["findings"]

@@ -43,6 +43,7 @@ def assert_main_job_runs(box):
     assert "cart.py" in agent.stop().context
 
 
+@pytest.mark.downloads
 def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, clone):
     assert "It checkpoints, commits and stops" in run(bare, clone / "install.sh")
     assert "all 11 ran" in run(bare, clone / "install.sh", bare.root)
@@ -54,6 +55,7 @@ def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, 
     assert "Next step" in bare.sh("~/.local/bin/memory-harness status")
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_wheel_and_a_git_url_run_the_main_job(bare, clone, source):
     venv = bare.folder / "venv"

@@ -170,6 +170,7 @@ def test_a_line_that_could_be_either_of_two_stays_masked():
     assert unmask.like(f"use {TOKEN}\nuse sk-ant-{KEY}\n", copy) == copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece", ['key="a', "key=“a", "password=", "://a:", "sk-", "curl -u "])
 def test_hostile_text_is_read_in_good_time(piece):
     started = time.process_time()

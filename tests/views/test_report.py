@@ -55,6 +55,7 @@ def render(path, *flags):
     return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
 
 
+@pytest.mark.slow
 def test_the_page_holds_every_part_and_the_users_text_stays_text(report):
     page = Page(render(report))
     marks = {f"mark {kind}" for kind in ("request", "checkpoint", "compaction", "refusal")}
@@ -64,6 +65,7 @@ def test_the_page_holds_every_part_and_the_users_text_stays_text(report):
         assert words in page.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "colour"), [(1, "rgb(245, 246, 248)"), (0, "rgb(18, 22, 28)")])
 def test_it_draws_in_light_and_dark_within_a_narrow_window(report, scheme, colour):
     report.write_text(report.read_text().replace("Content-Security-Policy", "x") + PROBE)

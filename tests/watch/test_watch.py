@@ -25,6 +25,7 @@ def watch(box):
             process.kill()
 
 
+@pytest.mark.slow
 def test_watch_snapshots_warns_seals_and_ends_cleanly(box, watch):
     box.write("web/node_modules/a/b/junk.js", "x")
     box.write("db/new/1.sql", "x")

@@ -12,6 +12,7 @@ from tests.support.shared_checkout.machine import play
 TURNS = 16
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_user_and_two_sessions_share_a_checkout_with_no_breach(tmp_path, seed):
     result = play(tmp_path, seed, TURNS)
@@ -62,6 +63,7 @@ WRONGDOERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_machine_catches_each_kind_of_breach(tmp_path, kind):
     wrongdoer, seed = WRONGDOERS[kind]
@@ -69,6 +71,7 @@ def test_the_machine_catches_each_kind_of_breach(tmp_path, kind):
     assert kind in {breach.kind for breach in result.breaches}
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_moves_again(tmp_path):
     logs = []
     for name in ("first", "second"):

@@ -51,6 +51,7 @@ def test_text_cannot_break_out_of_its_entry_nor_swallow_one_typed_after_it(box):
     assert not first.status and second.title == "Typed later."
 
 
+@pytest.mark.slow
 def test_decisions_from_two_branches_merge_whole(box):
     old = decide(box, "Old")
     box.commit()
@@ -126,6 +127,7 @@ def test_prose_stays_in_the_bundle_and_a_date_in_a_title_is_not_the_entrys(box):
     assert lookup.all_decisions(box.project)[0].date == writing.today()
 
 
+@pytest.mark.slow
 def test_gc_on_two_branches_merges_and_keeps_an_unmarked_entry_superseded(box):
     old = "## D-0: Mongo (2020-01-01)\n- Why: w\n## D-1: Postgres (2020-02-01)\n- Supersedes: D-0\n"
     box.write(
