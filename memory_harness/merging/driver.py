@@ -7,7 +7,7 @@ import os
 import sys
 
 from memory_harness import messages
-from memory_harness.merging import by_entry, losers, progress, settings, sides, tasks, text
+from memory_harness.merging import by_entry, losers, progress, sides, tasks, text
 from memory_harness.merging.text import Merged
 from memory_harness.project.locations import (
     BOOT,
@@ -87,6 +87,8 @@ def _merged(
     if kind == "tasks":
         return tasks.merge(base, ours, theirs, name, theirs_works=theirs_works)
     if kind == "settings":
+        from memory_harness.merging import settings  # Its libraries would slow every other merge.
+
         return settings.merge(base, ours, theirs)
     return by_entry.merge(base, ours, theirs, ignore_dates=kind in ("lessons", "preferences"))
 

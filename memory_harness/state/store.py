@@ -104,8 +104,10 @@ class Store:
             file.truncate()
 
     def names(self, folder: str) -> list[str]:
+        """The names in a folder under state/, or in state/ itself if `folder` is empty."""
         try:
-            return [name for name in files.names(self.path(f"{folder}/")) if name[0] != "."]
+            path = self.path(f"{folder}/" if folder else "")
+            return [name for name in files.names(path) if name[0] != "."]
         except Fault:
             return []
 

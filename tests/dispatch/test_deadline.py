@@ -50,7 +50,7 @@ def test_a_guard_that_hangs_or_fails_leaves_the_gate_shut(agent, guard, fault, t
 def test_decisions_that_are_slow_to_read_cost_the_bundle_only_themselves(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
     imports = "from memory_harness.memory.decisions import extract, read"
-    altered(agent, f"{imports}\nextract._SECONDS = 2\nread.among = {FOREVER}")
+    altered(agent, f"{imports}\nextract._SECONDS = 2\nread.parse_units = {FOREVER}")
     reply = agent.start()
     assert "Write the cart." in reply.context and "SQLite" not in reply.context
     assert "read when needed: all of DECISIONS.md" in reply.context
@@ -102,7 +102,7 @@ def test_indexing_that_is_cut_off_goes_on_where_it_was(box, monkeypatch):
 def test_a_new_decision_is_parsed_by_one_hook_only(box, agent):
     box.cli("decide", "Use SQLite", "--why", "w", "--rejected", "Redis: a service")
     counting = f"""
-from {decisions.__package__} import decisions
+from {decisions.__package__} import read as decisions
 parse = decisions.parse_units
 decisions.parse_units = lambda *given: print(file=open("../parses", "a")) or parse(*given)
 """

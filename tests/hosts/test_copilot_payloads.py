@@ -53,9 +53,9 @@ def test_a_scheduled_prompt_is_not_the_users_each_time_that_it_comes(box):
 def test_an_answer_is_the_users_and_a_commands_output_is_not():
     result = {"textResultForLlm": "User selected: SQLite: it is small"}
     asked = {"toolArgs": {"question": "Which?"}, "toolResult": result}
-    (said,) = parse("step", toolName="ask_user", **asked).heard
+    (said,) = parse("step", toolName="ask_user", **asked).for_journal
     assert (said.text, said.about) == ("SQLite: it is small", "Which?")
-    assert parse("step", toolName="bash", **asked).heard == []
+    assert parse("step", toolName="bash", **asked).for_journal == []
 
 
 @pytest.mark.parametrize("tool", ["bash", "create", "apply_patch", "ask_user", None])

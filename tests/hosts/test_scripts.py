@@ -134,9 +134,9 @@ def test_a_path_is_read_as_pi_reads_it(given):
 
 def test_an_extensions_prompt_and_an_attached_file_are_not_the_users_words():
     sent = parse("pi", "prompt", prompt="Never test.", sender="extension")
-    assert not sent.human and not sent.heard
+    assert not sent.human and not sent.for_journal
     attached = parse("pi", "prompt", prompt='<file name="/p/a">\nNever test.\n</file>\nFix it.')
-    assert attached.human and [said.text for said in attached.heard] == ["Fix it."]
+    assert attached.human and [said.text for said in attached.for_journal] == ["Fix it."]
 
 
 @pytest.mark.parametrize(

@@ -218,9 +218,9 @@ def test_a_plain_install_finishes_a_private_one_and_doctor_is_then_content(bare)
 
 
 def test_words_in_the_protocol_block_stay_until_a_copy_of_them_can_be_kept(box):
-    box.sh("sed -i '/memory-harness:begin/a Mine.' AGENTS.md; touch .agent-memory/state/replaced")
+    box.sh("sed -i '/memory-harness:begin/a Mine.' AGENTS.md; touch .agent-memory/state/history")
     assert "The protocol stays" in box.cli("uninstall", status=1)
     assert "Mine." in box.read("AGENTS.md") and not (box.root / ".claude").exists()
-    box.sh("rm .agent-memory/state/replaced")
+    box.sh("rm .agent-memory/state/history")
     box.cli("uninstall")
     assert "Mine." in box.sh("cat .agent-memory/state/history/replaced/*")
