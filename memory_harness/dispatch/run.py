@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.dispatch import locate
+from memory_harness.dispatch import listen, locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.project.project import Project
@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memory_harness.events import Event
+    from memory_harness.work.tracker import Tracker
 
 
 # These change no session, and so wait for no lock.
 ONLY_LOOK = ("statusline", "journal", "subagent-start")
 # These must be answered even while nothing can be saved.
 _NEED_NO_STATE = ("session-start", "pre-tool")
+# These mostly run no git, and then lock and save the session only once.
+_FREQUENT = ("step", "pre-tool")
 
 
 def decide(event: Event, problems: list[str]) -> Reply:
@@ -72,10 +75,25 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
 
 
 def _run(project: Project, event: Event, problems: list[str], *, saves: bool) -> Reply:
-    from memory_harness.dispatch import listen  # The status line has no use for it.
-
     reply = Reply()
     tracker, is_new = locate.session_in(project, event, problems, saves=saves)
+    if event.kind in _FREQUENT:
+        project.locations.progress()  # The first call may ask git, so it comes before the lock.
+        tracker.begin_batch()
+    try:
+        _handle(event, project, tracker, reply, is_new=is_new)
+    finally:
+        tracker.end_batch()
+    try:
+        log.append_rows(project.store, tracker.session, event.kind, reply.rows)
+    except Fault as fault:
+        reply.fault(_gates_open(fault))
+    return reply
+
+
+def _handle(
+    event: Event, project: Project, tracker: Tracker, reply: Reply, *, is_new: bool
+) -> None:
     with tracker.changing() as session:
         compacted_unannounced = listen.take_in(project, session, event, reply)
     if is_new and event.kind != "session-start":
@@ -94,8 +112,3 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
         else:
             for notice in reply.notices:
                 session.postpone_notice(notice)
-    try:
-        log.append_rows(project.store, session, event.kind, reply.rows)
-    except Fault as fault:
-        reply.fault(_gates_open(fault))
-    return reply

@@ -6,16 +6,18 @@ comment, a variable, the docs) is far more often talk about it than use of it.
 
 from __future__ import annotations
 
+from memory_harness.calls import dependencies
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.calls.reading import Reading
     from memory_harness.events import Finding
     from memory_harness.project.locations import Locations
     from memory_harness.project.project import Project
-    from memory_harness.session.session import Session
+    from memory_harness.work.tracker import Tracker
 
 
-def after_step(project: Project, session: Session, readings: list[Reading]) -> list[Finding]:
+def after_imports(project: Project, tracker: Tracker, readings: list[Reading]) -> list[Finding]:
     names = {name for reading in readings for name in _brought_in(project.locations, reading)}
     if not names:
         return []
@@ -30,15 +32,14 @@ def after_step(project: Project, session: Session, readings: list[Reading]) -> l
             from memory_harness.guards import reversal_finding
 
             decision_id = rest.partition("\n")[0]
-            findings += reversal_finding.unless_said(project, session, name, decision_id)
+            tracker.end_batch()
+            findings += reversal_finding.unless_said(project, tracker.session, name, decision_id)
     return findings
 
 
 def _brought_in(locations: Locations, reading: Reading) -> set[str]:
     if not reading.may_bring_library:
         return set()
-    from memory_harness.calls import dependencies
-
     call = reading.call
     names = dependencies.names_installed(reading.commands)
     if call.added and not call.failed:

@@ -33,7 +33,7 @@ _GUARDS = {
     "note_call": ("undo",),
     "note_step": ("claims_notes", "loops"),
     "note_edits": ("protected",),
-    "after_step": ("reversal",),
+    "after_imports": ("reversal",),
     "after_commit": ("secrets",),
     "after_failure": ("paths",),
     "after_memory_edits": ("secrets",),
@@ -122,12 +122,14 @@ def note_step(
 
 
 def after_step(
-    project: Project, session: Session, event: Event, readings: list[Reading], edits: list[str]
+    project: Project, tracker: Tracker, event: Event, readings: list[Reading], edits: list[str]
 ) -> list[Finding]:
+    session = tracker.session
     findings = []
-    if any(call.command or call.added for call in event.calls):
-        findings += _run("after_step", project, session, readings)
+    if any(reading.may_bring_library for reading in readings):
+        findings += _run("after_imports", project, tracker, readings)
     if any(call.failed for call in event.calls):
+        tracker.end_batch()
         findings += _run("after_failure", project, session, event)
     if edits:
         if project.locations.memory_among(edits):

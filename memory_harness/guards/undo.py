@@ -6,7 +6,7 @@ import os
 
 from memory_harness.errors import Fault
 from memory_harness.events import Finding
-from memory_harness.state import kinds
+from memory_harness.state.store import FILE_STATES_BYTES
 from memory_harness.system import files
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ def note_call(project: Project, session: Session, paths: list[str]) -> None:
         for path in paths:
             if state := _state(project, path):
                 size = project.store.append(log, f"{state} {cycle}")
-                if size > kinds.FILE_STATES.most_bytes:
+                if size > FILE_STATES_BYTES:
                     project.store.remove(log)
     except Fault:
         pass  # Saving the session reports unwritable state.

@@ -81,6 +81,7 @@ def _is_paused(project: Project, tracker: Tracker, paths: list[str], reply: Repl
     if progress.is_among(turn.editing):
         from memory_harness.checkpoints import sealing
 
+        tracker.end_batch()
         if sealing.seal_if_rewritten(project, tracker, "edit", reply):
             return False
     if not tracker.look().stale:

@@ -28,7 +28,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
         seen.take_result_of_verify(project, tracker.session, readings)
     edits = locations.inside(event.written)
-    progress_stamp = locations.progress().stamp()  # This may ask git, so it comes before the lock.
+    progress_stamp = locations.progress().stamp()
     with tracker.changing() as session:
         note, needs_a_look = noting.step(project, session, event, readings)
         record.commands_ended(project, session, readings, reply)
@@ -46,7 +46,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     if progress_stamp != tracker.session.coverage.progress_stamp:
         _seal(project, tracker, readings, edits, reply)
     reply.point_out(table.after_checkpoint(project, tracker))
-    findings += table.after_step(project, tracker.session, event, readings, edits)
+    findings += table.after_step(project, tracker, event, readings, edits)
     reply.point_out(table.said_once(tracker, findings))
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
@@ -61,6 +61,7 @@ def _seal(
 ) -> None:
     from memory_harness.checkpoints import sealing
 
+    tracker.end_batch()
     commands = [r.call.command for r in readings if r.call.kind != "edit" and r.may_change_files]
     means = sealing.means_of(project.locations.progress(), edits, commands)
     sealing.seal_if_rewritten(project, tracker, means, reply)
@@ -98,12 +99,15 @@ def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Repl
     if occasion := conversation.owed_bundle:
         from memory_harness.bundle import bundle  # Rare: a late host, or another branch.
 
+        tracker.end_batch()
         bundle.give(project, event, tracker, occasion, reply)
     if conversation.journal.delivery.waits:
         from memory_harness.bundle import earlier  # Rare: a turn that no prompt began.
 
+        tracker.end_batch()
         earlier.give_if_owed(project, event, tracker, reply)
     if cycle.denied_this_step:
         request.count_paused_step(project, tracker, reply)
     if asking := request.consider(project, tracker, conversation.last_result_characters, reply):
+        tracker.end_batch()
         reply.tell_model(*table.with_request(project), asking)

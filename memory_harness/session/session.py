@@ -8,7 +8,7 @@ from memory_harness.project.record import Record
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.notes import Coverage, GuardNotes
 from memory_harness.session.turn import Turn
-from memory_harness.system import files, platform, processes
+from memory_harness.system import files, platform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -152,6 +152,8 @@ class Session(Record):
         """Whether its client still runs it, here or in another worktree."""
         if self.ended not in ("", "moved") or self.pid <= 1:
             return False
+        from memory_harness.system import processes  # No step asks this.
+
         return processes.has_run_since(self.pid, self.seen)
 
 

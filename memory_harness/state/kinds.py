@@ -54,7 +54,7 @@ _PROGRESS = ("progress", "goal", "next", "blockers", "command")
 TEMPORARY = Kind("*.tmp", "rebuilt", most_seconds=3600)  # Left by a writer that was killed.
 JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=store.JOURNAL_BYTES)
 NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=store.NOTES_BYTES)
-FILE_STATES = Kind("sessions/*.states", "none", most_bytes=_MB)
+FILE_STATES = Kind("sessions/*.states", "none", most_bytes=store.FILE_STATES_BYTES)
 SHOWN = Kind("sessions/*.shown.json", "rebuilt")
 WORK = Kind("sessions/*.work.json", "fields", ("declared",))
 SESSION = Kind("sessions/*.json", "fields", ("goal", "reviewed_goal", "held_notices", "no_commit"))

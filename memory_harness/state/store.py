@@ -29,6 +29,7 @@ VERSION = 1
 MAX_BYTES = 256 * 1024 * 1024  # Far more than the record of the largest tree would take.
 # The files that every step appends to. `kinds` has all the other bounds.
 JOURNAL_BYTES = 1024 * 1024
+FILE_STATES_BYTES = 1024 * 1024
 NOTES_BYTES = 1024 * 1024
 LOG_BYTES = 2 * 1024 * 1024
 

@@ -44,6 +44,9 @@ class Tracker:
         self._work: Work | None = None
         self._stamps = {"session": "", "work": ""}  # Of the two files, as they were last seen.
         self._saved = b""
+        self._unsaved = b""
+        self._lock: platform.Lock | None = None
+        self._is_batching = False
 
     def load(self) -> bool:
         """Read the stored session, without the lock. Returns whether there is one."""
@@ -62,6 +65,24 @@ class Tracker:
         """`with` this, the session is locked and up to date. It is saved at the end."""
         return _Change(self)
 
+    def begin_batch(self) -> None:
+        """Let the changes that follow share one lock and one write, which are a step's main cost.
+
+        A look ends the batch. Whoever runs git in another way has to end it first.
+        """
+        self._is_batching = True
+
+    def end_batch(self) -> None:
+        """Save the changes so far, and unlock the session."""
+        self._is_batching = False
+        try:
+            self._write_session()
+        finally:
+            self._unsaved = b""
+            if self._lock:
+                self._lock.lift()
+                self._lock = None
+
     def changing_work(self) -> _ChangeOfWork:
         """The same for the session and its work, which has to have been looked at."""
         return _ChangeOfWork(self)
@@ -71,6 +92,7 @@ class Tracker:
         return self._work or self.look_again()
 
     def look_again(self) -> Work:
+        self.end_batch()
         store = self._project.store
         session_id = self.session.id
         repository = self._project.repository
@@ -105,15 +127,29 @@ class Tracker:
         names = (sessions.work_file(session.id), notebook.name_of(session.id))
         return [*map(self._project.store.stamp, names), *session.turn.editing]
 
-    def _lock(self) -> platform.Lock | None:
-        if not self._saves:
-            return None
-        return sessions.lock(self._project.store, self.session.id, self._wait)
+    def _begin_change(self) -> Session:
+        if self._lock or not self._saves:
+            return self.session
+        self._lock = sessions.lock(self._project.store, self.session.id, self._wait)
+        try:
+            return self._read_session()
+        except BaseException:
+            self.end_batch()
+            raise
+
+    def _end_change(self, *, succeeded: bool) -> None:
+        """A change that failed half-way is not saved. Earlier ones of its batch are."""
+        try:
+            if succeeded and self._saves:
+                self._unsaved = encoded(self.session.stored())
+        finally:
+            if not (succeeded and self._is_batching):
+                self.end_batch()
 
     def _read_session(self) -> Session:
         store = self._project.store
         name = sessions.session_file(self.session.id)
-        if self._saves and store.stamp(name) != self._stamps["session"]:
+        if store.stamp(name) != self._stamps["session"]:
             self._saved = b""
             if session := Session.load(store, self.session.id):
                 self.session = session
@@ -123,13 +159,12 @@ class Tracker:
                     old_work.catch_up(self._project, session)
         return self.session
 
-    def _save_session(self) -> None:
-        store = self._project.store
-        name = sessions.session_file(self.session.id)
-        data = encoded(self.session.stored())
-        if self._saves and data != self._saved:
-            store.write_bytes(name, data)
-            self._saved = data
+    def _write_session(self) -> None:
+        if self._unsaved and self._unsaved != self._saved:
+            store = self._project.store
+            name = sessions.session_file(self.session.id)
+            store.write_bytes(name, self._unsaved)
+            self._saved = self._unsaved
             self._stamps["session"] = store.stamp(name)
 
     def _read_work(self) -> Work:
@@ -157,23 +192,10 @@ class _Change:
         self._tracker = tracker
 
     def __enter__(self) -> Session:
-        self._lock = self._tracker._lock()
-        try:
-            return self._tracker._read_session()
-        except BaseException:
-            self._lift()
-            raise
+        return self._tracker._begin_change()
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        try:
-            if error is None:
-                self._tracker._save_session()
-        finally:
-            self._lift()
-
-    def _lift(self) -> None:
-        if self._lock:
-            self._lock.lift()
+        self._tracker._end_change(succeeded=error is None)
 
 
 class _ChangeOfWork:
@@ -183,7 +205,11 @@ class _ChangeOfWork:
 
     def __enter__(self) -> tuple[Session, Work]:
         session = self._change.__enter__()
-        self._work = self._tracker._read_work()
+        try:
+            self._work = self._tracker._read_work()
+        except BaseException:
+            self._tracker.end_batch()
+            raise
         return session, self._work
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
