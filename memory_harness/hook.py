@@ -9,14 +9,13 @@ import gc
 import os
 import sys
 
-from memory_harness.system import package
+from memory_harness.system import loader
 
 
 def main() -> None:
     """hooks/run.sh passes the package's folder, the event, the host and the client's pid."""
-    # Importing is most of a hook's time. Each of these takes a sixth off it.
-    gc.disable()
-    sys.meta_path.insert(0, package.DirectFinder())
+    gc.disable()  # A hook ends long before its garbage matters.
+    sys.meta_path.insert(0, loader.Finder())
     from memory_harness.dispatch import respond
 
     try:

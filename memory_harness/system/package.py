@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from _frozen_importlib import ModuleSpec
-from _frozen_importlib_external import SourceFileLoader
 
 FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -22,19 +20,3 @@ def reach_libraries() -> None:
         import site
 
         site.main()
-
-
-class DirectFinder:
-    """Finds our modules by name. Python's own finder first lists and probes each folder."""
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        top, *parts = name.split(".")
-        if top != "memory_harness":
-            return None
-        place = os.path.join(FOLDER, *parts)
-        is_package = os.path.isdir(place)
-        source = f"{place}/__init__.py" if is_package else f"{place}.py"
-        spec = ModuleSpec(name, SourceFileLoader(name, source), origin=source)
-        spec.submodule_search_locations = [place] if is_package else None
-        spec.has_location = True
-        return spec
