@@ -22,7 +22,6 @@ SIZES = {
     "many-files": (100_000, 50, 100, 50),
     "many-entries": (1_000, 50, 7_000, 3_000),
 }
-RELEASED = "3977f78"
 BARE = [sys.executable, "-I", "-S", "-c", "pass"]
 # A child's peak includes its parent's size at the fork, so a small parent has to start it.
 PEAK = """import os, sys
@@ -268,73 +267,6 @@ def measure(size, rounds, only):
             )
 
 
-def installed_from(revision, folder):
-    """A sandbox whose hooks run the package as it was at a commit of this repository."""
-    source = folder / "source"
-    source.mkdir(parents=True)
-    archive = run(["git", "archive", revision], cwd=Path(__file__).parent.parent)[1].stdout
-    run(["tar", "-x"], archive, cwd=source)
-    box = Sandbox(folder)
-    install = [sys.executable, "-m", "memory_harness", "install"]
-    run(install, cwd=box.root, env=box.env | {"PYTHONPATH": str(source)})
-    assert str(source) in (box.home / ".local/share/memory-harness/hooks/run.sh").read_text()
-    return box
-
-
-def typical_turn(agent, prompt):
-    """The seconds that the hooks take for each part of a turn."""
-    parts = {}
-
-    def part_ended(name):
-        parts[name] = agent.spent
-        agent.spent = 0
-
-    agent.spent = 0
-    agent.prompt(prompt)
-    part_ended("prompt")
-    for _ in range(4):
-        agent.read(result=CODE)
-    part_ended("four reads")
-    for name in ("src/0/m1.py", "src/0/m2.py"):
-        agent.write(name, f"{CODE}# {os.urandom(4).hex()}\n")
-    agent.checkpoint()
-    part_ended("three edits")
-    agent.shell("grep -c total src/0/m1.py")
-    agent.step("Bash", {"command": "pytest -q"}, "3 passed in 0.1s")
-    agent.commit()
-    part_ended("three commands")
-    assert not agent.stop().context, "the stop was refused"
-    part_ended("stop")
-    return parts | {"whole turn": sum(parts.values())}
-
-
-def compare_turns(rounds, revision):
-    """This checkout and a released commit take turns, so that both meet the same noise."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "now").mkdir()
-        boxes = {
-            "this checkout": Sandbox(Path(folder, "now")).installed(),
-            revision: installed_from(revision, Path(folder, "old")),
-        }
-        agents = {name: build(box, *SIZES["base"])[1] for name, box in boxes.items()}
-        for agent in agents.values():
-            agent.start()
-            typical_turn(agent, "Warm the caches.")
-        turns = {name: [] for name in agents}
-        bare = []
-        for prompt in random.Random(3).choices(PROMPTS, k=rounds):
-            for name, agent in agents.items():
-                bare.append(run(BARE)[0])
-                turns[name].append(typical_turn(agent, prompt))
-    unit = statistics.median(bare)
-    print(f"\ntypical turn (bare {unit * 1000:.1f} ms)")
-    print(f"  {'':16}" + "".join(f"{name:>20}" for name in turns))
-    for part in turns[revision][0]:
-        medians = [statistics.median(turn[part] for turn in taken) for taken in turns.values()]
-        cells = [f"{took / unit:9.1f}x{took * 1000:7.0f} ms" for took in medians]
-        print(f"  {part:16}{''.join(cells)}")
-
-
 def under_load(only):
     """The first run, which fills the caches, and the median of three more."""
     print(f"\n{'load':38}   first    later  peak")
@@ -357,16 +289,13 @@ def under_load(only):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    tables = [*SIZES, "turn", "load"]
+    tables = [*SIZES, "load"]
     parser.add_argument("sizes", nargs="*", default=tables, help=", ".join(tables))
-    parser.add_argument("--against", default=RELEASED, help="the commit to compare a turn with")
     parser.add_argument("--rounds", type=int, default=31)
     parser.add_argument("--only", default="", help="part of a scenario's name")
     options = parser.parse_args()
     for size in options.sizes:
         if size == "load":
             under_load(options.only)
-        elif size == "turn":
-            compare_turns(options.rounds, options.against)
         else:
             measure(size, options.rounds, options.only)

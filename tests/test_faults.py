@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
 
@@ -201,31 +200,6 @@ def test_a_pipe_in_place_of_a_file_does_not_hang(box):
     agent = box.agent()
     reply = agent.start(transcript_path=str(box.root / "pipe"))
     assert "PROGRESS.md cannot be read" in reply.notice and "boot bundle" in reply.context
-
-
-def test_the_quiet_path_imports_no_costly_module(box, agent):
-    box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
-    agent.write("cart.py")
-    agent.read()
-    box.sh(
-        "sed -i 's| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|' "
-        "~/.local/share/*/hooks/run.sh"
-    )
-    box.sh('"$python" -I -S -X importtime -c pass 2>~/bare', python=sys.executable)
-    agent.shell("ls")
-    agent.fire("pre-tool", **agent.call("Edit", {"file_path": "db/a.py"}))
-    loaded, bare = (
-        {line.split()[-1] for line in (box.home / n).read_text().splitlines()}
-        for n in ("imports", "bare")
-    )
-    ours = {name.partition(".")[2] for name in loaded if name.startswith("memory_harness.")}
-    standard = {name for name in loaded - bare if not name.startswith("memory_harness")}
-    assert standard <= set(
-        "__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json "
-        "_blake2 gc".split()
-    )
-    costly = {"cli", "setup", "views", "doctor", "watch", "bundle", "recall"}
-    assert "lifecycle.step" in ours and not {name.partition(".")[0] for name in ours} & costly
 
 
 def test_a_folder_called_git_on_the_path_is_passed_over(box):

@@ -1,0 +1,58 @@
+"""The core: all that a quiet step and the check before a call load, on Claude Code.
+
+Each module here costs every step about a hundredth of a bare Python start. Before adding one,
+see whether it can be imported at the rare moment that needs it.
+"""
+
+import sys
+
+STANDARD = """__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json
+    _blake2 gc"""
+CORE = {
+    "": "errors events hook",
+    "calls": """dependencies effects line_effects reading readers shell test_cues writers""",
+    "checkpoints": "request",
+    "dispatch": "listen locate respond run",
+    "gates": "edit_pause request",
+    "guards": "claims_notes frozen loops misplaced protected reversal table",
+    "hosts": "common transcripts",
+    "hosts.claude": "adapter rows",
+    "journal": "record",
+    "lifecycle": "pre_tool step",
+    "memory": "freeze",
+    "project": "file inventory locations project record",
+    "session": "conversation gauge log notes session trail turn",
+    "state": "store",
+    "system": "deadline files git_files loader package platform",
+    "text": "fastjson",
+    "work": "claims command_notes marks note notebook noting tracker",
+}
+
+
+def quiet_work(agent, number):
+    agent.read()
+    agent.shell(f"ls; echo {number}")
+    agent.write(f"db/cart{number}.py", "import decimal\n")
+    agent.step("Bash", {"command": f"python3 db/cart{number}.py"})
+
+
+def test_quiet_steps_and_the_check_before_a_call_load_the_core_and_nothing_else(box, agent):
+    box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
+    quiet_work(agent, 1)  # This fills the caches.
+    box.sh(
+        "sed -i 's| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|' "
+        "~/.local/share/*/hooks/run.sh"
+    )
+    box.sh('"$python" -I -S -X importtime -c pass 2>~/bare', python=sys.executable)
+    quiet_work(agent, 2)
+    loaded, bare = (
+        {line.split()[-1] for line in (box.home / name).read_text().splitlines()}
+        for name in ("imports", "bare")
+    )
+    ours = {name for name in loaded if name.startswith("memory_harness")}
+    assert loaded - bare - ours <= set(STANDARD.split())
+    listed = set()
+    for folder, modules in CORE.items():
+        package = f"memory_harness.{folder}".rstrip(".")
+        listed |= {package, *(f"{package}.{module}" for module in modules.split())}
+    assert ours == listed
