@@ -3,19 +3,17 @@
 Installed executables test for this file and call `main`, so both stay where they are.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
 
-from memory_harness.system import loader
+from memory_harness import preload
 
 
 def main() -> None:
     """hooks/run.sh passes the package's folder, the event, the host and the client's pid."""
     gc.disable()  # A hook ends long before its garbage matters.
-    sys.meta_path.insert(0, loader.Finder())
+    preload.group("dispatch", "dispatch.respond")
     from memory_harness.dispatch import respond
 
     try:

@@ -6,10 +6,10 @@ see whether it can be imported at the rare moment that needs it.
 
 import sys
 
-STANDARD = """__future__ os stat _stat posixpath genericpath _collections_abc errno abc _abc _json
-    _blake2 gc"""
+STANDARD = """__future__ os os.path stat _stat posixpath genericpath _collections_abc errno abc _abc
+    _json _blake2 gc"""
 CORE = {
-    "": "errors events hook",
+    "": "errors events hook preload",
     "calls": """dependencies effects line_effects reading readers shell test_cues writers""",
     "checkpoints": "request",
     "dispatch": "listen locate respond run",
@@ -23,7 +23,7 @@ CORE = {
     "project": "file inventory locations project record",
     "session": "conversation gauge log notes session trail turn",
     "state": "store",
-    "system": "deadline files git_files loader package platform",
+    "system": "deadline files git_files package platform",
     "text": "fastjson",
     "work": "claims command_notes marks note notebook noting tracker",
 }
@@ -39,18 +39,16 @@ def quiet_work(agent, number):
 def test_quiet_steps_and_the_check_before_a_call_load_the_core_and_nothing_else(box, agent):
     box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
     quiet_work(agent, 1)  # This fills the caches.
+    listing = "import os; os._exit = lambda _: print(*sys.modules, file=sys.stderr)"
     box.sh(
-        "sed -i 's| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|' "
+        f"sed -i 's|^main()|{listing}; main()|; s|2>/dev/null|2>>~/loaded|' "
         "~/.local/share/*/hooks/run.sh"
     )
-    box.sh('"$python" -I -S -X importtime -c pass 2>~/bare', python=sys.executable)
+    bare = box.sh('"$python" -I -S -c "import sys; print(*sys.modules)"', python=sys.executable)
     quiet_work(agent, 2)
-    loaded, bare = (
-        {line.split()[-1] for line in (box.home / name).read_text().splitlines()}
-        for name in ("imports", "bare")
-    )
+    loaded = set((box.home / "loaded").read_text().split()) - set(bare.split())
     ours = {name for name in loaded if name.startswith("memory_harness")}
-    assert loaded - bare - ours <= set(STANDARD.split())
+    assert loaded - ours <= set(STANDARD.split())
     listed = set()
     for folder, modules in CORE.items():
         package = f"memory_harness.{folder}".rstrip(".")

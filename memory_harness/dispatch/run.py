@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import preload
 from memory_harness.dispatch import listen, locate
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
@@ -25,6 +26,13 @@ ONLY_LOOK = ("statusline", "journal", "subagent-start")
 _NEED_NO_STATE = ("session-start", "pre-tool")
 # These mostly run no git, and then lock and save the session only once.
 _FREQUENT = ("step", "pre-tool")
+# What an event imports on its way nearly every time, and so may as well load with its module.
+_ALSO_NEEDED = {
+    "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
+    "pre-tool": "guards.frozen guards.protected",
+    "prompt": "work.look guards.protected_changes guards.frozen_changes",
+    "stop": "work.look guards.protected_changes guards.frozen_changes guards.claims",
+}
 
 
 def decide(event: Event, problems: list[str]) -> Reply:
@@ -51,8 +59,10 @@ def _gates_open(fault: Fault) -> str:
     return fault_messages.gates_open(fault)
 
 
-def _module(name: str) -> Any:
-    return __import__(f"memory_harness.lifecycle.{name.replace('-', '_')}", fromlist=["handle"])
+def _module(kind: str) -> Any:
+    name = f"lifecycle.{kind.replace('-', '_')}"
+    preload.group(kind, name, *_ALSO_NEEDED.get(kind, "").split())
+    return __import__(f"memory_harness.{name}", fromlist=["handle"])
 
 
 def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:

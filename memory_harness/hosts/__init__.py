@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import preload
 from memory_harness.errors import Fault
 
 TYPE_CHECKING = False
@@ -31,5 +32,6 @@ SKILLS = (".claude/skills/memory-", ".agents/skills/memory-")
 def load(name: str) -> Host:
     if name not in NAMES:
         raise Fault(f"No host is called {name!r}. Run `memory-harness install` again.")
+    preload.group(name, f"hosts.{name}.adapter")
     host: Host = __import__(f"{__name__}.{name}.adapter", fromlist=["HOST"]).HOST
     return host

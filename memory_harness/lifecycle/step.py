@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import preload
 from memory_harness.calls import effects
 from memory_harness.calls.reading import Reading
 from memory_harness.checkpoints import request
@@ -24,6 +25,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     readings = [Reading(call, project.config.verify.command) for call in event.calls]
     ran_tests = any(reading.tests for reading in readings)
     if ran_tests:
+        preload.group("test-run", "verification.seen", "work.look", "journal.commands")
         from memory_harness.verification import seen
 
         seen.take_result_of_verify(project, tracker.session, readings)

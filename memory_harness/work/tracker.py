@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 
+from memory_harness import preload
 from memory_harness.errors import Fault
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
@@ -231,6 +232,7 @@ def _examine(
     project: Project, session_id: str, turn: Turn, faults: list[str]
 ) -> tuple[Work, dict[str, str]]:
     """The work, and the marks to watch it by."""
+    preload.group("look", "work.look")
     from memory_harness.messages import fault_messages
     from memory_harness.work.look import Look
     from memory_harness.work.work import Work

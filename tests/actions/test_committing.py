@@ -12,7 +12,7 @@ from tests.support.commits import KEY, begun, commits, committed, git_hook, last
 from tests.support.sandbox import wait_until
 
 HANDOFF = ("handoff", "--done", "Cart", "--next", "Tax", "-m", "Cart")
-STALL = "touch ../stalled; until [ -e ../go ]; do sleep 0.02; done"
+STALL = "touch ../stalled; while [ -e ../stalled -a ! -e ../go ]; do sleep 0.02; done"
 
 
 @pytest.fixture(params=["nothing", "a file", "a file, beside a removal"])
