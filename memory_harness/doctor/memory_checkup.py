@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from memory_harness.checkpoints import versions
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import lessons, markdown, mentions
@@ -13,6 +14,7 @@ from memory_harness.memory.decisions import view as decision_view
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.project import inventory
+from memory_harness.project.file import File
 from memory_harness.project.inventory import is_boot_name
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES
 from memory_harness.project.project import Project
@@ -68,8 +70,9 @@ def _files(project: Project) -> Iterator[Diagnosis]:
 def _progress(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
     name = file.name
-    if not file.stamp():
-        yield warning("progress", f"{name} is missing", "Run `memory-harness restore`, or `init`.")
+    if not file.stamp() and _has_existed(project, file):
+        fix = "Run `memory-harness restore`, or start it again with `memory-harness checkpoint`."
+        yield warning("progress", f"{name} is missing", fix)
     content = file.read()
     starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
     dated = sum(bool(markdown.date_in(start)) for start in starts)
@@ -79,6 +82,14 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
         yield warning(
             "progress", detail, f"Rewrite it to the present; move the history to {NOTES}/."
         )
+
+
+def _has_existed(project: Project, file: File) -> bool:
+    """A new project has no progress file until its first checkpoint, and that is no loss."""
+    try:
+        return bool(versions.earlier(project, file))
+    except Fault:
+        return False  # Another check reports a git that fails.
 
 
 def _boot(project: Project) -> Iterator[Diagnosis]:

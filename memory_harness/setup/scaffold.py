@@ -1,4 +1,8 @@
-"""`init`: create the memory files that are missing, and overwrite nothing."""
+"""`init`: set a project up for memory, and overwrite nothing.
+
+It writes the settings and what it detects about the project. Every other memory file is created
+by the command that first has something to put in it.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +21,9 @@ from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project import config_schema
 from memory_harness.project.locations import (
     BOOT,
-    BRANCH_FILES,
     CONFIG,
     FOLDER,
     PRIVATE,
-    RULES,
     locate,
     own_file,
     private_home_at,
@@ -29,38 +31,49 @@ from memory_harness.project.locations import (
 from memory_harness.project.project import Project
 from memory_harness.setup import adopt, merge_setup, protocol
 from memory_harness.setup.detect import detect
-from memory_harness.system import files, package, platform
+from memory_harness.system import package, platform
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.locations import Role
+_PROJECT_FILE = f"{BOOT}/10-project.md"
 
 
 @dataclass
 class Report:
     written: list[str] = field(default_factory=list)
-    extended: list[str] = field(default_factory=list)  # Those of them that were there before.
+    extended: list[str] = field(default_factory=list)  # The written files that existed before.
     notes: list[str] = field(default_factory=list)
 
+    def add(self, name: str, *, existed: bool = False) -> None:
+        self.written.append(name)
+        if existed:
+            self.extended.append(name)
+
     def lines(self) -> list[str]:
-        done = [f"{'Appended to' if n in self.extended else 'Created'} {n}" for n in self.written]
-        return done + self.notes
+        """For `init`: a line for each file."""
+        lines = []
+        for name in self.written:
+            verb = "Appended to" if name in self.extended else "Created"
+            lines.append(f"{verb} {name}")
+        return lines + self.notes
 
     def summary(self) -> list[str]:
-        """For `install`, which has more to say: a line for each verb, and our folder as one."""
-        created = (name for name in self.written if name not in self.extended)
-        folded = dict.fromkeys(re.sub(rf"({PRIVATE}/|{FOLDER}/).*", r"\1", n) for n in created)
-        done = {"Created": list(folded), "Appended to": self.extended}
-        return [f"{verb} {', '.join(names)}" for verb, names in done.items() if names] + self.notes
+        """For `install`, which has more to say: a line for each verb, and our folder named once."""
+        created = [_folder_or_name(name) for name in self.written if name not in self.extended]
+        lines = []
+        if created:
+            lines.append(f"Created {', '.join(dict.fromkeys(created))}")
+        if self.extended:
+            lines.append(f"Appended to {', '.join(self.extended)}")
+        return lines + self.notes
 
 
-def shipped_text(name: str) -> str:
-    return Path(package.shipped(f"config/{name}")).read_text(encoding="utf-8")
+def _folder_or_name(name: str) -> str:
+    """For a file in the memory's folder, that folder. For any other file, its name."""
+    return re.sub(rf"({PRIVATE}/|{FOLDER}/).*", r"\1", name)
 
 
 def config_text(values: dict[str, Any]) -> str:
     """The default file, with each given setting in place of its commented-out default."""
-    lines = shipped_text("config.toml").split("\n")
+    lines = Path(package.shipped("config/config.toml")).read_text(encoding="utf-8").split("\n")
     for key, value in values.items():
         at = next(number for number, line in enumerate(lines) if line.startswith(f"# {key} = "))
         lines[at] = key + tomli_w.dumps({"key": value}).removeprefix("key").rstrip()
@@ -68,41 +81,23 @@ def config_text(values: dict[str, Any]) -> str:
 
 
 def refuse_unusable(root: Path) -> None:
-    """What keeps the memory from being set up here. This writes nothing."""
+    """Raise a Fault if the memory cannot be set up here. This writes nothing."""
     if root == Path(platform.home()).resolve():
         raise Fault("This is your home folder. Change to a project, or install with --scope user.")
     file = own_file(str(root), private_home_at(str(root)), CONFIG)
-    if problems := config_schema.parse(file.read(masked=False), file.name)[1]:
+    _, problems = config_schema.parse(file.read(masked=False), file.name)
+    if problems:
         raise Fault("\n".join(problems))
 
 
 def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report:
-    """`committed`: the memory is for the repository, so its tracked files may be added to."""
+    """With `committed`, the memory is for the repository, so tracked files may be added to."""
     refuse_unusable(root)
     report = Report()
     private = private_home_at(str(root))
     _create_config(root, private, report)
     project = Project(str(root))
-    locations = project.locations
-    # Empty ones too: git calls no driver for a file that one side of a merge lacks.
-    roles: tuple[Role, ...] = ("progress", "decisions", "preferences", "lessons", "tasks")
-    templates = [
-        (BRANCH_FILES[role], locations.shared(role), locations.main(role))
-        for role in roles
-        if not (role == "decisions" and locations.records_folder)
-    ]
-    boot = (f"{BOOT}/{name}" for name in files.names(package.shipped("config/templates/boot")))
-    templates += [
-        (name[len(FOLDER) + 1 :], locations.named(name), locations.own(name))
-        for name in (RULES, *boot)
-    ]
-    for template, shared, file in templates:
-        if not any(os.path.lexists(root / there.name) for there in (shared, file)):
-            content = shipped_text(f"templates/{template}")
-            if template == "boot/10-project.md" and (facts := detect(root).lines()):
-                content = blanks.sealed(content + "\n" + "\n".join(facts) + "\n")
-            file.write(content)
-            report.written.append(file.name)
+    _describe_project(project, report)
     if committed and not private:
         adopt.import_state(project, report.notes)
         announce(project, host, report)
@@ -110,6 +105,7 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
 
 
 def _create_config(root: Path, private: str, report: Report) -> None:
+    """The file is written even if it sets nothing: it is how a clone gets the memory's folder."""
     file = own_file(str(root), private, CONFIG)
     shared = locate(str(root), CONFIG)
     if os.path.lexists(root / file.name):
@@ -121,17 +117,19 @@ def _create_config(root: Path, private: str, report: Report) -> None:
         if test := detect(root).test:
             settings["verify.command"] = test
         file.write(config_text(settings))
-    report.written.append(file.name)
+    report.add(file.name)
 
 
-def add_attributes(project: Project, report: Report) -> None:
-    existed = bool(project.locations.named(ATTRIBUTES).stamp())
-    try:
-        if merge_setup.add_attributes(project, committed=True):
-            report.written.append(ATTRIBUTES)
-            report.extended += [ATTRIBUTES] * existed
-    except Fault as fault:
-        report.notes.append(f"Memory written on two branches may conflict: {fault}")
+def _describe_project(project: Project, report: Report) -> None:
+    """Write down the project's language and commands, if its files show any."""
+    root = Path(project.root)
+    shared = project.locations.named(_PROJECT_FILE)
+    file = project.locations.own(_PROJECT_FILE)
+    if os.path.lexists(root / shared.name) or os.path.lexists(root / file.name):
+        return
+    if facts := detect(root).lines():
+        file.write(blanks.sealed("# Project\n\n" + "\n".join(facts) + "\n"))
+        report.add(file.name)
 
 
 def announce(project: Project, host: Installer, report: Report) -> None:
@@ -141,9 +139,17 @@ def announce(project: Project, host: Installer, report: Report) -> None:
     existed = bool(file.stamp())
     try:
         if protocol.add(root, file):
-            report.written.append(file.in_tree or file.name)
-            report.extended += [report.written[-1]] * existed
+            report.add(file.in_tree or file.name, existed=existed)
     except Fault as fault:
         report.notes.append(f"The handoff protocol was not added: {fault}")
     report.notes += protocol.refresh(root)
-    add_attributes(project, report)
+    _add_attributes(project, report)
+
+
+def _add_attributes(project: Project, report: Report) -> None:
+    existed = bool(project.locations.named(ATTRIBUTES).stamp())
+    try:
+        if merge_setup.add_attributes(project, committed=True):
+            report.add(ATTRIBUTES, existed=existed)
+    except Fault as fault:
+        report.notes.append(f"Memory written on two branches may conflict: {fault}")

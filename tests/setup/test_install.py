@@ -35,6 +35,7 @@ def test_install_repeats_and_uninstalls_byte_for_byte(bare, original):
     assert (b"\r\n" in once) == ("\r\n" in original)
     bare.cli("install")
     assert path.read_bytes() == once
+    bare.cli("checkpoint", "--next", "Write the cart.")
     bare.cli("uninstall")
     assert path.read_bytes() == original.encode()
     assert (bare.root / "PROGRESS.md").exists()
@@ -79,7 +80,7 @@ def test_a_dry_run_writes_nothing(bare):
 
 def test_install_says_what_to_commit_what_it_allowed_and_where_else_it_is(bare):
     said = bare.cli("install")
-    assert "git add .agent-memory PROGRESS.md DECISIONS.md AGENTS.md" in said
+    assert "git add .agent-memory AGENTS.md" in said
     assert "subfolder" in said and "without a prompt: memory-harness boot" in said
     assert "also" not in said and "in project scope" in bare.cli("install", "--scope", "user")
 
