@@ -34,7 +34,7 @@ main() {
     echo "Installing into $venv"
     install_package || fail "the package could not be installed; the cause is above."
     if [ -n "$into" ]; then
-        exec "$venv/bin/python" -I -c 'from memory_harness.setup import executables; executables.place()'
+        exec "$venv/bin/python" -I -c 'from memory_harness.hosts import executables; executables.place()'
     fi
     link_command
 

@@ -3,7 +3,6 @@
 fixtures/release-1 is a record of that release. It is never regenerated.
 """
 
-import importlib.util
 import json
 import math
 import re
@@ -18,6 +17,7 @@ import pytest
 from memory_harness import __version__
 from memory_harness.cli.main import main
 from memory_harness.hosts import installer
+from tests.support.releases import place_executables
 from tests.support.sandbox import Reply, progress
 
 RELEASE = Path(__file__).parent / "fixtures/release-1"
@@ -46,30 +46,24 @@ def released(name):
 def upgraded(bare):
     """A project whose executables are those of release 1, pointed at the present package."""
     bare.cli("init")
-    packages = Path(importlib.util.find_spec("memory_harness").origin).parents[1]
-    for source in (RELEASE / "hooks").iterdir():
-        script = source.read_text()
-        for name, value in (("python", sys.executable), ("packages", str(packages))):
-            script = script.replace(f"\n{name}=\n", f"\n{name}={shlex.quote(value)}\n")
-        folder = "bin" if source.name == "memory-harness" else "hooks"
-        path = bare.home / DATA / folder / source.name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(script)
-        path.chmod(0o755)
+    place_executables(bare, RELEASE)
     bare.write("PROGRESS.md", progress())
     bare.write(".agent-memory/boot/90-freeze.md", "- `app.py` is generated\n")
     return bare
 
 
 class Client:
-    """Runs the commands that it finds in the settings of release 1, as its host would."""
+    """Begins with the settings of release 1, and runs the commands there as its host would."""
 
     def __init__(self, box, host, variant=""):
         self.box, self.host = box, host
         self.transcript = box.folder / "transcript.jsonl"
         box.write(SETTINGS[host], (RELEASE / f"settings/{host}{variant}.json").read_bytes())
         box.commit()
-        self.settings = json.loads(box.read(SETTINGS[host]))
+
+    @property
+    def settings(self):
+        return json.loads(self.box.read(SETTINGS[self.host]))
 
     def run(self, command, **fields):
         payload = {"session_id": "one", "cwd": str(self.box.root)}
@@ -86,7 +80,7 @@ class Client:
         return done.stdout.decode()
 
     def fire(self, event, **fields):
-        (group,) = self.settings["hooks"][event]
+        group = self.settings["hooks"][event][0]
         (hook,) = group["hooks"]
         return Reply(self.run(hook["command"], hook_event_name=event, **fields))
 
@@ -121,11 +115,25 @@ class Client:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("host", SETTINGS)
-def test_the_released_hooks_carry_a_whole_turn(upgraded, host):
+def test_the_released_hooks_say_once_how_to_update_them(upgraded, host):
+    client = Client(upgraded, host)
+    command = "install" if host == "claude" else f"install --host {host}"
+    first = client.fire("SessionStart", source="startup")
+    assert first.notice.endswith(f"out of date; run `memory-harness {command}` to update them.")
+    assert "out of date" not in first.context
+    assert client.fire("SessionStart", source="startup", session_id="two").notice == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("host", SETTINGS)
+def test_once_replaced_the_hooks_carry_a_whole_turn(upgraded, host):
     client, (prompt, _, _, compact, stop) = Client(upgraded, host), EVENTS[host]
     model = {"model": "claude-sonnet-4-6"} if host == "claude" else {}
-    opening = client.fire("SessionStart", source="startup", **model).context
-    assert "Write the cart." in opening + client.fire(prompt, prompt="Do it.").context
+    upgraded.cli("install", "--host", host)
+    upgraded.commit()
+    start = client.fire("SessionStart", source="startup", **model)
+    assert start.notice == ""
+    assert "Write the cart." in start.context + client.fire(prompt, prompt="Do it.").context
 
     denial = client.write("app.py", "changed\n")
     assert denial.decision == "deny" and "is generated" in denial.reason
@@ -175,7 +183,7 @@ def test_the_package_runs_as_a_module_and_main_takes_a_program_name(bare, capsys
 def test_install_upgrades_each_released_command_in_place(upgraded, name):
     host, _, variant = name.partition("-")
     Client(upgraded, host, variant and f"-{variant}")
-    said = upgraded.cli("install", "--host", host, *["--statusline"] * bool(variant))
+    said = upgraded.cli("install", "--host", host)
     assert ("approve the hooks again" in said) == (host == "codex")
     old, new = released(f"settings/{name}"), json.loads(upgraded.read(SETTINGS[host]))
     for event, (group,) in old["hooks"].items():
@@ -194,32 +202,42 @@ def test_install_upgrades_each_released_command_in_place(upgraded, name):
 def test_uninstall_knows_the_released_settings_for_ours(upgraded, host):
     Client(upgraded, host)
     upgraded.cli("uninstall", "--host", host)
-    assert not (upgraded.root / SETTINGS[host]).exists()
+    assert not (upgraded.root / SETTINGS[host]).parent.exists()
 
 
 @pytest.mark.slow
-def test_doctor_only_warns_of_the_released_commands(upgraded):
+def test_doctor_names_the_hooks_that_the_released_settings_lack_and_adds_them(upgraded):
     Client(upgraded, "claude")
-    assert "fail for a teammate on Windows" in upgraded.cli("doctor")
-    assert "Windows" not in upgraded.cli("doctor", "--fix")
+    findings = upgraded.json("doctor", status=1)["findings"]
+    (fault,) = [finding for finding in findings if finding["level"] == "fault"]
+    assert fault["detail"].endswith("lacks SessionStart, SubagentStart")
+    assert {finding["level"] for finding in upgraded.json("doctor", "--fix")["findings"]} == {"ok"}
 
 
-def test_other_scopes_follow_the_committed_commands_so_that_none_fires_twice(upgraded):
+def test_an_install_leaves_the_same_commands_in_each_scope_so_that_none_fires_twice(upgraded):
     def stop_commands():
         paths = [*upgraded.root.glob(".claude/settings*"), upgraded.home / SETTINGS["claude"]]
         found = (json.loads(path.read_text())["hooks"]["Stop"] for path in paths)
         return {group["hooks"][0]["command"] for groups in found for group in groups}
 
-    client = Client(upgraded, "claude")
-    upgraded.cli("install", "--scope", "user")
-    upgraded.cli("install", "--scope", "local")
-    assert stop_commands() == {client.settings["hooks"]["Stop"][0]["hooks"][0]["command"]}
+    Client(upgraded, "claude")
+    for name in (upgraded.home / SETTINGS["claude"], ".claude/settings.local.json"):
+        upgraded.write(name, upgraded.read(SETTINGS["claude"]))
     assert "each other project" in upgraded.cli("install")
     assert stop_commands() == {installer.command("stop", "claude")}
 
     upgraded.sh("git checkout -q .claude/settings.json")
     assert "fire twice" in upgraded.cli("doctor", status=1)
     assert upgraded.json("doctor", "--fix")["ok"] and len(stop_commands()) == 1
+
+
+@pytest.mark.parametrize("flags", [("--scope", "user"), ("--scope", "local"), ("--private",)])
+def test_a_personal_install_leaves_the_committed_commands_and_warns_of_them(upgraded, flags):
+    Client(upgraded, "claude")
+    said = upgraded.cli("install", *flags)
+    assert "fire twice here until you run `memory-harness install --scope project`" in said
+    assert "nothing fires twice" not in said
+    assert upgraded.sh("git diff .claude/settings.json") == ""
 
 
 def command_line(command=main, name="memory-harness", parent=None):

@@ -7,7 +7,6 @@ import os
 import tempfile
 import uuid
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 from memory_harness import hosts
@@ -15,16 +14,17 @@ from memory_harness.dispatch.run import ONLY_LOOK
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.gates import request
-from memory_harness.hosts import installer
-from memory_harness.hosts.installer import REPAIR, SCOPES, Installer
+from memory_harness.hosts import executables, installer
+from memory_harness.hosts.condition import REPAIR
+from memory_harness.hosts.installer import SCOPES, Installer
 from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FOLDER, STATE, Locations
 from memory_harness.project.project import Project
 from memory_harness.recall import index
-from memory_harness.session import lookup, window_size
+from memory_harness.session import lookup, upgrade_notice, window_size
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
-from memory_harness.setup import executables, merge_setup, private, protocol, rehearsal, unfinished
+from memory_harness.setup import merge_setup, private, protocol, rehearsal, unfinished
 from memory_harness.state.store import Store
 from memory_harness.system import files, git, platform, programs, versions
 
@@ -37,11 +37,12 @@ def repair(project: Project) -> None:
     executables.place()
     root = Path(project.root)
     for host in installer.every():
-        host.repair(root, [host.uncommitted_scope, "user"] if project.locations.private else SCOPES)
+        scopes = (host.uncommitted_scope, "user") if project.locations.private else SCOPES
+        host.repair(root, scopes)
     if merge_setup.lacks_driver(project):
         merge_setup.define(project.root, "local")
     merge_setup.refresh_attributes(project, tracked=True)
-    protocol.refresh(Path(project.root))
+    protocol.refresh(root)
 
 
 def half_done(root: Path) -> list[Diagnosis]:
@@ -53,33 +54,48 @@ def half_done(root: Path) -> list[Diagnosis]:
 
 
 def examine(project: Project) -> Iterator[Diagnosis]:
+    root = Path(project.root)
     yield from _project(project)
     yield from _tools()
-    wired = []
+    in_use = []
     for host in installer.every():
-        if conditions := host.check(Path(project.root)):
-            wired.append(host)
-            yield from (Diagnosis(check=f"{host.name} settings", **asdict(c)) for c in conditions)
-    if not wired:
-        yield fault("hooks", "no host has the hooks installed", "Run `memory-harness install`.")
-    for host in wired:
+        conditions = host.check(root)
+        if conditions:
+            in_use.append(host)
+        for level, detail, fix in conditions:
+            yield Diagnosis(check=f"{host.name} settings", level=level, detail=detail, fix=fix)
+    for host in in_use:
         yield _firing(host)
         yield _window(project, host.name)
-    stored = {name: files.read(platform.data(name)) for name in executables.expected()}
-    if wired and all(stored.values()) and stored != executables.expected():
+    if in_use:
+        yield from _executables()
+    else:
+        yield fault("hooks", "no host has the hooks installed", "Run `memory-harness install`.")
+    for file in protocol.outdated(root):
+        yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
+    yield from _merging(project, has_hooks=bool(in_use))
+    if os.environ.get("MEMORY_HARNESS") == "off":
+        yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
+
+
+def _executables() -> Iterator[Diagnosis]:
+    if executables.run_another_installation():
         detail = "the hooks run another installation of Memory Harness than this command"
         yield warning("executables", detail, REPAIR)
-    for file in protocol.outdated(Path(project.root)):
-        yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
+    elif executables.are_outdated():
+        yield warning("executables", "some of the hook executables are missing", REPAIR)
+
+
+def _merging(project: Project, *, has_hooks: bool) -> Iterator[Diagnosis]:
     with contextlib.suppress(Fault):  # A git that fails has been reported.
-        if wired and (merge_setup.lacks_driver(project) or merge_setup.lacks_attributes(project)):
+        if has_hooks and (
+            merge_setup.lacks_driver(project) or merge_setup.lacks_attributes(project)
+        ):
             detail = "git's merge driver is missing or out of date, so memory files can conflict"
             yield warning("merging", detail, REPAIR)
     for name in merge_setup.files_with_unions(project):
         detail = f"{name} still has merge=union, which brings deleted entries back in a merge"
         yield warning("merging", detail, REPAIR)
-    if os.environ.get("MEMORY_HARNESS") == "off":
-        yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
 
 
 def _project(project: Project) -> Iterator[Diagnosis]:
@@ -105,34 +121,36 @@ def _project(project: Project) -> Iterator[Diagnosis]:
 
 def _tools() -> Iterator[Diagnosis]:
     with contextlib.suppress(Fault):  # A git that fails has been reported.
-        if (version := versions.version_of(git.program())) < _OLDEST_GIT:
-            detail = (
-                f"git {versions.shown(version)} is older than any tested, so work may be missed"
-            )
+        version = versions.version_of(git.program())
+        if version < _OLDEST_GIT:
+            name = f"git {versions.shown(version)}"
+            detail = f"{name} is older than any tested, so work may be missed"
             yield warning("git", detail, f"Update it to {versions.shown(_OLDEST_GIT)} or newer.")
     if not index.has_fts5():
         yield fault("recall", index.NO_FTS5, index.NO_FTS5_FIX)
 
 
 def _firing(host: Installer) -> Diagnosis:
-    """In a scratch project, so that the real one gains no session."""
+    """Fire each hook in a scratch project, so that the real one gains no session."""
     check = f"{host.name} hooks"
     session = f"doctor-{uuid.uuid4().hex}"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         (folder / FOLDER).mkdir()
         Locations(str(folder), Config()).progress().write(f"Next: {_MARK}\n")
-        said = ""
+        # Other checks report an installation that is out of date, so its hooks need not.
+        upgrade_notice.take(Project(str(folder)), host.name)
+        replies = ""
         probes = host.probes(folder, session)
         try:
             for probe in probes:
                 reply = rehearsal.fire(probe.command, probe.payload, folder, platform.home())
-                said += reply
+                replies += reply
                 state = Session.load(Store(str(folder)), session)
                 ran = probe.hook in ONLY_LOOK or (state and state.last_event == probe.hook)
                 if not ran or probe.complaint in reply:
                     raise Fault(reply or "it did not run")
-            if _MARK not in said:
+            if _MARK not in replies:
                 raise Fault("no hook gave the bundle")
         except Fault as error:
             return fault(check, f"{probe.event}: {error}", REPAIR)
@@ -142,10 +160,8 @@ def _firing(host: Installer) -> Diagnosis:
 
 
 def _window(project: Project, name: str) -> Diagnosis:
-    last = next(
-        (s for s in lookup.recent(project.store) if s.host == name and s.conversation.model), None
-    )
-    seen = last.conversation if last else Conversation()
+    conversations = (s.conversation for s in lookup.recent(project.store) if s.host == name)
+    seen = next((one for one in conversations if one.model), Conversation())
     window = window_size.window_in_force(
         project, hosts.load(name), seen.model, seen.model_window, seen.tokens_reached
     )

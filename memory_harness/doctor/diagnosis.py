@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from memory_harness.hosts.installer import Level
+from memory_harness.hosts.condition import Level
 
 
 class Diagnosis(BaseModel):

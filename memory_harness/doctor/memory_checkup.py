@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from memory_harness.checkpoints import versions
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
@@ -27,15 +27,15 @@ _LONGEST_PROGRESS = 8_000
 
 
 def examine(project: Project) -> list[Diagnosis]:
-    checks: list[Callable[[Project], Iterator[Diagnosis]]]
-    checks = [_files, _progress, _boot, _decisions, _not_understood, _duplicates, _tasks]
-    found: list[Diagnosis] = []
-    for check in checks:
+    diagnoses: list[Diagnosis] = []
+    for check in (_files, _progress, _boot, _decisions, _not_understood, _duplicates, _tasks):
         try:
-            found += check(project)
+            diagnoses += check(project)
         except Fault as error:
-            found.append(_unreadable(error))
-    return list({one.detail: one for one in found}.values()) or [ok("memory", "in order")]
+            diagnoses.append(_unreadable(error))
+    # Several checks may fail on one unreadable file.
+    distinct = {diagnosis.detail: diagnosis for diagnosis in diagnoses}
+    return list(distinct.values()) or [ok("memory", "in order")]
 
 
 def _unreadable(error: Fault) -> Diagnosis:
@@ -44,8 +44,11 @@ def _unreadable(error: Fault) -> Diagnosis:
 
 def _files(project: Project) -> Iterator[Diagnosis]:
     locations = project.locations
-    history = [f.name for f in (*locations.layers("decisions"), *locations.layers("tasks"))]
-    history.append(locations.own(CONFIG).name)
+    # These may rightly name paths that have gone, or that are yet to be made.
+    about_other_times = [
+        f.name for f in (*locations.layers("decisions"), *locations.layers("tasks"))
+    ]
+    about_other_times.append(locations.own(CONFIG).name)
     for file in inventory.memory_files(locations) + inventory.texts_under(locations, NOTES):
         name = file.name
         try:
@@ -55,14 +58,13 @@ def _files(project: Project) -> Iterator[Diagnosis]:
             continue
         if lines := redact.secret_lines(content):
             where = ", ".join(map(str, lines[:10]))
-            yield fault(
-                "secrets", f"{name} has a secret on line {where}", "Remove it and rotate it."
-            )
+            detail = f"{name} has a secret on line {where}"
+            yield fault("secrets", detail, "Remove it and rotate it.")
         if conflict := decoding.conflict(content, name):
             yield fault("memory", conflict, "Keep what is true of both sides.")
-        if name not in history:
-            said = "\n".join(unit.text for unit in markdown.parse(redact.redact(content)))
-            if gone := mentions.missing(project, said):
+        if name not in about_other_times:
+            prose = "\n".join(unit.text for unit in markdown.parse(redact.redact(content)))
+            if gone := mentions.missing(project, prose):
                 detail = f"{name} names paths that do not exist: {display.path_list(gone, 6)}"
                 yield warning("paths", detail, "Correct or remove them.")
 
@@ -75,13 +77,12 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
         yield warning("progress", f"{name} is missing", fix)
     content = file.read()
     starts = (unit.title or unit.lines[0][:24] for unit in markdown.parse(content))
-    dated = sum(bool(markdown.date_in(start)) for start in starts)
+    dated = len([start for start in starts if markdown.date_in(start)])
     adopted = project.locations.adopted_progress
     if not adopted and (dated >= _DIARY_ENTRIES or len(content) > _LONGEST_PROGRESS):
         detail = f"{name} has become a diary: {dated} dated entries, {len(content):,} characters"
-        yield warning(
-            "progress", detail, f"Rewrite it to the present; move the history to {NOTES}/."
-        )
+        fix = f"Rewrite it to the present; move the history to {NOTES}/."
+        yield warning("progress", detail, fix)
 
 
 def _has_existed(project: Project, file: File) -> bool:
@@ -102,15 +103,14 @@ def _boot(project: Project) -> Iterator[Diagnosis]:
         if name not in loaded:
             yield warning("boot", f"{name} is not loaded", "Name it NN-name.md, like 50-api.md.")
     if len(loaded) > MOST_BOOT_FILES:
-        yield warning(
-            "boot", f"{len(loaded)} boot files", f"Merge them to {MOST_BOOT_FILES} or fewer."
-        )
+        fix = f"Merge them to {MOST_BOOT_FILES} or fewer."
+        yield warning("boot", f"{len(loaded)} boot files", fix)
     for name in [project.locations.own(RULES).name, *loaded]:
-        if (size := len(project.locations.named(name).read())) > LARGEST_BOOT_FILE:
+        size = len(project.locations.named(name).read())
+        if size > LARGEST_BOOT_FILE:
             detail = f"{name} is oversized, at {size:,} characters"
-            yield warning(
-                "boot", detail, f"Keep it under {LARGEST_BOOT_FILE:,}; move detail to {NOTES}/."
-            )
+            fix = f"Keep it under {LARGEST_BOOT_FILE:,}; move detail to {NOTES}/."
+            yield warning("boot", detail, fix)
 
 
 def _decisions(project: Project) -> Iterator[Diagnosis]:
@@ -119,22 +119,21 @@ def _decisions(project: Project) -> Iterator[Diagnosis]:
     if bare := [d.id for d in active if d.field("why") and not d.field("rejected")]:
         detail = f"decisions with nothing rejected: {display.path_list(bare, 5)}"
         yield warning("decisions", detail, "Add a `Rejected: OPTION: why not` line to each.")
-    archived = {
-        d.identity
-        for n in inventory.archived_decisions(project.locations)
-        for d in decisions.parse(n.read(), n.name)
-    }
+    archived: set[object] = set()
+    for archive in inventory.archived_decisions(project.locations):
+        archived.update(d.identity for d in decisions.parse(archive.read(), archive.name))
     if back := [d.id for d in active if d.identity in archived]:
         detail = f"a merge brought back archived decisions: {display.path_list(back, 5)}"
         yield warning("duplicates", detail, "Run `memory-harness gc`.")
-    seen: dict[str, int] = {}
+    first_lines: dict[str, int] = {}
     for decision in active:
-        for key in (decision.id, " ".join(words.gist(decision.title)) or decision.id):
-            if seen.setdefault(key, decision.start) != decision.start:
-                detail = f"{file.name}:{decision.start + 1} duplicates line {seen[key] + 1}"
-                yield warning(
-                    "duplicates", detail, "Supersede one, or give it its own id and title."
-                )
+        line = decision.start + 1
+        title = " ".join(words.gist(decision.title))
+        for key in (decision.id, title or decision.id):
+            first = first_lines.setdefault(key, line)
+            if first != line:
+                fix = "Supersede one, or give it its own id and title."
+                yield warning("duplicates", f"{file.name}:{line} duplicates line {first}", fix)
 
 
 def _not_understood(project: Project) -> Iterator[Diagnosis]:
@@ -153,9 +152,8 @@ def _duplicates(project: Project) -> Iterator[Diagnosis]:
         for line, body in lessons.bodies(file.read()):
             gist = words.gist(body)
             candidates = (entry for word in gist[:3] for entry in earlier.get(word, [])[-200:])
-            if twin := next(
-                (n for n, other in candidates if lessons.is_near_duplicate(gist, other)), 0
-            ):
+            twins = (at for at, other in candidates if lessons.is_near_duplicate(gist, other))
+            if twin := next(twins, 0):
                 detail = f"{file.name}:{line} nearly duplicates line {twin}"
                 yield warning("duplicates", detail, "If they say the same, remove one.")
             for word in gist[:3]:
@@ -170,18 +168,17 @@ def _tasks(project: Project) -> Iterator[Diagnosis]:
     finished = [g for g in outline.live("done") if "state" not in g.head.text.lower()]
     done = ticked + [line for group in finished for line in group.text.split("\n")]
     for task in tasks.everything(project):
-        if task.status == "done" and _names(task, outline.next_step()[0]):
+        if task.status == "done" and _names_task(task, outline.next_step()[0]):
             detail = f"task {task.id} is closed, but {name} has it as the next step"
             yield warning("tasks", detail, "Update the next step, or reopen the task.")
-        elif task.status != "done" and any(_names(task, line) for line in done):
+        elif task.status != "done" and any(_names_task(task, line) for line in done):
             detail = f"task {task.id} is {task.status}, but {name} has it as done"
-            yield warning(
-                "tasks", detail, f"Run `memory-harness task done {task.id}`, or correct it."
-            )
+            fix = f"Run `memory-harness task done {task.id}`, or correct it."
+            yield warning("tasks", detail, fix)
 
 
-def _names(task: tasks.Task, content: str) -> bool:
-    """By id or by its whole title: "Add login rate limiting" is not the task "Add login"."""
+def _names_task(task: tasks.Task, content: str) -> bool:
+    """It takes the id or the whole title: "Add login rate limiting" is not the task "Add login"."""
     by_id = not task.id.isdecimal() and task.id in content.replace(":", " ").split()
     lines = (words.gist(line.lstrip("-*[]x ")) for line in content.split("\n"))
     return by_id or words.gist(task.title) in lines

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.installer import Condition, Level
+from memory_harness.hosts.condition import Condition, Level
 from memory_harness.system import programs, versions
 from memory_harness.system.versions import Version
 
 
-@dataclass(frozen=True)
-class Shortfall:
+class Shortfall(NamedTuple):
     """What clients older than a version do wrong."""
 
     before: Version
@@ -20,29 +19,36 @@ class Shortfall:
     discards_settings: bool = False
 
 
-@dataclass(frozen=True)
-class Client:
+class Standing(NamedTuple):
+    """How the client on PATH would get on with the hooks."""
+
+    condition: Condition
+    discards_settings: bool = False  # It would ignore a whole settings file that has them.
+
+
+class Client(NamedTuple):
     program: str
     title: str
     shortfalls: tuple[Shortfall, ...]  # Oldest first. The last one ends at the minimum version.
 
-    def examine(self) -> tuple[Condition | None, bool]:
-        """How it stands, if it is on PATH, and whether it would discard settings with our hooks."""
+    def examine(self) -> Standing | None:
+        """None if the client is not on PATH."""
         path = programs.find_program(self.program)
         if path is None:
-            return None, False
+            return None
         minimum = versions.shown(self.shortfalls[-1].before)
         try:
             version = versions.version_of(path)
         except Fault as fault:
             fix = f"Make sure that {self.title} is {minimum} or newer."
-            return Condition("warning", str(fault), fix), False
+            return Standing(Condition("warning", str(fault), fix))
         name = f"{self.title} {versions.shown(version)} ({path})"
-        worst = next((s for s in self.shortfalls if version < s.before), None)
-        if worst is None:
-            return Condition("ok", name), False
-        fix = f"Update it to {minimum} or newer, or put the one that you use first on PATH."
-        return Condition(worst.level, f"{name} {worst.effect}", fix), worst.discards_settings
+        for shortfall in self.shortfalls:
+            if version < shortfall.before:
+                fix = f"Update it to {minimum} or newer, or put the one that you use first on PATH."
+                condition = Condition(shortfall.level, f"{name} {shortfall.effect}", fix)
+                return Standing(condition, shortfall.discards_settings)
+        return Standing(Condition("ok", name))
 
 
 def untested_before(version: Version) -> tuple[Shortfall]:

@@ -1,241 +1,277 @@
-"""Adding our entries to a host's settings file, and taking back exactly those."""
+"""The hooks of a host that lists them in a JSON file: adding ours, and taking back only those."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, NamedTuple
 
 from memory_harness.errors import Fault
-from memory_harness.hosts.installer import MARK, command, first_command
-from memory_harness.system import files, platform
+from memory_harness.hosts import receipt as receipts
+from memory_harness.hosts.condition import REPAIR, Condition
+from memory_harness.hosts.installer import OPENING, command
+from memory_harness.hosts.receipt import Receipt
+from memory_harness.system import files
 from memory_harness.text.fastjson import table
 from memory_harness.text.jsonedit import Document, Place
 
 _BOM = "\ufeff"
-
-Rules = Mapping[tuple[str, ...], Sequence[str]]
-Spelling = Callable[[str, str], str]  # From a hook and a host to the command.
+_GROUP_DEPTH = 3  # An item of an event's list is at ("hooks", EVENT, INDEX).
 
 
-@dataclass(frozen=True)
-class Entry:
+class Handler(NamedTuple):
     """One hook executable on one of the host's events. An event may have several."""
 
     event: str
     hook: str
     options: Mapping[str, Any]
     matcher: str = ""
-    adds: str = ""  # For a hook that an install can do without: what it brings.
+
+    def listed(self, line: str, *, grouped: bool = True) -> dict[str, Any]:
+        """As an item of its event's list, with `line` as its command."""
+        fields = {"type": "command", "command": line, **self.options}
+        if grouped:
+            fields = {"hooks": [fields]}
+        return {"matcher": self.matcher, **fields} if self.matcher else fields
 
 
 @dataclass(frozen=True)
-class Additions:
+class JsonAdditions:
     """All that we put in a host's settings file."""
 
     host: str
-    entries: Sequence[Entry]
-    rules: Rules = field(default_factory=dict)
-    """Strings to add to lists in the settings, by the list's place."""
-    retired: Rules = field(default_factory=dict)
-    """Those that an earlier release added, and this one takes out."""
+    handlers: Sequence[Handler]
+    # Strings to add to lists in the settings, by the list's place.
+    rules: Mapping[tuple[str, ...], Sequence[str]] = field(default_factory=dict)
+    # Keys that the host wants in any file of this kind. A file that we make begins with them.
     header: Mapping[str, Any] = field(default_factory=dict)
-    """Keys that the host wants in any file of this kind. A file that we make begins with them."""
+    # An event lists groups, each of a matcher and its hooks. Otherwise it lists the hooks.
     grouped: bool = True
-    """An event lists groups, each of a matcher and its hooks. If not, it lists the hooks."""
+    allows_comments: bool = False
 
+    @property
+    def events(self) -> list[tuple[str, str]]:
+        return [(handler.hook, handler.event) for handler in self.handlers]
 
-class Receipt(BaseModel):
-    """What a settings file had before the first install that looks like ours afterwards."""
-
-    version: Literal[1] = 1
-    existed: bool = False
-    blank: str | None = None
-    rules: list[str] = []
-    empty: dict[str, str] = {}
+    def open(self, path: Path) -> SettingsFile:
+        return SettingsFile(path, self)
 
 
 class SettingsFile:
-    def __init__(self, path: Path, additions: Additions, *, comments: bool) -> None:
+    """A `HookFile` that we share with the user, whose own text stays as it is."""
+
+    def __init__(self, path: Path, additions: JsonAdditions) -> None:
         self.additions = additions
         self.path = path
-        try:
-            self.original = files.read(str(path))
-            text = (self.original or b"").decode("utf-8")
-        except UnicodeDecodeError as error:
-            line = (self.original or b"").count(b"\n", 0, error.start) + 1
-            raise Fault(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+        self._original = files.read(str(path))
+        text = _decoded(self._original or b"", path)
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._text = text.removeprefix(_BOM)
-        body = self._text if self._text.strip() else "{}\n"
-        self.document = Document(body, str(path), comments=comments)
-        self._receipt_path = platform.data(f"receipts/{files.digest(os.path.realpath(path))}.json")
+        self._was_blank = not self._text.strip()
+        body = "{}\n" if self._was_blank else self._text
+        self.document = Document(body, str(path), comments=additions.allows_comments)
         self._new_receipt: Receipt | None = None
-        self._delete = False
+        self._is_to_be_deleted = False
 
     def ours(self) -> Iterator[tuple[Place, dict[str, Any]]]:
-        events = table(self.document.get(("hooks",)))
-        found = [item for event in events for item in _items(("hooks", event), events[event])]
-        if self.additions.grouped:
-            lists = [((*place, "hooks"), table(group).get("hooks")) for place, group in found]
-            found = [item for place, handlers in lists for item in _items(place, handlers)]
-        for place, handler in found:
-            if str(table(handler).get("command")).startswith(f'h="$HOME/{MARK}'):
-                yield place, handler
+        """Each hook of ours in the file, with its place, whichever release wrote it."""
+        for place, fields in self._every_hook():
+            if str(table(fields).get("command")).startswith(OPENING):
+                yield place, fields
+
+    def _every_hook(self) -> Iterator[tuple[Place, Any]]:
+        for event, listed in table(self.document.get(("hooks",))).items():
+            for place, item in _items(("hooks", event), listed):
+                if self.additions.grouped:
+                    yield from _items((*place, "hooks"), table(item).get("hooks"))
+                else:
+                    yield place, item
+
+    def _place_of(self, handler: Handler) -> Place | None:
+        """Where the file has this handler, however its command is spelled."""
+        for place, fields in self.ours():
+            matcher = self.document.get((*place[:_GROUP_DEPTH], "matcher")) or ""
+            found = (place[1], matcher, _hook_in(fields["command"]))
+            if found == (handler.event, handler.matcher, handler.hook):
+                return place
+        return None
+
+    def _missing(self) -> list[Handler]:
+        return [handler for handler in self.additions.handlers if not self._place_of(handler)]
+
+    def _strays(self) -> list[Place]:
+        """Hooks of ours that this release does not install, and second copies of the others."""
+        wanted = {self._place_of(handler) for handler in self.additions.handlers}
+        return [place for place, _ in self.ours() if place not in wanted]
+
+    def _misspelled(self) -> list[tuple[Place, str]]:
+        """The place of each command that this release spells otherwise, with that spelling."""
+        found = []
+        for place, fields in self.ours():
+            wanted = command(_hook_in(fields["command"]), self.additions.host)
+            if fields["command"] != wanted:
+                found.append(((*place, "command"), wanted))
+        return found
 
     @property
     def installed(self) -> bool:
         return any(self.ours())
 
-    def _place_of(self, entry: Entry) -> Place | None:
-        for place, handler in self.ours():
-            matcher = self.document.get((*place[:3], "matcher")) or ""
-            known = [spell(entry.hook, self.additions.host) for spell in (command, first_command)]
-            if (place[1], matcher) == (entry.event, entry.matcher) and handler["command"] in known:
-                return place
-        return None
+    @property
+    def has_old_commands(self) -> bool:
+        return bool(self._misspelled())
 
     @property
-    def spelling(self) -> Spelling:
-        """The first release's, if any of the commands is still in that."""
-        first = [first_command(entry.hook, self.additions.host) for entry in self.additions.entries]
-        return first_command if any(h["command"] in first for _, h in self.ours()) else command
+    def is_outdated(self) -> bool:
+        return self.installed and bool(self.has_old_commands or self._missing() or self._strays())
 
-    def respell(self, spell: Spelling) -> None:
-        """In place, so that each entry keeps its position and any option that the user has set."""
-        for entry in self.additions.entries:
-            wanted = spell(entry.hook, self.additions.host)
-            if (place := self._place_of(entry)) and self.document.get(place)["command"] != wanted:
-                self.document.replace((*place, "command"), wanted)
+    def condition(self) -> Condition:
+        if missing := self._missing():
+            events = ", ".join(handler.event for handler in missing)
+            return Condition("fault", f"{self.path} lacks {events}", REPAIR)
+        if self.is_outdated:
+            return Condition("warning", f"{self.path} is from another release", REPAIR)
+        return Condition("ok", f"{len(self.additions.handlers)} hooks in {self.path}")
 
-    def missing(self) -> list[Entry]:
-        return [entry for entry in self.additions.entries if self._place_of(entry) is None]
-
-    def install(self, spell: Spelling) -> None:
-        document = self.document
-        additions = self.additions
-        if not (upgrading := self.installed):
-            self._new_receipt = self._receipt_now()
-        for key, value in () if self._text.strip() else additions.header.items():
-            document.add((), value, key)
-        self.respell(spell)
-        for entry in self.missing():
-            handler = {"type": "command", "command": spell(entry.hook, additions.host)}
-            matcher = {"matcher": entry.matcher} if entry.matcher else {}
-            handler |= entry.options
-            listed = {"hooks": [handler]} if additions.grouped else handler
-            document.add(("hooks", entry.event), {**matcher, **listed})
-        current = {self._place_of(entry) for entry in additions.entries}
-        self._remove_hooks([p for p, _ in self.ours() if p not in current], Receipt())
-        for place, rules in additions.rules.items():
-            for rule in rules:
-                if rule not in self._strings(place):
-                    document.add(place, rule)
-        if upgrading:
-            self._remove_rules(additions.retired, self._stored_receipt())
-
-    def uninstall(self) -> None:
+    def install(self) -> list[str]:
+        was_outdated = self.is_outdated
         if not self.installed:
-            return
-        receipt = self._stored_receipt()
-        self._remove_hooks([place for place, _ in self.ours()], receipt)
-        self._remove_rules(self.additions.rules, receipt)
-        self._remove_rules(self.additions.retired, receipt)
-        self._undo_creation(receipt)
-
-    def _remove_rules(self, doomed: Rules, receipt: Receipt) -> None:
-        for place, rules in doomed.items():
+            self._new_receipt = self._receipt_now()
+        if self._was_blank:
+            for key, value in self.additions.header.items():
+                self.document.add((), value, key)
+        self._install_handlers()
+        for place, rules in self.additions.rules.items():
             for rule in rules:
-                if rule in self._strings(place) and f"{place[-1]} {rule}" not in receipt.rules:
-                    self._remove((*place, self._strings(place).index(rule)), receipt)
+                if rule not in self._list_at(place):
+                    self.document.add(place, rule)
+            if was_outdated:
+                old_spellings = [rule for rule in self._our_rules(place) if rule not in rules]
+                self._remove_rules(place, old_spellings, receipts.load(self.path))
+        return []
+
+    def _install_handlers(self) -> None:
+        additions = self.additions
+        # In place, so that each hook keeps its position and any option that the user has set.
+        for place, line in self._misspelled():
+            self.document.replace(place, line)
+        for handler in self._missing():
+            line = command(handler.hook, additions.host)
+            listed = handler.listed(line, grouped=additions.grouped)
+            self.document.add(("hooks", handler.event), listed)
+        self._remove_hooks(self._strays(), Receipt())
+
+    def uninstall(self) -> list[str]:
+        if self.installed:
+            receipt = receipts.load(self.path)
+            self._remove_hooks([place for place, _ in self.ours()], receipt)
+            for place in self.additions.rules:
+                self._remove_rules(place, self._our_rules(place), receipt)
+            self._undo_creation(receipt)
+        return []
 
     def take_out(self, place: Place) -> None:
-        receipt = self._stored_receipt()
+        """Remove some other value that an install added."""
+        receipt = receipts.load(self.path)
         self._remove(place, receipt)
         self._undo_creation(receipt)
 
-    def _undo_creation(self, receipt: Receipt) -> None:
-        was_empty = not receipt.existed or receipt.blank is not None
-        if was_empty and self.document.value.keys() <= self.additions.header.keys():
-            for key in list(self.document.value):
-                self.document.remove((key,))
-        if not self.document.value:
-            self._delete = not receipt.existed and not self.path.is_symlink()
-            if receipt.blank is not None:
-                self.document.text = receipt.blank
+    def _list_at(self, place: Place) -> list[Any]:
+        value = self.document.get(place)
+        return value if isinstance(value, list) else []
 
-    def _strings(self, place: Place) -> list[Any]:
-        found = self.document.get(place)
-        return found if isinstance(found, list) else []
+    def _our_rules(self, place: tuple[str, ...]) -> list[str]:
+        """The rules in the list that are ours, even if a release put the wildcards elsewhere."""
+        known = {rule.replace("*", "") for rule in self.additions.rules[place]}
+        present = [rule for rule in self._list_at(place) if isinstance(rule, str)]
+        return [rule for rule in dict.fromkeys(present) if rule.replace("*", "") in known]
 
-    def _remove_hooks(self, doomed: list[Place], receipt: Receipt) -> None:
-        for place in reversed(doomed):
-            alone = len(self.document.get(place[:-1])) == 1
-            self._remove(place[:3] if alone else place, receipt)
+    def _remove_rules(self, place: Place, rules: list[str], receipt: Receipt) -> None:
+        for rule in rules:
+            if _rule_key(place, rule) not in receipt.rules:
+                self._remove((*place, self._list_at(place).index(rule)), receipt)
+
+    def _remove_hooks(self, places: list[Place], receipt: Receipt) -> None:
+        for place in reversed(places):  # From the end, so that the other places stay right.
+            is_alone_in_group = len(self.document.get(place[:-1])) == 1
+            self._remove(place[:_GROUP_DEPTH] if is_alone_in_group else place, receipt)
 
     def _remove(self, place: Place, receipt: Receipt) -> None:
-        """Remove the value, then each container around it that was only there to hold it."""
+        """Remove the value, then each container around it that was only there for its sake."""
         self.document.remove(place)
         parent = place[:-1]
-        if not self.document.get(parent):
-            if (inside := receipt.empty.get(_key(parent))) is not None:
-                self.document.set_inside(parent, inside)
-            elif parent:
-                self._remove(parent, receipt)
+        if parent and not self.document.get(parent) and _place_key(parent) not in receipt.empty:
+            self._remove(parent, receipt)
+
+    def _undo_creation(self, receipt: Receipt) -> None:
+        """If nothing is left but what we began the file with, make it blank or absent again."""
+        document = self.document
+        we_began_it = not receipt.existed or receipt.blank is not None
+        if we_began_it and document.value.keys() <= self.additions.header.keys():
+            for key in list(document.value):
+                document.remove((key,))
+        if not document.value:
+            self._is_to_be_deleted = not receipt.existed and not self.path.is_symlink()
+            if receipt.blank is not None:
+                document.text = receipt.blank
 
     def _receipt_now(self) -> Receipt:
-        document = self.document
         additions = self.additions
-        lists = [("hooks", entry.event) for entry in additions.entries] + list(additions.rules)
-        containers = {place[:length] for place in lists for length in range(len(place) + 1)}
+        rules = []
+        for place in additions.rules:
+            rules += [_rule_key(place, rule) for rule in self._our_rules(place)]
+        lists = [*(("hooks", handler.event) for handler in additions.handlers), *additions.rules]
+        containers = {*lists, *(place[:-1] for place in lists)}
+        empty = [_place_key(place) for place in containers if self.document.get(place) in ([], {})]
         return Receipt(
-            existed=self.original is not None,
-            blank=None if self._text.strip() else self._text,
-            rules=[
-                f"{place[-1]} {rule}"
-                for place, rules in (*additions.rules.items(), *additions.retired.items())
-                for rule in rules
-                if rule in self._strings(place)
-            ],
-            empty={_key(p): document.inside(p) for p in containers if document.get(p) in ([], {})},
+            existed=self._original is not None,
+            blank=self._text if self._was_blank else None,
+            rules=tuple(rules),
+            empty=tuple(sorted(empty)),
         )
 
-    def _stored_receipt(self) -> Receipt:
-        try:
-            return Receipt.model_validate_json(files.read(self._receipt_path) or b"")
-        except ValidationError:
-            return Receipt()  # Installed on another machine.
-
     @property
-    def content(self) -> bytes:
+    def _content(self) -> bytes:
         return (self._bom + self.document.text).encode()
 
     @property
     def changed(self) -> bool:
-        untouched = not self._text.strip() and not self.document.value
-        return not untouched and self.content != self.original
+        is_still_blank = self._was_blank and not self.document.value
+        return not is_still_blank and self._content != self._original
 
     def save(self) -> None:
-        if self._new_receipt:
-            files.replace(self._receipt_path, self._new_receipt.model_dump_json().encode())
-        if self._delete:
+        if self._new_receipt is not None:
+            receipts.save(self.path, self._new_receipt)
+        if self._is_to_be_deleted:
             self.path.unlink()
-            with contextlib.suppress(OSError):
-                self.path.parent.rmdir()
         elif self.changed:
-            files.rewrite(str(self.path), self.content)
+            files.rewrite(str(self.path), self._content)
+
+
+def _decoded(data: bytes, path: Path) -> str:
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Fault(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+
+
+def _hook_in(line: str) -> str:
+    """The name of the executable that one of our commands runs."""
+    return line.removeprefix(OPENING).partition('"')[0]
 
 
 def _items(place: Place, value: object) -> list[tuple[Place, Any]]:
-    return [
-        ((*place, at), item) for at, item in enumerate(value if isinstance(value, list) else [])
-    ]
+    """Each item of the list at `place`, with its own place. Any other value has none."""
+    if not isinstance(value, list):
+        return []
+    return [((*place, index), item) for index, item in enumerate(value)]
 
 
-def _key(place: Place) -> str:
+def _place_key(place: Place) -> str:
     return ".".join(map(str, place))
+
+
+def _rule_key(place: Place, rule: str) -> str:
+    return f"{place[-1]} {rule}"

@@ -1,14 +1,10 @@
-"""What `install` writes outside the memory: that is no unfinished work of anyone's."""
+"""What `install` writes outside the memory, which must not be taken for unfinished work."""
 
 from __future__ import annotations
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.project.project import Project
-
+from memory_harness.project.project import Project
 
 BEGIN = "<!-- memory-harness:begin -->"
 END = "<!-- memory-harness:end -->"
@@ -20,14 +16,15 @@ def is_all_ours(project: Project, head: str, path: str) -> bool:
     """Whether the path differs from the commit only in what `install` put there."""
     if path.startswith(hosts.SKILLS):
         return True
-    shared = path == ATTRIBUTES or path.startswith(hosts.INSTRUCTIONS)
-    if not (shared and project.repository):
+    is_shared_with_user = path == ATTRIBUTES or path.startswith(hosts.INSTRUCTIONS)
+    if not is_shared_with_user or project.repository is None:
         return False
     try:
         now = project.locations.named(path).read_bytes() or b""
-        before = project.repository.show(head, path) or b"" if head else b""
+        committed = project.repository.show(head, path) if head else None
     except Fault:
         return False
+    before = committed or b""
     return now != before and _users_part(now) == _users_part(before)
 
 

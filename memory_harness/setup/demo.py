@@ -84,7 +84,8 @@ class Replay:
 
     def play(self) -> Iterator[Beat]:
         def beat(title: str, reply: str, expected: str) -> Beat:
-            if expected not in reply or (reply and not expected):
+            is_as_expected = expected in reply if expected else reply == ""
+            if not is_as_expected:
                 raise Fault(f"The demo went wrong at '{title}'. The hooks said: {reply!r}")
             return Beat(title, reply)
 

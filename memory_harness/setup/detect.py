@@ -23,7 +23,8 @@ _MARKERS = (
     ("composer.json", "PHP", "", ""),
 )
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini")
-_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
+_NODE_TOOLS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 
 
 @dataclass
@@ -33,45 +34,74 @@ class Detected:
     test: str = ""
 
     def add(self, language: str, build: str, test: str) -> None:
+        """The first command that is found for each job stays."""
         if language and language not in self.languages:
             self.languages.append(language)
         self.build = self.build or build
         self.test = self.test or test
 
     def lines(self) -> list[str]:
-        facts = {
-            "Language": ", ".join(self.languages),
-            "Build": self.build and f"`{self.build}`",
-            "Test": self.test and f"`{self.test}`",
-        }
-        return [f"- {name}: {value}" for name, value in facts.items() if value]
+        lines = []
+        if self.languages:
+            lines.append(f"- Language: {', '.join(self.languages)}")
+        if self.build:
+            lines.append(f"- Build: `{self.build}`")
+        if self.test:
+            lines.append(f"- Test: `{self.test}`")
+        return lines
 
 
 def detect(root: Path) -> Detected:
-    def read(name: str) -> bytes:
-        return (root / name).read_bytes() if (root / name).is_file() else b""
-
-    found = Detected()
-    # A Makefile comes first: it is how the project itself says to run things.
-    targets = re.findall(rb"(?m)^(build|test|check):", read("Makefile"))
-    test = next((f"make {t.decode()}" for t in (b"test", b"check") if t in targets), "")
-    found.add("", "make build" if b"build" in targets else "", test)
-    if any((root / name).exists() for name in _PYTHON_FILES):
-        mentioned = any(b"pytest" in read(name) for name in _PYTHON_FILES)
-        tested = mentioned or any(root.glob("tests/**/test_*.py")) or any(root.glob("test_*.py"))
-        runners = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
-        runner = next((r for lock, r in runners.items() if (root / lock).exists()), "")
-        found.add("Python", "", f"{runner}pytest" if tested else "")
-    if (package := load_object(read("package.json"))) is not None:
-        scripts = table(package.get("scripts"))
-        tool = next((t for lock, t in _LOCKS.items() if (root / lock).exists()), "npm")
-        tested = "no test specified" not in str(scripts.get("test", "no test specified"))
-        found.add(
-            "TypeScript" if (root / "tsconfig.json").exists() else "JavaScript",
-            f"{tool} run build" if "build" in scripts else "",
-            f"{tool} {'run ' * (tool == 'bun')}test" if tested else "",
-        )
-    for pattern, *facts in _MARKERS:
+    detected = Detected()
+    _from_makefile(
+        root, detected
+    )  # It comes first, as the project's own word on how to run things.
+    _from_python(root, detected)
+    _from_node(root, detected)
+    for pattern, language, build, test in _MARKERS:
         if any(root.glob(pattern)):
-            found.add(*facts)
-    return found
+            detected.add(language, build, test)
+    return detected
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _by_lock_file(root: Path, choices: dict[str, str], default: str) -> str:
+    return next((choice for name, choice in choices.items() if (root / name).exists()), default)
+
+
+def _from_makefile(root: Path, detected: Detected) -> None:
+    targets = re.findall(rb"(?m)^(build|test|check):", _read(root / "Makefile"))
+    if b"build" in targets:
+        detected.add("", "make build", "")
+    for target in ("test", "check"):
+        if target.encode() in targets:
+            detected.add("", "", f"make {target}")
+
+
+def _from_python(root: Path, detected: Detected) -> None:
+    if not any((root / name).exists() for name in _PYTHON_FILES):
+        return
+    names_pytest = any(b"pytest" in _read(root / name) for name in _PYTHON_FILES)
+    test = ""
+    if names_pytest or any(root.glob("tests/**/test_*.py")) or any(root.glob("test_*.py")):
+        test = _by_lock_file(root, _PYTHON_RUNNERS, "") + "pytest"
+    detected.add("Python", "", test)
+
+
+def _from_node(root: Path, detected: Detected) -> None:
+    package = load_object(_read(root / "package.json"))
+    if package is None:
+        return
+    scripts = table(package.get("scripts"))
+    tool = _by_lock_file(root, _NODE_TOOLS, "npm")
+    build = f"{tool} run build" if "build" in scripts else ""
+    test = ""
+    # `npm init` writes a test script that only complains.
+    if "test" in scripts and "no test specified" not in str(scripts["test"]):
+        test = (
+            "bun run test" if tool == "bun" else f"{tool} test"
+        )  # `bun test` is bun's own runner.
+    detected.add("TypeScript" if (root / "tsconfig.json").exists() else "JavaScript", build, test)

@@ -28,19 +28,20 @@ def _with_rules(repository: git.Repository, names: Iterable[str]) -> str:
 
 
 def hide(repository: git.Repository, names: Iterable[str]) -> None:
-    """From git, in every worktree. A folder's name ends with a slash."""
+    """Hide the names from git, in every worktree. A folder's name ends with a slash."""
     in_gits_folder(repository, "exclude").write(_with_rules(repository, names))
 
 
 def unhide(repository: git.Repository) -> None:
     file = in_gits_folder(repository, "exclude")
     prefix = re.escape(repository.prefix)
-    ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"  # Local settings are never shared.
+    # The rule for a host's local settings stays, as those are never shared.
+    ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"
     file.write(re.sub(ours, "", file.read(masked=False)))
 
 
 def shield(repository: git.Repository, folder: Path) -> None:
-    """`git clean` leaves a repository alone, unless it is given -f twice."""
+    """Make the folder a repository, which `git clean` leaves alone unless given -f twice."""
     repository.run("init", "--quiet", "--template=", str(folder), required=True)
 
 
@@ -58,9 +59,10 @@ def rehearse(repository: git.Repository, names: list[str]) -> None:
         for name in names:
             path = Path(repository.prefix + name)
             (top / path).parent.mkdir(parents=True, exist_ok=True)
-            for rules in (folder / ".gitignore" for folder in path.parents):
-                if (real := Path(repository.top, rules)).is_file() and not real.is_symlink():
-                    shutil.copyfile(real, top / rules)
+            for folder in path.parents:
+                rules = Path(repository.top, folder, ".gitignore")
+                if rules.is_file() and not rules.is_symlink():
+                    shutil.copyfile(rules, top / folder / ".gitignore")
             if name.endswith("/"):
                 shield(repository, top / path)
             else:
@@ -70,7 +72,7 @@ def rehearse(repository: git.Repository, names: list[str]) -> None:
 
 
 def why_shown(repository: git.Repository, names: list[str]) -> str:
-    """The first of the names that `git status` shows, with the cause and the fix. Or nothing."""
+    """The first of the names that `git status` shows, with the cause and the fix, if any."""
     status = repository.status([name.rstrip("/") for name in names])
     if not status.dirty:
         return ""

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from memory_harness.errors import Fault
-from memory_harness.hosts import installer
+from memory_harness.hosts import executables, installer
 from memory_harness.hosts.installer import Installer, Plan
 from memory_harness.memory import backup
 from memory_harness.memory.footprint import ATTRIBUTES
-from memory_harness.project.locations import (
-    CONFIG,
-    FOLDER,
-    STATE,
-    Locations,
-    private_home_at,
-)
+from memory_harness.project.locations import CONFIG, FOLDER, private_home_at
 from memory_harness.project.project import Project
 from memory_harness.setup import (
-    executables,
     hiding,
     host_change,
     merge_setup,
@@ -30,6 +22,7 @@ from memory_harness.setup import (
     scaffold,
     skills,
     unfinished,
+    what_changes,
 )
 from memory_harness.system import git, git_files, platform
 
@@ -43,22 +36,24 @@ def install(
     dry_run: bool,
     status_line: bool,
 ) -> Iterator[str]:
-    """With `privately` None, the memory stays as it is, or as an interrupted run was making it.
+    """If `privately` is None, the memory stays as it is, or as an interrupted run was making it.
 
-    The scope's default follows from that. Whatever is refused is refused before the first write.
+    The scope's default follows from that. Every refusal comes before the first write.
     """
-    interrupted = unfinished.of(root, unfinished.MEMORY)
+    interrupted = unfinished.note_on(root, unfinished.MEMORY)
     was_private = bool(private_home_at(str(root)))
     if privately is None:
         privately = interrupted.private if interrupted else was_private
     given_scope = scope
-    scope = scope or (host.uncommitted_scope if privately else "project")
+    if scope is None:
+        scope = host.uncommitted_scope if privately else "project"
     plan = host.install(root, scope, status_line=status_line)
     if scope == "local" or (privately and scope == "project"):
         _refuse_tracked(host, plan, privately=privately)
     if privately:
         private.refuse_what_would_show(root, _to_hide(root, plan))
-    creates = scope != "user" and not (was_private or (root / CONFIG).exists())
+    has_memory = was_private or (root / CONFIG).exists()
+    creates = scope != "user" and not has_memory
     if dry_run:
         yield f"Would run `init` in {root}" if creates else "Would leave the memory as is"
         if privately != was_private:
@@ -73,7 +68,7 @@ def install(
             scaffold.refuse_unusable(root)
         if was_private and not privately:
             Project(str(root))  # It refuses if the private memory is gone.
-        command = host_change.command("install", host, given_scope)
+        command = host.typed("install", given_scope)
         if privately:
             command += " --private"
         elif was_private or interrupted:
@@ -93,7 +88,7 @@ def install(
             if changes_memory:  # This run has finished any other change of these hooks.
                 unfinished.drop(root, host_change.subject(host, scope))
     yield from plan.advice
-    yield from _what_changes(host, root, scope, privately=privately)
+    yield from what_changes.describe(host, root, scope, privately=privately)
 
 
 def _install_private(
@@ -132,9 +127,12 @@ def _install_shared(
 
 def _add_hooks(plan: Plan) -> Iterator[str]:
     executables.place()
-    also = plan.apply()
-    yield f"{'Added the hooks to' if plan.changes else 'The hooks are already in'} {plan.path}"
-    yield from also
+    also_done = plan.apply()
+    if plan.changes:
+        yield f"Added the hooks to {plan.path}"
+    else:
+        yield f"The hooks are already in {plan.path}"
+    yield from also_done
 
 
 def _to_hide(root: Path, plan: Plan) -> list[str]:
@@ -146,6 +144,7 @@ def _to_hide(root: Path, plan: Plan) -> list[str]:
 
 
 def _commits_hooks(path: Path) -> bool:
+    """Whether the committed version of the file has our hooks."""
     real = path.resolve()
     if top := git_files.checkout_top(str(real.parent)):
         committed = git.Repository(top, top).show("HEAD", str(real.relative_to(top)))
@@ -163,7 +162,7 @@ def _refuse_tracked(host: Installer, plan: Plan, *, privately: bool) -> None:
 
 
 def _withdraw_uncommitted(root: Path, wanted: Plan) -> Iterator[str]:
-    """An earlier install for the team, which git would go on showing."""
+    """Take out hooks that were installed for the team but never committed, as git shows them."""
     for host in installer.every():
         if "project" in host.scopes_installed(root):
             plan = host.uninstall(root, "project")
@@ -178,7 +177,7 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
     if anew:
         report = scaffold.initialise(root, host, committed=scope != "local")
     elif scope == "project":
-        # This host may read another file of instructions than the first.
+        # This host may read another file of instructions than the host that came first.
         scaffold.announce(Project(str(root)), host, report)
     elif scope == "user" and (root / CONFIG).exists():
         report.notes += protocol.refresh(root)
@@ -187,42 +186,17 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
     return report
 
 
-def _what_changes(host: Installer, root: Path, scope: str, *, privately: bool) -> list[str]:
-    """What the user will notice under the present settings, each with the way to relax it."""
-    config = protocol.settings(root)
-    said = []
-    elsewhere = scope == "user" and not (root / CONFIG).exists()
-    in_git = elsewhere or bool(git_files.checkout_top(str(root)))
-    commits = protocol.asks_for_commits(config, in_git=in_git)
-    progress = "its private notes" if privately else Locations(str(root), config).progress().name
-    duties = [f"updates {progress}"] * bool(config.stop.stale and config.stop.max_refusals)
-    duties += ["commits its own changes"] * commits
-    if duties:
-        said.append(f"- The agent {' and '.join(duties)} at the end of each editing turn.")
-        said.append(
-            '  No commits: `memory-harness config set stop.dirty off`, or say "do not commit" '
-            "for one session."
-            if commits
-            else "  To stop that: `memory-harness config set stop.stale false`."
-        )
-    if commits and host.handoff_rule:
-        said.append(
-            f"- `handoff` commits, so it is not pre-approved. This rule would: {host.handoff_rule}"
-        )
-    if config.bundle.requests:
-        said.append(f"- Your words are kept in a journal under {STATE}/, outside git.")
-        said.append("  No journal: `memory-harness config set bundle.requests false`.")
-    return ["", "What changes for you:", *said] if said else []
-
-
 def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
+    """Our files that differ from the last commit, with the memory's folder named as one."""
     project = Project(str(root))
+    if project.repository is None:
+        return []
+    try:
+        dirty = project.repository.status().dirty
+    except Fault:
+        return []
     locations = project.locations
-    names = [FOLDER, locations.shared("progress").name, locations.shared("decisions").name]
-    inside = locations.inside([*names, host.instructions(root), ATTRIBUTES, *written])
-    folded = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
-    with contextlib.suppress(Fault):
-        if project.repository:
-            dirty = project.repository.status().dirty
-            return [name for name in folded if any(path.startswith(name) for path in dirty)]
-    return []
+    memory = [FOLDER, locations.shared("progress").name, locations.shared("decisions").name]
+    inside = locations.inside([*memory, host.instructions(root), ATTRIBUTES, *written])
+    names = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
+    return [name for name in names if any(path.startswith(name) for path in dirty)]

@@ -40,7 +40,8 @@ class _Attributes:
 
     file: File
     patterns: list[str]
-    # The lines that earlier releases wrote, by pattern. `union` cannot see a deletion.
+    # Lines with git's `union` merge, each with its pattern. They are in the history of projects
+    # that were set up before the driver merged lists, and they bring deleted entries back.
     unions: dict[str, str]
 
     def lines(self) -> list[str]:
@@ -57,15 +58,17 @@ class _Attributes:
         return any(line in self.unions for line in self.lines())
 
     def users_patterns(self) -> list[str]:
-        """Those of ours for which the user has chosen a merge of their own."""
+        """Those of our patterns for which the user has chosen a merge of their own."""
         theirs = [line for line in self.lines() if not self._is_ours(line)]
         return [p for p in self.patterns if any(_sets_merge(line, p) for line in theirs)]
 
     def update(self, wanted: list[str]) -> bool:
-        """Replace the old lines where they stand, and add those wanted. Returns if it changed."""
+        """Replace union lines in place, and add the wanted patterns. True if the file changed."""
         before = self.lines()
         lines = [_line(self.unions[line]) if line in self.unions else line for line in before]
-        lines += [_line(p) for p in wanted if not any(_sets_merge(line, p) for line in lines)]
+        for pattern in wanted:
+            if not any(_sets_merge(line, pattern) for line in lines):
+                lines.append(_line(pattern))
         if lines != before:
             self.file.amend(text.joined(lines))
         return lines != before
@@ -125,15 +128,20 @@ def add_attributes(project: Project, *, committed: bool) -> File | None:
         return None
     own = _of_clone(project.locations, project.repository)
     users = shared.users_patterns() if shared.is_readable() else []
+    wanted = set(shared.patterns) - set(users)
+    return own.file if own.update(_as_in_clone(wanted, shared, own)) else None
+
+
+def _as_in_clone(wanted: set[str], shared: _Attributes, own: _Attributes) -> list[str]:
+    """The committed file's patterns start at the project, and the clone's at the repository."""
     pairs = zip(shared.patterns, own.patterns, strict=True)
-    wanted = [pattern for in_shared, pattern in pairs if in_shared not in users]
-    return own.file if own.update(wanted) else None
+    return [in_clone for committed, in_clone in pairs if committed in wanted]
 
 
 def _in_use(
     locations: Locations, repository: git.Repository | None, *, tracked: bool
 ) -> list[_Attributes]:
-    """The files that may hold lines of ours. With `tracked`, the committed one too."""
+    """The files that may contain lines of ours. With `tracked`, the committed one too."""
     found = [_of_clone(locations, repository)] if repository else []
     if tracked and not locations.private:
         found.append(_committed(locations))
@@ -141,7 +149,7 @@ def _in_use(
 
 
 def refresh_attributes(project: Project, *, tracked: bool) -> None:
-    """Replace what earlier releases wrote. Only with `tracked` may a committed file change."""
+    """Bring our lines up to date. Only with `tracked` may a committed file change."""
     for attributes in _in_use(project.locations, project.repository, tracked=tracked):
         attributes.update([])
     must_outrank_unions = bool(files_with_unions(project))
@@ -151,7 +159,7 @@ def refresh_attributes(project: Project, *, tracked: bool) -> None:
 
 
 def union_lines(project: Project) -> set[str]:
-    """What earlier releases wrote to .gitattributes."""
+    """The lines of ours with `merge=union` that a .gitattributes may have."""
     return set(_committed(project.locations).unions)
 
 
@@ -162,11 +170,11 @@ def _outrank_old_branches(project: Project) -> None:
     if repository is None or not shared.is_readable():
         return
     own = _of_clone(project.locations, repository)
-    once = {shared.unions[line] for line in repository.lines_ever_in(ATTRIBUTES) & {*shared.unions}}
-    wanted = once - set(shared.users_patterns())
+    history = repository.lines_ever_in(ATTRIBUTES)
+    once_unions = {pattern for line, pattern in shared.unions.items() if line in history}
+    wanted = once_unions - set(shared.users_patterns())
     if wanted and own.is_readable():
-        pairs = zip(shared.patterns, own.patterns, strict=True)
-        own.update([pattern for in_shared, pattern in pairs if in_shared in wanted])
+        own.update(_as_in_clone(wanted, shared, own))
 
 
 def files_with_unions(project: Project) -> list[str]:
@@ -178,11 +186,11 @@ def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
     """Returns what to tell the user. It opens no project, so that a broken one is no obstacle."""
     top = git_files.checkout_top(root)
     repository = git.Repository(top, root) if top else None
-    said = []
+    report = []
     for attributes in _in_use(Locations(root, config), repository, tracked=tracked):
         if attributes.remove():
-            said.append(f"Removed the memory files' lines from {attributes.file.name}")
-    return said
+            report.append(f"Removed the memory files' lines from {attributes.file.name}")
+    return report
 
 
 def in_gits_folder(repository: git.Repository, name: str) -> File:
@@ -195,28 +203,34 @@ def _config(folder: str, scope: str, *arguments: str) -> bytes | None:
     return git.Repository(folder, folder).run("config", where, *arguments)
 
 
+def driver_in(root: str, scope: str) -> bytes | None:
+    """The driver's command in the git settings that go with the scope."""
+    return _config(root, scope, "--get", f"{_SECTION}.driver")
+
+
 def define(root: str, scope: str) -> list[str]:
     """Returns what to tell the user. An older command in the other scope is replaced too."""
     in_git = bool(git_files.checkout_top(root))
     if scope != "user" and not in_git:
         return []
-    said = []
-    for place in ("user", "local") if in_git else ("user",):
-        present = _config(root, place, "--get", f"{_SECTION}.driver")
-        is_wanted = (place == "user") == (scope == "user")
+    report = []
+    wanted_place = "user" if scope == "user" else "local"
+    places = ["user", "local"] if in_git else ["user"]
+    for place in places:
+        present = driver_in(root, place)
         is_ours = present is not None and b'"$h" merge-driver' in present
-        if present == f"{COMMAND}\n".encode() or not (is_wanted or is_ours):
+        if present == f"{COMMAND}\n".encode() or not (place == wanted_place or is_ours):
             continue
         whose = "your" if place == "user" else "this clone's"
         if _config(root, place, f"{_SECTION}.driver", COMMAND) is None:
-            said.append(
+            report.append(
                 "git's settings cannot be written, so memory files may conflict in a merge."
             )
         elif present:
-            said.append(f"Updated the merge driver in {whose} git settings")
+            report.append(f"Updated the merge driver in {whose} git settings")
         else:
-            said.append(f"Added a merge driver for the memory files to {whose} git settings")
-    return said
+            report.append(f"Added a merge driver for the memory files to {whose} git settings")
+    return report
 
 
 def undefine(root: str, scope: str) -> list[str]:
@@ -238,5 +252,6 @@ def lacks_attributes(project: Project) -> bool:
 
 
 def lacks_driver(project: Project) -> bool:
-    repository = None if project.locations.private else project.repository
-    return bool(repository and repository.lines("config", f"{_SECTION}.driver") != [COMMAND])
+    if project.repository is None or project.locations.private:
+        return False
+    return project.repository.lines("config", f"{_SECTION}.driver") != [COMMAND]

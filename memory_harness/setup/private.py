@@ -11,6 +11,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
@@ -34,8 +35,7 @@ from memory_harness.setup import hiding, merge_setup, protocol
 from memory_harness.system import files, git, git_files
 from memory_harness.text import decoding
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Every hook loads that module, so it defines the type for checkers only.
     from memory_harness.project.locations import Role
 
 _FOLDERS = [f"{PRIVATE}/", f"{STATE}/"]
@@ -48,7 +48,7 @@ def repository_at(root: Path) -> git.Repository:
 
 
 def _home(repository: git.Repository) -> Path:
-    """Where the private memory is, or else in the main checkout, which outlasts its worktrees."""
+    """Where the private memory is. A new one goes in the main checkout, which outlasts the rest."""
     root = Path(repository.root)
     common = Path(repository.common_folder()).resolve()
     if known := private_home(repository):
@@ -61,13 +61,13 @@ def _home(repository: git.Repository) -> Path:
     return home if home.parent.parent.is_dir() else root / PRIVATE
 
 
-def _holder(repository: git.Repository) -> git.Repository:
-    """The checkout that holds the private memory."""
+def _checkout_of_memory(repository: git.Repository) -> git.Repository:
+    """The checkout that contains the private memory."""
     return repository_at(_home(repository).parent.parent)
 
 
 def refuse_what_would_show(root: Path, settings: list[str]) -> None:
-    """`settings` are the host's files in the project. This writes nothing."""
+    """Raise a Fault if git would show the memory, or the host's `settings`. This writes nothing."""
     repository = repository_at(root)
     if repository.tracked(PRIVATE):
         raise Fault(f"This repository commits a {PRIVATE} of its own, so that cannot be private.")
@@ -76,18 +76,18 @@ def refuse_what_would_show(root: Path, settings: list[str]) -> None:
             "Nothing was changed, as an earlier install is staged, and git would go on showing "
             "it. Take its files out of the index with `git reset -- FILE...`, then try again."
         )
-    holder = _holder(repository)
-    if holder.top == repository.top:
+    checkout = _checkout_of_memory(repository)
+    if checkout.top == repository.top:
         hiding.rehearse(repository, [*_FOLDERS, *settings])
     else:
-        hiding.rehearse(holder, _FOLDERS)
+        hiding.rehearse(checkout, _FOLDERS)
         if settings:
             hiding.rehearse(repository, settings)
 
 
 def why_shown(repository: git.Repository, settings: list[str]) -> str:
-    """What `git status` shows of the private memory and of these files, and why. Or nothing."""
-    cause = hiding.why_shown(_holder(repository), _FOLDERS)
+    """What `git status` shows of the private memory and of these files, and why, if any."""
+    cause = hiding.why_shown(_checkout_of_memory(repository), _FOLDERS)
     if settings and not cause:
         return hiding.why_shown(repository, settings)
     return cause
@@ -113,7 +113,10 @@ def enter(root: Path) -> Iterator[str]:
 
 
 def _bring_back(repository: git.Repository, home: Path) -> None:
-    """In one step: the copy follows the folder, so a part of the folder would cost it the rest."""
+    """Restore the folder from its copy in one step.
+
+    The copy is kept equal to the folder, so a half-restored folder would erase the rest of it.
+    """
     partial = home.parent.parent / STATE / "private.partial"
     _remove_folder(partial)
     shutil.copytree(backup.folder(repository), partial)
@@ -121,9 +124,9 @@ def _bring_back(repository: git.Repository, home: Path) -> None:
 
 
 def take_uncommitted(root: Path) -> Iterator[str]:
-    """What an earlier `install` wrote, and nobody has committed.
+    """Move into the private memory what an earlier `install` wrote and nobody has committed.
 
-    Its settings go last, so that for as long as they are there, there may be more to take.
+    The settings file goes last, so that a run after an interruption knows there is more to move.
     """
     if not (root / CONFIG).exists():
         return
@@ -143,7 +146,7 @@ def take_uncommitted(root: Path) -> Iterator[str]:
 
 
 def _take_back_lines(project: Project, repository: git.Repository, head: str, name: str) -> None:
-    """The protocol block or the attributes, from a file that is the user's and has changed."""
+    """Remove our uncommitted protocol block or attributes from one of the user's files."""
     path = os.path.join(project.root, name)
     committed = repository.checked_out("HEAD", name)
     if footprint.is_all_ours(project, head, name):
@@ -192,7 +195,7 @@ def _has_entries(name: str, role: Role | None) -> bool:
 
 
 def leave(root: Path) -> Iterator[str]:
-    """The private memory stays in force until the shared files hold all that it does."""
+    """The private memory stays in force until the shared files contain all that it does."""
     project = Project(str(root))
     repository = repository_at(root)
     own = project.locations
@@ -201,10 +204,11 @@ def leave(root: Path) -> Iterator[str]:
         files.replace(str(root / CONFIG), own.own(CONFIG).read_bytes() or b"", durable=True)
     shared = Project(str(root), as_shared=True)
     in_force = own.progress().read(masked=False)
-    carried = [in_force]
+    carried = [in_force]  # The texts of the progress files that are merged, and need no archive.
     if shared.locations.branch().folder and own.main("progress").stamp():
-        carried.append(own.main("progress").read(masked=False))
-        yield from _share_progress(shared, base, carried[-1], shared.locations.main("progress"))
+        main = own.main("progress").read(masked=False)
+        carried.append(main)
+        yield from _share_progress(shared, base, main, shared.locations.main("progress"))
     roles = {own.main(role).path: role for role in BRANCH_FILES}
     for inner in backup.names_under(str(root / own.private)):
         name = f"{FOLDER}/{inner}"
@@ -239,7 +243,7 @@ def _share_progress(shared: Project, base: str, content: str, file: File) -> Ite
 
 
 def remove_what_was_left(root: Path) -> None:
-    """The private memory that `leave` has taken out of force, if any is still there."""
+    """Delete the private memory that `leave` has taken out of force, if any is still there."""
     if not git_files.checkout_top(str(root)):
         return
     repository = repository_at(root)

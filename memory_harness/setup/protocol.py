@@ -26,13 +26,13 @@ from memory_harness.state.store import Store
 from memory_harness.system import git_files, package
 from memory_harness.text import redact
 
-# Never across a second opening mark: what follows an unclosed block is the user's.
+# A match never crosses a second opening mark, as what follows an unclosed block is the user's.
 _BLOCK = re.compile(rf"(?ms)^{BEGIN}[ \t]*$(?:(?!{BEGIN}).)*?^{END}")
 _OPENING = re.compile(rf"(?m)^{BEGIN}")
 
 
 def settings(root: Path) -> Config:
-    """As the hooks see them. Opening the project would write a cache, even in a dry run."""
+    """The settings in force. Opening a `Project` would write a cache, even in a dry run."""
     try:
         file = own_file(str(root), private_home_at(str(root)), CONFIG)
         return config_schema.parse(file.read(masked=False), CONFIG)[0]
@@ -68,12 +68,14 @@ def add(root: Path, file: File) -> bool:
     # The line breaks around the block record how the file ended, and whether there was one.
     if content and not content.endswith("\n"):
         file.amend(f"{content}\n\n{_block(root)}")
+    elif file.stamp():
+        file.amend(f"{content}\n{_block(root)}\n")
     else:
-        file.amend(content + "\n" * bool(file.stamp()) + _block(root) + "\n")
+        file.amend(f"{_block(root)}\n")
     return True
 
 
-def _holders(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str]]:
+def _files_with_block(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str]]:
     """Each file that has the block, with its text. One may be a link to another."""
     named = (locate(str(root), name) for host in hosts for name in host.instruction_files)
     for file in {file.path: file for file in named}.values():
@@ -88,28 +90,28 @@ def _holders(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str
 def outdated(root: Path) -> list[File]:
     if private_home_at(str(root)):
         return []  # The block is the repository's own.
-    holders = _holders(root, installer.every())
+    found = _files_with_block(root, installer.every())
     block = _block(root)
-    return [file for file, content in holders if set(_BLOCK.findall(content)) != {block}]
+    return [file for file, content in found if set(_BLOCK.findall(content)) != {block}]
 
 
 def refresh(root: Path) -> list[str]:
     """Rewrite each block that is out of date. Returns what to tell the user."""
-    said = []
+    report = []
     block = _block(root)
     for file in outdated(root):
         try:
             content = file.read(masked=False)
-            _keep(root, file, content)
+            _keep_if_edited(root, file, content)
             file.amend(_BLOCK.sub(lambda _: block, content))
-            said.append(f"Updated the protocol in {file.name}")
+            report.append(f"Updated the protocol in {file.name}")
         except (OSError, Fault) as error:
-            said.append(f"The protocol in {file.name} is out of date, and stays so: {error}")
-    return said
+            report.append(f"The protocol in {file.name} is out of date, and stays so: {error}")
+    return report
 
 
-def _keep(root: Path, file: File, content: str) -> None:
-    """Someone may have written between the marks."""
+def _keep_if_edited(root: Path, file: File, content: str) -> None:
+    """Keep a copy of the block before it goes, as someone may have written between the marks."""
     is_edited = set(_BLOCK.findall(content)) != {_block(root)}
     if is_edited and (root / FOLDER).is_dir():
         blocks = redact.redact("\n".join(_BLOCK.findall(content)))
@@ -119,13 +121,14 @@ def _keep(root: Path, file: File, content: str) -> None:
 
 def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Iterator[str]:
     """Take the block out of the host's files, unless another installation still reads it there."""
-    readers = {
-        locate(str(root), other.instructions(root)).path: other
-        for other in installer.every()
-        if set(other.scopes_installed(root)) - {"local", scope if other is host else ""}
-        or other.has_plugin(root)
-    }
-    for file, content in list(_holders(root, [host])):
+    readers = {}
+    for other in installer.every():
+        staying = set(other.scopes_installed(root)) - {"local"}  # Local scope writes no block.
+        if other is host:
+            staying.discard(scope)
+        if staying or other.has_plugin(root):
+            readers[locate(str(root), other.instructions(root)).path] = other
+    for file, content in list(_files_with_block(root, [host])):
         if reader := readers.get(file.path):
             yield f"The protocol stays in {file.name}, which {reader.title} still reads."
         elif dry_run:
@@ -137,26 +140,29 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
 
 def remove(root: Path, file: File, content: str) -> None:
     try:
-        _keep(root, file, content)
+        _keep_if_edited(root, file, content)
     except Fault as fault:
         raise Fault(
             f"The protocol stays in {file.name}: it may hold your words, and no copy can be kept. "
             f"{fault} Then run this again."
         ) from None
-    held_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
-    if held_nothing_else and not (root / file.name).is_symlink():
+    has_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
+    if has_nothing_else and not (root / file.name).is_symlink():
         Path(file.confined()).unlink()
     else:
         file.amend(_without_blocks(content))
 
 
 def _without_blocks(content: str) -> str:
+    """Also without the line breaks that `add` put before each block."""
     while found := _BLOCK.search(content):
         before = content[: found.start()]
         after = content[found.end() :]
+        has_gap_before = before == "\n" or before.endswith("\n\n")
+        has_gap_or_end_after = after[1:2] in ("", "\n")
         if not after:
             before = before.removesuffix("\n\n")
-        elif after[1:2] in ("", "\n") and (before == "\n" or before.endswith("\n\n")):
+        elif has_gap_before and has_gap_or_end_after:
             before = before[:-1]
         content = before + after.removeprefix("\n")
     return content

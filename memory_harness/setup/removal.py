@@ -8,19 +8,19 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
-from memory_harness.memory.footprint import DRIVER
 from memory_harness.project.locations import private_home_at
 from memory_harness.setup import host_change, merge_setup, protocol, skills, unfinished
-from memory_harness.system import git
 
 
 def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) -> Iterator[str]:
     privately = bool(private_home_at(str(root)))
-    change = unfinished.Change(command=host_change.command("uninstall", host, scope))
-    scope = scope or (host.uncommitted_scope if privately else "project")
+    change = unfinished.Change(command=host.typed("uninstall", scope))
+    if scope is None:
+        scope = host.uncommitted_scope if privately else "project"
     plan = host.uninstall(root, scope)
     subject = host_change.subject(host, scope)
-    if plan.advice and not plan.changes and not unfinished.of(root, subject):
+    was_interrupted = unfinished.note_on(root, subject) is not None
+    if plan.advice and not plan.changes and not was_interrupted:
         yield from plan.advice  # The hooks stay, and so does all that they use.
         return
     has_protocol = not privately and scope != "local"
@@ -31,7 +31,7 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
         if has_protocol:
             yield from protocol.withdraw(root, host, scope, dry_run=True)
     else:
-        has_hooks = plan.changes or unfinished.of(root, subject) is not None
+        has_hooks = plan.changes or was_interrupted
         with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
             if has_hooks:
                 yield from _remove_hooks(host, root, scope, plan)
@@ -40,12 +40,7 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
             yield from plan.advice
             if has_protocol:
                 yield from protocol.withdraw(root, host, scope, dry_run=False)
-            if not _needs_driver(root, scope):
-                yield from _remove_driver(root, scope)
-            if not _scopes_left(root):
-                tracked = scope == "project" and not privately
-                config = protocol.settings(root)
-                yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
+            yield from _remove_merging(root, scope, privately=privately)
     yield from _still_installed(host, root, scope)
 
 
@@ -57,22 +52,31 @@ def _remove_hooks(host: Installer, root: Path, scope: str, plan: Plan) -> Iterat
     yield "The memory files stay."
 
 
+def _remove_merging(root: Path, scope: str, *, privately: bool) -> Iterator[str]:
+    """The driver and the attributes stay for as long as any installation that uses them."""
+    left = _scopes_left(root)
+    share_git_settings = {"user"} if scope == "user" else {"project", "local"}
+    if left.isdisjoint(share_git_settings):
+        yield from _remove_driver(root, scope)
+    if not left:
+        tracked = scope == "project" and not privately
+        config = protocol.settings(root)
+        yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
+
+
 def _scopes_left(root: Path) -> set[str]:
-    left = {name for other in installer.every() for name in other.scopes_installed(root)}
-    left |= {"project" for other in installer.every() if other.has_plugin(root)}
+    left = set()
+    for host in installer.every():
+        left.update(host.scopes_installed(root))
+        if host.has_plugin(root):
+            left.add("project")
     return left
-
-
-def _needs_driver(root: Path, scope: str) -> bool:
-    """Whether an installation is left that uses the git settings of this scope."""
-    return bool(_scopes_left(root) & ({"user"} if scope == "user" else {"project", "local"}))
 
 
 def _remove_driver(root: Path, scope: str) -> Iterator[str]:
     yield from merge_setup.undefine(str(root), scope)
-    where = "--global" if scope == "user" else "--local"
     try:
-        stays = git.Repository(str(root), str(root)).run("config", where, f"merge.{DRIVER}.driver")
+        stays = merge_setup.driver_in(str(root), scope)
     except Fault:
         return  # A missing git must not keep anyone from uninstalling.
     if stays:
@@ -87,6 +91,10 @@ def _still_installed(host: Installer, root: Path, scope: str) -> Iterator[str]:
         if name != scope:
             yield f"They are also in {name} scope; `--scope {name}` removes those."
     for other in installer.every():
-        for name in other.scopes_installed(root) if other is not host else ():
-            command = f"uninstall --host {other.name}" + f" --scope {name}" * (name != "project")
-            yield f"{other.title} has them too; `memory-harness {command}` removes those."
+        if other is host:
+            continue
+        for name in other.scopes_installed(root):
+            command = f"memory-harness uninstall --host {other.name}"
+            if name != "project":
+                command += f" --scope {name}"
+            yield f"{other.title} has them too; `{command}` removes those."

@@ -29,7 +29,7 @@ from memory_harness.project.locations import (
     private_home_at,
 )
 from memory_harness.project.project import Project
-from memory_harness.setup import adopt, merge_setup, protocol
+from memory_harness.setup import adopt, importing, merge_setup, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import package, platform
 
@@ -99,7 +99,7 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
     project = Project(str(root))
     _describe_project(project, report)
     if committed and not private:
-        adopt.import_state(project, report.notes)
+        importing.import_state(project, report.notes)
         announce(project, host, report)
     return report
 

@@ -39,8 +39,9 @@ def assign(project: Project, key: str, typed: str) -> list[str]:
 def unset(project: Project, key: str) -> list[str]:
     also = _edit(project, key, ["unset", key], lambda content: config_edit.without(content, key))
     field = dict(config_schema.fields()).get(key)
-    said = f"{key} = {config_edit.as_toml(field.default)} (default)" if field else f"Removed {key}"
-    return [said, *also]
+    if field is None:
+        return [f"Removed {key}", *also]
+    return [f"{key} = {config_edit.as_toml(field.default)} (default)", *also]
 
 
 def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], str]) -> list[str]:
@@ -52,19 +53,20 @@ def _edit(project: Project, key: str, command: list[str], edit: Callable[[str], 
         after = edit(before)
         config, problems = config_schema.parse(after, CONFIG)
         change = unfinished.Change(command=shlex.join(["memory-harness", "config", *command]))
-        said: list[str] = []
+        report: list[str] = []
         with contextlib.ExitStack() as stack:
             if key in _BY_BRANCH:
                 stack.enter_context(unfinished.noted(root, key, change))
-            # The setting comes after the progress: once it is written, that is no longer in force.
+            # The progress moves first: under the new setting, the branch's file is not in force.
             if project.locations.branch().folder and not _has_folder(project, config):
-                said += _move_to_main_file(project, was)
+                report += _move_to_main_file(project, was)
             if after != before:
                 amendments.make(project, file, after)
-            said += protocol.refresh(root)
-    if (now := Project(project.root).locations.progress()).name != was.name:
-        said.append(f"The progress file in force is now {now.name}")
-    return said + [f"Still wrong: {wrong}" for wrong in problems]
+            report += protocol.refresh(root)
+    now = Project(project.root).locations.progress()
+    if now.name != was.name:
+        report.append(f"The progress file in force is now {now.name}")
+    return report + [f"Still wrong: {wrong}" for wrong in problems]
 
 
 def _has_folder(project: Project, config: Config) -> bool:

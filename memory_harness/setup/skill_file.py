@@ -38,11 +38,11 @@ def _description(content: str) -> str:
     front = _FRONT_MATTER.match(content)
     entry = _ENTRY.search(front[1] if front else content)
     # Hosts accept front matter that is not YAML, so the entry is also tried without the others.
-    for found in filter(None, (front, entry)):
+    for match in filter(None, (front, entry)):
         with contextlib.suppress(yaml.YAMLError, ValueError, OverflowError, RecursionError):
-            values = yaml.load(found[1], yaml.BaseLoader)  # It reads numbers and dates as text.
-            if isinstance(values, dict) and isinstance(said := values.get("description"), str):
-                return said.strip()
+            values = yaml.load(match[1], yaml.BaseLoader)  # It reads numbers and dates as text.
+            if isinstance(values, dict) and isinstance(values.get("description"), str):
+                return str(values["description"]).strip()
     return entry[2].strip() if entry else ""
 
 
@@ -85,7 +85,7 @@ def _render(
         "Acceptance": [f"- {c}" for c in criteria] or ["<!-- Say how to tell that it is done. -->"],
     }
     quoted = json.dumps(description, ensure_ascii=False)  # JSON strings are valid YAML.
-    body = "".join(
-        f"\n## {title}\n\n" + "\n".join(lines) + "\n" for title, lines in sections.items()
-    )
-    return f"---\nname: {name}\ndescription: {quoted}\n---\n{body}"
+    lines = ["---", f"name: {name}", f"description: {quoted}", "---"]
+    for title, body in sections.items():
+        lines += ["", f"## {title}", "", *body]
+    return "\n".join(lines) + "\n"

@@ -11,12 +11,15 @@ from memory_harness.hosts.installer import Installer
 from memory_harness.system import files, git, package
 from memory_harness.text import decoding
 
-_SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. {} -->\n"
+_SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. "
+
+
+def _sealed(body: str) -> str:
+    return f"{body}{_SEAL}{files.digest(body)} -->\n"
 
 
 def _is_pristine(content: str) -> bool:
-    body = content.rpartition(_SEAL[:30])[0]
-    return content == body + _SEAL.format(files.digest(body))
+    return content == _sealed(content.rpartition(_SEAL)[0])
 
 
 def _read(path: Path) -> str:
@@ -29,8 +32,12 @@ def _read(path: Path) -> str:
 def in_project(root: Path) -> dict[str, str]:
     """The text of each skill that any host would load, by its path in the project."""
     folders = dict.fromkeys(host.skills(root, "project") for host in installer.every())
-    paths = (path for folder in folders for path in sorted(folder.glob("*/SKILL.md")))
-    return {str(p.relative_to(root)): _read(p) for p in paths if p.resolve().is_relative_to(root)}
+    texts = {}
+    for folder in folders:
+        for path in sorted(folder.glob("*/SKILL.md")):
+            if path.resolve().is_relative_to(root):
+                texts[str(path.relative_to(root))] = _read(path)
+    return texts
 
 
 def users_own(root: Path) -> list[str]:
@@ -38,6 +45,7 @@ def users_own(root: Path) -> list[str]:
 
 
 def _ours(host: Installer, root: Path, scope: str) -> list[tuple[Path, Path]]:
+    """Each skill's file in the package, with the place where the host looks for it."""
     sources = sorted(Path(package.shipped("config/skills")).glob("*.md"))
     return [(source, host.skills(root, scope) / source.stem / "SKILL.md") for source in sources]
 
@@ -51,35 +59,36 @@ def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[
     placed = []
     hidden = uncommitted and scope != "user"
     for source, target in _ours(host, root, scope):
-        body = source.read_text(encoding="utf-8")
         ignore = target.with_name(".gitignore")
-        content = body + _SEAL.format(files.digest(body))
-        present = target.exists()
-        committed = hidden and present and not ignore.exists() and git.is_tracked(str(target))
-        if not present or (_is_pristine(_read(target)) and not committed):
-            if hidden:  # First, so that git never sees the skill.
-                target.parent.mkdir(parents=True, exist_ok=True)
-                ignore.write_text("*\n")
-            elif scope == "project":
-                ignore.unlink(missing_ok=True)
-            if _read(target) != content:
-                files.replace(str(target), content.encode())
-            placed.append(target.parent)
+        if target.exists():
+            if not _is_pristine(_read(target)):
+                continue
+            if hidden and not ignore.exists() and git.is_tracked(str(target)):
+                continue  # It is the team's copy.
+        if hidden:  # This comes first, so that git never sees the skill.
+            target.parent.mkdir(parents=True, exist_ok=True)
+            ignore.write_text("*\n")
+        elif scope == "project":
+            ignore.unlink(missing_ok=True)
+        content = _sealed(source.read_text(encoding="utf-8"))
+        if _read(target) != content:
+            files.replace(str(target), content.encode())
+        placed.append(target.parent)
     return placed
 
 
 def withdraw(host: Installer, root: Path, scope: str) -> list[Path]:
     """Remove our skills. Returns those that stay because they have been edited."""
-    kept: list[Path] = []
     for other in installer.every():
-        shares = other is not host and scope in other.scopes_installed(root)
-        if shares and other.skills(root, scope) == host.skills(root, scope):
-            return kept
+        is_installed_too = other is not host and scope in other.scopes_installed(root)
+        if is_installed_too and other.skills(root, scope) == host.skills(root, scope):
+            return []
+    kept = []
     for _, target in _ours(host, root, scope):
         ignore = target.with_name(".gitignore")
         if target.exists():
             if scope == "local" and not ignore.exists():
-                continue
+                continue  # It is the team's copy.
             if not _is_pristine(_read(target)):
                 kept.append(target)
                 continue
@@ -87,6 +96,6 @@ def withdraw(host: Installer, root: Path, scope: str) -> list[Path]:
         if _read(ignore) in ("*\n", ""):  # Ours, even where a run was cut off as it wrote it.
             ignore.unlink(missing_ok=True)
         for folder in target.parents[:3]:
-            with contextlib.suppress(OSError):  # It holds something else, or is gone already.
+            with contextlib.suppress(OSError):  # It contains something else, or is gone already.
                 folder.rmdir()
     return kept

@@ -26,8 +26,8 @@ _BARRED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 class Change(BaseModel):
     version: Literal[1] = 1
-    command: str  # What finishes it.
-    private: bool = False  # For MEMORY: what it is to be.
+    command: str  # The command that finishes it.
+    private: bool = False  # For a change of MEMORY: whether that is to be private.
 
 
 def _path(root: Path, subject: str) -> str:
@@ -41,7 +41,7 @@ def _path(root: Path, subject: str) -> str:
     return f"{folder}/memory-harness-unfinished-{files.digest(project)}-{subject}"
 
 
-def of(root: Path, subject: str) -> Change | None:
+def note_on(root: Path, subject: str) -> Change | None:
     try:
         return Change.model_validate_json(files.read(_path(root, subject)) or b"")
     except (OSError, ValidationError):
@@ -50,8 +50,9 @@ def of(root: Path, subject: str) -> Change | None:
 
 def every(root: Path) -> list[Change]:
     folder, start = os.path.split(_path(root, ""))
-    subjects = (name.removeprefix(start) for name in files.names(folder) if name.startswith(start))
-    return [change for subject in subjects if (change := of(root, subject))]
+    subjects = [name.removeprefix(start) for name in files.names(folder) if name.startswith(start)]
+    changes = [note_on(root, subject) for subject in subjects]
+    return [change for change in changes if change]
 
 
 def drop(root: Path, subject: str) -> None:
@@ -76,24 +77,27 @@ def noted(root: Path, subject: str, change: Change, places: Iterable[Path] = ())
     try:
         files.replace(path, change.model_dump_json().encode(), durable=True)
     except OSError as error:
-        if error.errno not in _BARRED:  # A sandbox bars git's folder, and not the memory.
+        if error.errno not in _BARRED:
             raise
-        yield
+        yield  # A sandbox may bar git's folder but not the memory, so go on without a note.
     else:
         yield
         drop(root, subject)
 
 
 def _memory_folders(root: Path) -> Iterator[Path]:
-    """Less state/, where hooks may be writing, and which is pruned by its own rules."""
-    for top in dict.fromkeys([root / FOLDER, root / (private_home_at(str(root)) or FOLDER)]):
+    """All but state/, where hooks may be writing, and which is pruned by its own rules."""
+    tops = [root / FOLDER]
+    if private := private_home_at(str(root)):
+        tops.append(root / private)
+    for top in tops:
         for place, folders, _ in os.walk(top):
             folders[:] = [n for n in folders if n != ".git" and Path(place, n) != root / STATE]
             yield Path(place)
 
 
 def _remove_temporary_files(folder: Path, since: float) -> None:
-    """Those of a run that was killed while it wrote."""
+    """Remove what a run left behind when it was killed in the middle of a write."""
     for name in files.names(str(folder)):
         if _TEMPORARY.fullmatch(name) and files.changed_at(str(folder / name)) >= since:
             (folder / name).unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from memory_harness.hosts import installer
-from memory_harness.hosts.json_settings import Entry
+from memory_harness.hosts.json_settings import Handler
 
 
 def faults(box):
@@ -34,6 +34,12 @@ def test_damage_is_found_and_fixed(box, damage):
     assert box.json("doctor", "--fix")["ok"]
 
 
+def test_a_missing_executable_that_no_rehearsal_would_miss_is_reported(box):
+    box.sh("rm ~/.local/share/memory-harness/hooks/journal")
+    assert "executables are missing" in box.cli("doctor")
+    assert "executables" not in box.cli("doctor", "--fix")
+
+
 def test_hooks_switched_off_in_the_host_and_a_wrong_setting_are_faults(box):
     box.write(".claude/settings.local.json", json.dumps({"disableAllHooks": True}))
     box.configure("gauge.percent = 600")
@@ -46,16 +52,13 @@ def test_a_missing_interpreter_is_told_at_the_start_only(box):
     assert "cannot start" in agent.start().notice and agent.stop().raw == ""
 
 
-@pytest.mark.parametrize(("adds", "level", "status"), [("more", "warning", 0), ("", "fault", 1)])
-def test_a_second_hook_on_one_event_is_missed_at_its_own_level_and_added(
-    box, monkeypatch, adds, level, status
-):
+def test_a_second_hook_on_one_event_is_missed_and_added(box, monkeypatch):
     host = installer.load("claude")
-    entries = [*host.additions.entries, Entry("Stop", "prompt", {}, adds=adds)]
-    monkeypatch.setattr(host, "additions", replace(host.additions, entries=entries))
-    findings = box.json("doctor", status=status)["findings"]
-    assert [f["level"] for f in findings if f["check"] == "claude settings"] == [level]
-    assert f"{len(entries)} hooks in" in box.cli("doctor", "--fix")
+    handlers = [*host.additions.handlers, Handler("Stop", "prompt", {})]
+    monkeypatch.setattr(host, "additions", replace(host.additions, handlers=handlers))
+    findings = box.json("doctor", status=1)["findings"]
+    assert [f["level"] for f in findings if f["check"] == "claude settings"] == ["fault"]
+    assert f"{len(handlers)} hooks in" in box.cli("doctor", "--fix")
     assert len(json.loads(box.read(".claude/settings.json"))["hooks"]["Stop"]) == 2
     box.cli("uninstall")
     assert not (box.root / ".claude").exists()

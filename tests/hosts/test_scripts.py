@@ -6,16 +6,16 @@ import sys
 import pytest
 
 from memory_harness import hosts
-from memory_harness.hosts import installer, script_installer
-from memory_harness.hosts.script_installer import ScriptInstaller
+from memory_harness.hosts import installer, script_file
+from memory_harness.hosts.script_file import Script
 
 each_host = pytest.mark.parametrize(
-    "host", [host.name for host in installer.every() if isinstance(host, ScriptInstaller)]
+    "host", [host.name for host in installer.every() if isinstance(host.additions, Script)]
 )
 
 
 def script(box, host):
-    return installer.load(host).scripts(box.root)["project"]
+    return installer.load(host).path(box.root, "project")
 
 
 def fire(agent, host, hook, **fields):
@@ -54,7 +54,7 @@ def test_uninstalling_one_host_names_the_others(box, host):
 @each_host
 def test_user_scope_is_taken_back_and_the_users_own_files_stay(box, host):
     box.cli("install", "--host", host, "--scope", "user")
-    (ours,) = box.home.rglob(script_installer.FILE)
+    (ours,) = box.home.rglob(script_file.FILE)
     ours.with_name("mine.js").write_text("")
     box.cli("uninstall", "--host", host, "--scope", "user")
     assert [path.name for path in ours.parent.iterdir()] == ["mine.js"]
@@ -95,7 +95,7 @@ def test_another_releases_script_is_renewed_whatever_its_line_endings(box, host,
 @each_host
 def test_no_field_of_a_bridges_payload_makes_a_hook_fail(box, host):
     agent = box.agent()
-    for hook in installer.load(host).events:
+    for hook, _ in installer.load(host).additions.events:
         for value in (None, 7, "\0", "file://[", [{}], {"input": [], "context": "x"}):
             names = ("path", "filePath", "edits", "patchText", "command", "todos", "questions")
             given = dict.fromkeys(names, value)

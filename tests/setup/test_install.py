@@ -20,7 +20,7 @@ RICH = {"z": "é", "hooks": {"Stop": [{"hooks": [FOREIGN]}]}, "permissions": {"a
         json.dumps(RICH, separators=(",", ":"), ensure_ascii=False),
         json.dumps(RICH, indent="\t", ensure_ascii=False) + "\n",
         "\ufeff" + json.dumps(RICH, indent=4).replace("\n", "\r\n"),
-        '{\n  "permissions": {"allow": [ ], "ask": ["a"]},\n  "hooks": {},\n  "n": 1.50\n}\n',
+        '{\n  "permissions": {"allow": [], "ask": ["a"]},\n  "hooks": {},\n  "n": 1.50\n}\n',
         '{"permissions": {"allow": ["Bash(memory-harness status:*)"]}}',
         "{}",
         "",
@@ -39,6 +39,13 @@ def test_install_repeats_and_uninstalls_byte_for_byte(bare, original):
     bare.cli("uninstall")
     assert path.read_bytes() == original.encode()
     assert (bare.root / "PROGRESS.md").exists()
+
+
+def test_an_empty_list_stays_though_without_its_white_space(bare):
+    bare.write(SETTINGS, '{"permissions": {"allow": [ ]}}')
+    bare.cli("install")
+    bare.cli("uninstall")
+    assert bare.read(SETTINGS) == '{"permissions": {"allow": []}}'
 
 
 def test_a_settings_file_that_install_made_goes_again(bare):

@@ -72,6 +72,7 @@ def test_doctor_misses_only_a_progress_file_that_there_has_been(box):
     assert "PROGRESS.md is missing" in box.cli("doctor")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_command_creates_its_file_and_two_branches_that_both_did_merge(new, name):
     for branch in ("cart", "tax"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 import sys
@@ -9,30 +10,37 @@ import sys
 from memory_harness.calls import shell
 from memory_harness.hosts import replies
 from memory_harness.hosts.installer import HARMLESS
-from memory_harness.text import fastjson
+from memory_harness.text.fastjson import load_object, table, text
 
-# Words, and quotes in which the shell expands nothing. So no second command, file or variable.
+# Only plain words, and quotes in which the shell expands nothing. Such a line cannot contain a
+# second command, a redirection or a variable.
 _PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""
 _YOURS = "This changes what Memory Harness trusts, enforces or shares between projects."
 _PROGRAMS = ("memory-harness", "memory_harness")
 
 
 def _needs_the_user(given: list[str]) -> bool:
-    """It runs the repository's command, can loosen a gate, or reaches every other project."""
+    """Whether it runs the repository's command, can loosen a gate, or reaches other projects."""
     verb = next((word for word in given if not word.startswith("-")), "")
-    return (
-        verb == "trust"
-        or (verb == "config" and not {"set", "unset"}.isdisjoint(given))
-        or (verb == "remember" and "--user" in given)
-    )
+    if verb == "config":
+        return "set" in given or "unset" in given
+    if verb == "remember":
+        return "--user" in given
+    return verb == "trust"
+
+
+def _our_arguments(words: list[str]) -> list[str]:
+    """What follows our program's name in a command, or nothing if the command does not name it."""
+    for index, word in enumerate(words):
+        if word.rpartition("/")[2] in _PROGRAMS:
+            return words[index + 1 :]
+    return []
 
 
 def decision(line: str) -> str:
-    """Empty where the client's own rules are to decide."""
+    """Either "ask" or "allow", or empty where the client's own rules are to decide."""
     for command in shell.commands(line):
-        names = [word.rpartition("/")[2] for word in command.words]
-        at = next((n for n, name in enumerate(names) if name in _PROGRAMS), len(names))
-        if _needs_the_user(command.words[at + 1 :]):
+        if _needs_the_user(_our_arguments(command.words)):
             return "ask"
     if not re.fullmatch(_PLAIN_CALL, line.strip()):
         return ""
@@ -42,8 +50,8 @@ def decision(line: str) -> str:
 
 
 def main() -> None:
-    payload = fastjson.load_object(sys.stdin.buffer.read()) or {}
-    line = fastjson.text(fastjson.table(payload.get("tool_input")).get("command"))
+    payload = load_object(sys.stdin.buffer.read()) or {}
+    line = text(table(payload.get("tool_input")).get("command"))
     if payload.get("tool_name") == "Bash" and (decided := decision(line)):
         reason = "It only reads, or adds to the memory." if decided == "allow" else _YOURS
-        print(fastjson.dumps(replies.permission_reply("PreToolUse", decided, reason)))
+        print(json.dumps(replies.permission_reply("PreToolUse", decided, reason)))

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from memory_harness.hosts.claude import obstacles, plugin, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.client import Client, Shortfall
-from memory_harness.hosts.installer import ADDS, HARMLESS, Condition, Installer, Plan, seconds
-from memory_harness.hosts.json_installer import JsonInstaller
-from memory_harness.hosts.json_settings import Additions, Entry, SettingsFile
+from memory_harness.hosts.condition import Condition
+from memory_harness.hosts.installer import HARMLESS, Installer, Plan, seconds
+from memory_harness.hosts.json_settings import Handler, JsonAdditions, SettingsFile
 
-_ENTRIES = [
+_HANDLERS = [
     # Without a timeout of its own, SessionEnd is killed after 1.5 s.
-    Entry(
+    Handler(
         event,
         hook,
         {"timeout": seconds(hook)},
         "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
-        ADDS.get(hook, ""),
     )
     # A turn that ends in an API error is cut off just as one that the user interrupts.
     for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))
@@ -30,7 +28,7 @@ _RULES: dict[tuple[str, ...], list[str]] = {
     ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
     # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
     ("permissions", "ask"): [
-        # Not every line with the words: a decision's text may have them in mid-sentence.
+        # No rule matches the words anywhere in a line, as a decision's text may contain them.
         "Bash(memory-harness trust*)",
         "Bash(*/memory-harness trust*)",
         "Bash(*memory-harness trust)",
@@ -43,13 +41,11 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         "Bash(*memory_harness config*set*)",
     ],
 }
-_RETIRED: dict[tuple[str, ...], list[str]] = {
-    ("permissions", "ask"): ["Bash(*memory-harness trust*)"]
-}
 _STANDS_DOWN = "the plugin is enabled too, and leaves the hooks to the settings, so each runs once"
 _PLUGIN_STAYS = (
     f"The plugin still runs the hooks. `claude plugin uninstall {plugin.NAME}` ends that."
 )
+_HIDES_STATUS_LINES = "Committed, it hides teammates' own status lines; `--scope user` would not."
 _SHORTFALLS = (
     Shortfall(
         (2, 1, 101),
@@ -62,87 +58,107 @@ _SHORTFALLS = (
 )
 
 
-class ClaudeInstaller(JsonInstaller):
+class _Settings(SettingsFile):
+    """Claude Code's settings may have our segment of the status line as well as the hooks."""
+
+    def install(self) -> list[str]:
+        statusline.respell(self)
+        return super().install()
+
+    def uninstall(self) -> list[str]:
+        statusline.remove(self)
+        return super().uninstall()
+
+
+class ClaudeInstaller(Installer):
     name = "claude"
     title = "Claude Code"
     client = Client(name, title, _SHORTFALLS)
-    additions = Additions(name, _ENTRIES, _RULES, _RETIRED)
-    instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+    additions: JsonAdditions = JsonAdditions(name, _HANDLERS, _RULES)
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
     handoff_rule = "Bash(memory-harness handoff:*)"
     uncommitted_scope = "local"
-    runs_copies_once = True
 
-    def settings(self, root: Path) -> dict[str, Path]:
+    def paths(self, root: Path) -> dict[str, Path]:
         return {
             "project": root / ".claude/settings.json",
             "local": root / ".claude/settings.local.json",
             "user": Path(user_folder()) / "settings.json",
         }
 
+    def _strongest_first(self, root: Path) -> list[Path]:
+        return [self.path(root, scope) for scope in statusline.STRONGEST_FIRST]
+
+    def open(self, path: Path) -> SettingsFile:
+        return _Settings(path, self.additions)
+
     def instructions(self, root: Path) -> str:
         """Never a new CLAUDE.md beside an AGENTS.md: it would hide that from the whole team."""
-        new = "CLAUDE.md" if obstacles.hiding_agents_file(root) else "AGENTS.md"
-        return next((n for n in self.instruction_files if (root / n).exists()), new)
+        name = super().instructions(root)
+        if not (root / name).exists() and obstacles.hiding_agents_file(root):
+            return "CLAUDE.md"
+        return name
 
-    def _strongest_first(self, root: Path) -> list[Path]:
-        return [self.settings(root)[scope] for scope in ("local", "project", "user")]
-
-    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
-        yield from obstacles.to_hooks(self._strongest_first(root))
-        yield from obstacles.to_protocol(root)
-
-    def check(self, root: Path) -> list[Condition]:
-        found = super().check(root)
-        if not (path := plugin.enabled_in(self._strongest_first(root))):
-            return found
-        if self.scopes_installed(root):
-            return [*found, Condition("ok", _STANDS_DOWN)]
-        client, _ = self.client.examine()
-        found.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
-        return [*found, *self.obstacles(root, path), *filter(None, [client])]
+    def skills(self, root: Path, scope: str) -> Path:
+        return self.path(root, scope).parent / "skills"
 
     def has_plugin(self, root: Path) -> bool:
         return bool(plugin.enabled_in(self._strongest_first(root)))
 
-    def uninstall(self, root: Path, scope: str) -> Plan:
-        return replace(
-            super().uninstall(root, scope), advice=[_PLUGIN_STAYS] * self.has_plugin(root)
-        )
+    def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
+        names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
+        yield f"Allowed without a prompt: memory-harness {names}"
+        yield from super().advice(scope, elsewhere)
 
-    def skills(self, root: Path, scope: str) -> Path:
-        return self.settings(root)[scope].parent / "skills"
+    def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
+        yield from obstacles.to_hooks(self._strongest_first(root))
+        yield from obstacles.to_protocol(root)
+
+    def check(self, root: Path) -> list[Condition]:
+        conditions = super().check(root)
+        path = plugin.enabled_in(self._strongest_first(root))
+        if not path:
+            return conditions
+        if self.scopes_installed(root):
+            return [*conditions, Condition("ok", _STANDS_DOWN)]
+        conditions.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
+        conditions += self.obstacles(root, [])
+        if standing := self.client.examine():
+            conditions.append(standing.condition)
+        return conditions
 
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
         hooks = super().install(root, scope)
         if not status_line:
             return hooks
-
-        def with_segment() -> SettingsFile:
-            return statusline.add(lambda name: self.file(root, name), scope)
+        self._with_segment(root, scope)  # If this fails, it does so before anything is written.
 
         def apply() -> list[str]:
-            hooks.apply()
-            file = with_segment()  # Read again: it may be the file that was just saved.
+            done = hooks.apply()
+            file = self._with_segment(root, scope)  # It may be the file that was just saved.
             file.save()
-            said = [f"The status line segment is in {file.path}"]
-            if file.path == self.settings(root)["project"]:
-                said += [
-                    "Committed, it hides teammates' own status lines; `--scope user` would not."
-                ]
-            return said
+            done.append(f"The status line segment is in {file.path}")
+            if file.path == self.path(root, "project"):
+                done.append(_HIDES_STATUS_LINES)
+            return done
 
-        with_segment()  # So that it fails before anything is written.
-        return replace(hooks, apply=apply)
+        return hooks._replace(apply=apply)
 
-    def remove(self, file: SettingsFile, root: Path, scope: str) -> list[str]:
-        statusline.remove(file)
-        said = super().remove(file, root, scope)
+    def _with_segment(self, root: Path, scope: str) -> SettingsFile:
+        files = {name: self.open(self.path(root, name)) for name in statusline.STRONGEST_FIRST}
+        return statusline.add(files, scope)
+
+    def uninstall(self, root: Path, scope: str) -> Plan:
+        plan = super().uninstall(root, scope)
+        return plan._replace(advice=[_PLUGIN_STAYS]) if self.has_plugin(root) else plan
+
+    def tidy_up(self, root: Path, scope: str) -> None:
         if scope == "project":
             # A personal status line is wrapped in the local file, even by a project install.
-            local = self.file(root, "local")
+            local = self.open(self.path(root, "local"))
             if not local.installed and statusline.remove(local):
                 local.save()
-        return said
+        super().tidy_up(root, scope)
 
 
-INSTALLER: Installer = ClaudeInstaller()
+INSTALLER = ClaudeInstaller()

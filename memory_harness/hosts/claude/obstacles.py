@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.hosts.claude.window import managed_files
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import Condition
+from memory_harness.hosts.condition import Condition
 from memory_harness.system import files
 
 
@@ -26,23 +25,24 @@ def to_hooks(strongest_first: list[Path]) -> Iterator[Condition]:
     switches = {"disableAllHooks": managed + strongest_first, "allowManagedHooksOnly": managed}
     for key, paths in switches.items():
         if path := _switched_on_in(key, paths):
-            fix = (
-                "Ask your administrator to lift it." if path in managed else "Remove that setting."
-            )
+            is_managed = path in managed
+            fix = "Ask your administrator to lift it." if is_managed else "Remove that setting."
             yield Condition("fault", f"{key} is set in {path}", fix)
 
 
 def hiding_agents_file(root: Path) -> list[Path]:
-    """The client reads AGENTS.md only where it finds none of these."""
+    """The files that keep the client from reading AGENTS.md, the project's own first."""
     names = ("CLAUDE.md", "CLAUDE.local.md")
     paths = [folder / name for folder in (root, *root.parents) for name in names]
     return [path for path in (root / ".claude/CLAUDE.md", *paths) if path.is_file()]
 
 
 def _mentions(path: Path, *words: bytes) -> bool:
-    with contextlib.suppress(OSError, Fault):
-        return any(word in (files.read(str(path)) or b"") for word in words)
-    return False
+    try:
+        content = files.read(str(path)) or b""
+    except (OSError, Fault):
+        return False
+    return any(word in content for word in words)
 
 
 def to_protocol(root: Path) -> Iterator[Condition]:

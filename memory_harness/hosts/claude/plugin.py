@@ -10,7 +10,7 @@ from typing import Any
 from memory_harness import __version__
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.json_settings import Entry
+from memory_harness.hosts.json_settings import Handler
 from memory_harness.system import package
 from memory_harness.text.fastjson import table
 
@@ -19,20 +19,21 @@ _DESCRIPTION = (
     "Keeps the agent's goal, constraints, place and reasons across compactions and sessions."
 )
 _OWN = [
-    Entry("PreToolUse", "approve", {"if": f"Bash(*{NAME}*)"}, "Bash"),
-    Entry("UserPromptSubmit", "tell", {}),
-    Entry("Stop", "tell", {}),
+    Handler("PreToolUse", "approve", {"if": f"Bash(*{NAME}*)"}, "Bash"),
+    Handler("UserPromptSubmit", "tell", {}),
+    Handler("Stop", "tell", {}),
 ]
 
 
-def files(entries: Iterable[Entry]) -> dict[str, str]:
-    """By their place in the repository. All of that is the plugin, so that it holds the package."""
+def files(handlers: Iterable[Handler]) -> dict[str, str]:
+    """The plugin's files, by their place in the repository.
+
+    The whole repository is the plugin, so that the plugin contains the package.
+    """
     hooks: dict[str, list[Any]] = {}
-    for entry in (*entries, *_OWN):
-        command = f'exec sh "${{CLAUDE_PLUGIN_ROOT}}/plugin/hook" {entry.hook}'
-        matcher = {"matcher": entry.matcher} if entry.matcher else {}
-        handler = {"type": "command", "command": command, **entry.options}
-        hooks.setdefault(entry.event, []).append({**matcher, "hooks": [handler]})
+    for handler in (*handlers, *_OWN):
+        command = f'exec sh "${{CLAUDE_PLUGIN_ROOT}}/plugin/hook" {handler.hook}'
+        hooks.setdefault(handler.event, []).append(handler.listed(command))
     about = {"name": NAME, "description": _DESCRIPTION}
     makers = {"name": "Memory Harness"}
     places = {"hooks": "./plugin/hooks.json", "skills": "./plugin/skills"}
@@ -45,18 +46,19 @@ def files(entries: Iterable[Entry]) -> dict[str, str]:
         ".claude-plugin/plugin.json": {**about, "version": __version__, "author": makers, **places},
         "plugin/hooks.json": {"hooks": hooks},
     }
-    skills = sorted(Path(package.shipped("config/skills")).glob("*.md"))
-    return {name: json.dumps(value, indent=2) + "\n" for name, value in manifests.items()} | {
-        f"plugin/skills/{skill.stem}/SKILL.md": skill.read_text(encoding="utf-8")
-        for skill in skills
-    }
+    texts = {name: json.dumps(value, indent=2) + "\n" for name, value in manifests.items()}
+    for skill in sorted(Path(package.shipped("config/skills")).glob("*.md")):
+        texts[f"plugin/skills/{skill.stem}/SKILL.md"] = skill.read_text(encoding="utf-8")
+    return texts
 
 
 def enabled_in(strongest_first: Iterable[Path]) -> Path | None:
-    """A project can enable a plugin that this user has not installed."""
-    installed = table(
-        read_settings(f"{user_folder()}/plugins/installed_plugins.json").get("plugins")
-    )
+    """The settings file that turns the plugin on, if any does.
+
+    A project can enable a plugin that this user has not installed, which does not count.
+    """
+    registry = read_settings(f"{user_folder()}/plugins/installed_plugins.json")
+    installed = table(registry.get("plugins"))
     for path in strongest_first:
         for key, on in table(read_settings(str(path)).get("enabledPlugins")).items():
             if key.startswith(f"{NAME}@") and key in installed:

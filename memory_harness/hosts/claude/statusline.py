@@ -3,45 +3,63 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable
+from typing import NamedTuple
 
-from memory_harness.hosts.installer import MARK, command
+from memory_harness.hosts.installer import MARK, OPENING, command
 from memory_harness.hosts.json_settings import SettingsFile
 from memory_harness.text.fastjson import table, text
 
 _KEY = "statusLine"
-_STRONGEST_FIRST = ("local", "project", "user")
+STRONGEST_FIRST = ("local", "project", "user")
 # The earlier command is kept inside ours, so it still runs for a teammate who lacks the tool.
-# It is this file's `own`, or `lent` by a weaker scope that ours would otherwise hide.
+# Its variable is `own` if it was this file's, and `lent` if it is from a weaker scope, which
+# ours would otherwise hide.
 _WRAPPER = '; h="$HOME/{mark}statusline"; [ -x "$h" ] && exec "$h" claude "${kind}"; eval "${kind}"'
+
+
+class _Earlier(NamedTuple):
+    """The status line that the user had before ours."""
+
+    line: str = ""
+    is_lent: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.line) and not self.is_lent
 
 
 def _command_in(file: SettingsFile) -> str:
     return text(table(file.document.get((_KEY,))).get("command"))
 
 
-def _unwrapped(present: str) -> tuple[str, str]:
-    """The kind and text of the user's command inside a status line, which may be ours."""
-    if f"{MARK}statusline" not in present:
-        return "own", present
-    kind, _, rest = present.partition("=")
+def _has_ours(file: SettingsFile) -> bool:
+    return f"{MARK}statusline" in _command_in(file)
+
+
+def _earlier_in(file: SettingsFile) -> _Earlier:
+    present = _command_in(file)
+    if not _has_ours(file):
+        return _Earlier(present)
+    variable, _, rest = present.partition("=")
+    if variable not in ("own", "lent"):
+        return _Earlier()
     quoted = rest.rpartition('; h="$HOME/')[0]
-    return (kind, "".join(shlex.split(quoted))) if kind in ("own", "lent") else ("own", "")
+    return _Earlier("".join(shlex.split(quoted)), is_lent=variable == "lent")
 
 
-def add(file_of: Callable[[str], SettingsFile], scope: str) -> SettingsFile:
-    """The settings file, changed but not saved, in which the segment takes effect."""
-    files = {name: file_of(name) for name in _STRONGEST_FIRST}
-    theirs = {name: _unwrapped(_command_in(file)) for name, file in files.items()}
-    candidates = _STRONGEST_FIRST[2 * (scope == "user") :]
-    owner = next((name for name in candidates if theirs[name][0] == "own" and theirs[name][1]), "")
-    # A personal command must not be copied into the committed file.
-    target = scope if scope != "project" or owner in ("", "project") else "local"
+def add(files: dict[str, SettingsFile], scope: str) -> SettingsFile:
+    """Of the files, by scope, the one in which the segment takes effect: changed, but not saved."""
+    # The user's own settings serve every project, so they never wrap one project's status line.
+    candidates = ("user",) if scope == "user" else STRONGEST_FIRST
+    owner = next((name for name in candidates if _earlier_in(files[name]).is_own), "")
+    target = scope
+    if scope == "project" and owner in ("local", "user"):
+        target = "local"  # A personal command must not be copied into the committed file.
     line = command("statusline", "claude")
     if owner:
         kind = "own" if owner == target else "lent"
-        wrapper = _WRAPPER.format(mark=MARK, kind=kind)
-        line = f"{kind}={shlex.quote(theirs[owner][1])}{wrapper}"
+        earlier = shlex.quote(_earlier_in(files[owner]).line)
+        line = f"{kind}={earlier}{_WRAPPER.format(mark=MARK, kind=kind)}"
     file = files[target]
     if _command_in(file):
         file.document.replace((_KEY, "command"), line)
@@ -52,13 +70,21 @@ def add(file_of: Callable[[str], SettingsFile], scope: str) -> SettingsFile:
     return file
 
 
+def respell(file: SettingsFile) -> None:
+    """If the status line is our segment alone, give it this release's command, unsaved."""
+    present = _command_in(file)
+    wanted = command("statusline", "claude")
+    if present.startswith(f'{OPENING}statusline"') and present != wanted:
+        file.document.replace((_KEY, "command"), wanted)
+
+
 def remove(file: SettingsFile) -> bool:
-    """Put the earlier status line back, in memory. Returns whether ours was there."""
-    if f"{MARK}statusline" not in _command_in(file):
+    """Put the earlier status line back, unsaved. Returns whether ours was there."""
+    if not _has_ours(file):
         return False
-    kind, earlier = _unwrapped(_command_in(file))
-    if kind == "own" and earlier:
-        file.document.replace((_KEY, "command"), earlier)
+    earlier = _earlier_in(file)
+    if earlier.is_own:
+        file.document.replace((_KEY, "command"), earlier.line)
     else:
         file.take_out((_KEY,))
     return True

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_harness.hosts.client import Client, untested_before
+from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, read_settings, user_folder
-from memory_harness.hosts.installer import Condition, Installer, seconds, shared_skills
-from memory_harness.hosts.json_installer import JsonInstaller
-from memory_harness.hosts.json_settings import Additions, Entry
+from memory_harness.hosts.installer import Installer, seconds
+from memory_harness.hosts.json_settings import Handler, JsonAdditions
 from memory_harness.text.fastjson import table
 
 # Unmatched, PreCompress would start a process before every request.
 _MATCHERS = {"pre-tool": f"^({'|'.join(EDIT_TOOLS)})$", "pre-compact": "manual"}
-_ENTRIES = [
-    Entry(
+_HANDLERS = [
+    Handler(
         event,
         hook,
         {"name": f"memory-harness-{hook}", "timeout": seconds(hook) * 1000},
@@ -38,7 +38,7 @@ def _is_trusted(root: Path, user_settings: Path) -> bool:
 
 
 def rules_trust(root: Path, path: str) -> bool:
-    """By the longest rule that covers the folder. Qwen Code, a fork, has the same file."""
+    """The longest rule that covers the folder decides. Qwen Code, a fork, has the same file."""
     rules = read_settings(path)
     for name in sorted(rules, key=len, reverse=True):
         folder = Path(name).parent if rules[name] == "TRUST_PARENT" else Path(name)
@@ -47,43 +47,43 @@ def rules_trust(root: Path, path: str) -> bool:
     return False
 
 
-class GeminiInstaller(JsonInstaller):
+def _ours_among(listed: object) -> list[str]:
+    if not isinstance(listed, list):
+        return []
+    names = [handler.options["name"] for handler in _HANDLERS]
+    return [name for name in names if name in listed]
+
+
+class GeminiInstaller(Installer):
     name = "gemini"
     title = "Gemini CLI"
     client = Client(name, title, untested_before((0, 61, 0)))
-    additions = Additions(name, _ENTRIES)
-    instruction_files: tuple[str, ...] = ("GEMINI.md",)
-    allows_comments = True
-    runs_copies_once = True
-    advice = "Gemini CLI runs project hooks only in a folder that you trust, not with --skip-trust."
+    additions = JsonAdditions(name, _HANDLERS, allows_comments=True)
+    instruction_files = ("GEMINI.md",)
+    new_instruction_file = "GEMINI.md"
+    before_first_use = (
+        "Gemini CLI runs project hooks only in a folder that you trust, not with --skip-trust."
+    )
 
-    def instructions(self, root: Path) -> str:
-        return self.instruction_files[0]
-
-    def skills(self, root: Path, scope: str) -> Path:
-        return shared_skills(root, scope)
-
-    def settings(self, root: Path) -> dict[str, Path]:
+    def paths(self, root: Path) -> dict[str, Path]:
         return {
             "project": root / ".gemini/settings.json",
             "user": Path(user_folder()) / "settings.json",
         }
 
-    def obstacles(self, root: Path, file: Path) -> Iterator[Condition]:
-        paths = self.settings(root)
+    def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
+        paths = self.paths(root)
         for path in paths.values():
             switches = table(read_settings(str(path)).get("hooksConfig"))
             if switches.get("enabled") is False:
                 detail = f"hooksConfig.enabled is false in {path}"
                 yield Condition("fault", detail, "Remove that setting.")
-            listed = switches.get("disabled")
-            names = [entry.options["name"] for entry in _ENTRIES]
-            if off := [name for name in names if isinstance(listed, list) and name in listed]:
+            if off := _ours_among(switches.get("disabled")):
                 detail = f"hooksConfig.disabled in {path} lists {', '.join(off)}"
                 yield Condition("fault", detail, "Take that out of the list.")
-        if file == paths["project"] and not _is_trusted(root, paths["user"]):
+        if "project" in scopes and not _is_trusted(root, paths["user"]):
             detail = "Gemini CLI does not trust this folder, so it skips its hooks"
             yield Condition("fault", detail, "Start `gemini` in the project, and trust the folder.")
 
 
-INSTALLER: Installer = GeminiInstaller()
+INSTALLER = GeminiInstaller()

@@ -7,22 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_harness.hosts.client import Client, untested_before
-from memory_harness.hosts.installer import Condition, Installer
+from memory_harness.hosts.condition import Condition
+from memory_harness.hosts.installer import Installer
 from memory_harness.hosts.opencode.adapter import EDIT_TOOLS, EVENTS
-from memory_harness.hosts.script_installer import FILE, ScriptInstaller
+from memory_harness.hosts.script_file import FILE, Script
 from memory_harness.system import platform
 
 
-class OpenCodeInstaller(ScriptInstaller):
+class OpenCodeInstaller(Installer):
     name = "opencode"
     title = "OpenCode"
     client = Client(name, title, untested_before((1, 19, 5)))
-    source = Path(__file__).with_name("plugin.js")
-    events = EVENTS
-    edit_tools = EDIT_TOOLS
-    instruction_files: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
+    additions = Script(name, Path(__file__).with_name("plugin.js"), EVENTS, EDIT_TOOLS)
+    instruction_files = ("AGENTS.md", "CLAUDE.md")
+    limit_of_project_scope = ""
+    folders_made = 3
 
-    def scripts(self, root: Path) -> dict[str, Path]:
+    def paths(self, root: Path) -> dict[str, Path]:
         config = Path(os.environ.get("XDG_CONFIG_HOME") or platform.expand("~/.config"))
         return {
             "project": root / ".opencode/plugins" / FILE,
@@ -30,10 +31,12 @@ class OpenCodeInstaller(ScriptInstaller):
         }
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
-        switches = ["OPENCODE_PURE"] + ["OPENCODE_DISABLE_PROJECT_CONFIG"] * ("user" not in scopes)
+        switches = ["OPENCODE_PURE"]
+        if "user" not in scopes:
+            switches.append("OPENCODE_DISABLE_PROJECT_CONFIG")
         for switch in switches:
             if os.environ.get(switch, "").lower() in ("1", "true"):
                 yield Condition("fault", f"{switch} keeps OpenCode from the hooks", "Unset it.")
 
 
-INSTALLER: Installer = OpenCodeInstaller()
+INSTALLER = OpenCodeInstaller()

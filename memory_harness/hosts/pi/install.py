@@ -7,9 +7,10 @@ from pathlib import Path
 
 from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.common import read_settings
-from memory_harness.hosts.installer import Condition, Installer
+from memory_harness.hosts.condition import Condition
+from memory_harness.hosts.installer import Installer
 from memory_harness.hosts.pi.adapter import EDIT_TOOLS, EVENTS, user_folder
-from memory_harness.hosts.script_installer import FILE, ScriptInstaller
+from memory_harness.hosts.script_file import FILE, Script
 
 
 def _is_trusted(root: Path) -> bool:
@@ -21,19 +22,19 @@ def _is_trusted(root: Path) -> bool:
     return read_settings(f"{user_folder()}/settings.json").get("defaultProjectTrust") == "always"
 
 
-class PiInstaller(ScriptInstaller):
-    name = title = "pi"
+class PiInstaller(Installer):
+    name = "pi"
+    title = "pi"
     client = Client(name, title, untested_before((1, 10, 0)))
-    source = Path(__file__).with_name("extension.js")
-    events = EVENTS
-    edit_tools = EDIT_TOOLS
-    instruction_files: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
-    project_advice = (
+    additions = Script(name, Path(__file__).with_name("extension.js"), EVENTS, EDIT_TOOLS)
+    instruction_files = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
+    limit_of_project_scope = (
         "pi loads a project's extensions only in a folder that you trust, and not when launched "
-        "in a subfolder. `--scope user` avoids both.",
+        "in a subfolder. `--scope user` avoids both."
     )
+    folders_made = 3
 
-    def scripts(self, root: Path) -> dict[str, Path]:
+    def paths(self, root: Path) -> dict[str, Path]:
         return {
             "project": root / ".pi/extensions" / FILE,
             "user": Path(user_folder()) / "extensions" / FILE,
@@ -45,4 +46,4 @@ class PiInstaller(ScriptInstaller):
             yield Condition("fault", detail, "Start `pi` in the project, and trust the folder.")
 
 
-INSTALLER: Installer = PiInstaller()
+INSTALLER = PiInstaller()
