@@ -223,6 +223,8 @@ class Host:
     asks_user = False
     # A plan that has a file of its own survives a compaction.
     keeps_plan = False
+    # A second hook, with a limit of its own, runs at the start of a session.
+    has_journal_hook = False
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         """None if the hook has nothing to do."""
@@ -248,10 +250,6 @@ class Host:
 
     def caps_turns(self, event: Event) -> bool:
         """Whether this run fails past a number of requests, so that it has none to spare."""
-        return False
-
-    def has_journal_hook(self, root: str) -> bool:
-        """Whether a second hook, with a limit of its own, runs at the start of a session."""
         return False
 
     def offer_command(self, folder: str) -> bool:

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
-from memory_harness.hosts.json_installer import JsonInstaller
-from memory_harness.hosts.json_settings import SettingsFile
+from memory_harness.hosts.json_settings import JsonAdditions, SettingsFile
 from memory_harness.memory import markdown
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.progress import edit as progress_edit
@@ -102,14 +101,14 @@ def test_any_transcript_gives_a_count_or_none(tmp_path, lines):
 @given(
     values,
     st.sampled_from([None, 1]),
-    st.sampled_from([h.name for h in installer.every() if isinstance(h, JsonInstaller)]),
+    st.sampled_from([h.name for h in installer.every() if isinstance(h.additions, JsonAdditions)]),
 )
 @example({"hooks": None}, None, "claude")
 def test_any_settings_are_refused_or_come_back_the_same(tmp_path, value, indent, host):
     path, original = tmp_path / "settings.json", json.dumps(value, indent=indent)
     path.write_text(original)
     try:
-        for action in (lambda file: file.install(installer.command), SettingsFile.uninstall):
+        for action in (SettingsFile.install, SettingsFile.uninstall):
             file = installer.load(host).open(path)
             action(file)
             file.save()

@@ -62,15 +62,17 @@ def test_checkpoints_the_ledger_the_log_and_runs_open(old):
 
 def test_a_session_and_a_learned_window_open(old):
     assert old.json("status")["gauge"]["tokens"] == 100_000
+    old.cli("install")  # The settings lack hooks that came later.
     assert "an earlier automatic compaction" in old.cli("doctor")
     agent = old.agent()
     agent.id = "fixture"
-    bundle = agent.start("compact").context
-    assert "> Build the cart." in bundle and "tax.py, cart.py" in bundle
+    start = agent.start("compact")
+    assert "> Build the cart." in start.journal and "tax.py, cart.py" in start.context
 
 
 def test_the_approval_the_installed_hooks_and_their_receipt_hold(old):
     assert "exit 0" in old.cli("verify")
+    old.cli("install")
     assert old.json("doctor")["ok"]
     old.cli("uninstall")
     assert old.read(".claude/settings.json") == '{\n  "hooks": {}\n}\n'

@@ -71,7 +71,7 @@ def generated() -> dict[str, str]:
         "config/config.schema.json": json.dumps(schema, indent=2) + "\n",
         "docs/configuration.md": configuration_page(),
         "docs/commands.md": commands_page(),
-        **plugin.files(install.ClaudeInstaller.additions.entries),
+        **plugin.files(install.ClaudeInstaller.additions.handlers),
     }
 
 

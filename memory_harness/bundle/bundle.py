@@ -70,7 +70,7 @@ def _journal_beside(project: Project, event: Event, session: Session, occasion: 
     host = event.host
     if occasion == "compact" and session.conversation.journal.delivery.waits:
         return JournalText()
-    if not event.dialect and host.has_journal_hook(project.root):
+    if not event.dialect and host.has_journal_hook:
         return JournalText()
     if event.bundle_lost:
         occasion = "compact"  # The conversation has lost its past, just as in a compaction.

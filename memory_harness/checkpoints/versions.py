@@ -126,9 +126,7 @@ def _latest_different(project: Project, file: File) -> Version:
         present = file.read()
         versions = [version for version in versions if redact.redact(version.content) != present]
     if not versions:
-        raise Fault(
-            f"No version of {file.name} is known that differs from it. `init` writes a missing one."
-        )
+        raise Fault(f"No version of {file.name} is known that differs from it.")
     return versions[0]
 
 

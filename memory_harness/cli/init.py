@@ -14,7 +14,7 @@ from memory_harness.setup import scaffold
 @click.command()
 @console.host_option
 def init(host: str) -> None:
-    """Create the memory files that are missing.
+    """Set the project up for memory.
 
     Asks nothing, and overwrites nothing but its own marked protocol block. It works in the
     current folder, so run it at the top of a repository, or in a subproject of a monorepo.

@@ -12,7 +12,7 @@ from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
-from memory_harness.session import expiry, lookup
+from memory_harness.session import expiry, lookup, upgrade_notice
 from memory_harness.session.session import Session
 from memory_harness.system import platform, programs
 from memory_harness.verification import evidence
@@ -32,6 +32,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         if event.source != "compact":
             _settle_others(project, tracker, cleared=event.source == "clear")
             _take_baseline(project, tracker, reply)
+            if not event.dialect:  # A guest program would not show the notice.
+                reply.tell_user(*upgrade_notice.take(project, event.host.name))
             inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
                 if session.keeps_words(project.config):

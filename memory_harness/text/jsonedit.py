@@ -147,12 +147,3 @@ class Document:
         around = self.text[start : children[at].lead] + self.text[children[at].end : end]
         comments = re.findall(_COMMENT, around)
         self._splice(start, end, "".join(f" {comment}{self.newline}" for comment in comments))
-
-    def inside(self, place: Place) -> str:
-        """The text between a container's brackets."""
-        node = self._node(place)
-        return self.text[node.start + 1 : node.end - 1]
-
-    def set_inside(self, place: Place, text: str) -> None:
-        node = self._node(place)
-        self._splice(node.start + 1, node.end - 1, text)

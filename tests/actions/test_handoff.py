@@ -177,6 +177,7 @@ def test_a_git_hook_that_reformats_costs_no_refusal(box, agent, ending):
 
 def test_a_secret_in_the_memory_and_a_frozen_file_are_not_committed(box, agent):
     box.write(".agent-memory/boot/90-freeze.md", "- `app.py`")
+    box.write("DECISIONS.md", "# Decisions\n")
     box.commit()
     next_turn(agent)
     agent.shell(f"echo x >> app.py; echo ghp_{'a1' * 20} >> DECISIONS.md")

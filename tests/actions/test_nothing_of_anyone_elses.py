@@ -113,7 +113,8 @@ def test_a_secret_far_into_a_large_file_is_found(library):
 
 
 def test_a_secret_that_the_agent_commits_with_git_is_told_at_once(library):
-    reply = begun(library).shell(f"echo '- {KEY}' >> DECISIONS.md && git commit -qam notes")
+    commit = "git add DECISIONS.md && git commit -qm notes"
+    reply = begun(library).shell(f"echo '- {KEY}' >> DECISIONS.md && {commit}")
     assert "DECISIONS.md seems to hold a secret" in reply.context
     assert "before any push" in reply.notice and KEY[-20:] not in reply.raw
 

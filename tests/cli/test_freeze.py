@@ -58,7 +58,12 @@ def test_a_reason_cannot_comment_out_earlier_items(box):
     ("before", "after", "reported"),
     [("true", "true", False), (f": > {FREEZE}", "true", True), ("true", f": > {FREEZE}", True)],
 )
-def test_only_changes_beside_the_commands_are_reported(box, agent, before, after, reported):
+def test_only_changes_beside_the_commands_are_reported(box, before, after, reported):
+    box.write(FREEZE, "# Freeze list\n")
+    box.commit()
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
     agent.shell(f"{before} && {COMMAND} freeze a --why w && {COMMAND} freeze b --why w && {after}")
     assert ("without an approved edit" in agent.stop().notice) == reported
 

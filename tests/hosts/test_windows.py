@@ -9,7 +9,7 @@ import pytest
 
 from memory_harness.cli.main import main
 from memory_harness.hosts import installer
-from memory_harness.hosts.json_installer import JsonInstaller
+from memory_harness.hosts.json_settings import JsonAdditions
 from tests.support import clients
 
 # Gemini CLI 0.72.0 appends this to each hook that it gives to PowerShell.
@@ -46,7 +46,7 @@ def powershell(bare):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "host", [h.name for h in installer.every() if isinstance(h, JsonInstaller)]
+    "host", [h.name for h in installer.every() if isinstance(h.additions, JsonAdditions)]
 )
 def test_the_committed_command_exits_0_in_silence_under_powershell(bare, powershell, host):
     bare.cli("install", "--host", host)

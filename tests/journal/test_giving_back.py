@@ -1,14 +1,13 @@
 import json
 import random
 import shutil
-from pathlib import Path
 
 import pytest
 
 from memory_harness.journal import choice
 from memory_harness.journal.choice import Message
+from tests.support.sandbox import Reply
 
-RELEASED = Path(__file__).parents[1] / "fixtures/release-1/settings"
 RULE = "Keep amounts in cents."
 
 
@@ -245,22 +244,24 @@ def test_on_resume_only_what_changed_is_given(box, agent):
     said = agent.start("resume").context
     assert "replace the earlier" in said and "Pin the linter" in said and "uncommitted" in said
     assert "Ship the shop" not in said and agent.start("resume").raw == ""
-    box.sh("git checkout -q .agent-memory/lessons.md")
+    box.sh(": > .agent-memory/lessons.md")
     assert "lessons.md ===\n(now empty" in agent.start("resume").context
     assert "Ship the shop" in box.agent().start("resume").context
 
 
-def test_with_settings_from_an_earlier_install_the_one_hook_carries_both(box, agent):
-    shutil.copy(RELEASED / "claude-two-lines.json", box.root / ".claude/settings.json")
+def test_on_a_host_with_one_start_hook_that_one_carries_both(box, agent):
+    def on_codex(hook, **fields):
+        payload = {"session_id": "codex", "cwd": str(box.root), **fields}
+        return Reply(agent.send(hook, json.dumps(payload).encode(), "codex"))
+
     box.write("DECISIONS.md", "".join(f"- Choice {n} {'x' * 90}\n" for n in range(200)))
     words = " ".join(f"Rule {n} holds." for n in range(280))
-    agent.prompt(words)
-    said = agent.fire("session-start", source="compact").context
+    on_codex("session-start", source="startup")
+    on_codex("prompt", prompt=words)
+    said = on_codex("session-start", source="compact").context
     assert words in said and "Write the cart." in said and 9_000 < len(said) <= 10_000
-    findings = box.json("doctor")["findings"]
-    assert len([f for f in findings if "Reinstalling adds" in f["detail"]]) == 2
-    box.cli("install")
-    assert "Reinstalling" not in box.cli("doctor") and words not in agent.start("compact").context
+    agent.prompt(words)
+    assert words not in agent.start("compact").context
 
 
 def test_quoted_text_cannot_pass_for_the_hosts_or_ours(agent):

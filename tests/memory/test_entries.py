@@ -96,7 +96,7 @@ def test_restore_brings_back_a_checkpoint_or_a_commit_and_keeps_what_it_replaces
             "do not exist: src/gone.py",
         ),
         ({"PROGRESS.md": "".join(f"## 2020-01-0{n}\nx\n" for n in range(1, 8))}, "diary"),
-        ({f".agent-memory/boot/5{n}-x.md": "x" for n in range(4)}, "8 boot files"),
+        ({f".agent-memory/boot/5{n}-x.md": "x" for n in range(8)}, "8 boot files"),
         ({".agent-memory/boot/50-x.md": "x" * 4000}, "oversized"),
         ({".agent-memory/boot/notes.md": "x"}, "not loaded"),
         ({"DECISIONS.md": "## Use tabs\n- Why: habit"}, "nothing rejected"),

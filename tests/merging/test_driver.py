@@ -16,7 +16,7 @@ WAYS = {
     "pull with rebase": "git pull -q --rebase . other",
     "cherry-pick": "git cherry-pick other",
     "squash": "git merge -q --squash other",
-    "stash pop": "git reset -q HEAD~; git stash -qu; git merge -q other; git stash pop -q",
+    "stash pop": "git reset -q --soft HEAD~; git stash -q; git merge -q other; git stash pop -q",
 }
 
 
@@ -175,6 +175,9 @@ def test_files_of_other_shapes(base, working, other, merged):
 
 
 def test_a_later_task_can_be_picked_without_the_first(box):
+    # git calls no driver for a file that one side lacks.
+    box.write(".agent-memory/tasks.json", '{"version": 1, "tasks": []}\n')
+    box.commit()
     box.sh("git checkout -qb other")
     for title in ("one", "two"):
         box.cli("task", "add", title)

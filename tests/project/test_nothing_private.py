@@ -6,7 +6,9 @@ WAYS = {
     "include": "memory-harness config set bundle.include .env",
     "include, spelled otherwise": "memory-harness config set bundle.include ./.ENV",
     "include, in an ignored repository": "memory-harness config set bundle.include vendor/a.md",
-    "a link among the boot files": "ln -s ../../.env .agent-memory/boot/50-a.md",
+    "a link among the boot files": (
+        "mkdir .agent-memory/boot; ln -s ../../.env .agent-memory/boot/50-a.md"
+    ),
     "a linked note": "mkdir .agent-memory/notes; ln -s ../../.env .agent-memory/notes/a.md",
     "a link for the notes": "ln -s ../vendor .agent-memory/notes",
     "a link for the progress": "ln -sf .env PROGRESS.md",

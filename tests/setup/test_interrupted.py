@@ -44,7 +44,6 @@ def making_private(box):
     box.cli("install")
     box.write("STATE.md", progress())
     box.cli("config", "set", "paths.progress", "STATE.md")
-    box.sh("rm PROGRESS.md")
     fill(box, "cents")
     return "install --private"
 

@@ -10,8 +10,8 @@ from unittest import mock
 
 from memory_harness import hosts
 from memory_harness.dispatch import respond
-from memory_harness.hosts import installer
-from memory_harness.setup import executables, rehearsal
+from memory_harness.hosts import executables, installer
+from memory_harness.setup import rehearsal
 
 _SCRIPTS = executables.expected()
 _fire_installed = rehearsal.fire

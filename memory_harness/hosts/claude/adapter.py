@@ -125,6 +125,7 @@ class ClaudeCode(Host):
     limit = 10_000  # With one unit more, the model silently gets only the first 2,000.
     session_variable = "CLAUDE_CODE_SESSION_ID"
     blocks_compaction = reports_every_call = asks_user = keeps_plan = True
+    has_journal_hook = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         if _is_from_guest(payload):
@@ -191,11 +192,6 @@ class ClaudeCode(Host):
         from memory_harness.hosts.claude import launch
 
         return launch.saves_session(event.pid)
-
-    def has_journal_hook(self, root: str) -> bool:
-        from memory_harness.hosts.claude import launch
-
-        return launch.has_journal_hook(root)
 
     def offer_command(self, folder: str) -> bool:
         from memory_harness.hosts.claude import launch

@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 
 from memory_harness.calls import shell
-from memory_harness.hosts import common, flags
-from memory_harness.hosts.claude.window import TRUE_WORDS, Settings
-from memory_harness.system import platform
-from memory_harness.text.fastjson import table
+from memory_harness.hosts import flags
+from memory_harness.hosts.claude.window import TRUE_WORDS
 
 
 def caps_turns(pid: int) -> bool:
@@ -22,13 +20,6 @@ def saves_session(pid: int) -> bool:
     if os.environ.get("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "").lower() in TRUE_WORDS:
         return False
     return "--no-session-persistence" not in flags.arguments_of(pid)
-
-
-def has_journal_hook(root: str) -> bool:
-    groups = [table(found.get("hooks")).get("SessionStart") for _, found in Settings(root).files]
-    is_listed = f"{platform.DATA_UNDER_HOME}/hooks/journal" in common.flatten(groups)
-    is_plugin = "CLAUDE_PLUGIN_ROOT" in os.environ  # The plugin has every hook.
-    return (is_listed or is_plugin) and platform.is_program(platform.data("hooks/journal"))
 
 
 def add_to_path(folder: str) -> bool:

@@ -18,10 +18,7 @@ _ANSWER = 600
 
 def add_prompt(event: Event, payload: dict[str, Any]) -> None:
     typed = "" if payload.get("sender") == "extension" else _typed(event.prompt)
-    # A script that an earlier release wrote, and that a project has committed, reports a prompt
-    # when it is typed, and so without a turn.
-    delivered = bool(event.turn_id)
-    bridge.add_prompt(event, typed, queued=bool(payload.get("queued")), delivered=delivered)
+    bridge.add_prompt(event, typed, queued=bool(payload.get("queued")), delivered=True)
 
 
 def _typed(prompt: str) -> str:

@@ -36,6 +36,7 @@ def test_a_hand_typed_entry_is_read_shown_found_and_superseded(box, shape):
 
 
 def test_decide_insists_on_a_rejected_option_and_a_known_id(box):
+    decide(box, "Earlier")
     before = box.read("DECISIONS.md")
     assert "--rejected" in box.cli("decide", "T", "--why", "w", status=2)
     assert "empty" in box.cli("decide", "T", "--why", "w", "--rejected", " ", status=1)
