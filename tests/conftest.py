@@ -11,11 +11,6 @@ from tests.support.sandbox import Agent, Sandbox
 
 HOSTS = ("CLAUDE", "CODEX", "GEMINI", "PI_", "QWEN", "COPILOT", "OPENCODE")
 SAME_FOLDER = "running"
-RULES = """# Rules
-
-- The user's latest word wins over everything here.
-- Where boot files conflict, the higher number wins.
-"""
 
 
 def pytest_addoption(parser):
@@ -82,21 +77,15 @@ def bare(tmp_path):
     return Sandbox(tmp_path)
 
 
-def _installed_with_rules(folder):
-    box = Sandbox(folder)
-    box.write(".agent-memory/RULES.md", RULES)
-    return box.installed()
-
-
 @pytest.fixture
 def box(tmp_path):
-    """A repository with the harness installed, a PROGRESS.md and a RULES.md, all committed."""
+    """A repository with the harness installed and a PROGRESS.md, all committed."""
     if tmp_path.name != SAME_FOLDER:
-        return _installed_with_rules(tmp_path)
+        return Sandbox(tmp_path).installed()
     saved = tmp_path.with_name("installed")
     if saved.exists():
         return Sandbox(tmp_path, saved=saved)
-    box = _installed_with_rules(tmp_path)
+    box = Sandbox(tmp_path).installed()
     box.save(saved)
     return box
 

@@ -1,6 +1,6 @@
 """`init`: set a project up for memory, and overwrite nothing.
 
-It writes the settings and what it detects about the project. Every other memory file is created
+It writes the settings, five default rules and what it detects. Every other memory file is created
 by the command that first has something to put in it.
 """
 
@@ -24,6 +24,7 @@ from memory_harness.project.locations import (
     CONFIG,
     FOLDER,
     PRIVATE,
+    RULES,
     locate,
     own_file,
     private_home_at,
@@ -97,7 +98,11 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
     private = private_home_at(str(root))
     _create_config(root, private, report)
     project = Project(str(root))
-    _describe_project(project, report)
+    rules = Path(package.shipped("config/RULES.md")).read_text(encoding="utf-8")
+    _create(project, RULES, rules, report)
+    if facts := detect(root).lines():
+        description = "# Project\n\n" + "\n".join(facts) + "\n"
+        _create(project, _PROJECT_FILE, blanks.sealed(description), report)
     if committed and not private:
         importing.import_state(project, report.notes)
         announce(project, host, report)
@@ -120,15 +125,13 @@ def _create_config(root: Path, private: str, report: Report) -> None:
     report.add(file.name)
 
 
-def _describe_project(project: Project, report: Report) -> None:
-    """Write down the project's language and commands, if its files show any."""
+def _create(project: Project, name: str, content: str, report: Report) -> None:
+    """Write a memory file, unless the repository or the private memory has it already."""
     root = Path(project.root)
-    shared = project.locations.named(_PROJECT_FILE)
-    file = project.locations.own(_PROJECT_FILE)
-    if os.path.lexists(root / shared.name) or os.path.lexists(root / file.name):
-        return
-    if facts := detect(root).lines():
-        file.write(blanks.sealed("# Project\n\n" + "\n".join(facts) + "\n"))
+    shared = project.locations.named(name)
+    file = project.locations.own(name)
+    if not (os.path.lexists(root / shared.name) or os.path.lexists(root / file.name)):
+        file.write(content)
         report.add(file.name)
 
 
