@@ -39,12 +39,14 @@ def written(memory, number, with_keywords):
     """The lines that `decide` or `remember` would add."""
     keywords = ", ".join(memory.get("keywords", []) * with_keywords)
     if memory["kind"] != "decision":
-        return [f"- 2026-01-05: {memory['text']}" + f" (keywords: {keywords})" * bool(keywords)]
+        return [
+            f"- 2026-01-05: {memory['text']}" + (f" (keywords: {keywords})" if keywords else "")
+        ]
     return [
         f"## D-a{number:05}: {memory['title']} (2026-01-05)",
         f"- Why: {memory['why']}",
         f"- Rejected: {memory['rejected']}",
-        *[f"- Keywords: {keywords}"] * bool(keywords),
+        *([f"- Keywords: {keywords}"] if keywords else []),
         f"<!-- end D-a{number:05} -->",
         "",
     ]

@@ -4,7 +4,7 @@ Each module here costs every step about a hundredth of a bare Python start. Befo
 see whether it can be imported at the rare moment that needs it.
 """
 
-import sys
+from tests.support import modules
 
 STANDARD = """__future__ os os.path stat _stat posixpath genericpath _collections_abc errno abc _abc
     _json _blake2 gc"""
@@ -39,18 +39,13 @@ def quiet_work(agent, number):
 def test_quiet_steps_and_the_check_before_a_call_load_the_core_and_nothing_else(box, agent):
     box.write(".agent-memory/boot/90-freeze.md", "- `db/**/*.sql`")
     quiet_work(agent, 1)  # This fills the caches.
-    listing = "import os; os._exit = lambda _: print(*sys.modules, file=sys.stderr)"
-    box.sh(
-        f"sed -i 's|^main()|{listing}; main()|; s|2>/dev/null|2>>~/loaded|' "
-        "~/.local/share/*/hooks/run.sh"
-    )
-    bare = box.sh('"$python" -I -S -c "import sys; print(*sys.modules)"', python=sys.executable)
+    modules.start_listing(box)
     quiet_work(agent, 2)
-    loaded = set((box.home / "loaded").read_text().split()) - set(bare.split())
+    loaded = modules.listed(box)
     ours = {name for name in loaded if name.startswith("memory_harness")}
     assert loaded - ours <= set(STANDARD.split())
     listed = set()
-    for folder, modules in CORE.items():
+    for folder, names in CORE.items():
         package = f"memory_harness.{folder}".rstrip(".")
-        listed |= {package, *(f"{package}.{module}" for module in modules.split())}
+        listed |= {package, *(f"{package}.{module}" for module in names.split())}
     assert ours == listed

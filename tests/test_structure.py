@@ -25,7 +25,7 @@ def changed_attributes(tree):
         if isinstance(node, ast.Attribute) and stored:
             yield node
         elif (isinstance(node, ast.Subscript) and stored) or getattr(node, "attr", "") in MUTATORS:
-            yield from [node.value] * isinstance(node.value, ast.Attribute)
+            yield from ([node.value] if isinstance(node.value, ast.Attribute) else [])
 
 
 def test_only_a_records_own_methods_change_its_fields():

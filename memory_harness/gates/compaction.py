@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Window
-
+from memory_harness.events import Window
 
 TOLERANCE = 3_000
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.events import BUNDLE_NAME
-from memory_harness.messages import STATE_OPTIONS, TAG
+from memory_harness.messages import STATE_OPTIONS
 from memory_harness.text.display import clip, path_list, path_name
 
 # The opening.
@@ -189,4 +189,3 @@ RESUMED = (
 )
 NEWER_BUNDLE = "If an earlier boot bundle stands above, this one replaces it."
 NOW_EMPTY = "(now empty, or not in force)"
-WHAT_WAS_ASKED = f"{TAG} what was asked, from the memory files:"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from memory_harness.errors import Fault
-from memory_harness.messages import verification_messages
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
 from memory_harness.project.record import Record
@@ -96,12 +95,3 @@ class CheckRun(Record):
             "exit_code": self.exit_code,
             "code_changed": self.code_changed(project, now),
         }
-
-    def describe(self, project: Project, now: Tree) -> str:
-        result = verification_messages.PASSED
-        if self.exit_code:
-            result = verification_messages.failure(
-                self.exit_code, self.log, timed_out=self.timed_out
-            )
-        changed = self.code_changed(project, now)
-        return verification_messages.run_described(self.command, result, self.epoch, changed)

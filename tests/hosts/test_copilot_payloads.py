@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from memory_harness import hosts
+from tests.support import modules
 
 COPILOT = hosts.load("copilot")
 HOOKS = ".github/hooks/memory-harness.json"
@@ -106,8 +107,8 @@ def test_a_quiet_step_imports_no_costly_module(box):
     }
     for hook in ("session-start", "step"):
         agent.send(hook, json.dumps(payload).encode(), "copilot")
-    box.sh("sed -i 's| -S | -S -X importtime |; s|2>/dev/null|2>~/i|' ~/.local/share/*/*/run.sh")
+    modules.start_listing(box)
     assert agent.send("step", json.dumps(payload).encode(), "copilot") == ""
-    loaded = {line.split()[-1] for line in (box.home / "i").read_text().splitlines()}
+    loaded = modules.listed(box)
     assert "memory_harness.lifecycle.step" in loaded
     assert not loaded & {"json", "re", "typing", "subprocess"}

@@ -7,6 +7,7 @@ import pytest
 
 from memory_harness import hosts
 from memory_harness.events import Bookmark
+from tests.support import modules
 from tests.support.sandbox import Reply
 
 QWEN = hosts.load("qwen")
@@ -138,8 +139,8 @@ def test_a_quiet_step_imports_no_costly_module(box):
     }
     for hook in ("session-start", "step"):
         agent.send(hook, json.dumps(payload).encode(), "qwen")
-    box.sh("sed -i 's| -S | -S -X importtime |; s|2>/dev/null|2>~/i|' ~/.local/share/*/*/run.sh")
+    modules.start_listing(box)
     assert agent.send("step", json.dumps(payload).encode(), "qwen") == ""
-    loaded = {line.split()[-1] for line in (box.home / "i").read_text().splitlines()}
+    loaded = modules.listed(box)
     assert "memory_harness.lifecycle.step" in loaded
     assert not loaded & {"json", "re", "typing", "subprocess"}

@@ -8,6 +8,7 @@ import pytest
 from memory_harness import hosts
 from memory_harness.hosts import installer, script_file
 from memory_harness.hosts.script_file import Script
+from tests.support import modules
 
 each_host = pytest.mark.parametrize(
     "host", [host.name for host in installer.every() if isinstance(host.additions, Script)]
@@ -197,9 +198,8 @@ def test_a_quiet_step_imports_nothing_costly(box, host):
     fire(agent, host, "session-start")
     step = {"calls": [{"name": "bash", "input": {"command": "ls"}, "details": {"exit": 0}}]}
     fire(agent, host, "step", tokens=9_000, **step)
-    edit = "s| -I -S | -I -S -X importtime |; s|2>/dev/null|2>>~/imports|"
-    box.sh(f"sed -i '{edit}' ~/.local/share/*/hooks/run.sh")
+    modules.start_listing(box)
     fire(agent, host, "step", tokens=9_100, **step)
-    loaded = {line.split()[-1] for line in (box.home / "imports").read_text().splitlines()}
+    loaded = modules.listed(box)
     assert "memory_harness.lifecycle.step" in loaded
     assert not loaded & {"json", "re", "typing", "subprocess"}

@@ -51,7 +51,7 @@ def powershell(bare):
 def test_the_committed_command_exits_0_in_silence_under_powershell(bare, powershell, host):
     bare.cli("install", "--host", host)
     line = next(installer.load(host).file(bare.root, "project").ours())[1]["command"]
-    line += GEMINIS_ENDING * (host == "gemini")
+    line += GEMINIS_ENDING if host == "gemini" else ""
     assert powershell(line) == (0, "", "")
     shutil.rmtree(bare.home / ".local/share/memory-harness")
     assert powershell(line) == (0, "", "")

@@ -108,7 +108,7 @@ def test_a_refusal_that_comes_back_as_a_prompt_is_not_the_users(box, agent, host
         agent,
         host,
         "prompt",
-        prompt="<hook_context>ours</hook_context>" * (host == "gemini") + "Go",
+        prompt=("<hook_context>ours</hook_context>" if host == "gemini" else "") + "Go",
     )
     agent.write("cart.py")
     refusal = other(agent, host, "stop")["reason"]

@@ -49,7 +49,7 @@ class Writer:
     def decide(self):
         ids = [decision.id for decision in lookup.all_decisions(self.box.project)]
         old = self.random.choice(ids)
-        replaces = ["--supersedes", old] * (ids.count(old) == 1)
+        replaces = ["--supersedes", old] if ids.count(old) == 1 else []
         reasons = ("--why", self.word(), "--rejected", self.word())
         self.box.cli("decide", self.random.choice(TITLES), *reasons, *replaces)
 

@@ -32,7 +32,7 @@ def write(box, chance, name, number):
 @pytest.mark.parametrize("setup", ["default", "per branch", "per branch, squashed", "private"])
 def test_no_entry_is_lost(bare, setup, seed):
     box, chance, entries = bare, random.Random(seed), []
-    box.cli("install", *["--private"] * (setup == "private"))
+    box.cli("install", *(["--private"] if setup == "private" else []))
     if setup.startswith("per branch"):
         box.cli("config", "set", "memory.per_branch", "true")
         box.commit()

@@ -95,7 +95,7 @@ def test_a_branch_from_before_the_upgrade_gets_no_deleted_entry_back(released, w
     if who == "a teammate":
         released.write(".gitattributes", USERS_LINES + PRESENT_LINES)
         released.commit()
-    released.cli("install", *["--private"] * (who == "a private user"))
+    released.cli("install", *(["--private"] if who == "a private user" else []))
     released.write(LESSONS, "- kept\n")
     released.commit()
     released.sh(f"git checkout -q old; echo - new >> {LESSONS}")

@@ -29,13 +29,13 @@ def run(box, command, name):
 
 
 @pytest.mark.parametrize("command", ["init", "install", "install --private"])
-def test_the_only_memory_file_of_a_new_project_is_its_settings(bare, command):
+def test_the_only_memory_files_of_a_new_project_are_its_settings_and_rules(bare, command):
     bare.cli(*command.split())
     find = (
         "find . -name .git -prune -o -name state -prune -o -name .claude -prune -o -type f -print"
     )
     names = {path.rpartition("/")[2] for path in bare.sh(find).split()}
-    assert names - {"app.py", "AGENTS.md", ".gitattributes"} == {"config.toml"}
+    assert names - {"app.py", "AGENTS.md", ".gitattributes"} == {"config.toml", "RULES.md"}
 
 
 def test_what_is_detected_is_written_without_guidance_for_filling_it_in(bare):
