@@ -87,8 +87,11 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
 def _run(project: Project, event: Event, problems: list[str], *, saves: bool) -> Reply:
     reply = Reply()
     tracker, is_new = locate.session_in(project, event, problems, saves=saves)
-    if event.kind in _FREQUENT:
-        project.locations.progress()  # The first call may ask git, so it comes before the lock.
+    if event.kind in _FREQUENT and not is_new:
+        # The first of each of these calls may ask git, so it comes before the lock.
+        progress = project.locations.progress()
+        if event.kind == "step":
+            progress.stamp()
         tracker.begin_batch()
     try:
         _handle(event, project, tracker, reply, is_new=is_new)

@@ -24,6 +24,8 @@ def after_imports(project: Project, tracker: Tracker, readings: list[Reading]) -
     from memory_harness.project import inventory
 
     sources = inventory.decision_files(project.locations)
+    if any(file.check_ignored for file in sources):
+        tracker.end_batch()  # The stamp of such a file may ask git.
     rejected = project.store.cached("rejected", sources, lambda: _list_rejected(project))
     findings = []
     for name in sorted(names):

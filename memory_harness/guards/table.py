@@ -133,6 +133,7 @@ def after_step(
         findings += _run("after_failure", project, session, event)
     if edits:
         if project.locations.memory_among(edits):
+            tracker.end_batch()
             findings += _run("after_memory_edits", project, edits)
         findings += _run("after_edits", project, session, edits)
     return findings

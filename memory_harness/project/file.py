@@ -32,7 +32,8 @@ class File:
         self.scratch = ""  # Where a temporary file is out of git's sight.
         self.record = ""  # Its number, if it is one of a folder of decision records.
         # Whether git ignores it although a setting or a link, which a clone can choose, led here.
-        self.is_private: Callable[[], bool] = lambda: False
+        # None for a file in its usual place, about which git is never asked.
+        self.check_ignored: Callable[[], bool] | None = None
 
     def confined(self) -> str:
         """The real path, for reading or writing."""
@@ -54,7 +55,9 @@ class File:
 
     def stamp(self) -> str:
         stamp = files.stamp(self.path)
-        return f"{stamp} private" if stamp and self.is_private() else stamp
+        if stamp and self.check_ignored and self.check_ignored():
+            return f"{stamp} private"
+        return stamp
 
     def is_withheld(self) -> bool:
         return self.stamp().endswith("private")

@@ -197,7 +197,7 @@ class Locations:
         if path and not _is_under(path, self.private):
             is_linked = path.lower() != os.path.normpath(name).lower()
             if is_linked or file.record or self._is_configured(name):
-                file.is_private = lambda: self._ignored(path)
+                file.check_ignored = lambda: self._ignored(path)
         return file
 
     def _is_configured(self, name: str) -> bool:

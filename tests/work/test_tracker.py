@@ -8,11 +8,14 @@ import pytest
 from memory_harness.system import git, platform
 from memory_harness.work import notebook
 from tests.support.commits import begun, committed, last_commit
+from tests.support.sandbox import QuickAgent, progress
 
 SESSIONS = ".agent-memory/state/sessions"
 
 
-def test_no_git_runs_while_a_session_is_locked(box, monkeypatch):
+@pytest.fixture
+def asked(monkeypatch):
+    """Each run of git: whether a session was locked, and the arguments."""
     held, asked = set(), []
     take, lift, ask = platform.Lock.__init__, platform.Lock.lift, git._git
 
@@ -25,6 +28,10 @@ def test_no_git_runs_while_a_session_is_locked(box, monkeypatch):
     monkeypatch.setattr(
         git, "_git", lambda words: (asked.append((bool(held), words)), ask(words))[1]
     )
+    return asked
+
+
+def test_no_git_runs_while_a_session_is_locked(box, asked):
     box.configure("memory.per_branch = true")
     agent = begun(box)
     agent.shell("git switch -qc tax")
@@ -40,6 +47,28 @@ def test_no_git_runs_while_a_session_is_locked(box, monkeypatch):
     agent.end("clear")
     begun(box).stop()
     assert len(asked) > 20 and [words for locked, words in asked if locked] == []
+
+
+def test_nor_is_git_asked_under_the_lock_whether_it_ignores_a_configured_file(box, asked):
+    box.sh("git mv PROGRESS.md STATUS.md")
+    box.write("NOTES.md", "Prices are in cents.\n")
+    box.write("docs/adr/0001-httpx.md", "# 1. Use httpx\n\n## Status\nAccepted\n")
+    box.configure(
+        'paths.progress = "STATUS.md"',
+        'paths.decision_records = "docs/adr"',
+        'bundle.include = ["NOTES.md"]',
+    )
+    agent = QuickAgent(box)
+    agent.start()
+    agent.prompt()
+    agent.write("NOTES.md", "Prices are in euros.\n")
+    agent.commit()
+    agent.write("cart.py", "import requests\n")
+    agent.write("STATUS.md", progress("Write the till."))
+    box.commit()
+    QuickAgent(box).write("tax.py")  # It turns up in mid-course.
+    assert any("NOTES.md" in words for _, words in asked)
+    assert [words for locked, words in asked if locked] == []
 
 
 def test_notes_that_have_been_read_are_dropped_once_they_are_many(box, monkeypatch):
