@@ -14,7 +14,7 @@ from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
 from memory_harness.session import expiry, lookup, upgrade_notice
 from memory_harness.session.session import Session
-from memory_harness.system import platform, programs
+from memory_harness.system import deadline, platform, programs
 from memory_harness.verification import evidence
 from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
@@ -33,7 +33,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             _settle_others(project, tracker, cleared=event.source == "clear")
             _take_baseline(project, tracker, reply)
             if not event.dialect:  # A guest program would not show the notice.
-                reply.tell_user(*upgrade_notice.take(project, event.host.name))
+                _tell_of_outdated_hooks(project, event.host, reply)
             inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
                 if session.keeps_words(project.config):
@@ -51,6 +51,16 @@ def _offer_command(host: Host, session: Session, reply: Reply) -> None:
         session.command_found(on_path=offered or bool(programs.find_program("memory-harness")))
     except OSError as error:
         reply.fault(f"`memory-harness` could not be put on the agent's PATH ({error}).")
+
+
+def _tell_of_outdated_hooks(project: Project, host: Host, reply: Reply) -> None:
+    """This reads the host's settings, and whatever is wrong with those must not cost the bundle."""
+
+    def check() -> list[str]:
+        return upgrade_notice.take(project, host.name)
+
+    notices: list[str] = deadline.extra("the check for outdated hooks", check, [])
+    reply.tell_user(*notices)
 
 
 def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None:

@@ -100,6 +100,11 @@ def test_under_the_plugin_the_notice_names_a_command_that_adds_no_hooks(box):
     assert "`memory-harness doctor --fix`" in notice_at_start(box)
 
 
+def test_a_settings_file_that_breaks_the_check_does_not_cost_the_bundle(box):
+    box.sh("ln -s settings.local.json .claude/settings.local.json")
+    assert notice_at_start(box) == ""
+
+
 def test_with_private_memory_the_repositorys_own_hooks_are_not_the_users_to_update(box):
     box.sh(RESPELL + SETTINGS)
     box.commit()
