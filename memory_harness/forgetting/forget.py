@@ -24,6 +24,7 @@ from memory_harness.session import trail
 from memory_harness.session.session import Session
 from memory_harness.state import history, kinds, store_files
 from memory_harness.state.store import Store
+from memory_harness.state.upgrade import old_sessions
 from memory_harness.system import files, platform
 
 # In bytes. A shorter sentence, such as "yes", may stand in a checkpoint for its own sake.
@@ -140,6 +141,7 @@ class Forgetting:
     def _in_journal(self, journal: Journal) -> None:
         store = journal.store
         session_id = journal.session_id
+        old_sessions.finish_moving_requests(store, session_id)
         path = store.path(entries.name_of(session_id))
         files.read(path, follow=False, most=sys.maxsize)  # This fails if it cannot be read.
         stored = {row.id for row in entries.read(store, session_id)}

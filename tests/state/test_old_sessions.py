@@ -1,3 +1,4 @@
+import errno
 import os
 
 import pytest
@@ -6,6 +7,7 @@ from memory_harness.journal import entries
 from memory_harness.session.session import Session
 from memory_harness.state import store_files
 from memory_harness.state.store import Store
+from memory_harness.system import files
 
 FILE = "sessions/old.json"
 FLAT = {"id": "old", "started": 1.7e9, "first_request": "First.", "latest_request": "Latest."}
@@ -66,3 +68,17 @@ def test_a_request_that_was_forgotten_does_not_come_back(box):
     box.cli("forget", "--all", "--yes")
     Session.load(store, "old")
     assert journal(store) == [] and b"First." not in store.read_bytes(FILE)
+
+
+@pytest.mark.parametrize("what", [["--all"], ["--matching", "First"]])
+def test_forget_fails_while_a_request_cannot_be_moved_to_the_journal(box, monkeypatch, what):
+    def disk_is_full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    store = box.project.store
+    store.write(FILE, FLAT)
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "replace", disk_is_full)
+        assert "Not all is forgotten yet" in box.cli("forget", *what, "--yes", status=1)
+    box.cli("forget", *what, "--yes")
+    assert "First." not in journal(store) and b"First." not in store.read_bytes(FILE)

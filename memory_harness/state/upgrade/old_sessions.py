@@ -26,6 +26,12 @@ def opened(store: Store, session_id: str, flat: dict[str, Any]) -> dict[str, Any
     return flat | parts
 
 
+def finish_moving_requests(store: Store, session_id: str) -> None:
+    """For `forget`, which finds requests only in the journal. A failure is not passed over."""
+    if _requests_in(store.read(f"sessions/{session_id}.json")):
+        _move_requests_to_journal(store, session_id)
+
+
 def _requests_in(flat: dict[str, Any]) -> list[str]:
     requests = dict.fromkeys(fastjson.text(flat.get(key)) for key in _REQUESTS)
     return [request for request in requests if request]
