@@ -64,11 +64,13 @@ class Run:
         self.command = command
         self.outcome = outcome  # passed, failed or unclear
         self.summarised = summarised  # The output itself shows a failure.
+        self.is_verified = False  # `verify` has a record of this run.
 
     def verified(self, *, passed: bool) -> None:
         """`verify` has recorded how the run ended, which is surer than its output."""
         self.outcome = "passed" if passed else "failed"
         self.summarised = True
+        self.is_verified = True
 
 
 class Runner:

@@ -24,6 +24,7 @@ class CheckRun(Record):
         self.time = ""
         self.epoch = 0.0
         self.command = ""
+        self.session = ""  # Set if an agent ran `verify`, and empty if the user did.
         self.seconds = 0.0
         self.exit_code = 1
         self.timed_out = False
@@ -38,6 +39,19 @@ class CheckRun(Record):
         names = [name for name in store.names("runs") if name.endswith(".json")]
         stored = store.read(f"runs/{names[-1]}") if names else {}
         return CheckRun().restore(stored) if stored else None
+
+    @staticmethod
+    def verified_by(store: Store, session_id: str, since: float) -> list[CheckRun]:
+        """The runs of `verify` in a session's shell that ended after a moment, oldest first."""
+        names = [name for name in store.names("runs") if name.endswith(".json")]
+        runs: list[CheckRun] = []
+        for name in reversed(names):
+            run = CheckRun().restore(store.read(f"runs/{name}"))
+            if run.epoch + run.seconds < since:
+                break
+            if run.session == session_id:
+                runs.insert(0, run)
+        return runs
 
     @staticmethod
     def latest(store: Store) -> CheckRun | None:
@@ -59,6 +73,9 @@ class CheckRun(Record):
         self.command = redact.redact(command)
         self.epoch = now
         self.time = display.timestamp(now)
+
+    def started_by(self, session_id: str) -> None:
+        self.session = session_id
 
     def ended(self, exit_code: int | None, seconds: float, tree: Tree) -> None:
         """No exit code means that it timed out."""

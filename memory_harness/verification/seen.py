@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
+from itertools import pairwise
 
-from memory_harness.calls import readers, shell
+from memory_harness.calls import effects, readers, shell
 from memory_harness.calls.reading import Reading
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
@@ -17,19 +18,18 @@ _LONGEST_COMMAND = 500
 
 
 def take_result_of_verify(project: Project, session: Session, readings: list[Reading]) -> None:
-    """A pipe hides the exit code of `verify`, but its record has it. That is of its last run."""
-    runs = [r.tests for r in _recorded_by_verify(project, session, readings) if r.tests]
-    if runs and (recorded := CheckRun.verified(project.store)):
-        runs[-1].verified(passed=recorded.exit_code == 0)
+    """A pipe hides the exit code of `verify`, but its record has it."""
+    for reading, run in _runs_of_verify(project, session, readings):
+        if reading.tests and not (run.exit_code == 0 and _failed_anyway(reading)):
+            reading.tests.verified(passed=run.exit_code == 0)
 
 
 def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
     """Store the step's last test run that was of this code and has a known result."""
-    by_verify = _recorded_by_verify(project, tracker.session, readings)
     for at, reading in reversed(list(enumerate(readings))):
         call = reading.call
         tests = reading.tests
-        if not (tests and call.ran) or reading in by_verify or tests.outcome == "unclear":
+        if not (tests and call.ran) or tests.is_verified or tests.outcome == "unclear":
             continue
         commands = reading.commands
         runner = tests.command
@@ -52,22 +52,42 @@ def record(project: Project, readings: list[Reading], tracker: Tracker) -> None:
         return
 
 
-def _recorded_by_verify(
+def _runs_of_verify(
     project: Project, session: Session, readings: list[Reading]
-) -> list[Reading]:
-    """The calls of which `verify` has kept a record of its own, which is the better one."""
-    run = CheckRun.verified(project.store)
-    if run is None:
+) -> list[tuple[Reading, CheckRun]]:
+    """Each call that ran `verify`, with its record. It is empty if they cannot be matched."""
+    ran = [reading for reading in readings if reading.call.ran]
+    callers = [r for r in ran if r.tests and any(map(_is_verify, r.commands))]
+    since = session.busy_since()
+    if not callers:
+        # A script may have run it, if it ended after the last hook of any of the session's agents.
+        callers = [reading for reading in ran if reading.effects.reach >= effects.TESTS]
+        since = session.seen
+        if len(callers) != 1:
+            return []
+    runs = CheckRun.verified_by(project.store, session.id, since)
+    if len(callers) == 1:
+        runs = runs[-1:]
+    if len(runs) != len(callers):
         return []
-    ended = run.epoch + run.seconds
-    if naming_it := [reading for reading in readings if any(map(_is_verify, reading.commands))]:
-        return naming_it if ended >= session.busy_since() else []
-    # A script may have run it, if it has ended since the last hook of any of the session's agents.
-    return readings if ended >= session.seen else []
+    return list(zip(callers, runs, strict=True))
+
+
+def _failed_anyway(reading: Reading) -> bool:
+    """Whether the call shows a failure that a recorded pass cannot explain away."""
+    tests = reading.tests
+    if tests is None or tests.outcome != "failed":
+        return False
+    if not _is_verify(tests.command):
+        return True  # Other tests may have run beside the check.
+    # If `verify` itself failed, it was refused or killed, and the record is of an earlier run.
+    return reading.call.failed and tests.command is reading.commands[-1]
 
 
 def _is_verify(command: shell.Command) -> bool:
-    return command.program == "memory-harness" and command.words[1:2] == ["verify"]
+    """It may stand behind a wrapper such as `uv run`."""
+    names = [word.rpartition("/")[2] for word in command.words]
+    return ("memory-harness", "verify") in pairwise(names)
 
 
 def _in_the_way(project: Project, earlier: shell.Command, may_have_failed: bool) -> bool:
