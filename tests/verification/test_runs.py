@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from memory_harness.bundle import facts
 from memory_harness.verification import approval, runner
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tree import Tree
@@ -32,8 +33,8 @@ def test_words_are_a_program_unless_they_need_a_shell(words, command):
 def test_how_a_run_is_described(monkeypatch, stored, changed, start, end):
     monkeypatch.setattr(CheckRun, "code_changed", lambda *_: changed)
     run = CheckRun().restore(stored | {"command": "pytest", "epoch": time.time() - 7_200})
-    words = run.describe(None, Tree())
-    assert words.startswith(f"`pytest` {start}") and words.endswith(end)
+    words = facts.about_verification(None, run, Tree()).text
+    assert words.startswith(f"Last verification: `pytest` {start}") and words.endswith(end)
 
 
 def test_an_approval_is_stored_in_the_bytes_that_earlier_ones_have():
