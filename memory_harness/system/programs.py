@@ -42,6 +42,9 @@ def run(
     Raises TimeoutError after `seconds`, and OverflowError past `most` bytes on either stream.
     `subprocess.run` has no limit on output, and would leave the program's children running.
     """
+    if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+        # This is inherited, and would make `subprocess` report 0 for every program.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     with subprocess.Popen(
         command,
         env=environment,

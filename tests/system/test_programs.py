@@ -54,3 +54,11 @@ def test_a_program_that_is_given_up_is_ended_with_its_children(
     child = int((tmp_path / "child").read_text())
     wait_until(lambda: not processes.has_run_since(child, time.time()), 5)
     assert time.monotonic() - began < 20
+
+
+def test_a_failure_is_seen_even_if_our_parent_left_us_ignoring_children():
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert run("exit 3")[0] == 3
+    finally:
+        signal.signal(signal.SIGCHLD, before)
