@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from memory_harness.bundle import facts
 from memory_harness.checkpoints import by_command
-from memory_harness.messages import tool_messages
+from memory_harness.messages import checkpoint_messages, tool_messages
 from memory_harness.project.project import Project
 from memory_harness.verification.runs import CheckRun
 from memory_harness.work.tracker import peek
@@ -36,9 +36,9 @@ def for_command(
     if no_commit:
         has_a_session = by_command.ban_commits(project, no_commit)
         if has_a_session:
-            yield "Your changes stay uncommitted until you name them in a handoff."
+            yield checkpoint_messages.COMMITS_BANNED
         else:
-            yield "No session is open, so --no-commit has no effect. For all, see stop.dirty."
+            yield checkpoint_messages.NO_SESSION_TO_BAN
     outcome = by_command.checkpoint(project, changes)
     yield from outcome.replaced
     if outcome.sealed:
@@ -46,10 +46,7 @@ def for_command(
         if run := CheckRun.latest(project.store):
             yield facts.about_verification(project, run, peek(project, None).tree).text
     elif not no_commit:
-        yield (
-            f"{project.locations.progress().name} has nothing new. "
-            "To cover newer work, update it or pass --done and --next."
-        )
+        yield checkpoint_messages.nothing_new(project.locations.progress().name)
 
 
 def for_tool(project: Project, changes: dict[str, list[str]]) -> list[str]:

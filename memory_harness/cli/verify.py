@@ -40,7 +40,6 @@ def verify(command: tuple[str, ...]) -> None:
     result = "timed out (see verify.timeout)" if run.timed_out else f"exit {run.exit_code}"
     try:
         run.save(project.store, log)
-        # A hook sees only the command's output, and knows a recorded run by this line.
         click.echo(f"Verification recorded: {result}, {run.seconds:.1f} s, {run.log}", err=True)
     except (OSError, Fault) as error:
         console.warn(f"The result ({result}) could not be recorded: {error}")

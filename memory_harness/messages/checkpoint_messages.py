@@ -91,3 +91,11 @@ def replaced_typed_lines(progress: str, lines: list[str]) -> str:
         f'The checkpoint replaced what someone had typed in {progress}: "{quoted}" Tell the user. '
         "Unless it is done, put it back with --next or --constraint."
     )
+
+
+COMMITS_BANNED = "Your changes stay uncommitted until you name them in a handoff."
+NO_SESSION_TO_BAN = "No session is open, so --no-commit has no effect. For all, see stop.dirty."
+
+
+def nothing_new(progress: str) -> str:
+    return f"{progress} has nothing new. To cover newer work, update it or pass --done and --next."
