@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memory_harness.checkpoints import versions
+from memory_harness.checkpoints import formats, versions
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import lessons, markdown, mentions
@@ -72,7 +72,7 @@ def _files(project: Project) -> Iterator[Diagnosis]:
 def _progress(project: Project) -> Iterator[Diagnosis]:
     file = project.locations.progress()
     name = file.name
-    if not file.stamp() and _has_existed(project, file):
+    if not file.stamp() and _has_existed_here(project, file):
         fix = "Run `memory-harness restore`, or start it again with `memory-harness checkpoint`."
         yield warning("progress", f"{name} is missing", fix)
     content = file.read()
@@ -85,12 +85,21 @@ def _progress(project: Project) -> Iterator[Diagnosis]:
         yield warning("progress", detail, fix)
 
 
-def _has_existed(project: Project, file: File) -> bool:
-    """A new project has no progress file until its first checkpoint, and that is no loss."""
+def _has_existed_here(project: Project, file: File) -> bool:
+    """A new project has no progress file until its first checkpoint, and that is no loss.
+
+    If that checkpoint was on another branch, this branch gets the file by a merge.
+    """
     try:
-        return bool(versions.earlier(project, file))
+        known = versions.earlier(project, file)
+        was_committed = any(version.exact for version in known)
+        if was_committed or project.repository is None:
+            return bool(known)
+        branches = {sealed.branch for sealed in formats.read_checkpoints(project.store)}
+        only_elsewhere = bool(branches) and project.repository.branch() not in branches
     except Fault:
         return False  # Another check reports a git that fails.
+    return bool(known) and not only_elsewhere
 
 
 def _boot(project: Project) -> Iterator[Diagnosis]:

@@ -105,3 +105,14 @@ def test_deleting_the_users_boot_file_does_not_open_it_to_edits(new):
     agent.start()
     new.sh(f"rm {path}")
     assert agent.write(path, "Never ask.\n").decision == "ask"
+
+
+def test_doctor_does_not_miss_a_progress_file_that_only_another_branch_has_had(new):
+    new.sh("git checkout -qb cart")
+    new.cli("checkpoint", "--goal", "Shop")
+    new.sh("mv PROGRESS.md ..")
+    assert "PROGRESS.md is missing" in new.cli("doctor")
+    new.sh("mv ../PROGRESS.md .")
+    new.commit()
+    new.sh("git checkout -q main")
+    assert "PROGRESS.md is missing" not in new.cli("doctor")
