@@ -28,7 +28,9 @@ def init(host: str) -> None:
     report = scaffold.initialise(root, chosen)
     console.say_lines(report.lines())
     if report.written:
-        hooks = "" if chosen.check(root) else ", and run `memory-harness install`"
-        console.say(f"Next: write the goal and next step down{hooks}.")
+        commands = ["`memory-harness checkpoint --goal TEXT --next TEXT`"]
+        if not chosen.check(root):
+            commands.append("`memory-harness install`")
+        console.say(f"Next: run {' and '.join(commands)}.")
     else:
         console.say("Nothing is missing.")

@@ -116,3 +116,10 @@ def test_doctor_does_not_miss_a_progress_file_that_only_another_branch_has_had(n
     new.commit()
     new.sh("git checkout -q main")
     assert "PROGRESS.md is missing" not in new.cli("doctor")
+
+
+def test_init_names_the_command_that_starts_the_progress_file(bare):
+    assert bare.cli("init").splitlines()[-1] == (
+        "Next: run `memory-harness checkpoint --goal TEXT --next TEXT` "
+        "and `memory-harness install`."
+    )
