@@ -17,7 +17,7 @@ from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts.client import Client
 from memory_harness.hosts.condition import REPAIR, Condition
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 
 SCOPES = ("project", "local", "user")
 MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
@@ -289,13 +289,13 @@ class Installer(ABC):
 
     def repair(self, root: Path, scopes: Sequence[str]) -> None:
         """Bring the hooks up to date in those of the scopes that have them."""
-        files = [file for scope, file in self.installed_files(root).items() if scope in scopes]
-        if not files:
+        chosen = [file for scope, file in self.installed_files(root).items() if scope in scopes]
+        if not chosen:
             return
         standing = self.client.examine()
         if standing and standing.discards_settings:
             return  # `check` says why.
-        for file in files:
+        for file in chosen:
             file.install()
             file.save()
 
@@ -310,7 +310,7 @@ class Installer(ABC):
                 file = self.open(paths[scope])
             except (Fault, OSError) as error:
                 # A broken file of a host that we were never added to is not ours to report.
-                if self.name == hosts.NAMES[0] or MARK.encode() in paths[scope].read_bytes():
+                if self.name == hosts.NAMES[0] or _mentions_our_hooks(paths[scope]):
                     fix = "Correct the file: the host ignores it as it is."
                     conditions.append(Condition("fault", str(error), fix))
                 continue
@@ -363,6 +363,13 @@ class Installer(ABC):
             }
             probes.append(Probe(hook, event, command(hook, self.name), payload, "systemMessage"))
         return probes
+
+
+def _mentions_our_hooks(path: Path) -> bool:
+    try:
+        return MARK.encode() in (files.read(str(path)) or b"")
+    except (Fault, OSError):
+        return False
 
 
 def load(name: str) -> Installer:

@@ -62,3 +62,8 @@ def test_a_second_hook_on_one_event_is_missed_and_added(box, monkeypatch):
     assert len(json.loads(box.read(".claude/settings.json"))["hooks"]["Stop"]) == 2
     box.cli("uninstall")
     assert not (box.root / ".claude").exists()
+
+
+def test_an_unreadable_file_of_a_host_that_is_not_in_use_is_no_obstacle(box):
+    (box.home / ".codex/hooks.json").mkdir(parents=True)
+    assert box.json("doctor")["ok"]
