@@ -57,6 +57,9 @@ class _Attributes:
     def has_unions(self) -> bool:
         return any(line in self.unions for line in self.lines())
 
+    def has_ours(self) -> bool:
+        return any(map(self._is_ours, self.lines()))
+
     def users_patterns(self) -> list[str]:
         """Those of our patterns for which the user has chosen a merge of their own."""
         theirs = [line for line in self.lines() if not self._is_ours(line)]
@@ -191,6 +194,11 @@ def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
         if attributes.remove():
             report.append(f"Removed the memory files' lines from {attributes.file.name}")
     return report
+
+
+def has_committed_attributes(root: str, config: Config) -> bool:
+    shared = _committed(Locations(root, config))
+    return shared.is_readable() and shared.has_ours()
 
 
 def in_gits_folder(repository: git.Repository, name: str) -> File:

@@ -8,6 +8,7 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
+from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import private_home_at
 from memory_harness.setup import host_change, merge_setup, protocol, skills, unfinished
 
@@ -62,6 +63,11 @@ def _remove_merging(root: Path, scope: str, *, privately: bool) -> Iterator[str]
         tracked = scope == "project" and not privately
         config = protocol.settings(root)
         yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
+        if not privately and merge_setup.has_committed_attributes(str(root), config):
+            yield (
+                f"The memory files' lines stay in {ATTRIBUTES}, which the team shares. "
+                "`memory-harness uninstall --scope project` removes them."
+            )
 
 
 def _scopes_left(root: Path) -> set[str]:

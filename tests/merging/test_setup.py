@@ -150,3 +150,13 @@ def test_a_teammate_without_the_tool_gets_gits_text_merge(box):
     box.sh("git clone -q . ../clone; cd ../clone; ! git merge origin/other")
     text = box.read(f"../clone/{LESSONS}")
     assert text.startswith("- kept\n<<<<<<< ") and "- new\n>>>>>>> " in text
+
+
+@pytest.mark.parametrize("scope", ["local", "user"])
+def test_the_last_uninstall_says_how_to_remove_the_lines_that_it_leaves(box, scope):
+    box.cli("install", "--scope", scope)
+    assert ".gitattributes" not in box.cli("uninstall")
+    assert "`memory-harness uninstall --scope project`" in box.cli("uninstall", "--scope", scope)
+    assert box.read(".gitattributes") == PRESENT_LINES
+    box.cli("uninstall", "--scope", "project")
+    assert not (box.root / ".gitattributes").exists()
