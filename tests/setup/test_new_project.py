@@ -123,3 +123,7 @@ def test_init_names_the_command_that_starts_the_progress_file(bare):
         "Next: run `memory-harness checkpoint --goal TEXT --next TEXT` "
         "and `memory-harness install`."
     )
+
+
+def test_the_protocol_block_allows_for_the_files_not_being_there(new):
+    assert "PROGRESS.md, DECISIONS.md, .agent-memory/boot/, if any." in new.read("AGENTS.md")
