@@ -127,3 +127,13 @@ def test_init_names_the_command_that_starts_the_progress_file(bare):
 
 def test_the_protocol_block_allows_for_the_files_not_being_there(new):
     assert "PROGRESS.md, DECISIONS.md, .agent-memory/boot/, if any." in new.read("AGENTS.md")
+
+
+def test_the_setup_skill_names_a_file_that_private_memory_hides(bare):
+    bare.cli("install", "--private")
+    path = ".agent-memory/private/boot/10-project.md"
+    assert path in bare.read(".claude/skills/memory-setup/SKILL.md")
+    agent = bare.agent()
+    agent.start()
+    assert agent.write(path, "Start it with make.\n").decision == ""
+    assert bare.sh("git status --porcelain") == ""
