@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -184,7 +185,9 @@ class Installer(ABC):
         """By scope, the files that have our hooks. One that serves two scopes counts once."""
         found: dict[str, HookFile] = {}
         for scope, path in self.paths(root).items():
-            if any(path.resolve() == file.path.resolve() for file in found.values()):
+            if any(
+                os.path.realpath(path) == os.path.realpath(file.path) for file in found.values()
+            ):
                 continue
             with contextlib.suppress(Fault, OSError):  # `check` reports a broken file.
                 file = self.open(path)
@@ -256,7 +259,7 @@ class Installer(ABC):
         """
         renewed = {}
         for scope, other in others.items():
-            is_another_file = other.path.resolve() != file.path.resolve()
+            is_another_file = os.path.realpath(other.path) != os.path.realpath(file.path)
             if scope != "project" and is_another_file and other.has_old_commands:
                 other.install()
                 renewed[scope] = other
@@ -304,7 +307,7 @@ class Installer(ABC):
         conditions = []
         installed = {}
         paths = self.paths(root)
-        one_scope_for_each_file = {path.resolve(): scope for scope, path in paths.items()}
+        one_scope_for_each_file = {os.path.realpath(path): scope for scope, path in paths.items()}
         for scope in one_scope_for_each_file.values():
             try:
                 file = self.open(paths[scope])

@@ -8,6 +8,7 @@ from memory_harness import __version__
 from memory_harness.errors import Fault
 from memory_harness.hosts import executables, installer
 from memory_harness.messages import TAG
+from memory_harness.project.locations import ARCHIVE
 from memory_harness.project.project import Project
 
 
@@ -36,9 +37,17 @@ def _updating_command(project: Project, host_name: str) -> str:
     if project.locations.private and host.uncommitted_scope != "project":
         files.pop("project", None)  # That file is the repository's, and not this user's to update.
     scopes = [scope for scope, file in files.items() if file.is_outdated]
+    if "project" in files and _has_union_merges(project):
+        scopes.insert(0, "project")
     if not scopes and not executables.are_outdated():
         return ""
     if not files:
         return "memory-harness doctor --fix"  # A plugin runs the hooks; `install` would add more.
     scope = (scopes or list(files))[0]
     return host.typed("install", None if scope == "project" else scope)
+
+
+def _has_union_merges(project: Project) -> bool:
+    """Whether git is still told to merge the memory in the way that brings deleted entries back."""
+    attributes = project.locations.named(".gitattributes").read_bytes() or b""
+    return f"/{ARCHIVE}/decisions-*.md merge=union".encode() in attributes

@@ -125,3 +125,17 @@ def test_options_and_rules_that_the_user_has_set_are_no_sign_of_age_and_stay(box
     assert json.loads(box.read(SETTINGS)) == values
     box.cli("uninstall")
     assert json.loads(box.read(SETTINGS)) == {"permissions": own}
+
+
+def test_union_merges_that_release_2_asked_for_are_told_of_until_install_replaces_them(box):
+    box.sh("sed -i '/decisions-/s/merge=memory-harness/merge=union/' .gitattributes")
+    assert "`memory-harness install`" in notice_at_start(box)
+    box.cli("install")
+    assert "union" not in box.read(".gitattributes")
+    box.sh("echo 'CHANGELOG.md merge=union' >> .gitattributes; rm -r .agent-memory/state")
+    assert notice_at_start(box) == ""
+
+
+def test_a_settings_file_that_is_a_loop_of_links_is_named_by_doctor(box):
+    box.sh("ln -s settings.local.json .claude/settings.local.json")
+    assert "settings.local.json" in box.cli("doctor", status=1)
