@@ -1,6 +1,5 @@
 """All the hooks of a turn, in this checkout and in a released commit, in the same run."""
 
-import argparse
 import os
 import random
 import statistics
@@ -8,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import BARE, CODE, PROMPTS, SIZES, build, run
+from benchmarks.timing import BARE, CODE, PROMPTS, SIZES, build, run
 from tests.support.sandbox import Sandbox
 
 RELEASED = "3977f78"
@@ -103,7 +102,7 @@ def compare(turn, agents, rounds):
         print(f"  {part:16}{''.join(cells)}")
 
 
-def measure(rounds, revision=RELEASED):
+def measure(rounds, revision):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "now").mkdir()
         boxes = {
@@ -115,11 +114,3 @@ def measure(rounds, revision=RELEASED):
             agent.start()
         for turn in (typical_turn, turn_with_a_commit):
             compare(turn, agents, rounds)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31)
-    parser.add_argument("--against", default=RELEASED, help="the commit to compare with")
-    options = parser.parse_args()
-    measure(options.rounds, options.against)
