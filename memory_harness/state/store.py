@@ -66,6 +66,8 @@ class Store:
         path = f"{self._folder}/{name}"
         folder = path.rpartition("/")[0]
         if not self._is_real(folder):
+            if not self._is_real(self._folder):
+                folder = self._folder  # One cause gets one wording, so that it is told once.
             raise Fault(f"{folder} is or lies behind a symlink. Make it a real folder.")
         return path
 
