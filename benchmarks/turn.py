@@ -100,6 +100,12 @@ def compare(turn, agents, rounds):
         medians = [statistics.median(parts[part] for parts in turns) for turns in taken.values()]
         cells = [f"{took / unit:9.1f}x{took * 1000:7.0f} ms" for took in medians]
         print(f"  {part:16}{''.join(cells)}")
+    # A machine's speed drifts, so each turn is also compared with the one right after it.
+    ratios = [
+        now["whole turn"] / then["whole turn"] for now, then in zip(*taken.values(), strict=True)
+    ]
+    low, middle, high = statistics.quantiles(ratios)
+    print(f"  ratio, turn by turn: median {middle:.2f}, quartiles {low:.2f} and {high:.2f}")
 
 
 def measure(rounds, revision):

@@ -9,8 +9,14 @@ import marshal
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+
 _PACKAGE = "memory_harness"
 _FOLDER = os.path.dirname(os.path.abspath(__file__))
+# A module's name, its source file below the folder, that file's stamp, and its bytecode.
+_Entry = tuple[str, str, tuple[int, int], "CodeType"]
 
 
 def group(name: str, *modules: str) -> None:
@@ -20,14 +26,16 @@ def group(name: str, *modules: str) -> None:
     if not is_hook or all(full_name in sys.modules for full_name in full_names):
         return
     cache = f"{_FOLDER}/__pycache__/{name}.{sys.implementation.name}-{sys.hexversion:x}.group"
-    if _run_cached(cache):
-        return
-    loaded_before = set(sys.modules)
+    cached = _read(cache)
+    known = {*sys.modules, *(entry[0] for entry in cached)}
+    _run(cached)
     for full_name in full_names:
         __import__(full_name)
-    # Python moves each module to the end of this table once it has run, which gives the order.
-    new = [loaded for loaded in sys.modules if loaded not in loaded_before]
-    _write(cache, [loaded for loaded in new if loaded.startswith(f"{_PACKAGE}.")])
+    # The cache lacks whatever the hook that wrote it had loaded already. Python moves each module
+    # to the end of this table once it has run, which gives the order.
+    new = [loaded for loaded in sys.modules if loaded not in known]
+    if missing := [loaded for loaded in new if loaded.startswith(f"{_PACKAGE}.")]:
+        _write(cache, missing, cached)
 
 
 def _stamp(source: str) -> tuple[int, int]:
@@ -35,15 +43,20 @@ def _stamp(source: str) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-def _run_cached(cache: str) -> bool:
+def _read(cache: str) -> list[_Entry]:
+    """The cached modules, or none if any of them has changed."""
     try:
         with open(cache, "rb", buffering=0) as file:
-            modules = marshal.loads(file.read())
-        if any(_stamp(source) != stamp for _, source, stamp, _ in modules):
-            return False
+            cached: list[_Entry] = marshal.loads(file.read())
+        if all(_stamp(source) == stamp for _, source, stamp, _ in cached):
+            return cached
     except (OSError, EOFError, ValueError, TypeError):
-        return False
-    for name, source, _, code in modules:
+        pass
+    return []
+
+
+def _run(cached: list[_Entry]) -> None:
+    for name, source, _, code in cached:
         parent, _, last = name.rpartition(".")
         # A module that comes before its package is one that the package imports itself.
         if name in sys.modules or parent not in sys.modules:
@@ -61,22 +74,21 @@ def _run_cached(cache: str) -> bool:
             del sys.modules[name]
             raise
         setattr(sys.modules[parent], last, module)
-    return True
 
 
-def _write(cache: str, names: list[str]) -> None:
+def _entry(name: str) -> _Entry:
+    module = sys.modules[name]
+    source = str(module.__file__).removeprefix(_FOLDER)
+    # The stamp comes first, so that a source which changes now is compiled again.
+    stamp = _stamp(source)
+    return name, source, stamp, module.__loader__.get_code(name)  # type: ignore[union-attr]
+
+
+def _write(cache: str, missing: list[str], cached: list[_Entry]) -> None:
     temporary = f"{cache}.{os.getpid()}"
     try:
         with open(temporary, "wb") as file:
-            modules = []
-            for name in names:
-                module = sys.modules[name]
-                source = str(module.__file__).removeprefix(_FOLDER)
-                # The stamp comes first, so that a source which changes now is compiled again.
-                stamp = _stamp(source)
-                code = module.__loader__.get_code(name)  # type: ignore[union-attr]
-                modules.append((name, source, stamp, code))
-            marshal.dump(modules, file)
+            marshal.dump([*map(_entry, missing), *cached], file)
         os.replace(temporary, cache)
     except OSError:
         pass  # As when the package is installed for all users.

@@ -34,8 +34,8 @@ def package(tmp_path):
     return package
 
 
-def run(package):
-    command = [sys.executable, "-I", "-S", "-c", PROGRAM, package.parent]
+def run(package, program=PROGRAM):
+    command = [sys.executable, "-I", "-S", "-c", program, package.parent]
     return subprocess.check_output(command, text=True).strip()
 
 
@@ -51,6 +51,14 @@ def test_the_second_run_takes_the_cache_and_runs_each_module_once(package):
 def test_a_change_of_any_module_in_the_group_takes_effect_at_once(package):
     (package / "shop/tax.py").write_text("RATE = 22\n")
     assert [run(package), run(package)] == ["ran 32 imported", "ran 32 cached"]
+
+
+def test_a_module_that_was_loaded_when_the_cache_was_written_joins_it_later(package):
+    cache_of(package).unlink()
+    run(package, PROGRAM.replace("preload.group", "import memory_harness.shop.tax; preload.group"))
+    about_tax = PROGRAM.replace("till.__spec__", "till.tax.__spec__")
+    assert [run(package, about_tax) for _ in range(2)] == ["ran 11 imported", "ran 11 cached"]
+    assert run(package) == "ran 11 cached"
 
 
 def test_a_copy_of_the_package_runs_its_own_code(package):

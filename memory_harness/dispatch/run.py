@@ -26,12 +26,13 @@ ONLY_LOOK = ("statusline", "journal", "subagent-start")
 _NEED_NO_STATE = ("session-start", "pre-tool")
 # These mostly run no git, and then lock and save the session only once.
 _FREQUENT = ("step", "pre-tool")
+_BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes"
 # What an event imports on its way nearly every time, and so may as well load with its module.
 _ALSO_NEEDED = {
     "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
     "pre-tool": "guards.frozen guards.protected",
-    "prompt": "work.look guards.protected_changes guards.frozen_changes",
-    "stop": "work.look guards.protected_changes guards.frozen_changes guards.claims",
+    "prompt": f"{_BETWEEN_TURNS} guards.loops journal.listening session.window_size",
+    "stop": f"{_BETWEEN_TURNS} guards.claims guards.removals guards.secrets",
 }
 
 
@@ -107,11 +108,12 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
 def _handle(
     event: Event, project: Project, tracker: Tracker, reply: Reply, *, is_new: bool
 ) -> None:
+    module = _module(event.kind)
     with tracker.changing() as session:
         compacted_unannounced = listen.take_in(project, session, event, reply)
     if is_new and event.kind != "session-start":
         _module("arrival").handle(event, project, tracker)
-    _module(event.kind).handle(event, project, tracker, reply)
+    module.handle(event, project, tracker, reply)
     if compacted_unannounced:
         from memory_harness.checkpoints import records
 

@@ -61,6 +61,7 @@ def _may_change_branch(reading: Reading) -> bool:
 def _seal(
     project: Project, tracker: Tracker, readings: list[Reading], edits: list[str], reply: Reply
 ) -> None:
+    preload.group("seal", "checkpoints.sealing", "work.look", "memory.progress.summarising")
     from memory_harness.checkpoints import sealing
 
     tracker.end_batch()

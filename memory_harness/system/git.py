@@ -393,5 +393,10 @@ class Repository(Checkout):
 
     def mid_operation(self) -> bool:
         """Whether a merge, rebase, cherry-pick or revert is waiting to be finished."""
-        waiting = ("rev-list", "--no-walk", "--ignore-missing", *_OPERATIONS, "--")
-        return self.is_rebasing() or bool(self.run(*waiting))
+        if self.is_rebasing():
+            return True
+        # Each operation leaves a file, unless the repository keeps its refs in tables.
+        traces = (*_OPERATIONS, "reftable")
+        if not any(os.path.exists(f"{self.folder}/{trace}") for trace in traces):
+            return False
+        return bool(self.run("rev-list", "--no-walk", "--ignore-missing", *_OPERATIONS, "--"))
