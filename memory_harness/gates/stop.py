@@ -1,7 +1,5 @@
 """Whether a turn may end."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from memory_harness.events import Finding

@@ -1,7 +1,5 @@
 """What the guards are told about the end of a turn."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

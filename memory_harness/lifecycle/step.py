@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from memory_harness.work.note import Note
     from memory_harness.work.tracker import Tracker
 
+_AFTER_AN_EDIT = ("guards.misplaced", "guards.protected", "guards.reversal", "project.inventory")
+
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     locations = project.locations
@@ -30,6 +32,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
 
         seen.take_result_of_verify(project, tracker.session, readings)
     edits = locations.inside(event.written)
+    if edits:
+        preload.group("edit", *_AFTER_AN_EDIT)
     progress_stamp = locations.progress().stamp()
     with tracker.changing() as session:
         note, needs_a_look = noting.step(project, session, event, readings)
@@ -61,7 +65,14 @@ def _may_change_branch(reading: Reading) -> bool:
 def _seal(
     project: Project, tracker: Tracker, readings: list[Reading], edits: list[str], reply: Reply
 ) -> None:
-    preload.group("seal", "checkpoints.sealing", "work.look", "memory.progress.summarising")
+    preload.group(
+        "seal",
+        "checkpoints.sealing",
+        "work.look",
+        "memory.progress.summarising",
+        "guards.drift",
+        "guards.secrets",
+    )
     from memory_harness.checkpoints import sealing
 
     tracker.end_batch()

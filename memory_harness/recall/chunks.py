@@ -1,7 +1,5 @@
 """Cutting the memory into chunks of about 800 characters, at entries and paragraphs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

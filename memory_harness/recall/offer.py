@@ -1,7 +1,5 @@
 """Offering the model, at a prompt, the entries that bear on it and that it has not seen."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from memory_harness.events import Event

@@ -1,7 +1,5 @@
 """What can be recalled. A source is read and cut only when its stamp has changed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
