@@ -1,15 +1,16 @@
 """How much of the suite a run takes.
 
-                                     --quick       by default    in CI, or named by path
-    tests that need no repository    every case    every case    every case
-    tests in a repository            first case    every case    every case
-    tests marked `slow`              none          first case    every case
-    tests marked `downloads`         none          none          every case
+                                   --quick             by default      in CI, or named by path
+    tests that need no repository  every case          every case      every case
+    tests in a repository          3 from each file    2 cases each    every case
+    tests marked `slow`            none                1 case each     every case
+    tests marked `downloads`       none                none            every case
 
 All of tests/clients counts as `downloads`.
 """
 
 import os
+from collections import Counter
 from pathlib import Path
 
 IN_CI = bool(os.environ.get("CI"))
@@ -28,20 +29,24 @@ def downloads(test):
 def chosen(tests, *, quick):
     """The tests of a run that does not take them all."""
     kept = []
-    functions_seen = set()
+    cases_taken = Counter()  # For each test function.
+    repositories_taken = Counter()  # For each file.
     for test in tests:
-        if downloads(test):
-            continue
         function = (test.path, test.originalname)
-        if _is_wanted(test, is_first_case=function not in functions_seen, quick=quick):
+        needs_repository = "bare" in test.fixturenames or "box" in test.fixturenames
+        if downloads(test):
+            wanted = False
+        elif test.get_closest_marker("slow"):
+            wanted = not quick and not cases_taken[function]
+        elif not needs_repository:
+            wanted = True
+        elif quick:
+            wanted = not cases_taken[function] and repositories_taken[test.path] < 3
+        else:
+            wanted = cases_taken[function] < 2
+        if wanted:
             kept.append(test)
-        functions_seen.add(function)
+            cases_taken[function] += 1
+            if needs_repository:
+                repositories_taken[test.path] += 1
     return kept
-
-
-def _is_wanted(test, *, is_first_case, quick):
-    if test.get_closest_marker("slow"):
-        return is_first_case and not quick
-    if quick and ("bare" in test.fixturenames or "box" in test.fixturenames):
-        return is_first_case
-    return True
