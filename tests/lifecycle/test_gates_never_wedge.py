@@ -11,10 +11,11 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 
 from memory_harness.checkpoints import records
 from memory_harness.gates import compaction, edit_pause, stop
+from tests.support import tiers
 from tests.support.sandbox import Agent, QuickAgent, Sandbox
 
 SETTINGS = settings(
-    max_examples=30,
+    max_examples=tiers.size(in_ci=30, elsewhere=6),
     stateful_step_count=25,
     derandomize=True,
     database=None,

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from memory_harness.merging import by_entry, progress
+from tests.support import tiers
 from tests.support.random_edits import Fork
 from tests.support.sandbox import as_on_a_forge
 
@@ -39,7 +40,7 @@ def test_no_entry_is_lost(bare, setup, seed):
         as_on_a_forge(box)
     box.commit()
     box.sh("git branch feature/a; git branch Feature-A")
-    for number in range(24):
+    for number in range(tiers.size(in_ci=24, elsewhere=8)):
         here, there = chance.sample(BRANCHES, 2)
         box.sh(f"git checkout -q {here}")
         entries.append(write(box, chance, here, number))
