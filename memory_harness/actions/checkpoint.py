@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from memory_harness.bundle import facts
 from memory_harness.checkpoints import by_command
+from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import checkpoint_messages, tool_messages
 from memory_harness.project.project import Project
 from memory_harness.verification.runs import CheckRun
@@ -39,6 +40,9 @@ def for_command(
             yield checkpoint_messages.COMMITS_BANNED
         else:
             yield checkpoint_messages.NO_SESSION_TO_BAN
+        progress = Progress(project)
+        if not (any(changes.values()) or progress.digest or progress.problem):
+            return  # Only the ban was asked for, and there is nothing to seal yet.
     outcome = by_command.checkpoint(project, changes)
     yield from outcome.replaced
     if outcome.sealed:

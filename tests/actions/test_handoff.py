@@ -116,6 +116,22 @@ def test_naming_paths_leaves_out_what_a_command_only_seemed_to_change(box, agent
     assert committed(box) == ["PROGRESS.md", "cart.py"]
 
 
+@pytest.mark.parametrize("command", ["checkpoint", "handoff"])
+def test_do_not_commit_can_be_said_before_there_is_any_progress(bare, command):
+    bare.cli("install")
+    bare.commit()
+    agent = bare.agent()
+    agent.start()
+    agent.prompt()
+    assert "stay uncommitted" in agent.run(command, "--no-commit", "review")
+    assert not (bare.root / "PROGRESS.md").exists()
+    assert "says nothing yet" in agent.run("checkpoint", status=1)
+    agent.write("a.py")
+    assert "PROGRESS.md" in agent.stop().context
+    assert "Sealed" in agent.run(command, "--goal", "A shop", "--no-commit", "review")
+    assert agent.stop().context == ""
+
+
 def test_do_not_commit_is_said_once_and_holds_across_clear_until_a_handoff(box, agent):
     before = commits(box)
     agent.write("a.py")
