@@ -24,8 +24,10 @@ class Call:
     def __init__(self, kind: CallKind, call_id: str = "") -> None:
         self.kind = kind
         self.id = call_id
+        self.tools: list[str] = []  # The host's name for the tool, and then other spellings.
         self.paths: list[str] = []
         self.command = ""
+        self.folder = ""  # Where the command runs, if the call itself says so.
         self.added = ""
         self.removed = ""
         self.request = ""  # The tool's name and input, by which identical calls are known.

@@ -37,6 +37,7 @@ class Tools:
     def call(self, name: str, given: dict[str, Any], cwd: str, *, is_external: bool) -> Call:
         """The call, without its result. `is_external` decides the kind of an unlisted tool."""
         call = Call(self.kinds.get(name, "external" if is_external else "other"))
+        call.tools = [name]
         if path := usable_path(first_text(given, self.path)):
             call.paths = [os.path.join(cwd, platform.expand(path) if self.expands_home else path)]
         if call.kind == "shell":

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         "preferences",
         "tasks",
         "freeze",
+        "rules",
         "requirements",
         "features",
     ]
@@ -49,7 +50,9 @@ BRANCH_FILES: dict[Role, str] = {
     "preferences": "preferences.md",
     "tasks": "tasks.json",
     "freeze": "freeze.md",
+    "rules": "RULES.md",
 }
+_NOT_CONFIGURABLE: dict[Role, str] = {"freeze": FREEZE, "rules": RULES}
 
 # These names always mean memory, so such a file is read even if git ignores it.
 _USUAL_NAMES = (
@@ -85,6 +88,14 @@ def vault(checkout: git_files.Checkout) -> str:
     """
     place = files.digest(checkout.prefix) if checkout.prefix else "root"
     return f"{checkout.common_folder()}/memory-harness/{place}"
+
+
+def clone_rules_folder(root: str, checkout: git_files.Checkout | None) -> str:
+    """Where all of a clone's worktrees keep the rules that are not, or not only, in git."""
+    if checkout is None:
+        return f"{state_folder(root)}/rules"
+    parent, place = os.path.split(vault(checkout))
+    return f"{parent}-rules/{place}"
 
 
 def private_home(checkout: git_files.Checkout | None) -> str:
@@ -224,13 +235,13 @@ class Locations:
 
     def shared(self, role: Role) -> File:
         """The repository's own main file."""
-        return self.named(FREEZE if role == "freeze" else getattr(self.paths, role))
+        return self.named(_NOT_CONFIGURABLE.get(role) or getattr(self.paths, role))
 
     def main(self, role: Role) -> File:
         """What the default branch writes."""
         if not (self.private and role in BRANCH_FILES):
             return self.shared(role)
-        return self.own(FREEZE if role == "freeze" else f"{FOLDER}/{BRANCH_FILES[role]}")
+        return self.own(_NOT_CONFIGURABLE.get(role) or f"{FOLDER}/{BRANCH_FILES[role]}")
 
     def in_branch(self, folder: str, role: Role) -> File:
         return self.own(f"{BRANCHES}/{folder}/{BRANCH_FILES[role]}")

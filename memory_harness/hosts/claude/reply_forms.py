@@ -16,7 +16,7 @@ def encode(event_name: str, event: Event, reply: Reply) -> str:
         if not reply.refusal:
             return context  # This is pasted into the summariser's prompt as it is, even if JSON.
         fields = replies.block(reply)
-    elif event.kind == "pre-tool" and (reply.refusal or reply.question):
+    elif event_name == "PreToolUse" and (reply.refusal or reply.question):
         fields = replies.permission_reply(event_name, *replies.permission(reply))
     elif reply.refusal or context:
         # At Stop this continues the turn, as a block does, but shows the user no error.

@@ -1,0 +1,1 @@
+"""The rules: where they are kept, which are in force, and which of them a call meets."""

@@ -1,0 +1,176 @@
+"""The rules in the text of a RULES.md. Each list item or paragraph is one."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from memory_harness.memory import markdown
+from memory_harness.messages import rule_messages
+from memory_harness.rules import bracket, triggers
+from memory_harness.rules.bracket import Field
+from memory_harness.rules.rule import ACTIONS, OPTIONS, Rule
+from memory_harness.system import files
+
+_DROPPED = re.compile(rf"(?m)^[ \t]*<!-- dropped ({bracket.ID}) -->")
+_BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[.\]\s+)?")
+_IN_PARENTHESES = re.compile(rf"(?i)\((?:{'|'.join(OPTIONS)}):.{{1,300}}\bthen: ?\w+\)\.?$")
+
+
+class Contents(NamedTuple):
+    rules: list[Rule]
+    dropped: list[str]  # The ids that the file marks as dropped.
+    problems: list[str]
+
+
+class _Entry:
+    """The lines of one rule."""
+
+    def __init__(self, start: int) -> None:
+        self.start = start
+        self.end = start
+        self.words: list[str] = []
+        self.fields: list[Field] = []
+
+    @property
+    def text(self) -> str:
+        return " ".join(" ".join(self.words).split())
+
+    @property
+    def id(self) -> str:
+        given = [field.value for field in self.fields if field.label == "id"]
+        return given[0] if given else id_of_words(self.text)
+
+
+def same_words(text: str) -> str:
+    """A key that two typings of one sentence share."""
+    return " ".join(text.casefold().split()).rstrip(".。")
+
+
+def id_of_words(text: str) -> str:
+    """The id of a rule that was given none."""
+    return f"R-{files.digest(same_words(text))[:6]}"
+
+
+def dropped_mark(rule_id: str) -> str:
+    return f"<!-- dropped {rule_id} -->"
+
+
+def in_text(content: str, source: str) -> Contents:
+    rules: dict[str, Rule] = {}
+    problems = []
+    for entry in _entries(content):
+        rule, faults = _rule_of(entry, source)
+        place = f"{source}:{entry.start + 1}"
+        problems += [rule_messages.unreadable_trigger(place, fault) for fault in faults]
+        # A line that was copied and then changed still has the id of the first.
+        if rule.id in rules and rules[rule.id].substance != rule.substance:
+            rule.id = id_of_words(repr(rule.substance))
+        rules.setdefault(rule.id, rule)
+    return Contents(list(rules.values()), _DROPPED.findall(content), problems)
+
+
+def without(content: str, ids: Collection[str]) -> str:
+    """The content without the lines of those rules."""
+    return replaced(content, dict.fromkeys(ids, ""))
+
+
+def replaced(content: str, new_lines: dict[str, str]) -> str:
+    """The content with a line in place of each of these rules, or with nothing if it is empty."""
+    if not new_lines:
+        return content
+    lines = content.split("\n")
+    first_versions: dict[str, list[object]] = {}
+    changes = []
+    for entry in _entries(content):
+        rule, _ = _rule_of(entry, "")
+        if first_versions.setdefault(rule.id, rule.substance) != rule.substance:
+            rule.id = id_of_words(repr(rule.substance))
+        if rule.id in new_lines:
+            changes.append((entry, new_lines[rule.id]))
+    for entry, line in reversed(changes):
+        lines[entry.start : entry.end] = [line] if line else []
+    return "\n".join(lines)
+
+
+def _entries(content: str) -> Iterator[_Entry]:
+    """An item's sub-items belong to it, except those with a bracket of their own."""
+    for unit in markdown.parse(content):
+        if unit.kind not in ("item", "text"):
+            continue
+        entry = _Entry(unit.start)
+        for start, end, line in _parts(unit):
+            words, fields = _split(line)
+            if fields and words and entry.words:
+                yield entry
+                entry = _Entry(start)
+            entry.words.append(words)
+            entry.fields += fields
+            entry.end = end
+        if entry.text:
+            yield entry
+
+
+def _parts(unit: markdown.Unit) -> Iterator[tuple[int, int, str]]:
+    """The unit's lines, joined where they are only wrapped, each with its start and end."""
+    start = unit.start
+    joined = ""
+    for number, line in enumerate(unit.lines, unit.start):
+        bullet = _BULLET.match(line)
+        if joined and (bullet or joined.endswith("]")):
+            yield start, number, joined
+            start = number
+            joined = ""
+        joined = f"{joined} {markdown.after(bullet, line).strip()}".strip()
+    yield start, unit.end, joined
+
+
+def _split(line: str) -> tuple[str, list[Field]]:
+    """A bracket that has nothing of ours in it, such as [see: the wiki], is part of the words."""
+    words, fields = bracket.split(line)
+    for field in fields:
+        if field.label == "id" or _label_meant(field.label):
+            return words, fields
+    return line, []
+
+
+def _label_meant(label: str) -> str:
+    if label in bracket.LABELS:
+        return label
+    return "".join(difflib.get_close_matches(label, bracket.LABELS, n=1, cutoff=0.8))
+
+
+def _rule_of(entry: _Entry, source: str) -> tuple[Rule, list[str]]:
+    """The rule with those of its triggers that can be used, and what is wrong with the others."""
+    rule = Rule()
+    rule.id = entry.id
+    rule.text = entry.text
+    rule.source = source
+    faults = []
+    last_label = ""
+    for label, value in entry.fields:
+        if not label and last_label in OPTIONS:
+            label = last_label  # As in command: `docker`, `podman`.
+        last_label = label
+        if label == "date":
+            rule.date = value
+        elif label == "why":
+            rule.why = value
+        elif label == "then" and value.lower() in ACTIONS:
+            rule.then = value.lower()
+        elif label == "then":
+            faults.append(rule_messages.unknown_action(value))
+        elif label in OPTIONS:
+            if fault := triggers.problem(label, value):
+                faults.append(fault)
+            else:
+                rule.values(label).append(triggers.tidied(label, value))
+        elif not label and rule.why:
+            rule.why += f"; {value}"
+        elif label != "id":
+            faults.append(rule_messages.unknown_label(label or value, bracket.LABELS))
+    if rule.then and not (rule.triggers or faults):
+        faults.append(rule_messages.ACTION_WITHOUT_TRIGGER)
+    if _IN_PARENTHESES.search(rule.text) and not entry.fields:
+        faults.append(rule_messages.NEEDS_SQUARE_BRACKETS)
+    return rule, faults
