@@ -15,6 +15,7 @@ from pydantic import Field
 
 from memory_harness import __version__
 from memory_harness.actions import checkpoint as checkpointing
+from memory_harness.actions import rules as rule_actions
 from memory_harness.actions.recall import best_hits
 from memory_harness.bundle import bundle
 from memory_harness.errors import Fault
@@ -22,6 +23,7 @@ from memory_harness.memory import backup, lessons
 from memory_harness.memory.decisions import edit as decision_edit
 from memory_harness.messages import bundle_messages, recall_messages, tool_messages
 from memory_harness.project.project import Project
+from memory_harness.rules.rule import OPTIONS
 from memory_harness.text import display, redact
 
 Texts = tuple[str, ...]
@@ -70,11 +72,12 @@ class Tools:
         goal: str | None = None,
         constraints: Texts = (),
         blockers: Annotated[Texts, Field(description='["none"] clears them.')] = (),
+        rules: Annotated[Texts, Field(description="The user's instructions that last.")] = (),
     ) -> str:
         """Update the progress file. The goal and next step are replaced, the lists added to."""
         changes = checkpointing.by_section(goal, done, constraints, blockers, next)
         with self._project() as project:
-            return "\n".join(checkpointing.for_tool(project, changes))
+            return _safe(*checkpointing.for_tool(project, changes, rules))
 
     def decide(
         self,
@@ -99,6 +102,39 @@ class Tools:
         with self._project() as project:
             return _safe(lessons.remember(project, kind, text, keywords))
 
+    def rule_add(
+        self,
+        text: str,
+        why: str = "",
+        command: Annotated[Texts, Field(description='Such as "git commit --amend".')] = (),
+        tool: Annotated[Texts, Field(description="Such as mcp__tracker__create_issue.")] = (),
+        edit: Annotated[Texts, Field(description="Globs of paths that are edited.")] = (),
+        commit: Annotated[Texts, Field(description="Globs of paths that are committed.")] = (),
+        branch: Annotated[Texts, Field(description="Branches committed or pushed on.")] = (),
+        require: Annotated[Texts, Field(description="Commands that must have passed.")] = (),
+        then: Literal["remind", "ask", "deny"] | None = None,
+        replaces: Annotated[str, Field(description="The id of a rule to drop.")] = "",
+        local: Annotated[bool, Field(description="For this clone only, out of git.")] = False,
+        user: Annotated[bool, Field(description="For all the user's projects.")] = False,
+    ) -> str:
+        """Record an instruction of the user's that lasts. Agents with hooks obey its triggers."""
+        triggers = dict(zip(OPTIONS, (command, tool, edit, commit, branch, require), strict=True))
+        with self._project() as project:
+            place = rule_actions.place_of(local=local, user=user)
+            rule = rule_actions.new_rule(text, why, triggers, then or "")
+            rule_actions.anchor_paths(project, rule, project.root)
+            return _safe(*rule_actions.add(project, rule, place=place, replaces=replaces))
+
+    def rule_list(self) -> str:
+        """Every rule in force, with its id, its place and its triggers."""
+        with self._project() as project:
+            return _safe(*rule_actions.listed(project), *rule_actions.warnings(project))
+
+    def rule_drop(self, id: str) -> str:
+        """Take out a rule that the user has withdrawn."""
+        with self._project() as project:
+            return _safe(*rule_actions.drop(project, id))
+
 
 class _Server(MCPServer):
     async def call_tool(
@@ -121,9 +157,10 @@ def serve(open_project: Callable[[], Project]) -> None:
         log_level="WARNING",
     )
     tools = Tools(open_project)
-    for tool in (tools.boot, tools.recall, tools.checkpoint, tools.decide, tools.remember):
-        hints = ToolAnnotations(
-            read_only_hint=tool in (tools.boot, tools.recall), destructive_hint=False
-        )
+    reading = (tools.boot, tools.recall, tools.rule_list)
+    adding = (tools.checkpoint, tools.decide, tools.remember)
+    dropping = (tools.rule_add, tools.rule_drop)  # `replaces` drops a rule too.
+    for tool in (*reading, *adding, *dropping):
+        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=tool in dropping)
         server.add_tool(tool, annotations=hints, structured_output=False)
     server.run("stdio")

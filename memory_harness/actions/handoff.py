@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from memory_harness.actions import committing, handoff_words
+from memory_harness.actions import branching, committing, handoff_words, rules
 from memory_harness.bundle.facts import real_work
 from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
+from memory_harness.enforcing import handing_off
 from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
 from memory_harness.guards import frozen_changes
@@ -26,10 +28,18 @@ from memory_harness.work.tracker import Tracker
 from memory_harness.work.work import Work
 
 
-def hand_off(
-    project: Project, changes: dict[str, list[str]], given: list[str], message: str, folder: str
-) -> Iterator[str]:
-    """Yields what to say. `given` are paths from `folder`. A Fault means no commit."""
+class Request(NamedTuple):
+    changes: dict[str, list[str]]  # To the progress file, by section.
+    rules: Sequence[str]
+    paths: list[str]
+    message: str
+    branch: str | None
+
+
+def hand_off(project: Project, request: Request, folder: str) -> Iterator[str]:
+    """Yields what to say. The request's paths lead from `folder`. A Fault means no commit."""
+    given = request.paths
+    message = request.message
     caller = lookup.calling(project.store)
     repository = project.repository
     if repository and not (caller or given):
@@ -37,13 +47,21 @@ def hand_off(
     named = [
         name for path in given for name in _paths_named_by(project, os.path.join(folder, path))
     ]
-    yield from by_command.checkpoint(project, changes).replaced
+    try:
+        if request.branch is not None:
+            # This comes first, since each branch may have memory files of its own.
+            yield from branching.cut(project, caller, request.branch)
+            project = Project(project.root)
+    finally:
+        yield from rules.with_checkpoint(project, request.rules)
+        yield from by_command.checkpoint(project, request.changes).replaced
     if repository is None:
         yield handoff_messages.NO_REPOSITORY
         return
     if repository.mid_operation():
         raise Fault(handoff_messages.MID_OPERATION)
     if obstacle := uncommitted.obstacle(project, caller):
+        handing_off.count_denials(project, caller, None)
         yield handoff_messages.commit_not_allowed(obstacle)
         return
     command = caller.command if caller else "memory-harness"
@@ -106,6 +124,7 @@ def _for_a_person(
     work.give(theirs)
     wanted = set(work.claimed(AGENT))
     chosen = Choice(work, code, named, wanted, barred.reasons(project, work, wanted))
+    yield from handing_off.before_commit(project, None, work.tree.branch, chosen.paths)
     has_hooks = repository.has_commit_hooks()
     made = committing.commit(project, repository, work, chosen.paths, message, has_hooks=has_hooks)
     yield from _report(project, repository, work, chosen, made, place)
@@ -127,6 +146,7 @@ def _for_session(
     if code.isdisjoint(chosen.paths) and real_work(project, work, sorted(code)):
         # The caller's message may describe work that this commit does not have.
         message = handoff_messages.NOTES_ALONE
+    yield from handing_off.before_commit(project, caller, work.tree.branch, chosen.paths)
     was_covered = not work.stale
     has_hooks = repository.has_commit_hooks()
     with ours.changing_work() as (session, latest):
@@ -163,6 +183,7 @@ def _choose(
 ) -> Choice:
     wanted = choice.wanted(work, code, named, uncommitted.excused(project, work))
     reasons = barred.reasons(project, work, wanted)
+    handing_off.count_denials(project, session, list(reasons))
     # The rest are checked too, so that we never offer a command that would then be refused.
     reasons |= barred.reasons(project, work, {*work.dirty, *named} - wanted, quick=True)
     changed = work.tree.dirty.keys() & frozen_changes.changed_paths(project, session.turn, work)

@@ -50,6 +50,18 @@ class Section:
         self._may_cut = True
         return self.quote(priority, blocks)
 
+    def own_pieces(self) -> dict[int, str]:
+        """The last piece of each block, by its number. Those before it are headings."""
+        return {block[-1][0]: block[-1][1] for _, blocks in self.claims for block in blocks}
+
+    def omit(self, numbers: set[int]) -> None:
+        """The bundle has these pieces elsewhere, so they do not count as left out."""
+        before = {number for _, blocks in self.claims for block in blocks for number, _ in block}
+        for index, (priority, blocks) in enumerate(self.claims):
+            self.claims[index] = priority, [one for one in blocks if one[-1][0] not in numbers]
+        after = {number for _, blocks in self.claims for block in blocks for number, _ in block}
+        self.pieces -= len(before - after)
+
     @property
     def is_whole(self) -> bool:
         return len(self.kept) >= self.pieces and not self.is_cut

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from memory_harness.bundle import rules
 from memory_harness.bundle.fit import ESSENTIAL, EXTRA, USEFUL, Block, Section
 from memory_harness.memory import extracts
 from memory_harness.memory.decisions import extract as decision_extract
@@ -15,9 +16,11 @@ from memory_harness.project import inventory
 from memory_harness.project.file import Inheriting
 from memory_harness.project.inventory import user_preferences
 from memory_harness.project.project import Project
+from memory_harness.rules import book
 from memory_harness.text import display
 
 MOST_FILES = 100
+_CONVENTIONS = "/20-conventions.md"
 
 
 class Memory(NamedTuple):
@@ -40,8 +43,11 @@ class Memory(NamedTuple):
 def read_memory(project: Project, progress: Progress, uncovered: list[str]) -> Memory:
     """`uncovered` are the files that have changed since the progress file was written."""
     reader = _Reader(project)
-    return Memory(
-        standing=reader.standing(),
+    of_rules = rules.sections(project)
+    reader.problems += book.load(project).problems
+    standing = reader.standing()
+    memory = Memory(
+        standing=[*of_rules, *standing],
         requirements=reader.requirements(),
         progress=reader.progress(progress, uncovered),
         tasks=reader.tasks(),
@@ -50,6 +56,14 @@ def read_memory(project: Project, progress: Progress, uncovered: list[str]) -> M
         freeze=reader.freeze(),
         problems=reader.problems,
     )
+    conventions = [section for section in standing if section.path.endswith(_CONVENTIONS)]
+    personal, preferences, _lessons = memory.learned
+    older: list[tuple[Section, list[str] | None]] = [
+        (memory.progress, progress.constraints.splitlines()),
+        *((section, None) for section in (*conventions, preferences, personal)),
+    ]
+    rules.give_once(of_rules, older)
+    return memory
 
 
 def freeze_list(project: Project) -> Section:

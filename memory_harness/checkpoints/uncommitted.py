@@ -11,6 +11,7 @@ from memory_harness.memory.progress.summary import Progress, entry_covers, uncom
 from memory_harness.messages import commit_messages
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
+from memory_harness.rules import book, meeting
 from memory_harness.session.session import Session
 from memory_harness.system import platform
 from memory_harness.text import decoding, redact
@@ -57,6 +58,9 @@ def obstacle(project: Project, session: Session | None) -> str:
     """Why no commit of ours may be made at all, if that is so."""
     if project.repository and project.repository.is_bisecting():
         return commit_messages.BISECTING
+    for denial in meeting.by_line(book.load(project).with_triggers, meeting.COMMIT):
+        if meeting.forbids(denial):
+            return commit_messages.rule_says(denial.id, denial.text)
     if session and session.host in hosts.NAMES:
         rule = hosts.load(session.host).commit_denial(project.root, session.pid)
         return commit_messages.commits_denied(rule) if rule else ""

@@ -17,7 +17,10 @@ _OPTIONS = [
         "--done", multiple=True, help="Add a finished item; the newest ten stay. May be repeated."
     ),
     click.option(
-        "--constraint", multiple=True, help="Add what must keep holding. May be repeated."
+        "--constraint", multiple=True, help="Add what must hold for this goal. May be repeated."
+    ),
+    click.option(
+        "--rule", multiple=True, help="Add a rule that lasts, as `rule add` does. May be repeated."
     ),
     click.option(
         "--blocker", multiple=True, help='Add a blocker; "none" clears them. May be repeated.'
@@ -56,4 +59,5 @@ def checkpoint(no_commit: str | None, **given: Any) -> None:
     if no_commit is not None and not no_commit.strip():
         raise Fault("--no-commit was given no reason. Give it one.")
     project = console.current_project()
-    console.say_lines(checkpointing.for_command(project, changes_in(given), no_commit))
+    changes = changes_in(given)
+    console.say_lines(checkpointing.for_command(project, changes, given["rule"], no_commit))

@@ -14,6 +14,7 @@ LISTED = {
         "verify": "Run the project's tests, and keep the evidence.",
     },
     "Write things down": {
+        "rule": "Add, list or drop the rules that last.",
         "decide": "Record a decision, with what it rejected.",
         "remember": "Record a lesson or a preference.",
         "task": "Keep tasks with acceptance criteria.",

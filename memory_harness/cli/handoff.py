@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from memory_harness.actions.handoff import hand_off
+from memory_harness.actions.handoff import Request, hand_off
 from memory_harness.cli import console
 from memory_harness.cli.checkpoint import changes_in, checkpoint, options
 
@@ -15,9 +15,15 @@ from memory_harness.cli.checkpoint import changes_in, checkpoint, options
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @options
 @click.option("-m", "--message", multiple=True, help="The commit's message; by default, --done.")
+@click.option("--branch", metavar="NAME", help="Make a branch of this name, and commit there.")
 @click.pass_context
 def handoff(
-    context: click.Context, /, paths: tuple[str, ...], message: tuple[str, ...], **given: Any
+    context: click.Context,
+    /,
+    paths: tuple[str, ...],
+    message: tuple[str, ...],
+    branch: str | None,
+    **given: Any,
 ) -> None:
     """Checkpoint, then commit the files that you changed.
 
@@ -26,7 +32,7 @@ def handoff(
     The memory's changes go with them.
 
     It never takes someone else's changes, an ignored file, a secret or a conflict, and it names
-    what it leaves out. It keeps what else is staged, runs git's hooks, and never amends or pushes.
+    what it leaves out. It obeys the rules as `git commit` does, keeps what else is staged, runs git's hooks, and never amends or pushes.
     If the commit fails, or nothing was committed and something waits to be named or mended, the
     checkpoint stands and it exits 1. With --no-commit it is `checkpoint`.
 
@@ -35,10 +41,13 @@ def handoff(
       memory-harness handoff src/cart.py tests/ --done "Totals" --next "Add tax" -m "Add totals"
     """
     if given["no_commit"] is not None:
+        if branch is not None:
+            raise click.UsageError("--branch is for a commit. Leave out either it or --no-commit.")
         context.invoke(checkpoint, **given)
         return
     words = "\n\n".join(message).strip() or "; ".join(given["done"]).strip()
     if not words:
         raise click.UsageError("The commit needs a message. Add -m MESSAGE or --done TEXT.")
     project = console.current_project()
-    console.say_lines(hand_off(project, changes_in(given), list(paths), words, console.here()))
+    request = Request(changes_in(given), given["rule"], list(paths), words, branch)
+    console.say_lines(hand_off(project, request, console.here()))

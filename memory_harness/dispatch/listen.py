@@ -25,7 +25,7 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     if event.kind in ("session-start", "prompt"):
         conversation.journal.saving_seen(is_saved=event.host.saves_session(event))
     _follow_parent(project, session, event)
-    if event.kind == "pre-tool":
+    if event.kind in ("pre-tool", "pre-call"):
         return False
     after_step = session.last_event == "step"
     event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))

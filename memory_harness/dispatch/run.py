@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # These change no session, and so wait for no lock.
 ONLY_LOOK = ("statusline", "journal", "subagent-start")
 # These must be answered even while nothing can be saved.
-_NEED_NO_STATE = ("session-start", "pre-tool")
+_NEED_NO_STATE = ("session-start", "pre-tool", "pre-call")
 # These mostly run no git, and then lock and save the session only once.
 _FREQUENT = ("step", "pre-tool")
 _BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes"
@@ -31,6 +31,7 @@ _BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes"
 _ALSO_NEEDED = {
     "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
     "pre-tool": "guards.frozen guards.protected",
+    "pre-call": "calls.matching",
     "prompt": f"{_BETWEEN_TURNS} guards.loops journal.listening session.window_size",
     "stop": f"{_BETWEEN_TURNS} guards.claims guards.removals guards.secrets",
 }
@@ -71,6 +72,8 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
         session = Session.load(project.store, event.session)
         reply: Reply = _module(event.kind).handle(event, project, session)
         return reply
+    if event.kind == "pre-call" and not _module(event.kind).hits(event, project):
+        return Reply()
     problems += [f"{wrong} The default is used until then." for wrong in project.config_problems]
     try:
         found: list[str] = []

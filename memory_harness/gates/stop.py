@@ -19,6 +19,9 @@ class Facts:
         self.unsure: list[str] = []  # The agent is asked once whether these are its own.
         self.barred: dict[str, str] = {}  # Why no commit of ours can take them.
         self.no_commit = ""  # Why no commit is asked for.
+        self.needs_branch = False  # A rule is against committing on this one.
+        self.rules: list[str] = []  # What the rules say about the commit that is asked for.
+        self.rule_ids: list[str] = []  # Of the rules among the findings.
         self.capped = False
         self.obeyed = False  # All that the last refusal asked for was done.
         self.frozen: list[str] = []  # Changed, and to be put back.

@@ -20,13 +20,15 @@ _THE_AGENTS_OWN = (f"{BOOT}/30-", f"{BOOT}/40-")
 def is_protected(project: Project, path: str) -> bool:
     name = project.locations.plain(path).lower()
     in_boot = name.startswith(f"{BOOT}/") and not name.startswith(_THE_AGENTS_OWN)
-    binds = in_boot or name in (RULES.lower(), CONFIG) or is_freeze_list(name)
+    binds = in_boot or name == CONFIG or holds_rules(name)
     return binds and name != project.locations.progress().name.lower()
 
 
-def is_freeze_list(name: str) -> bool:
-    in_branch = name.startswith(f"{BRANCHES}/") and name.endswith(f"/{BRANCH_FILES['freeze']}")
-    return in_branch or name == FREEZE
+def holds_rules(name: str) -> bool:
+    """Whether it is a RULES.md or a freeze list. The name is in lower case."""
+    endings = (f"/{BRANCH_FILES['freeze']}", f"/{BRANCH_FILES['rules'].lower()}")
+    in_branch = name.startswith(f"{BRANCHES}/") and name.endswith(endings)
+    return in_branch or name in (FREEZE, RULES.lower())
 
 
 def ask_about_call(project: Project, paths: list[str]) -> list[Finding]:

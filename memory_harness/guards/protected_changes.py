@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.calls import shell
 from memory_harness.events import Finding
-from memory_harness.guards.protected import is_freeze_list, is_protected
+from memory_harness.guards.protected import holds_rules, is_protected
 from memory_harness.memory import amendments
 from memory_harness.messages import guard_messages
 from memory_harness.project import inventory
@@ -70,9 +70,9 @@ def _findings(
 
 def _needs_no_notice(project: Project, work: Work, name: str, old: str, new: str) -> bool:
     if amendments.explain(project.store, name, old, new):
-        # `freeze` only tightens. But the user's permissions may let an agent run `config set`
-        # unasked, and commit the result.
-        return is_freeze_list(project.locations.plain(name).lower())
+        # `freeze` only tightens, and each rule has a notice of its own. But the user's permissions
+        # may let an agent run `config set` unasked, and commit the result.
+        return holds_rules(project.locations.plain(name).lower())
     is_uncommitted = name in work.tree.dirty or name in work.uncommitted
     if project.repository is None or work.git_failed or is_uncommitted:
         return False

@@ -1,4 +1,4 @@
-"""Before an edit: frozen paths, and the pause for a session that will not checkpoint."""
+"""Before an edit: frozen paths, rules, and the pause for a session that will not checkpoint."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 
 from memory_harness.gates import edit_pause
 from memory_harness.guards import table
+from memory_harness.rules import book
 from memory_harness.work import marks
 
 TYPE_CHECKING = False
@@ -25,10 +26,26 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     elif not event.subagent and _is_paused(project, tracker, paths, reply):
         _refuse_until_checkpoint(event, project, tracker, paths, reply)
     else:
+        _apply_rules(event, project, tracker, reply)
+        if reply.refusal:
+            return
         if event.host.asks_user and (findings := table.ask_about_call(project, paths)):
-            reply.ask(findings[0].words)
+            reply.ask(f"{reply.question} {findings[0].words}".lstrip())
             reply.report(findings)
         _note_coming_edit(event, project, tracker, paths)
+
+
+def _apply_rules(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
+    rules = book.load(project, tracker.end_batch).with_triggers
+    if not any(rule.edits or rule.tools for rule in rules):
+        return
+    from memory_harness.enforcing import calls
+
+    hits = [hit for call in event.calls for hit in calls.hits(project, event, rules, call)]
+    if hits:
+        from memory_harness.enforcing import verdicts
+
+        verdicts.on_call(project, tracker, event, hits, reply)
 
 
 def _refuse_until_checkpoint(

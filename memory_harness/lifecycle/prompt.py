@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off, request, sealing
+from memory_harness.enforcing import between_turns
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Reply
 from memory_harness.guards import table
@@ -30,6 +31,9 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         gauge.refresh_window(project, event.host, conversation)  # Settings change between turns.
         session.turn.prompted(human=human)
         conversation.branch_seen(branch)
+        if human:
+            conversation.rules.user_spoke()
+    between_turns.catch_up(project, tracker, reply, to_model=not conversation.owed_bundle)
     reply.point_out(table.after_checkpoint(project, tracker))
 
     if occasion := conversation.owed_bundle:
@@ -46,6 +50,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         if asking:
             reply.tell_model(*table.with_request(project), asking)
     if human:
+        between_turns.offer_to_record(event, tracker, reply)
         _recall(project, event, session.id, reply)
 
 

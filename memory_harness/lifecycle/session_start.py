@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import cut_off, sealing
+from memory_harness.enforcing import between_turns
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
 from memory_harness.guards import table
@@ -38,6 +39,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             with tracker.changing() as session:
                 if session.keeps_words(project.config):
                     writing.append(project, session.id, inherited, reply)
+        between_turns.catch_up(project, tracker, reply, to_model=False)
     if event.host.bundle_at_start:
         bundle.give(project, event, tracker, event.source, reply)
     else:

@@ -40,6 +40,11 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         record.commands_ended(project, session, readings, reply)
         findings = table.note_step(project, session, event, readings, edits)
 
+    if _concerns_rules(session, readings):
+        preload.group("rules", "enforcing.after_step")
+        from memory_harness.enforcing import after_step
+
+        after_step.handle(project, tracker, event, readings, reply)
     if needs_a_look or any(_may_change_branch(reading) for reading in readings):
         branch = tracker.look_again().tree.branch
         with tracker.changing() as session:
@@ -56,6 +61,13 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     reply.point_out(table.said_once(tracker, findings))
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
+
+
+def _concerns_rules(session: Session, readings: list[Reading]) -> bool:
+    """A rule may require a command that only reads, such as `git fetch`."""
+    if session.conversation.rules.has_requirements and any(one.commands for one in readings):
+        return True
+    return any(reading.may_change_files for reading in readings)
 
 
 def _may_change_branch(reading: Reading) -> bool:

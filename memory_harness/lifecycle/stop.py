@@ -50,6 +50,10 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             if elsewhere:
                 reply.tell_user(stop_messages.left_in_worktree(elsewhere))
             _end_turn(project, session, work, event.message, reply)
+    if verdict.kind == "refuse" and facts.rule_ids:
+        from memory_harness.rules import hits
+
+        hits.add(project, facts.rule_ids)
     reply.fault(*facts.problems)
     if verdict.kind == "release":
         records.snapshot_or_tell(project, session, work, "stop gate released", reply)

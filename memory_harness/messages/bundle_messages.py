@@ -15,7 +15,8 @@ _ON_CONTINUING = (
 )
 TOOLS = (
     "Call `boot` at the start of a session and after a compaction. End each turn that changed "
-    "files with `checkpoint`. Record choices and dead ends with `decide`."
+    "files with `checkpoint`. Record choices and dead ends with `decide`, and the user's lasting "
+    "instructions with `rule_add`."
 )
 OPENING_FOR_TOOLS = (_BUNDLE, TOOLS, _ON_CONTINUING)
 END_WITH_NOTHING = "This run has a cap on its turns, so spend none on a handoff or a checkpoint."
@@ -28,7 +29,11 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
     return [
         _BUNDLE,
         how_to_end_a_turn,
-        "Add --goal, --constraint or --blocker as needed. Record choices and dead ends: "
+        "Add --goal or --blocker as needed, and --rule TEXT for each instruction of the user's "
+        f"that should outlast the task. To enforce one, run `{command} rule add TEXT` with "
+        "--command, --tool, --edit, --commit, --branch or --require, and --then remind|ask|deny. "
+        "If the user changes one, add --replaces ID.",
+        "Record choices and dead ends: "
         f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
         '--keywords "OTHER WORDS TO SEARCH BY"`.',
         _ON_CONTINUING,
@@ -67,6 +72,10 @@ FACTS_TITLE = "=== Measured facts ==="
 TASKS_TITLE = "=== Tasks ==="
 CONSTRAINTS_TITLE = "=== Constraints ==="
 CONSTRAINTS_SOURCE = "the constraints"
+LOCAL_RULES_TITLE = "=== Rules for this clone only ==="
+USER_RULES_TITLE = "=== The user's rules for all projects ==="
+OTHER_BRANCHES_TITLE = "=== Rules made on other branches, which hold here too ==="
+OTHER_BRANCHES_SOURCE = "`memory-harness rule list`"
 PERSONAL_TITLE = "=== The user's preferences for all projects; this project's word wins ==="
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_harness.text.display import path_name
+from memory_harness.text.display import clip, path_name
 
 COMMIT_DECLINED = "the commit was declined"
 BISECTING = "a bisect is under way"
@@ -11,6 +11,10 @@ DETACHED = "HEAD is detached"
 
 def commits_denied(rule: str) -> str:
     return f"{rule} forbids `git commit`"
+
+
+def rule_says(rule_id: str, text: str) -> str:
+    return f'rule {rule_id} says "{clip(text, 200)}"'
 
 
 BARRED_IGNORED = "git ignores it, or did earlier in this session"

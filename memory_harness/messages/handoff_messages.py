@@ -46,6 +46,21 @@ def commit_not_allowed(obstacle: str) -> str:
     return f"Checkpoint saved. Nothing was committed, because {obstacle}. Tell the user."
 
 
+def not_a_branch_name(name: str) -> str:
+    return f'{_NO_COMMIT}: git takes no branch named "{name}". Try one such as fix-cart-totals.'
+
+
+def branch_exists(name: str) -> str:
+    return (
+        f"{_NO_COMMIT}: the branch {name} exists already. Choose a new name, or `git switch` to "
+        "it and leave out --branch."
+    )
+
+
+def branch_not_made(name: str, cause: str) -> str:
+    return f"{_NO_COMMIT}: the branch {name} could not be made ({cause}). Tell the user."
+
+
 def look_failed(trouble: str) -> str:
     return f"{_NO_COMMIT}: {trouble}"
 

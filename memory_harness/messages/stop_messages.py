@@ -42,13 +42,15 @@ def run_checkpoint(command: str) -> str:
 
 
 def way_out(
-    command: str, certain: str | None, unsure: str, *, stale: bool, strict: bool
+    command: str, certain: str | None, unsure: str, *, stale: bool, strict: bool, on_new_branch: bool
 ) -> list[str]:
     """`certain` are the arguments for the agent's own paths, or None if it has none."""
     state = f" {STATE_OPTIONS}" if stale else ""
 
     def handoff(paths: str) -> str:
         arguments = f" {paths}" if paths else ""
+        if on_new_branch:
+            arguments += " --branch NAME"
         return f"`{command} handoff{arguments}{state} -m MESSAGE`"
 
     if certain is None:

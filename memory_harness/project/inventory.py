@@ -70,7 +70,7 @@ def decisions_name(locations: Locations) -> str:
 
 
 def rules(locations: Locations) -> list[File]:
-    return [locations.named(name) for name in locations.everywhere(RULES)]
+    return locations.layers("rules")
 
 
 def _included(locations: Locations) -> list[File]:
@@ -78,11 +78,12 @@ def _included(locations: Locations) -> list[File]:
 
 
 def standing(locations: Locations) -> list[File]:
-    """The rules, the boot files in order, and any other files that the settings name."""
+    """The boot files in order, and any other files that the settings name."""
     boot = [file for file in markdown_in(locations, BOOT) if is_boot_name(file.name)]
-    found = distinct([*rules(locations), *boot, *_included(locations)])
+    found = distinct([*boot, *_included(locations)])
     # These have sections of their own in the boot bundle.
-    elsewhere = (FREEZE, locations.paths.progress.lower(), locations.paths.decisions.lower())
+    own_sections = (RULES, FREEZE, locations.paths.progress, locations.paths.decisions)
+    elsewhere = [name.lower() for name in own_sections]
     return [file for file in found if locations.plain(file.name).lower() not in elsewhere]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.events import Bookmark
 from memory_harness.project.record import Record
-from memory_harness.session.notes import JournalNotes
+from memory_harness.session.notes import JournalNotes, RuleNotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _SYSTEM_PROMPT_TOKENS = 15_000
 _LOGGED_TOKENS = 4_000
 _SECOND_TRY_SECONDS = 600
+_MOST_REMINDERS = 2_000
 
 
 class Cycle(Record):
@@ -36,6 +37,13 @@ class Cycle(Record):
         self.deferrals = 0
         self.deferred_at_step = -1
         self.owes_deferral_reason = False
+        self.reminders: list[str] = []  # Those that rules have given.
+
+    def was_reminded(self, topic: str) -> bool:
+        return topic in self.reminders
+
+    def remind(self, topic: str) -> None:
+        self.reminders = [*self.reminders, topic][-_MOST_REMINDERS:]
 
     def stepped(self) -> None:
         self.steps += 1
@@ -116,6 +124,7 @@ class Conversation(Record):
         self.branch = ""  # The branch folder that the bundle was read from.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
         self.journal = JournalNotes()
+        self.rules = RuleNotes()
 
         self.model = ""
         self.model_window = 0

@@ -1,4 +1,4 @@
-"""What `checkpoints/`, `guards/` and `journal/` remember of a session."""
+"""What `checkpoints/`, `guards/`, `enforcing/` and `journal/` remember of a session."""
 
 from __future__ import annotations
 
@@ -106,6 +106,37 @@ class GuardNotes(Record):
         """Something may have changed code, at any time from `since` on."""
         self.tested_at = min(self.tested_at, since)
         self.acted_since_test = True
+
+
+class RuleNotes(Record):
+    """The lists have the ids of rules, and last until the user's next prompt."""
+
+    def __init__(self) -> None:
+        self.digest = ""  # Of the rules as the session last heard of them.
+        self.has_requirements = False
+        self.turned_back: list[str] = []
+        self.put_to_user: list[str] = []  # If the call then runs, the user has allowed it.
+        self.waiting: list[str] = []  # The host cannot ask, so the agent was told to.
+        self.answered: list[str] = []  # These were waiting when the user last spoke.
+
+    def seen(self, digest: str, *, has_requirements: bool) -> None:
+        self.digest = digest
+        self.has_requirements = has_requirements
+
+    def turn_back(self, rule_id: str) -> None:
+        self.turned_back = sorted({*self.turned_back, rule_id})
+
+    def asked_by_host(self, rule_id: str) -> None:
+        self.put_to_user = sorted({*self.put_to_user, rule_id})
+
+    def waits_for_user(self, rule_id: str) -> None:
+        self.waiting = sorted({*self.waiting, rule_id})
+
+    def user_spoke(self) -> None:
+        self.answered = self.waiting
+        self.waiting = []
+        self.turned_back = []
+        self.put_to_user = []
 
 
 class LateDelivery(Record):

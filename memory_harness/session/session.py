@@ -102,6 +102,8 @@ class Session(Record):
             self.turn.mode_seen(planning=event.planning)
 
     def handled(self, event: Event) -> None:
+        if event.kind == "pre-call":
+            return  # Only some calls have this event, so it can tell nothing of when a step began.
         self.seen = time.time()
         if not event.subagent:
             self.last_event = event.kind

@@ -56,6 +56,7 @@ JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=store.JOURNAL_B
 NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=store.NOTES_BYTES)
 FILE_STATES = Kind("sessions/*.states", "none", most_bytes=store.FILE_STATES_BYTES)
 SHOWN = Kind("sessions/*.shown.json", "rebuilt")
+RULES_HEARD = Kind("sessions/*.rules.json", "rebuilt")
 WORK = Kind("sessions/*.work.json", "fields", ("declared",))
 SESSION = Kind("sessions/*.json", "fields", ("goal", "reviewed_goal", "held_notices", "no_commit"))
 CHECKPOINT = Kind(
@@ -101,6 +102,7 @@ ALL = (
     NOTES,
     FILE_STATES,
     SHOWN,
+    RULES_HEARD,
     WORK,
     SESSION,
     CHECKPOINT,
@@ -111,6 +113,7 @@ ALL = (
     RUN,
     RUN_LOG,
     TEST_RUN,
+    Kind("required/*.json", "none", most_seconds=_MONTH),
     COPIED,
     REPLACED,
     LOST_IN_MERGE,

@@ -11,6 +11,8 @@ from memory_harness.guards.ending import Ending
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
+from memory_harness.rules import book
+from memory_harness.rules.rule import Rule
 from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
 from memory_harness.system import deadline
@@ -44,6 +46,7 @@ def assess(
         facts.stale = sorted(set(work.stale) - set(facts.frozen))
     if facts.stale and project.locations.progress().is_withheld():
         facts.stale = []  # No checkpoint can be written. Each bundle says why.
+    rules = [] if facts.exemption else book.load(project).with_triggers
     if not (work.git_failed or facts.exemption):
         _assess_commits(project, session, work, facts)
         if config.verify.before_stop and work.turn_work(project.locations):
@@ -53,7 +56,24 @@ def assess(
                 facts.problems.append(guard_messages.UNTRUSTED)
     if session and not facts.exemption and gate.may_refuse(facts):
         facts.findings = table.at_stop(project, session, work, Ending(message, cwd, facts.frozen))
+    if rules:
+        _apply_rules(project, session, work, rules, facts)
     return facts
+
+
+def _apply_rules(
+    project: Project, session: Session | None, work: Work, rules: list[Rule], facts: Facts
+) -> None:
+    from memory_harness.enforcing import handing_off, required  # Many projects have no trigger.
+
+    if facts.dirty or facts.unsure:
+        handing_off.bear_on_gate(project, session, work, rules, facts)
+    if not required.may_be_asked_for(rules, "memory-harness verify"):
+        facts.unverified = False
+    if session and gate.may_refuse(facts):
+        findings = required.at_stop(project, session, work, rules)
+        facts.findings += findings
+        facts.rule_ids = required.rules_behind(findings)
 
 
 def count_refusals(facts: Facts, turn: Turn, work: Work) -> None:

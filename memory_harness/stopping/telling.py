@@ -45,12 +45,14 @@ def refusal(
         code = project.locations.work_among(own)
         certain = uncommitted.as_arguments(project.root, folder, code, certain=True)
         unsure = uncommitted.as_arguments(project.root, folder, facts.unsure)
+        lines += facts.rules
         lines += stop_messages.way_out(
             session.command,
             certain if own or not facts.unsure else None,
             unsure,
             stale=bool(facts.stale),
             strict=strict,
+            on_new_branch=facts.needs_branch,
         )
     return stop_messages.stop_message(lines)
 

@@ -261,6 +261,20 @@ class Commit:
         return output
 
 
+def start_branch(repository: Repository, name: str) -> None:
+    """Switch to a new branch at HEAD, which changes no file."""
+    done = subprocess.run(
+        [git.program(), "checkout", "--quiet", "--no-track", "-b", name],
+        cwd=repository.top,
+        env=git.environment(),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if repository.branch() != name:  # A hook that fails afterwards sets the exit code too.
+        raise CommitFailed(done.stderr.decode("utf-8", "replace").strip())
+
+
 def _folders_of(paths: list[str]) -> set[str]:
     """Every folder, at any depth, that one of the paths lies in."""
     folders = set()

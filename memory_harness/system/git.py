@@ -23,7 +23,7 @@ _ENVIRONMENT = {
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8")
 _OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
-_OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
+OWN_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 _REBASES = ("rebase-merge", "rebase-apply")
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
@@ -128,6 +128,11 @@ class Repository(Checkout):
         shape = ("--porcelain=v2", "-z", "--ignored=matching")
         return Status(self._records("status", *shape, *flags, paths=paths), self.root, self.prefix)
 
+    def staged_files(self) -> list[str]:
+        """Those that the index adds or changes."""
+        shape = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=d")
+        return list(map(self._relative, self._records("diff", *shape)))
+
     def head(self) -> str:
         return (self.run("rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
 
@@ -152,10 +157,10 @@ class Repository(Checkout):
             targets[name] = target
         return targets
 
-    def reflog(self, ref: str) -> list[ReflogLine]:
+    def reflog(self, ref: str, most: int = 2_000) -> list[ReflogLine]:
         """The entries of the ref's log, newest first."""
         shape = ("--date=unix", "--format=%H %gd %gs")
-        return [ReflogLine(line) for line in self.lines("log", "-g", "-2000", *shape, ref, "--")]
+        return [ReflogLine(line) for line in self.lines("log", "-g", f"-{most}", *shape, ref, "--")]
 
     def has_work_of(self, ref: str, commit: str) -> bool:
         """Whether the commit is merged into the ref, or else squashed or rebased onto it."""
@@ -366,7 +371,7 @@ class Repository(Checkout):
         for line in self.lines("log", "-g", f"-{most}", *shape, "HEAD", "--"):
             place, parents, subject = line.split("\0", 2)
             commit_and_time = place.replace("HEAD@{", "").removesuffix("}")
-            own = 1 if subject.startswith(_OWN_COMMITS) else 0
+            own = 1 if subject.startswith(OWN_COMMITS) else 0
             entries.append(f"{commit_and_time} {own} {parents}")
         return entries
 

@@ -41,6 +41,12 @@ class Checkout:
     def has_other_worktrees(self) -> bool:
         return os.path.isdir(f"{self.common_folder()}/worktrees")
 
+    def branch_in_file(self) -> str | None:
+        """Empty if HEAD is detached. None if refs are kept in tables, which only git can read."""
+        head = os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()
+        branch = head.partition("refs/heads/")[2]
+        return None if branch == ".invalid" else branch
+
     def head_stamp(self) -> str:
         """Changes when HEAD moves, provided that git keeps a log of such moves."""
         reflog = files.stamp(f"{self.folder}/logs/HEAD")

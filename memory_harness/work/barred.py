@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from memory_harness.messages import commit_messages
 from memory_harness.project.project import Project
+from memory_harness.rules import book, meeting
 from memory_harness.system import git, platform
 from memory_harness.system.git import ABSENT
 from memory_harness.text import redact
@@ -36,6 +37,9 @@ def reasons(
     was_ignored.update(repository.matching_ignore_rules(sorted(forced)))
     staged_by_someone = tree.staged_otherwise.difference(work.staged_by_git)
     found = dict.fromkeys(set(tree.unmerged).intersection(paths), commit_messages.BARRED_UNMERGED)
+    for rule in filter(meeting.forbids, book.load(project).with_triggers):
+        for path in meeting.covered(rule.commits, there):
+            found.setdefault(path, commit_messages.rule_says(rule.id, rule.text))
     for path in there:
         if path in found:
             continue

@@ -1,0 +1,156 @@
+"""Adding, dropping and listing rules, for the commands and the MCP tools."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+
+from memory_harness.errors import Fault
+from memory_harness.memory import writing
+from memory_harness.memory.markdown import given
+from memory_harness.messages import rule_messages
+from memory_harness.project.project import Project
+from memory_harness.rules import book, editing, listing, older, reading, triggers
+from memory_harness.rules.editing import Place
+from memory_harness.rules.rule import Rule
+from memory_harness.session import lookup
+from memory_harness.text import redact
+from memory_harness.work.tracker import Tracker
+
+_LONGEST = 1_000
+
+
+def new_rule(
+    text: str, why: str = "", options: Mapping[str, Sequence[str]] | None = None, then: str = ""
+) -> Rule:
+    """Raises a Fault if a part of it cannot be used. `options` has the triggers by their names."""
+    rule = Rule()
+    rule.id = editing.new_id()
+    rule.date = writing.today()
+    rule.text = given.one_line(text, "The rule")
+    rule.why = given.one_line(why, "The reason") if why.strip() else ""
+    if len(rule.text) + len(rule.why) > _LONGEST:
+        raise Fault(rule_messages.too_long(_LONGEST))
+    for option, values in (options or {}).items():
+        for value in dict.fromkeys(values):
+            if problem := triggers.problem(option, value):
+                raise Fault(problem)
+            if redact.redact(value) != value:
+                raise Fault(rule_messages.bad_trigger(option, value, rule_messages.HAS_A_SECRET))
+            rule.values(option).append(triggers.tidied(option, value))
+    if then and not rule.triggers:
+        raise Fault(rule_messages.THEN_NEEDS_A_TRIGGER)
+    rule.then = then
+    return rule
+
+
+def place_of(*, local: bool, user: bool) -> Place:
+    if local and user:
+        raise Fault(rule_messages.TWO_PLACES)
+    if local:
+        return "local"
+    return "user" if user else "project"
+
+
+def anchor_paths(project: Project, rule: Rule, folder: str) -> None:
+    """A path that is absolute, or is found from the caller's subfolder, is kept from the root."""
+    below = os.path.relpath(os.path.realpath(folder), project.root)
+    for option in ("edit", "commit"):
+        patterns = rule.values(option)
+        for index, pattern in enumerate(patterns):
+            first = pattern.lstrip("/").partition("/")[0]
+            if f"{pattern}/".startswith(f"{project.root}/"):
+                patterns[index] = pattern.removeprefix(project.root)
+            elif below != "." and "/" in pattern and os.path.lexists(f"{folder}/{first}"):
+                patterns[index] = f"{below}/{pattern.lstrip('/')}"
+            if problem := triggers.problem(option, patterns[index]):
+                raise Fault(problem)
+
+
+def add(project: Project, rule: Rule, *, place: Place = "project", replaces: str = "") -> list[str]:
+    """Returns what to say. A repeat is left out, but may give triggers to a rule that has none."""
+    with editing.locked(project):
+        old = _find(project, replaces) if replaces else None
+        file = editing.file_of(project, place)
+        if old and place == "project":  # A rule stays as personal as the one that it replaces.
+            personal = (editing.file_of(project, "local"), editing.file_of(project, "user"))
+            file = next((other for other in personal if other.name == old.source), file)
+        twin = None if old else _twin_of(project, rule, file.name)
+        if twin and twin.source == rule_messages.FROM_ANOTHER_BRANCH and not rule.triggers:
+            rule = twin  # It is written into this branch's file too.
+        elif twin and _adds_nothing(rule, twin):
+            return [rule_messages.already_a_rule(twin.id, twin.source)]
+        elif twin and twin.triggers:
+            raise Fault(rule_messages.has_other_triggers(twin.id))
+        elif twin:
+            rule.id = twin.id
+            rule.why = rule.why or twin.why
+        editing.write(project, file, rule, instead_of=twin.id if twin else "")
+        lines = [rule_messages.recorded(rule.id, file.name), rule_messages.effect(rule)]
+        if old:
+            try:
+                lines += _drop(project, old, sparing=rule.id)
+            except Fault as fault:
+                raise Fault("\n".join([*lines, rule_messages.stays(old.id), str(fault)])) from None
+    return lines
+
+
+def _twin_of(project: Project, rule: Rule, file_name: str) -> Rule | None:
+    """A rule with the same words, in that file or among the project's if it is one of those."""
+    personal = [editing.file_of(project, "local").name, editing.file_of(project, "user").name]
+    words = reading.same_words(rule.text)
+    for other in book.load(project).rules:
+        is_same_place = other.source == file_name or {other.source, file_name}.isdisjoint(personal)
+        if is_same_place and reading.same_words(other.text) == words:
+            return other
+    return None
+
+
+def _adds_nothing(rule: Rule, twin: Rule) -> bool:
+    if not rule.triggers:
+        return not rule.why or bool(twin.why or twin.triggers)
+    return rule.triggers == twin.triggers and rule.action == twin.action
+
+
+def with_checkpoint(project: Project, texts: Sequence[str]) -> list[str]:
+    """Add the rules of `--rule`, and mend the files before they are committed."""
+    rules = [new_rule(text) for text in texts]
+    return [*(add(project, rule)[0] for rule in rules), *editing.mend(project)]
+
+
+def drop(project: Project, rule_id: str) -> list[str]:
+    with editing.locked(project):
+        return _drop(project, _find(project, rule_id))
+
+
+def _drop(project: Project, rule: Rule, *, sparing: str = "") -> list[str]:
+    in_book = {other.id for other in book.load(project).rules}
+    gone = editing.drop(project, rule, sparing=sparing)
+    caller = lookup.calling(project.store)
+    if caller and rule.id not in in_book:  # The hooks see only the others go.
+        with Tracker(project, caller).changing() as session:
+            session.postpone_notice(rule_messages.notice_of_change("dropped", rule.id, rule.text))
+    return [rule_messages.dropped(rule.id, rule.text, [other.source for other in gone])]
+
+
+def _find(project: Project, given_id: str) -> Rule:
+    digits = re.sub(r"(?i)^r-?", "", given_id.strip(" \t[];`")).lower()
+    for rule in (*book.load(project).rules, *older.listed(project)):
+        if rule.id == f"R-{digits}":
+            return rule
+    raise Fault(rule_messages.no_such_rule(given_id))
+
+
+def listed(project: Project) -> list[str]:
+    """The rules as lines to read, grouped by their source."""
+    by_source: dict[str, list[str]] = {}
+    for rule in listing.as_data(project):
+        by_source.setdefault(rule["source"], []).extend(rule_messages.listed(rule))
+    lines = [line for source, rules in by_source.items() for line in (source, *rules)]
+    return lines or [rule_messages.NO_RULES]
+
+
+def warnings(project: Project) -> list[str]:
+    current = book.load(project)
+    return [*current.problems, *map(rule_messages.listed_but_dropped, current.dropped_but_listed)]

@@ -1,0 +1,113 @@
+"""What the words of a git command, or of a handoff, say about branches and paths."""
+
+from __future__ import annotations
+
+from memory_harness.calls import readers, shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# For each verb, the letters and the long options that take the next word as their value.
+_TAKE_A_VALUE = {
+    "commit": ("mFCct", "--message --file --author --date --fixup --squash --trailer --template"),
+    "push": ("o", "--push-option --repo --receive-pack --exec"),
+    "checkout": ("bB", "--orphan"),
+    "switch": ("cC", "--create --force-create --orphan"),
+    "restore": ("s", "--source"),
+}
+_EXCLUDING = (":!", ":^", ":(exclude)")
+
+
+class Git:
+    def __init__(self, words: list[str]) -> None:
+        arguments = readers.git_arguments(words)
+        self.verb = arguments[0] if arguments else ""
+        self.folder = ""
+        before_verb = words[: len(words) - len(arguments)]
+        for at, option in enumerate(before_verb[:-1]):
+            if option == "-C":
+                self.folder = shell.joined(self.folder, before_verb[at + 1])
+        self.options: dict[str, str] = {}  # A letter stands without its dash.
+        self.operands: list[str] = []
+        self.excluded: list[str] = []
+        self._has_separator = "--" in arguments
+        self._read(arguments[1:])
+
+    def _read(self, given: list[str]) -> None:
+        letters, long_options = _TAKE_A_VALUE.get(self.verb, ("", ""))
+        words = iter(given)
+        for word in words:
+            if word == "--":
+                for operand in words:
+                    self._add_operand(operand)
+            elif word.startswith("--"):
+                name, equals, value = word.partition("=")
+                takes_next = name in long_options.split() and not equals
+                self.options[name] = next(words, "") if takes_next else value
+            elif word.startswith("-") and word != "-":
+                for at, letter in enumerate(word[1:], 2):
+                    self.options[letter] = ""
+                    if letter in letters:
+                        self.options[letter] = word[at:] or next(words, "")
+                        break
+            else:
+                self._add_operand(word)
+
+    def _add_operand(self, word: str) -> None:
+        for mark in _EXCLUDING:
+            if word.startswith(mark):
+                self.excluded.append(word.removeprefix(mark))
+                return
+        if not (self.verb == "reset" and word == "HEAD"):
+            self.operands.append(word)
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.options for name in names)
+
+    @property
+    def only_pretends(self) -> bool:
+        is_short_dry_run = self.verb in ("push", "add") and self.has("n")
+        return is_short_dry_run or self.has("--dry-run", "--help", "h")
+
+    @property
+    def unstages(self) -> bool:
+        if self.verb == "restore":
+            return self.has("S", "--staged")
+        return self.verb == "reset" or (self.verb == "rm" and self.has("--cached"))
+
+    def branch_entered(self, is_branch: Callable[[str], bool]) -> str:
+        if self.verb not in ("checkout", "switch"):
+            return ""
+        for name in ("b", "B", "c", "C", "--create", "--force-create", "--orphan"):
+            if self.options.get(name):
+                return self.options[name]
+        if len(self.operands) != 1 or self._has_separator:
+            return ""
+        (name,) = self.operands
+        return name if self.verb == "switch" or is_branch(name) else ""
+
+    def branches_pushed(self, current: str) -> list[str]:
+        refspecs = self.operands[1:]
+        if not refspecs:
+            return [] if self.has("--tags") else [current]
+        targets = [refspec.lstrip("+").rpartition(":")[2] for refspec in refspecs]
+        # A name that the shell works out is nearly always that of the present branch.
+        return [
+            current if name in ("HEAD", "@") or "$" in name else name.removeprefix("refs/heads/")
+            for name in targets
+        ]
+
+
+def handoff_arguments(given: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The paths, and the options with their values. Each of its options takes one."""
+    paths = []
+    options = {}
+    words = iter(given)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word.startswith("-"):
+            options[name] = value if equals else next(words, "")
+        else:
+            paths.append(word)
+    return paths, options

@@ -1,0 +1,1 @@
+"""Making calls, commits and stops obey the rules."""

@@ -1,0 +1,18 @@
+"""A rule that a call has met. The check before a call loads this module."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.calls.shell import Command
+    from memory_harness.rules.rule import Rule
+
+
+class Hit:
+    def __init__(self, rule: Rule, option: str, what: str = "", at: Command | None = None) -> None:
+        self.rule = rule
+        self.option = option  # The kind of trigger that was met.
+        self.what = what  # The path or the branch.
+        self.at = at  # The command of the line that met it.
+        self.line: list[Command] = []  # All the commands of that line.
+        self.unmet: list[str] = []  # What the rule requires, and has not passed.

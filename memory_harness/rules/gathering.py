@@ -1,0 +1,123 @@
+"""Working out the rules in force from their files and the clone's record."""
+
+import re
+from typing import Any
+
+from memory_harness.calls import matching
+from memory_harness.errors import Fault
+from memory_harness.messages import rule_messages
+from memory_harness.project.file import File
+from memory_harness.project.project import Project
+from memory_harness.rules import cues, places, reading, record
+from memory_harness.rules.record import CloneRecord, Rules
+from memory_harness.rules.rule import ASK, REMIND, Rule
+from memory_harness.system import files
+
+_MOST_PROBLEMS = 20
+_MOST_CUES = 300  # With more, the shell would take longer over them than Python does.
+
+
+class Source:
+    """A file of rules, as it was read."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.unreadable = ""
+        self.content = ""
+        try:
+            self.content = file.read()
+        except Fault as fault:
+            self.unreadable = str(fault)
+        self.contents = reading.in_text(self.content, file.name)
+
+
+class Gathered:
+    def __init__(self, shared: list[Source], personal: list[Source], clone: CloneRecord) -> None:
+        self.shared = shared
+        self.personal = personal  # The clone's own file, and the user's.
+        self.dropped = set(clone.dropped)
+        listed: Rules = {}
+        for source in shared:
+            self.dropped.update(source.contents.dropped)
+            listed |= {rule.id: rule for rule in source.contents.rules}
+        self.dropped_but_listed = sorted(self.dropped & listed.keys())
+        self.rules = _with_other_branches(listed, clone)
+        for worktree in clone.worktrees.values():
+            self.dropped.update(worktree.removed)
+        for rule_id in self.dropped:
+            self.rules.pop(rule_id, None)
+        self.from_elsewhere = [
+            rule for rule in self.rules.values() if rule is not listed.get(rule.id)
+        ]
+        for rule in self.from_elsewhere:
+            rule.source = rule_messages.FROM_ANOTHER_BRANCH
+        # Nothing in a repository can drop or change these, not even by taking an id of theirs.
+        for source in personal:
+            self.rules |= {rule.id: rule for rule in source.contents.rules}
+
+    def stored(self) -> dict[str, Any]:
+        """What a `Book` is made from."""
+        rules = list(self.rules.values())
+        problems = []
+        for source in (*self.shared, *self.personal):
+            problems += filter(None, [source.unreadable, *source.contents.problems])
+        return {
+            "digest": files.digest(repr([(rule.id, rule.substance) for rule in rules])),
+            "order": list(self.rules),
+            "plain": [rule.stored() for rule in rules if not rule.triggers],
+            "with_triggers": [rule.stored() for rule in rules if rule.triggers],
+            "cues": _cue_line(rules),
+            "problems": problems[:_MOST_PROBLEMS],
+            "dropped_but_listed": self.dropped_but_listed,
+        }
+
+
+def gather(project: Project) -> Gathered:
+    shared = [Source(file) for file in project.locations.layers("rules")]
+    personal = [Source(places.local(project)), Source(places.of_user())]
+    return Gathered(shared, personal, record.read(project))
+
+
+def _with_other_branches(listed: Rules, clone: CloneRecord) -> Rules:
+    rules = dict(listed)
+
+    def put(rule: Rule) -> None:
+        here = listed.get(rule.id)
+        rules[rule.id] = here if here and here.substance == rule.substance else rule
+
+    for rule in clone.kept.values():
+        if rule.id not in listed or clone.is_outdated(listed[rule.id]):
+            put(rule)
+    for worktree in clone.worktrees.values():
+        for rule in worktree.added.values():
+            put(rule)
+    return rules
+
+
+def _cue_line(rules: list[Rule]) -> str:
+    words = {word for rule in rules for word in _cues_of(rule)}
+    if "" in words or cues.ALWAYS in words or len(words) > _MOST_CUES:
+        return cues.ALWAYS
+    return " ".join(sorted(words))
+
+
+def _cues_of(rule: Rule) -> list[str]:
+    """The payload of a call that meets the rule has one of these words. "" is in every one."""
+    words = [matching.cue(trigger) for trigger in rule.commands]
+    for tool in rule.tools:
+        # Each host spells its own tools in its own way, and an MCP tool's words alike.
+        words.append(_longest_word(tool.removeprefix("mcp__")) if tool.startswith("mcp__") else "")
+    if rule.action != REMIND:
+        words += map(_longest_word, rule.edits)
+    if rule.commits or rule.branches:
+        words.append("commit")
+    if rule.branches:
+        words.append("push")
+    if rule.action == ASK and (rule.commands or rule.commits or rule.branches):
+        words.append("handoff")
+    return words
+
+
+def _longest_word(pattern: str) -> str:
+    words = re.findall(r"[A-Za-z0-9]+", re.sub(r"\[.*\]", "*", pattern))
+    return max(words, key=len, default="")

@@ -1,0 +1,99 @@
+"""What the files of rules say in a worktree or a commit, and what commits did to them."""
+
+import os
+import re
+from typing import NamedTuple
+
+from memory_harness.project.locations import BRANCHES, FOLDER, RULES, locate
+from memory_harness.rules import bracket, places, reading
+from memory_harness.rules.record import Rules
+from memory_harness.system.git import Repository
+from memory_harness.text import decoding, redact
+
+_NAMES = re.compile(rf"(?i){re.escape(RULES)}|{re.escape(BRANCHES)}/[^/]+/{places.NAME}")
+_PLAIN_PATCH = ("--format=", "-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv")
+_MOST_COMMITS = 300
+
+
+class Version(NamedTuple):
+    rules: Rules
+    marked: set[str]  # The ids that it marks as dropped.
+    has_files: bool
+
+
+def _version(texts: dict[str, str]) -> Version:
+    rules: Rules = {}
+    marked: set[str] = set()
+    for name, content in texts.items():
+        contents = reading.in_text(content, name)
+        rules |= {rule.id: rule for rule in contents.rules}
+        marked.update(contents.dropped)
+    return Version(rules, marked, bool(texts))
+
+
+def in_files(root: str) -> Version:
+    """Raises a Fault if one cannot be read. A link is left out, since git has only its name."""
+    found = [locate(root, name) for name in places.names_in(root)]
+    plain = [file for file in found if file.in_tree == file.name and file.stamp()]
+    return _version({file.name: file.read() for file in plain})
+
+
+class History:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._places = [repository.prefix + name for name in (RULES, BRANCHES)]
+        self._versions: dict[tuple[tuple[str, str], ...], Version] = {}
+
+    def at(self, commit: str) -> Version:
+        """Raises a Fault if git or a file cannot be read."""
+        blobs = self._blobs(commit) if commit else {}
+        key = tuple(blobs.items())
+        if key not in self._versions:
+            self._versions[key] = _version({name: self._text(name, blob) for name, blob in key})
+        return self._versions[key]
+
+    def _blobs(self, commit: str) -> dict[str, str]:
+        prefix = self._repository.prefix
+        listed = self._repository.run(
+            "ls-tree", "-r", "-z", commit, "--", prefix + FOLDER, required=True
+        )
+        blobs = {}
+        for entry in os.fsdecode(listed or b"").split("\0"):
+            facts, _, path = entry.partition("\t")
+            name = path.removeprefix(prefix)
+            if facts.startswith("100") and _NAMES.fullmatch(name):
+                blobs[name] = facts.rpartition(" ")[2]
+        return blobs
+
+    def _text(self, name: str, blob: str) -> str:
+        data = self._repository.run("cat-file", "blob", blob, required=True) or b""
+        return redact.redact(decoding.decode(data, name))
+
+    def that_change_rules(self, commits: list[str]) -> set[str]:
+        shape = ("--no-walk", "--ignore-missing", "--format=%H", "--name-only")
+        changing = set()
+        commit = ""
+        for line in self._repository.lines("log", *shape, *commits, "--", *self._places):
+            if places.NAME in line:
+                changing.add(commit)
+            elif line and "/" not in line:
+                commit = line
+        return changing
+
+    def ids_removed(self, *commits: str) -> set[str]:
+        """The ids on lines that any of these commits took out or changed."""
+        walk = (f"-{_MOST_COMMITS}", "--full-history", *commits)
+        patch = self._repository.lines("log", *_PLAIN_PATCH, *walk, "--", *self._places)
+        removed = "\n".join(line for line in patch if line.startswith("-"))
+        return set(re.findall(rf"\[({bracket.ID})[;\]]", removed))
+
+    def written_after(self, moment: int, *commits: str) -> list[str]:
+        """Those that touch the rules and were first written later. A rebase keeps that time."""
+        shape = ("-20", "--no-merges", "--format=%H %at")
+        lines = self._repository.lines("log", *shape, *commits, "--", *self._places)
+        return [line.split()[0] for line in lines if int(line.split()[1]) > moment]
+
+    def is_on_another_branch(self, rule_id: str) -> bool:
+        """Whether a commit that HEAD lacks adds the rule, so that a merge could bring it back."""
+        walk = ("-1", "--format=%H", f"-S[{rule_id}", "--all", "--not", "HEAD")
+        return bool(self._repository.lines("log", *walk, "--", *self._places))
