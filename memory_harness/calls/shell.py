@@ -8,7 +8,7 @@ from __future__ import annotations
 _LONGEST = 200_000
 _DEEPEST = 8
 _SUBSTITUTED = "$(…)"  # This stands in a word for the output of a command.
-_SHELLS = ("sh", "bash", "zsh", "dash")
+SHELLS = ("sh", "bash", "zsh", "dash")
 _KEYWORDS = frozenset("! { } if then elif else fi while until do done time".split())
 _SPECIAL = frozenset(" \t\r\n\\'\"`$#;&|()<>")
 
@@ -20,6 +20,11 @@ class Command:
         self.words: list[str] = []
         self.targets: list[str] = []  # The files that its output is sent to.
         self.then = ""  # The operator after it, such as `&&` or `|`.
+        self.lead: list[str] = []  # The assignments, and any `time`, before its words.
+        self.input = ""  # The text of its heredoc or here-string.
+        self.input_expands = False  # Substitutions in that text are run.
+        # For each `sh -c` that it stands in, outermost first, all the words up to the `-c`.
+        self.shells: list[list[str]] = []
 
     @property
     def program(self) -> str:
@@ -29,6 +34,16 @@ class Command:
 def commands(line: str) -> list[Command]:
     """All that the line runs, also in substitutions and `sh -c`. Heredocs are passed over."""
     return _Scanner(line[:_LONGEST], 0).scan()
+
+
+def substitutions(text: str) -> list[Command]:
+    """What the text of a heredoc runs when its end mark is not quoted."""
+    return _Scanner(text, 0).scan_substitutions()
+
+
+def plain_words(text: str) -> list[str] | None:
+    """The words of the text, or None if it holds an operator or a substitution."""
+    return _Scanner(text, 0).scan_words()
 
 
 def short_letters(words: list[str]) -> set[str]:
@@ -61,11 +76,39 @@ class _Scanner:
         self.at = 0
         self.depth = depth
         self.found: list[Command] = []
-        self.heredocs: list[str] = []  # The end marks of the heredocs that this line opens.
+        self.heredocs: list[tuple[str, Command]] = []  # Those that this line opens, by end mark.
 
     def scan(self) -> list[Command]:
         self._read_commands("")
         return self.found
+
+    def scan_substitutions(self) -> list[Command]:
+        text = self.text
+        while self.at < len(text):
+            character = text[self.at]
+            self.at += 2 if character == "\\" else 1
+            if character == "`":
+                self._nested("`")
+            elif character == "$" and text.startswith("(", self.at) and not self._at_arithmetic():
+                self.at += 1
+                self._nested(")")
+        return self.found
+
+    def scan_words(self) -> list[str] | None:
+        words = self._words(" \t")
+        return None if self.found or self.at < len(self.text) else words
+
+    def _words(self, blanks: str) -> list[str]:
+        """Read words up to the next operator."""
+        words = []
+        while self.at < len(self.text):
+            if self.text[self.at] in blanks:
+                self.at += 1
+            elif self.text[self.at] in "\r\n;&|()<>":
+                break
+            else:
+                words.append(self._word(""))
+        return words
 
     def _read_commands(self, closer: str) -> None:
         """Read commands up to the closing character, or to the end."""
@@ -102,6 +145,8 @@ class _Scanner:
                 leads_in = not command.words and (word in _KEYWORDS or is_assignment(word))
                 if not (is_descriptor or leads_in):
                     command.words.append(word)
+                elif word == "time" or is_assignment(word):
+                    command.lead.append(word)
         self._finish(command)
 
     def _at_arithmetic(self) -> bool:
@@ -128,8 +173,11 @@ class _Scanner:
         for at in range(2, min(len(words), 30)):
             program, option, line = words[at - 2 : at + 1]
             takes_line = option.startswith("-") and option.endswith("c")
-            if takes_line and program.rpartition("/")[2] in _SHELLS:
-                self.found += _Scanner(line, self.depth + 1).scan()
+            if takes_line and program.rpartition("/")[2] in SHELLS:
+                shell = command.lead + words[:at]
+                for inner in _Scanner(line, self.depth + 1).scan():
+                    inner.shells.insert(0, shell)
+                    self.found.append(inner)
                 command.words = words[: at - 2]
                 return
 
@@ -149,9 +197,13 @@ class _Scanner:
             self.at += 1
         while text.startswith((" ", "\t"), self.at):
             self.at += 1
+        start = self.at
         target = self._word(closer)
         if operator == "<<":
-            self.heredocs.append(target)
+            self.heredocs.append((target, command))
+            command.input_expands = text[start : self.at] == target
+        elif operator == "<<<":
+            command.input = target
         elif ">" in operator and target and not target.startswith("/dev/"):
             # `2>&1` and `>&-` name a descriptor, but `>& out.txt` names a file.
             is_descriptor = operator.endswith("&") and not target.strip("0123456789-")
@@ -159,12 +211,15 @@ class _Scanner:
                 command.targets.append(target)
 
     def _skip_heredocs(self) -> None:
-        for ending in self.heredocs:
+        for ending, command in self.heredocs:
+            lines = []
             while self.at < len(self.text):
                 line = self._skip_to("\n")
                 self.at += 1
                 if line.strip() == ending:
                     break
+                lines.append(line)
+            command.input = "\n".join(lines)
         self.heredocs = []
 
     def _word(self, closer: str) -> str:

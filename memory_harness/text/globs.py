@@ -16,11 +16,11 @@ def covers(pattern: str, path: str, anchored: bool) -> bool:
         if wanted == "**":
             reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(parts) and _matches(wanted, parts[n])}
+            reached = {n + 1 for n in reached if n < len(parts) and matches(wanted, parts[n])}
     return bool(reached)
 
 
-def _matches(pattern: str, name: str) -> bool:
+def matches(pattern: str, name: str) -> bool:
     if "?" in pattern or "[" in pattern:
         from fnmatch import fnmatchcase  # Costs as much as starting Python, so `*` does without.
 
