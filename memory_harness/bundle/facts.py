@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memory_harness.bundle.fit import Section
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.errors import Fault
-from memory_harness.memory import footprint, mentions
+from memory_harness.memory import amendments, footprint, mentions
 from memory_harness.memory.progress.summary import Progress, entry_covers
 from memory_harness.messages import bundle_messages
 from memory_harness.project import inventory
@@ -96,9 +96,11 @@ def left_stale(
     for other in lookup.recent(store):
         if own and own.id == other.id:
             continue
-        is_rewritten = other.coverage.progress_digest != progress.digest
         is_sealed_since = int(other.seen) < latest.time
-        if other.coverage.stale and not (is_rewritten or is_sealed_since or other.is_live()):
+        if not other.coverage.stale or is_sealed_since:
+            continue
+        seen = other.coverage.progress_digest
+        if amendments.is_same_account(store, seen, progress.digest) and not other.is_live():
             return other
     return None
 

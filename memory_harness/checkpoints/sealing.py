@@ -7,6 +7,7 @@ from typing import Literal
 from memory_harness.checkpoints import records, uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.events import Reply
+from memory_harness.memory import amendments
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import checkpoint_messages
 from memory_harness.project.file import File, Inheriting
@@ -41,7 +42,10 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
         reply.fault(progress.problem)
         if means:
             reply.tell_model(checkpoint_messages.unusable_progress(progress.problem))
-    is_new = progress.digest not in ("", session.coverage.progress_digest)
+    is_same = amendments.is_same_account(
+        project.store, session.coverage.progress_digest, progress.digest
+    )
+    is_new = bool(progress.digest) and not is_same
     sealed_by_another = latest.digest == progress.digest and latest.session not in ("", session.id)
     if is_new and sealed_by_another and means != "edit":
         if latest.time >= int(session.started):

@@ -5,16 +5,28 @@ from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.state import history
 from memory_harness.state.store import Store
+from memory_harness.text import decoding
+
+# The name under which the progress file's digests of substance are noted when a constraint is
+# dropped. Such a change says nothing of anyone's work, so it is no checkpoint.
+DROPPED_CONSTRAINTS = "/dropped constraints"
 
 
 def make(project: Project, file: File, content: str) -> None:
     """Change the file, keeping its earlier text for `restore`. The caller has the memory lock."""
-    store = project.store
+    make_exactly(project, file, decoding.amended(file.read_bytes() or b"", content))
+
+
+def make_exactly(project: Project, file: File, data: bytes) -> None:
+    """As `make`, for a caller that has worked out the bytes."""
     before = file.digest()
-    copies.add(store, file, file.read())
-    file.amend(content)
-    digests = f"{before}\n{file.digest()}".encode()
-    history.keep(store, history.AMENDED, "digests", digests, file_name=file.name)
+    copies.add(project.store, file, file.read())
+    file.write_bytes(data)
+    note(project.store, file.name, before, file.digest())
+
+
+def note(store: Store, name: str, before: str, after: str) -> None:
+    history.keep(store, history.AMENDED, "digests", f"{before}\n{after}".encode(), file_name=name)
 
 
 def explain(store: Store, name: str, before: str, after: str) -> bool:
@@ -25,3 +37,8 @@ def explain(store: Store, name: str, before: str, after: str) -> bool:
         if separator and old in reached:
             reached.add(new)
     return after in reached
+
+
+def is_same_account(store: Store, before: str, after: str) -> bool:
+    """Whether the progress file with the later digest has at most lost a dropped constraint."""
+    return before == after or explain(store, DROPPED_CONSTRAINTS, before, after)

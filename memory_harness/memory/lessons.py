@@ -80,7 +80,7 @@ def remember(
             for line, body in bodies(layer.read(masked=False))
         }
         for place, body in known.items():
-            if text in (body, _without_keywords(body)):
+            if text in (body, without_keywords(body)):
                 return memory_messages.already_remembered(place, body)
         item = given.shielded(f"- {writing.today()}: {text}")
         content = writing.with_item(file.read(masked=False), item, f"{kind.capitalize()}s")
@@ -89,11 +89,11 @@ def remember(
         file.write(content)
     gist = words.gist(statement)
     for place, body in known.items():
-        if is_near_duplicate(gist, words.gist(_without_keywords(body))):
+        if is_near_duplicate(gist, words.gist(without_keywords(body))):
             return memory_messages.remembered_beside_similar(file.name, place, body)
     return memory_messages.remembered(file.name)
 
 
-def _without_keywords(body: str) -> str:
+def without_keywords(body: str) -> str:
     statement, separator, _ = body.rpartition(_KEYWORDS)
     return statement if separator and body.endswith(")") else body
