@@ -59,7 +59,9 @@ def _has_nothing_to_seal(project: Project, changes: dict[str, list[str]]) -> boo
     return not (any(changes.values()) or progress.digest or progress.problem)
 
 
-def for_tool(project: Project, changes: dict[str, list[str]], new_rules: Sequence[str]) -> list[str]:
+def for_tool(
+    project: Project, changes: dict[str, list[str]], new_rules: Sequence[str]
+) -> list[str]:
     """Returns the lines of the answer. They name no option, since a tool has none."""
     recorded = rules.with_checkpoint(project, new_rules)
     if new_rules and _has_nothing_to_seal(project, changes):

@@ -30,7 +30,9 @@ def sections(project: Project) -> list[Section]:
 
 
 def _words(piece: str) -> str:
-    return " ".join(re.sub(_AROUND_WORDS, "", " ".join(piece.split())).casefold().split()).rstrip(".")
+    return " ".join(re.sub(_AROUND_WORDS, "", " ".join(piece.split())).casefold().split()).rstrip(
+        "."
+    )
 
 
 def give_once(rules: list[Section], older: list[tuple[Section, list[str] | None]]) -> None:

@@ -32,7 +32,8 @@ def handoff(
     The memory's changes go with them.
 
     It never takes someone else's changes, an ignored file, a secret or a conflict, and it names
-    what it leaves out. It obeys the rules as `git commit` does, keeps what else is staged, runs git's hooks, and never amends or pushes.
+    what it leaves out. It obeys the rules as `git commit` does, keeps what else is staged, runs
+    git's hooks, and never amends or pushes.
     If the commit fails, or nothing was committed and something waits to be named or mended, the
     checkpoint stands and it exits 1. With --no-commit it is `checkpoint`.
 

@@ -164,6 +164,8 @@ def _within(root: str, paths: list[str], places: list[str]) -> list[str]:
     found = []
     for path in paths:
         full = f"{root}/{path}"
-        if any(globs.matches(place, full) or f"{full}/".startswith(f"{place}/") for place in places):
+        if any(
+            globs.matches(place, full) or f"{full}/".startswith(f"{place}/") for place in places
+        ):
             found.append(path)
     return found

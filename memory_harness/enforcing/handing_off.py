@@ -115,4 +115,6 @@ def bear_on_gate(
             facts.unsure = []
             return
     if facts.dirty or facts.unsure:
-        facts.rules = [rule_messages.before_handoff(h.rule, h.option, h.what, h.unmet) for h in hits]
+        facts.rules = [
+            rule_messages.before_handoff(h.rule, h.option, h.what, h.unmet) for h in hits
+        ]

@@ -11,7 +11,9 @@ from memory_harness.work.tracker import Tracker
 _MOST_TOLD = 10
 
 
-def tell(project: Project, tracker: Tracker, current: Book, reply: Reply, *, to_model: bool) -> None:
+def tell(
+    project: Project, tracker: Tracker, current: Book, reply: Reply, *, to_model: bool
+) -> None:
     """A session's first look at the rules tells nothing, since the bundle has them."""
     reply.fault(*current.problems)
     name = f"sessions/{tracker.session.id}.rules.json"

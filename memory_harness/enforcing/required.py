@@ -44,7 +44,6 @@ def note_runs(project: Project, tracker: Tracker, rules: list[Rule], step: list[
 
 def _has_passed(reading: Reading, command: shell.Command) -> bool:
 
-
     commands = reading.commands
     place = commands.index(command)
     if written.paths(commands[place + 1 :]) and readers.may_change_code(commands[place + 1 :]):

@@ -13,7 +13,9 @@ from memory_harness.work.tracker import Tracker, peek
 _MOST_QUOTED = 10
 
 
-def on_call(project: Project, tracker: Tracker, event: Event, hits: list[Hit], reply: Reply) -> None:
+def on_call(
+    project: Project, tracker: Tracker, event: Event, hits: list[Hit], reply: Reply
+) -> None:
     if any(hit.rule.requires for hit in hits):
         from memory_harness.enforcing import required
 
@@ -55,7 +57,9 @@ def give(
         _note(session, hit.rule.id, verdict, agent)
         reply.log(f"rule:{verdict}", hit.rule.id)
     counts.add(project, [hit.rule.id for hit, _ in speaking])
-    reasons = [rule_messages.reason(hit.rule, hit.option, hit.what, hit.unmet) for hit, _ in speaking]
+    reasons = [
+        rule_messages.reason(hit.rule, hit.option, hit.what, hit.unmet) for hit, _ in speaking
+    ]
     if given == ("ask",):
         reply.ask(rule_messages.question(reasons))
         return

@@ -42,7 +42,13 @@ def run_checkpoint(command: str) -> str:
 
 
 def way_out(
-    command: str, certain: str | None, unsure: str, *, stale: bool, strict: bool, on_new_branch: bool
+    command: str,
+    certain: str | None,
+    unsure: str,
+    *,
+    stale: bool,
+    strict: bool,
+    on_new_branch: bool,
 ) -> list[str]:
     """`certain` are the arguments for the agent's own paths, or None if it has none."""
     state = f" {STATE_OPTIONS}" if stale else ""

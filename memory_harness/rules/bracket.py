@@ -21,7 +21,9 @@ _FIELD = re.compile(
     rf"\s*(?:(?P<id>(?i:{ID}))|(?P<date>{_DATE})|(?:{_LABEL})?(?:{_CODE}|{_QUOTED}|{_BARE}))"
     + _SEPARATOR
 )
-_OPENING = re.compile(rf"\\?[\[［【]\s*(?=(?i:{ID})|{_DATE}[;；,，]|[*_]*[^\W\d_]{{2,12}}[*_]*\s*[:：])")
+_OPENING = re.compile(
+    rf"\\?[\[［【]\s*(?=(?i:{ID})|{_DATE}[;；,，]|[*_]*[^\W\d_]{{2,12}}[*_]*\s*[:：])"
+)
 _CLOSING = re.compile(r"\\?[\]］】][.。]?$")
 _CODE_SPANS = re.compile(_CODE)
 

@@ -151,7 +151,9 @@ def mend(project: Project) -> list[str]:
     """Make the files say what is in force, where git has undone that. Returns what to say."""
     clone = record.read(project)
     current = book.load(project)
-    homeless = {rule.id for rule in current.rules if rule.source == rule_messages.FROM_ANOTHER_BRANCH}
+    homeless = {
+        rule.id for rule in current.rules if rule.source == rule_messages.FROM_ANOTHER_BRANCH
+    }
     for worktree in clone.worktrees.values():
         homeless -= worktree.added.keys()
     lost = [rule for rule in clone.kept.values() if clone.unsaved.get(rule.id) == record.LOST]

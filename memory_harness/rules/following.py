@@ -214,7 +214,7 @@ class _Follower:
         worktree.removed = sorted(committed.rules.keys() - now.rules.keys())
 
     def _follow_deletions_on_this_branch(self) -> None:
-        """A teammate may have deleted one of our rules here before it reached the default branch."""
+        """A teammate may delete a rule of ours here, before it reaches the default branch."""
         clone = self._clone
         head = self._repository.head()
         if not head or head == clone.default_tip:

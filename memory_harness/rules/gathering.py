@@ -58,7 +58,7 @@ class Gathered:
     def stored(self) -> dict[str, Any]:
         """What a `Book` is made from."""
         rules = list(self.rules.values())
-        problems = []
+        problems: list[str] = []
         for source in (*self.shared, *self.personal):
             problems += filter(None, [source.unreadable, *source.contents.problems])
         return {

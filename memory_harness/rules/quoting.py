@@ -12,7 +12,7 @@ from memory_harness.rules.rule import OPTIONS, Rule
 
 
 def extracts(project: Project) -> list[dict[str, Any]]:
-    """For each place that says anything, a title if it needs one, and the fields of an `Extract`."""
+    """For each place that says anything: its title, if special, and an `Extract`'s fields."""
     gathered = gathering.gather(project)
     # Of rules with the same words, one with triggers says the most.
     first: dict[str, Rule] = {}
@@ -27,7 +27,9 @@ def extracts(project: Project) -> list[dict[str, Any]]:
         left_out = [rule.id for rule in source.contents.rules if id(rule) not in given]
         content = reading.without(source.content, left_out)
         found.append(_cut(titles.get(source, ""), source.file.name, content))
-    elsewhere = [f"- {bracket.written(rule)}" for rule in gathered.from_elsewhere if id(rule) in given]
+    elsewhere = [
+        f"- {bracket.written(rule)}" for rule in gathered.from_elsewhere if id(rule) in given
+    ]
     title = bundle_messages.OTHER_BRANCHES_TITLE
     found.append(_cut(title, bundle_messages.OTHER_BRANCHES_SOURCE, "\n".join(elsewhere)))
     return [one for one in found if one["extract"]["total"]]

@@ -194,7 +194,7 @@ class Agent:
             "cwd": str(self.cwd),
             "hook_event_name": EVENTS[hook],
         }
-        if hook in ("prompt", "pre-tool", "step", "stop"):
+        if hook in ("prompt", "pre-tool", "pre-call", "step", "stop"):
             payload["permission_mode"] = self.mode
         if hook in ("pre-tool", "step", "stop"):
             payload |= {"model": self.model, "context_window": {"context_window_size": self.window}}
@@ -252,6 +252,13 @@ class Agent:
         if self.box.after_shell:
             self.box.sh(self.box.after_shell)
         return self.step("Bash", {"command": command}, output, tokens, **fields)
+
+    def before(self, command, **fields):
+        """The reply to the hook before a command. The command is not run."""
+        return self.before_tool("Bash", {"command": command}, **fields)
+
+    def before_tool(self, name, given, **fields):
+        return self.fire("pre-call", **self.call(name, given, subagent=True), **fields)
 
     def write(self, name, content=None, tokens=None, **fields):
         """Returns the gate's reply if it objected, and otherwise the step's."""
