@@ -78,8 +78,8 @@ def list_rules(as_json: bool) -> None:
     project = console.current_project()
     if as_json:
         console.say_json(listing.as_data(project))
-    else:
-        console.say_lines(rules.listed(project))
+        return
+    console.say_lines(rules.listed(project))
     for warning in rules.warnings(project):
         console.warn(warning)
 

@@ -37,7 +37,9 @@ HAS_A_SECRET = "it seems to hold a secret"
 SEVERAL_PATHS = "it lists several paths, and each needs a trigger of its own"
 
 ACTION_WITHOUT_TRIGGER = "`then` needs a trigger, as in [command: `docker`; then: deny]."
-NEEDS_SQUARE_BRACKETS = "Triggers stand in square brackets, as in [command: `docker`; then: deny]."
+NEEDS_SQUARE_BRACKETS = (
+    "Triggers stand in square brackets at the end of the line: [command: `docker`; then: deny]."
+)
 _EXAMPLES = {
     "command": "git commit --amend",
     "tool": "mcp__tracker__create_issue",

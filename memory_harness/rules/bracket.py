@@ -39,7 +39,7 @@ def split(line: str) -> tuple[str, list[Field]]:
         return line, []
     closing = _CLOSING.search(line)
     end = closing.start() if closing else len(line)
-    for openings in (_OPENING.finditer(_without_code(line)), _OPENING.finditer(line)):
+    for openings in (_OPENING.finditer(without_code(line)), _OPENING.finditer(line)):
         for opening in reversed(list(openings)[-_MOST_OPENINGS:]):
             inside = line[opening.end() : end]
             if _is_last_bracket(inside):
@@ -49,13 +49,25 @@ def split(line: str) -> tuple[str, list[Field]]:
     return line, []
 
 
-def _without_code(line: str) -> str:
+def moved_to_the_end(line: str) -> str:
+    """People add words after a bracket. One with an id or an action is ours wherever it stands."""
+    plain = without_code(line)
+    if len(line) > _LONGEST or _CLOSING.search(plain):
+        return line
+    for found in re.finditer(r"\[[^\[\]]*\]", plain):
+        if re.search(rf"^\[{ID}\b|(?i:\bthen:)", found[0]):
+            start, end = found.span()
+            return f"{line[:start]} {line[end:]} {line[start:end]}"
+    return line
+
+
+def without_code(line: str) -> str:
     return _CODE_SPANS.sub(lambda span: " " * len(span[0]), line)
 
 
 def _is_last_bracket(inside: str) -> bool:
     """Whether nothing within it closes it early. A glob may bring a pair of its own."""
-    plain = _without_code(inside)
+    plain = without_code(inside)
     return plain.count("[") == plain.count("]")
 
 

@@ -14,7 +14,12 @@ from memory_harness.system import files
 
 _DROPPED = re.compile(rf"(?m)^[ \t]*<!-- dropped ({bracket.ID}) -->")
 _BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[.\]\s+)?")
-_IN_PARENTHESES = re.compile(rf"(?i)\((?:{'|'.join(OPTIONS)}):.{{1,300}}\bthen: ?\w+\)\.?$")
+_TRIGGER = rf"(?:{'|'.join(OPTIONS)}):"
+_MISPLACED = re.compile(
+    rf"(?i)\[{_TRIGGER}|\b{_TRIGGER}.{{1,300}}\bthen: ?(?:{'|'.join(ACTIONS)})\b"
+    r"|--(?:command|tool|edit|commit) .{1,300}--then "
+)
+_LONGEST_WITH_SEVERAL = 1_000  # Characters of a line that is searched for a second bracket.
 
 
 class Contents(NamedTuple):
@@ -127,11 +132,14 @@ def _parts(unit: markdown.Unit) -> Iterator[tuple[int, int, str]]:
 
 def _split(line: str) -> tuple[str, list[Field]]:
     """A bracket that has nothing of ours in it, such as [see: the wiki], is part of the words."""
-    words, fields = bracket.split(line)
-    for field in fields:
-        if field.label == "id" or _label_meant(field.label):
-            return words, fields
-    return line, []
+    words, fields = bracket.split(bracket.moved_to_the_end(line))
+    labels = [field.label for field in fields]
+    if "id" in labels:
+        return words, fields
+    if not any(map(_label_meant, labels)):
+        return line, []
+    words, earlier = _split(words) if len(line) < _LONGEST_WITH_SEVERAL else (words, [])
+    return words, earlier + fields
 
 
 def _label_meant(label: str) -> str:
@@ -171,6 +179,6 @@ def _rule_of(entry: _Entry, source: str) -> tuple[Rule, list[str]]:
             faults.append(rule_messages.unknown_label(label or value, bracket.LABELS))
     if rule.then and not (rule.triggers or faults):
         faults.append(rule_messages.ACTION_WITHOUT_TRIGGER)
-    if _IN_PARENTHESES.search(rule.text) and not entry.fields:
+    if not entry.fields and _MISPLACED.search(bracket.without_code(rule.text)):
         faults.append(rule_messages.NEEDS_SQUARE_BRACKETS)
     return rule, faults

@@ -1,0 +1,170 @@
+import pytest
+
+from tests.support.rules import RULES, add, listed, texts, type_by_hand
+
+
+def test_a_rule_is_listed_with_all_that_it_was_given(box, agent):
+    rule = add(box, "'Never amend' --why Shared --command 'git commit --amend' --then deny")
+    agent.before("git commit --amend")
+    found = listed(box, rule)
+    assert found.pop("date")
+    assert found == {
+        "id": rule,
+        "text": "Never amend",
+        "why": "Shared",
+        "source": RULES,
+        "triggers": {"command": ["git commit --amend"]},
+        "then": "deny",
+        "hits": 1,
+    }
+    assert "It denies the command `git commit --amend`. Has spoken once." in box.cli("rule", "list")
+
+
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        ("--command", "*"),
+        ("--command", ""),
+        ("--command", "git 'commit"),
+        ("--command", "make && make install"),
+        ("--command", "memory-harness"),
+        ("--require", "npm test | tail"),
+        ("--tool", "*"),
+        ("--tool", "Bash(git push)"),
+        ("--edit", "**"),
+        ("--edit", "../other"),
+        ("--commit", "*.{png,jpg}"),
+        ("--branch", "*"),
+        ("--branch", "main, master"),
+    ],
+)
+def test_a_trigger_that_cannot_be_used_is_refused_with_an_example(box, trigger):
+    said = box.cli("rule", "add", "No", *trigger, status=1)
+    assert f'An example of one that can: {trigger[0]} "' in said
+    assert not box.sh("git status --porcelain")
+
+
+def test_an_action_needs_a_trigger_and_a_rule_has_one_place(box):
+    assert "needs a trigger" in box.cli("rule", "add", "No", "--then", "deny", status=1)
+    assert "one place" in box.cli("rule", "add", "No", "--local", "--user", status=1)
+
+
+def test_a_repeat_is_left_out_and_may_add_a_trigger_but_never_loosens_one(box):
+    rule = add(box, "'No Docker'")
+    assert add(box, "'no docker.'") == rule
+    assert add(box, "'No Docker' --command docker --then deny") == rule
+    assert f"--replaces {rule}" in box.cli("rule", "add", "No Docker", "--command", "x", status=1)
+    assert box.read(RULES).count("Docker") == 1 and listed(box, rule)["then"] == "deny"
+
+
+def test_replacing_drops_the_old_rule_from_wherever_it_is(box):
+    box.cli("remember", "preference", "Keys are camelCase")
+    (old,) = [rule for rule in box.json("rule", "list") if "camel" in rule["text"]]
+    new = add(box, f"'Keys are snake_case' --replaces {old['id']}")
+    add(box, f"'Keys are snake_case' --edit api --replaces {new}")
+    assert [text for text in texts(box) if "Keys" in text] == ["Keys are snake_case"]
+    assert "camel" not in box.cli("boot")
+
+
+def test_replacing_a_rule_that_is_not_there_adds_nothing(box):
+    assert "rule list" in box.cli("rule", "add", "New", "--replaces", "R-000000", status=1)
+    assert "New" not in texts(box)
+
+
+def test_the_replacement_of_a_local_rule_stays_out_of_git(box):
+    add(box, f"Later --replaces {add(box, 'First --local')}")
+    assert "Later" in texts(box) and not box.sh("git status --porcelain")
+
+
+def test_dropping_leaves_every_other_byte(box):
+    before = "\ufeff# Rules\r\n\r\n- Keep\r\n- Lose it,\r\n  wrapped\r\n- Keep too".encode()
+    box.write(RULES, before)
+    (rule,) = [rule for rule in box.json("rule", "list") if "Lose" in rule["text"]]
+    box.cli("rule", "drop", rule["id"].lower())
+    assert (box.root / RULES).read_bytes() == before.replace(b"- Lose it,\r\n  wrapped\r\n", b"")
+
+
+def test_a_path_is_kept_from_the_projects_root(box):
+    box.write("web/src/a.ts", "")
+    assert listed(box, add(box, "A --edit 'src/*.ts'", cwd=box.root / "web"))["triggers"] == {
+        "edit": ["web/src/*.ts"]
+    }
+    box.cli("rule", "add", "B", "--edit", str(box.root / "web/src"))
+    assert "edit: `/web/src`" in box.read(RULES)
+
+
+@pytest.mark.parametrize("command", ["handoff", "checkpoint"])
+def test_a_rule_goes_with_a_checkpoint_and_the_user_sees_one_line(box, agent, command):
+    agent.write("cart.py")
+    agent.run(command, "--done", "Cart", "--rule", "Amounts are cents", "--rule", "Add tests")
+    assert {"Amounts are cents", "Add tests"} <= set(texts(box))
+    lines = agent.last.notice.splitlines()
+    assert len(lines) == 2 and 'added: "Amounts are cents"' in lines[0]
+    assert not agent.last.context
+    if command == "handoff":
+        stop = agent.stop()
+        assert not (stop.context or stop.notice or box.sh("git status --porcelain"))
+
+
+def test_the_user_and_a_running_session_hear_of_a_change_made_elsewhere(box, agent):
+    rule = add(box, "Cents")
+    heard = agent.prompt()
+    assert "Cents" in heard.context and heard.notice.count("\n") == 0 and "added" in heard.notice
+    assert not agent.prompt().raw
+    box.cli("rule", "drop", rule)
+    heard = agent.write("cart.py")
+    assert "No longer in force" in heard.context and f"rule {rule} dropped" in heard.notice
+
+
+def test_a_bad_trigger_is_reported_once_and_its_words_reach_the_model(box):
+    type_by_hand(box, "- No Docker [command: *; then: deny]")
+    agent = box.agent()
+    start = agent.start()
+    assert "would match every call" in start.notice and "- No Docker" in start.context
+    assert not (agent.prompt().notice or agent.before("docker ps").raw)
+
+
+def test_the_bundle_gives_each_rule_once(box):
+    box.cli("checkpoint", "--constraint", "Amounts are cents", "--constraint", "Only here")
+    box.cli("remember", "preference", "Amounts are cents")
+    box.write(".agent-memory/boot/20-conventions.md", "# Style\n\n- amounts are cents.\n- Tabs\n")
+    add(box, "'Amounts are cents' --user")
+    add(box, "'Amounts are cents'")
+    agent = box.agent()
+    for given in (agent.start().context, agent.fire("subagent-start", agent_id="a").context):
+        assert given.lower().count("amounts are cents") == 1
+        assert "Only here" in given and "Left out" not in given
+    assert texts(box).count("Amounts are cents") == 1
+
+
+def test_rules_are_trimmed_last_and_the_bundle_names_what_it_left_out(box):
+    box.write(
+        ".agent-memory/boot/15-long.md", "".join(f"- Fact {n} of many.\n" for n in range(900))
+    )
+    lines = [f"- Rule number {n} holds [R-{n:06}; command: `tool{n}`]" for n in range(1000)]
+    type_by_hand(box, "\n".join(lines[:100]))
+    bundle = box.cli("boot")
+    assert bundle.count("Rule number") == 100 and "part of .agent-memory/boot/15-long.md" in bundle
+
+    type_by_hand(box, "\n".join(lines[100:]))
+    add(box, "'Has no trigger'")
+    agent = box.agent()
+    start = agent.start()
+    assert f"part of {RULES}" in start.context and not start.notice
+    assert "Has no trigger" in start.context and "Write the cart." in start.context
+    assert "Rule number 0 holds" in agent.before("tool0").reason
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_firm"),
+    [
+        ("Fix the cart. Never touch the lock file.", True),
+        ("from now on use pnpm", True),
+        ("Add tax, and always run the linter", True),
+        ("It always fails on Mondays", False),
+        ("I never saw that. Never mind, fix it", False),
+    ],
+)
+def test_a_firm_prompt_gets_one_line_once_in_a_cycle(agent, prompt, is_firm):
+    assert ("rule add" in agent.prompt(prompt).context) == is_firm
+    assert "rule add" not in agent.prompt(prompt).context
