@@ -77,6 +77,7 @@ class _Scanner:
         self.depth = depth
         self.found: list[Command] = []
         self.heredocs: list[tuple[str, Command]] = []  # Those that this line opens, by end mark.
+        self.in_case = False
 
     def scan(self) -> list[Command]:
         self._read_commands("")
@@ -99,15 +100,19 @@ class _Scanner:
         return None if self.found or self.at < len(self.text) else words
 
     def _words(self, blanks: str) -> list[str]:
-        """Read words up to the next operator."""
+        """Read words up to the next operator, or the end of a `case`."""
         words = []
         while self.at < len(self.text):
             if self.text[self.at] in blanks:
                 self.at += 1
+            elif self.text[self.at] == "#" and "\n" in blanks:
+                self._skip_to("\n")
             elif self.text[self.at] in "\r\n;&|()<>":
                 break
             else:
                 words.append(self._word(""))
+                if words == ["esac"]:
+                    break
         return words
 
     def _read_commands(self, closer: str) -> None:
@@ -139,15 +144,38 @@ class _Scanner:
                     self._nested(")")
                 elif character == "\n":
                     self._skip_heredocs()
+                elif pair == ";;" and self.in_case:
+                    self.at += 1
+                    self._skip_pattern()
             else:
-                word = self._word(closer)
-                is_descriptor = word.isdecimal() and text.startswith(("<", ">"), self.at)
-                leads_in = not command.words and (word in _KEYWORDS or is_assignment(word))
-                if not (is_descriptor or leads_in):
-                    command.words.append(word)
-                elif word == "time" or is_assignment(word):
-                    command.lead.append(word)
+                self._add_word(command, self._word(closer))
+                if len(command.words) == 3 and command.words[::2] == ["case", "in"]:
+                    self._finish(command)
+                    command = Command()
+                    self.in_case = True
+                    self._skip_pattern()
         self._finish(command)
+
+    def _add_word(self, command: Command, word: str) -> None:
+        text = self.text
+        if word.isdecimal() and text.startswith(("<", ">"), self.at):
+            return  # It is a descriptor.
+        if word.endswith("=") and text.startswith("(", self.at):
+            self._skip_list(" \t\r\n(")  # The items of an array are not run.
+        if command.words == ["function"] or (not command.words and text.startswith("()", self.at)):
+            command.words = []  # It is the name of a function that is being defined.
+        elif not command.words and (word == "time" or is_assignment(word)):
+            command.lead.append(word)
+        elif command.words or word not in _KEYWORDS:
+            command.words.append(word)
+
+    def _skip_pattern(self) -> None:
+        """Pass over the `a|b)` that opens a branch of a `case`, or the `esac` that ends it."""
+        self._skip_list(" \t\r\n|(&")
+
+    def _skip_list(self, blanks: str) -> None:
+        if self._words(blanks) != ["esac"] and self.text.startswith(")", self.at):
+            self.at += 1
 
     def _at_arithmetic(self) -> bool:
         """Tells `((n++))` from two subshells. A sum is short, so its end is sought nearby."""

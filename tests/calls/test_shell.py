@@ -26,6 +26,10 @@ from memory_harness.calls import shell
         ("docker run i sh -c 'cd x && a'", ["cd x", "a", "docker run i"]),
         ("((cd x && a) 2>&1) | b", ["cd x", "a", "b"]),
         ("a $'it\\'s'; b", ["a it\\'s", "b"]),
+        ("case $x in\n a|b) c;; # it's (d)\n (e) f;;\nesac; g", ["case $x in", "c", "f", "g"]),
+        ("a $(case x in b) c;; esac) d", ["case x in", "c", "a $(…) d"]),
+        ("x=(a b $(c)); d", ["c", "d"]),
+        ("f() { a; }; function g { b; }; f", ["a", "b", "f"]),
         ("a 'never closed; b", ["a never closed; b"]),
     ],
 )
