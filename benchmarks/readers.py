@@ -29,6 +29,7 @@ FRAMES = {
         ("| Decision | Why |\n|a", "x"),
     ],
     "commands": [("pytest ", ""), ("npm ", " test"), ('"', ""), ("cat <<E\n", "")],
+    "matching": [("git ", ""), ("sudo rm ", ""), ("find ", ""), ("bash <<E\n", "")],
     "masking": [
         ("-----BEGIN PRIVATE KEY-----", "x"),
         ("://", "@"),

@@ -27,10 +27,16 @@ class Invocation:
         self.flags: dict[str, list[str]] = {}  # With the values that each is known to have.
         # The operands, by position, that may really be the value of the flag before them.
         self.doubtful: dict[int, str] = {}
+        self._any_order_from: int | None = None  # The position from which their order is free.
         self.wrapped: list[str] = []
-        self.synonyms = programs.SYNONYMS.get(self.key, {})
+        self._synonyms = programs.SYNONYMS.get(self.key, {})
         self._take_values = programs.TAKE_VALUES.get(self.key, "").split()
         self._sort()
+
+    def may_pass_over(self, position: int) -> bool:
+        """Whether the operand after this one can count as leading in its place."""
+        is_free = self._any_order_from is not None and position >= self._any_order_from
+        return is_free or position in self.doubtful
 
     def _sort(self) -> None:
         flag = ""  # The flag just before this word, if that has no value yet.
@@ -51,22 +57,28 @@ class Invocation:
 
     def _begins_command(self) -> bool:
         if self.key in programs.TAKE_A_WORD:
-            return bool(self.operands)
+            return len(self.operands) > self.key.count(" ")
         return self.key in programs.WRAPPERS
 
     def _add_operand(self, word: str, flag: str) -> None:
         if not self.operands:
-            word = self.synonyms.get(word, word)
-        # The tables have all of a listed program's letters that matter, but not all its long flags.
-        is_listed = len(flag) == 2 and flag != "--" and self.family in programs.TAKE_VALUES
-        if flag and not is_listed and not flag.startswith("--no-"):
-            self.doubtful[len(self.operands)] = self.synonyms.get(flag, flag)
+            word = self._synonyms.get(word, word)
+        if self.key in programs.ANY_ORDER:
+            self._any_order_from = len(self.operands)
+        if flag and self._may_take_value(flag):
+            self.doubtful[len(self.operands)] = self._synonyms.get(flag, flag)
         self.operands.append(word)
         if len(self.operands) <= _MOST_SUBCOMMANDS and self.key not in programs.WRAPPERS:
             self.key += " " + word
-            self.synonyms = {**self.synonyms, **programs.SYNONYMS.get(self.key, {})}
+            self._synonyms = {**self._synonyms, **programs.SYNONYMS.get(self.key, {})}
             if self.key in programs.TAKE_VALUES:
                 self._take_values = programs.TAKE_VALUES[self.key].split()
+
+    def _may_take_value(self, flag: str) -> bool:
+        """The table has all the letters that take one before a subcommand, but not all flags."""
+        if len(flag) == 2 and self.key == self.family and self.key in programs.TAKE_VALUES:
+            return False
+        return not flag.startswith("--no-")
 
     def _add_flags(self, word: str) -> str:
         """Add the flags of one word. Returns the last, unless its value is in the word too."""
@@ -89,7 +101,7 @@ class Invocation:
         return "-" + word[-1]
 
     def _add_flag(self, flag: str, value: str | None = None) -> None:
-        values = self.flags.setdefault(self.synonyms.get(flag, flag), [])
+        values = self.flags.setdefault(self._synonyms.get(flag, flag), [])
         if value is not None:
             values.append(value)
 

@@ -10,6 +10,7 @@ from memory_harness.calls import programs, shell, wrappers
 from memory_harness.calls.invocation import Invocation
 from memory_harness.text import globs
 
+_LONGEST_TRIGGER = 500  # The time to compile a glob with brackets grows with its square.
 _GLOB_MARKS = frozenset("*?[")
 _NOT_IN_A_PLAIN_NAME = frozenset("*?[/=\\'\"$\t")
 _REGEX_MARKS = (r"\s", r"\S", r"\d", r"\w", r"\b", r"\.", "(?", ".+", "]+")
@@ -49,6 +50,8 @@ def problem(trigger: str) -> str:
     """Why the trigger cannot be used, or nothing if it can."""
     if not trigger.strip():
         return "it is blank"
+    if len(trigger) > _LONGEST_TRIGGER:
+        return f"it is longer than {_LONGEST_TRIGGER} characters"
     if _is_regex(trigger.strip()):
         return "it looks like a regular expression, but a trigger takes only globs such as *"
     words = shell.plain_words(f"{trigger.strip()} end")
@@ -61,7 +64,7 @@ def problem(trigger: str) -> str:
         return "it names no program"
     if named[0].startswith("-") or not named[0].rpartition("/")[2]:
         return "it does not begin with a program"
-    if _is_glob(named[0]) and not any(_literal_runs(word) for word in words):
+    if _is_glob(named[0]) and not any(map(str.isalnum, _outside_brackets(trigger))):
         return "it would match every call"
     return ""
 
@@ -90,6 +93,8 @@ def _respelled(wanted: Invocation) -> set[str]:
 
 
 def _read(trigger: str) -> Invocation | None:
+    if len(trigger) > _LONGEST_TRIGGER:
+        return None
     words = shell.plain_words(trigger.strip())
     return wrappers.in_words(words)[-1] if words else None
 
@@ -162,7 +167,7 @@ def _has_operands(invocation: Invocation, wanted: Invocation) -> bool:
             for at in range(start, len(operands)):
                 if _is_word(pattern, operands[at]):
                     following.add(at + 1)
-                if at not in invocation.doubtful or at + 1 in reached:
+                if not invocation.may_pass_over(at) or at + 1 in reached:
                     break
         flag = wanted.doubtful.get(position)
         if flag and _has_flag(invocation, flag, [pattern]):
@@ -198,10 +203,13 @@ def _is_glob(word: str) -> bool:
 
 
 def _literal_runs(word: str) -> list[str]:
-    """Its runs of ASCII letters and digits, but for those that a glob's brackets may hold."""
-    before, bracket, rest = word.partition("[")
-    text = f"{before} {rest.rpartition(']')[2]}" if bracket else word
+    text = _outside_brackets(word)
     return "".join(c if c.isascii() and c.isalnum() else " " for c in text).split()
+
+
+def _outside_brackets(pattern: str) -> str:
+    before, _, rest = pattern.partition("[")
+    return f"{before} {rest.rpartition(']')[2]}"
 
 
 def _is_regex(trigger: str) -> bool:

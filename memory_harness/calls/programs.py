@@ -23,10 +23,15 @@ WRAPPERS = {
     "ionice": "-c -n",
     "stdbuf": "-i -o -e",
     "flock": "-w --timeout -E",
+    "caffeinate": "-t -w",
+    "strace": "-e -o -p -s",
+    "xvfb-run": "-n -s --server-args -e -f",
     "command": "",
     "builtin": "",
     "exec": "-a",
     "xargs": "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+    "parallel": "-j --jobs -I -n",
+    "trap": "",
     "watch": "-n --interval",
     "eval": "",
     "source": "",
@@ -53,10 +58,18 @@ WRAPPERS = {
     "pipenv run": "",
     "pdm run": "",
     "conda run": "-n --name -p --prefix --cwd",
+    "hatch run": "",
+    "coverage run": "--source --rcfile --include --omit",
     "bundle exec": "",
+    "dotenv": "-e -f -c -v",
+    "direnv exec": "",
+    "aws-vault exec": "-d --duration --region",
+    "doppler run": "-p --project -c --config",
+    "op run": "--env-file",
+    "git bisect run": "",
 }
-# These wrappers have one word of their own, a duration or a lock file, before the command.
-TAKE_A_WORD = ("timeout", "flock")
+# These wrappers have one word of their own, such as a duration or a profile, before the command.
+TAKE_A_WORD = ("timeout", "flock", "direnv exec", "aws-vault exec")
 # With one of these options, what follows a wrapper's own words is not run as a command.
 RUN_NOTHING = {
     "command": "-v -V",
@@ -69,7 +82,13 @@ RUN_NOTHING = {
     "dash": "-n",
 }
 # These supply the project's own Python, which is what a rule against plain `python` asks for.
-SUPPLY_PYTHON = ("uv run", "poetry run", "pipenv run", "pdm run", "conda run")
+SUPPLY_PYTHON = ("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "conda run")
+# `yarn jest` runs an installed program, unless the word is a script or one of their own commands.
+RUN_INSTALLED = ("yarn", "pnpm", "bun")
+# Those of their own commands, and usual scripts, that share a name with a program.
+NOT_INSTALLED = frozenset("install rm ls link unlink patch env set test info npm".split())
+# Each of their operands stands by itself, so `make lint deploy` is also `make deploy`.
+ANY_ORDER = ("make", "mvn", "gradle", "gradlew", "rm", "git add")
 
 # The options that take a value. A subcommand with no entry has those of the command above it.
 TAKE_VALUES = {
@@ -83,12 +102,12 @@ TAKE_VALUES = {
     "git clean": "-e --exclude",
     "git log": "-n -S -G --grep --author",
     "gh": "-R --repo -t --title -b --body -F --body-file -B --base -H -X --method",
-    "docker": "-H --host -c --context --config --log-level",
+    "docker": "-H --host -c --context --config -l --log-level",
     "docker compose": "-f --file -p --project-name --profile --env-file --project-directory",
     "docker compose rm": "",
     "docker-compose": "-f --file -p --project-name --profile --env-file --project-directory",
     "docker-compose rm": "",
-    "kubectl": "-n --namespace --context --kubeconfig -l --selector -o --output -c -s -f",
+    "kubectl": "-n --namespace --context --kubeconfig -l --selector -o --output -c -s -f -v",
     "kubectl logs": "-n --namespace --context --kubeconfig -l --selector -c",
     "helm": "-n --namespace --kube-context --kubeconfig -f --values --set",
     "npm": "--prefix -C -w --workspace --registry --tag",

@@ -30,7 +30,9 @@ def in_line(
             if command.words:
                 words = command.lead + command.words
                 invocations += in_words(words, around, depth, command.input or piped)
-            if command.input_expands and depth < _DEEPEST:
+                invocations += _installed(invocations[-1], depth)
+            # A shell that is fed the text reads it again, so going deeper would double each level.
+            if command.input_expands and depth == 0:
                 inner = in_line(shell.substitutions(command.input), around, depth + 1)
                 invocations += [invocation for invocation, _ in inner]
         found += [(invocation, command) for invocation in invocations]
@@ -58,16 +60,28 @@ def in_words(
     return found
 
 
+def _installed(invocation: Invocation, depth: int) -> list[Invocation]:
+    """What `yarn jest` may run. Only the package can tell, so `yarn` keeps those words too."""
+    if invocation.family not in programs.RUN_INSTALLED or invocation.key in programs.WRAPPERS:
+        return []
+    for word in invocation.operands[:2]:
+        if word in programs.NOT_INSTALLED or word not in invocation.given:
+            break
+        if word != "run":
+            return in_words(invocation.given[invocation.given.index(word) :], invocation, depth + 1)
+    return []
+
+
 def _script(invocation: Invocation, fed: str) -> str:
     """The text that the program reads as a command line of its own."""
     wrapped = invocation.wrapped
     if invocation.name in ("eval", "watch"):
         return " ".join(wrapped)
-    if invocation.name not in shell.SHELLS:
-        return ""
-    if "-c" in invocation.flags:
+    is_shell = invocation.name in shell.SHELLS
+    if invocation.name == "trap" or (is_shell and "-c" in invocation.flags):
         return wrapped[0] if wrapped else ""
-    return fed if "-s" in invocation.flags or wrapped in ([], ["-"]) else ""
+    reads_input = "-s" in invocation.flags or wrapped in ([], ["-"])
+    return fed if is_shell and reads_input else ""
 
 
 def _printed(command: shell.Command) -> str:

@@ -1,6 +1,6 @@
 """Each pattern-based reader as a function of one text, with the pieces that it reacts to."""
 
-from memory_harness.calls import dependencies, shell
+from memory_harness.calls import dependencies, matching, shell
 from memory_harness.calls.reading import Reading
 from memory_harness.events import Call
 from memory_harness.guards.readers import definitions, wording
@@ -34,6 +34,18 @@ def read_command(text):
     return outcome(text), dependencies.names_installed(shell.commands(text))
 
 
+def read_line(text):
+    commands = shell.commands(text)
+    line = matching.Line(commands)
+    triggers = ("git a a a -f", "sudo rm -rf a", "A=1 *a --a a")
+    return [line.matching(t) for t in triggers], [matching.innermost(c) for c in commands]
+
+
+def read_trigger(text):
+    line = matching.Line(shell.commands("A=1 sudo git -a a --a=a && ./a/a"))
+    return matching.problem(text), matching.cue(text), line.matching(text)
+
+
 def read_script(text):
     code = text.encode()
     uses = [definitions.uses(path, code, "f", "lib.ts") for path in ("a.ts", "lib.ts")]
@@ -52,6 +64,10 @@ _DECISIONS = [
 _SHELL = [
     *("pytest ", "test ", "npm ", "run ", "go ", "sh -c ", "$(", "$((", "((", "))", "$'", "<<E"),
     *("\nE\n", " && ", "a;", "2>&1 ", "A=1 ", "pip install ", "'a b' ", "ssh a ", "-c "),
+]
+_WRAPPED = [
+    *("git ", "rm ", "sudo ", "eval ", "bash ", "find ", "-exec ", "yarn ", "timeout ", "time "),
+    *("-a ", "--a ", "--a a ", "-- ", "-rf", "case a in ", ";;", "esac", "a=(", "echo ", "<<<"),
 ]
 _OUTPUT = [
     *("1 failed", "2 passed", "0 fail", "FAIL", "--- FAIL: ", "ok  \t", "# fail ", "Tests: "),
@@ -77,6 +93,8 @@ READERS = {
     "progress": (read_outline, [*_MARKDOWN, "## Next\n", "Goal: ", "next", "Day 1", *_SIGNS]),
     "decisions": (read_decisions, _DECISIONS + _MARKDOWN + _SIGNS),
     "commands": (read_command, _SHELL + _SIGNS),
+    "matching": (read_line, _WRAPPED + _SHELL + _SIGNS),
+    "triggers": (read_trigger, [".*", "[z-a]", "@", *_WRAPPED, *_SHELL, *_SIGNS]),
     "test output": (lambda text: outcome("pytest | tail", text), _OUTPUT + _SIGNS),
     "masking": (redact.redact, _SECRETS + _SIGNS),
     "secrets in code": (lambda text: redact.secret_lines(text, "app.js"), _SECRETS + _SIGNS),
