@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from memory_harness.events import CallKind, Host
 
+BEFORE_A_CALL = ("pre-tool", "pre-call")  # The first is for edits, and the second for the rest.
+
 
 class Tools:
     """A host's names for its tools and their arguments. The first argument that is set counts."""

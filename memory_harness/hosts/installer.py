@@ -48,6 +48,11 @@ def seconds(hook: str) -> int:
     return 120 if hook == "session-start" else 20
 
 
+def all_but(tools: Sequence[str]) -> str:
+    """A matcher for every other tool, on a host whose regular expressions can look ahead."""
+    return f"^(?!({'|'.join(tools)})$).*"
+
+
 class Plan(NamedTuple):
     """A change that has been checked but not made, so that a refusal leaves nothing half done."""
 

@@ -141,7 +141,7 @@ class ClaudeCode(Host):
         event.pid = int(pid) if pid.isdecimal() else 0
         event.turn_id = text(payload.get("prompt_id"))[:100]
         event.model_window = count(table(payload.get("context_window")).get("context_window_size"))
-        if kind in ("pre-tool", "pre-call"):
+        if kind in common.BEFORE_A_CALL:
             _add_call(event, payload)
         elif kind == "step":
             for raw in tables(payload.get("tool_calls")):

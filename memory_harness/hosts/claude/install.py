@@ -10,17 +10,13 @@ from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.client import Client, Shortfall
 from memory_harness.hosts.condition import Condition
-from memory_harness.hosts.installer import HARMLESS, Installer, Plan, seconds
+from memory_harness.hosts.installer import HARMLESS, Installer, Plan, all_but, seconds
 from memory_harness.hosts.json_settings import Handler, JsonAdditions, SettingsFile
 
+_MATCHERS = {"pre-tool": "|".join(EDIT_TOOLS), "pre-call": all_but(EDIT_TOOLS)}
 _HANDLERS = [
     # Without a timeout of its own, SessionEnd is killed after 1.5 s.
-    Handler(
-        event,
-        hook,
-        {"timeout": seconds(hook)},
-        "|".join(EDIT_TOOLS) if hook == "pre-tool" else "",
-    )
+    Handler(event, hook, {"timeout": seconds(hook)}, _MATCHERS.get(hook, ""))
     # A turn that ends in an API error is cut off just as one that the user interrupts.
     for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))
 ]

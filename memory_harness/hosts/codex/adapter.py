@@ -21,6 +21,7 @@ EVENTS = {
     "session-start": "SessionStart",
     "prompt": "UserPromptSubmit",
     "pre-tool": "PreToolUse",
+    "pre-call": "PreToolUse",
     "step": "PostToolUse",
     "pre-compact": "PreCompact",
     "stop": "Stop",
@@ -87,7 +88,7 @@ class Codex(Host):
         event.message = text(payload.get("last_assistant_message"))
         event.unsaved = payload.get("transcript_path", "") is None  # `--ephemeral`
         event.turn_id = text(payload.get("turn_id"))[:100]
-        if kind in ("pre-tool", "step"):
+        if kind in (*common.BEFORE_A_CALL, "step"):
             event.calls = _calls(payload, event.cwd)
         if kind == "prompt" and not event.subagent:
             from memory_harness.hosts.codex import words

@@ -25,6 +25,7 @@ _HANDLERS = [
         hook,
         # The client allows SessionEnd no more than 3 s.
         {"timeout": 3 if hook == "session-end" else seconds(hook)},
+        # Its matchers cannot exclude a tool, so `pre-call` is given edits too, and ignores them.
         "Edit|Write" if hook == "pre-tool" else "",
     )
     for hook, event in EVENTS.items()

@@ -21,6 +21,7 @@ EVENTS = {
     "prompt": "userPromptSubmitted",
     "subagent-start": "subagentStart",
     "pre-tool": "preToolUse",
+    "pre-call": "preToolUse",
     "step": "postToolUse",
     "pre-compact": "preCompact",
     "stop": "agentStop",
@@ -134,11 +135,11 @@ class Copilot(Host):
         event.transcript = usual if os.path.isdir(os.path.dirname(usual)) else given
         event.launch_folder = os.environ.get("COPILOT_PROJECT_DIR", "")
         event.planning = None  # No payload has the mode, and a step cannot afford to look for it.
-        if kind not in ("pre-tool", "step"):
+        if kind not in (*common.BEFORE_A_CALL, "step"):
             from memory_harness.hosts.copilot import turns
 
             return turns.add_fields(event, payload)
-        if payload.get("toolName") == "exit_plan_mode":
+        if kind == "step" and payload.get("toolName") == "exit_plan_mode":
             from memory_harness.hosts.copilot import turns
 
             event.planning = turns.is_planning(event.transcript, payload)
@@ -152,7 +153,7 @@ class Copilot(Host):
         fields = {}
         if event.kind == "stop":
             fields = replies.block(reply)
-        elif event.kind == "pre-tool" and (reply.refusal or reply.question):
+        elif event.kind in common.BEFORE_A_CALL and (reply.refusal or reply.question):
             decision, reason = replies.permission(reply)
             fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
         elif reply.context and event.kind != "pre-compact":

@@ -18,9 +18,11 @@ from memory_harness.hosts.copilot.adapter import (
     user_folder,
 )
 from memory_harness.hosts.copilot.rows import START_SECONDS
-from memory_harness.hosts.installer import Installer, Probe, seconds
+from memory_harness.hosts.installer import Installer, Probe, all_but, seconds
 from memory_harness.hosts.json_settings import Handler, JsonAdditions, SettingsFile
 from memory_harness.system import git_files
+
+_MATCHERS = {"pre-tool": "|".join(EDIT_TOOLS), "pre-call": all_but(EDIT_TOOLS)}
 
 
 def _additions(more_options: dict[str, Any]) -> JsonAdditions:
@@ -30,7 +32,7 @@ def _additions(more_options: dict[str, Any]) -> JsonAdditions:
         timeout = seconds(hook)
         if hook == "prompt":
             timeout += START_SECONDS
-        matcher = "|".join(EDIT_TOOLS) if hook == "pre-tool" else ""
+        matcher = _MATCHERS.get(hook, "")
         handlers.append(Handler(event, hook, {"timeoutSec": timeout, **more_options}, matcher))
     return JsonAdditions("copilot", handlers, header={"version": 1}, grouped=False)
 

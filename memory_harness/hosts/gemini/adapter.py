@@ -20,6 +20,7 @@ EVENTS = {
     "session-start": "SessionStart",
     "prompt": "BeforeAgent",
     "pre-tool": "BeforeTool",
+    "pre-call": "BeforeTool",
     "step": "AfterTool",
     "pre-compact": "PreCompress",
     "stop": "AfterAgent",
@@ -116,7 +117,7 @@ class Gemini(Host):
         event.launch_folder = os.environ.get("GEMINI_PROJECT_DIR", "")
         error = table(table(payload.get("tool_response")).get("error"))
         event.message = text(payload.get("prompt_response") or error.get("message"))
-        if kind in ("pre-tool", "step"):
+        if kind in (*common.BEFORE_A_CALL, "step"):
             event.calls = [_call(payload, event.cwd)]
         if kind in ("prompt", "stop"):
             from memory_harness.hosts.gemini import words

@@ -9,12 +9,15 @@ from pathlib import Path
 from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.gemini.adapter import EDIT_TOOLS, EVENTS, read_settings, user_folder
-from memory_harness.hosts.installer import Installer, seconds
+from memory_harness.hosts.installer import Installer, all_but, seconds
 from memory_harness.hosts.json_settings import Handler, JsonAdditions
 from memory_harness.text.fastjson import table
 
-# Unmatched, PreCompress would start a process before every request.
-_MATCHERS = {"pre-tool": f"^({'|'.join(EDIT_TOOLS)})$", "pre-compact": "manual"}
+_MATCHERS = {
+    "pre-tool": f"^({'|'.join(EDIT_TOOLS)})$",
+    "pre-call": all_but(EDIT_TOOLS),
+    "pre-compact": "manual",  # Unmatched, it would start a process before every request.
+}
 _HANDLERS = [
     Handler(
         event,

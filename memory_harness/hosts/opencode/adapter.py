@@ -19,6 +19,7 @@ EVENTS = {
     "prompt": "chat.message",
     "subagent-start": "a subagent's chat.message",
     "pre-tool": "tool.execute.before",
+    "pre-call": "tool.execute.before",
     "step": "tool.execute.after",
     "pre-compact": "experimental.session.compacting",
     "stop": "message.updated",

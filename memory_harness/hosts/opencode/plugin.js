@@ -42,7 +42,7 @@ export const MemoryHarness = async ({ client, directory }) => {
   const correct = (id, prompts) => corrections.set(id, [...(corrections.get(id) ?? []), ...prompts])
   // No hook runs for a call that fails to start or a prompt that goes, so the next one takes word along.
   function withNews(hook, s, fields) {
-    if (hook === "pre-tool") return payload(s, fields)
+    if (hook === "pre-tool" || hook === "pre-call") return payload(s, fields)
     const news = { failed_commands: s.failed.splice(0), corrections: corrections.get(s.id) }
     corrections.delete(s.id)
     return payload(s, { ...fields, ...news })
@@ -231,9 +231,8 @@ export const MemoryHarness = async ({ client, directory }) => {
   }
 
   const objection = harmless(async ({ sessionID, callID, tool }, { args }) => {
-    if (!SETUP.editTools.includes(tool)) return
     const call = { id: callID, name: tool, input: args }
-    return (await ask("pre-tool", await opened(sessionID), { calls: [call] })).refusal
+    return (await ask(hookBefore(tool), await opened(sessionID), { calls: [call] })).refusal
   })
 
   return {

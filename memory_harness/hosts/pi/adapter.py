@@ -19,6 +19,7 @@ EVENTS = {
     "session-start": "session_start",
     "prompt": "message_start",
     "pre-tool": "tool_call",
+    "pre-call": "tool_call",
     "step": "turn_end",
     "pre-compact": "session_before_compact",
     "stop": "agent_before_settle",

@@ -92,9 +92,8 @@ export default function (pi) {
   })
 
   on("tool_call", async (e, ctx) => {
-    if (!SETUP.editTools.includes(e.toolName)) return
     const call = { id: e.toolCallId, name: e.toolName, input: e.input }
-    const { refusal } = await ask("pre-tool", ctx, { calls: [call] })
+    const { refusal } = await ask(hookBefore(e.toolName), ctx, { calls: [call] })
     if (refusal) return { block: true, reason: refusal }
   })
 

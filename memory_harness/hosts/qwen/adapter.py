@@ -21,6 +21,7 @@ EVENTS = {
     "session-start": "SessionStart",
     "prompt": "UserPromptSubmit",
     "pre-tool": "PreToolUse",
+    "pre-call": "PreToolUse",
     "step": "PostToolBatch",
     "pre-compact": "PreCompact",
     "stop": "Stop",
@@ -131,7 +132,7 @@ class Qwen(Host):
         event.launch_folder = os.environ.get("QWEN_PROJECT_DIR", "")
         # The bundle goes into the system prompt, which is not saved with the conversation.
         event.bundle_lost = (kind, event.source) == ("session-start", "resume")
-        raw_calls = [payload] if kind == "pre-tool" else tables(payload.get("tool_calls"))
+        raw_calls = [payload] if kind in common.BEFORE_A_CALL else tables(payload.get("tool_calls"))
         event.calls = [_call(raw, event.cwd) for raw in raw_calls]
         if kind == "step":
             event.declined = [call.command for call in event.calls if _was_declined(call)]
@@ -155,7 +156,7 @@ class Qwen(Host):
         fields: dict[str, Any] = {}
         if event.kind == "stop":
             fields = replies.block(reply)
-        elif event.kind == "pre-tool" and (reply.refusal or reply.question):
+        elif event.kind in common.BEFORE_A_CALL and (reply.refusal or reply.question):
             fields = replies.permission_reply(name, *replies.permission(reply))
         elif reply.context:
             fields = replies.context_reply(name, replies.to_be_escaped(replies.context_of(reply)))

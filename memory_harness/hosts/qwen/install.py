@@ -10,17 +10,18 @@ from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.gemini.adapter import read_settings
 from memory_harness.hosts.gemini.install import rules_trust
-from memory_harness.hosts.installer import Installer, seconds
+from memory_harness.hosts.installer import Installer, all_but, seconds
 from memory_harness.hosts.json_settings import Handler, JsonAdditions
 from memory_harness.hosts.qwen.adapter import EDIT_TOOLS, EVENTS, setting, user_folder
 from memory_harness.text.fastjson import table
 
+_MATCHERS = {"pre-tool": f"^({'|'.join(EDIT_TOOLS)})$", "pre-call": all_but(EDIT_TOOLS)}
 _HANDLERS = [
     Handler(
         event,
         hook,
         {"name": f"memory-harness-{hook}", "timeout": seconds(hook)},
-        f"^({'|'.join(EDIT_TOOLS)})$" if hook == "pre-tool" else "",
+        _MATCHERS.get(hook, ""),
     )
     for hook, event in EVENTS.items()
 ]
