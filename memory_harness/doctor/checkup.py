@@ -147,7 +147,9 @@ def _firing(host: Installer) -> Diagnosis:
                 reply = rehearsal.fire(probe.command, probe.payload, folder, platform.home())
                 replies += reply
                 state = Session.load(Store(str(folder)), session)
-                ran = probe.hook in ONLY_LOOK or (state and state.last_event == probe.hook)
+                # `pre-call` touches the session only for a call that meets a rule.
+                leaves_no_mark = probe.hook in (*ONLY_LOOK, "pre-call")
+                ran = leaves_no_mark or (state and state.last_event == probe.hook)
                 if not ran or probe.complaint in reply:
                     raise Fault(reply or "it did not run")
             if _MARK not in replies:
