@@ -25,10 +25,11 @@ MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
 OPENING = f'h="$HOME/{MARK}'  # A command that begins like this is ours, whatever follows.
 
 # Each only reads, or adds to the memory. None runs another command or loosens a gate, except
-# `config set` and `config unset`, for which a host that takes this list has a rule that asks.
+# `config set`, `config unset` and `rule add --replaces`. A host that takes this list has rules that
+# ask before those, and before `--user`.
 HARMLESS = (
     *("boot", "status", "config", "recall", "journal", "decisions", "drill", "skill list"),
-    *("checkpoint", "decide", "remember", "freeze", "task"),
+    *("checkpoint", "decide", "remember", "freeze", "task", "rule add", "rule list"),
 )
 
 

@@ -1,5 +1,11 @@
 """What is said because of one host's ways or settings."""
 
+from memory_harness.messages import TAG
+
+IS_HARMLESS = "It only reads, or adds to the memory."
+NEEDS_THE_USER = (
+    f"{TAG} this changes what is trusted, enforced or shared between projects. Allow this call?"
+)
 BRACKETS_ARE_ESCAPED = "(Below, an HTML-escaped angle bracket stands for the plain character.)"
 
 

@@ -10,12 +10,12 @@ import sys
 from memory_harness.calls import shell
 from memory_harness.hosts import replies
 from memory_harness.hosts.installer import HARMLESS
+from memory_harness.messages import host_messages
 from memory_harness.text.fastjson import load_object, table, text
 
 # Only plain words, and quotes in which the shell expands nothing. Such a line cannot contain a
 # second command, a redirection or a variable.
 _PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""
-_YOURS = "This changes what Memory Harness trusts, enforces or shares between projects."
 _PROGRAMS = ("memory-harness", "memory_harness")
 
 
@@ -26,6 +26,10 @@ def _needs_the_user(given: list[str]) -> bool:
         return "set" in given or "unset" in given
     if verb == "remember":
         return "--user" in given
+    if verb == "rule":
+        after_verb = [word for word in given if not word.startswith("-")][1:2]
+        options = {word.partition("=")[0] for word in given}
+        return after_verb == ["drop"] or not options.isdisjoint(("--replaces", "--user"))
     return verb == "trust"
 
 
@@ -53,5 +57,5 @@ def main() -> None:
     payload = load_object(sys.stdin.buffer.read()) or {}
     line = text(table(payload.get("tool_input")).get("command"))
     if payload.get("tool_name") == "Bash" and (decided := decision(line)):
-        reason = "It only reads, or adds to the memory." if decided == "allow" else _YOURS
+        reason = host_messages.IS_HARMLESS if decided == "allow" else host_messages.NEEDS_THE_USER
         print(json.dumps(replies.permission_reply("PreToolUse", decided, reason)))

@@ -35,6 +35,11 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         # `set` and `unset` can loosen a gate. These outrank the rule that allows `config`.
         "Bash(*memory-harness config*set*)",
         "Bash(*memory_harness config*set*)",
+        *(
+            f"Bash(*{program} rule {words}*)"
+            for program in ("memory-harness", "memory_harness")
+            for words in ("drop", "-- drop", "*--replaces", "*--user")
+        ),
     ],
 }
 _STANDS_DOWN = "the plugin is enabled too, and leaves the hooks to the settings, so each runs once"
@@ -103,6 +108,7 @@ class ClaudeInstaller(Installer):
 
     def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
+        names = names.replace("rule add", "rule add (not --replaces or --user)")
         yield f"Allowed without a prompt: memory-harness {names}"
         yield from super().advice(scope, elsewhere)
 
