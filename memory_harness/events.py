@@ -281,6 +281,14 @@ class Host:
         """Those of the requests that never reached the model. Each has its turn's id as `about`."""
         return []
 
+    def can_ask(self, event: Event) -> bool:
+        """Whether this event's call can be put to the user."""
+        return self.asks_user
+
+    def hid_failure(self, event: Event, call: Call) -> bool:
+        """Whether a command that seems to have passed did not. It may wait for the transcript."""
+        return False
+
     def asked_at(self, transcript: str, call_id: str, since: float) -> float:
         """When the model asked for the call, which cannot have begun sooner. 0 if unknown."""
         return 0.0

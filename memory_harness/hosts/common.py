@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from memory_harness.events import CallKind, Host
 
 BEFORE_A_CALL = ("pre-tool", "pre-call")  # The first is for edits, and the second for the rest.
+_SHELL = "Bash"  # By this name, a rule means any host's shell.
+_LONGEST_NAME = 200
 
 
 class Tools:
@@ -28,12 +30,14 @@ class Tools:
         path: tuple[str, ...] = (),
         added: tuple[str, ...] = (),
         removed: tuple[str, ...] = (),
+        folder: tuple[str, ...] = (),
         expands_home: bool = False,
     ) -> None:
         self.kinds = kinds
         self.path = path
         self.added = added
         self.removed = removed
+        self.folder = folder
         self.expands_home = expands_home  # The tools take `~` for the home folder.
 
     def call(self, name: str, given: dict[str, Any], cwd: str, *, is_external: bool) -> Call:
@@ -44,10 +48,24 @@ class Tools:
             call.paths = [os.path.join(cwd, platform.expand(path) if self.expands_home else path)]
         if call.kind == "shell":
             call.command = text(given.get("command"))
+            call.folder = usable_path(first_text(given, self.folder))
+            if name != _SHELL:
+                call.tools.append(_SHELL)
         call.added = first_text(given, self.added)
         call.removed = first_text(given, self.removed)
         call.request = request_of(name, given)
         return call
+
+
+def mcp_name(server: str, tool: str) -> str:
+    """The spelling by which a rule names an MCP tool on every host."""
+    return f"mcp__{server}__{tool}"
+
+
+def mcp_names(name: str, separator: str) -> list[str]:
+    """Each way to read SERVER, separator, TOOL, as either part may hold the separator too."""
+    places = (at for at, letter in enumerate(name[:_LONGEST_NAME]) if letter == separator)
+    return [mcp_name(name[:at], name[at + 1 :]) for at in places]
 
 
 def first_text(given: dict[str, Any], keys: tuple[str, ...]) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+import time
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from memory_harness.hosts.transcripts import MAX_LOOK_BACK, Transcript
@@ -10,6 +12,7 @@ from memory_harness.system import platform
 from memory_harness.text.fastjson import load_object
 
 Row = dict[str, Any]
+_LAG_SECONDS = 0.5
 UUID = "(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
@@ -34,3 +37,14 @@ def first_row(path: str) -> Row:
 def rows_about(path: str, call_id: str) -> Iterator[Row]:
     """The rows that name the call, newest first."""
     return Transcript(path).rows(call_id.encode("utf-8", "replace"))
+
+
+def awaited(path: str, call_id: str, is_wanted: Callable[[Row], bool]) -> Row:
+    """A row about the call that the host may have yet to write. Empty if it does not come."""
+    deadline = time.monotonic() + _LAG_SECONDS
+    while call_id and os.path.isfile(path):
+        row = next(filter(is_wanted, rows_about(path, call_id)), {})
+        if row or time.monotonic() > deadline:
+            return row
+        time.sleep(0.02)
+    return {}

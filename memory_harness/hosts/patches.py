@@ -25,6 +25,7 @@ def edits(patch: str, cwd: str) -> list[Call]:
             _, lines = sections[-1]
             lines.append(line)
     for call, lines in sections:
+        call.tools = ["apply_patch"]
         call.added = "\n".join(line[1:] for line in lines if line.startswith("+"))
         call.removed = "\n".join(line[1:] for line in lines if line.startswith("-"))
     return [call for call, _ in sections]

@@ -60,14 +60,25 @@ _NEVER_RAN = (
     "<tool_use_error>",
     "PreToolUse:",
     "This command requires approval",
+    "This Bash command contains multiple operations",
     "The user doesn't want",
     "Permission to use",
     "Permission for this",
     "[Request interrupted",
     "Claude requested permissions",
 )
-_FAILURES = (*_NEVER_RAN, "Exit code ", "File does not exist")
+_FAILURES = ("Exit code ", "File does not exist")
+_MOVED = "moved to the background (ID: "  # After a timeout, this follows the output so far.
 _SHOW_NO_NOTICE = ("pre-compact", "interrupt", "session-end", "statusline", "journal")
+
+
+def _never_ran(result: str) -> bool:
+    if result.endswith("?"):
+        from memory_harness.messages import TAG
+
+        if result.startswith(TAG):  # With no user to ask, our question is the whole result.
+            return True
+    return result.startswith(_NEVER_RAN)
 
 
 def _call(raw: dict[str, Any], cwd: str) -> Call:
@@ -81,10 +92,12 @@ def _call(raw: dict[str, Any], cwd: str) -> Call:
             call.added += common.first_text(edit, _TOOLS.added)
             call.removed += common.first_text(edit, _TOOLS.removed)
     call.result = common.flatten(raw.get("tool_response"))
-    call.failed = call.result.startswith(_FAILURES)
+    never_ran = _never_ran(call.result)
+    call.failed = never_ran or call.result.startswith(_FAILURES)
     was_moved = call.result.startswith("Command ") and "background" in call.result[:200]
+    was_moved |= call.kind == "shell" and _MOVED in call.result[-2_000:]
     call.in_background = was_moved or bool(given.get("run_in_background"))
-    call.ran = not (call.result.startswith(_NEVER_RAN) or call.in_background)
+    call.ran = not (never_ran or call.in_background)
     if call.kind == "shell":
         code = call.result[:20].removeprefix("Exit code ").partition("\n")[0]
         if not call.failed:
@@ -98,6 +111,8 @@ def _add_call(event: Event, raw: dict[str, Any]) -> None:
     call = _call(raw, event.cwd)
     event.calls.append(call)
     name = text(raw.get("tool_name"))
+    if name == "Monitor" and event.kind == "pre-call":  # It runs a command in the background.
+        call.command = text(table(raw.get("tool_input")).get("command"))
     if name in _TOOLS_WITH_WORDS or call.result.startswith(_NEVER_RAN):
         from memory_harness.hosts.claude import declines, words
 
@@ -228,6 +243,11 @@ class ClaudeCode(Host):
         from memory_harness.hosts.claude import blocks
 
         return blocks.never_sent(transcript, requests)
+
+    def hid_failure(self, event: Event, call: Call) -> bool:
+        from memory_harness.hosts.claude import outcomes
+
+        return outcomes.hid_failure(event, call)
 
     def asked_at(self, transcript: str, call_id: str, since: float) -> float:
         from memory_harness.hosts.claude import timing

@@ -27,7 +27,10 @@ def _was_refused(row: dict[str, Any]) -> bool:
     """Esc while a command runs gives the same words and "user-rejected", but not these fields."""
     decision = table(row.get("permissionDecision"))
     if decision.get("decision") == "reject":
-        return decision.get("source") != "hook"
+        # With no user to ask, the settings are named for rejecting what a hook put to the user.
+        source = decision.get("source")
+        is_unanswered = source == "config" and text(decision.get("reasonCode")).startswith("hook:")
+        return source != "hook" and not is_unanswered
     return bool(row.get("toolDenialByPerson") and row.get("toolDenialBeforeRun"))
 
 

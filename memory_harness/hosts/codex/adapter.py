@@ -7,6 +7,7 @@ import os
 from memory_harness.errors import Fault
 from memory_harness.events import Host, Usage, Window
 from memory_harness.hosts import common, transcripts
+from memory_harness.hosts.codex import rows
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.system import files, platform
 from memory_harness.text.fastjson import count, table, text
@@ -51,11 +52,21 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
         call = _TOOLS.call(name, table(given), cwd, is_external=name.startswith("mcp__"))
         call.in_background = "Process running with session ID" in result[:300]
         call.ran = not call.in_background
+        call.id = text(payload.get("tool_use_id"))[:100]
         calls = [call]
     if calls:
         calls[0].request = f"{name} {given}"
         calls[0].result = result
     return calls
+
+
+def _add_from_transcript(event: Event, call: Call) -> None:
+    """A command's payload has neither its folder nor its exit code."""
+    if event.kind == "pre-call":
+        call.folder = common.usable_path(rows.folder(event.transcript, call.id))
+    elif event.kind == "step" and (ending := rows.ending(event.transcript, call.id)):
+        call.exit_code = rows.exit_code(ending)
+        call.failed = call.exit_code != 0
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -90,6 +101,9 @@ class Codex(Host):
         event.turn_id = text(payload.get("turn_id"))[:100]
         if kind in (*common.BEFORE_A_CALL, "step"):
             event.calls = _calls(payload, event.cwd)
+            for call in event.calls:
+                if call.kind == "shell" and call.id:
+                    _add_from_transcript(event, call)
         if kind == "prompt" and not event.subagent:
             from memory_harness.hosts.codex import words
 
@@ -143,10 +157,10 @@ class Codex(Host):
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
         event.usage = self.usage(bookmark.transcript, bookmark.position)
-        if rows := transcripts.rows_since(bookmark, b'"declined"', b"Rejected("):
+        if new_rows := transcripts.rows_since(bookmark, b'"declined"', b"Rejected("):
             from memory_harness.hosts.codex import declines
 
-            event.declined = declines.in_rows(rows, bookmark.transcript)
+            event.declined = declines.in_rows(new_rows, bookmark.transcript)
         if event.kind not in ("step", "stop"):
             from memory_harness.hosts.codex import history
 
@@ -176,6 +190,15 @@ class Codex(Host):
         from memory_harness.hosts.codex import history
 
         return history.left_behind(event.transcript, parent_transcript)
+
+    def hid_failure(self, event: Event, call: Call) -> bool:
+        """The row of a command's end has come before the hook so far, but nothing ensures it."""
+        if call.exit_code is not None:
+            return False
+        from memory_harness.hosts import lookup
+
+        row = lookup.awaited(event.transcript, call.id, lambda row: rows.is_ending(row, call.id))
+        return bool(row) and rows.exit_code(row) != 0
 
     def never_sent(self, transcript: str, requests: list[JournalItem]) -> list[JournalItem]:
         from memory_harness.hosts.codex import history

@@ -78,6 +78,7 @@ def _calls(payload: dict[str, Any], cwd: str) -> list[Call]:
     else:
         # An MCP tool is named SERVER-TOOL.
         calls = [_TOOLS.call(name, given, cwd, is_external="-" in name)]
+        calls[0].tools += common.mcp_names(name, "-")
         if name == "str_replace_editor" and given.get("command") == "view":
             calls[0].kind = "read"
     for call in calls:
@@ -183,6 +184,12 @@ class Copilot(Host):
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
         return Window(size, size * 4 // 5, "the transcript" if size == model_window else "assumed")
+
+    def can_ask(self, event: Event) -> bool:
+        """In 1.0.102, a yes to a hook's question lets the call past the client's own deny rules."""
+        from memory_harness.hosts.copilot import deny_rules
+
+        return not deny_rules.may_cover(event, user_folder())
 
     def commit_denial(self, root: str, pid: int) -> str:
         from memory_harness.hosts.copilot import deny_rules

@@ -17,7 +17,7 @@ def add_to(event: Event, rows: list[dict[str, Any]], path: str) -> None:
         arguments = table(call.get("arguments"))
         tool = text(call.get("toolName"))
         command = text(arguments.get("command")) if tool == "bash" else ""
-        if command:
+        if command and not _is_unanswered_question(path, call_id):
             event.declined.append(command)
         if typed:
             target = command or text(arguments.get("path"))
@@ -36,6 +36,19 @@ def _refusals(rows: list[dict[str, Any]]) -> dict[str, str]:
             is_users = data.get("decisionSource") == "human_response"
             found.setdefault(call_id, text(result.get("feedback")) if is_users else "")
     return found
+
+
+def _is_unanswered_question(path: str, call_id: str) -> bool:
+    """A hook asked, and there was no user to answer. That is the hook's denial."""
+    is_unattended = False
+    for row in lookup.rows_about(path, call_id):
+        data = table(row.get("data"))
+        is_unattended |= data.get("decisionSource") == "unattended_fallback"
+        if row.get("type") == "permission.requested":
+            return is_unattended and table(data.get("permissionRequest")).get("kind") == "hook"
+        if row.get("type") == "tool.execution_start":
+            break
+    return False
 
 
 def _call(path: str, call_id: str) -> dict[str, Any]:

@@ -37,6 +37,7 @@ _TOOLS = common.Tools(
     path=("file_path",),
     added=("content", "new_string"),
     removed=("old_string",),
+    folder=("dir_path",),
 )
 _TOOLS_WITH_WORDS = ("write_todos", "ask_user", "exit_plan_mode")
 # As of 0.72.0. Esc while a command runs gives another reason.
@@ -44,6 +45,10 @@ _REFUSALS = (
     "[Operation Cancelled] Reason: User denied execution",
     "Tool execution denied by policy",
 )
+# How a command's result opens if it has no exit code. Any other opens with "Output: ".
+_CUT_SHORT = ("Command was cancelled", "Command was automatically cancelled")
+_BLOCKED = "Command injection detected"
+_IN_BACKGROUND = ("Command moved to background", "Command is running in background")
 _SUMMARY = "<state_snapshot>"
 
 
@@ -57,23 +62,28 @@ def _call(payload: dict[str, Any], cwd: str) -> Call:
     response = table(payload.get("tool_response"))
     is_external = name.startswith("mcp_") or "mcp_context" in payload
     call = _TOOLS.call(name, given, cwd, is_external=is_external)
+    if server := table(payload.get("mcp_context")):
+        tool = text(server.get("tool_name"))
+        call.tools.append(common.mcp_name(text(server.get("server_name")), tool))
     # The process group differs on every run, and would hide a repeated result.
     call.result = common.flatten(response.get("llmContent")).partition("\nProcess Group PGID:")[0]
-    call.in_background = bool(given.get("is_background"))
-    call.ran = not call.in_background
-
-    code = ""  # The client leaves it out when it is 0.
-    if call.command:
-        code = call.result[-300:].partition("\nExit Code: ")[2].partition("\n")[0]
-    has_error = bool(response.get("error"))
-    opening = call.result[:200]
-    was_cut_short = "Command was cancelled" in opening or "timeout of" in opening
-    if code.isdecimal():
-        call.exit_code = int(code)
-    elif not (code or was_cut_short or has_error):
-        call.exit_code = 0
-    call.failed = has_error or code not in ("", "0")
+    call.failed = bool(response.get("error"))
+    if call.kind == "shell":
+        _read_ending(call, in_background=bool(given.get("is_background")))
     return call
+
+
+def _read_ending(call: Call, *, in_background: bool) -> None:
+    opening = call.result[:200].removeprefix("<untrusted_context>\n")
+    call.in_background = in_background or opening.startswith(_IN_BACKGROUND)
+    call.ran = not (call.in_background or opening.startswith(_BLOCKED))
+    ending = call.result[-300:]
+    _, has_code, rest = ending.rpartition("\nExit Code: ")  # The client leaves it out when it is 0.
+    code = rest.partition("\n")[0] if has_code else "0"
+    was_killed = any(line.startswith("Signal: ") for line in ending.split("\n")[-2:])
+    call.failed |= was_killed or code != "0" or opening.startswith((*_CUT_SHORT, _BLOCKED))
+    if code.isdecimal() and (has_code or not call.failed):
+        call.exit_code = int(code)
 
 
 def _is_summary(row: dict[str, Any]) -> bool:

@@ -39,6 +39,7 @@ _TOOLS = common.Tools(
     path=("filePath",),
     added=("content", "newString"),
     removed=("oldString",),
+    folder=("workdir",),
 )
 _ASSUMED_TRIGGER = 168_000
 _MOST_OUTPUT = 32_000
@@ -57,6 +58,8 @@ def _calls(raw: dict[str, Any], cwd: str) -> list[Call]:
             edits[0].request = call.request
             edits[0].result = call.result
         return edits
+    if call.kind == "external":  # An MCP tool is named SERVER_TOOL.
+        call.tools += common.mcp_names(call.tools[0], "_")
     if call.kind == "shell" and "details" in raw:
         code = table(raw["details"]).get("exit")  # None after a timeout or an abort.
         call.exit_code = code if isinstance(code, int) else None

@@ -38,6 +38,7 @@ _TOOLS = common.Tools(
     path=("file_path", "notebook_path"),
     added=("content", "new_string", "new_source"),
     removed=("old_string",),
+    folder=("directory",),
 )
 _TOOLS_WITH_WORDS = ("todo_write", "ask_user_question", "exit_plan_mode")
 # How 0.24.4 words a refusal at the prompt, by a rule, and where there is nobody to ask.
@@ -92,13 +93,21 @@ def _read_report(call: Call) -> None:
         code = ending.partition("\n")[0]
         call.exit_code = int(code) if code.isdecimal() and len(code) < 10 else None
         call.result = report.partition("\nOutput: ")[2].removesuffix("\nError: (none)")
+    elif call.result.startswith("Command was cancelled"):
+        call.failed = True
+    elif call.result.startswith("Foreground command ") and not call.failed:  # After Ctrl+B.
+        call.in_background = True
+        call.ran = False
 
 
 def _was_declined(call: Call) -> bool:
     never_began = call.failed and not call.ran and call.exit_code is None
     if not (call.command and never_began):
         return False
-    return any(refusal in call.result for refusal in _REFUSALS)
+    from memory_harness.messages import TAG
+
+    # Our own denial quotes a rule, which may have any words.
+    return not call.result.startswith(TAG) and any(words in call.result for words in _REFUSALS)
 
 
 def _typed_in_mid_turn(bookmark: Bookmark) -> list[JournalItem]:
