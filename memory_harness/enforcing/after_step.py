@@ -36,4 +36,4 @@ def handle(
     if any(rule.requires for rule in rules) and any(one.commands for one in step):
         from memory_harness.enforcing import required
 
-        required.note_runs(project, tracker, rules, step)
+        required.note_runs(project, tracker, event, rules, step)

@@ -136,7 +136,8 @@ class _Line:
         """Only a hook can put a call to the user. The command itself sees to the other actions."""
         rules = [rule for rule in self._rules if rule.action == ASK]
         named, options = git_words.handoff_arguments(given)
-        if not (rules and self._event.host.asks_user) or {"--no-commit", "--help"} & options.keys():
+        can_ask = rules and self._event.host.can_ask(self._event)
+        if not can_ask or {"--no-commit", "--help"} & options.keys():
             return []
         root = self._project.root
         session = Session.load(self._project.store, self._event.session)

@@ -5,7 +5,7 @@ import time
 from memory_harness.calls import matching, readers, shell, written
 from memory_harness.calls.reading import Reading
 from memory_harness.enforcing.hit import Hit
-from memory_harness.events import Finding
+from memory_harness.events import Event, Finding
 from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import meeting
@@ -24,7 +24,9 @@ def _file_of(required: str) -> str:
     return f"required/{files.digest(required)}.json"
 
 
-def note_runs(project: Project, tracker: Tracker, rules: list[Rule], step: list[Reading]) -> None:
+def note_runs(
+    project: Project, tracker: Tracker, event: Event, rules: list[Rule], step: list[Reading]
+) -> None:
     """Store the tree on which each required command has just passed."""
     wanted = {required for rule in rules for required in rule.requires}
     for at, reading in enumerate(step):
@@ -33,7 +35,8 @@ def note_runs(project: Project, tracker: Tracker, rules: list[Rule], step: list[
         line = matching.Line(reading.commands)
         for required in wanted:
             runs = line.matching(required)
-            if runs and _has_passed(reading, runs[-1]) and not _edits(project, step[at + 1 :]):
+            passed = runs and _has_passed(reading, runs[-1]) and not _edits(project, step[at + 1 :])
+            if passed and not event.host.hid_failure(event, reading.call):
                 run = CheckRun()
                 run.began("", time.time())
                 run.seen(0, tracker.look().tree, overtaken=False)

@@ -21,8 +21,9 @@ def on_call(
 
         tracker.end_batch()
         hits = required.still_standing(project, peek(project, tracker.session), hits)
+    can_ask = event.host.can_ask(event)
     with tracker.changing() as session:
-        give(project, session, hits, reply, agent=event.subagent_id, can_ask=event.host.asks_user)
+        give(project, session, hits, reply, agent=event.subagent_id, can_ask=can_ask)
 
 
 def give(

@@ -48,8 +48,8 @@ def ask_about_call(project: Project, paths: list[str]) -> list[Finding]:
 def note_edits(project: Project, session: Session, event: Event, edits: list[str]) -> None:
     """The user approved these edits. Where the host cannot ask, they are reported afterwards."""
     notes = session.guard_notes
-    if not (event.host.asks_user and notes.protected):
-        return
     approved = [path for path in edits if is_protected(project, path)]
+    if not (approved and notes.protected and event.host.can_ask(event)):
+        return
     digests = {path: project.locations.named(path).digest() for path in approved}
     notes.protected_seen(notes.protected | digests)

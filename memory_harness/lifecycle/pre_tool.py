@@ -29,7 +29,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
         _apply_rules(event, project, tracker, reply)
         if reply.refusal:
             return
-        if event.host.asks_user and (findings := table.ask_about_call(project, paths)):
+        if (findings := table.ask_about_call(project, paths)) and event.host.can_ask(event):
             reply.ask(f"{reply.question} {findings[0].words}".lstrip())
             reply.report(findings)
         _note_coming_edit(event, project, tracker, paths)

@@ -39,8 +39,13 @@ def by_line(rules: list[Rule], line: str) -> list[Rule]:
 
 
 def by_tool(rules: list[Rule], spellings: list[str]) -> list[Rule]:
-    names = [name.lower() for name in spellings]
-    return [rule for rule in rules if any(_is_tool(tool.lower(), names) for tool in rule.tools)]
+    names = [_plain(name) for name in spellings]
+    return [rule for rule in rules if any(_is_tool(_plain(tool), names) for tool in rule.tools)]
+
+
+def _plain(name: str) -> str:
+    """One host writes a hyphen in a server's or a tool's name as an underscore."""
+    return name.lower().replace("-", "_")
 
 
 def _is_tool(trigger: str, names: list[str]) -> bool:
