@@ -36,6 +36,17 @@ def shell(command=None, tokens=5_000):
     return {"type": "function_call", "name": "exec_command", "arguments": arguments}, tokens
 
 
+def shell_from_javascript(command):
+    """The default model has one tool, from which it calls the others."""
+    program = f"text(await tools.exec_command({json.dumps({'cmd': command})}))"
+    return {"type": "custom_tool_call", "name": "exec", "input": program}, 5_000
+
+
+def use(name, namespace=None, **arguments):
+    call = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    return call | ({"namespace": namespace} if namespace else {}), 5_000
+
+
 def write(path, content="x = 1", tokens=5_000):
     lines = "".join(f"+{line}\n" for line in content.splitlines())
     patch = f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch"
@@ -68,8 +79,12 @@ class Codex:
                 for n, i in enumerate(items)
                 if i.get("role") == "assistant" or i["type"].endswith("_call")
             ]
-            self.sent.add(items, items[own[-1] + 1 if own else 0 :])
-            item, tokens = self.replies.pop(0) if self.replies else say()
+            is_subagent = "x-openai-subagent" in headers
+            thread = self.to_subagent if is_subagent else self.sent
+            replies = self.subagent_replies if is_subagent else self.replies
+            thread.add(items, items[own[-1] + 1 if own else 0 :])
+            reply = replies.pop(0) if replies else say()
+            item, tokens = reply(thread.new[-1]) if callable(reply) else reply
         name = uuid.uuid4().hex
         usage = {"input_tokens": tokens, "output_tokens": 0, "total_tokens": tokens}
         steps = {
@@ -83,8 +98,10 @@ class Codex:
             clients.events(*((k, {"type": k, **v}) for k, v in steps.items())),
         )
 
-    def run(self, *replies, prompt="go", approved=True, arguments=()):
+    def run(self, *replies, prompt="go", approved=True, arguments=(), subagent=()):
+        """A reply may be a function of what the model has just been sent."""
         self.replies, self.sent = list(replies), clients.Sent()
+        self.subagent_replies, self.to_subagent = list(subagent), clients.Sent()
         flags = ["--dangerously-bypass-hook-trust"] * approved
         command = [self.program, "exec", *flags, "-s", "workspace-write", *arguments, prompt]
         self.sent.output = self.mock.run(command, cwd=self.box.root, env=self.env)

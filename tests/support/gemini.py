@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from tests.support import clients
+from tests.support import chat, clients
 
 SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
@@ -51,8 +51,12 @@ class Gemini:
         streamed, turns = "stream" in path, body["contents"]
         if streamed:
             own = [number for number, turn in enumerate(turns) if turn["role"] == "model"]
-            self.sent.add(turns, turns[own[-1] + 1 if own else 0 :])
-            part, tokens = self.replies.pop(0) if self.replies else say()
+            is_subagent = chat.SUBTASK in json.dumps(turns[: own[0] if own else None])
+            thread = self.to_subagent if is_subagent else self.sent
+            replies = self.subagent_replies if is_subagent else self.replies
+            thread.add(turns, turns[own[-1] + 1 if own else 0 :])
+            last = use("complete_task", result={"response": "ok"}) if is_subagent else say()
+            part, tokens = replies.pop(0) if replies else last
         elif "state_snapshot" in json.dumps(body.get("systemInstruction")):
             part, tokens = say("<state_snapshot>A summary.</state_snapshot>")
             self.sent.compacted_at = len(self.sent.whole)
@@ -67,8 +71,9 @@ class Gemini:
             else (200, "application/json", text)
         )
 
-    def run(self, *replies, prompt="go", arguments=()):
+    def run(self, *replies, prompt="go", arguments=(), subagent=()):
         self.replies, self.sent = list(replies), clients.Sent()
+        self.subagent_replies, self.to_subagent = list(subagent), clients.Sent()
         command = [self.program, "-m", "gemini-2.5-pro", "--approval-mode", "yolo", *arguments]
         self.sent.output = self.mock.run([*command, "-p", prompt], cwd=self.box.root, env=self.env)
         return self.sent
