@@ -28,13 +28,16 @@ def merge(
     *,
     roles: Callable[[str], Mapping[int, str]] = lambda _: {},
     ignore_dates: bool = False,
+    of_rules: bool = False,
 ) -> Merged:
     """`roles` names the sections of a text that have one, by the line that opens them."""
     titled = all(map(tree.has_one_title, (base, ours, theirs)))
 
     def parse(content: str) -> Document:
         lines = text.lines_of(content)
-        return tree.parse(lines, roles(content), titled=titled, ignore_dates=ignore_dates)
+        return tree.parse(
+            lines, roles(content), titled=titled, ignore_dates=ignore_dates, of_rules=of_rules
+        )
 
     documents = parse(base), parse(ours), parse(theirs)
     clean = text.by_git(base, ours, theirs)

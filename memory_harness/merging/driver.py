@@ -7,7 +7,7 @@ import os
 import sys
 
 from memory_harness import messages
-from memory_harness.merging import by_entry, losers, progress, sides, tasks, text
+from memory_harness.merging import by_entry, losers, progress, rules, sides, tasks, text
 from memory_harness.merging.text import Merged
 from memory_harness.project.locations import (
     BOOT,
@@ -15,7 +15,6 @@ from memory_harness.project.locations import (
     BRANCHES,
     CONFIG,
     FOLDER,
-    RULES,
     find_root,
 )
 from memory_harness.project.project import Project
@@ -60,8 +59,8 @@ def merge(base: str, ours: str, theirs: str, path: str, marker_size: int | None)
         working = their_text if theirs_works else our_text
         for constraint in progress.lifted_constraints(working, content):
             _say(f"the other side took a constraint out of {name}: {constraint}")
-    holds_rules = name == RULES or name.startswith(f"{BOOT}/")
-    if kind == "notes" and holds_rules and merged.is_clean and text.by_git(*texts) is None:
+    holds_rules = kind == "rules" or (kind == "notes" and name.startswith(f"{BOOT}/"))
+    if holds_rules and merged.is_clean and text.by_git(*texts) is None:
         _say(f"both sides changed the same place in {name}. Both are kept: see that they agree.")
     losers.keep(project.store, name, merged.lost)
     files.replace(os.path.abspath(ours), _encoded(content, name, *data))
@@ -86,6 +85,8 @@ def _merged(
         return progress.of_sides(base, ours, theirs, theirs_works=theirs_works)
     if kind == "tasks":
         return tasks.merge(base, ours, theirs, name, theirs_works=theirs_works)
+    if kind == "rules":
+        return rules.merge(base, ours, theirs)
     if kind == "settings":
         from memory_harness.merging import settings  # Its libraries would slow every other merge.
 

@@ -15,6 +15,7 @@ from memory_harness.memory.decisions import originals
 from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks import read as tasks
+from memory_harness.merging import rules
 from memory_harness.project import branch_folders
 from memory_harness.project.file import File
 from memory_harness.project.lineage import Lineage, short_name
@@ -37,6 +38,11 @@ def add(role: Role | None, source: File, target: File) -> None:
         target.write(tasks.as_text(tasks.combined([tasks.read(target), tasks.read(source)])))
         return
     content = target.read(masked=False)
+    if role == "rules":
+        together = rules.folded(content, source.read(masked=False))
+        if together != content:
+            target.write(together)
+        return
     body = markdown.without_title(source.read(masked=False)).strip("\n")
     # An earlier run may have added some of them.
     new = _new_sections(body, content) if role == "decisions" else _new_units(body, content)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memory_harness.memory import markdown
+from memory_harness.rules import bracket
 
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,4}[.)])\s+")
 _BOX = re.compile(r"^\[.\] ")
@@ -16,6 +17,7 @@ _RULE = re.compile(r"[-*_]{3,}")
 _UNDER_HEADER = re.compile(r"\|[-:| ]*-[-:| ]*")
 # The ids that `decide` gives are random. A hand-written "D-5" can be two decisions.
 _DECISION_ID = re.compile(r"#+ (D-[0-9a-f]{6}):")
+_DROPPED = re.compile(rf"<!-- (dropped {bracket.ID}) -->")
 
 
 @dataclass(eq=False)
@@ -31,6 +33,7 @@ class Node:
     after: str = ""  # The kind of the sibling before it.
     role: str = ""  # What a section, label or title is for, if that is known whatever it is called.
     ignores_date: bool = False
+    is_of_rules: bool = False
 
     @cached_property
     def lines(self) -> list[str]:
@@ -74,6 +77,8 @@ class Node:
 
     @cached_property
     def id(self) -> str:
+        if self.is_of_rules:
+            return _id_among_rules(self.wording)
         found = _DECISION_ID.match(self.head[0]) if self.head else None
         return found[1] if found else ""
 
@@ -94,6 +99,13 @@ class Node:
             yield from child.walk()
 
 
+def _id_among_rules(wording: str) -> str:
+    if mark := _DROPPED.fullmatch(wording):
+        return mark[1]
+    _, fields = bracket.split(wording)
+    return next((value for label, value in fields if label == "id"), "")
+
+
 @dataclass(frozen=True)
 class Document:
     entries: list[Node]
@@ -111,7 +123,7 @@ def has_one_title(content: str) -> bool:
 
 
 def parse(
-    lines: list[str], roles: Mapping[int, str], *, titled: bool, ignore_dates: bool
+    lines: list[str], roles: Mapping[int, str], *, titled: bool, ignore_dates: bool, of_rules: bool
 ) -> Document:
     """`roles` is by line number. With `titled`, the title holds no entries of its own."""
     blocks, tail = _blocks(lines)
@@ -120,7 +132,9 @@ def parse(
     for block in blocks:
         can_have_role = block.level > 0 or len(block.head) == 1
         role = roles.get(block.start, "") if can_have_role else ""
-        entry = replace(block, role=role, ignores_date=ignore_dates)
+        entry = replace(
+            _as_rules(block) if of_rules else block, role=role, ignores_date=ignore_dates
+        )
         if titled and entry.level == 1:
             entry = replace(entry, kind="title", role="title", level=0)
         while entry.level and sections and sections[-1].level >= entry.level:
@@ -132,6 +146,10 @@ def parse(
         if entry.level:
             sections.append(entry)
     return Document(top, tail)
+
+
+def _as_rules(block: Node) -> Node:
+    return replace(block, is_of_rules=True, children=list(map(_as_rules, block.children)))
 
 
 def _is_listed_under(lead: Node, entry: Node) -> bool:
