@@ -15,6 +15,7 @@ from memory_harness.memory.decisions import originals
 from memory_harness.project.file import File
 from memory_harness.project.locations import STATE
 from memory_harness.project.project import Project
+from memory_harness.rules import reading, record
 from memory_harness.state import history
 from memory_harness.system import files
 from memory_harness.system.git import Repository
@@ -159,4 +160,22 @@ def put_back(project: Project, file: File, version: Version) -> list[str]:
             if masked != present:  # The file may be the only place that has the secret.
                 notices.append(originals.keep(store, f"{STATE}/{kept}", present))
         file.write_bytes(restored)
+        if file.name in (layer.name for layer in project.locations.layers("rules")):
+            _revive_rules(project, present, restored)
     return notices
+
+
+def _revive_rules(project: Project, replaced: bytes, restored: bytes) -> None:
+    """The clone remembers each drop, and would take a restored rule out again."""
+
+    def ids_in(data: bytes) -> set[str]:
+        try:
+            content = redact.redact(decoding.decode(data, ""))
+        except Fault:
+            return set()
+        return {rule.id for rule in reading.in_text(content, "").rules}
+
+    if back := (ids_in(restored) - ids_in(replaced)) & record.read(project).dropped.keys():
+        with record.changing(project) as clone:
+            for rule_id in back:
+                clone.revive(rule_id)

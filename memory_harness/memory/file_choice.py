@@ -16,6 +16,9 @@ def file_meant_by(project: Project, given: str | None) -> File:
     if given is None:
         return project.locations.progress()
     known = [file.name for file in inventory.memory_files(project.locations)]
+    branch_rules = project.locations.file_for("rules")
+    if branch_rules.stamp():  # A bare name means the file that this branch writes.
+        known = list(dict.fromkeys([branch_rules.name, *known]))
     relative = os.path.relpath(os.path.abspath(given), project.root)
     for name in known:
         if name.lower() in (relative.lower(), given.lower()) or name.endswith(f"/{given}"):

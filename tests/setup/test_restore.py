@@ -61,3 +61,16 @@ def test_what_a_command_replaced_comes_back_in_its_encoding(box):
     listed = box.cli("restore", "--list").splitlines()
     box.cli("restore", "--from", [row.split()[0] for row in listed if "copy" in row][-1])
     assert on_disk(box) == FORMS["utf-16"]
+
+
+@pytest.mark.parametrize("per_branch", ["false", "true"])
+def test_a_restored_rule_is_in_force_again(box, per_branch):
+    box.cli("config", "set", "memory.per_branch", per_branch)
+    box.commit()
+    box.sh("git checkout -qb cart")
+    box.cli("rule", "add", "Amounts are whole cents")
+    box.commit()
+    rules = box.json("rule", "list")
+    box.cli("rule", "drop", rules[-1]["id"])
+    box.cli("restore", "RULES.md")
+    assert box.json("rule", "list") == rules
