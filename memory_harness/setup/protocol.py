@@ -14,8 +14,10 @@ from memory_harness.project import config_schema, inventory
 from memory_harness.project.config_schema import Config
 from memory_harness.project.file import File
 from memory_harness.project.locations import (
+    BRANCHES,
     CONFIG,
     FOLDER,
+    RULES,
     Locations,
     locate,
     own_file,
@@ -53,6 +55,7 @@ def _block(root: Path) -> str:
     words = template.format(
         progress=locations.progress().name,
         decisions=inventory.decisions_name(locations),
+        rules=f"{BRANCHES}/*/RULES.md, {RULES}" if config.memory.per_branch else RULES,
         ending=f"handoff PATH... {options} -m MESSAGE" if commits else f"checkpoint {options}",
     )
     return f"{BEGIN}\n{words}{END}"

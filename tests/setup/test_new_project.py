@@ -126,7 +126,7 @@ def test_init_names_the_command_that_starts_the_progress_file(bare):
 
 
 def test_the_protocol_block_allows_for_the_files_not_being_there(new):
-    assert "PROGRESS.md, DECISIONS.md, .agent-memory/boot/, if any." in new.read("AGENTS.md")
+    assert "read any PROGRESS.md, DECISIONS.md, .agent-memory/RULES.md" in new.read("AGENTS.md")
 
 
 def test_the_setup_skill_names_a_file_that_private_memory_hides(bare):

@@ -13,7 +13,7 @@ CHECKPOINT = "`memory-harness checkpoint --done TEXT --next TEXT`"
     [
         ("stop.dirty", "off", CHECKPOINT),
         ("stop.max_refusals", "0", CHECKPOINT),
-        ("paths.progress", "docs/{now}.md", "read docs/{now}.md,"),
+        ("paths.progress", "docs/{now}.md", "read any docs/{now}.md,"),
     ],
 )
 def test_every_hosts_block_follows_the_settings(box, key, value, said):
@@ -91,3 +91,12 @@ def test_install_says_what_changes_under_the_settings(bare):
     changes = bare.cli("install").partition("What changes for you")[2]
     assert "updates PROGRESS.md at" in changes
     assert "commit" not in changes and "journal" not in changes
+
+
+def test_the_block_leads_someone_without_the_tool_to_every_file_of_rules(box):
+    box.cli("config", "set", "memory.per_branch", "true")
+    box.sh("git checkout -qb cart")
+    box.cli("rule", "add", "Amounts are whole cents")
+    named = [word.rstrip(",") for word in box.read("AGENTS.md").split() if "RULES.md" in word]
+    read = box.sh(f"cat {' '.join(named)}")
+    assert "whole cents" in read and "Keep secrets out" in read
