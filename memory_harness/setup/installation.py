@@ -14,6 +14,7 @@ from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import CONFIG, FOLDER, private_home_at
 from memory_harness.project.project import Project
 from memory_harness.setup import (
+    branch_rule,
     hiding,
     host_change,
     merge_setup,
@@ -182,7 +183,10 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
     elif scope == "user" and (root / CONFIG).exists():
         report.notes += protocol.refresh(root)
     if (root / CONFIG).exists():
-        merge_setup.refresh_attributes(Project(str(root)), tracked=scope != "local")
+        project = Project(str(root))
+        merge_setup.refresh_attributes(project, tracked=scope != "local")
+        if not anew and (rule := branch_rule.called_for(project)):
+            report.notes.append(branch_rule.tell(project, rule, was_added=False))
     return report
 
 

@@ -30,7 +30,8 @@ from memory_harness.project.locations import (
     private_home_at,
 )
 from memory_harness.project.project import Project
-from memory_harness.setup import adopt, importing, merge_setup, protocol
+from memory_harness.rules import bracket
+from memory_harness.setup import adopt, branch_rule, importing, merge_setup, protocol
 from memory_harness.setup.detect import detect
 from memory_harness.system import package, platform
 
@@ -98,8 +99,7 @@ def initialise(root: Path, host: Installer, *, committed: bool = True) -> Report
     private = private_home_at(str(root))
     _create_config(root, private, report)
     project = Project(str(root))
-    rules = Path(package.shipped("config/RULES.md")).read_text(encoding="utf-8")
-    _create(project, RULES, rules, report)
+    _create_rules(project, report)
     if facts := detect(root).lines():
         description = "# Project\n\n" + "\n".join(facts) + "\n"
         _create(project, _PROJECT_FILE, blanks.sealed(description), report)
@@ -123,6 +123,17 @@ def _create_config(root: Path, private: str, report: Report) -> None:
             settings["verify.command"] = test
         file.write(config_text(settings))
     report.add(file.name)
+
+
+def _create_rules(project: Project, report: Report) -> None:
+    content = Path(package.shipped("config/RULES.md")).read_text(encoding="utf-8")
+    rule = branch_rule.called_for(project)
+    if rule:
+        content += f"- {bracket.written(rule)}\n"
+    _create(project, RULES, content, report)
+    if rule:
+        was_added = project.locations.own(RULES).name in report.written
+        report.notes.append(branch_rule.tell(project, rule, was_added=was_added))
 
 
 def _create(project: Project, name: str, content: str, report: Report) -> None:
