@@ -19,7 +19,9 @@ def refuse_call(project: Project, event: Event) -> list[Finding]:
     for path in paths:
         if item := frozen.item_for(path):
             from memory_harness.messages import guard_messages
+            from memory_harness.rules import hits, reading
 
+            hits.add(project, [reading.id_of_words(item)])
             shown = project.locations.relative(path) or path
             return [Finding("frozen", shown, guard_messages.frozen(shown, item))]
     return []
