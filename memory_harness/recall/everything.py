@@ -17,6 +17,7 @@ from memory_harness.project.project import Project
 from memory_harness.recall import chunks, sources
 from memory_harness.recall.chunks import Chunk
 from memory_harness.recall.sources import Source
+from memory_harness.rules import places
 from memory_harness.state import history
 from memory_harness.text import redact
 
@@ -40,6 +41,8 @@ def _other_files(project: Project, skills: list[str], taken: set[str]) -> list[S
     locations = project.locations
     files = [
         *inventory.memory_files(locations),
+        places.local(project),
+        places.of_user(),
         locations.file_for("requirements"),
         *inventory.other_progress(locations),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -13,6 +14,8 @@ from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks.view import TaskView
 from memory_harness.project.project import Project
+from memory_harness.rules import book, reading
+from memory_harness.system import package
 from memory_harness.text import display
 
 # These read what people and agents wrote in the memory files.
@@ -43,7 +46,7 @@ def answers(project: Project) -> list[Answer]:
         _answer("Key decision and why", key_decision, "decide TITLE --why T --rejected T"),
         _answer("Blockers", _part(outline, "blockers"), "checkpoint --blocker none"),
         _answer("Next step", outline.next_step()[0], "checkpoint --next TEXT"),
-        _answer("Constraints", constraints, "checkpoint --constraint TEXT"),
+        _answer("Constraints", constraints, "rule add TEXT"),
     ]
 
 
@@ -94,6 +97,7 @@ def _from_decisions(project: Project, bundle: Bundle) -> tuple[str, list[str]]:
 def _constraints(project: Project, bundle: Bundle, outline: Outline, by_decision: list[str]) -> str:
     frozen = bundle.memory.freeze.text.split("\n")
     constraints = [
+        *_own_rules(project, bundle),
         _part(outline, "constraints"),
         _first_match(_CONSTRAINT, bundle.memory.progress.text.split("\n")),
         *by_decision,
@@ -103,6 +107,15 @@ def _constraints(project: Project, bundle: Bundle, outline: Outline, by_decision
         return "; ".join(dict.fromkeys(filter(None, constraints)))
     # A project may well have none. That is a failure only if the user has laid down a rule.
     return "" if _has_unwritten_rule(project) else "None is recorded."
+
+
+def _own_rules(project: Project, bundle: Bundle) -> list[str]:
+    """Those that the bundle shows. The ones that every project starts with tell nothing."""
+    shipped = Path(package.shipped("config/RULES.md")).read_text(encoding="utf-8")
+    usual = {rule.id for rule in reading.in_text(shipped, "").rules}
+    shown = " ".join(bundle.text.split())
+    own = (rule for rule in book.load(project).rules if rule.id not in usual)
+    return [rule.text for rule in own if rule.text in shown]
 
 
 def _has_unwritten_rule(project: Project) -> bool:

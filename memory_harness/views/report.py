@@ -31,6 +31,7 @@ from memory_harness.views import chart, status, timeline
 
 _SESSIONS = 12
 _DECISIONS = 300
+_RULES = 300
 _CHECKPOINTS = 20
 _EVENTS = 200
 _DIFF_LINES = 80
@@ -108,6 +109,17 @@ def _decisions(project: Project) -> _Newest:
     return _Newest(rows, len(decisions))
 
 
+def _rules(rules: list[status.ListedRule]) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
+    for rule in status.busiest_first(rules)[:_RULES]:
+        triggers = [f"{option}: {', '.join(values)}" for option, values in rule.triggers.items()]
+        effect = "; ".join([*triggers, f"then: {rule.then}"]) if triggers else ""
+        spoken = f"{rule.hits:,}" if triggers else ""
+        words = display.clip(rule.text, 400), display.clip(rule.why, 400)
+        rows.append((f"{rule.id} {rule.date}".strip(), *words, effect, spoken, rule.source))
+    return rows
+
+
 def _checkpoints(project: Project) -> _Newest:
     sealed = formats.read_checkpoints(project.store)
     texts_before = ["", *(checkpoint.progress for checkpoint in sealed)]
@@ -154,10 +166,13 @@ def page(project: Project) -> str:
     templates.filters["thousands"] = "{:,}".format
     log = log_format.read_log(project.store)
     built = bundle.preview(project)
+    state = status.gather(project)
     return templates.get_template("report.html.j2").render(
         name=os.path.basename(project.root),
         written=display.timestamp(time.time()),
-        now=status.rows(status.gather(project)),
+        now=status.rows(state),
+        rules=_rules(state.rules),
+        rule_count=len(state.rules),
         sessions=_sessions(project, log),
         marks=chart.MARKS,
         journals=_journals(project),

@@ -12,6 +12,7 @@ from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
+from memory_harness.rules import listing
 from memory_harness.session import lookup
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
@@ -22,6 +23,7 @@ from memory_harness.verification.summary import Verification
 from memory_harness.work.tracker import peek
 
 _BAR_WIDTH = 20
+_MOST_RULES = 3
 
 
 class Gauge(BaseModel):
@@ -49,6 +51,17 @@ class StopGate(BaseModel):
     reason: str
 
 
+class ListedRule(BaseModel):
+    id: str
+    text: str
+    why: str
+    date: str
+    source: str
+    triggers: dict[str, list[str]]
+    then: str
+    hits: int
+
+
 class Status(BaseModel):
     version: int = 1
     project: str
@@ -64,6 +77,7 @@ class Status(BaseModel):
     gauge: Gauge | None
     sessions: list[LiveSession]
     stop: StopGate
+    rules: list[ListedRule]
     problems: list[str]
 
 
@@ -107,6 +121,7 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
             for other in live
         ],
         stop=StopGate(passes=verdict.kind != "refuse", reason=reason),
+        rules=[ListedRule(**rule) for rule in listing.as_data(project)],
         problems=list(filter(None, (progress.problem, work.git_failed, *facts.problems))),
     )
 
@@ -147,6 +162,7 @@ def rows(state: Status) -> list[Row]:
         _verification_row(state.verification),
         Row("Sessions", live or "none live"),
         _stop_row(state.stop),
+        *_rule_rows(state.rules),
     ]
     return shown + [Row("Problem", problem, "red") for problem in state.problems]
 
@@ -183,6 +199,23 @@ def _verification_row(run: Verification | None) -> Row:
         result = "passed"
         colour = "yellow" if run.code_changed else "green"
     return Row("Verified", f"`{run.command}` {result} at {run.time}{since}", colour)
+
+
+def busiest_first(rules: list[ListedRule]) -> list[ListedRule]:
+    return sorted(rules, key=lambda rule: (-rule.hits, not rule.triggers))
+
+
+def _rule_rows(rules: list[ListedRule]) -> list[Row]:
+    """Only a rule with a trigger can speak, so the others are just counted."""
+    if not rules:
+        return [Row("Rules", "none")]
+    enforced = [rule for rule in busiest_first(rules) if rule.triggers]
+    counts = f"{len(rules):,} in force, {len(enforced):,} with a trigger"
+    shown = [Row("Rules", f"{counts}; `memory-harness rule list` has them all")]
+    for rule in enforced[:_MOST_RULES]:
+        spoken = {0: "has not spoken", 1: "spoke once"}.get(rule.hits, f"spoke {rule.hits:,} times")
+        shown.append(Row("Rule", f"{rule.id} {spoken}: {display.clip(rule.text, 80)}"))
+    return shown
 
 
 def _stop_row(stop: StopGate) -> Row:
