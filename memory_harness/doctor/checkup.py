@@ -28,6 +28,7 @@ from memory_harness.setup import merge_setup, private, protocol, rehearsal, unfi
 from memory_harness.state.store import Store
 from memory_harness.system import files, git, platform, programs, versions
 
+_LEAVE_NO_TRACE = (*ONLY_LOOK, "pre-call")  # That one does so only when a call meets a rule.
 _MARK = "doctor-marker"
 _OLDEST_GIT = (2, 26)
 
@@ -147,9 +148,7 @@ def _firing(host: Installer) -> Diagnosis:
                 reply = rehearsal.fire(probe.command, probe.payload, folder, platform.home())
                 replies += reply
                 state = Session.load(Store(str(folder)), session)
-                # `pre-call` touches the session only for a call that meets a rule.
-                leaves_no_mark = probe.hook in (*ONLY_LOOK, "pre-call")
-                ran = leaves_no_mark or (state and state.last_event == probe.hook)
+                ran = probe.hook in _LEAVE_NO_TRACE or (state and state.last_event == probe.hook)
                 if not ran or probe.complaint in reply:
                     raise Fault(reply or "it did not run")
             if _MARK not in replies:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memory_harness.checkpoints import formats, versions
+from memory_harness.doctor import rules_checkup
 from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
 from memory_harness.errors import Fault
 from memory_harness.memory import lessons, markdown, mentions
@@ -18,6 +19,7 @@ from memory_harness.project.file import File
 from memory_harness.project.inventory import is_boot_name
 from memory_harness.project.locations import BOOT, CONFIG, NOTES, RULES
 from memory_harness.project.project import Project
+from memory_harness.rules import places, reading
 from memory_harness.text import decoding, display, redact, words
 
 MOST_BOOT_FILES = 7
@@ -28,13 +30,16 @@ _LONGEST_PROGRESS = 8_000
 
 def examine(project: Project) -> list[Diagnosis]:
     diagnoses: list[Diagnosis] = []
-    for check in (_files, _progress, _boot, _decisions, _not_understood, _duplicates, _tasks):
+    of_files = (_files, _progress, _boot, _decisions, _not_understood, _duplicates, _tasks)
+    for check in (*of_files, rules_checkup.examine):
         try:
             diagnoses += check(project)
         except Fault as error:
             diagnoses.append(_unreadable(error))
     # Several checks may fail on one unreadable file.
-    distinct = {diagnosis.detail: diagnosis for diagnosis in diagnoses}
+    distinct: dict[str, Diagnosis] = {}
+    for diagnosis in diagnoses:
+        distinct.setdefault(diagnosis.detail, diagnosis)
     return list(distinct.values()) or [ok("memory", "in order")]
 
 
@@ -49,7 +54,11 @@ def _files(project: Project) -> Iterator[Diagnosis]:
         f.name for f in (*locations.layers("decisions"), *locations.layers("tasks"))
     ]
     about_other_times.append(locations.own(CONFIG).name)
-    for file in inventory.memory_files(locations) + inventory.texts_under(locations, NOTES):
+    personal = [places.local(project), places.of_user()]
+    about_other_times += [file.name for file in personal]
+    of_rules = [file.name for file in inventory.rules(locations)]
+    notes = inventory.texts_under(locations, NOTES)
+    for file in (*inventory.memory_files(locations), *notes, *personal):
         name = file.name
         try:
             content = file.read(masked=False)
@@ -63,10 +72,17 @@ def _files(project: Project) -> Iterator[Diagnosis]:
         if conflict := decoding.conflict(content, name):
             yield fault("memory", conflict, "Keep what is true of both sides.")
         if name not in about_other_times:
-            prose = "\n".join(unit.text for unit in markdown.parse(redact.redact(content)))
+            masked = redact.redact(content)
+            prose = "\n".join(unit.text for unit in markdown.parse(masked))
+            if name in of_rules:  # A trigger may well name a path that must never exist.
+                prose = _words_of_rules(masked)
             if gone := mentions.missing(project, prose):
                 detail = f"{name} names paths that do not exist: {display.path_list(gone, 6)}"
                 yield warning("paths", detail, "Correct or remove them.")
+
+
+def _words_of_rules(content: str) -> str:
+    return "\n".join(rule.text for rule in reading.in_text(content, "").rules)
 
 
 def _progress(project: Project) -> Iterator[Diagnosis]:
@@ -114,8 +130,10 @@ def _boot(project: Project) -> Iterator[Diagnosis]:
     if len(loaded) > MOST_BOOT_FILES:
         fix = f"Merge them to {MOST_BOOT_FILES} or fewer."
         yield warning("boot", f"{len(loaded)} boot files", fix)
-    for name in [project.locations.own(RULES).name, *loaded]:
-        size = len(project.locations.named(name).read())
+    sizes = {name: len(project.locations.named(name).read()) for name in loaded}
+    rules = project.locations.own(RULES)
+    sizes[rules.name] = len(_words_of_rules(rules.read()))
+    for name, size in sizes.items():
         if size > LARGEST_BOOT_FILE:
             detail = f"{name} is oversized, at {size:,} characters"
             fix = f"Keep it under {LARGEST_BOOT_FILE:,}; move detail to {NOTES}/."
