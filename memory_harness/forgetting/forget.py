@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
-from memory_harness.forgetting import holders, scrubbing
+from memory_harness.forgetting import holders, kept_rules, scrubbing
 from memory_harness.forgetting.scrubbing import Texts
 from memory_harness.forgetting.wanted import Wanted
 from memory_harness.journal import choice, current, entries, sentences
@@ -113,6 +113,7 @@ class Forgetting:
         """`name_holders` is given the memory files that hold the text too, if any do."""
         try:
             for project in self._projects:
+                kept_rules.forget_outdated(project, self._texts.words)
                 self._in_copies(project.store)
             scrubbing.scrub(platform.data(trail.FAULT_LOG), None, self._texts)
             if found := holders.files_holding(self._projects, self._texts.words):

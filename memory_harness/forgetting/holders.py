@@ -4,23 +4,28 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from memory_harness.forgetting import scrubbing
+from memory_harness.forgetting import kept_rules, scrubbing
 from memory_harness.forgetting.wanted import Wanted
 from memory_harness.memory import backup
 from memory_harness.project import inventory, locations
 from memory_harness.project.locations import FOLDER
 from memory_harness.project.project import Project
+from memory_harness.rules import places as rule_places
 from memory_harness.setup import skills
 
 
 def files_holding(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
-    """The texts that each file holds, by its path. An unreadable file is listed with none."""
-    paths = {inventory.user_preferences().path}
+    """The texts that each file holds, by its path. An unreadable file is listed with none.
+
+    A rule that is in force here but stands in none of these files is listed by its id.
+    """
+    paths = {inventory.user_preferences().path, rule_places.of_user().path}
     for project in projects:
         paths.update(_memory_of(project))
     found = _search(sorted(paths), wanted)
     for project in projects:
         found |= _search(_spare_copies(project, named=found), wanted)
+    found |= kept_rules.in_no_file(projects, wanted)
     return found
 
 
@@ -32,6 +37,7 @@ def _memory_of(project: Project) -> list[str]:
         *inventory.decision_files(places),
         places.shared("requirements"),
         places.shared("features"),
+        rule_places.local(project),
     ]
     paths = [file.path for file in named if file.allowed and not file.is_withheld()]
     paths += [f"{project.root}/{name}" for name in skills.users_own(Path(project.root))]

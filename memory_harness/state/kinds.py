@@ -123,6 +123,7 @@ ALL = (
     LITTER,
     WRITTEN,
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.
+    Kind("rules/*", "none"),  # Without git, the local rules are here. They are a memory file.
     Kind("windows.json", "none"),
     Kind("commit.txt*", "none"),
     CACHE,

@@ -10,6 +10,7 @@ import pytest
 from memory_harness.cli.main import main
 from memory_harness.mcp_server import Tools
 from memory_harness.project.project import Project
+from memory_harness.rules import places
 from memory_harness.state import kinds, store_files
 from memory_harness.state.store import Store
 from tests.support.sandbox import QuickAgent
@@ -25,6 +26,9 @@ COMMANDS = [
     ["remember", "lesson", "Lesson {}", "--keywords", "{}"],
     ["remember", "preference", "Prefer {}", "--user"],
     ["freeze", "app.py", "--why", "For {}"],
+    ["rule", "add", "Ask {}", "--why", "{}", "--command", "mail {}"],
+    ["rule", "add", "Greet {}", "--local"],
+    ["rule", "add", "Thank {}", "--user"],
     ["task", "add", "Task {}", "--accept", "Has {}"],
     ["task", "edit", "{task}", "--title", "Task {} again", "--accept", "Still {}"],
     ["config", "set", "verify.command", "echo {}"],
@@ -89,7 +93,8 @@ def holding(box):
     needles = [MARKER.lower().encode(codec) for codec in ("utf-8", "utf-16-le")]
     found = []
     for path in box.folder.rglob("*"):
-        is_gits = ".git" in path.parts and "memory-harness" not in path.parts
+        is_ours = {"memory-harness", "memory-harness-rules"} & set(path.parts)
+        is_gits = ".git" in path.parts and not is_ours
         if is_gits or path.parent == box.folder or not path.is_file():
             continue
         content = path.read_bytes().lower()
@@ -140,10 +145,11 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
         kind.pattern for kind in with_text - unplanted - set(map(kinds.kind_of, stored))
     } == set()
 
+    local_rules = Path(places.local(box.project).path)
     said = box.cli("forget", "--matching", MARKER.upper(), "--yes")
     listed = re.search(r"also in (.*)\. Take it out", said, re.S)[1].split(", ")
     named = sorted(box.root / path for path in listed)
-    assert named == [path for path in holding(box) if ".git" not in path.parts]
+    assert named == [p for p in holding(box) if ".git" not in p.parts or p == local_rules]
 
     for path in named:
         path.write_text(path.read_text().replace(MARKER, "Someone"))
