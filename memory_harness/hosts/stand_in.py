@@ -20,6 +20,9 @@ class StandIn(Protocol):
     def write(self, path: Path, content: str, tokens: int) -> str:
         """One step in which the agent writes a file, unless a hook objects."""
 
+    def shell(self, line: str, tokens: int) -> str:
+        """One step in which the agent asks for a command. It is not run."""
+
     def compact(self) -> str:
         """At the user's request."""
 

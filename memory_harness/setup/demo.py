@@ -1,7 +1,8 @@
-"""A short session replayed through the real hook executables. The agent is a script."""
+"""Two short sessions replayed through the real hook executables. The agent is a script."""
 
 from __future__ import annotations
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -130,4 +131,19 @@ class Replay:
         yield beat(
             "It checkpoints, commits and stops", self.client.stop("Expired codes are tested."), ""
         )
+        self.client.prompt("That is all for today. And never force-push: the branch is shared.")
+        why = ("--why", "The branch is shared")
+        triggers = ("--command", "git push --force", "--command", "git push -f", "--then", "deny")
+        arguments = ("rule", "add", "Never force-push", *why, *triggers)
+        self.command(*arguments)
+        recorded = self.client.shell(shlex.join(["memory-harness", *arguments]), 40_000)
+        yield beat("You say never to force-push, and the agent records it", recorded, "force-push")
+        self.commit()
+        self.client.stop("I have recorded that as a rule.")
+        self.client.end()
+
+        self.client.start()
+        self.client.prompt("Tidy up the history, and push it.")
+        denied = self.client.shell("git rebase main && git push origin main --force", 16_000)
+        yield beat("The next day, a new session tries it all the same", denied, "Never force-push")
         self.client.end()

@@ -18,13 +18,14 @@ class Client:
         self._root = root
         self._fire = fire
         self._calls = 0
+        self._session = 1
         self._transcript = scratch / "transcript.jsonl"
         self._transcript.touch()
 
     def _send(self, hook: str, **fields: Any) -> str:
         payload = {
             "cwd": str(self._root),
-            "session_id": "demo",
+            "session_id": f"demo-{self._session}",
             "hook_event_name": EVENTS[hook],
             "transcript_path": str(self._transcript),
             "model": "claude-sonnet-4-6",
@@ -45,16 +46,26 @@ class Client:
         return self._send("prompt", prompt=words)
 
     def write(self, path: Path, content: str, tokens: int) -> str:
-        self._calls += 1
-        given = {"file_path": str(path), "content": content}
-        call = {"tool_name": "Write", "tool_input": given, "tool_use_id": f"call-{self._calls}"}
-        message = {"content": [{"id": call["tool_use_id"]}], "usage": {"input_tokens": tokens}}
-        with self._transcript.open("a") as transcript:
-            transcript.write(json.dumps({"type": "assistant", "message": message}) + "\n")
+        call = self._call("Write", {"file_path": str(path), "content": content}, tokens)
         denial = self._send("pre-tool", **call)
         if not denial:
             path.write_text(content)
-        result = f"PreToolUse:Write hook error: {denial}" if denial else "ok"
+        return self._step(call, denial)
+
+    def shell(self, line: str, tokens: int) -> str:
+        call = self._call("Bash", {"command": line}, tokens)
+        return self._step(call, self._send("pre-call", **call))
+
+    def _call(self, tool: str, given: dict[str, str], tokens: int) -> dict[str, Any]:
+        self._calls += 1
+        call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"call-{self._calls}"}
+        message = {"content": [{"id": call["tool_use_id"]}], "usage": {"input_tokens": tokens}}
+        with self._transcript.open("a") as transcript:
+            transcript.write(json.dumps({"type": "assistant", "message": message}) + "\n")
+        return call
+
+    def _step(self, call: dict[str, Any], denial: str) -> str:
+        result = f"PreToolUse:{call['tool_name']} hook error: {denial}" if denial else "ok"
         after = self._send("step", tool_calls=[{**call, "tool_response": result}])
         return "\n".join(filter(None, (denial, after)))
 
@@ -65,4 +76,8 @@ class Client:
         return self._send("stop", last_assistant_message=message)
 
     def end(self) -> str:
-        return self._send("session-end", reason="other")
+        said = self._send("session-end", reason="other")
+        self._session += 1
+        self._transcript = self._transcript.with_name(f"transcript-{self._session}.jsonl")
+        self._transcript.touch()
+        return said
