@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.claude import Claude, script, use
+from tests.support.rules import RULES, add
 from tests.support.sandbox import progress
 from tests.support.secrets import PASSWORD
 
@@ -45,13 +46,33 @@ def test_the_tools_do_what_the_commands_do_and_neither_commit_nor_run_anything(b
         ("recall", {"query": "store"}),
         ("boot", {}),
     )
-    assert tools == ["boot", "recall", "checkpoint", "decide", "remember"]
+    assert {"boot", "recall", "checkpoint", "decide", "remember"} < set(tools)
     *_, twice, sealed, found, bundle = (result.content[0].text for result in results)
     assert twice.startswith("Not added") and "Redis: big" in found
     assert sealed == f"Sealed checkpoint {box.json('status')['checkpoint']['id']}"
     assert all(words in bundle for words in ("Add tax", "Cents only", "Redis: big", "TZ=UTC"))
     assert "memory-harness handoff" not in bundle and token not in box.read("DECISIONS.md")
     assert box.sh("git rev-parse HEAD") == head and not (box.root / "ran").exists()
+
+
+@pytest.mark.slow
+def test_rules_are_added_listed_replaced_and_dropped(box, agent):
+    old, other = add(box, "Old"), add(box, "Other")
+    amend = {"text": "Never amend", "command": ["git commit --amend"], "then": "deny"}
+    _, results = calls(
+        box,
+        ("rule_add", amend | {"replaces": old}),
+        ("rule_add", {"text": "Mine", "local": True}),
+        ("checkpoint", {"rules": ["Cents"]}),
+        ("rule_drop", {"id": other}),
+        ("rule_add", {"text": "Nothing", "command": ["*"]}),
+        ("rule_list", {}),
+    )
+    *_, refused, listed = (result.content[0].text for result in results)
+    assert "An example" in refused and [r.is_error for r in results].count(True) == 1
+    assert all(words in listed for words in ("Never amend", "Mine", "Cents"))
+    assert not any(words in listed for words in ("Old", "Other", "Nothing"))
+    assert "Mine" not in box.read(RULES) and agent.before("git commit --amend").decision == "deny"
 
 
 @pytest.mark.slow

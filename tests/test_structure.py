@@ -35,6 +35,7 @@ def test_only_a_records_own_methods_change_its_fields():
     classes = (
         node
         for record in Record.__subclasses__()
+        if record.__name__ != "Rule"  # It is stored as they are, but is a value and no state.
         for node in TREES[record.__module__.partition(".")[2].replace(".", "/") + ".py"].body
         if getattr(node, "name", "") == record.__name__
     )

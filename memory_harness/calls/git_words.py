@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from memory_harness.calls import readers, shell
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from memory_harness.calls import readers, shell
 
 # For each verb, the letters and the long options that take the next word as their value.
 _TAKE_A_VALUE = {

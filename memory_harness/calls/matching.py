@@ -140,7 +140,8 @@ def _has_program(invocation: Invocation, wanted: Invocation) -> bool:
     name = wanted.family if wanted.name == f"{wanted.family}3" else wanted.name
     if not (globs.matches(name, invocation.name) or name == invocation.family):
         return False
-    folders, wanted_folders = _folders(invocation.path), _folders(wanted.path)
+    folders = _folders(invocation.path)
+    wanted_folders = _folders(wanted.path)
     # After `cd scripts` a line names fewer folders. But `scripts/*` says nothing without them.
     if _is_glob(name) and len(folders) < len(wanted_folders):
         return False
@@ -223,7 +224,8 @@ def _is_regex(trigger: str) -> bool:
             return True
         # In `.env.*`, `src/a.*` and a final `config.*`, the same two marks are a file's glob.
         rest = word.replace(".*", "")
-        names_files = "." in rest or "/" in rest or (0 < at == len(words) - 1 and word[-1] == "*")
+        is_last_operand = at > 0 and at == len(words) - 1
+        names_files = "." in rest or "/" in rest or (is_last_operand and word[-1] == "*")
         if ".*" in word and not names_files:
             return True
     return False

@@ -31,7 +31,7 @@ def hits(project: Project, event: Event, rules: list[Rule], call: Call) -> list[
     if not _is_a_way_out(project, call, commands):
         found += [Hit(rule, "tool", call.tools[0]) for rule in meeting.by_tool(rules, call.tools)]
     # A handoff applies the rules itself, once it has saved the checkpoint.
-    others = [command for command in commands if not is_handoff(command.words)]
+    others = [command for command in commands if not meeting.is_handoff(command.words)]
     found += [Hit(rule, "command", at=at) for rule, at in meeting.by_commands(rules, others)]
     strict = [rule for rule in rules if rule.edits and rule.action != REMIND]
     if strict:
@@ -45,10 +45,6 @@ def hits(project: Project, event: Event, rules: list[Rule], call: Call) -> list[
     for hit in found:
         hit.line = commands
     return found
-
-
-def is_handoff(words: list[str]) -> bool:
-    return len(words) > 1 and words[0].endswith(_OURS) and words[1] == "handoff"
 
 
 def _is_a_way_out(project: Project, call: Call, commands: list[shell.Command]) -> bool:

@@ -3,7 +3,6 @@
 import os
 
 from memory_harness.calls import git_words, matching, shell, written
-from memory_harness.enforcing import calls
 from memory_harness.enforcing.hit import Hit
 from memory_harness.events import Event
 from memory_harness.project.project import Project
@@ -62,7 +61,7 @@ class _Line:
     def take(self, command: shell.Command, folder: str) -> list[Hit]:
         self._written += _absolute(folder, written.by(command, ""))
         words = matching.innermost(command)
-        if calls.is_handoff(words):
+        if meeting.is_handoff(words):
             return self._handoff(words[2:], folder)
         if words[:1] != ["git"]:
             return []

@@ -14,6 +14,10 @@ COMMIT = "git commit -m MESSAGE; memory-harness handoff"  # A handoff counts as 
 NEW_BRANCH = "git switch -c NAME; git checkout -b NAME"
 
 
+def is_handoff(words: list[str]) -> bool:
+    return len(words) > 1 and words[0].endswith("memory-harness") and words[1] == "handoff"
+
+
 def by_commands(rules: list[Rule], commands: list[Command]) -> list[tuple[Rule, Command]]:
     """Each rule that the commands meet, with the first of them that does."""
     rules = [rule for rule in rules if rule.commands]

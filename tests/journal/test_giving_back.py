@@ -227,11 +227,11 @@ def test_a_subagent_gets_what_binds_it_and_no_protocol(box, agent):
         assert words in said
     assert "PROGRESS.md" not in said and "no task for you" in said
     assert f"Said earlier, to the main agent:\n> Build the cart. {RULE}" in said
-    box.write(".agent-memory/RULES.md", "- A long rule.\n" * 500)
+    box.write(".agent-memory/RULES.md", "".join(f"- Rule {n} is long.\n" for n in range(500)))
     agent.prompt(
         " ".join(f"Never touch part {chr(97 + n % 26) * (1 + n // 26)}." for n in range(200))
     )
-    assert 1_500 < len(agent.fire("subagent-start", agent_id="a2").context) <= 2_000
+    assert 4_500 < len(agent.fire("subagent-start", agent_id="a2").context) <= 5_000
     assert "> Never touch" in agent.start("compact", agent_id="a2").journal
 
 

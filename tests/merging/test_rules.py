@@ -44,7 +44,9 @@ CLEAN = {
 }
 
 
-@pytest.mark.parametrize("verb", ["merge --no-edit", "rebase", "cherry-pick --keep-redundant-commits"])
+@pytest.mark.parametrize(
+    "verb", ["merge --no-edit", "rebase", "cherry-pick --keep-redundant-commits"]
+)
 @pytest.mark.parametrize("case", CLEAN)
 def test_rules_merge_by_their_ids(box, case, verb):
     base, ours, theirs, expected = CLEAN[case]
