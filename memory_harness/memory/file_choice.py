@@ -15,6 +15,9 @@ def file_meant_by(project: Project, given: str | None) -> File:
     """`given` is a path from the current folder or the project, or a bare file name."""
     if given is None:
         return project.locations.progress()
+    personal = inventory.user_preferences()
+    if os.path.abspath(given) == personal.path:  # `rule drop` keeps a copy when it changes that.
+        return personal
     known = [file.name for file in inventory.memory_files(project.locations)]
     branch_rules = project.locations.file_for("rules")
     if branch_rules.stamp():  # A bare name means the file that this branch writes.

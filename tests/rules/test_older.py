@@ -55,6 +55,8 @@ def test_a_drop_takes_the_words_out_of_every_place_and_restore_undoes_it(box):
     assert "Store integers" in box.cli("decisions")
     box.cli("restore", "DECISIONS.md")
     assert box.read("DECISIONS.md") == before
+    box.cli("restore", f"{box.home}/.config/memory-harness/preferences.md")
+    assert texts(box) == [WORDS, WORDS.lower()]
 
 
 def test_a_dropped_freeze_item_is_no_longer_enforced(agent):
@@ -192,3 +194,17 @@ def test_work_that_an_earlier_session_left_uncovered_is_still_named_after_a_drop
     drop(agent.box)
     assert "cart.py" in agent.box.json("status")["stale"]
     assert "OUT OF DATE" in agent.box.agent().start().context
+
+
+def test_a_handoff_on_a_branch_commits_the_main_file_that_a_drop_changed(box):
+    box.cli("config", "set", "memory.per_branch", "true")
+    box.cli("checkpoint", "--constraint", WORDS)
+    box.commit()
+    box.sh("git checkout -qb cart")
+    agent = box.agent()
+    agent.start()
+    agent.prompt()
+    agent.write("cart.py")
+    agent.run("rule", "drop", reading.id_of_words(WORDS))
+    agent.handoff("cart.py")
+    assert box.sh("git status --porcelain") == "" and WORDS not in box.read("PROGRESS.md")
