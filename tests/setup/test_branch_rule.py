@@ -87,7 +87,7 @@ def test_once_it_is_gone_no_install_brings_it_back(team, by_hand, was_committed)
     said = team.cli("install", cwd=clone)
     assert on_branches(team) == on_branches(team, cwd=clone) == []
     assert team.sh("git status --porcelain", cwd=clone) == ""
-    assert ("rule add" in said) != was_committed  # A suggestion, where git has no trace of it.
+    assert ("--branch main" in said) != was_committed  # A suggestion, where git has no trace of it.
 
 
 def test_deleting_the_whole_file_does_not_bring_it_back(team):
