@@ -35,7 +35,6 @@ def test_only_a_records_own_methods_change_its_fields():
     classes = (
         node
         for record in Record.__subclasses__()
-        if record.__name__ != "Rule"  # It is stored as they are, but is a value and no state.
         for node in TREES[record.__module__.partition(".")[2].replace(".", "/") + ".py"].body
         if getattr(node, "name", "") == record.__name__
     )
@@ -48,7 +47,8 @@ def test_only_a_records_own_methods_change_its_fields():
         for name, tree in TREES.items()
         for node in changed_attributes(tree)
         if node.attr in fields
-        and getattr(node.value, "id", "") not in ("self", "facts", "event", "section", "twin")
+        and getattr(node.value, "id", "")
+        not in ("self", "facts", "event", "section", "twin", "rule")
         and not name.startswith(builders)
     ]
     assert outside == []

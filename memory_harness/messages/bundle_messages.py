@@ -29,13 +29,12 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
     return [
         _BUNDLE,
         how_to_end_a_turn,
-        "Add --goal or --blocker as needed, and --rule TEXT for each instruction of the user's "
-        f"that should outlast the task. To enforce one, run `{command} rule add TEXT` with "
-        "--command, --tool, --edit, --commit, --branch or --require, and --then remind|ask|deny. "
-        "If the user changes one, add --replaces ID.",
+        "Add --goal, --blocker, and --rule TEXT for each lasting instruction of the user's. "
+        f"To enforce one: `{command} rule add TEXT --command|--tool|--edit|--commit|--branch"
+        "|--require X [--then ask|deny] [--replaces ID]`.",
         "Record choices and dead ends: "
         f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
-        '--keywords "OTHER WORDS TO SEARCH BY"`.',
+        '--keywords "SYNONYMS"`.',
         _ON_CONTINUING,
     ]
 
@@ -49,8 +48,8 @@ def end_with_handoff(progress: str, command: str) -> str:
         f"{_each_turn(progress)} and commits:"
         f" `{command} handoff PATH... {STATE_OPTIONS} -m MESSAGE`."
         " Name the files that you or your commands changed."
-        " The project's owner asks for these commits, but the user's word wins: if told not to"
-        f" commit, run `{command} checkpoint {STATE_OPTIONS} --no-commit REASON`."
+        " The project's owner asks for these commits, but if the user says not to, use"
+        " `checkpoint --no-commit REASON` instead."
     )
 
 
@@ -115,7 +114,7 @@ GIT_UNREADABLE = "git could not be read."
 NO_REPOSITORY = "This is not a git repository."
 TREE_IS_CLEAN = "The tree is clean."
 NO_WORK_UNCOMMITTED = "No work is uncommitted."
-NO_CHECKPOINT = "No checkpoint has been sealed in this checkout."
+NO_CHECKPOINT = "No checkpoint in this checkout."
 NO_VERIFICATION = "No verification has been recorded."
 ARCHIVED_DECISIONS = "Older decisions are archived, and in force: `memory-harness recall WORDS`."
 

@@ -1,7 +1,7 @@
 """The rule that keeps work off a default branch which takes it by pull request.
 
-It is written only into a project's first RULES.md. In an existing one, its absence may mean that
-someone has deleted it before it was ever committed, so there it is only suggested.
+It is written into a project's first RULES.md, or along with a change of the project's hooks. At any
+other install it is only suggested, since someone may have deleted it before it was ever committed.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from memory_harness.errors import Fault
 from memory_harness.memory import writing
 from memory_harness.project.locations import BRANCHES, RULES
 from memory_harness.project.project import Project
-from memory_harness.rules import book, following, places, reading, triggers
+from memory_harness.rules import book, editing, following, places, reading, triggers
 from memory_harness.rules.rule import Rule
 from memory_harness.system import files
 from memory_harness.system.git import Repository
@@ -90,6 +90,17 @@ def _is_named(project: Project, branch: str) -> bool:
 def _is_in_history(repository: Repository, rule: Rule) -> bool:
     paths = [repository.prefix + name for name in (RULES, BRANCHES)]
     return bool(repository.lines("log", "-1", "--all", "--format=%H", f"-S{rule.id}", "--", *paths))
+
+
+def for_existing_memory(project: Project, *, may_write: bool) -> list[str]:
+    """Returns what to say."""
+    rule = called_for(project)
+    if rule is None:
+        return []
+    if may_write:
+        with contextlib.suppress(Fault), editing.locked(project):  # It is then suggested.
+            editing.write(project, editing.file_of(project, "project"), rule)
+    return [tell(project, rule, was_added=bool(rule.source))]
 
 
 def tell(project: Project, rule: Rule, *, was_added: bool) -> str:

@@ -117,6 +117,10 @@ def _install_shared(
         yield from private.leave(root)
     private.remove_what_was_left(root)
     report = _prepare_memory(host, root, scope, anew=anew)
+    if not anew:
+        # A teammate's install leaves nothing to commit. An upgrade changes the hooks anyway.
+        may_write = plan.changes and scope == "project"
+        report.notes += branch_rule.for_existing_memory(Project(str(root)), may_write=may_write)
     yield from report.summary()
     yield from _add_hooks(plan)
     shipped = skills.ship(host, root, scope, uncommitted=scope == "local")
@@ -183,10 +187,7 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
     elif scope == "user" and (root / CONFIG).exists():
         report.notes += protocol.refresh(root)
     if (root / CONFIG).exists():
-        project = Project(str(root))
-        merge_setup.refresh_attributes(project, tracked=scope != "local")
-        if not anew and (rule := branch_rule.called_for(project)):
-            report.notes.append(branch_rule.tell(project, rule, was_added=False))
+        merge_setup.refresh_attributes(Project(str(root)), tracked=scope != "local")
     return report
 
 

@@ -108,3 +108,10 @@ def test_a_project_that_has_its_rules_gets_a_command_that_works_and_no_change(bo
     assert box.sh("git status --porcelain") == ""
     box.sh(f"~/.local/share/memory-harness/bin/{line.partition(': ')[2]}")
     assert on_branches(box)[0]["triggers"] == {"branch": ["main"]}
+
+
+def test_an_upgrade_adds_it_along_with_the_new_hooks(box):
+    merge_requests(box)
+    box.write(".claude/settings.json", box.read(".claude/settings.json").replace("pre-call", "old"))
+    box.commit()
+    assert "rule drop" in box.cli("install") and len(on_branches(box)) == 1
