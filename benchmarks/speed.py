@@ -9,7 +9,14 @@ import tempfile
 
 from benchmarks import load, turn
 from benchmarks.timing import BARE, CODE, PROMPTS, SIZES, TimedAgent, build, run
+from tests.support.rules import RULES
 from tests.support.sandbox import Sandbox
+
+TRIGGERS = """docker; git commit --amend; git commit --no-verify; git push --force;
+    git reset --hard; git rebase; git clean; git stash drop; npm install; yarn add; pip install;
+    kubectl delete; terraform apply; rm -rf; sudo; alembic downgrade; gh pr merge; cargo publish;
+    make deploy; psql""".split(";")
+TRIGGERS = [trigger.strip() for trigger in TRIGGERS]
 
 
 def nothing():
@@ -106,6 +113,35 @@ def scenarios(box, agent):
     }
 
 
+def with_rules(box, agent):
+    """The hook before a command. These come last, as the rules that they add stay."""
+
+    def add_rules(count):
+        have = box.read(RULES).count("[command:")
+        lines = [
+            f"- Rule {n} [command: `{TRIGGERS[n % len(TRIGGERS)]}`; then: deny]\n"
+            for n in range(have, count)
+        ]
+        if lines:
+            box.write(RULES, box.read(RULES) + "".join(lines))
+
+    def check(line, decision=""):
+        assert agent.before(line).decision == decision
+
+    near_miss = "cd src && git add -A && git commit -m 'Tell why docker is not used' | tail -3"
+    return {
+        "before a command, no rule": (nothing, lambda: check(near_miss)),
+        "50 rules, no cue": (lambda: add_rules(50), lambda: check("python src/0/m1.py")),
+        "50 rules, near miss": (lambda: add_rules(50), lambda: check(near_miss)),
+        "50 rules, denied": (lambda: add_rules(50), lambda: check("docker ps", "deny")),
+        "1000 rules, near miss": (lambda: add_rules(1000), lambda: check(near_miss)),
+        "1000 rules, just changed": (
+            lambda: (add_rules(1000), box.write(RULES, f"{box.read(RULES)}\n")),
+            lambda: check(near_miss),
+        ),
+    }
+
+
 def other_host(box, agent, host):
     """The four limited paths, in another host's payloads and on the same large transcript."""
     usage = {"total_tokens": 20_000, "total": 20_000}
@@ -172,8 +208,9 @@ def measure(size, rounds, only):
         chosen = scenarios(box, agent)
         for host in ("codex", "gemini") if size == "base" else ():
             chosen |= other_host(box, agent, host)
-        # The long day comes last: any later start would inherit its words.
-        for name, (prepare, timed) in sorted(chosen.items(), key=lambda row: "1,000" in row[0]):
+        # The long day comes late: any later start would inherit its words.
+        rows = sorted(chosen.items(), key=lambda row: "1,000" in row[0])
+        for name, (prepare, timed) in [*rows, *with_rules(box, agent).items()]:
             if only not in name or ("1,000" in name and size != "base"):
                 continue
             bare, hooks, agent.peak = [], [], 0

@@ -39,10 +39,17 @@ class TimedAgent(Agent):
 
     spent = peak = prompts = 0
     weighing = False
+    whole_calls = False  # A step counts with the hook before its call.
 
     def prompt(self, *words):
         self.prompts += 1
         return super().prompt(*words)
+
+    def step(self, name, given, result="ok", **options):
+        """The client runs the hook before a call only if that is installed."""
+        if "pre-call" in self.box.read(".claude/settings.json") and self.whole_calls:
+            self.before_tool(name, given)
+        return super().step(name, given, result, **options)
 
     def send(self, hook, data, host="claude"):
         return self.measure(["/bin/sh", "-c", installer.command(hook, host)], data)

@@ -117,6 +117,7 @@ def measure(rounds, revision):
         }
         agents = {name: build(box, *SIZES["base"])[1] for name, box in boxes.items()}
         for agent in agents.values():
+            agent.whole_calls = True
             agent.start()
         for turn in (typical_turn, turn_with_a_commit):
             compare(turn, agents, rounds)

@@ -204,9 +204,13 @@ ASK_THE_USER = (
 )
 
 
+def _as_sentence(words: str) -> str:
+    return words if words.endswith(tuple(".!?…。")) else f"{words}."
+
+
 def _quoted(rule: Rule) -> str:
-    why = f" ({rule.why})" if rule.why else ""
-    return f'Rule {rule.id}: "{clip(rule.text, 600)}"{why[:400]}'
+    why = f" Why: {_as_sentence(clip(rule.why, 400))}" if rule.why else ""
+    return f'Rule {rule.id}: "{_as_sentence(clip(rule.text, 600))}"{why}'
 
 
 def reason(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
@@ -215,7 +219,7 @@ def reason(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
         "commit": f" The commit would hold {what}.",
         "branch": f" It covers the branch {path_name(what)}.",
     }
-    words = f"{_quoted(rule)}.{because.get(option, '')}"
+    words = f"{_quoted(rule)}{because.get(option, '')}"
     if unmet:
         words += f" {_codes(unmet, ' and ')} has not been seen to pass since the code last changed."
     return words
@@ -249,12 +253,12 @@ def question(reasons: list[str]) -> str:
 
 
 def edited(rule: Rule, path: str) -> str:
-    return f"{TAG} you have edited {path_name(path)}. {_quoted(rule)}."
+    return f"{TAG} you have edited {path_name(path)}. {_quoted(rule)}"
 
 
 def edited_on_branch(rule: Rule, branch: str, command: str) -> str:
     return (
-        f"{TAG} you are editing on the branch {path_name(branch)}. {_quoted(rule)}. "
+        f"{TAG} you are editing on the branch {path_name(branch)}. {_quoted(rule)} "
         f"Carry on, and add `--branch NAME` to `{command} handoff`: it commits on a new branch."
     )
 
@@ -282,7 +286,7 @@ def notice_of_verdict(verdict: str, rule: Rule, unmet: list[str]) -> str:
 
 
 def notice_of_change(how: str, rule_id: str, text: str, rule: Rule | None = None) -> str:
-    words = f'{TAG} rule {rule_id} {how}: "{clip(text, 160)}".'
+    words = f'{TAG} rule {rule_id} {how}: "{_as_sentence(clip(text, 160))}"'
     if rule and rule.triggers and how != "dropped":
         words += f" {clip(_what_it_does(rule.triggers, rule.action), 200)}"
     return words

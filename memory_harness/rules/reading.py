@@ -37,6 +37,11 @@ class _Entry:
         self.words: list[str] = []
         self.fields: list[Field] = []
 
+    def extend(self, end: int, words: str, fields: list[Field]) -> None:
+        self.end = end
+        self.words.append(words)
+        self.fields += fields
+
     @property
     def text(self) -> str:
         return " ".join(" ".join(self.words).split())
@@ -109,9 +114,7 @@ def _entries(content: str) -> Iterator[_Entry]:
             if fields and words and entry.words:
                 yield entry
                 entry = _Entry(start)
-            entry.words.append(words)
-            entry.fields += fields
-            entry.end = end
+            entry.extend(end, words, fields)
         if entry.text:
             yield entry
 

@@ -1,5 +1,8 @@
 """Any order of events, in two sessions that share a checkout, against a model of the promises."""
 
+import itertools
+import re
+import shlex
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -7,11 +10,13 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from memory_harness.checkpoints import records
+from memory_harness.enforcing import handing_off
 from memory_harness.gates import compaction, edit_pause, stop
 from tests.support import tiers
+from tests.support.rules import add
 from tests.support.sandbox import Agent, QuickAgent, Sandbox
 
 SETTINGS = settings(
@@ -79,8 +84,9 @@ class Gates(RuleBasedStateMachine):
     def edit(self, who, tokens, name, times):
         session = self.sessions[who]
         for _ in range(times):
-            denied = session.agent.write(name, tokens=tokens).decision == "deny"
-            session.paused_steps += denied
+            reply = session.agent.write(name, tokens=tokens)
+            denied = reply.decision == "deny"
+            session.paused_steps += denied and "Rule R-" not in reply.reason
             session.did(tokens, acted=not denied)
             assert session.paused_steps <= 3, "the pause is unbounded"
 
@@ -147,9 +153,111 @@ class Gates(RuleBasedStateMachine):
         self.sessions[who].acted = old.acted and how == "clear"
 
 
+TRIGGERS = [
+    "--command 'git commit'",
+    "--command 'git switch -c'",
+    "--command 'ls app.py'",
+    "--branch main",
+    "--branch 'work-*'",
+    "--commit a.py",
+    "--commit '*.md'",
+    "--edit b.py --edit PROGRESS.md",
+    "--tool Bash",
+    "--require 'ls app.py'",
+    "--command 'git commit' --require 'ls app.py'",
+    "--commit a.py --require 'ls app.py'",
+    "--branch main --require 'ls app.py'",
+]
+new_rule = st.tuples(st.sampled_from(TRIGGERS), st.sampled_from(["remind", "ask", "deny"]))
+
+
+class GatesAndRules(Gates):
+    """The same, while rules come and go, and with an agent that does just what the gate says."""
+
+    def __init__(self):
+        super().__init__()
+        self.rules = {}
+        self.names = itertools.count()
+
+    @initialize(first=st.lists(new_rule, min_size=1, max_size=3))
+    def lay_down(self, first):
+        for one in first:
+            self.add_rule(one)
+
+    @rule(one=new_rule)
+    def add_rule(self, one):
+        trigger, action = one
+        self.rules[add(self.box, f"R{next(self.names)} {trigger} --then {action} --local")] = one
+
+    @rule()
+    def drop_rule(self):
+        for rule_id in list(self.rules)[:1]:
+            self.box.cli("rule", "drop", rule_id)
+            del self.rules[rule_id]
+
+    @rule(who=who, name=st.sampled_from(["a.py", "b.py", "d.py"]))
+    def work_and_do_as_told(self, who, name):
+        self.prompt(who, True, "default")
+        self.edit(who, 30_000, name, 1)
+        session = self.sessions[who]
+        for _ in range(5):
+            stop = session.agent.stop()
+            assert "reminders" not in stop.notice, "an agent that obeyed was given up on"
+            if not stop.context:
+                session.did()
+                session.acted = False
+                return
+            asked = re.findall(r"[`/](memory-harness [^`]+|ls app.py)`", stop.context)
+            for line in dict.fromkeys(asked):
+                self.run_as_asked(session.agent, line)
+                if line.startswith("memory-harness"):
+                    break
+        raise AssertionError("the gate and the rules make a loop")
+
+    def run_as_asked(self, agent, line):
+        for placeholder in ("TEXT", "NAME"):
+            line = line.replace(placeholder, f"work-{next(self.names)}")
+        reply = agent.before(line)
+        if "repeat the call and" in reply.reason:
+            reply = agent.before(line)
+        assert not reply.decision, f"the gate asked for what a rule forbids: {line}"
+        if line == "ls app.py":
+            agent.shell(line)
+            return
+        head = self.box.sh("git rev-parse HEAD").strip()
+        said = agent.run(*shlex.split(line)[1:], status=None)
+        # Only the agent knows the name that it will give its branch.
+        is_for_the_name = "the branch work-" in said and "--branch" in line
+        is_forbidden = "another way round" in said or "the user's yes" in said
+        assert is_for_the_name or not is_forbidden, (
+            f"the gate asked for what a rule forbids: {said}"
+        )
+        self.check_commit(head)
+
+    def check_commit(self, head):
+        paths = self.box.sh(f"git diff --name-only --diff-filter=d {head} HEAD").split()
+        is_on_main = self.box.sh("git branch --show-current") == "main\n"
+        broken = {
+            "--command 'git commit'": bool(paths),
+            "--branch main": bool(paths) and is_on_main,
+            "--commit a.py": "a.py" in paths,
+            "--commit '*.md'": "PROGRESS.md" in paths,
+        }
+        for trigger, action in self.rules.values():
+            assert action == "remind" or not broken.get(trigger), f"a handoff broke {trigger}"
+
+
 @pytest.mark.slow
-def test_the_gates_keep_their_promises():
-    run_state_machine_as_test(Gates, settings=SETTINGS)
+@pytest.mark.parametrize("machine", [Gates, GatesAndRules])
+def test_the_gates_keep_their_promises(machine):
+    run_state_machine_as_test(machine, settings=SETTINGS)
+
+
+@pytest.mark.slow
+def test_a_gate_that_ignores_the_rules_is_caught(monkeypatch):
+    monkeypatch.setattr(handing_off, "bear_on_gate", lambda *facts: None)
+    with pytest.raises(AssertionError, match="what a rule forbids"):
+        run_state_machine_as_test(GatesAndRules, settings=settings(SETTINGS, max_examples=200))
 
 
 @pytest.mark.slow

@@ -99,7 +99,7 @@ def test_a_rule_goes_with_a_checkpoint_and_the_user_sees_one_line(box, agent, co
     agent.run(command, "--done", "Cart", "--rule", "Amounts are cents", "--rule", "Add tests")
     assert {"Amounts are cents", "Add tests"} <= set(texts(box))
     lines = agent.last.notice.splitlines()
-    assert len(lines) == 2 and 'added: "Amounts are cents"' in lines[0]
+    assert len(lines) == 2 and 'added: "Amounts are cents."' in lines[0]
     assert not agent.last.context
     if command == "handoff":
         stop = agent.stop()

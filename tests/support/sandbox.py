@@ -119,7 +119,7 @@ class Sandbox:
                 result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
         finally:
             os.chdir(before)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result.output
 
     def json(self, *arguments, **options):
