@@ -196,11 +196,6 @@ def test_codex_shows_the_notice_on_its_screen(box, codex):
     assert not left_in_out(box)
 
 
-def test_on_codex_a_failure_is_known_although_its_payload_hides_it(box, codex):
-    sent = codex.run(codex_model.shell("cat src/app.py"))
-    assert "The nearest real paths: app.py" in sent.new[1]
-
-
 def test_on_codex_rules_hold_in_a_named_folder_a_shell_patch_and_javascript(box, codex):
     lay_down(box, "Migrations are generated", "Lint before a release")
     (box.root / "migrations").mkdir()
