@@ -210,7 +210,7 @@ def test_doctor_names_the_hooks_that_the_released_settings_lack_and_adds_them(up
     Client(upgraded, "claude")
     findings = upgraded.json("doctor", status=1)["findings"]
     (fault,) = [finding for finding in findings if finding["level"] == "fault"]
-    assert fault["detail"].endswith("lacks SessionStart, SubagentStart")
+    assert fault["detail"].endswith("lacks SessionStart, SubagentStart, PreToolUse")
     assert {finding["level"] for finding in upgraded.json("doctor", "--fix")["findings"]} == {"ok"}
 
 

@@ -89,7 +89,7 @@ def test_checkpoints_the_ledger_the_log_runs_and_the_learned_window_open(shared)
     assert reasons == ["automatic compaction", "session end"]
     assert len(log_format.read_log(store)) == store.read_bytes("events.jsonl").count(b"\n") > 5
     assert shared.json("status")["verification"]["command"] == "make test"
-    assert "an earlier automatic compaction" in shared.cli("doctor")
+    assert "an earlier automatic compaction" in shared.cli("doctor", "--fix")
 
 
 def leaves(record):

@@ -46,7 +46,7 @@ def assert_main_job_runs(box):
 @pytest.mark.downloads
 def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, clone):
     assert "It checkpoints, commits and stops" in run(bare, clone / "install.sh")
-    assert "all 11 ran" in run(bare, clone / "install.sh", bare.root)
+    assert "all 12 ran" in run(bare, clone / "install.sh", bare.root)
     bare.commit()
     run(bare, clone / "install.sh", bare.root)
     assert bare.sh("git status --porcelain") == ""

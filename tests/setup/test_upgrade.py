@@ -21,7 +21,8 @@ def notice_at_start(box, host="claude"):
     agent = box.agent()
     replies = ""
     for probe in installer.load(host).probes(box.root, agent.id):
-        if probe.hook in ("session-start", "prompt"):
+        is_its_time = (host, probe.hook) == ("qwen", "stop")  # It shows no notice sooner.
+        if probe.hook in ("session-start", "prompt") or is_its_time:
             replies += agent.send(probe.hook, json.dumps(probe.payload).encode(), host)
     assert "boot bundle" in replies
     return replies if "hooks are out of date" in replies else ""
