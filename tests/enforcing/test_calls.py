@@ -245,3 +245,12 @@ def test_a_rule_that_is_typed_holds_from_the_very_next_call(box, agent, place):
     assert not agent.before("docker ps").raw
     box.write(place, "- No Docker [command: docker; then: deny]\n")
     assert agent.before("docker ps").decision == "deny"
+
+
+@pytest.mark.real_hooks
+def test_outside_every_project_only_a_session_that_came_from_one_is_checked(box, agent, starts):
+    add(box, "No --command docker --then deny")
+    agent.cwd = box.home
+    assert agent.before("docker ps").decision == "deny"
+    agent.id = "another"
+    assert starts("docker ps") == 0
