@@ -16,7 +16,7 @@ SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.
 ALSO_QUICK = """guards/undo.py hosts/bridge.py hosts/claude/rewinds.py hosts/claude/turns.py
     hosts/codex/rows.py
     hosts/copilot/rows.py lifecycle/statusline.py lifecycle/pre_call.py enforcing/calls.py
-    enforcing/edits.py enforcing/hit.py rules/cues.py rules/meeting.py"""
+    calls/git_words.py enforcing/edits.py enforcing/hit.py rules/cues.py rules/meeting.py"""
 
 
 def is_truth_value(node):

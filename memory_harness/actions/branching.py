@@ -22,7 +22,7 @@ def cut(project: Project, caller: Session | None, name: str) -> list[str]:
         raise Fault(handoff_messages.not_a_branch_name(name))
     if f"refs/heads/{name}" in repository.refs():
         raise Fault(handoff_messages.branch_exists(name))
-    said = handing_off.before_new_branch(project, caller)
+    said = handing_off.before_new_branch(project, caller, name)
     try:
         start_branch(repository, name)
     except CommitFailed as failure:

@@ -12,8 +12,7 @@ from memory_harness.memory.markdown import given
 from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book, editing, listing, older, reading, triggers
-from memory_harness.rules.editing import Place
-from memory_harness.rules.rule import Rule
+from memory_harness.rules.rule import LOCAL, PROJECT, USER, Rule
 from memory_harness.session import lookup
 from memory_harness.text import redact
 from memory_harness.work.tracker import Tracker
@@ -39,18 +38,16 @@ def new_rule(
             if redact.redact(value) != value:
                 raise Fault(rule_messages.bad_trigger(option, value, rule_messages.HAS_A_SECRET))
             rule.values(option).append(triggers.tidied(option, value))
-    if then and not rule.triggers:
-        raise Fault(rule_messages.THEN_NEEDS_A_TRIGGER)
     rule.then = then
     return rule
 
 
-def place_of(*, local: bool, user: bool) -> Place:
+def place_of(*, local: bool, user: bool) -> str:
     if local and user:
         raise Fault(rule_messages.TWO_PLACES)
     if local:
-        return "local"
-    return "user" if user else "project"
+        return LOCAL
+    return USER if user else PROJECT
 
 
 def anchor_paths(project: Project, rule: Rule, folder: str) -> None:
@@ -68,16 +65,17 @@ def anchor_paths(project: Project, rule: Rule, folder: str) -> None:
                 raise Fault(problem)
 
 
-def add(project: Project, rule: Rule, *, place: Place = "project", replaces: str = "") -> list[str]:
+def add(project: Project, rule: Rule, *, place: str = PROJECT, replaces: str = "") -> list[str]:
     """Returns what to say. A repeat is left out, but may give triggers to a rule that has none."""
     with editing.locked(project):
         old = _find(project, replaces) if replaces else None
-        file = editing.file_of(project, place)
-        if old and place == "project":  # A rule stays as personal as the one that it replaces.
-            personal = (editing.file_of(project, "local"), editing.file_of(project, "user"))
-            file = next((other for other in personal if other.name == old.source), file)
-        twin = None if old else _twin_of(project, rule, file.name)
-        if twin and twin.source == rule_messages.FROM_ANOTHER_BRANCH and not rule.triggers:
+        if rule.then and not rule.triggers:
+            _take_triggers(rule, old)
+        # A rule stays as personal as the one that it replaces.
+        rule.place = old.place if old and place == PROJECT else place
+        file = editing.file_of(project, rule.place)
+        twin = None if old else _twin_of(project, rule)
+        if twin and twin.is_elsewhere and not rule.triggers:
             rule = twin  # It is written into this branch's file too.
         elif twin and _adds_nothing(rule, twin):
             return [rule_messages.already_a_rule(twin.id, twin.source)]
@@ -96,13 +94,19 @@ def add(project: Project, rule: Rule, *, place: Place = "project", replaces: str
     return lines
 
 
-def _twin_of(project: Project, rule: Rule, file_name: str) -> Rule | None:
-    """A rule with the same words, in that file or among the project's if it is one of those."""
-    personal = [editing.file_of(project, "local").name, editing.file_of(project, "user").name]
+def _take_triggers(rule: Rule, old: Rule | None) -> None:
+    """With --replaces, an action alone changes what the old rule's triggers do."""
+    if not (old and old.triggers):
+        raise Fault(rule_messages.THEN_NEEDS_A_TRIGGER)
+    rule.why = rule.why or old.why
+    for option, values in old.triggers.items():
+        rule.values(option).extend(values)
+
+
+def _twin_of(project: Project, rule: Rule) -> Rule | None:
     words = reading.same_words(rule.text)
     for other in book.load(project).rules:
-        is_same_place = other.source == file_name or {other.source, file_name}.isdisjoint(personal)
-        if is_same_place and reading.same_words(other.text) == words:
+        if other.place == rule.place and reading.same_words(other.text) == words:
             return other
     return None
 
@@ -131,7 +135,12 @@ def _drop(project: Project, rule: Rule, *, sparing: str = "") -> list[str]:
     if caller and rule.id not in in_book:  # The hooks see only the others go.
         with Tracker(project, caller).changing() as session:
             session.postpone_notice(rule_messages.notice_of_change("dropped", rule.id, rule.text))
-    return [rule_messages.dropped(rule.id, rule.text, [other.source for other in gone])]
+    lines = [rule_messages.dropped(rule.id, rule.text, [other.source for other in gone])]
+    words = reading.same_words(rule.text)
+    for other in listing.everywhere(project):
+        if other.id != sparing and reading.same_words(other.text) == words:
+            lines.append(rule_messages.same_words_stay(other.id, other.source))
+    return lines
 
 
 def _find(project: Project, given_id: str) -> Rule:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from memory_harness.calls import shell
 
-from memory_harness.calls import readers, shell
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+COMMITTING = ("commit", "merge", "cherry-pick", "revert")
 
 # For each verb, the letters and the long options that take the next word as their value.
 _TAKE_A_VALUE = {
@@ -12,6 +16,7 @@ _TAKE_A_VALUE = {
     "push": ("o", "--push-option --repo --receive-pack --exec"),
     "checkout": ("bB", "--orphan"),
     "switch": ("cC", "--create --force-create --orphan"),
+    "merge": ("mFsX", "--message --file --strategy --strategy-option"),
     "restore": ("s", "--source"),
 }
 _EXCLUDING = (":!", ":^", ":(exclude)")
@@ -19,6 +24,8 @@ _EXCLUDING = (":!", ":^", ":(exclude)")
 
 class Git:
     def __init__(self, words: list[str]) -> None:
+        from memory_harness.calls import readers  # The check before a call needs only the verbs.
+
         arguments = readers.git_arguments(words)
         self.verb = arguments[0] if arguments else ""
         self.folder = ""
@@ -74,6 +81,22 @@ class Git:
             return self.has("S", "--staged")
         return self.verb == "reset" or (self.verb == "rm" and self.has("--cached"))
 
+    @property
+    def makes_a_repository(self) -> bool:
+        is_worktree = self.verb == "worktree" and self.operands[:1] == ["add"]
+        return is_worktree or self.verb in ("init", "clone")
+
+    def commits_on(self, branch: str) -> bool:
+        """Catching up with the branch's own upstream adds no work to it."""
+        if self.verb == "commit":
+            return True
+        if self.verb not in COMMITTING or self.has("--abort", "--quit", "--no-commit", "--squash"):
+            return False
+        if self.verb == "merge":
+            upstream = (f"/{branch}", "@{u}", "@{upstream}", "FETCH_HEAD")
+            return not all(operand.endswith(upstream) for operand in self.operands)
+        return not self.has("n")
+
     def branch_entered(self, is_branch: Callable[[str], bool]) -> str:
         if self.verb not in ("checkout", "switch"):
             return ""
@@ -83,13 +106,15 @@ class Git:
         if len(self.operands) != 1 or self._has_separator:
             return ""
         (name,) = self.operands
-        return name if self.verb == "switch" or is_branch(name) else ""
+        return name if self.verb == "switch" or name == "-" or is_branch(name) else ""
 
     def branches_pushed(self, current: str) -> list[str]:
         refspecs = self.operands[1:]
         if not refspecs:
             return [] if self.has("--tags") else [current]
         targets = [refspec.lstrip("+").rpartition(":")[2] for refspec in refspecs]
+        if self.has("d", "--delete"):
+            return targets
         # A name that the shell works out is nearly always that of the present branch.
         return [
             current if name in ("HEAD", "@") or "$" in name else name.removeprefix("refs/heads/")

@@ -25,6 +25,8 @@ class Command:
         self.input_expands = False  # Substitutions in that text are run.
         # For each `sh -c` that it stands in, outermost first, all the words up to the `-c`.
         self.shells: list[list[str]] = []
+        # Where each subshell or substitution around it begins in the line, outermost first.
+        self.subshells: tuple[int, ...] = ()
 
     @property
     def program(self) -> str:
@@ -78,6 +80,7 @@ class _Scanner:
         self.found: list[Command] = []
         self.heredocs: list[tuple[str, Command]] = []  # Those that this line opens, by end mark.
         self.in_case = False
+        self.subshells: tuple[int, ...] = ()
 
     def scan(self) -> list[Command]:
         self._read_commands("")
@@ -186,10 +189,13 @@ class _Scanner:
     def _nested(self, closer: str) -> None:
         if self.depth < _DEEPEST:
             self.depth += 1
+            self.subshells += (self.at,)
             self._read_commands(closer)
+            self.subshells = self.subshells[:-1]
             self.depth -= 1
 
     def _finish(self, command: Command) -> None:
+        command.subshells = self.subshells
         if self.depth < _DEEPEST:
             self._unwrap_shell(command)
         if command.words or command.targets:
@@ -205,6 +211,7 @@ class _Scanner:
                 shell = command.lead + words[:at]
                 for inner in _Scanner(line, self.depth + 1).scan():
                     inner.shells.insert(0, shell)
+                    inner.subshells = (*self.subshells, self.at, *inner.subshells)
                     self.found.append(inner)
                 command.words = words[: at - 2]
                 return

@@ -2,42 +2,54 @@
 
 from __future__ import annotations
 
-from memory_harness.calls import readers, shell
+from memory_harness.calls import matching, readers, shell
 from memory_harness.calls.effects import Effects
 
 _WRITERS = ("rm", "rmdir", "unlink", "mv", "cp", "touch", "tee", "truncate", "sed")
 
 
 def in_folders(commands: list[shell.Command]) -> list[tuple[shell.Command, str]]:
-    """Each command but `cd`, with the folder that the line has entered by then."""
+    """Each command but `cd`, with the folder that its shell has entered by then."""
     placed = []
-    folder = ""
+    folders: dict[tuple[int, ...], str] = {(): ""}
     for command in commands:
+        known = command.subshells
+        while known not in folders:
+            known = known[:-1]
         if command.program == "cd":
-            folder = shell.joined(folder, command.words[-1] if len(command.words) > 1 else "~")
+            target = command.words[-1] if len(command.words) > 1 else "~"
+            folders[command.subshells] = (
+                "" if target == "-" else shell.joined(folders[known], target)
+            )
         else:
-            placed.append((command, folder))
+            placed.append((command, folders[known]))
     return placed
 
 
 def paths(commands: list[shell.Command]) -> list[str]:
-    return [path for command, folder in in_folders(commands) for path in by(command, folder)]
+    """Those that are removed count too."""
+    found = []
+    for command, folder in in_folders(commands):
+        made, removed = by(command, folder)
+        found += made + removed
+    return found
 
 
-def by(command: shell.Command, folder: str) -> list[str]:
-    """What a script or a formatter writes cannot be told from its words."""
-    found = [shell.joined(folder, target) for target in command.targets]
-    git_verb = readers.git_arguments(command.words)[:1]
-    if command.program not in _WRITERS and git_verb not in (["rm"], ["mv"]):
-        return found
+def by(command: shell.Command, folder: str) -> tuple[list[str], list[str]]:
+    """The paths written, and those removed. What a script writes cannot be told from its words."""
+    made = [shell.joined(folder, target) for target in command.targets]
+    inner = shell.Command()
+    inner.words = matching.innermost(command)
+    git_verb = readers.git_arguments(inner.words)[:1]
+    if inner.program not in _WRITERS and git_verb not in (["rm"], ["mv"]):
+        return made, []
     from memory_harness.calls import sed, writers
 
-    if command.program == "sed" and not sed.edited_files(command.words[1:]):
-        return found
+    if inner.program == "sed" and not sed.edited_files(inner.words[1:]):
+        return made, []
     effects = Effects()
-    writers.add_program(command, folder, effects)
-    found += [*effects.named, *effects.removed]
-    found += [source for source, _ in effects.moves]
+    writers.add_program(inner, folder, effects)
+    made += effects.named
     for source, target in (*effects.moves, *effects.copies):
-        found.append(target + source.rpartition("/")[2] if target.endswith("/") else target)
-    return found
+        made.append(target + source.rpartition("/")[2] if target.endswith("/") else target)
+    return made, [*effects.removed, *(source for source, _ in effects.moves)]

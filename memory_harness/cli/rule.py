@@ -37,9 +37,15 @@ def rule() -> None:
 @click.option(
     "--then",
     type=click.Choice(ACTIONS, case_sensitive=False),
-    help="remind (the default) turns the call back once, ask asks the user, deny refuses.",
+    help="remind (the default) turns the call back once, ask asks the user, and deny refuses "
+    "even if the user waives the rule.",
 )
-@click.option("--replaces", default="", metavar="ID", help="Drop that rule.")
+@click.option(
+    "--replaces",
+    default="",
+    metavar="ID",
+    help="Drop that rule. With --then alone, keep its triggers.",
+)
 @click.option("--local", is_flag=True, help="Keep it in this clone, and out of git.")
 @click.option("--user", is_flag=True, help="Keep it for all your projects.")
 def add(

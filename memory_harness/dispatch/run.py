@@ -31,7 +31,6 @@ _BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes"
 _ALSO_NEEDED = {
     "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
     "pre-tool": "guards.frozen guards.protected",
-    "pre-call": "calls.matching",
     "prompt": f"{_BETWEEN_TURNS} guards.loops journal.listening session.window_size",
     "stop": f"{_BETWEEN_TURNS} guards.claims guards.removals guards.secrets",
 }
@@ -72,7 +71,7 @@ def _decide_in(project: Project, event: Event, problems: list[str]) -> Reply:
         session = Session.load(project.store, event.session)
         reply: Reply = _module(event.kind).handle(event, project, session)
         return reply
-    if event.kind == "pre-call" and not _module(event.kind).hits(event, project):
+    if event.kind == "pre-call" and not _module(event.kind).calls_that_meet_rules(event, project):
         return Reply()
     problems += [f"{wrong} The default is used until then." for wrong in project.config_problems]
     try:

@@ -13,13 +13,15 @@ if TYPE_CHECKING:
     from memory_harness.work.tracker import Tracker
 
 _DISCARD_CHANGES = ("checkout", "restore", "clean", "reset", "switch")
+_TICK = 0.01  # Files take their times from a clock that may be this far behind.
 
 
 def handle(
     project: Project, tracker: Tracker, event: Event, step: list[Reading], reply: Reply
 ) -> None:
     git_ran = any(verb in _DISCARD_CHANGES for one in step for verb in one.effects.git_verbs)
-    current = book.load(project, tracker.end_batch, git_ran=git_ran)
+    git_since = tracker.session.busy_since() - _TICK if git_ran else 0.0
+    current = book.load(project, tracker.end_batch, git_since=git_since)
     if current.digest != tracker.session.conversation.rules.digest:
         from memory_harness.enforcing import news
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memory_harness.calls import shell
+from memory_harness.calls import git_words, matching, shell
 from memory_harness.enforcing.hit import Hit
-from memory_harness.rules import meeting
+from memory_harness.rules import meeting, places
 from memory_harness.rules.rule import REMIND
 from memory_harness.system import platform
 
@@ -16,63 +16,73 @@ if TYPE_CHECKING:
     from memory_harness.project.project import Project
     from memory_harness.rules.rule import Rule
 
-_OURS = "memory-harness"
-_COMMIT_WORDS = frozenset(("commit", "push", "handoff"))
+_GIT_VERBS = frozenset((*git_words.COMMITTING, "push"))
 
 
 def folder_of(event: Event, call: Call) -> str:
     return os.path.join(event.cwd, call.folder)
 
 
-def hits(project: Project, event: Event, rules: list[Rule], call: Call) -> list[Hit]:
-    """Requirements are not yet looked at."""
-    commands = shell.commands(call.command)
+def met_by(
+    project: Project, event: Event, rules: list[Rule], call: Call, commands: list[shell.Command]
+) -> list[Hit]:
+    """`commands` are those of the call. Requirements are not yet looked at."""
     found = []
-    if not _is_a_way_out(project, call, commands):
-        found += [Hit(rule, "tool", call.tools[0]) for rule in meeting.by_tool(rules, call.tools)]
-    # A handoff applies the rules itself, once it has saved the checkpoint.
-    others = [command for command in commands if not meeting.is_handoff(command.words)]
+    on_tools = meeting.by_tool(rules, call.tools)
+    if on_tools and not _is_a_way_out(project, call, commands):
+        found += [Hit(rule, "tool", call.tools[0]) for rule in on_tools]
+    others = [command for command in commands if not _is_handoff(command)]
     found += [Hit(rule, "command", at=at) for rule, at in meeting.by_commands(rules, others)]
-    strict = [rule for rule in rules if rule.edits and rule.action != REMIND]
-    if strict:
-        found += of_edits(strict, edited_by(project, event, call, commands))
-    if any(not _COMMIT_WORDS.isdisjoint(command.words) for command in commands):
-        handing_off = len(others) < len(commands)
-        if handing_off or any(rule.branches or rule.commits for rule in rules):
-            from memory_harness.enforcing import commits
+    if strict := [rule for rule in rules if rule.edits and rule.action != REMIND]:
+        paths = written_by(event, call, commands)
+        found += of_edits(strict, in_any_worktree(project, paths))
+    may_commit = any(not _GIT_VERBS.isdisjoint(command.words) for command in commands)
+    is_watched = any(rule.branches or rule.commits for rule in rules)
+    if (may_commit and is_watched) or len(others) < len(commands):
+        from memory_harness.enforcing import commits
 
-            found += commits.hits(project, event, rules, commands, folder_of(event, call))
-    for hit in found:
-        hit.line = commands
+        found += commits.of_line(project, event, rules, commands, folder_of(event, call))
     return found
+
+
+def _is_handoff(command: shell.Command) -> bool:
+    return "handoff" in command.words and meeting.is_handoff(matching.innermost(command))
 
 
 def _is_a_way_out(project: Project, call: Call, commands: list[shell.Command]) -> bool:
     """The gates ask for a checkpoint, so no rule on a whole tool may stand in the way of one."""
     if commands:
-        return all(command.program in (_OURS, "cd") for command in commands)
+        from memory_harness.calls import readers
+
+        others = [one for one in commands if matching.innermost(one)[:1] != ["memory-harness"]]
+        return len(others) < len(commands) and all(map(readers.only_reads, others))
     if call.kind != "edit":
         return False
     return project.locations.progress().is_among(project.locations.inside(call.paths))
 
 
-def edited_by(
-    project: Project, event: Event, call: Call, commands: list[shell.Command]
-) -> list[str]:
-    """The project's paths that the call writes, by each of their names, less the progress file."""
-    paths = call.paths if call.kind == "edit" else []
-    if commands:
-        from memory_harness.calls import written
+def written_by(event: Event, call: Call, commands: list[shell.Command]) -> list[str]:
+    """Absolute paths."""
+    if not commands:
+        return call.paths if call.kind == "edit" else []
+    from memory_harness.calls import written
 
-        folder = folder_of(event, call)
-        paths = [os.path.join(folder, platform.expand(path)) for path in written.paths(commands)]
+    folder = folder_of(event, call)
+    return [os.path.join(folder, platform.expand(path)) for path in written.paths(commands)]
+
+
+def in_any_worktree(project: Project, paths: list[str]) -> list[str]:
+    """Each path from its worktree's root, as spelled and as resolved. Not the progress file."""
     if not paths:
         return []
-    as_spelled = [os.path.relpath(path, project.root) for path in paths]
-    inside = project.locations.inside(paths)
-    inside += [path for path in as_spelled if not path.startswith("..")]
+    roots = sorted([project.root, *places.other_worktrees(project)], key=len, reverse=True)
+    found = []
+    for path in paths:
+        for name in (os.path.normpath(path), platform.real_path(path)):
+            if root := next((root for root in roots if name.startswith(f"{root}/")), ""):
+                found.append(name.removeprefix(f"{root}/"))
     progress = project.locations.progress()
-    return [path for path in dict.fromkeys(inside) if not progress.is_among([path])]
+    return [path for path in dict.fromkeys(found) if not progress.is_among([path])]
 
 
 def of_edits(rules: list[Rule], paths: list[str]) -> list[Hit]:
@@ -81,3 +91,20 @@ def of_edits(rules: list[Rule], paths: list[str]) -> list[Hit]:
         if covered := meeting.covered(rule.edits, paths):
             found.append(Hit(rule, "edit", covered[0]))
     return found
+
+
+def of_event(project: Project, event: Event, rules: list[Rule]) -> list[Checked]:
+    """Those of the event's calls that meet a rule."""
+    found = []
+    for call in event.calls:
+        commands = shell.commands(call.command)
+        if hits := met_by(project, event, rules, call, commands):
+            found.append(Checked(call, commands, hits))
+    return found
+
+
+class Checked:
+    def __init__(self, call: Call, commands: list[shell.Command], hits: list[Hit]) -> None:
+        self.call = call
+        self.commands = commands
+        self.hits = hits

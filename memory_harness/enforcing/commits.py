@@ -3,15 +3,19 @@
 import os
 
 from memory_harness.calls import git_words, matching, shell, written
+from memory_harness.calls.git_words import Git
+from memory_harness.enforcing import staging
 from memory_harness.enforcing.hit import Hit
 from memory_harness.events import Event
 from memory_harness.project.project import Project
 from memory_harness.rules import meeting
-from memory_harness.rules.rule import ASK, Rule
+from memory_harness.rules.rule import Rule
 from memory_harness.session.session import Session
 from memory_harness.system import git_files, platform
 from memory_harness.system.git import Repository
-from memory_harness.text import display, globs
+from memory_harness.text import display
+
+_UNKNOWN = ""  # A branch that the line's words do not name. No rule covers it.
 
 
 def of_commit(rules: list[Rule], branch: str, paths: list[str]) -> list[Hit]:
@@ -27,7 +31,11 @@ def of_handoff(rules: list[Rule], branch: str, paths: list[str]) -> list[Hit]:
     return found + of_commit(rules, branch, paths)
 
 
-def hits(
+def of_new_branch(rules: list[Rule]) -> list[Hit]:
+    return [Hit(rule, "command") for rule in meeting.by_line(rules, meeting.NEW_BRANCH)]
+
+
+def of_line(
     project: Project, event: Event, rules: list[Rule], commands: list[shell.Command], cwd: str
 ) -> list[Hit]:
     if project.repository is None:
@@ -52,51 +60,40 @@ class _Line:
         self._event = event
         self._rules = rules
         self._own = repository
-        self._branches: dict[str, str] = {}  # By the top of each worktree that it has switched.
-        self._written: list[str] = []  # Absolute, as are the next three.
-        self._added: list[str] = []
-        self._updated: list[str] = []  # Only the tracked files among these are staged.
-        self._unstaged: list[str] = []
+        self._staging = staging.Staging()
+        self._entered: dict[str, list[str]] = {}  # The branches, by the top of each worktree.
+        self._made_a_repository = False
 
     def take(self, command: shell.Command, folder: str) -> list[Hit]:
-        self._written += _absolute(folder, written.by(command, ""))
+        self._staging.files_changed(folder, *written.by(command, ""))
         words = matching.innermost(command)
         if meeting.is_handoff(words):
             return self._handoff(words[2:], folder)
+        if words[:3] == ["gh", "pr", "checkout"]:
+            self._entered.setdefault(self._own.top, []).append(_UNKNOWN)
         if words[:1] != ["git"]:
             return []
-        git = git_words.Git(words)
+        git = Git(words)
         folder = os.path.join(folder, platform.expand(git.folder))
+        self._made_a_repository |= git.makes_a_repository
         repository = self._repository_at(folder)
         if repository is None or git.only_pretends:
             return []
-        if branch := git.branch_entered(lambda name: _is_branch(repository, name)):
-            self._branches[repository.top] = branch
+        self._staging.git_ran(git, folder, repository.top)
+        if not any(rule.branches for rule in self._rules):
+            return self._commit(git, folder, repository, _UNKNOWN)
+        if git.verb in ("checkout", "switch"):
+            self._switch(git, repository)
         elif git.verb == "push":
-            targets = git.branches_pushed(self._branch_in(repository))
-            return [hit for target in targets for hit in of_commit(self._rules, target, [])]
-        elif git.verb == "commit":
-            paths = self._held_by(git, repository, folder)
-            return of_commit(self._rules, self._branch_in(repository), paths)
-        elif git.verb == "add":
-            places = _absolute(folder, git.operands) or [repository.top]
-            if git.has("u", "--update"):
-                self._updated += places
-            else:
-                self._added += places
-            if git.has("f", "--force"):
-                self._written += places  # git's status does not list what it ignores.
-            self._unstaged += _absolute(folder, git.excluded)
-        elif git.unstages:
-            self._unstaged += _absolute(folder, git.operands) or [repository.top]
-            if not git.operands:
-                self._added = []
+            return self._push(git, repository)
+        elif git.verb in git_words.COMMITTING:
+            return self._commit(git, folder, repository, self._branch_in(repository))
         return []
 
     def _repository_at(self, folder: str) -> Repository | None:
-        """None if the folder is in no worktree of this clone."""
+        """None if the folder is in no worktree of this clone, or in one that is yet to be made."""
         top = git_files.checkout_top(folder)
-        if top is None:
+        if top is None or (self._made_a_repository and not os.path.isdir(folder)):
             return None
         if top == self._own.top:
             return self._own
@@ -105,67 +102,63 @@ class _Line:
         return other if len(common_folders) == 1 else None
 
     def _branch_in(self, repository: Repository) -> str:
-        if not any(rule.branches for rule in self._rules):
-            return ""
-        return self._branches.get(repository.top) or repository.branch()
+        entered = self._entered.get(repository.top)
+        return entered[-1] if entered else repository.branch()
 
-    def _held_by(self, git: git_words.Git, repository: Repository, folder: str) -> list[str]:
-        """The paths that the commit would add or change. Taking one out of git is no breach."""
-        if not any(rule.commits for rule in self._rules):
+    def _switch(self, git: Git, repository: Repository) -> None:
+        name = git.branch_entered(lambda name: name in _branches(repository))
+        if not name:
+            return
+        entered = self._entered.setdefault(repository.top, [])
+        if name == "-" and entered:
+            name = [repository.branch(), *entered][-2]
+        elif name == "-":
+            name = "".join(repository.lines("rev-parse", "--abbrev-ref", "@{-1}"))
+        entered.append(name)
+
+    def _push(self, git: Git, repository: Repository) -> list[Hit]:
+        targets = git.branches_pushed(self._branch_in(repository))
+        if git.has("--all", "--branches", "--mirror"):
+            targets = _branches(repository)
+        return [
+            Hit(rule, "push", target)
+            for target in targets
+            for rule in meeting.by_branch(self._rules, target)
+        ]
+
+    def _commit(self, git: Git, folder: str, repository: Repository, branch: str) -> list[Hit]:
+        if not git.commits_on(branch):
             return []
-        status = repository.status()
-        root = repository.root
-        made = [os.path.relpath(path, root) for path in self._written]
-        present = [path for path in status.dirty if os.path.lexists(f"{root}/{path}")]
-        tracked = [path for path in present if path not in status.untracked]
-        only = _absolute(folder, git.operands)
-        paths = _within(root, [*present, *made], only)
-        if not only or git.has("i", "--include"):
-            paths += _within(root, [*present, *made], self._added)
-            paths += tracked if git.has("a", "--all") else _within(root, tracked, self._updated)
-            staged = repository.staged_files()
-            taken_back = _within(root, staged, self._unstaged)
-            paths += [path for path in staged if path not in taken_back]
-            # What the line takes back after `git add .` is named more closely than the whole tree.
-            named = [place for place in self._unstaged if place != repository.top]
-            paths = sorted(set(paths).difference(_within(root, paths, named)))
-        return [path for path in paths if not path.startswith("..")]
+        paths = []
+        if git.verb == "commit" and any(rule.commits for rule in self._rules):
+            paths = self._staging.held_by(git, folder, repository)
+        return of_commit(self._rules, branch, paths)
 
     def _handoff(self, given: list[str], folder: str) -> list[Hit]:
-        """Only a hook can put a call to the user. The command itself sees to the other actions."""
-        rules = [rule for rule in self._rules if rule.action == ASK]
+        """As far as can be told before it has chosen its files."""
         named, options = git_words.handoff_arguments(given)
-        can_ask = rules and self._event.host.can_ask(self._event)
-        if not can_ask or {"--no-commit", "--help"} & options.keys():
+        if {"--no-commit", "--help"} & options.keys():
             return []
-        root = self._project.root
-        session = Session.load(self._project.store, self._event.session)
-        paths = list(session.turn.watched) if session else []
-        if named:
-            paths = _within(root, list(self._own.status().dirty), _absolute(folder, named))
+        paths = []
+        if named and any(rule.commits for rule in self._rules):
+            dirty = list(self._own.status().dirty)
+            paths = staging.within(self._project.root, dirty, staging.absolute(folder, named))
+        elif session := Session.load(self._project.store, self._event.session):
+            paths = list(session.turn.watched)
         branch = options.get("--branch")
-        found = of_handoff(rules, branch or self._branch_in(self._own), paths)
+        found = of_handoff(self._rules, branch or self._branch_in(self._own), paths)
         if branch:
-            found += [Hit(rule, "command") for rule in meeting.by_line(rules, meeting.NEW_BRANCH)]
+            found += of_new_branch(self._rules)
+            self._entered.setdefault(self._own.top, []).append(branch)
+        for hit in found:
+            hit.is_of_handoff = True
         return found
 
 
-def _is_branch(repository: Repository, name: str) -> bool:
-    return any(ref.endswith(f"/{name}") for ref in repository.refs())
-
-
-def _absolute(folder: str, paths: list[str]) -> list[str]:
-    folder = os.path.realpath(folder)
-    return [os.path.normpath(os.path.join(folder, platform.expand(path))) for path in paths]
-
-
-def _within(root: str, paths: list[str], places: list[str]) -> list[str]:
-    """Those of the paths that are at or under one of the places, as git reads a pathspec."""
-    found = []
-    for path in paths:
-        full = f"{root}/{path}"
-        if any(
-            globs.matches(place, full) or f"{full}/".startswith(f"{place}/") for place in places
-        ):
-            found.append(path)
-    return found
+def _branches(repository: Repository) -> list[str]:
+    """The local ones, and those that a checkout would make from a remote's."""
+    names = []
+    for ref in repository.refs():
+        is_local = ref.startswith("refs/heads/")
+        names.append(ref.split("/", 2 if is_local else 3)[-1])
+    return list(dict.fromkeys(names))

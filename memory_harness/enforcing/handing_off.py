@@ -1,25 +1,25 @@
-"""What the rules say to a handoff, and to the stop gate that would ask for one."""
+"""What the rules say to a handoff."""
 
 from memory_harness.enforcing import commits, required, verdicts
 from memory_harness.enforcing.hit import Hit
+from memory_harness.enforcing.verdicts import Caller
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
-from memory_harness.gates.stop import Facts
-from memory_harness.messages import commit_messages, rule_messages
+from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book, meeting
 from memory_harness.rules import hits as counts
-from memory_harness.rules.rule import DENY, REMIND, Rule
+from memory_harness.rules.rule import DENY
 from memory_harness.session import log
 from memory_harness.session.session import Session
 from memory_harness.work.tracker import Tracker, peek
-from memory_harness.work.work import Work
 
 
-def before_new_branch(project: Project, caller: Session | None) -> list[str]:
+def before_new_branch(project: Project, caller: Session | None, name: str) -> list[str]:
+    """Raises a Fault if a rule is against making it, or against committing there."""
     rules = book.load(project).with_triggers
-    hits = [Hit(rule, "command") for rule in meeting.by_line(rules, meeting.NEW_BRANCH)]
-    return _obey(project, caller, hits)
+    against_it = [hit for hit in commits.of_commit(rules, name, []) if hit.asks_for_a_branch]
+    return _obey(project, caller, commits.of_new_branch(rules) + against_it)
 
 
 def before_commit(
@@ -36,13 +36,15 @@ def before_commit(
 def _obey(project: Project, caller: Session | None, hits: list[Hit]) -> list[str]:
     if caller is None:
         return _for_a_person(hits)
+    notes = caller.conversation.rules
+    hits = [hit for hit in hits if hit.rule.id not in notes.cleared]
     if any(hit.rule.requires for hit in hits):
         hits = required.still_standing(project, peek(project, caller), hits)
     if not hits:
         return []
     reply = Reply()
     with Tracker(project, caller).changing() as session:
-        verdicts.give(project, session, hits, reply, in_handoff=True)
+        verdicts.give(project, session, hits, Caller(notes.handing_off, in_handoff=True), reply)
         for notice in reply.notices:
             session.postpone_notice(notice)
     log.append_rows(project.store, session, "command", reply.rows)
@@ -76,45 +78,3 @@ def count_denials(project: Project, caller: Session | None, paths: list[str] | N
                 session.postpone_notice(rule_messages.notice_of_verdict(DENY, rule, []))
         rows = [(f"rule:{DENY}", rule.id) for rule in denying]
         log.append_rows(project.store, session, "command", rows)
-
-
-def bear_on_gate(
-    project: Project, session: Session | None, work: Work, rules: list[Rule], facts: Facts
-) -> None:
-    """Take out of the facts each commit that a rule is against, and add what the rest needs."""
-    turned_back = session.conversation.rules.turned_back if session else []
-
-    def is_against(rule: Rule) -> bool:
-        if rule.requires:
-            missing = required.unmet(project, work, rule)
-            return not all(required.may_be_asked_for(rules, one) for one in missing)
-        # The agent has had the reminder, and has chosen not to go on.
-        return rule.action != REMIND or rule.id in turned_back
-
-    held = set()
-    for rule in rules:
-        covered = meeting.covered(rule.commits, [*facts.dirty, *facts.unsure])
-        if covered and is_against(rule):
-            held.update(covered)
-    facts.dirty = [path for path in facts.dirty if path not in held]
-    facts.unsure = [path for path in facts.unsure if path not in held]
-    if held and not project.locations.work_among(facts.dirty):
-        facts.dirty = []  # Notes wait with their work.
-
-    hits = commits.of_handoff(rules, work.tree.branch, [*facts.dirty, *facts.unsure])
-    hits = required.still_standing(project, work, hits)
-    facts.needs_branch = any(hit.option == "branch" and not hit.unmet for hit in hits)
-    if facts.needs_branch:
-        hits += [Hit(rule, "command") for rule in meeting.by_line(rules, meeting.NEW_BRANCH)]
-    for hit in hits:
-        leads_to_a_branch = hit.option == "branch" and not hit.unmet
-        if is_against(hit.rule) and not leads_to_a_branch:
-            facts.no_commit = commit_messages.rule_says(hit.rule.id, hit.rule.text)
-            facts.excused = work.dirty
-            facts.dirty = []
-            facts.unsure = []
-            return
-    if facts.dirty or facts.unsure:
-        facts.rules = [
-            rule_messages.before_handoff(h.rule, h.option, h.what, h.unmet) for h in hits
-        ]

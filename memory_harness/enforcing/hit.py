@@ -11,8 +11,13 @@ if TYPE_CHECKING:
 class Hit:
     def __init__(self, rule: Rule, option: str, what: str = "", at: Command | None = None) -> None:
         self.rule = rule
-        self.option = option  # The kind of trigger that was met.
+        self.option = option  # The kind of trigger that was met, or "push" to a branch.
         self.what = what  # The path or the branch.
         self.at = at  # The command of the line that met it.
-        self.line: list[Command] = []  # All the commands of that line.
+        self.is_of_handoff = False  # The command will apply the rule itself.
         self.unmet: list[str] = []  # What the rule requires, and has not passed.
+
+    @property
+    def asks_for_a_branch(self) -> bool:
+        """Whether committing on a new branch is the way to keep the rule."""
+        return self.option == "branch" and not self.rule.requires

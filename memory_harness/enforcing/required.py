@@ -1,23 +1,56 @@
 """Whether the commands that rules require have passed on the code as it is. We never run them."""
 
+import os
 import time
 
-from memory_harness.calls import matching, readers, shell, written
+from memory_harness.calls import chains, matching, shell, written
 from memory_harness.calls.reading import Reading
+from memory_harness.enforcing import calls
 from memory_harness.enforcing.hit import Hit
 from memory_harness.events import Event, Finding
 from memory_harness.messages import rule_messages
+from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
-from memory_harness.rules import meeting
+from memory_harness.rules import meeting, places
 from memory_harness.rules.rule import REMIND, Rule
 from memory_harness.session.session import Session
-from memory_harness.system import files
+from memory_harness.system import files, platform
 from memory_harness.verification import evidence
 from memory_harness.verification.runs import CheckRun
-from memory_harness.work.tracker import Tracker
+from memory_harness.work.tracker import Tracker, peek
 from memory_harness.work.work import Work
 
-_FINDING = "rule"
+
+class Line:
+    """A call's commands, with the folder that each runs in."""
+
+    def __init__(self, project: Project, commands: list[shell.Command], cwd: str) -> None:
+        self._project = project
+        self.commands = commands
+        self._matcher = matching.Line(commands)
+        self._folders = {
+            command: os.path.join(cwd, platform.expand(folder))
+            for command, folder in written.in_folders(commands)
+        }
+
+    def places_of(self, required: str) -> list[int]:
+        return [self.commands.index(command) for command in self._matcher.matching(required)]
+
+    def project_at(self, place: int) -> Project:
+        """The other worktree that the command runs in, or else the session's own."""
+        root = find_root(self._folders.get(self.commands[place], self._project.root))
+        if root and root in places.other_worktrees(self._project):
+            return Project(root)
+        return self._project
+
+    def writes_code(self, start: int, end: int) -> bool:
+        paths: list[str] = []
+        for command in self.commands[start:end]:
+            if command in self._folders:
+                made, removed = written.by(command, self._folders[command])
+                paths += map(platform.expand, made + removed)
+        work = self._project.locations.work_among(calls.in_any_worktree(self._project, paths))
+        return not all(map(self._project.is_ignored, work))
 
 
 def _file_of(required: str) -> str:
@@ -32,64 +65,37 @@ def note_runs(
     for at, reading in enumerate(step):
         if not (reading.commands and reading.call.ran):
             continue
-        line = matching.Line(reading.commands)
+        line = Line(project, reading.commands, calls.folder_of(event, reading.call))
         for required in wanted:
-            runs = line.matching(required)
-            passed = runs and _has_passed(reading, runs[-1]) and not _edits(project, step[at + 1 :])
-            if passed and not event.host.hid_failure(event, reading.call):
-                run = CheckRun()
-                run.began("", time.time())
-                run.seen(0, tracker.look().tree, overtaken=False)
-                project.store.write(_file_of(required), run.stored())
-            elif runs and reading.call.failed and runs[-1] is reading.commands[-1]:
-                project.store.remove(_file_of(required))
+            for place in line.places_of(required)[-1:]:
+                tracker.end_batch()
+                where = line.project_at(place)
+                passed = _has_passed(event, reading, line, place)
+                if passed and not _edits_code(project, step[at + 1 :]):
+                    work = tracker.look() if where is project else peek(where, None)
+                    run = CheckRun()
+                    run.began("", time.time())
+                    run.seen(0, work.tree, overtaken=False)
+                    where.store.write(_file_of(required), run.stored())
+                elif reading.call.failed and place == len(line.commands) - 1:
+                    where.store.remove(_file_of(required))
 
 
-def _has_passed(reading: Reading, command: shell.Command) -> bool:
-
-    commands = reading.commands
-    place = commands.index(command)
-    if written.paths(commands[place + 1 :]) and readers.may_change_code(commands[place + 1 :]):
-        return False
-    if reading.tests and reading.tests.command is command and reading.tests.outcome != "unclear":
-        return reading.tests.outcome == "passed"
+def _has_passed(event: Event, reading: Reading, line: Line, place: int) -> bool:
+    commands = line.commands
     call = reading.call
-    if call.failed or call.exit_code:
+    tests = reading.tests
+    if line.writes_code(place + 1, len(commands)):
         return False
-    return _decides_for(commands, place, len(commands) - 1)
+    if tests and tests.command is commands[place] and tests.outcome != "unclear":
+        shows_a_pass = tests.outcome == "passed"
+    else:
+        has_failed = call.failed or call.exit_code
+        shows_a_pass = not has_failed and chains.depends_on(commands, len(commands) - 1, place)
+    return shows_a_pass and not event.host.hid_failure(event, call)
 
 
-def _decides_for(commands: list[shell.Command], place: int, last: int) -> bool:
-    """Whether the last command is reached, and the line succeeds, only if this one passes."""
-    if {"--help", "--version"}.intersection(commands[place].words):
-        return False
-    earlier = commands[:place]
-    if earlier and earlier[-1].then == "||":
-        return False
-    has_pipefail = any(one.program == "set" and "pipefail" in one.words for one in earlier)
-    exits_early = any(
-        one.program == "set" and "e" in shell.short_letters(one.words) for one in earlier
-    )
-    # A substitution's commands are listed before the command that has it, and end with a bracket.
-    passing_on = {"&&", ")", ""}
-    if has_pipefail:
-        passing_on.add("|")
-    if exits_early:
-        passing_on.update((";", "\n"))
-    if commands[last].then == "&":
-        return False
-    between = commands[place + 1 : last]
-    if place < last and commands[place].then not in passing_on:
-        return False
-    return all(one.then in passing_on or _feeds_a_substitution(one) for one in between)
-
-
-def _feeds_a_substitution(command: shell.Command) -> bool:
-    """As in `git commit -m "$(cat <<EOF`, where a line break ends the `cat`."""
-    return command.words == ["cat"] and command.then == "\n"
-
-
-def _edits(project: Project, later: list[Reading]) -> bool:
+def _edits_code(project: Project, later: list[Reading]) -> bool:
     paths = [path for one in later if one.call.kind == "edit" for path in one.call.paths]
     return bool(project.locations.work_among(project.locations.inside(paths)))
 
@@ -111,40 +117,47 @@ def _still_holds(project: Project, work: Work, required: str) -> bool:
 
 
 def still_standing(project: Project, work: Work, hits: list[Hit]) -> list[Hit]:
-    """The hits, less those of rules whose requirements have passed or run first in the line."""
+    """The hits, less those of rules whose requirements have passed."""
     for hit in hits:
-        hit.unmet = [one for one in unmet(project, work, hit.rule) if not _runs_first(one, hit)]
+        hit.unmet = unmet(project, work, hit.rule)
     return [hit for hit in hits if hit.unmet or not hit.rule.requires]
 
 
-def _runs_first(required: str, hit: Hit) -> bool:
-    """The required command itself is never turned back for want of a pass."""
-    commands = hit.line
-    places = [commands.index(command) for command in matching.Line(commands).matching(required)]
-    if hit.at is None:
-        return bool(places)
-    last = commands.index(hit.at)
-    return any(place <= last and _decides_for(commands, place, last) for place in places)
+def unmet_in_line(project: Project, session: Session, line: Line, hit: Hit) -> list[str]:
+    """A requirement may also run earlier in the line, and the line may change the code first."""
+    if hit.at is None:  # The rule covers the whole call, which may be the required command.
+        missing = unmet(project, peek(project, session), hit.rule)
+        return [required for required in missing if not line.places_of(required)]
+    last = line.commands.index(hit.at)
+    missing = hit.rule.requires
+    if not line.writes_code(0, last):
+        where = line.project_at(last)
+        missing = unmet(where, peek(where, session if where is project else None), hit.rule)
+
+    def runs_first(place: int) -> bool:
+        is_needed = place <= last and chains.depends_on(line.commands, last, place)
+        return is_needed and not line.writes_code(place + 1, last)
+
+    return [one for one in missing if not any(map(runs_first, line.places_of(one)))]
 
 
 def may_be_asked_for(rules: list[Rule], line: str) -> bool:
     """No gate asks for a command that a rule forbids, or leaves to the user."""
-    return all(rule.action == REMIND or rule.requires for rule in meeting.by_line(rules, line))
+    met = meeting.by_line(rules, line)
+    if not line.startswith("memory-harness"):
+        met += meeting.by_tool(rules, [meeting.SHELL])
+    return all(rule.action == REMIND or line in rule.requires for rule in met)
 
 
-def at_stop(project: Project, session: Session, work: Work, rules: list[Rule]) -> list[Finding]:
-    """Each is said once in a turn that has changed code."""
-    if not work.turn_work(project.locations):
-        return []
-    findings = []
-    for rule in rules:
-        if rule.is_for_the_stop:
+def at_stop(
+    project: Project, session: Session, work: Work, rules: list[Rule]
+) -> dict[str, Finding]:
+    """By the rule's id. Each is said once in a turn that has changed code."""
+    findings = {}
+    for rule in rules if work.turn_work(project.locations) else ():
+        about = f"{rule.id} in turn {session.turn.number}"
+        if rule.is_for_the_stop and not session.guard_notes.has_said("rule", about):
             missing = [one for one in unmet(project, work, rule) if may_be_asked_for(rules, one)]
             if missing:
-                about = f"{rule.id} in turn {session.turn.number}"
-                findings.append(Finding(_FINDING, about, rule_messages.at_stop(rule, missing)))
-    return session.guard_notes.unsaid(findings)
-
-
-def rules_behind(findings: list[Finding]) -> list[str]:
-    return [finding.about.split()[0] for finding in findings if finding.guard == _FINDING]
+                findings[rule.id] = Finding("rule", about, rule_messages.at_stop(rule, missing))
+    return findings

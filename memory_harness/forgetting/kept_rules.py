@@ -1,7 +1,6 @@
 """The copies of rules in the clone's record, which lies in git's folder."""
 
 from memory_harness.forgetting.wanted import Wanted
-from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book, record
 from memory_harness.rules.rule import Rule
@@ -25,6 +24,6 @@ def forget_outdated(project: Project, wanted: Wanted) -> None:
 def in_no_file(projects: list[Project], wanted: Wanted) -> dict[str, list[str]]:
     """The texts in each rule of another branch. It is in force, so it is the user's to drop."""
     rules = [rule for project in projects for rule in book.load(project).rules]
-    in_files = {rule.id for rule in rules if rule.source != rule_messages.FROM_ANOTHER_BRANCH}
+    in_files = {rule.id for rule in rules if not rule.is_elsewhere}
     found = {f"rule {rule.id}": _held(rule, wanted) for rule in rules if rule.id not in in_files}
     return {name: texts for name, texts in found.items() if texts}

@@ -7,23 +7,21 @@ from memory_harness.rules import book, cues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_harness.enforcing.hit import Hit
     from memory_harness.events import Event, Reply
     from memory_harness.project.project import Project
     from memory_harness.work.tracker import Tracker
 
 
-def hits(event: Event, project: Project) -> list[Hit]:
+def calls_that_meet_rules(event: Event, project: Project) -> list[calls.Checked]:
     current = book.load(project)
     cues.renew(project, current)
-    found = []
-    for call in event.calls:
-        if call.kind != "edit" and current.with_triggers:
-            found += calls.hits(project, event, current.with_triggers, call)
-    return found
+    if not current.with_triggers or any(call.kind == "edit" for call in event.calls):
+        return []
+    return calls.of_event(project, event, current.with_triggers)
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     from memory_harness.enforcing import verdicts
 
-    verdicts.on_call(project, tracker, event, hits(event, project), reply)
+    for found in calls_that_meet_rules(event, project):
+        verdicts.on_call(project, tracker, event, found, reply)

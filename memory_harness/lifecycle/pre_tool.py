@@ -41,11 +41,10 @@ def _apply_rules(event: Event, project: Project, tracker: Tracker, reply: Reply)
         return
     from memory_harness.enforcing import calls
 
-    hits = [hit for call in event.calls for hit in calls.hits(project, event, rules, call)]
-    if hits:
+    for found in calls.of_event(project, event, rules):
         from memory_harness.enforcing import verdicts
 
-        verdicts.on_call(project, tracker, event, hits, reply)
+        verdicts.on_call(project, tracker, event, found, reply)
 
 
 def _refuse_until_checkpoint(

@@ -37,6 +37,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     progress_stamp = locations.progress().stamp()
     with tracker.changing() as session:
         note, needs_a_look = noting.step(project, session, event, readings)
+        session.conversation.rules.step_ended(event.subagent_id)
         record.commands_ended(project, session, readings, reply)
         findings = table.note_step(project, session, event, readings, edits)
 

@@ -31,7 +31,7 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
         how_to_end_a_turn,
         "Add --goal, --blocker, and --rule TEXT for each lasting instruction of the user's. "
         f"To enforce one: `{command} rule add TEXT --command|--tool|--edit|--commit|--branch"
-        "|--require X [--then ask|deny] [--replaces ID]`.",
+        "|--require X [--replaces ID] [--then ask|deny]`. Deny allows no exception.",
         "Record choices and dead ends: "
         f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
         '--keywords "SYNONYMS"`.',
@@ -138,7 +138,7 @@ def no_handoff(age: str, *, died: bool) -> str:
 
 def branch_and_commit(branch: str, head: str) -> str:
     place = f"Branch {path_name(branch)}" if branch else "Detached HEAD"
-    return f"{place}, at {head[:10]}." if head else f"{place}, with no commits yet."
+    return f"{place}, at {head[:7]}." if head else f"{place}, with no commits yet."
 
 
 def uncommitted(paths: list[str]) -> str:

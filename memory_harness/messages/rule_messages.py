@@ -80,6 +80,7 @@ def unreadable_trigger(place: str, fault: str) -> str:
 
 FROM_ANOTHER_BRANCH = "another branch or worktree of this clone"
 NO_RULES = 'No rules. Add one with `memory-harness rule add "TEXT"`.'
+LOCAL_WITHOUT_GIT = "This is no git repository, so no rule is shared. Leave out --local."
 TWO_PLACES = "A rule is kept in one place. Choose either local or user."
 THEN_NEEDS_A_TRIGGER = (
     '--then needs a trigger to act on, as in --command "git commit --amend" --then deny. '
@@ -150,6 +151,17 @@ def dropped(rule_id: str, text: str, sources: list[str]) -> str:
     return f'Dropped rule {rule_id}, "{text}", from {" and ".join(dict.fromkeys(sources))}.'
 
 
+def same_words_stay(rule_id: str, source: str) -> str:
+    return f"The same words still stand in {source}, as {rule_id}."
+
+
+def marked_as_dropped(rule_id: str, text: str) -> str:
+    return (
+        f'The rule "{clip(text, 80)}" is not in force, as a line of RULES.md marks {rule_id} as '
+        "dropped. Delete the rule's line. To have the rule, give it to `memory-harness rule add`."
+    )
+
+
 def stays(rule_id: str) -> str:
     return f"But rule {rule_id} is still in force:"
 
@@ -181,7 +193,7 @@ def listed_but_dropped(rule_id: str) -> str:
 
 
 def written_again(rule_id: str, file_name: str) -> str:
-    return f"Rule {rule_id} was discarded before any commit had it, and is in {file_name} again."
+    return f"Rule {rule_id} had been undone along with some work, and is in {file_name} again."
 
 
 def taken_out_again(rule_id: str, file_name: str) -> str:
@@ -192,7 +204,7 @@ def taken_out_again(rule_id: str, file_name: str) -> str:
 
 NO_WAY_ROUND = (
     "Do not look for another way round the rule. If the work cannot be done within it, tell the "
-    "user, who can do this themselves or change the rule."
+    "user."
 )
 REPEAT_IT = (
     "If this call is within the rule, or the user has waived the rule for it, repeat the call and "
@@ -218,6 +230,7 @@ def reason(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
         "edit": f" It covers {path_name(what)}.",
         "commit": f" The commit would hold {what}.",
         "branch": f" It covers the branch {path_name(what)}.",
+        "push": f" It covers a push to {path_name(what)}.",
     }
     words = f"{_quoted(rule)}{because.get(option, '')}"
     if unmet:
@@ -231,6 +244,13 @@ def run_first(unmet: list[str]) -> str:
 
 def use_a_branch(command: str) -> str:
     return f"`{command} handoff --branch NAME PATH... -m MESSAGE` commits on a new branch."
+
+
+def exception(command: str, rule_id: str) -> str:
+    return (
+        "Only if the user has just asked for an exception, have the rule ask them instead, with "
+        f"`{command} rule add ITS_WORDS --replaces {rule_id} --then ask`, and try again."
+    )
 
 
 def refusal(reasons: list[str], ways: list[list[str]], *, in_handoff: bool) -> str:
@@ -256,10 +276,14 @@ def edited(rule: Rule, path: str) -> str:
     return f"{TAG} you have edited {path_name(path)}. {_quoted(rule)}"
 
 
-def edited_on_branch(rule: Rule, branch: str, command: str) -> str:
+def edited_on_branch(rule: Rule, branch: str) -> str:
+    return f"{TAG} you are editing on the branch {path_name(branch)}. {_quoted(rule)}"
+
+
+def carry_on_to_a_branch(command: str) -> str:
     return (
-        f"{TAG} you are editing on the branch {path_name(branch)}. {_quoted(rule)} "
-        f"Carry on, and add `--branch NAME` to `{command} handoff`: it commits on a new branch."
+        f"Carry on. Unless the user has made an exception, add `--branch NAME` to `{command} "
+        "handoff`, which then commits on a new branch."
     )
 
 
@@ -272,7 +296,11 @@ def at_stop(rule: Rule, unmet: list[str]) -> str:
 
 def before_handoff(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
     words = reason(rule, option, what, unmet)
-    return f"{words} Run it first, with no pipe after it." if unmet else words
+    if unmet:
+        return f"{words} Run it first, with no pipe after it."
+    if option == "branch" and rule.action != "deny":
+        return f"{words} If the user has made an exception, leave out --branch below."
+    return words
 
 
 # News, and the offer to record.

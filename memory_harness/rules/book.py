@@ -34,9 +34,9 @@ class Book:
 
 
 def load(
-    project: Project, before_git: Callable[[], None] = lambda: None, *, git_ran: bool = False
+    project: Project, before_git: Callable[[], None] = lambda: None, *, git_since: float = 0.0
 ) -> Book:
-    """`git_ran`: a git command that replaces files has just run, so a loss is nobody's deletion."""
+    """`git_since`: from then on the agent has run git to discard changes. 0 if it has not."""
     store = project.store
     edited = places.in_worktrees(project)
 
@@ -44,11 +44,11 @@ def load(
         from memory_harness.rules import following
 
         before_git()
-        following.follow(project, git_ran=git_ran)
+        following.follow(project, git_since)
         return True
 
     try:
-        store.cached("rules-followed", edited, follow)
+        store.cached("rules-followed", [*edited, *places.fetched(project)], follow)
     except (Fault, OSError):
         pass  # As in a sandbox that bars git's folder. The next hook does it instead.
     sources = [*edited, *places.outside_worktrees(project)]

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import Literal
 
 from memory_harness.errors import Fault
 from memory_harness.memory import amendments, writing
@@ -13,18 +12,19 @@ from memory_harness.project.file import File
 from memory_harness.project.project import Project
 from memory_harness.rules import book, bracket, following, older, places, reading, record
 from memory_harness.rules.in_git import History
-from memory_harness.rules.rule import Rule
-from memory_harness.system import platform
+from memory_harness.rules.rule import LOCAL, PROJECT, Rule
+from memory_harness.system import files, platform
 from memory_harness.text import decoding
 
-Place = Literal["project", "local", "user"]
 _TITLE = "Rules"
 
 
-def file_of(project: Project, place: Place) -> File:
-    if place == "project":
+def file_of(project: Project, place: str) -> File:
+    if place == LOCAL and project.checkout is None:
+        raise Fault(rule_messages.LOCAL_WITHOUT_GIT)
+    if place == PROJECT:
         return project.locations.file_for("rules")
-    return places.local(project) if place == "local" else places.of_user()
+    return places.local(project) if place == LOCAL else places.of_user()
 
 
 def _in_checkout(project: Project) -> list[File]:
@@ -86,6 +86,9 @@ def write(project: Project, file: File, rule: Rule, instead_of: str = "") -> Non
             raise given.would_be_misread("The rule", file.name)
         _write(project, file, changed)
     rule.source = file.name
+    if file.in_tree and project.checkout and not project.locations.private:
+        with contextlib.suppress(OSError), record.changing(project) as clone:
+            clone.made_here.add(rule.id)
 
 
 def new_id() -> str:
@@ -93,23 +96,21 @@ def new_id() -> str:
 
 
 def drop(project: Project, rule: Rule, *, sparing: str = "") -> list[Rule]:
-    """Take out the rule, and plain copies of its words elsewhere. Returns all that went."""
+    """Take out the rule, and plain copies of its words in the same place. Returns all that went."""
     words = reading.same_words(rule.text)
-    in_force = book.load(project).rules
     gone = [
         other
-        for other in in_force
+        for other in book.load(project).rules
         if other.id != sparing
-        and reading.same_words(other.text) == words
+        and (reading.same_words(other.text), other.place) == (words, rule.place)
         and (other.id == rule.id or other.triggers in ({}, rule.triggers))
     ]
     ids = {other.id for other in gone}
-    from_older_places = older.drop(project, reading.id_of_words(rule.text))
-    for file in (places.local(project), places.of_user()):
-        if any(other.source == file.name for other in gone):
-            _take_out(project, file, ids)
-    still_there = {other.id for other in book.load(project).rules}
-    _drop_from_project(project, ids & still_there)
+    from_older_places = older.drop(project, reading.id_of_words(rule.text), rule.place)
+    if rule.place == PROJECT:
+        _drop_from_project(project, ids)
+    elif ids:
+        _take_out(project, file_of(project, rule.place), ids)
     return gone + from_older_places
 
 
@@ -140,24 +141,36 @@ def _drop_from_project(project: Project, ids: set[str]) -> None:
         with contextlib.suppress(OSError), record.changing(project) as clone:
             for rule_id in ids:
                 clone.drop(rule_id)
-    if to_mark:
+    _mark_as_dropped(project, to_mark)
+
+
+def _mark_as_dropped(project: Project, ids: set[str]) -> None:
+    if ids:
         file = project.locations.file_for("rules")
-        marks = "\n".join(map(reading.dropped_mark, sorted(to_mark)))
+        marks = "\n".join(map(reading.dropped_mark, sorted(ids)))
         with _turn_at(file):
             _write(project, file, writing.appended(_read(file), marks, _TITLE))
 
 
+def take_record_private(project: Project) -> None:
+    """Private memory has one file for all branches, which takes over what the record knew."""
+    clone = record.as_stored(project)
+    if clone.is_new:
+        return
+    with locked(project):
+        listed = {rule.id for rule in book.load(project).rules}
+        kept = [rule for worktree in clone.worktrees.values() for rule in worktree.added.values()]
+        for rule in {rule.id: rule for rule in (*clone.kept.values(), *kept)}.values():
+            if rule.id not in listed and rule.id not in clone.dropped:
+                write(project, file_of(project, PROJECT), rule)
+        _mark_as_dropped(project, set(clone.dropped))
+    files.remove(places.record(project))
+
+
 def mend(project: Project) -> list[str]:
     """Make the files say what is in force, where git has undone that. Returns what to say."""
-    clone = record.read(project)
     current = book.load(project)
-    homeless = {
-        rule.id for rule in current.rules if rule.source == rule_messages.FROM_ANOTHER_BRANCH
-    }
-    for worktree in clone.worktrees.values():
-        homeless -= worktree.added.keys()
-    lost = [rule for rule in clone.kept.values() if clone.unsaved.get(rule.id) == record.LOST]
-    lost = [rule for rule in lost if rule.id in homeless]
+    lost = _lost(project, current.rules)
     revived = set(current.dropped_but_listed)
     # An older branch still lists a dropped rule, and the merge will see to that.
     if revived and not _is_on_default_branch(project):
@@ -167,12 +180,23 @@ def mend(project: Project) -> list[str]:
     said = []
     with locked(project):
         for rule in lost:
-            write(project, project.locations.file_for("rules"), rule)
+            write(project, file_of(project, PROJECT), rule, instead_of=rule.id)
             said.append(rule_messages.written_again(rule.id, rule.source))
         for file in _in_checkout(project):
             for rule_id in sorted(_take_out(project, file, revived)):
                 said.append(rule_messages.taken_out_again(rule_id, file.name))
     return said
+
+
+def _lost(project: Project, in_force: list[Rule]) -> list[Rule]:
+    """Those that git has taken away and that no worktree or stash has."""
+    clone = record.read(project)
+    ids = clone.unsaved.difference(*(worktree.added for worktree in clone.worktrees.values()))
+    lost = [rule for rule in in_force if rule.id in ids and rule.is_elsewhere]
+    if not (lost and project.repository):
+        return []
+    history = History(project.repository)
+    return [rule for rule in lost if not history.is_stashed(rule)]
 
 
 def _is_on_default_branch(project: Project) -> bool:

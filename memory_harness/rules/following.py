@@ -11,15 +11,18 @@ from typing import NamedTuple
 
 from memory_harness.errors import Fault
 from memory_harness.project import branch_folders
+from memory_harness.project.branch_folders import written_at
 from memory_harness.project.project import Project
 from memory_harness.rules import in_git, places, record
-from memory_harness.rules.in_git import History, Version
-from memory_harness.rules.record import LOST, STASHED, CloneRecord, Rules, Worktree
+from memory_harness.rules.in_git import History
+from memory_harness.rules.record import CloneRecord, Worktree
+from memory_harness.rules.rule import Rule
 from memory_harness.system import files
 from memory_harness.system.git import OWN_COMMITS, ReflogLine, Repository
 
 _MOST_MOVES = 200
 _MOST_REPLAYED = 20
+_RESET_SECONDS = 5  # From when a reset rewrites a file until it ends.
 
 
 class _Move(NamedTuple):
@@ -37,6 +40,14 @@ class _Move(NamedTuple):
     def is_reset(self) -> bool:
         return self.line.words.startswith("reset:")
 
+    @property
+    def undoes(self) -> bool:
+        return self.is_reset or self.line.words.startswith("revert:")
+
+    @property
+    def amends(self) -> bool:
+        return self.line.words.startswith("commit (amend)")
+
 
 def default_branch(project: Project) -> str:
     repository = project.repository
@@ -45,57 +56,48 @@ def default_branch(project: Project) -> str:
     return configured or branch_folders.default_branch(repository.branch(), repository.refs())
 
 
-def follow(project: Project, *, git_ran: bool) -> None:
-    if project.repository is None:
-        return
-    if project.locations.private:
-        files.remove(places.record(project))  # It would be out of date once the memory is shared.
-        return
-    with record.changing(project) as clone:
-        _Follower(project, project.repository, clone).run(git_ran=git_ran)
-
-
-def _changed(before: Version, after: Version) -> Rules:
-    old = {rule.id: rule.substance for rule in before.rules.values()}
-    return {key: rule for key, rule in after.rules.items() if old.get(key) != rule.substance}
-
-
-def _deleted(before: Version, after: Version) -> set[str]:
-    """Taking the memory out of git altogether is no word on any one rule."""
-    return before.rules.keys() - after.rules.keys() if after.has_files else set()
+def follow(project: Project, git_since: float) -> None:
+    """`git_since`: from then on the agent has run git to discard changes. 0 if it has not."""
+    if project.repository and not project.locations.private:
+        with record.changing(project) as clone:
+            _Follower(project, project.repository, clone, git_since).run()
 
 
 class _Follower:
-    def __init__(self, project: Project, repository: Repository, clone: CloneRecord) -> None:
+    def __init__(
+        self, project: Project, repository: Repository, clone: CloneRecord, git_since: float
+    ) -> None:
         self._project = project
         self._repository = repository
         self._clone = clone
+        self._git_since = git_since
         self._history = History(repository)
+        self._tip = self._default_tip()
 
-    def run(self, *, git_ran: bool) -> None:
+    def _default_tip(self) -> str:
+        name = default_branch(self._project)
+        for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}"):
+            if found := self._repository.lines("rev-parse", "-q", "--verify", ref):
+                return found[0]
+        return ""
+
+    def run(self) -> None:
         clone = self._clone
         repositories = self._repositories()
         moves = {name: self._new_moves(name, one) for name, one in repositories.items()}
         self._replay([move for listed in moves.values() for move in listed])
-        self._follow_default_branch()
-
-        stash = "".join(self._repository.stashes()[:1])
-        was_stashed = stash not in ("", clone.stash)
-        clone.stash = stash
+        # Wherever a file cannot be read, nothing is changed.
+        with contextlib.suppress(Fault):
+            self._follow_default_branch()
         for name in clone.worktrees.keys() - repositories.keys():
             for rule in clone.worktrees.pop(name).added.values():
-                clone.keep_unsaved(rule, LOST)
+                if rule.id in clone.made_here:
+                    clone.keep_unsaved(rule)
         for name, repository in repositories.items():
-            was_reset = any(move.is_reset for move in moves[name])
-            if was_stashed:
-                taken = STASHED
-            elif was_reset or (git_ran and repository is self._repository):
-                taken = LOST
-            else:
-                taken = ""
-            with contextlib.suppress(Fault):  # A file that cannot be read changes nothing.
-                self._follow_files(repository, clone.worktrees[name], taken)
-        self._follow_deletions_on_this_branch()
+            with contextlib.suppress(Fault):
+                self._follow_files(repository, clone.worktrees[name], moves[name])
+        with contextlib.suppress(Fault):
+            self._follow_deletions_by_others()
 
     def _repositories(self) -> dict[str, Repository]:
         """Each worktree, under a name that lasts when the clone is moved."""
@@ -132,98 +134,140 @@ class _Follower:
         relevant = [move for move in own if changing & {move.old, move.line.commit}]
         for move in sorted(relevant, key=lambda move: move.line.time)[-_MOST_REPLAYED:]:
             with contextlib.suppress(Fault):
-                self._replay_move(move)
+                if move.undoes and self._undoes_work(move):
+                    self._keep_despite(move)
+                elif move.is_reset:
+                    self._replay_reset(move)
+                else:
+                    self._replay_commit(move)
 
-    def _replay_move(self, move: _Move) -> None:
+    def _undoes_work(self, move: _Move) -> bool:
+        changed = self._repository.between(move.old, move.line.commit)
+        return bool(self._project.locations.work_among(changed))
+
+    def _keep_despite(self, move: _Move) -> None:
+        """A handoff commits rules along with work, and undoing the work is no word on them."""
+        before = self._history.at(move.old)
+        for rule_id in self._history.at(move.line.commit).deleted_since(before):
+            if not move.is_reset or rule_id in self._clone.kept:
+                self._clone.keep_unsaved(before.rules[rule_id])
+
+    def _replay_reset(self, move: _Move) -> None:
+        """It may undo a deletion. What it takes away may well be on another branch."""
+        before = self._history.at(move.old)
+        for rule in self._history.at(move.line.commit).rules.values():
+            if rule.id in self._clone.dropped and rule.id not in before.rules:
+                self._clone.revive(rule.id)
+                self._clone.keep(rule)
+
+    def _replay_commit(self, move: _Move) -> None:
         clone = self._clone
         before = self._history.at(move.old)
         after = self._history.at(move.line.commit)
-        for rule_id, rule in _changed(before, after).items():
-            # If it was already in the file, committing it is no news that would undo a drop.
-            if rule_id not in before.rules and rule_id not in move.worktree.added:
-                if move.is_reset and rule_id not in clone.dropped:
-                    continue
-                clone.revive(rule_id)
-            elif move.is_reset:
-                continue
-            if rule_id in before.rules:
-                clone.outdated(before.rules[rule_id])
+        for rule in after.changed_since(before).values():
+            if rule.id in before.rules:
+                clone.outdated(before.rules[rule.id])
+            elif rule.id not in move.worktree.added:
+                # If it was in the file already, committing it is no news that would undo a drop.
+                clone.revive(rule.id)
             clone.keep(rule)
-        if move.is_commit:
-            for rule_id in _deleted(before, after) | (after.marked - before.marked):
-                clone.drop(rule_id)
+            move.worktree.added.pop(rule.id, None)
+        deleted = after.deleted_since(before)
+        if move.amends and deleted:
+            # A rule that is only taken out of this commit again may be the default branch's.
+            parent = "".join(self._repository.lines("rev-parse", "-q", "--verify", f"{move.old}^"))
+            never_here = deleted - self._history.at(parent).rules.keys()
+            deleted -= never_here & self._history.at(self._tip).rules.keys()
+        for rule_id in deleted | (after.marked - before.marked):
+            clone.drop(rule_id)
 
     def _follow_default_branch(self) -> None:
         clone = self._clone
-        repository = self._repository
-        name = default_branch(self._project)
-        tip = "".join(repository.lines("rev-parse", "-q", "--verify", f"refs/heads/{name}"))
+        tip = self._tip
         if not tip or tip == clone.default_tip:
             return
-        # A branch that was only set back has deleted nothing, so the common commit is compared.
-        base = ""
-        if clone.default_tip:
-            base = "".join(repository.lines("merge-base", clone.default_tip, tip))
-        with contextlib.suppress(Fault):
-            self._compare_tips(base, tip)
-            clone.default_tip = tip
-
-    def _compare_tips(self, base: str, tip: str) -> None:
-        clone = self._clone
+        base = self._last_in_common(clone.default_tip, tip)
         before = self._history.at(base)
         after = self._history.at(tip)
-        for rule_id, rule in _changed(before, after).items():
-            if base and rule_id in clone.dropped and self._was_put_back(rule_id, base, tip):
+        for rule_id, rule in after.changed_since(before).items():
+            if base and rule_id in clone.dropped and self._was_put_back(rule_id, base):
                 clone.revive(rule_id)
             kept = clone.kept.get(rule_id)
             follows_kept = kept and before.rules.get(rule_id, rule).substance == kept.substance
-            if follows_kept or not clone.is_outdated(rule):
+            if rule_id not in clone.unsaved and (follows_kept or not clone.is_outdated(rule)):
                 clone.keep(rule)
-        gone = _deleted(before, after) | after.marked
-        if base and after.has_files and clone.kept.keys() - after.rules.keys():
+        gone = after.deleted_since(before)
+        if base and after.has_memory and clone.kept.keys() - after.rules.keys():
             gone |= self._history.ids_removed(f"{base}..{tip}") - after.rules.keys()
-        for rule_id in gone:
+        for rule_id in (gone - clone.unsaved) | after.marked:
             clone.drop(rule_id)
+        clone.default_tip = tip
 
-    def _was_put_back(self, rule_id: str, base: str, tip: str) -> bool:
+    def _last_in_common(self, old: str, new: str) -> str:
+        """A branch that was only set back has deleted nothing since this commit."""
+        repository = self._repository
+        if not old:
+            return ""
+        if found := repository.lines("merge-base", old, new):
+            return found[0]
+        is_shallow = os.path.exists(f"{repository.common_folder()}/shallow")
+        return old if is_shallow and repository.run("cat-file", "-e", old) is not None else ""
+
+    def _was_put_back(self, rule_id: str, base: str) -> bool:
         """Whether someone added it after the drop, as by a revert. A merge only brings it along."""
         at = self._history.at
-        later = self._history.written_after(self._clone.dropped[rule_id], f"{base}..{tip}")
+        later = self._history.written_after(self._clone.dropped[rule_id], f"{base}..{self._tip}")
         return any(rule_id in at(new).rules.keys() - at(f"{new}^").rules.keys() for new in later)
 
-    def _follow_files(self, repository: Repository, worktree: Worktree, taken: str) -> None:
-        """`taken` says how git may have taken a change out of the files, if it may have."""
+    def _follow_files(self, repository: Repository, worktree: Worktree, moves: list[_Move]) -> None:
         if repository.mid_operation() or os.path.exists(f"{repository.folder}/SQUASH_MSG"):
             return  # What differs from the commit then is the other side's.
         clone = self._clone
         committed = self._history.at(repository.head())
         now = in_git.in_files(repository.root)
-        added = _changed(committed, now)
+        added = now.changed_since(committed)
         for rule_id in added.keys() - worktree.added.keys() - committed.rules.keys():
             clone.revive(rule_id)
-        for rule_id, rule in worktree.added.items():
-            if rule_id in now.rules:
+        for rule in worktree.added.values():
+            if rule.id in added or rule.is_like(committed.rules.get(rule.id)):
                 continue
-            if taken:
-                clone.keep_unsaved(rule, taken)
-            elif rule_id in clone.unsaved:
-                clone.forget(rule_id)
+            if rule.id in clone.made_here and self._git_took(rule, repository, moves):
+                clone.keep_unsaved(rule)
+            elif rule.id in clone.unsaved:
+                clone.forget(rule.id)
         for rule_id in now.marked - committed.marked:
             clone.drop(rule_id)
         worktree.added = added
         worktree.removed = sorted(committed.rules.keys() - now.rules.keys())
 
-    def _follow_deletions_on_this_branch(self) -> None:
-        """A teammate may delete a rule of ours here, before it reaches the default branch."""
+    def _git_took(self, rule: Rule, repository: Repository, moves: list[_Move]) -> bool:
+        """Whether it was git, and no editor, that took the uncommitted rule out of its file."""
+        rewritten = written_at(f"{repository.root}/{rule.source}")
+        agent_ran_git = self._git_since and repository is self._repository
+        if agent_ran_git and (not rewritten or rewritten >= self._git_since):
+            return True
+        if resets := [move.line.time for move in moves if move.is_reset]:
+            # A reset ends by writing this file, unless refs are kept in tables.
+            ended = written_at(f"{repository.folder}/ORIG_HEAD") or resets[-1] + 1
+            if 0 <= ended - rewritten <= _RESET_SECONDS:
+                return True
+        return self._history.is_stashed(rule)
+
+    def _follow_deletions_by_others(self) -> None:
+        """Those on this branch of rules of ours, and those from before the clone was made."""
         clone = self._clone
         head = self._repository.head()
-        if not head or head == clone.default_tip:
+        if not head or head == self._tip:
             return
-        with contextlib.suppress(Fault):
-            here = self._history.at(head)
-            on_default = self._history.at(clone.default_tip)
-            elsewhere = clone.kept.keys() - here.rules.keys() - on_default.rules.keys()
-            if elsewhere and here.has_files:
-                walk = f"{clone.default_tip}..{head}" if clone.default_tip else head
-                for rule_id in elsewhere & self._history.ids_removed(walk):
-                    clone.drop(rule_id)
+        here = self._history.at(head)
+        on_default = self._history.at(self._tip)
+        missing = clone.kept.keys() - clone.unsaved - here.rules.keys() - on_default.rules.keys()
+        if missing and here.has_memory:
+            walk = f"{self._tip}..{head}" if self._tip else head
+            for rule_id in missing & self._history.ids_removed(walk):
+                clone.drop(rule_id)
+        unknown = here.rules.keys() - clone.kept.keys() - clone.dropped.keys()
+        if unknown and self._tip:
+            base = self._history.at(self._last_in_common(head, self._tip))
+            for rule_id in unknown & on_default.deleted_since(base):
+                clone.drop(rule_id)

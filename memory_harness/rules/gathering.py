@@ -3,16 +3,17 @@
 import re
 from typing import Any
 
-from memory_harness.calls import matching
+from memory_harness.calls import git_words, matching
 from memory_harness.errors import Fault
 from memory_harness.messages import rule_messages
 from memory_harness.project.file import File
 from memory_harness.project.project import Project
-from memory_harness.rules import cues, places, reading, record
+from memory_harness.rules import cues, meeting, places, reading, record
 from memory_harness.rules.record import CloneRecord, Rules
-from memory_harness.rules.rule import ASK, REMIND, Rule
+from memory_harness.rules.rule import LOCAL, PROJECT, REMIND, USER, Rule
 from memory_harness.system import files
 
+_ALL_OF_A_HANDOFF = f"{meeting.COMMIT}; {meeting.NEW_BRANCH}"
 _MOST_PROBLEMS = 20
 _MOST_CUES = 300  # With more, the shell would take longer over them than Python does.
 
@@ -20,7 +21,7 @@ _MOST_CUES = 300  # With more, the shell would take longer over them than Python
 class Source:
     """A file of rules, as it was read."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, place: str = PROJECT) -> None:
         self.file = file
         self.unreadable = ""
         self.content = ""
@@ -29,18 +30,24 @@ class Source:
         except Fault as fault:
             self.unreadable = str(fault)
         self.contents = reading.in_text(self.content, file.name)
+        for rule in self.contents.rules:
+            rule.place = place
 
 
 class Gathered:
     def __init__(self, shared: list[Source], personal: list[Source], clone: CloneRecord) -> None:
         self.shared = shared
         self.personal = personal  # The clone's own file, and the user's.
-        self.dropped = set(clone.dropped)
         listed: Rules = {}
+        marked = set()
         for source in shared:
-            self.dropped.update(source.contents.dropped)
+            marked.update(source.contents.dropped)
             listed |= {rule.id: rule for rule in source.contents.rules}
-        self.dropped_but_listed = sorted(self.dropped & listed.keys())
+        self.dropped = marked | clone.dropped.keys()
+        # A rule without an id of its own may have been typed again since, so that is only told.
+        typed = {rule.id for rule in listed.values() if rule.id == reading.id_of(rule)}
+        self.typed_again = [listed[rule_id] for rule_id in sorted(marked & typed)]
+        self.dropped_but_listed = sorted((self.dropped & listed.keys()) - (marked & typed))
         self.rules = _with_other_branches(listed, clone)
         for worktree in clone.worktrees.values():
             self.dropped.update(worktree.removed)
@@ -50,6 +57,7 @@ class Gathered:
             rule for rule in self.rules.values() if rule is not listed.get(rule.id)
         ]
         for rule in self.from_elsewhere:
+            rule.is_elsewhere = True
             rule.source = rule_messages.FROM_ANOTHER_BRANCH
         # Nothing in a repository can drop or change these, not even by taking an id of theirs.
         for source in personal:
@@ -58,7 +66,7 @@ class Gathered:
     def stored(self) -> dict[str, Any]:
         """What a `Book` is made from."""
         rules = list(self.rules.values())
-        problems: list[str] = []
+        problems = [rule_messages.marked_as_dropped(one.id, one.text) for one in self.typed_again]
         for source in (*self.shared, *self.personal):
             problems += filter(None, [source.unreadable, *source.contents.problems])
         return {
@@ -74,7 +82,7 @@ class Gathered:
 
 def gather(project: Project) -> Gathered:
     shared = [Source(file) for file in project.locations.layers("rules")]
-    personal = [Source(places.local(project)), Source(places.of_user())]
+    personal = [Source(places.local(project), LOCAL), Source(places.of_user(), USER)]
     return Gathered(shared, personal, record.read(project))
 
 
@@ -106,14 +114,15 @@ def _cues_of(rule: Rule) -> list[str]:
     words = [matching.cue(trigger) for trigger in rule.commands]
     for tool in rule.tools:
         # Each host spells its own tools in its own way, and an MCP tool's words alike.
-        words.append(_longest_word(tool.removeprefix("mcp__")) if tool.startswith("mcp__") else "")
+        word = _longest_word(tool[5:]) if tool.lower().startswith("mcp__") else ""
+        words.append("".join(f"[{letter.lower()}{letter.upper()}]" for letter in word))
     if rule.action != REMIND:
         words += map(_longest_word, rule.edits)
-    if rule.commits or rule.branches:
+    if rule.commits:
         words.append("commit")
     if rule.branches:
-        words.append("push")
-    if rule.action == ASK and (rule.commands or rule.commits or rule.branches):
+        words += (*git_words.COMMITTING, "push")
+    if rule.commits or rule.branches or meeting.by_line([rule], _ALL_OF_A_HANDOFF):
         words.append("handoff")
     return words
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memory_harness.project.locations import BRANCHES, FOLDER, RULES, locate
 from memory_harness.rules import bracket, places, reading
 from memory_harness.rules.record import Rules
+from memory_harness.rules.rule import Rule
 from memory_harness.system.git import Repository
 from memory_harness.text import decoding, redact
 
@@ -18,41 +19,54 @@ _MOST_COMMITS = 300
 class Version(NamedTuple):
     rules: Rules
     marked: set[str]  # The ids that it marks as dropped.
-    has_files: bool
+    has_memory: bool  # Taking all memory out of git is no word on any one rule.
+
+    def changed_since(self, before: "Version") -> Rules:
+        """Those that are new count too."""
+        old = before.rules
+        return {key: rule for key, rule in self.rules.items() if not rule.is_like(old.get(key))}
+
+    def deleted_since(self, before: "Version") -> set[str]:
+        return before.rules.keys() - self.rules.keys() if self.has_memory else set()
 
 
-def _version(texts: dict[str, str]) -> Version:
+def _version(texts: dict[str, str], *, has_memory: bool) -> Version:
     rules: Rules = {}
     marked: set[str] = set()
     for name, content in texts.items():
         contents = reading.in_text(content, name)
         rules |= {rule.id: rule for rule in contents.rules}
         marked.update(contents.dropped)
-    return Version(rules, marked, bool(texts))
+    return Version(rules, marked, has_memory)
 
 
 def in_files(root: str) -> Version:
     """Raises a Fault if one cannot be read. A link is left out, since git has only its name."""
     found = [locate(root, name) for name in places.names_in(root)]
     plain = [file for file in found if file.in_tree == file.name and file.stamp()]
-    return _version({file.name: file.read() for file in plain})
+    return _version({file.name: file.read() for file in plain}, has_memory=True)
 
 
 class History:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._places = [repository.prefix + name for name in (RULES, BRANCHES)]
-        self._versions: dict[tuple[tuple[str, str], ...], Version] = {}
+        self._by_commit: dict[str, Version] = {}
+        self._by_blobs: dict[tuple[tuple[str, str], ...], Version] = {}
 
     def at(self, commit: str) -> Version:
         """Raises a Fault if git or a file cannot be read."""
-        blobs = self._blobs(commit) if commit else {}
-        key = tuple(blobs.items())
-        if key not in self._versions:
-            self._versions[key] = _version({name: self._text(name, blob) for name, blob in key})
-        return self._versions[key]
+        if commit not in self._by_commit:
+            memory = self._memory_in(commit) if commit else {}
+            blobs = tuple(item for item in memory.items() if _NAMES.fullmatch(item[0]))
+            if blobs not in self._by_blobs or not blobs:
+                texts = {name: self._text(name, blob) for name, blob in blobs}
+                self._by_blobs[blobs] = _version(texts, has_memory=bool(memory))
+            self._by_commit[commit] = self._by_blobs[blobs]
+        return self._by_commit[commit]
 
-    def _blobs(self, commit: str) -> dict[str, str]:
+    def _memory_in(self, commit: str) -> dict[str, str]:
+        """The blob of each file in the memory's folder, links aside."""
         prefix = self._repository.prefix
         listed = self._repository.run(
             "ls-tree", "-r", "-z", commit, "--", prefix + FOLDER, required=True
@@ -60,9 +74,8 @@ class History:
         blobs = {}
         for entry in os.fsdecode(listed or b"").split("\0"):
             facts, _, path = entry.partition("\t")
-            name = path.removeprefix(prefix)
-            if facts.startswith("100") and _NAMES.fullmatch(name):
-                blobs[name] = facts.rpartition(" ")[2]
+            if facts.startswith("100"):
+                blobs[path.removeprefix(prefix)] = facts.rpartition(" ")[2]
         return blobs
 
     def _text(self, name: str, blob: str) -> str:
@@ -97,3 +110,11 @@ class History:
         """Whether a commit that HEAD lacks adds the rule, so that a merge could bring it back."""
         walk = ("-1", "--format=%H", f"-S[{rule_id}", "--all", "--not", "HEAD")
         return bool(self._repository.lines("log", *walk, "--", *self._places))
+
+    def is_stashed(self, rule: Rule) -> bool:
+        for stash in self._repository.stashes():
+            # A stash's third parent has the files that were untracked.
+            untracked = self._repository.lines("rev-parse", "-q", "--verify", f"{stash}^3")
+            if any(rule.is_like(self.at(one).rules.get(rule.id)) for one in (stash, *untracked)):
+                return True
+        return False

@@ -8,18 +8,22 @@ from memory_harness.rules.rule import Rule
 
 
 def everywhere(project: Project) -> list[Rule]:
-    """Words that stand in several places are listed once, unless their triggers differ."""
+    """Words that stand twice in one place are listed once, unless their triggers differ."""
     rules = []
     said = set()
     found = [*book.load(project).rules, *older.listed(project)]
-    with_triggers = {reading.same_words(rule.text) for rule in found if rule.triggers}
+    with_triggers = {_words_in_place(rule) for rule in found if rule.triggers}
     for rule in found:
-        words = reading.same_words(rule.text)
+        words = _words_in_place(rule)
         key = repr((words, rule.triggers, rule.action))
         if key not in said and (rule.triggers or words not in with_triggers):
             said.add(key)
             rules.append(rule)
     return rules
+
+
+def _words_in_place(rule: Rule) -> tuple[str, str]:
+    return reading.same_words(rule.text), rule.place
 
 
 def as_data(project: Project) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memory_harness.rules.rule import Rule
 
 COMMIT = "git commit -m MESSAGE; memory-harness handoff"  # A handoff counts as both of these.
+SHELL = "Bash"  # Every host's shell tool answers to this name too.
 NEW_BRANCH = "git switch -c NAME; git checkout -b NAME"
 
 

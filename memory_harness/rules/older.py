@@ -16,7 +16,7 @@ from memory_harness.project.locations import BOOT
 from memory_harness.project.project import Project
 from memory_harness.rules import older_forms
 from memory_harness.rules.older_forms import Form
-from memory_harness.rules.rule import Rule
+from memory_harness.rules.rule import PROJECT, USER, Rule
 from memory_harness.system import platform
 from memory_harness.text import decoding
 
@@ -33,17 +33,20 @@ def listed(project: Project) -> list[Rule]:
     rules = []
     for form in _forms(project):
         rules += _rules_in(form)
+    for rule in rules:
+        if rule.source == inventory.user_preferences().name:
+            rule.place = USER
     for decision in decided.in_force(project):
         rules += [entry.as_rule(decision.path) for entry in older_forms.constraints_of(decision)]
     return list({(rule.id, rule.source): rule for rule in rules}.values())
 
 
-def drop(project: Project, rule_id: str) -> list[Rule]:
+def drop(project: Project, rule_id: str, place: str = PROJECT) -> list[Rule]:
     """Returns what was taken out. The caller has the memory lock."""
     personal = inventory.user_preferences()
     with contextlib.ExitStack() as locks:
         locks.enter_context(project.store.lock("progress", writing.WAIT_SECONDS))
-        dropped = [rule for rule in listed(project) if rule.id == rule_id]
+        dropped = [rule for rule in listed(project) if (rule.id, rule.place) == (rule_id, place)]
         sources = {rule.source for rule in dropped}
         if personal.name in sources:
             locks.enter_context(platform.Lock(f"{personal.path}.lock", writing.WAIT_SECONDS))

@@ -75,5 +75,10 @@ def in_worktrees(project: Project) -> list[str]:
     return paths
 
 
+def fetched(project: Project) -> list[str]:
+    """A fetch can move the default branch while it is not checked out."""
+    return [f"{project.checkout.folder}/FETCH_HEAD"] if project.checkout else []
+
+
 def outside_worktrees(project: Project) -> list[str]:
     return [record(project), local(project).path, of_user().path]

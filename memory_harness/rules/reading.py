@@ -11,6 +11,7 @@ from memory_harness.rules import bracket, triggers
 from memory_harness.rules.bracket import Field
 from memory_harness.rules.rule import ACTIONS, OPTIONS, Rule
 from memory_harness.system import files
+from memory_harness.text import redact
 
 _DROPPED = re.compile(rf"(?m)^[ \t]*<!-- dropped ({bracket.ID}) -->")
 _BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d{1,4}(?:[.)]\s+|、))(?:\[.\]\s+)?")
@@ -47,9 +48,8 @@ class _Entry:
         return " ".join(" ".join(self.words).split())
 
     @property
-    def id(self) -> str:
-        given = [field.value for field in self.fields if field.label == "id"]
-        return given[0] if given else id_of_words(self.text)
+    def written_id(self) -> str:
+        return next((field.value for field in self.fields if field.label == "id"), "")
 
 
 def same_words(text: str) -> str:
@@ -58,24 +58,36 @@ def same_words(text: str) -> str:
 
 
 def id_of_words(text: str) -> str:
-    """The id of a rule that was given none."""
-    return f"R-{files.digest(same_words(text))[:6]}"
+    """The id of words that were given none. It is the same before and after masking."""
+    return f"R-{files.digest(same_words(redact.redact(text)))[:6]}"
+
+
+def id_of(rule: Rule) -> str:
+    """The id that a rule has if none is written."""
+    return id_of_words(f"{rule.text} {rule.triggers} {rule.action}" if rule.triggers else rule.text)
 
 
 def dropped_mark(rule_id: str) -> str:
     return f"<!-- dropped {rule_id} -->"
 
 
+def _read(content: str, source: str) -> Iterator[tuple[_Entry, Rule, list[str]]]:
+    first: dict[str, Rule] = {}
+    for entry in _entries(content):
+        rule, faults = _rule_of(entry, source)
+        rule.id = entry.written_id or id_of(rule)
+        # A line that was copied and then changed still has the id of the first.
+        if not rule.is_like(first.setdefault(rule.id, rule)) and entry.written_id:
+            rule.id = id_of(rule)
+        yield entry, rule, faults
+
+
 def in_text(content: str, source: str) -> Contents:
     rules: dict[str, Rule] = {}
     problems = []
-    for entry in _entries(content):
-        rule, faults = _rule_of(entry, source)
+    for entry, rule, faults in _read(content, source):
         place = f"{source}:{entry.start + 1}"
         problems += [rule_messages.unreadable_trigger(place, fault) for fault in faults]
-        # A line that was copied and then changed still has the id of the first.
-        if rule.id in rules and rules[rule.id].substance != rule.substance:
-            rule.id = id_of_words(repr(rule.substance))
         rules.setdefault(rule.id, rule)
     return Contents(list(rules.values()), _DROPPED.findall(content), problems)
 
@@ -90,30 +102,33 @@ def replaced(content: str, new_lines: dict[str, str]) -> str:
     if not new_lines:
         return content
     lines = content.split("\n")
-    first_versions: dict[str, list[object]] = {}
-    changes = []
-    for entry in _entries(content):
-        rule, _ = _rule_of(entry, "")
-        if first_versions.setdefault(rule.id, rule.substance) != rule.substance:
-            rule.id = id_of_words(repr(rule.substance))
+    for entry, rule, _ in reversed(list(_read(content, ""))):
+        own_lines = slice(entry.start, entry.end)
         if rule.id in new_lines:
-            changes.append((entry, new_lines[rule.id]))
-    for entry, line in reversed(changes):
-        lines[entry.start : entry.end] = [line] if line else []
+            lines[own_lines] = filter(None, [new_lines[rule.id]])
+        elif entry.written_id in new_lines:  # Or this copy would inherit the id that goes.
+            lines[own_lines] = [
+                line.replace(entry.written_id, rule.id) for line in lines[own_lines]
+            ]
     return "\n".join(lines)
 
 
 def _entries(content: str) -> Iterator[_Entry]:
-    """An item's sub-items belong to it, except those with a bracket of their own."""
+    """An item's sub-items belong to it. But one with a bracket is a rule, as are those after it."""
     for unit in markdown.parse(content):
         if unit.kind not in ("item", "text"):
             continue
         entry = _Entry(unit.start)
+        entry_depth = -1
         for start, end, line in _parts(unit):
             words, fields = _split(line)
-            if fields and words and entry.words:
+            written = unit.lines[start - unit.start].expandtabs(4)
+            depth = len(written) - len(written.lstrip())
+            if words and entry.words and (fields or depth <= entry_depth):
                 yield entry
                 entry = _Entry(start)
+            if not entry.words:
+                entry_depth = depth
             entry.extend(end, words, fields)
         if entry.text:
             yield entry
@@ -154,7 +169,6 @@ def _label_meant(label: str) -> str:
 def _rule_of(entry: _Entry, source: str) -> tuple[Rule, list[str]]:
     """The rule with those of its triggers that can be used, and what is wrong with the others."""
     rule = Rule()
-    rule.id = entry.id
     rule.text = entry.text
     rule.source = source
     faults = []
@@ -172,6 +186,7 @@ def _rule_of(entry: _Entry, source: str) -> tuple[Rule, list[str]]:
         elif label == "then":
             faults.append(rule_messages.unknown_action(value))
         elif label in OPTIONS:
+            value = value.replace("\N{NO-BREAK SPACE}", " ")
             if fault := triggers.problem(label, value):
                 faults.append(fault)
             else:

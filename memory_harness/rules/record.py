@@ -18,8 +18,6 @@ from memory_harness.system import files, platform
 from memory_harness.text.fastjson import load_object, table, tables, text
 
 Rules = dict[str, Rule]
-STASHED = "stashed"
-LOST = "lost"
 _VERSION = 1
 _MOST_EARLIER = 20
 
@@ -61,10 +59,10 @@ class CloneRecord:
             for key, moment in table(stored.get("dropped")).items()
             if isinstance(moment, int)
         }
-        # The kept rules that git took out of a file before they were ever committed, and how.
-        self.unsaved = {key: text(value) for key, value in table(stored.get("unsaved")).items()}
+        self.made_here = set(text(stored.get("made_here")).split())  # By `rule add`.
+        # The kept rules that git has taken out of their file, though nobody meant it to.
+        self.unsaved = set(text(stored.get("unsaved")).split())
         self.default_tip = text(stored.get("default_tip"))
-        self.stash = text(stored.get("stash"))
         self.worktrees = {
             folder: Worktree(table(fields))
             for folder, fields in table(stored.get("worktrees")).items()
@@ -76,9 +74,9 @@ class CloneRecord:
             "kept": _stored(self.kept),
             "earlier": self.earlier,
             "dropped": self.dropped,
-            "unsaved": self.unsaved,
+            "made_here": " ".join(sorted(self.made_here)),
+            "unsaved": " ".join(sorted(self.unsaved)),
             "default_tip": self.default_tip,
-            "stash": self.stash,
             "worktrees": {folder: one.stored() for folder, one in self.worktrees.items()},
         }
 
@@ -89,12 +87,12 @@ class CloneRecord:
         if old and old.substance != rule.substance:
             self.outdated(old)
         self.kept[rule.id] = rule
-        self.unsaved.pop(rule.id, None)
+        self.unsaved.discard(rule.id)
 
-    def keep_unsaved(self, rule: Rule, how: str) -> None:
-        if rule.id not in self.kept and rule.id not in self.dropped:
-            self.kept[rule.id] = rule
-            self.unsaved[rule.id] = how
+    def keep_unsaved(self, rule: Rule) -> None:
+        self.keep(rule)
+        if rule.id in self.kept:
+            self.unsaved.add(rule.id)
 
     def outdated(self, rule: Rule) -> None:
         versions = dict.fromkeys([*self.earlier.get(rule.id, "").split(), version_of(rule)])
@@ -106,10 +104,11 @@ class CloneRecord:
     def forget(self, rule_id: str) -> None:
         self.kept.pop(rule_id, None)
         self.earlier.pop(rule_id, None)
-        self.unsaved.pop(rule_id, None)
+        self.unsaved.discard(rule_id)
 
     def drop(self, rule_id: str) -> None:
         self.forget(rule_id)
+        self.made_here.discard(rule_id)
         self.dropped.setdefault(rule_id, int(time.time()))
 
     def revive(self, rule_id: str) -> None:
@@ -120,6 +119,10 @@ def read(project: Project) -> CloneRecord:
     """Private memory is one file for all branches and worktrees, and so needs no record."""
     if project.checkout is None or project.locations.private:
         return CloneRecord({})
+    return as_stored(project)
+
+
+def as_stored(project: Project) -> CloneRecord:
     return CloneRecord(load_object(files.read(places.record(project)) or b"") or {})
 
 

@@ -8,6 +8,9 @@ REMIND = "remind"
 ASK = "ask"
 DENY = "deny"
 ACTIONS = (REMIND, ASK, DENY)  # From the mildest to the strictest.
+PROJECT = "project"
+LOCAL = "local"
+USER = "user"
 # Each option's name on the command line and in a file, with the field that lists its values.
 OPTIONS = {
     "command": "commands",
@@ -26,6 +29,8 @@ class Rule(Record):
         self.why = ""
         self.date = ""
         self.source = ""  # The name of its file, as that is shown.
+        self.place = PROJECT
+        self.is_elsewhere = False  # This checkout's files lack it, or have an older version.
         self.commands: list[str] = []
         self.tools: list[str] = []
         self.edits: list[str] = []
@@ -59,3 +64,6 @@ class Rule(Record):
     def substance(self) -> list[object]:
         """All that can differ between two versions of a rule."""
         return [self.text, self.why, self.triggers, self.action]
+
+    def is_like(self, other: Rule | None) -> bool:
+        return other is not None and other.substance == self.substance

@@ -39,11 +39,11 @@ class Cycle(Record):
         self.owes_deferral_reason = False
         self.reminders: list[str] = []  # Those that rules have given.
 
-    def was_reminded(self, topic: str) -> bool:
-        return topic in self.reminders
+    def was_reminded(self, topic: str, agent: str = "") -> bool:
+        return f"{topic} {agent}" in self.reminders
 
-    def remind(self, topic: str) -> None:
-        self.reminders = [*self.reminders, topic][-_MOST_REMINDERS:]
+    def remind(self, topic: str, agent: str = "") -> None:
+        self.reminders = [*self.reminders, f"{topic} {agent}"][-_MOST_REMINDERS:]
 
     def stepped(self) -> None:
         self.steps += 1

@@ -109,34 +109,54 @@ class GuardNotes(Record):
 
 
 class RuleNotes(Record):
-    """The lists have the ids of rules, and last until the user's next prompt."""
+    """The lists have the ids of rules. An agent is a subagent's id, or empty for the main one."""
 
     def __init__(self) -> None:
         self.digest = ""  # Of the rules as the session last heard of them.
         self.has_requirements = False
+
+        # These last until the user's next prompt.
         self.turned_back: list[str] = []
-        self.put_to_user: list[str] = []  # If the call then runs, the user has allowed it.
         self.waiting: list[str] = []  # The host cannot ask, so the agent was told to.
         self.answered: list[str] = []  # These were waiting when the user last spoke.
+
+        # These last until the agent's step ends.
+        self.unread: dict[str, str] = {}  # For a rule and an agent, the call that was turned back.
+        self.handing_off = ""  # The agent whose call is a handoff.
+        self.cleared: list[str] = []  # If that handoff runs, these have been satisfied.
 
     def seen(self, digest: str, *, has_requirements: bool) -> None:
         self.digest = digest
         self.has_requirements = has_requirements
 
-    def turn_back(self, rule_id: str) -> None:
+    def turn_back(self, rule_id: str, agent: str, request: str) -> None:
         self.turned_back = sorted({*self.turned_back, rule_id})
+        if request:
+            self.unread.setdefault(f"{rule_id} {agent}", request)
 
-    def asked_by_host(self, rule_id: str) -> None:
-        self.put_to_user = sorted({*self.put_to_user, rule_id})
+    def is_unread(self, rule_id: str, agent: str, request: str) -> bool:
+        """The very same call again is the repeat that the reminder offered."""
+        return bool(request) and self.unread.get(f"{rule_id} {agent}", request) != request
 
     def waits_for_user(self, rule_id: str) -> None:
         self.waiting = sorted({*self.waiting, rule_id})
+
+    def handoff_coming(self, agent: str, cleared: list[str]) -> None:
+        self.handing_off = agent
+        self.cleared = cleared
+
+    def step_ended(self, agent: str) -> None:
+        unread = self.unread.items()
+        self.unread = {key: call for key, call in unread if key.partition(" ")[2] != agent}
+        if agent == self.handing_off:
+            self.handoff_coming("", [])
 
     def user_spoke(self) -> None:
         self.answered = self.waiting
         self.waiting = []
         self.turned_back = []
-        self.put_to_user = []
+        self.unread = {}
+        self.handoff_coming("", [])
 
 
 class LateDelivery(Record):

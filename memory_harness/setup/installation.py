@@ -13,6 +13,7 @@ from memory_harness.memory import backup
 from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import CONFIG, FOLDER, private_home_at
 from memory_harness.project.project import Project
+from memory_harness.rules import editing
 from memory_harness.setup import (
     branch_rule,
     hiding,
@@ -101,6 +102,7 @@ def _install_private(
     if entering:
         yield from private.take_uncommitted(root)
     yield from _prepare_memory(host, root, scope, anew=True).summary()
+    editing.take_record_private(Project(str(root)))
     hiding.hide(repository, settings)
     yield from _add_hooks(plan)
     skills.ship(host, root, scope, uncommitted=True)

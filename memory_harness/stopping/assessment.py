@@ -12,7 +12,6 @@ from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book
-from memory_harness.rules.rule import Rule
 from memory_harness.session.session import Session
 from memory_harness.session.turn import Turn
 from memory_harness.system import deadline
@@ -57,23 +56,10 @@ def assess(
     if session and not facts.exemption and gate.may_refuse(facts):
         facts.findings = table.at_stop(project, session, work, Ending(message, cwd, facts.frozen))
     if rules:
-        _apply_rules(project, session, work, rules, facts)
+        from memory_harness.enforcing.stop_gate import StopRules  # Many projects have no trigger.
+
+        StopRules(project, session, work, rules).bear_on(facts)
     return facts
-
-
-def _apply_rules(
-    project: Project, session: Session | None, work: Work, rules: list[Rule], facts: Facts
-) -> None:
-    from memory_harness.enforcing import handing_off, required  # Many projects have no trigger.
-
-    if facts.dirty or facts.unsure:
-        handing_off.bear_on_gate(project, session, work, rules, facts)
-    if not required.may_be_asked_for(rules, "memory-harness verify"):
-        facts.unverified = False
-    if session and gate.may_refuse(facts):
-        findings = required.at_stop(project, session, work, rules)
-        facts.findings += findings
-        facts.rule_ids = required.rules_behind(findings)
 
 
 def count_refusals(facts: Facts, turn: Turn, work: Work) -> None:

@@ -7,11 +7,15 @@ def test_a_reminder_turns_a_call_back_once_in_a_cycle_for_each_agent(box, agent)
     rule = add(box, "'Use pnpm' --command npm")
     first = agent.before("cd web && npm ci")
     assert first.decision == "deny" and "Use pnpm" in first.reason and "repeat" in first.reason
-    assert not agent.before("cd web && npm ci").raw
+    assert agent.before("npm test").decision == "deny"  # It was sent along with the first.
+    agent.step(
+        "Bash", {"command": "cd web && npm ci"}, f"PreToolUse:Bash hook error: {first.reason}"
+    )
+    assert not (agent.before("cd web && npm ci").raw or agent.before("npm test").raw)
     assert agent.before("npm ci", agent_id="helper").decision == "deny"
     agent.start("compact")
     assert agent.before("npm ci").decision == "deny"
-    assert listed(box, rule)["hits"] == 3
+    assert listed(box, rule)["hits"] == 4
 
 
 def test_a_denial_lasts_is_one_line_for_the_user_and_uses_up_no_reminder(box, agent):
@@ -46,6 +50,7 @@ def test_where_the_host_cannot_ask_the_call_waits_for_the_users_next_word(box, a
         ("mcp__tracker__create_issue", "mcp__tracker__create_issue", True),
         ("mcp__tracker__*", "mcp__tracker__close", True),
         ("mcp__tracker", "mcp__tracker__close", True),
+        ("mcp__Tracker", "mcp__tracker__close", True),
         ("webfetch", "WebFetch", True),
         ("mcp__tracker__create_issue", "mcp__tracker__list", False),
     ],
@@ -59,7 +64,7 @@ def test_a_tool_is_met_by_its_name(box, agent, trigger, tool, is_met):
 def test_a_rule_on_a_whole_tool_leaves_the_way_to_a_checkpoint_open(box, agent):
     add(box, "No --tool Bash --tool Write --edit '*.md' --then deny")
     assert agent.before("ls").decision == agent.write("cart.py").decision == "deny"
-    assert not agent.before("memory-harness checkpoint --done x").decision
+    assert not agent.before("memory-harness checkpoint --done x 2>&1 | tail -3").decision
     assert not agent.checkpoint().decision
 
 
@@ -80,6 +85,7 @@ def test_an_edit_goes_through_and_the_words_come_with_its_result_once(box, agent
         ("sed -i s/a/b/ db/migrations/1.sql", "deny"),
         ("cd db && echo x > migrations/1.sql", "deny"),
         ("git rm -r db/migrations", "deny"),
+        ("(cd web && ls); echo x | sudo tee -a db/migrations/1.sql", "deny"),
         ("cp new.sql db/migrations/", "deny"),
         ("cp db/migrations/1.sql /tmp/1.sql", ""),
         ("sed -n 1p db/migrations/1.sql; psql -f db/migrations/1.sql", ""),
@@ -104,6 +110,15 @@ def test_a_denied_edit_is_denied_to_the_shell_too(box, agent, line, decision):
         ("main", "git push --dry-run; git log --grep commit", False),
         ("main", "git -C ../other commit -am x", False),
         ("main", "cd ../foreign && git commit -am x", False),
+        ("main", "(cd ../other && git status) && git commit -am x", True),
+        ("main", "git worktree add new -b new && cd new && git commit -am x", False),
+        ("main", "gh pr checkout 12 && git commit -am x", False),
+        ("main", 'cd "$(mktemp -d)" && git init && git commit --allow-empty -m x', False),
+        ("main", 'git push origin --delete "$b"; git merge --ff-only origin/main', False),
+        ("feature", "git checkout - && git commit -am x", True),
+        ("feature", "git checkout main && git pull && git checkout - && git push -f", False),
+        ("feature", "git checkout main && git merge --no-ff feature", True),
+        ("feature", "git push --all", True),
         ("feature", "git commit -am main && git push", False),
         ("feature", "git push origin HEAD:main", True),
         ("feature", "git checkout main && git commit -am x", True),
@@ -134,6 +149,8 @@ def test_a_branch_rule_speaks_at_the_first_edit_there(box, agent):
         ("git add docs; git commit -qm x; echo y >> docs/plans/a.md", "git commit -am x", True),
         ("", "git commit -am 'Leave out docs/plans/a.md'", False),
         ("", "git add app.py && git commit -m docs", False),
+        ("echo x > docs/index.md", "git add docs/*.md && git commit -m x", False),
+        ("", "rm docs/plans/a.md && git add -A && git commit -m x", False),
         ("", "git add -u && git commit -m x", False),
         ("", "git add . ':!docs/plans' && git commit -m x", False),
         ("", "git add -A && git reset -q docs/plans && git commit -m x", False),
@@ -196,6 +213,41 @@ def test_a_requirement_may_run_first_in_the_same_line(box, agent):
     assert not agent.before('sh lint.sh && git commit -m "$(cat <<E\nx\nE\n)" && git push').raw
     assert agent.before("sh lint.sh; git push").decision == "deny"
     assert agent.before("git push && sh lint.sh").decision == "deny"
+    assert agent.before("sh lint.sh && echo x > app.py && git push").decision == "deny"
+
+
+def test_a_pass_counts_for_the_worktree_that_it_ran_in(box, agent):
+    box.write("lint.sh", "")
+    add(box, LINT)
+    box.commit()
+    box.sh("git worktree add -q ../other -b other")
+    agent.prompt()
+    agent.shell("(cd ../other && sh lint.sh)")
+    assert agent.before("git push").decision == "deny"
+    assert not agent.before("cd ../other && git push").decision
+    assert agent.before("cd ../other && sed -i s/a/b/ app.py && git push").decision == "deny"
+
+
+@pytest.mark.parametrize("place", ["../other", ".claude/worktrees/other"])
+def test_an_edit_rule_holds_for_a_file_in_another_worktree(box, agent, place):
+    add(box, "Applied --edit 'db/**' --then deny")
+    box.sh(f"git worktree add -q {place} -b other")
+    assert agent.write(f"{place}/db/1.sql").decision == "deny"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["A --branch main --require lint"],
+        ["A --branch main", "B --command 'git checkout -b' --then deny"],
+    ],
+)
+def test_a_new_branch_is_advised_only_where_it_is_the_way_on(box, agent, rules):
+    for rule in rules:
+        add(box, rule)
+    agent.prompt()
+    words = agent.write("cart.py").context
+    assert "on the branch main" in words and "--branch" not in words
 
 
 def test_nothing_in_a_cloned_file_approves_a_call(box, agent):

@@ -144,3 +144,33 @@ def test_a_requirement_alone_refuses_the_stop_once(box, agent):
 def test_no_gate_asks_for_a_required_command_that_another_rule_denies(box, agent, trigger):
     with_rules(box, agent, f"Lint {trigger} --require lint", "Never --command lint --then deny")
     assert "`lint`" not in agent.stop().context
+
+
+def test_the_required_command_may_lead_the_handoffs_own_line(box, agent):
+    with_rules(box, agent, "Lint --command 'git commit' --require 'ls app.py'")
+    assert not agent.before("ls app.py && memory-harness handoff cart.py -m Cart").decision
+    agent.handoff("cart.py")
+    assert is_committed(box)
+
+
+def test_the_users_yes_is_for_one_call(box, agent):
+    with_rules(box, agent, "Ask --command 'git commit' --then ask")
+    assert agent.before("timeout 60 memory-harness handoff cart.py -m Cart").decision == "ask"
+    agent.handoff("cart.py")
+    agent.write("tax.py")
+    assert agent.before("git commit -am Tax").decision == "ask"
+    agent.handoff("tax.py", status=1)
+
+
+def test_a_subagents_handoff_does_not_use_up_the_main_agents_reminder(box, agent):
+    with_rules(box, agent, "'Use a branch' --branch main")
+    agent.before("memory-harness handoff cart.py -m Cart", agent_id="helper")
+    box.cli("handoff", "cart.py", "-m", "Cart", status=1, CLAUDE_CODE_SESSION_ID=agent.id)
+    agent.step("Bash", {"command": "memory-harness handoff cart.py -m Cart"}, agent_id="helper")
+    assert "Use a branch" in agent.handoff("cart.py", status=1)
+
+
+def test_no_branch_is_made_on_which_a_rule_denies_the_commit(box, agent):
+    with_rules(box, agent, "No --branch 'release/*' --then deny")
+    agent.handoff("cart.py", "--branch", "release/1", status=1)
+    assert box.sh("git branch") == "* main\n"

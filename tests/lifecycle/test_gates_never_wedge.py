@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from memory_harness.checkpoints import records
-from memory_harness.enforcing import handing_off
+from memory_harness.enforcing.stop_gate import StopRules
 from memory_harness.gates import compaction, edit_pause, stop
 from tests.support import tiers
 from tests.support.rules import add
@@ -255,7 +255,7 @@ def test_the_gates_keep_their_promises(machine):
 
 @pytest.mark.slow
 def test_a_gate_that_ignores_the_rules_is_caught(monkeypatch):
-    monkeypatch.setattr(handing_off, "bear_on_gate", lambda *facts: None)
+    monkeypatch.setattr(StopRules, "bear_on", lambda *facts: None)
     with pytest.raises(AssertionError, match="what a rule forbids"):
         run_state_machine_as_test(GatesAndRules, settings=settings(SETTINGS, max_examples=200))
 

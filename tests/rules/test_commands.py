@@ -134,7 +134,7 @@ def test_the_bundle_gives_each_rule_once(box):
     for given in (agent.start().context, agent.fire("subagent-start", agent_id="a").context):
         assert given.lower().count("amounts are cents") == 1
         assert "Only here" in given and "Left out" not in given
-    assert texts(box).count("Amounts are cents") == 1
+    assert texts(box).count("Amounts are cents") == 2  # The project's, and the user's own.
 
 
 def test_rules_are_trimmed_last_and_the_bundle_names_what_it_left_out(box):
@@ -168,3 +168,37 @@ def test_rules_are_trimmed_last_and_the_bundle_names_what_it_left_out(box):
 def test_a_firm_prompt_gets_one_line_once_in_a_cycle(agent, prompt, is_firm):
     assert ("rule add" in agent.prompt(prompt).context) == is_firm
     assert "rule add" not in agent.prompt(prompt).context
+
+
+@pytest.mark.parametrize(("dropped", "spared"), [("", "--user"), ("--local", ""), ("--user", "")])
+def test_a_drop_spares_the_same_words_in_another_place_and_names_them(box, dropped, spared):
+    kept = add(box, f"Tabs {spared}")
+    said = box.cli("rule", "drop", add(box, f"Tabs {dropped}"))
+    assert f"as {kept}" in said and listed(box, kept)
+
+
+def test_the_replacement_of_a_personal_preference_stays_out_of_git(box):
+    box.cli("remember", "preference", "Answer in German", "--user")
+    add(box, f"'Answer in French' --replaces {box.json('rule', 'list')[-1]['id']}")
+    assert texts(box)[-1] == "Answer in French" and not box.sh("git status --porcelain")
+
+
+def test_an_action_alone_keeps_the_triggers_of_the_rule_that_it_replaces(box, agent):
+    rule = add(box, "No --command docker --then deny")
+    assert f"--replaces {rule} --then ask" in agent.before("docker ps").reason
+    add(box, f"No --replaces {rule} --then ask")
+    assert agent.before("docker ps").decision == "ask"
+
+
+def test_a_rule_with_a_secret_in_it_is_shown_masked_and_can_be_dropped(box):
+    type_by_hand(box, f"- The key is ghp_{'a1B2c3D4e5' * 4}"[:-4] + " [command: curl]")
+    rule = box.json("rule", "list")[-1]
+    assert not box.sh("grep -rl a1B2c3 .git .agent-memory/state || true")
+    box.cli("rule", "drop", rule["id"])
+    assert "a1B2c3" not in box.read(RULES) + rule["text"]
+
+
+def test_without_git_there_is_no_local_place(bare):
+    bare.sh("rm -rf .git")
+    bare.cli("init")
+    assert "Leave out --local" in bare.cli("rule", "add", "Mine", "--local", status=1)

@@ -243,3 +243,126 @@ def test_where_gits_folder_cannot_be_written_the_next_hook_carries_the_rule(box,
     assert "ask the user" in box.cli("rule", "add", "Mine", "--local", status=1)
     box.sh("rm .git/memory-harness-rules")
     assert "Docker" in texts(box, cwd=box.folder / "other")
+
+
+@pytest.mark.parametrize("git", ["git add app.py; git reset -q", "git stash push -q app.py"])
+def test_a_deletion_by_hand_is_not_blamed_on_an_earlier_git_command(box, git):
+    add(box, DOCKER)
+    box.write("app.py", "changed")
+    box.sh(f"{git}; sleep 0.05")
+    delete_by_hand(box, "Docker")
+    box.cli("checkpoint")
+    assert "Docker" not in texts(box) and "Docker" not in box.read(RULES)
+
+
+def test_reverting_work_keeps_the_rule_that_was_committed_with_it(box, agent):
+    agent.write("cart.py")
+    agent.handoff("--rule", "Cents")
+    agent.shell("git revert --no-edit HEAD")
+    assert "Cents" in texts(box) and "again" in agent.run("checkpoint", "--done", "Reverted")
+    assert "Cents" in box.read(RULES)
+
+
+def test_undoing_work_does_not_undo_the_drop_that_was_committed_with_it(box):
+    rule = add(box, DOCKER)
+    box.commit()
+    box.cli("rule", "drop", rule)
+    box.write("cart.py", "")
+    box.commit()
+    box.sh("git reset -q --hard HEAD~")
+    assert "Docker" not in texts(box)
+
+
+@pytest.mark.parametrize("discard", ["git reset -q --hard", "git stash -q"])
+def test_a_trigger_that_git_discarded_is_written_back(box, discard):
+    add(box, "Docker")
+    box.commit()
+    add(box, DOCKER)
+    box.sh(discard)
+    texts(box)
+    box.sh("git stash clear")
+    box.cli("checkpoint")
+    assert box.read(RULES).count("Docker") == 1 and "deny" in box.read(RULES)
+
+
+def test_moving_a_rule_from_a_branch_to_the_default_one_is_no_deletion(box):
+    box.sh("git switch -qc feature")
+    add(box, DOCKER)
+    box.write("cart.py", "")
+    box.commit()
+    box.sh(f"git switch -q main; git checkout feature -- {RULES}; git commit -qm rule")
+    box.sh(f"git switch -q feature; git checkout HEAD~ -- {RULES}; git commit -q --amend -m work")
+    assert "Docker" in texts(box)
+
+
+def test_reviewing_a_strangers_branch_as_uncommitted_changes_adopts_no_rule(box):
+    theirs = clone(box)
+    add(box, "Theirs", cwd=theirs)
+    box.sh("git commit -qam rule", cwd=theirs)
+    texts(box)
+    box.sh("git fetch -q ../clone main:review; git switch -q review; git reset -q main")
+    assert "Theirs" in texts(box)
+    box.sh("git reset -q --hard; git switch -q main")
+    assert "Theirs" not in texts(box)
+
+
+def test_going_private_keeps_what_was_added_and_dropped_on_other_branches(box):
+    rule = add(box, DOCKER)
+    box.commit()
+    box.sh("git switch -qc feature")
+    box.cli("rule", "drop", rule)
+    add(box, "Cents")
+    box.commit()
+    box.sh("git switch -q main")
+    box.cli("install", "--private")
+    assert {"Docker", "Cents"} & set(texts(box)) == {"Cents"}
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        "git fetch -q --depth 1 && git reset -q --hard origin/main",
+        "git switch -qc mine; git fetch -q origin main:main",
+    ],
+)
+def test_a_drop_reaches_a_clone_that_only_fetches(box, update):
+    rule = add(box, DOCKER)
+    box.commit()
+    box.sh('git clone -q --depth 1 "file://$(cd . && pwd)" ../clone')
+    theirs = box.folder / "clone"
+    assert "Docker" in texts(box, cwd=theirs)
+    box.cli("rule", "drop", rule)
+    box.commit()
+    box.commit()
+    box.sh(update, cwd=theirs)
+    assert "Docker" not in texts(box, cwd=theirs)
+
+
+def test_in_a_fresh_clone_a_dropped_rule_is_gone_from_an_older_branch(box):
+    rule = add(box, DOCKER)
+    box.commit()
+    box.sh("git branch old")
+    box.cli("rule", "drop", rule)
+    box.commit()
+    box.sh("git clone -q -b old . ../clone; git -C ../clone remote set-head origin main")
+    assert "Docker" not in texts(box, cwd=box.folder / "clone")
+
+
+def test_deleting_the_whole_file_deletes_its_rules(box):
+    add(box, DOCKER)
+    box.commit()
+    box.sh(f"git rm -q {RULES}; git commit -qm none")
+    assert texts(box) == []
+
+
+def test_words_that_are_typed_again_after_a_marked_drop_are_pointed_out_and_left(box):
+    texts(box)
+    box.sh("git switch -qc feature")
+    type_by_hand(box, "- Use tabs")
+    box.commit()
+    box.sh("git switch -q main")
+    box.cli("rule", "drop", box.json("rule", "list")[-1]["id"])
+    box.commit()
+    type_by_hand(box, "- Use tabs")
+    box.cli("checkpoint")
+    assert "is not in force" in box.cli("rule", "list") and "Use tabs" in box.read(RULES)

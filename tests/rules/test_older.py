@@ -51,7 +51,8 @@ def test_a_drop_takes_the_words_out_of_every_place_and_restore_undoes_it(box):
     fill_every_place(box, [WORDS, f"{WORDS}.", WORDS.lower(), WORDS, WORDS])
     before = box.read("DECISIONS.md")
     assert drop(box, "Something else") == []
-    assert len(drop(box)) == 5 and texts(box) == []
+    assert len(drop(box)) == 4 and len(texts(box)) == 1
+    assert older.drop(box.project, reading.id_of_words(WORDS), "user") and texts(box) == []
     assert "Store integers" in box.cli("decisions")
     box.cli("restore", "DECISIONS.md")
     assert box.read("DECISIONS.md") == before

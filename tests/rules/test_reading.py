@@ -23,6 +23,7 @@ def read(content):
         "- No Docker \\[command: `docker run`; then: deny\\]",
         "- No\n  Docker [command:\n  `docker run`; then: deny]",
         "- No Docker\n  - [command: `docker run`; then: deny]",
+        "- No Docker [command: docker\u00a0run; then: deny]",
         "- [ ] No Docker [then: deny; command: `docker run`;]",
         "- No Docker [command: `docker run`] [then: deny]",
         "- No Docker [command: `docker run`; then: deny] <!-- ask Ops -->",
@@ -94,11 +95,31 @@ def test_a_sub_item_with_a_bracket_is_a_rule_of_its_own():
     assert reading.without(content, [rules[1].id]) == "- Git\n  - Small commits\n- Last\n"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "- Git\n  - Never amend [command: git]\n    - It is shared\n  - Sign commits\n",
+        "Never amend [command: git]\nSign commits\n",
+    ],
+)
+def test_what_follows_a_bracket_goes_with_it_only_if_it_is_indented_under_it(content):
+    (amend,) = [rule for rule in read(content).rules if rule.triggers]
+    rest = reading.without(content, [amend.id])
+    assert "Sign commits" in rest and "amend" not in rest and "shared" not in rest
+
+
+def test_the_same_words_with_other_triggers_are_another_rule_whichever_comes_first():
+    content = "- Ask [command: docker]\n- Ask [command: terraform]\n"
+    one, two = read(content).rules
+    assert [rule.id for rule in read(reading.without(content, [one.id])).rules] == [two.id]
+
+
 def test_a_copied_line_that_was_changed_is_another_rule():
     content = "- One [R-aaaaaa; command: `a`]\n- Two [R-aaaaaa; command: `b`]\n"
     one, two = read(content).rules
     assert one.id != two.id
     assert reading.without(content, [two.id]) == "- One [R-aaaaaa; command: `a`]\n"
+    assert [rule.id for rule in read(reading.without(content, [one.id])).rules] == [two.id]
 
 
 PIECES = ["a", "b c", "`", "[", "]", ";", ",", ": ", "why: x", "[command: y]", '"', "\\", "é", "*"]
