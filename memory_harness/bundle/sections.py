@@ -95,6 +95,9 @@ class _Reader:
         for extract in extracts.from_top(self.project, "standing", files[:MOST_FILES]):
             # A memory bank keeps its next step in any of its files, and mostly at the end.
             sections.append(self._section(extract).quote(ESSENTIAL, extract.next_step))
+        numbered = [one for one in sections if one.claims and inventory.is_boot_name(one.path)]
+        if len(numbered) > 1:
+            numbered[0].add_remark(bundle_messages.BOOT_ORDER)
         # The rest are not read. Their empty sections get them named as left out.
         sections += [Section("", display.path_name(file.name), 1) for file in files[MOST_FILES:]]
         return sections

@@ -34,7 +34,7 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
         "|--require X [--replaces ID] [--then ask|deny]`. Deny allows no exception.",
         "Record choices and dead ends: "
         f'`{command} decide TITLE --why TEXT --rejected "OPTION: REASON" '
-        '--keywords "SYNONYMS"`.',
+        "--keywords SYNONYMS`.",
         _ON_CONTINUING,
     ]
 
@@ -49,7 +49,7 @@ def end_with_handoff(progress: str, command: str) -> str:
         f" `{command} handoff PATH... {STATE_OPTIONS} -m MESSAGE`."
         " Name the files that you or your commands changed."
         " The project's owner asks for these commits, but if the user says not to, use"
-        " `checkpoint --no-commit REASON` instead."
+        " `checkpoint --no-commit REASON`."
     )
 
 
@@ -76,6 +76,9 @@ USER_RULES_TITLE = "=== The user's rules for all projects ==="
 OTHER_BRANCHES_TITLE = "=== Rules made on other branches, which hold here too ==="
 OTHER_BRANCHES_SOURCE = "`memory-harness rule list`"
 PERSONAL_TITLE = "=== The user's preferences for all projects; this project's word wins ==="
+
+
+BOOT_ORDER = "(Where boot files conflict, the higher number wins.)"
 
 
 def file_title(name: str) -> str:

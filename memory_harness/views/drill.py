@@ -26,6 +26,11 @@ _TEST_STATE = re.compile(
 )
 _REASON = re.compile(r"(?i)\bbecause\b|\bso that\b|\bto avoid\b| — |因为|为了")
 _CONSTRAINT = re.compile(r"(?i)^\W*constraints?\W*[:：]")
+# Projects that were set up earlier still have these among the rules that they started with.
+_ONCE_USUAL = (
+    "Where boot files conflict, the higher number wins.",
+    "Do not reopen a recorded decision without a new reason; then ask first.",
+)
 
 
 class Answer(BaseModel):
@@ -113,6 +118,7 @@ def _own_rules(project: Project, bundle: Bundle) -> list[str]:
     """Those that the bundle shows. The ones that every project starts with tell nothing."""
     shipped = Path(package.shipped("config/RULES.md")).read_text(encoding="utf-8")
     usual = {rule.id for rule in reading.in_text(shipped, "").rules}
+    usual.update(map(reading.id_of_words, _ONCE_USUAL))
     shown = " ".join(bundle.text.split())
     own = (rule for rule in book.load(project).rules if rule.id not in usual)
     return [rule.text for rule in own if rule.text in shown]

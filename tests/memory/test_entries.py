@@ -131,7 +131,7 @@ def test_what_checkpoint_replaces_can_be_restored_and_so_can_a_lost_folder(box):
     assert box.read("PROGRESS.md") == progress("Typed, never sealed.")
     box.sh("rm -r .agent-memory")
     box.cli("restore", ".agent-memory/RULES.md")
-    assert "higher number wins" in box.read(".agent-memory/RULES.md")
+    assert "latest word wins" in box.read(".agent-memory/RULES.md")
 
 
 def test_keywords_find_an_entry_and_do_not_hide_a_duplicate(box):
