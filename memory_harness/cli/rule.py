@@ -25,7 +25,7 @@ def rule() -> None:
 @click.option("--why", default="", help="The reason.")
 @click.option("--command", multiple=True, metavar="WORDS", help='A command, as "git push -f".')
 @click.option("--tool", multiple=True, metavar="NAME", help="A tool, as mcp__tracker__delete.")
-@click.option("--edit", multiple=True, metavar="GLOB", help="An edit of such a path.")
+@click.option("--edit", multiple=True, metavar="GLOB", help="An edit or creation of such a path.")
 @click.option("--commit", multiple=True, metavar="GLOB", help="A commit that holds such a path.")
 @click.option("--branch", multiple=True, metavar="NAME", help="A commit or push on that branch.")
 @click.option(
@@ -44,7 +44,7 @@ def rule() -> None:
     "--replaces",
     default="",
     metavar="ID",
-    help="Drop that rule. With --then alone, keep its triggers.",
+    help="Drop that rule. With --then alone, keep its triggers and reason.",
 )
 @click.option("--local", is_flag=True, help="Keep it in this clone, and out of git.")
 @click.option("--user", is_flag=True, help="Keep it for all your projects.")

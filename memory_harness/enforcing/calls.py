@@ -30,7 +30,7 @@ def met_by(
     found = []
     on_tools = meeting.by_tool(rules, call.tools)
     if on_tools and not _is_a_way_out(project, call, commands):
-        found += [Hit(rule, "tool", call.tools[0]) for rule in on_tools]
+        found += [Hit(rule, "tool") for rule in on_tools]
     others = [command for command in commands if not _is_handoff(command)]
     found += [Hit(rule, "command", at=at) for rule, at in meeting.by_commands(rules, others)]
     if strict := [rule for rule in rules if rule.edits and rule.action != REMIND]:
@@ -89,7 +89,7 @@ def of_edits(rules: list[Rule], paths: list[str]) -> list[Hit]:
     found = []
     for rule in rules:
         if covered := meeting.covered(rule.edits, paths):
-            found.append(Hit(rule, "edit", covered[0]))
+            found.append(Hit(rule, "edit", covered))
     return found
 
 

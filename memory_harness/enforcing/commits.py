@@ -13,16 +13,15 @@ from memory_harness.rules.rule import Rule
 from memory_harness.session.session import Session
 from memory_harness.system import git_files, platform
 from memory_harness.system.git import Repository
-from memory_harness.text import display
 
 _UNKNOWN = ""  # A branch that the line's words do not name. No rule covers it.
 
 
 def of_commit(rules: list[Rule], branch: str, paths: list[str]) -> list[Hit]:
-    found = [Hit(rule, "branch", branch) for rule in meeting.by_branch(rules, branch)]
+    found = [Hit(rule, "branch", [branch]) for rule in meeting.by_branch(rules, branch)]
     for rule in rules:
         if covered := meeting.covered(rule.commits, paths):
-            found.append(Hit(rule, "commit", display.path_list(covered, 5)))
+            found.append(Hit(rule, "commit", covered))
     return found
 
 
@@ -121,7 +120,7 @@ class _Line:
         if git.has("--all", "--branches", "--mirror"):
             targets = _branches(repository)
         return [
-            Hit(rule, "push", target)
+            Hit(rule, "push", [target])
             for target in targets
             for rule in meeting.by_branch(self._rules, target)
         ]

@@ -39,7 +39,7 @@ def remind(
     locations = project.locations
     if any(rule.branches for rule in rules) and locations.work_among(locations.inside(paths)):
         branch = _branch(project, tracker)
-        hits += [Hit(rule, "branch", branch) for rule in meeting.by_branch(rules, branch)]
+        hits += [Hit(rule, "branch", [branch]) for rule in meeting.by_branch(rules, branch)]
     if hits:
         _say(project, tracker, event, hits[:_MOST_QUOTED], all_rules, reply)
 

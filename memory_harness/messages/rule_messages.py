@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from memory_harness.messages import TAG
-from memory_harness.text.display import clip, path_name
+from memory_harness.text.display import clip, path_list
 
 
 class Rule(Protocol):
@@ -225,12 +225,13 @@ def _quoted(rule: Rule) -> str:
     return f'Rule {rule.id}: "{_as_sentence(clip(rule.text, 600))}"{why}'
 
 
-def reason(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
+def reason(rule: Rule, option: str, what: list[str], unmet: list[str]) -> str:
+    named = path_list(what, 5)
     because = {
-        "edit": f" It covers {path_name(what)}.",
-        "commit": f" The commit would hold {what}.",
-        "branch": f" It covers the branch {path_name(what)}.",
-        "push": f" It covers a push to {path_name(what)}.",
+        "edit": f" It covers {named}.",
+        "commit": f" The commit would hold {named}.",
+        "branch": f" It covers the branch {named}.",
+        "push": f" It covers a push to {named}.",
     }
     words = f"{_quoted(rule)}{because.get(option, '')}"
     if unmet:
@@ -248,8 +249,8 @@ def use_a_branch(command: str) -> str:
 
 def exception(command: str, rule_id: str) -> str:
     return (
-        "Only if the user has just asked for an exception, have the rule ask them instead, with "
-        f"`{command} rule add ITS_WORDS --replaces {rule_id} --then ask`, and try again."
+        "Only if the user has just asked for an exception, change the rule so that it asks them: "
+        f"`{command} rule add ITS_WORDS --replaces {rule_id} --then ask`. Tell them that you did."
     )
 
 
@@ -272,12 +273,12 @@ def question(reasons: list[str]) -> str:
     return f"{TAG} {' '.join(reasons)} Allow this call?"
 
 
-def edited(rule: Rule, path: str) -> str:
-    return f"{TAG} you have edited {path_name(path)}. {_quoted(rule)}"
+def edited(rule: Rule, paths: list[str]) -> str:
+    return f"{TAG} check your change to {path_list(paths, 5)} against this. {_quoted(rule)}"
 
 
-def edited_on_branch(rule: Rule, branch: str) -> str:
-    return f"{TAG} you are editing on the branch {path_name(branch)}. {_quoted(rule)}"
+def edited_on_branch(rule: Rule, branch: list[str]) -> str:
+    return f"{TAG} you are editing on the branch {path_list(branch)}. {_quoted(rule)}"
 
 
 def carry_on_to_a_branch(command: str) -> str:
@@ -289,12 +290,12 @@ def carry_on_to_a_branch(command: str) -> str:
 
 def at_stop(rule: Rule, unmet: list[str]) -> str:
     return (
-        f"{reason(rule, 'require', '', unmet)} Run it, with no pipe after it. If it cannot pass, "
+        f"{reason(rule, 'require', [], unmet)} Run it, with no pipe after it. If it cannot pass, "
         "tell the user."
     )
 
 
-def before_handoff(rule: Rule, option: str, what: str, unmet: list[str]) -> str:
+def before_handoff(rule: Rule, option: str, what: list[str], unmet: list[str]) -> str:
     words = reason(rule, option, what, unmet)
     if unmet:
         return f"{words} Run it first, with no pipe after it."

@@ -76,7 +76,8 @@ def test_an_edit_goes_through_and_the_words_come_with_its_result_once(box, agent
     assert "Mirror this" in reply.context and not reply.decision
     assert not agent.write("web/site.config.ts").context
     agent.start("compact")
-    assert "Mirror this" in agent.shell("echo x >> web/site.config.ts").context
+    words = agent.shell("echo x | tee site.config.ts web/site.config.ts").context
+    assert "Mirror this" in words and "site.config.ts, web/site.config.ts" in words
 
 
 @pytest.mark.parametrize(
