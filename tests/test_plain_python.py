@@ -13,10 +13,10 @@ from tests.test_core import CORE
 PACKAGE = Path(memory_harness.__file__).parent
 SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.rglob("*.py")}
 # The core on other hosts, with other settings, or for a part of the steps; and the status line.
-ALSO_QUICK = """guards/undo.py hosts/bridge.py hosts/claude/rewinds.py hosts/claude/turns.py
-    hosts/codex/rows.py
-    hosts/copilot/rows.py lifecycle/statusline.py lifecycle/pre_call.py enforcing/calls.py
-    calls/git_words.py enforcing/edits.py enforcing/hit.py rules/cues.py rules/meeting.py"""
+ALSO_QUICK = """calls/git_words.py calls/written.py enforcing/calls.py enforcing/edits.py
+    enforcing/hit.py guards/undo.py hosts/bridge.py hosts/claude/rewinds.py hosts/claude/turns.py
+    hosts/codex/rows.py hosts/copilot/rows.py lifecycle/pre_call.py lifecycle/statusline.py
+    rules/cues.py rules/meeting.py"""
 
 
 def is_truth_value(node):

@@ -162,4 +162,6 @@ def listed(project: Project) -> list[str]:
 
 def warnings(project: Project) -> list[str]:
     current = book.load(project)
+    if project.locations.private:  # The repository's own file is not ours to mend.
+        return current.problems
     return [*current.problems, *map(rule_messages.listed_but_dropped, current.dropped_but_listed)]

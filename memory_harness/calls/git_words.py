@@ -19,6 +19,7 @@ _TAKE_A_VALUE = {
     "merge": ("mFsX", "--message --file --strategy --strategy-option"),
     "restore": ("s", "--source"),
 }
+_BRING_IN_WORK = ("merge", "pull", "rebase", "cherry-pick", "revert", "am", "apply")
 _EXCLUDING = (":!", ":^", ":(exclude)")
 
 
@@ -86,6 +87,17 @@ class Git:
         is_worktree = self.verb == "worktree" and self.operands[:1] == ["add"]
         return is_worktree or self.verb in ("init", "clone")
 
+    @property
+    def replaces_files(self) -> bool:
+        if self.verb in ("checkout", "switch"):
+            is_new_branch = self.has("b", "B", "c", "C", "--create")
+            return bool(self.operands) or not is_new_branch
+        if self.verb == "stash":
+            return self.operands[:1] not in (["list"], ["show"])
+        if self.verb == "restore":
+            return not self.unstages
+        return self.verb in _BRING_IN_WORK or (self.verb == "reset" and self.has("--hard"))
+
     def commits_on(self, branch: str) -> bool:
         """Catching up with the branch's own upstream adds no work to it."""
         if self.verb == "commit":
@@ -97,7 +109,7 @@ class Git:
             return not all(operand.endswith(upstream) for operand in self.operands)
         return not self.has("n")
 
-    def branch_entered(self, is_branch: Callable[[str], bool]) -> str:
+    def branch_entered(self, is_a_path: Callable[[str], bool]) -> str:
         if self.verb not in ("checkout", "switch"):
             return ""
         for name in ("b", "B", "c", "C", "--create", "--force-create", "--orphan"):
@@ -106,7 +118,9 @@ class Git:
         if len(self.operands) != 1 or self._has_separator:
             return ""
         (name,) = self.operands
-        return name if self.verb == "switch" or name == "-" or is_branch(name) else ""
+        if self.has("t", "--track"):
+            return name.partition("/")[2]
+        return "" if self.verb == "checkout" and is_a_path(name) else name
 
     def branches_pushed(self, current: str) -> list[str]:
         refspecs = self.operands[1:]
@@ -115,11 +129,16 @@ class Git:
         targets = [refspec.lstrip("+").rpartition(":")[2] for refspec in refspecs]
         if self.has("d", "--delete"):
             return targets
-        # A name that the shell works out is nearly always that of the present branch.
         return [
-            current if name in ("HEAD", "@") or "$" in name else name.removeprefix("refs/heads/")
+            current if _means_this_branch(name) else name.removeprefix("refs/heads/")
             for name in targets
         ]
+
+
+def _means_this_branch(name: str) -> bool:
+    """`$(git branch --show-current)` and `$BRANCH` nearly always do, and `$TAG` does not."""
+    is_worked_out = name.startswith("$(") or (name.startswith("$") and "branch" in name.lower())
+    return is_worked_out or name in ("HEAD", "@")
 
 
 def handoff_arguments(given: list[str]) -> tuple[list[str], dict[str, str]]:

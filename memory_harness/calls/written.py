@@ -5,6 +5,10 @@ from __future__ import annotations
 from memory_harness.calls import matching, readers, shell
 from memory_harness.calls.effects import Effects
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _WRITERS = ("rm", "rmdir", "unlink", "mv", "cp", "touch", "tee", "truncate", "sed")
 
 
@@ -26,16 +30,9 @@ def in_folders(commands: list[shell.Command]) -> list[tuple[shell.Command, str]]
     return placed
 
 
-def paths(commands: list[shell.Command]) -> list[str]:
-    """Those that are removed count too."""
-    found = []
-    for command, folder in in_folders(commands):
-        made, removed = by(command, folder)
-        found += made + removed
-    return found
-
-
-def by(command: shell.Command, folder: str) -> tuple[list[str], list[str]]:
+def by(
+    command: shell.Command, folder: str, is_folder: Callable[[str], bool] = lambda _: False
+) -> tuple[list[str], list[str]]:
     """The paths written, and those removed. What a script writes cannot be told from its words."""
     made = [shell.joined(folder, target) for target in command.targets]
     inner = shell.Command()
@@ -51,5 +48,6 @@ def by(command: shell.Command, folder: str) -> tuple[list[str], list[str]]:
     writers.add_program(inner, folder, effects)
     made += effects.named
     for source, target in (*effects.moves, *effects.copies):
-        made.append(target + source.rpartition("/")[2] if target.endswith("/") else target)
+        is_into = target.endswith("/") or is_folder(target)
+        made.append(f"{target}/{source.rpartition('/')[2]}" if is_into else target)
     return made, [*effects.removed, *(source for source, _ in effects.moves)]

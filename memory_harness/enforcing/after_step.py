@@ -35,7 +35,7 @@ def handle(
         from memory_harness.enforcing import edits
 
         edits.remind(project, tracker, event, step, rules, reply)
-    if any(rule.requires for rule in rules) and any(one.commands for one in step):
+    if any(rule.requires for rule in rules):
         from memory_harness.enforcing import required
 
         required.note_runs(project, tracker, event, rules, step)

@@ -8,7 +8,7 @@ from memory_harness.calls import git_words, matching, shell
 from memory_harness.enforcing.hit import Hit
 from memory_harness.rules import meeting, places
 from memory_harness.rules.rule import REMIND
-from memory_harness.system import platform
+from memory_harness.system import files, platform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memory_harness.rules.rule import Rule
 
 _GIT_VERBS = frozenset((*git_words.COMMITTING, "push"))
+_MOST_IN_A_FOLDER = 500
 
 
 def folder_of(event: Event, call: Call) -> str:
@@ -67,8 +68,34 @@ def written_by(event: Event, call: Call, commands: list[shell.Command]) -> list[
         return call.paths if call.kind == "edit" else []
     from memory_harness.calls import written
 
-    folder = folder_of(event, call)
-    return [os.path.join(folder, platform.expand(path)) for path in written.paths(commands)]
+    def absolute(path: str) -> str:
+        return os.path.join(folder_of(event, call), platform.expand(path))
+
+    found = []
+    for command, folder in written.in_folders(commands):
+        made, removed = written.by(command, folder, lambda path: os.path.isdir(absolute(path)))
+        for path in made:
+            found += _expanded(absolute(path))
+        for path in removed:
+            found += [inside for one in _expanded(absolute(path)) for inside in _with_contents(one)]
+    return found
+
+
+def _expanded(pattern: str) -> list[str]:
+    if "*" not in pattern and "?" not in pattern:
+        return [pattern]
+    import glob
+
+    return glob.glob(pattern) or [pattern]
+
+
+def _with_contents(path: str) -> list[str]:
+    """Folder by folder, up to a bound: nobody lays down a rule deep inside node_modules."""
+    found = [path]
+    for place in found:
+        if len(found) < _MOST_IN_A_FOLDER and not os.path.islink(place):
+            found += [f"{place}/{name}" for name in files.names(place)]
+    return found[:_MOST_IN_A_FOLDER]
 
 
 def in_any_worktree(project: Project, paths: list[str]) -> list[str]:

@@ -78,11 +78,11 @@ class _Line:
         repository = self._repository_at(folder)
         if repository is None or git.only_pretends:
             return []
-        self._staging.git_ran(git, folder, repository.top)
+        self._staging.git_ran(git, folder)
         if not any(rule.branches for rule in self._rules):
             return self._commit(git, folder, repository, _UNKNOWN)
         if git.verb in ("checkout", "switch"):
-            self._switch(git, repository)
+            self._switch(git, folder, repository)
         elif git.verb == "push":
             return self._push(git, repository)
         elif git.verb in git_words.COMMITTING:
@@ -104,8 +104,12 @@ class _Line:
         entered = self._entered.get(repository.top)
         return entered[-1] if entered else repository.branch()
 
-    def _switch(self, git: Git, repository: Repository) -> None:
-        name = git.branch_entered(lambda name: name in _branches(repository))
+    def _switch(self, git: Git, folder: str, repository: Repository) -> None:
+        def is_a_path(name: str) -> bool:
+            is_there = os.path.lexists(os.path.join(folder, name)) or "*" in name
+            return is_there and name not in _branches(repository)
+
+        name = git.branch_entered(is_a_path)
         if not name:
             return
         entered = self._entered.setdefault(repository.top, [])
@@ -136,28 +140,25 @@ class _Line:
     def _handoff(self, given: list[str], folder: str) -> list[Hit]:
         """As far as can be told before it has chosen its files."""
         named, options = git_words.handoff_arguments(given)
-        if {"--no-commit", "--help"} & options.keys():
+        repository = self._repository_at(folder)
+        if repository is None or {"--no-commit", "--help"} & options.keys():
             return []
         paths = []
         if named and any(rule.commits for rule in self._rules):
-            dirty = list(self._own.status().dirty)
-            paths = staging.within(self._project.root, dirty, staging.absolute(folder, named))
+            places = staging.absolute(folder, named)
+            paths = sorted(staging.within(repository.root, repository.status().dirty, places))
         elif session := Session.load(self._project.store, self._event.session):
             paths = list(session.turn.watched)
         branch = options.get("--branch")
-        found = of_handoff(self._rules, branch or self._branch_in(self._own), paths)
+        found = of_handoff(self._rules, branch or self._branch_in(repository), paths)
         if branch:
             found += of_new_branch(self._rules)
-            self._entered.setdefault(self._own.top, []).append(branch)
+            self._entered.setdefault(repository.top, []).append(branch)
         for hit in found:
             hit.is_of_handoff = True
         return found
 
 
 def _branches(repository: Repository) -> list[str]:
-    """The local ones, and those that a checkout would make from a remote's."""
-    names = []
-    for ref in repository.refs():
-        is_local = ref.startswith("refs/heads/")
-        names.append(ref.split("/", 2 if is_local else 3)[-1])
-    return list(dict.fromkeys(names))
+    local = (ref for ref in repository.refs() if ref.startswith("refs/heads/"))
+    return [ref.removeprefix("refs/heads/") for ref in local]

@@ -4,6 +4,7 @@ import os
 import time
 
 from memory_harness.calls import chains, matching, shell, written
+from memory_harness.calls.git_words import Git
 from memory_harness.calls.reading import Reading
 from memory_harness.enforcing import calls
 from memory_harness.enforcing.hit import Hit
@@ -46,6 +47,8 @@ class Line:
     def writes_code(self, start: int, end: int) -> bool:
         paths: list[str] = []
         for command in self.commands[start:end]:
+            if Git(matching.innermost(command)).replaces_files:
+                return True
             if command in self._folders:
                 made, removed = written.by(command, self._folders[command])
                 paths += map(platform.expand, made + removed)
@@ -62,6 +65,9 @@ def note_runs(
 ) -> None:
     """Store the tree on which each required command has just passed."""
     wanted = {required for rule in rules for required in rule.requires}
+    if project.repository is None and _edits_code(project, step):
+        for required in wanted:  # Without git, a later session could not tell that they are old.
+            project.store.remove(_file_of(required))
     for at, reading in enumerate(step):
         if not (reading.commands and reading.call.ran):
             continue

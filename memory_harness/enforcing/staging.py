@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Iterable
 
 from memory_harness.calls.git_words import Git
 from memory_harness.system import platform
@@ -10,52 +11,49 @@ from memory_harness.text import globs
 
 
 class Staging:
-    """Its lists have absolute paths and patterns, as the line's commands gave them."""
-
     def __init__(self) -> None:
-        self._unseen: list[str] = []  # Files that git's status cannot show yet, or ignores.
+        self._made: list[str] = []  # Absolute, as are the removed paths.
         self._removed: list[str] = []
-        self._added: list[str] = []
-        self._updated: list[str] = []  # Only the tracked files among these are staged.
-        self._unstaged: list[str] = []
-        self._index_was_reset = False
+        # Each `git add` or the like, with its folder and with what had been removed by then.
+        self._steps: list[tuple[Git, str, list[str]]] = []
 
     def files_changed(self, folder: str, made: list[str], removed: list[str]) -> None:
-        self._unseen += absolute(folder, made)
+        self._made += absolute(folder, made)
+        self._removed = [path for path in self._removed if path not in self._made]
         self._removed += absolute(folder, removed)
 
-    def git_ran(self, git: Git, folder: str, top: str) -> None:
-        places = absolute(folder, git.operands)
-        if git.verb == "add":
-            staged = self._updated if git.has("u", "--update") else self._added
-            staged += places or [top]
-            if git.has("f", "--force"):
-                self._unseen += places
-            self._unstaged += absolute(folder, git.excluded)
-        elif git.unstages and places:
-            self._unstaged += places
-        elif git.unstages:
-            self._index_was_reset = True
-            self._added = []
-            self._updated = []
+    def git_ran(self, git: Git, folder: str) -> None:
+        if git.verb in ("add", "rm") or git.unstages:
+            self._steps.append((git, folder, list(self._removed)))
 
     def held_by(self, commit: Git, folder: str, repository: Repository) -> list[str]:
         """The paths that it would add or change. Taking one out of git is no breach."""
         root = repository.root
         status = repository.status()
-        changed = [path for path in status.dirty if os.path.lexists(f"{root}/{path}")]
-        tracked = [path for path in changed if path not in status.untracked]
-        changed += [os.path.relpath(path, root) for path in self._unseen]
+        changed = {path for path in status.dirty if os.path.lexists(f"{root}/{path}")}
+        tracked = changed.difference(status.untracked)
+        made = [os.path.relpath(path, root) for path in self._made if path.startswith(f"{root}/")]
+        changed |= set(made).difference(repository.matching_ignore_rules(made))
 
-        held = set(within(root, changed, absolute(folder, commit.operands)))
-        if not commit.operands or commit.has("i", "--include"):
-            staged = [] if self._index_was_reset else repository.staged_files()
-            staged += within(root, changed, self._added)
-            staged += within(root, tracked, self._updated)
-            held.update(set(staged).difference(within(root, staged, self._unstaged)))
+        staged = set(repository.staged_files())
+        for git, where, removed in self._steps:
+            places = absolute(where, git.operands) or [repository.top]
+            if git.verb != "add":
+                staged -= within(root, staged, places)
+                continue
+            reached = staged | (tracked if git.has("u", "--update") else changed)
+            if git.has("f", "--force"):  # git's status does not list what it ignores.
+                reached |= {os.path.relpath(place, root) for place in places}
+            reached = within(root, reached, places)
+            reached -= within(root, reached, absolute(where, git.excluded))
+            staged = (staged | reached) - within(root, reached, removed)
+
+        from_disk = within(root, changed, absolute(folder, commit.operands))
         if commit.has("a", "--all"):
-            held.update(tracked)
-        held.difference_update(within(root, list(held), self._removed))
+            from_disk = tracked | staged
+        if commit.operands and not commit.has("i", "--include"):
+            staged = set()
+        held = (staged | from_disk) - within(root, from_disk, self._removed)
         return sorted(path for path in held if not path.startswith(".."))
 
 
@@ -70,13 +68,13 @@ def absolute(folder: str, paths: list[str]) -> list[str]:
     return found
 
 
-def within(root: str, paths: list[str], places: list[str]) -> list[str]:
+def within(root: str, paths: Iterable[str], places: list[str]) -> set[str]:
     """Those of the paths that are at or under one of the places, as git reads a pathspec."""
     patterns = [place for place in places if "*" in place or "?" in place]
     folders = tuple(f"{place}/" for place in places)
-    found = []
+    found = set()
     for path in paths:
         full = f"{root}/{path}"
         if f"{full}/".startswith(folders) or any(globs.matches(one, full) for one in patterns):
-            found.append(path)
+            found.add(path)
     return found

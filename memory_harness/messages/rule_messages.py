@@ -240,7 +240,10 @@ def reason(rule: Rule, option: str, what: list[str], unmet: list[str]) -> str:
 
 
 def run_first(unmet: list[str]) -> str:
-    return f"Run {_codes(unmet, ' and ')}, with no pipe after it, and try again once it passes."
+    return (
+        f"Run {_codes(unmet, ' and ')} after anything that changes the code, with no pipe after "
+        "it, and try again once it passes."
+    )
 
 
 def use_a_branch(command: str) -> str:

@@ -41,8 +41,8 @@ class _Move(NamedTuple):
         return self.line.words.startswith("reset:")
 
     @property
-    def undoes(self) -> bool:
-        return self.is_reset or self.line.words.startswith("revert:")
+    def reverts(self) -> bool:
+        return self.line.words.startswith("revert:")
 
     @property
     def amends(self) -> bool:
@@ -134,31 +134,37 @@ class _Follower:
         relevant = [move for move in own if changing & {move.old, move.line.commit}]
         for move in sorted(relevant, key=lambda move: move.line.time)[-_MOST_REPLAYED:]:
             with contextlib.suppress(Fault):
-                if move.undoes and self._undoes_work(move):
-                    self._keep_despite(move)
-                elif move.is_reset:
+                if move.is_reset:
                     self._replay_reset(move)
+                elif move.reverts and self._touches_work(move):
+                    self._keep_despite(move)
                 else:
                     self._replay_commit(move)
 
-    def _undoes_work(self, move: _Move) -> bool:
+    def _touches_work(self, move: _Move) -> bool:
+        """A handoff commits rules along with work, and undoing the work is no word on them."""
         changed = self._repository.between(move.old, move.line.commit)
         return bool(self._project.locations.work_among(changed))
 
     def _keep_despite(self, move: _Move) -> None:
-        """A handoff commits rules along with work, and undoing the work is no word on them."""
         before = self._history.at(move.old)
         for rule_id in self._history.at(move.line.commit).deleted_since(before):
-            if not move.is_reset or rule_id in self._clone.kept:
-                self._clone.keep_unsaved(before.rules[rule_id])
+            self._clone.keep_unsaved(before.rules[rule_id])
 
     def _replay_reset(self, move: _Move) -> None:
-        """It may undo a deletion. What it takes away may well be on another branch."""
+        clone = self._clone
         before = self._history.at(move.old)
-        for rule in self._history.at(move.line.commit).rules.values():
-            if rule.id in self._clone.dropped and rule.id not in before.rules:
-                self._clone.revive(rule.id)
-                self._clone.keep(rule)
+        after = self._history.at(move.line.commit)
+        # These are uncommitted again. The files will show whether the reset took them away too.
+        for rule_id in after.deleted_since(before) & clone.kept.keys():
+            if not self._history.is_on_a_local_branch(rule_id):
+                clone.keep_unsaved(before.rules[rule_id])
+                move.worktree.added[rule_id] = before.rules[rule_id]
+        brought_back = (after.rules.keys() - before.rules.keys()) & clone.dropped.keys()
+        if brought_back and not self._touches_work(move):
+            for rule_id in brought_back:
+                clone.revive(rule_id)
+                clone.keep(after.rules[rule_id])
 
     def _replay_commit(self, move: _Move) -> None:
         clone = self._clone

@@ -45,9 +45,14 @@ class Gathered:
             listed |= {rule.id: rule for rule in source.contents.rules}
         self.dropped = marked | clone.dropped.keys()
         # A rule without an id of its own may have been typed again since, so that is only told.
-        typed = {rule.id for rule in listed.values() if rule.id == reading.id_of(rule)}
-        self.typed_again = [listed[rule_id] for rule_id in sorted(marked & typed)]
-        self.dropped_but_listed = sorted((self.dropped & listed.keys()) - (marked & typed))
+        self.typed_again = [
+            rule
+            for source in shared
+            for rule in source.contents.rules
+            if rule.id in source.contents.dropped and rule.id == reading.id_of(rule)
+        ]
+        unclear = {rule.id for rule in self.typed_again}
+        self.dropped_but_listed = sorted((self.dropped & listed.keys()) - unclear)
         self.rules = _with_other_branches(listed, clone)
         for worktree in clone.worktrees.values():
             self.dropped.update(worktree.removed)
@@ -116,8 +121,10 @@ def _cues_of(rule: Rule) -> list[str]:
         # Each host spells its own tools in its own way, and an MCP tool's words alike.
         word = _longest_word(tool[5:]) if tool.lower().startswith("mcp__") else ""
         words.append("".join(f"[{letter.lower()}{letter.upper()}]" for letter in word))
-    if rule.action != REMIND:
+    if rule.edits and rule.action != REMIND:
         words += map(_longest_word, rule.edits)
+        # These reach a file through its folder or a pattern, without naming it.
+        words += (f"{program}[!a-z]" for program in ("rm", "mv", "cp", "sed"))
     if rule.commits:
         words.append("commit")
     if rule.branches:

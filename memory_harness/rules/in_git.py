@@ -13,6 +13,7 @@ from memory_harness.text import decoding, redact
 
 _NAMES = re.compile(rf"(?i){re.escape(RULES)}|{re.escape(BRANCHES)}/[^/]+/{places.NAME}")
 _PLAIN_PATCH = ("--format=", "-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv")
+_LATEST_BRANCHES = ("--count=20", "--sort=-committerdate", "--format=%(objectname)")
 _MOST_COMMITS = 300
 
 
@@ -110,6 +111,10 @@ class History:
         """Whether a commit that HEAD lacks adds the rule, so that a merge could bring it back."""
         walk = ("-1", "--format=%H", f"-S[{rule_id}", "--all", "--not", "HEAD")
         return bool(self._repository.lines("log", *walk, "--", *self._places))
+
+    def is_on_a_local_branch(self, rule_id: str) -> bool:
+        tips = self._repository.lines("for-each-ref", *_LATEST_BRANCHES, "refs/heads")
+        return any(rule_id in self.at(tip).rules for tip in tips)
 
     def is_stashed(self, rule: Rule) -> bool:
         for stash in self._repository.stashes():

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from tests.support.rules import RULES, add, listed, type_by_hand
+from tests.support.sandbox import Reply
 
 
 def test_a_reminder_turns_a_call_back_once_in_a_cycle_for_each_agent(box, agent):
@@ -87,12 +90,17 @@ def test_an_edit_goes_through_and_the_words_come_with_its_result_once(box, agent
         ("cd db && echo x > migrations/1.sql", "deny"),
         ("git rm -r db/migrations", "deny"),
         ("(cd web && ls); echo x | sudo tee -a db/migrations/1.sql", "deny"),
+        ("rm -rf db", "deny"),
+        ("sed -i s/a/b/ db/*/*.sql", "deny"),
+        ("cp /tmp/new.sql db/migrations", "deny"),
         ("cp new.sql db/migrations/", "deny"),
         ("cp db/migrations/1.sql /tmp/1.sql", ""),
         ("sed -n 1p db/migrations/1.sql; psql -f db/migrations/1.sql", ""),
     ],
 )
+@pytest.mark.real_hooks
 def test_a_denied_edit_is_denied_to_the_shell_too(box, agent, line, decision):
+    box.write("db/migrations/0.sql", "")
     add(box, "Applied --edit 'db/migrations/**' --then deny")
     assert agent.write("db/migrations/1.sql").decision == "deny"
     assert agent.before(line).decision == decision
@@ -113,6 +121,8 @@ def test_a_denied_edit_is_denied_to_the_shell_too(box, agent, line, decision):
         ("main", "cd ../foreign && git commit -am x", False),
         ("main", "(cd ../other && git status) && git commit -am x", True),
         ("main", "git worktree add new -b new && cd new && git commit -am x", False),
+        ("main", "git branch x && git checkout x && git commit -am x", False),
+        ("main", "git checkout --track origin/x && git commit -am x; git push origin $TAG", False),
         ("main", "gh pr checkout 12 && git commit -am x", False),
         ("main", 'cd "$(mktemp -d)" && git init && git commit --allow-empty -m x', False),
         ("main", 'git push origin --delete "$b"; git merge --ff-only origin/main', False),
@@ -150,6 +160,11 @@ def test_a_branch_rule_speaks_at_the_first_edit_there(box, agent):
         ("git add docs; git commit -qm x; echo y >> docs/plans/a.md", "git commit -am x", True),
         ("", "git commit -am 'Leave out docs/plans/a.md'", False),
         ("", "git add app.py && git commit -m docs", False),
+        ("", "git restore --staged . && git add -A && git commit -m x", True),
+        ("git add docs", "rm docs/plans/a.md && git commit -m x", True),
+        ("echo docs > .gitignore", "git add -f docs/plans/a.md && git commit -m x", True),
+        ("echo docs > .gitignore", "ls > docs/plans/b.md; git add -A; git commit -m x", False),
+        ("git add docs", "git rm -qf docs/plans/a.md && git commit -m x", False),
         ("echo x > docs/index.md", "git add docs/*.md && git commit -m x", False),
         ("", "rm docs/plans/a.md && git add -A && git commit -m x", False),
         ("", "git add -u && git commit -m x", False),
@@ -181,7 +196,8 @@ def test_a_requirement_turns_the_call_back_until_it_has_passed_on_this_code(box,
     agent.shell("sh lint.sh")
     agent.checkpoint()
     agent.commit()
-    assert not agent.before("git push").decision
+    assert not agent.before("git switch -c new && git push").decision
+    assert agent.before("git pull --rebase && git push").decision == "deny"
     agent.write("cart.py")
     assert "`sh lint.sh` has not been seen to pass" in agent.before("git push").reason
 
@@ -307,3 +323,25 @@ def test_outside_every_project_only_a_session_that_came_from_one_is_checked(box,
     assert agent.before("docker ps").decision == "deny"
     agent.id = "another"
     assert starts("docker ps") == 0
+
+
+@pytest.mark.real_hooks
+@pytest.mark.parametrize(("host", "tool"), [("codex", "Bash"), ("gemini", "run_shell_command")])
+def test_each_host_gets_its_own_reply_when_the_cues_let_a_call_through(box, agent, host, tool):
+    add(box, "'Ask first' --command docker --then ask")
+    call = {"tool_name": tool, "tool_input": {"command": "docker ps"}}
+    payload = json.dumps({"session_id": host, "cwd": str(box.root), **call}).encode()
+    for _ in range(2):
+        assert Reply(agent.send("pre-call", payload, host)).decision == "deny"
+
+
+def test_without_git_an_edit_undoes_a_pass_for_later_sessions_too(box):
+    box.sh("rm -rf .git")
+    add(box, "Lint --command deploy --require 'ls app.py'")
+    first, second = box.agent(), box.agent()
+    first.start()
+    first.shell("ls app.py")
+    assert not first.before("deploy").decision
+    first.write("cart.py")
+    second.start()
+    assert second.before("deploy").decision == "deny"

@@ -366,3 +366,24 @@ def test_words_that_are_typed_again_after_a_marked_drop_are_pointed_out_and_left
     type_by_hand(box, "- Use tabs")
     box.cli("checkpoint")
     assert "is not in force" in box.cli("rule", "list") and "Use tabs" in box.read(RULES)
+
+
+@pytest.mark.parametrize(("reset", "stays"), [("--soft", False), ("", False), ("--hard", True)])
+def test_after_a_reset_only_a_person_deletes_the_rule(box, agent, reset, stays):
+    agent.write("cart.py")
+    agent.handoff("--rule", "Cents")
+    box.sh(f"git reset -q {reset} HEAD~; sleep 0.05")
+    if not stays:
+        delete_by_hand(box, "Cents")
+    box.commit()
+    box.cli("checkpoint", "--done", "Undone")
+    assert ("Cents" in texts(box), "Cents" in box.read(RULES)) == (stays, stays)
+
+
+def test_private_memory_drops_a_rule_of_the_repositorys_without_a_warning(box):
+    box.cli("install", "--private")
+    box.commit()
+    first = box.json("rule", "list")[0]
+    box.cli("rule", "drop", first["id"])
+    assert first["id"] not in box.cli("rule", "list") and first["text"] not in box.cli("boot")
+    assert not (box.sh("git status --porcelain") or box.agent().start().notice)
