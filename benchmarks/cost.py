@@ -8,13 +8,16 @@ from tests.support.claude import Claude, script
 from tests.support.sandbox import Sandbox
 from tests.support.work_day import DAY, Worker
 
-HABITS = ("none", "follows", "waits")
+HABITS = ("none", "follows", "records", "waits")
 
 
 def day(habit):
     with tempfile.TemporaryDirectory() as folder:
         box = Sandbox(folder, "shop")
-        return Worker(box if habit == "none" else box.installed(), habit).run(Claude(box))
+        costs = Worker(box if habit == "none" else box.installed(), habit).run(Claude(box))
+        if habit == "records":
+            print(f"Rules recorded on the way: {box.cli('rule', 'list').count(' Turn ')}")
+        return costs
 
 
 def first_request(installed):

@@ -45,11 +45,11 @@ class TimedAgent(Agent):
         self.prompts += 1
         return super().prompt(*words)
 
-    def step(self, name, given, result="ok", **options):
+    def step(self, name, given, *more, **options):
         """The client runs the hook before a call only if that is installed."""
         if "pre-call" in self.box.read(".claude/settings.json") and self.whole_calls:
             self.before_tool(name, given)
-        return super().step(name, given, result, **options)
+        return super().step(name, given, *more, **options)
 
     def send(self, hook, data, host="claude"):
         return self.measure(["/bin/sh", "-c", installer.command(hook, host)], data)

@@ -23,7 +23,7 @@ _LONGEST_READ = 5_000
 
 def catch_up(project: Project, tracker: Tracker, reply: Reply, *, to_model: bool) -> None:
     current = book.load(project)
-    cues.renew(project, current)
+    cues.renew(project, current.cues, current.sources)
     reply.fault(*current.problems)
     if current.digest != tracker.session.conversation.rules.digest:
         from memory_harness.enforcing import news

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness import preload
 from memory_harness.enforcing import calls
 from memory_harness.rules import book, cues
 
@@ -14,13 +15,14 @@ if TYPE_CHECKING:
 
 def calls_that_meet_rules(event: Event, project: Project) -> list[calls.Checked]:
     current = book.load(project)
-    cues.renew(project, current)
+    cues.renew(project, current.cues, current.sources)
     if not current.with_triggers or any(call.kind == "edit" for call in event.calls):
         return []
     return calls.of_event(project, event, current.with_triggers)
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
+    preload.group("verdict", "enforcing.verdicts", "hosts.replies")
     from memory_harness.enforcing import verdicts
 
     for found in calls_that_meet_rules(event, project):

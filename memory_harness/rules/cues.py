@@ -12,7 +12,6 @@ from memory_harness.errors import Fault
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.project.project import Project
-    from memory_harness.rules.book import Book
 
 ALWAYS = "always"
 _NAME = "cache/cues"
@@ -41,11 +40,11 @@ def write(project: Project, cues: str, sources: list[str]) -> None:
         pass  # The hook then starts Python each time.
 
 
-def renew(project: Project, book: Book) -> None:
+def renew(project: Project, cues: str, sources: list[str]) -> None:
     """Write it again if it is gone, or not newer to a shell that compares whole seconds."""
     try:
         written = _modified(project.store.path(_NAME))
     except Fault:
         return
-    if written // _SECOND <= max(map(_modified, book.sources)) // _SECOND:
-        write(project, book.cues, book.sources)
+    if written // _SECOND <= max(map(_modified, sources)) // _SECOND:
+        write(project, cues, sources)

@@ -116,7 +116,7 @@ def _cue_line(rules: list[Rule]) -> str:
 
 def _cues_of(rule: Rule) -> list[str]:
     """The payload of a call that meets the rule has one of these words. "" is in every one."""
-    words = [matching.cue(trigger) for trigger in rule.commands]
+    words = [_cue_of_command(trigger) for trigger in rule.commands]
     for tool in rule.tools:
         # Each host spells its own tools in its own way, and an MCP tool's words alike.
         word = _longest_word(tool[5:]) if tool.lower().startswith("mcp__") else ""
@@ -132,6 +132,13 @@ def _cues_of(rule: Rule) -> list[str]:
     if rule.commits or rule.branches or meeting.by_line([rule], _ALL_OF_A_HANDOFF):
         words.append("handoff")
     return words
+
+
+def _cue_of_command(trigger: str) -> str:
+    """A short word is inside many a payload's keys, as `rm` is in `permission_mode`."""
+    word = matching.cue(trigger)
+    is_whole_word = word and not re.search(r"[*?\[]", trigger)
+    return f"{word}[!a-z]" if is_whole_word and len(word) < 4 else word
 
 
 def _longest_word(pattern: str) -> str:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ class _Entry:
 
 def same_words(text: str) -> str:
     """A key that two typings of one sentence share."""
-    return " ".join(text.casefold().split()).rstrip(".。")
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".。")
 
 
 def id_of_words(text: str) -> str:

@@ -302,10 +302,10 @@ def test_no_python_starts_before_a_command_that_no_rule_can_concern(box, agent, 
     add(box, "Mirror --edit site.config.ts")
     add(box, "Test --require pytest")
     assert starts("docker ps; git commit; cat site.config.ts") == 0
-    add(box, "No --command podman")
+    add(box, "No --command podman --command rm")
     (box.root / "src").mkdir()
     agent.cwd = box.root / "src"
-    assert (starts("docker ps"), starts("podman ps")) == (0, 1)
+    assert (starts("docker ps"), starts("podman ps"), starts("ls\nrm x")) == (0, 1, 1)
 
 
 @pytest.mark.real_hooks

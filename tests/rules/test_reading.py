@@ -83,6 +83,10 @@ def test_a_trigger_that_cannot_be_used_is_named_and_the_words_stay(typed, cause)
     assert contents.rules[1].text.startswith("No Docker") and not contents.rules[1].triggers
 
 
+def test_an_id_does_not_depend_on_how_an_accent_is_encoded():
+    assert len(read("- Caf\u00e9 first\n- Cafe\u0301 first.\n").rules) == 1
+
+
 def test_a_misspelled_action_reminds():
     contents = read("- No Docker [command: docker; then: block]\n")
     assert contents.rules[0].action == "remind" and "no action" in contents.problems[0]

@@ -29,7 +29,8 @@ class Cost:
 class Worker:
     """A policy. Of our commands it knows only what it has been sent.
 
-    `habit` is "follows" (the bundle), "waits" (to be refused) or "none" (there is no harness).
+    `habit` is "follows" (the bundle), "records" (a rule in each turn too), "waits" (to be refused)
+    or "none" (there is no harness).
     """
 
     def __init__(self, box, habit):
@@ -77,12 +78,14 @@ class Worker:
             yield bash(f"echo '# receive {number}' >> app.py")
         elif kind.startswith("feature"):
             yield from self.feature(kind, number, root)
-        if self.habit == "follows" and kind != "question":
+        if self.habit in ("follows", "records") and kind != "question":
             command = re.search(r"`(memory-harness handoff [^`]+)`", self.heard)[1]
             if self.holding:
                 ending = "--no-commit REASON" if "not commit" in kind else ""
                 command = command.replace("handoff PATH...", "checkpoint")
                 command = command.replace("-m MESSAGE", ending)
+            if self.habit == "records":
+                command += " " + re.search(r"--rule TEXT", self.heard)[0]
             yield self.filled(command)
         elif "commit" in kind and not self.holding:
             yield bash("git add '*.py' && git commit -qm 'As asked'")
