@@ -127,6 +127,8 @@ FIELDS += (
 
 @pytest.mark.parametrize("hook", EVENTS)
 def test_no_payload_makes_a_hook_fail(box, agent, hook):
+    if hook == "pre-call":  # Without such a rule, the payload would not even be read.
+        box.cli("rule", "add", "Any", "--tool", "WebFetch", "--command", "x", "--edit", "x")
     for junk in (b"", b"\xff", b"[]", b"{", b"null", b'{"a":' * 100_000):
         assert agent.send(hook, junk) == ""
     for value in WRONG:

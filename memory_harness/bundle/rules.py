@@ -1,6 +1,7 @@
 """The rules as sections of the bundle. Each is given once, as it was written."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from memory_harness.bundle.fit import ESSENTIAL, Section
@@ -10,8 +11,8 @@ from memory_harness.project.project import Project
 from memory_harness.rules import book
 from memory_harness.text import display
 
-# What stands around the words of a list item: a bullet, a date, a rule's bracket, keywords.
-_AROUND_WORDS = r"^\s*[-*+•]\s+(?:\d{4}-\d\d-\d\d: )?|\s*(?:\[R-\w{6};.*|\(keywords: .*)?$"
+# What stands around the words of a list item: a bullet and a date, and a rule's bracket.
+_AROUND_WORDS = r"^[-*+•] (?:\d{4}-\d\d-\d\d: )?| \[R-\w{6};.*\]$"
 
 
 def sections(project: Project) -> list[Section]:
@@ -30,9 +31,8 @@ def sections(project: Project) -> list[Section]:
 
 
 def _words(piece: str) -> str:
-    return " ".join(re.sub(_AROUND_WORDS, "", " ".join(piece.split())).casefold().split()).rstrip(
-        "."
-    )
+    words = re.sub(_AROUND_WORDS, "", " ".join(piece.split()))
+    return words.casefold().rstrip(".")
 
 
 def give_once(rules: list[Section], older: list[tuple[Section, list[str] | None]]) -> None:
@@ -42,13 +42,12 @@ def give_once(rules: list[Section], older: list[tuple[Section, list[str] | None]
     """
     given = {_words(piece) for section in rules for piece in section.own_pieces().values()}
     for section, lines in older:
-        rule_like = None if lines is None else set(map(_words, lines))
-        repeats = set()
-        for number, piece in section.own_pieces().items():
-            words = _words(piece)
-            is_item = piece.lstrip().startswith(("- ", "* "))
-            if is_item and (rule_like is None or words in rule_like):
-                if words in given:
-                    repeats.add(number)
-                given.add(words)
-        section.omit(repeats)
+        pieces = section.own_pieces().items()
+        items = {n: _words(piece) for n, piece in pieces if piece.lstrip().startswith(("- ", "* "))}
+        if lines is not None:
+            # Words that stand twice here may be the next step too, and then both stay.
+            counts = Counter(items.values())
+            of_rules = {words for words in map(_words, lines) if counts[words] == 1}
+            items = {number: words for number, words in items.items() if words in of_rules}
+        section.omit({number for number, words in items.items() if words in given})
+        given.update(items.values())

@@ -119,7 +119,7 @@ def _install_shared(
         yield from private.leave(root)
     private.remove_what_was_left(root)
     report = _prepare_memory(host, root, scope, anew=anew)
-    if not anew:
+    if not anew and (root / CONFIG).exists():
         # A teammate's install leaves nothing to commit. An upgrade changes the hooks anyway.
         may_write = plan.changes and scope == "project"
         report.notes += branch_rule.for_existing_memory(Project(str(root)), may_write=may_write)

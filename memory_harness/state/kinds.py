@@ -123,7 +123,7 @@ ALL = (
     LITTER,
     WRITTEN,
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.
-    Kind("rules/*", "none"),  # Without git, the local rules are here. They are a memory file.
+    Kind("rules/*", "none"),  # Without git, the counts of how often each rule has spoken.
     Kind("windows.json", "none"),
     Kind("commit.txt*", "none"),
     CACHE,

@@ -20,14 +20,6 @@ def test_a_personal_file_of_rules_is_named_and_left(box, place):
     assert "Zebrafish" in box.cli("rule", "list")
 
 
-def test_without_git_the_local_rules_are_named_and_left_too(bare):
-    bare.sh("rm -rf .git")
-    bare.cli("init")
-    bare.cli("rule", "add", "Bill Zebrafish first", "--local")
-    assert "RULES.md" in forget(bare)
-    assert "Zebrafish" in bare.cli("rule", "list")
-
-
 @pytest.mark.parametrize("instead", ["", "- Bill them first [R-aaaaaa]\n"])
 def test_once_it_is_out_of_the_file_no_copy_of_a_committed_rule_is_left(agent, instead):
     box = agent.box

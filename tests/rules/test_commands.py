@@ -202,3 +202,11 @@ def test_without_git_there_is_no_local_place(bare):
     bare.sh("rm -rf .git")
     bare.cli("init")
     assert "Leave out --local" in bare.cli("rule", "add", "Mine", "--local", status=1)
+
+
+def test_the_bundle_leaves_out_only_what_is_the_very_same_rule(box):
+    add(box, "'Add tests'")
+    box.cli("remember", "preference", "Add tests (keywords: x) but only for the API")
+    box.write("PROGRESS.md", "## Constraints\n- Add tests\n\n## Next step\n- Add tests\n")
+    bundle = box.cli("boot")
+    assert "## Next step\n- Add tests" in bundle and "only for the API" in bundle

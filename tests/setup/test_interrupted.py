@@ -8,6 +8,7 @@ import pytest
 
 from memory_harness.doctor import checkup, memory_checkup
 from memory_harness.project.locations import find_root
+from memory_harness.setup import protocol
 from memory_harness.setup.merge_setup import lacks_driver
 from tests.support import interruptions, tiers
 from tests.support.sandbox import progress
@@ -15,7 +16,11 @@ from tests.support.secrets import PASSWORD
 
 HOME = ".agent-memory/private"
 # Generated files, and git's own. The copy of private memory follows it at the next command.
-UNCOMPARED = re.compile(r"/state/|/\.git/(?!config$|info/|memory-harness)|/root/(copy/|progress-l)")
+# The record of rules depends on when the files were last read.
+UNCOMPARED = re.compile(
+    r"/record\.json|"
+    r"/state/|/\.git/(?!config$|info/|memory-harness)|/root/(copy/|progress-l)"
+)
 
 
 def fill(box, word):
@@ -23,6 +28,7 @@ def fill(box, word):
     box.cli("decide", f"{word}-choice", "--why", "w", "--rejected", "r")
     box.cli("remember", "lesson", f"{word}-lesson")
     box.cli("task", "add", f"{word}-task")
+    box.cli("rule", "add", f"{word}-rule")
     box.cli("freeze", f"{word}-lock", "--why", "w")
 
 
@@ -165,6 +171,8 @@ def test_a_repeat_ends_as_an_undisturbed_run_and_nothing_is_lost_meanwhile(
             assert "half done" in said and f"`memory-harness {command}`" in said, point
         elif status == 0 and command.startswith("install") and lacks_driver(bare.project):
             assert "merge driver" in bare.cli("doctor"), point  # It goes on without one.
+        elif status == 0 and command.startswith("config") and protocol.outdated(bare.root):
+            assert "protocol" in bare.cli("doctor"), point  # It has said that the block stays.
         else:
             unnoted.append((point, contents(bare)))
         if known:
