@@ -73,7 +73,7 @@ def _say(
     with tracker.changing() as session:
         for hit in hits:
             session.conversation.cycle.remind(_topic(hit.rule), event.subagent_id)
-    in_the_way = meeting.by_line(rules, f"{meeting.COMMIT}; {meeting.NEW_BRANCH}")
+    in_the_way = meeting.by_line(rules, meeting.COMMIT_ON_NEW_BRANCH)
     may_hand_off = not (session.conversation.commit_ban or any(map(meeting.forbids, in_the_way)))
     for hit in hits:
         if hit.option == "edit":

@@ -30,7 +30,7 @@ def tell(
     for rule in now.values():
         if rule.id not in before:
             changes.append(("added", rule))
-        elif rule.substance != before[rule.id].substance:
+        elif not rule.is_like(before[rule.id]):
             changes.append(("changed", rule))
     for how, rule in changes[:_MOST_TOLD]:
         reply.tell_user(rule_messages.notice_of_change(how, rule.id, rule.text, rule))

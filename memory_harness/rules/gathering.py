@@ -13,7 +13,6 @@ from memory_harness.rules.record import CloneRecord, Rules
 from memory_harness.rules.rule import LOCAL, PROJECT, REMIND, USER, Rule
 from memory_harness.system import files
 
-_ALL_OF_A_HANDOFF = f"{meeting.COMMIT}; {meeting.NEW_BRANCH}"
 _MOST_PROBLEMS = 20
 _MOST_CUES = 300  # With more, the shell would take longer over them than Python does.
 
@@ -96,7 +95,7 @@ def _with_other_branches(listed: Rules, clone: CloneRecord) -> Rules:
 
     def put(rule: Rule) -> None:
         here = listed.get(rule.id)
-        rules[rule.id] = here if here and here.substance == rule.substance else rule
+        rules[rule.id] = here if here and here.is_like(rule) else rule
 
     for rule in clone.kept.values():
         if rule.id not in listed or clone.is_outdated(listed[rule.id]):
@@ -129,7 +128,7 @@ def _cues_of(rule: Rule) -> list[str]:
         words.append("commit")
     if rule.branches:
         words += (*git_words.COMMITTING, "push")
-    if rule.commits or rule.branches or meeting.by_line([rule], _ALL_OF_A_HANDOFF):
+    if rule.commits or rule.branches or meeting.by_line([rule], meeting.COMMIT_ON_NEW_BRANCH):
         words.append("handoff")
     return words
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 COMMIT = "git commit -m MESSAGE; memory-harness handoff"  # A handoff counts as both of these.
 SHELL = "Bash"  # Every host's shell tool answers to this name too.
 NEW_BRANCH = "git switch -c NAME; git checkout -b NAME"
+COMMIT_ON_NEW_BRANCH = f"{COMMIT}; {NEW_BRANCH}"
 
 
 def is_handoff(words: list[str]) -> bool:

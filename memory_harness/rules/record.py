@@ -84,7 +84,7 @@ class CloneRecord:
         if rule.id in self.dropped:
             return
         old = self.kept.get(rule.id)
-        if old and old.substance != rule.substance:
+        if old and not old.is_like(rule):
             self.outdated(old)
         self.kept[rule.id] = rule
         self.unsaved.discard(rule.id)
