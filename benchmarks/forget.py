@@ -26,7 +26,7 @@ def seconds(sessions):
         store = box.project.store
         for number in range(sessions):
             said = [sentence(chance) for _ in range(PROMPTS)]
-            entries.append(store, f"s{number}", [Entry("prompt", text) for text in said])
+            entries.append(box.project, f"s{number}", [Entry("prompt", text) for text in said])
             store.write(f"checkpoints/{number}-checkpoint.json", {"progress": "\n".join(said[::2])})
             for text in said[::6]:
                 store.append("events.jsonl", f'{{"version": 1, "reason": "{text}"}}')

@@ -87,7 +87,9 @@ def test_nothing_stored_or_said_holds_a_secret(box, agent):
     said += [box.cli("recall", "kestrel", "--json"), box.cli("status", "--json")]
     assert "[redacted]" in said[0] and "seems to hold a secret" in said[1]
     assert not any(BODY in words for words in said)
-    holders = box.sh(f"grep -rlia {BODY} . ~ --exclude-dir=.git | sort").split()
+    holders = box.sh(
+        f"grep -rlia {BODY} . ~ .git/memory-harness* --exclude-dir=.git | sort"
+    ).split()
     assert holders == ["./.agent-memory/notes/deploy.md", "./PROGRESS.md"]
     assert "has a secret on line" in box.cli("doctor", status=1)
 

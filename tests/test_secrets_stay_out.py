@@ -12,7 +12,9 @@ ORIGINALS = ".agent-memory/state/originals"
 
 def holders(box, value):
     """The folder of each file that has the value in it."""
-    found = box.sh(f"grep -rlaF '{value}' . --exclude-dir=.git || true").split()
+    found = box.sh(
+        f"grep -rlaF '{value}' . .git/memory-harness* --exclude-dir=.git || true"
+    ).split()
     return {path.removeprefix("./").rpartition("/")[0] for path in found}
 
 

@@ -26,11 +26,11 @@ def tidy(project: Project, say: Say, *, dry_run: bool) -> None:
         change = unfinished.Change(command="memory-harness gc")
         with unfinished.noted(Path(project.root), "gc", change):
             _tidy_memory(project, say, dry_run=False)
-    expired = len(expiry.expired(project.store))
+    expired = len(expiry.expired(project))
     if dry_run:
         say(f"Would remove {expired} old state files.")
     else:
-        expiry.prune(project.store)
+        expiry.prune(project)
         say(f"Removed {expired} old state files.")
 
 

@@ -76,7 +76,7 @@ def _journal_beside(project: Project, event: Event, session: Session, occasion: 
         occasion = "compact"  # The conversation has lost its past, just as in a compaction.
     room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
     return earlier.journal_text(
-        project, event, current.for_session(project.store, session), occasion, room
+        project, event, current.for_session(project, session), occasion, room
     )
 
 

@@ -41,7 +41,7 @@ def give(
     if journal.text:
         reply.tell_model(journal.text)
         with contextlib.suppress(Fault):  # Only the report would miss the entry.
-            entries.append(project.store, session_id, [Entry("given", journal.given, occasion)])
+            entries.append(project, session_id, [Entry("given", journal.given, occasion)])
 
 
 def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply) -> None:
@@ -53,7 +53,7 @@ def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply)
         )
     if not is_due:
         return
-    journal = current.for_session(project.store, session)
+    journal = current.for_session(project, session)
     prompts = [entry for entry in journal if entry.kind == "prompt"]
     brings_a_prompt = any(heard.kind == "prompt" for heard in event.for_journal)
     if brings_a_prompt and prompts and prompts[-1].turn == event.turn_id:

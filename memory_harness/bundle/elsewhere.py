@@ -43,7 +43,7 @@ def doubts(
             commits = repository.count("HEAD..@{upstream}")
             if commits >= MANY_COMMITS:
                 yield bundle_messages.branch_is_behind(commits)
-        for root in repository.other_worktrees()[:_MOST_WORKTREES]:
+        for root in project.other_worktrees()[:_MOST_WORKTREES]:
             if left := _left_in(root, session):
                 yield bundle_messages.work_left_in(root, left)
         strayed = [other for other in lookup.recent(project.store) if other.turn.elsewhere]

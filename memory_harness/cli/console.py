@@ -16,7 +16,7 @@ from memory_harness.memory import backup
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
 from memory_harness.system import git_files
-from memory_harness.text import display, redact
+from memory_harness.text import dates, display, redact
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 host_option = click.option(
@@ -40,6 +40,21 @@ keywords_option = click.option(
     multiple=True,
     metavar="WORDS",
     help="Other words that someone would search by, such as synonyms. May be repeated.",
+)
+
+
+def _as_moment(context: click.Context, option: click.Parameter, text: str | None) -> float:
+    try:
+        return 0.0 if text is None else dates.moment(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+since_option = click.option(
+    "--since",
+    metavar="DATE",
+    callback=_as_moment,
+    help="Only from then on: 2026-03-01, 2026-03-01T14:30, today, yesterday, 12h, 7d or 2w.",
 )
 
 

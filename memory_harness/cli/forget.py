@@ -37,7 +37,7 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
     projects = checkouts(project)
     session_id = ""
     if wanted is not None:
-        session_id = listing.find_session_id([checkout.store for checkout in projects], wanted)
+        session_id = listing.find_session_id(projects, wanted)
     forgetting = Forgetting(projects, session_id, matching or "")
     what = f"{forgetting.count} journal {'entry' if forgetting.count == 1 else 'entries'}"
     if matching:

@@ -22,11 +22,10 @@ def journal(wanted: str | None, as_json: bool) -> None:
       memory-harness journal --json
     """
     project = console.current_project()
-    store = project.store
     session_id = (
-        listing.latest(store) if wanted is None else listing.find_session_id([store], wanted)
+        listing.latest(project) if wanted is None else listing.find_session_id([project], wanted)
     )
-    rows = listing.rows(current.for_session_id(store, session_id)) if session_id else []
+    rows = listing.rows(current.for_session_id(project, session_id)) if session_id else []
     if as_json:
         console.say_json({"session": session_id, "entries": [row.model_dump() for row in rows]})
     elif rows:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from memory_harness.journal import record
-from memory_harness.session import gauge, trail
+from memory_harness.session import gauge
 from memory_harness.session.session import Session, safe_id
-from memory_harness.state.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,11 +68,10 @@ def _follow_parent(project: Project, session: Session, event: Event) -> None:
 
 def _inherit(project: Project, session: Session, parent_id: str) -> None:
     from memory_harness.journal import forks
+    from memory_harness.session import lookup
 
-    store = Store(trail.project_of(parent_id) or project.root)  # It may be in another worktree.
-    parent = Session.load(store, parent_id)
-    if parent is None:
-        return
-    session.conversation.inherit_commit_ban(parent.conversation)
+    parent = lookup.anywhere(project, parent_id)
+    if parent:
+        session.conversation.inherit_commit_ban(parent.conversation)
     if session.keeps_words(project.config):
-        forks.inherit(project, session, store, parent)
+        forks.inherit(project, session, parent_id)

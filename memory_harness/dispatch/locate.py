@@ -68,10 +68,11 @@ def session_in(
 def _leave(root: str, project: Project, session_id: str) -> None:
     """The work stays behind, for that checkout's next bundle or for the session's return."""
     from memory_harness.checkpoints import cut_off
-    from memory_harness.journal import carry
+    from memory_harness.journal import gathering
 
     try:
-        carry.copy_to_worktree(Store(root), project, session_id)
-        cut_off.close_absent(Project(root), session_id, "moved")
+        left = Project(root)
+        gathering.follow(left, project, session_id)
+        cut_off.close_absent(left, session_id, "moved")
     except Fault:
         pass  # The next session there works it out instead.

@@ -6,7 +6,7 @@ import os
 
 from memory_harness.calls import git_words, matching, shell
 from memory_harness.enforcing.hit import Hit
-from memory_harness.rules import meeting, places
+from memory_harness.rules import meeting
 from memory_harness.rules.rule import REMIND
 from memory_harness.system import files, platform
 
@@ -102,7 +102,7 @@ def in_any_worktree(project: Project, paths: list[str]) -> list[str]:
     """Each path from its worktree's root, as spelled and as resolved. Not the progress file."""
     if not paths:
         return []
-    roots = sorted([project.root, *places.other_worktrees(project)], key=len, reverse=True)
+    roots = sorted([project.root, *project.other_worktrees()], key=len, reverse=True)
     found = []
     for path in paths:
         for name in (os.path.normpath(path), platform.real_path(path)):

@@ -12,7 +12,7 @@ from memory_harness.events import Event, Finding
 from memory_harness.messages import rule_messages
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
-from memory_harness.rules import meeting, places
+from memory_harness.rules import meeting
 from memory_harness.rules.rule import REMIND, Rule
 from memory_harness.session.session import Session
 from memory_harness.system import files, platform
@@ -40,7 +40,7 @@ class Line:
     def project_at(self, place: int) -> Project:
         """The other worktree that the command runs in, or else the session's own."""
         root = find_root(self._folders.get(self.commands[place], self._project.root))
-        if root and root in places.other_worktrees(self._project):
+        if root and root in self._project.other_worktrees():
             return Project(root)
         return self._project
 

@@ -19,8 +19,8 @@ from memory_harness.journal import choice, current, entries, sentences
 from memory_harness.journal.entry import REQUESTS, USERS_WORDS, Entry
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
+from memory_harness.session import lookup, trail
 from memory_harness.session import session as sessions
-from memory_harness.session import trail
 from memory_harness.session.session import Session
 from memory_harness.state import history, kinds, store_files
 from memory_harness.state.store import Store
@@ -34,15 +34,14 @@ _WAIT_SECONDS = 30
 
 @dataclass
 class Journal:
-    store: Store
+    project: Project
     session_id: str
     rows: list[Entry]
 
 
 def checkouts(project: Project) -> list[Project]:
     """The project, and the same project in each other worktree."""
-    roots = project.repository.other_worktrees() if project.repository else []
-    return [project, *(Project(root) for root in roots if find_root(root) == root)]
+    return [project, *map(Project, project.other_worktrees())]
 
 
 class Forgetting:
@@ -52,9 +51,9 @@ class Forgetting:
         self._session_id = session_id
         self._projects = list(projects)
         self._journals = [
-            Journal(project.store, name, current.for_session_id(project.store, name))
+            Journal(project, name, current.for_session_id(project, name))
             for project in projects
-            for name in _session_ids(project.store)
+            for name in _session_ids(project, with_the_clones=project is projects[0])
         ]
         self._follow_sessions()
         self._matching = Wanted([text])
@@ -92,10 +91,8 @@ class Forgetting:
                     continue
                 if root not in known:
                     known[root] = Project(root)
-                store = known[root].store
-                self._journals.append(
-                    Journal(store, session_id, current.for_session_id(store, session_id))
-                )
+                rows = current.for_session_id(known[root], session_id)
+                self._journals.append(Journal(known[root], session_id, rows))
         self._projects = list(known.values())
 
     def _is_doomed(self, journal: Journal, row: Entry) -> bool:
@@ -115,12 +112,14 @@ class Forgetting:
             for project in self._projects:
                 kept_rules.forget_outdated(project, self._texts.words)
                 self._in_copies(project.store)
+                _drop_what_is_rebuilt(project.journals)
             scrubbing.scrub(platform.data(trail.FAULT_LOG), None, self._texts)
             if found := holders.files_holding(self._projects, self._texts.words):
                 name_holders(found)
             # The session that was named goes last of all, or a repeat would not find it.
             for journal in sorted(self._journals, key=lambda j: j.session_id == self._session_id):
-                with sessions.lock(journal.store, journal.session_id, _WAIT_SECONDS):
+                store = lookup.store_of(journal.project, journal.session_id)
+                with sessions.lock(store, journal.session_id, _WAIT_SECONDS):
                     self._in_journal(journal)
             for project in self._projects:  # A hook may have rebuilt them meanwhile.
                 _drop_what_is_rebuilt(project.store)
@@ -140,13 +139,14 @@ class Forgetting:
                     scrubbing.scrub(store.path(name), kind, self._texts)
 
     def _in_journal(self, journal: Journal) -> None:
-        store = journal.store
+        project = journal.project
         session_id = journal.session_id
-        old_sessions.finish_moving_requests(store, session_id)
-        path = store.path(entries.name_of(session_id))
-        files.read(path, follow=False, most=sys.maxsize)  # This fails if it cannot be read.
-        stored = {row.id for row in entries.read(store, session_id)}
-        rows = current.for_session_id(store, session_id)  # A hook may have added to it.
+        old_sessions.finish_moving_requests(project.store, session_id)
+        paths = [store.path(entries.name_of(session_id)) for store in entries.stores_of(project)]
+        for path in paths:
+            files.read(path, follow=False, most=sys.maxsize)  # This fails if it cannot be read.
+        stored = {row.id for row in entries.read(project, session_id)}
+        rows = current.for_session_id(project, session_id)  # A hook may have added to it.
         kept = []
         for row in rows:
             if not self._is_doomed(journal, row):
@@ -154,19 +154,23 @@ class Forgetting:
             elif self._matching:
                 kept += _left_of(row, self._matching)
         # Written anew in any case: a damaged line, which no reader shows, may hold the text.
-        with store_files.keeping_its_age(path):
-            if kept:
-                entries.replace(store, session_id, kept)
-            else:
-                scrubbing.remove(path)
+        if kept:
+            with store_files.keeping_its_age(paths.pop()):
+                entries.replace(project, session_id, kept)
+        for path in paths:
+            scrubbing.remove(path)
         if any(row.id not in stored for row in rows):
-            _skip_unread_transcript(store, session_id)
+            _skip_unread_transcript(lookup.store_of(project, session_id), session_id)
 
 
-def _session_ids(store: Store) -> list[str]:
-    names = (f"sessions/{name}" for name in store.names("sessions"))
+def _session_ids(project: Project, *, with_the_clones: bool) -> list[str]:
+    """Those of this checkout, and if asked, all others that have a journal in the clone."""
+    names = (f"sessions/{name}" for name in project.store.names("sessions"))
     found = (name for name in names if kinds.kind_of(name) in (kinds.SESSION, kinds.JOURNAL))
-    return sorted({os.path.basename(name).partition(".")[0] for name in found})
+    ids = {os.path.basename(name).partition(".")[0] for name in found}
+    if with_the_clones:
+        ids.update(entries.session_ids(project))
+    return sorted(ids)
 
 
 def _names_something(command: str) -> bool:

@@ -101,7 +101,7 @@ def inherited(project: Project, event: Event, work: Work | None = None) -> list[
     if previous is None or not trail.project_of(previous.id):
         return []
 
-    story = Story(current.for_session(project.store, previous))
+    story = Story(current.for_session(project, previous))
     is_unfinished = story.is_unfinished
     if is_unfinished and cleared:  # The user may have changed branch in between.
         is_unfinished = _branch_of(project.store, previous) == _branch_now(project, work)
@@ -158,7 +158,7 @@ def _branch_of(store: Store, session: Session) -> str:
 def _last_on_branch(project: Project, others: list[Session], work: Work | None) -> Session | None:
     """The last session on the branch to have ended, unless a live one has taken over from it."""
     store = project.store
-    ids = set(entries.session_ids(store))
+    ids = set(entries.session_ids(project))
     taken_over_at = 0.0
     spoke = [o for o in others if o.id in ids]
     spoke = sorted(spoke, key=lambda other: -other.seen)[:_SESSIONS_LOOKED_AT]
@@ -172,12 +172,3 @@ def _last_on_branch(project: Project, others: list[Session], work: Work | None) 
             return other if other.seen > taken_over_at else None
         taken_over_at = max(taken_over_at, other.started)
     return None
-
-
-def copy_to_worktree(source: Store, project: Project, session_id: str) -> None:
-    """Copy the journal of a session that has moved to this worktree.
-
-    The old copy stays where it was, because this worktree may be thrown away.
-    """
-    if project.config.bundle.requests:
-        entries.replace(project.store, session_id, entries.read(source, session_id))

@@ -24,7 +24,7 @@ def record_outcomes(
     for reading in readings:
         if reading.call.command and reading.call.ran:
             new += _entries_for(reading, session.conversation.journal)
-    writing.append(project, session.id, new, reply)
+    writing.append(project, session, new, reply)
 
 
 def _entries_for(reading: Reading, notes: JournalNotes) -> list[Entry]:

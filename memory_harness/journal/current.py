@@ -11,31 +11,33 @@ from memory_harness.events import Host, JournalItem
 from memory_harness.hosts import common
 from memory_harness.journal import entries, erasing, writing
 from memory_harness.journal.entry import TAKEN_BACK, Entry
+from memory_harness.project.project import Project
+from memory_harness.session import lookup
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
-from memory_harness.state.store import Store
 from memory_harness.system import files
 from memory_harness.text import display
 
 _LATELY = 20  # How many of the last entries may be in the unread part of the transcript too.
 
 
-def for_session_id(store: Store, session_id: str) -> list[Entry]:
-    session = Session.load(store, session_id)
-    return for_session(store, session) if session else entries.read(store, session_id)
+def for_session_id(project: Project, session_id: str) -> list[Entry]:
+    session = lookup.anywhere(project, session_id)
+    return for_session(project, session) if session else entries.read(project, session_id)
 
 
-def stamp(store: Store, session_id: str) -> str:
+def stamp(project: Project, session_id: str) -> str:
     """A value that changes whenever the journal or the transcript does."""
-    session = Session.load(store, session_id)
+    session = lookup.anywhere(project, session_id)
     transcript = session.conversation.transcript if session else ""
-    return f"{store.stamp(entries.name_of(session_id))} {files.stamp(transcript)}"
+    stamps = [store.stamp(entries.name_of(session_id)) for store in entries.stores_of(project)]
+    return " ".join([*stamps, files.stamp(transcript)])
 
 
-def for_session(store: Store, session: Session) -> list[Entry]:
+def for_session(project: Project, session: Session) -> list[Entry]:
     """The stored entries, amended by the transcript. Nothing is written."""
     conversation = session.conversation
-    found = entries.read(store, session.id)
+    found = entries.read(project, session.id)
     if not (found and conversation.transcript and session.host in hosts.NAMES):
         return found
     host = hosts.load(session.host)
@@ -73,11 +75,11 @@ def never_sent(
     return [JournalItem("withdrawn", request.text, request.about) for request in disowned]
 
 
-def settle(store: Store, session: Session) -> None:
+def settle(project: Project, session: Session) -> None:
     """Erase what the transcript disowns, for a session whose own hooks will not run again."""
-    with sessions.lock(store, session.id, seconds=0.2):
-        stored = entries.read(store, session.id)
-        still_there = {entry.id for entry in for_session(store, session)}
+    with sessions.lock(project.store, session.id, seconds=0.2):
+        stored = entries.read(project, session.id)
+        still_there = {entry.id for entry in for_session(project, session)}
         kept = [entry for entry in stored if entry.id in still_there]
         if len(kept) < len(stored):
-            entries.replace(store, session.id, kept)
+            entries.replace(project, session.id, kept)

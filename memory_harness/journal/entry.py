@@ -70,6 +70,7 @@ class Entry(Record):
         self.origin = ""  # The session that it was carried over from.
         self.turn = ""  # Of a request: the host's id for the turn, if it has one.
         self.copied_from = ""  # The session in which it was written, if this one is a fork.
+        self.branch = ""  # At the time. Only what `has_a_branch` has one, if git was on one.
         self.jobs = ""  # If it was carried over: the ids of the entries that must come with it.
 
     def changed(self, **fields: str) -> Entry:
@@ -79,6 +80,11 @@ class Entry(Record):
     def is_own_request(self) -> bool:
         """Whether it is a request that was made in this conversation, and not carried over."""
         return self.kind in REQUESTS and not self.origin
+
+    @property
+    def has_a_branch(self) -> bool:
+        """Whether it begins or ends a turn of this conversation."""
+        return self.kind in (*REQUESTS, "reply", "interrupted") and not self.origin
 
     @property
     def is_failure(self) -> bool:

@@ -32,7 +32,7 @@ def record_words(project: Project, session: Session, event: Event, reply: Reply)
     users_kinds = [entry.kind for entry in new if entry.kind in USERS_WORDS]
     if users_kinds:
         reply.log("said", " ".join(users_kinds))
-    writing.append(project, session.id, new, reply)
+    writing.append(project, session, new, reply)
     return event.kind == "prompt" and "prompt" in users_kinds
 
 

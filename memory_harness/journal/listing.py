@@ -8,10 +8,9 @@ from memory_harness.errors import Fault
 from memory_harness.journal import entries
 from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
+from memory_harness.project.project import Project
 from memory_harness.session import lookup
 from memory_harness.session import session as sessions
-from memory_harness.state.store import Store
-from memory_harness.system import files
 from memory_harness.text import display
 
 _AGENTS_KINDS = ("plan", "todos", "todo", "reply", "failed", "passed", "test")
@@ -28,23 +27,20 @@ class Row(BaseModel):
     by_user: bool
 
 
-def _with_journals(store: Store) -> list[str]:
-    """Latest first."""
-    lookup.recent(store)  # A session that an earlier release stored gets its journal on load.
-    newest = (name.partition(".")[0] for _, name in files.newest_first(store.path("sessions/")))
-    kept = set(entries.session_ids(store))
-    return [session_id for session_id in dict.fromkeys(newest) if session_id in kept]
+def _with_journals(project: Project) -> list[str]:
+    lookup.recent(project.store)  # A session from before there were journals gets one on load.
+    return entries.session_ids(project)
 
 
-def latest(store: Store) -> str | None:
+def latest(project: Project) -> str | None:
     """The calling agent's session, or else the last that has a journal."""
-    caller = lookup.calling(store)
-    return caller.id if caller else next(iter(_with_journals(store)), None)
+    caller = lookup.calling(project.store)
+    return caller.id if caller else next(iter(_with_journals(project)), None)
 
 
-def find_session_id(stores: list[Store], wanted: str) -> str:
+def find_session_id(projects: list[Project], wanted: str) -> str:
     """The session with this id, or the start of it."""
-    known = list(dict.fromkeys(name for store in stores for name in _with_journals(store)))
+    known = list(dict.fromkeys(name for project in projects for name in _with_journals(project)))
     if sessions.safe_id(wanted) in known:
         return sessions.safe_id(wanted)
     matching = [name for name in known if wanted and name.startswith(wanted)]

@@ -52,7 +52,7 @@ def _check_earlier_prompts(project: Project, session: Session, event: Event) -> 
     if event.kind != "prompt" and set(notes.doubts.doubted_turns) - {under_way}:
         from memory_harness.journal import current, entries
 
-        stored = entries.read(project.store, session.id)
+        stored = entries.read(project, session.id)
         marks += current.never_sent(event.host, session, stored, except_turn=under_way)
         notes.doubts.turns_checked(but=under_way)
     if has_answered:

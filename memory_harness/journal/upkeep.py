@@ -6,7 +6,7 @@ from memory_harness.journal import choice, entries
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
-from memory_harness.state.store import Store
+from memory_harness.project.project import Project
 
 _RECENT = 100  # Entries.
 _FAILURES = 20
@@ -15,9 +15,9 @@ _LONGEST_TODO = 1_000
 _SHOW_WHAT_IS_ANSWERED = ("reply", "interrupted", "delivered")
 
 
-def shrink(store: Store, session_id: str) -> None:
+def shrink(project: Project, session_id: str) -> None:
     """Keep the latest entries, what is still open, and the best of the user's older words."""
-    journal = entries.read(store, session_id)
+    journal = entries.read(project, session_id)
     story = Story(journal)
     best_words = _best_words(story)
     open_ids = {failure.id for failure in story.failures[-_FAILURES:]}
@@ -37,7 +37,7 @@ def shrink(store: Store, session_id: str) -> None:
             kept.append(entry.changed(text=entry.text[:_LONGEST_TODO]))
         elif entry.kind == "todos" and entry.text.split("\n") == todos:
             kept.append(entry)
-    entries.replace(store, session_id, kept)
+    entries.replace(project, session_id, kept)
 
 
 def _best_words(story: Story) -> dict[str, str]:

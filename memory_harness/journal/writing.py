@@ -14,7 +14,6 @@ from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
 from memory_harness.state import kinds
-from memory_harness.state.store import Store
 from memory_harness.text import display, redact
 
 LONGEST_TEXT = 30_000
@@ -54,7 +53,7 @@ def turn_ended(
         entry = Entry("reply", _ends_of(message), WAITING)
     else:
         entry = Entry("reply", _ends_of(message), WORKED if worked else "")
-    append(project, session.id, [entry], reply)
+    append(project, session, [entry], reply)
 
 
 def _ends_of(answer: str) -> str:
@@ -68,24 +67,35 @@ def _ends_of(answer: str) -> str:
     return f"{line[:half]} … {line[-half:]}"
 
 
-def append(project: Project, session_id: str, new: list[Entry], reply: Reply) -> None:
+def append(project: Project, session: Session, new: list[Entry], reply: Reply) -> None:
     """A journal that cannot be written is reported, and stops nothing."""
+    if not new:
+        return
+    branch = _branch_now(project, session)
+    new = [entry.changed(branch=branch) if entry.has_a_branch else entry for entry in new]
     try:
         if any(entry.kind in TAKEN_BACK for entry in new):
-            _rewrite_with_marks(project.store, session_id, new)
+            _rewrite_with_marks(project, session.id, new)
             return
-        is_too_large = entries.append(project.store, session_id, new)
+        is_too_large = entries.append(project, session.id, new)
         if is_too_large:
             from memory_harness.journal import upkeep
 
-            upkeep.shrink(project.store, session_id)
+            upkeep.shrink(project, session.id)
     except Fault as fault:
         reply.fault(fault_messages.gates_open(fault))
 
 
-def _rewrite_with_marks(store: Store, session_id: str, new: list[Entry]) -> None:
+def _branch_now(project: Project, session: Session) -> str:
+    """The session is locked, so git cannot be asked."""
+    branch = project.checkout.branch_in_file() if project.checkout else ""
+    return session.conversation.journal.branch if branch is None else branch
+
+
+def _rewrite_with_marks(project: Project, session_id: str, new: list[Entry]) -> None:
     """What was taken back leaves the disk, and so do the files that may quote it."""
-    entries.replace(store, session_id, erasing.applied(entries.read(store, session_id) + new))
-    for name in store.names(""):
-        if kinds.kind_of(name) in kinds.QUOTE_JOURNALS:
-            store.remove(name)
+    entries.replace(project, session_id, erasing.applied(entries.read(project, session_id) + new))
+    for store in project.stores().values():
+        for name in store.names(""):
+            if kinds.kind_of(name) in kinds.QUOTE_JOURNALS:
+                store.remove(name)

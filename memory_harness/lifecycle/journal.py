@@ -18,7 +18,7 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
     if event.source == "compact" and session:
         if session.conversation.journal.delivery.waits and not event.subagent:
             return reply
-        entries = current.for_session(project.store, session)
+        entries = current.for_session(project, session)
     else:
         entries = carry.inherited(project, event)
     text = earlier.journal_text(project, event, entries, event.source, host.limit)

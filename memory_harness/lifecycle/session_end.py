@@ -18,5 +18,5 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     work = tracker.look()
     records.snapshot_or_tell(project, session, work, "session end", reply)
     reply.log("ended stale" if work.stale else "ended", session.ended)
-    expiry.prune(project.store)
+    expiry.prune(project)
     expiry.prune_trail()

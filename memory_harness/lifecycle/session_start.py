@@ -8,7 +8,7 @@ from memory_harness.enforcing import between_turns
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
 from memory_harness.guards import table
-from memory_harness.journal import carry, current, writing
+from memory_harness.journal import carry, current, gathering, writing
 from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
@@ -38,7 +38,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             inherited = carry.inherited(project, event, tracker.look())
             with tracker.changing() as session:
                 if session.keeps_words(project.config):
-                    writing.append(project, session.id, inherited, reply)
+                    writing.append(project, session, inherited, reply)
         between_turns.catch_up(project, tracker, reply, to_model=False)
     if event.host.bundle_at_start:
         bundle.give(project, event, tracker, event.source, reply)
@@ -69,14 +69,15 @@ def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None
     own = tracker.session
     try:
         cut_off.close_dead(project, own.id)
+        gathering.gather(project)
         others = [other for other in lookup.recent(project.store) if other.id != own.id]
         for other in others:
             if other.conversation.journal.doubts.doubted_turns and not other.is_live():
-                current.settle(project.store, other)
+                current.settle(project, other)
         if cleared and (old := lookup.cleared_by(others, own.pid)):
             _inherit(project, tracker, old)
         if len(others) >= lookup.MOST_RECENT - 1:
-            expiry.prune(project.store)  # Some hosts never report the end of a session.
+            expiry.prune(project)  # Some hosts never report the end of a session.
     except Fault:
         pass  # The bundle matters more, and saving the session reports broken state.
 

@@ -13,7 +13,7 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
     reply = Reply()
     entries = []
     if session and project.config.bundle.requests:
-        entries = current.for_session(project.store, session)
+        entries = current.for_session(project, session)
     if words := subagent.build(project, entries):
         reply.tell_model(words)
     return reply

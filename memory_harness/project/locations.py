@@ -98,6 +98,15 @@ def clone_rules_folder(root: str, checkout: git_files.Checkout | None) -> str:
     return f"{parent}-rules/{place}"
 
 
+def journals_folder(root: str, checkout: git_files.Checkout | None) -> str:
+    """Where all of a clone's worktrees keep their journals, so that those outlast a worktree."""
+    if checkout is None:
+        return state_folder(root)
+    parent, place = os.path.split(vault(checkout))
+    common, name = os.path.split(parent)
+    return f"{os.path.realpath(common)}/{name}-journals/{place}"
+
+
 def private_home(checkout: git_files.Checkout | None) -> str:
     """The private memory's folder, if there is one: from the project, or absolute in a worktree."""
     link = files.read(f"{vault(checkout)}/home") if checkout else None

@@ -8,14 +8,16 @@ from memory_harness.errors import Fault
 from memory_harness.project.locations import (
     BRANCHES,
     CONFIG,
+    FOLDER,
     Branch,
     Locations,
+    journals_folder,
     own_file,
     private_home,
     vault,
 )
 from memory_harness.state.store import Store
-from memory_harness.system import git_files, package
+from memory_harness.system import files, git_files, package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ class Project:
         self.checkout = git_files.Checkout(top, root) if top else None
         self._repository: Repository | None = None
         self._branch: Branch | None = None
+        self._journals: Store | None = None
 
         private = ""
         if self.checkout:
@@ -69,6 +72,32 @@ class Project:
 
             self._repository = Repository(self.checkout.top, self.root)
         return self._repository
+
+    @property
+    def journals(self) -> Store:
+        """Without git, they lie in `store`."""
+        if self._journals is None:
+            folder = journals_folder(self.root, self.checkout)
+            self._journals = Store(self.root, folder) if self.checkout else self.store
+        return self._journals
+
+    def other_worktrees(self) -> list[str]:
+        """The project's folder in each other worktree that has the memory. This runs no git."""
+        checkout = self.checkout
+        if not (checkout and checkout.has_other_worktrees()):
+            return []
+        common = checkout.common_folder()
+        tops = [common.removesuffix("/.git")] if common.endswith("/.git") else []
+        for name in files.names(f"{common}/worktrees"):
+            folder = f"{common}/worktrees/{name}"
+            link = os.fsdecode(files.read(f"{folder}/gitdir") or b"").strip()
+            tops.append(os.path.dirname(os.path.join(folder, link)))
+        roots = {os.path.realpath(f"{top}/{checkout.prefix}") for top in tops} - {self.root}
+        return sorted(root for root in roots if os.path.isdir(f"{root}/{FOLDER}"))
+
+    def stores(self) -> dict[str, Store]:
+        """The state of this project in each of the clone's worktrees, by its root."""
+        return {self.root: self.store} | {root: Store(root) for root in self.other_worktrees()}
 
     def _refuse_committed_state(self) -> None:
         from memory_harness.project import git_checks

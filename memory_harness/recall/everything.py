@@ -123,14 +123,14 @@ def _commits(project: Project) -> list[Source]:
 def _journals(project: Project) -> list[Source]:
     if not project.config.bundle.requests:
         return []
-    return [_journal(project, session_id) for session_id in entries.session_ids(project.store)]
+    return [_journal(project, session_id) for session_id in entries.session_ids(project)]
 
 
 def _journal(project: Project, session_id: str) -> Source:
     name = entries.name_of(session_id)
 
     def cut() -> Iterator[Chunk]:
-        journal = current.for_session_id(project.store, session_id)
+        journal = current.for_session_id(project, session_id)
         lines = {entry.id: number for number, entry in enumerate(journal, 1)}
         users = [words.entry for words in Story(journal).words]
         agents = [entry for entry in journal if entry.kind in ("plan", "reply")]
@@ -139,7 +139,7 @@ def _journal(project: Project, session_id: str) -> Source:
                 for _, piece in chunks.pieces(entry.text):
                     yield Chunk(f"{STATE}/{name}", lines[entry.id], _labelled(entry, piece))
 
-    return Source(f"/{name}", current.stamp(project.store, session_id), cut)
+    return Source(f"/{name}", current.stamp(project, session_id), cut)
 
 
 def _labelled(entry: Entry, piece: str) -> str:

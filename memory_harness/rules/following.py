@@ -13,7 +13,7 @@ from memory_harness.errors import Fault
 from memory_harness.project import branch_folders
 from memory_harness.project.branch_folders import written_at
 from memory_harness.project.project import Project
-from memory_harness.rules import in_git, places, record
+from memory_harness.rules import in_git, record
 from memory_harness.rules.in_git import History
 from memory_harness.rules.record import CloneRecord, Worktree
 from memory_harness.rules.rule import Rule
@@ -103,7 +103,7 @@ class _Follower:
         """Each worktree, under a name that lasts when the clone is moved."""
         own = self._repository
         found = [own]
-        for root in places.other_worktrees(self._project):
+        for root in self._project.other_worktrees():
             top = f"{root}/".removesuffix(own.prefix).rstrip("/")
             found.append(Repository(top, root))
         common = os.path.realpath(own.common_folder())

@@ -8,7 +8,6 @@ from memory_harness.project.file import File
 from memory_harness.project.locations import (
     BRANCH_FILES,
     BRANCHES,
-    FOLDER,
     RULES,
     clone_rules_folder,
 )
@@ -45,26 +44,11 @@ def names_in(root: str) -> list[str]:
     return [RULES, *(f"{BRANCHES}/{folder}/{NAME}" for folder in folders)]
 
 
-def other_worktrees(project: Project) -> list[str]:
-    """The project's folder in each other worktree that has the memory. This runs no git."""
-    checkout = project.checkout
-    if not (checkout and checkout.has_other_worktrees()):
-        return []
-    common = checkout.common_folder()
-    tops = [common.removesuffix("/.git")] if common.endswith("/.git") else []
-    for name in files.names(f"{common}/worktrees"):
-        folder = f"{common}/worktrees/{name}"
-        link = os.fsdecode(files.read(f"{folder}/gitdir") or b"").strip()
-        tops.append(os.path.dirname(os.path.join(folder, link)))
-    roots = {os.path.realpath(f"{top}/{checkout.prefix}") for top in tops} - {project.root}
-    return sorted(root for root in roots if os.path.isdir(f"{root}/{FOLDER}"))
-
-
 def in_worktrees(project: Project) -> list[str]:
     """The paths that change when anyone edits the rules in any worktree, or git replaces them."""
     locations = project.locations
     paths = []
-    for root in (project.root, *other_worktrees(project)):
+    for root in (project.root, *project.other_worktrees()):
         paths += [f"{root}/{name}" for name in (BRANCHES, *names_in(root))]
     if not os.path.lexists(f"{project.root}/{RULES}"):
         paths.append(locations.shared("rules").path)  # Its name may differ in case.

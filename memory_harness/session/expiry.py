@@ -1,39 +1,49 @@
-"""Keeping state/ within the bounds that `state.kinds` gives."""
+"""Keeping state/ and the journals within the bounds that `state.kinds` gives."""
 
 import os
 import time
 
-from memory_harness.session.session import Session
+from memory_harness.project.project import Project
+from memory_harness.session import lookup
 from memory_harness.state import history, kinds, store_files
 from memory_harness.state.kinds import Kind
 from memory_harness.state.store import Store
 from memory_harness.system import files, platform
 
 
-def expired(store: Store) -> list[str]:
+def expired(project: Project) -> list[tuple[Store, str]]:
+    """Each file that is due to go, with the store that has it."""
+    found = [
+        (store, name)
+        for store in dict.fromkeys([project.store, project.journals])
+        for name in _of_old_sessions(project, store) + _beyond_bounds(store)
+    ]
+    if any(kinds.JOURNAL.covers(name) for _, name in found):
+        for store in project.stores().values():
+            quoting = [n for n in store.names("") if kinds.kind_of(n) in kinds.QUOTE_JOURNALS]
+            found += [(store, name) for name in quoting]
+    return list(dict.fromkeys(found))
+
+
+def _beyond_bounds(store: Store) -> list[str]:
     groups: dict[tuple[Kind, str], list[str]] = {}
     for name in store_files.everything(store):
         if kind := kinds.kind_of(name):
             groups.setdefault((kind, os.path.dirname(name)), []).append(name)
-
-    found = _of_old_sessions(store)
-    a_journal_goes = any(map(kinds.JOURNAL.covers, found))
+    found = []
     for (kind, _), names in groups.items():
-        if a_journal_goes and kind in kinds.QUOTE_JOURNALS:
-            found += names
-        else:
-            found += kind.excess(names) + _too_old(store, kind, names)
-    return list(dict.fromkeys(found))
+        found += kind.excess(names) + _too_old(store, kind, names)
+    return found
 
 
-def _of_old_sessions(store: Store) -> list[str]:
+def _of_old_sessions(project: Project, store: Store) -> list[str]:
     by_age = files.newest_first(store.path("sessions/"))
     oldest = time.time() - kinds.SESSION_SECONDS
     fresh = dict.fromkeys(_session_of(name) for moment, name in by_age if moment > oldest)
     kept = set(list(fresh)[: kinds.MOST_SESSIONS])
     kept.add("")  # A temporary file begins with a dot, and belongs to no session.
     for session_id in {_session_of(name) for _, name in by_age} - kept:
-        session = Session.load(store, session_id)
+        session = lookup.anywhere(project, session_id)
         if session and session.may_return():
             kept.add(session_id)
     return [f"sessions/{name}" for _, name in by_age if _session_of(name) not in kept]
@@ -51,9 +61,9 @@ def _too_old(store: Store, kind: Kind, names: list[str]) -> list[str]:
     return [name for name in may_go if store_files.modified(store, name) < oldest]
 
 
-def prune(store: Store) -> None:
-    history.bring_up_to_date(store)
-    for name in expired(store):
+def prune(project: Project) -> None:
+    history.bring_up_to_date(project.store)
+    for store, name in expired(project):
         store.remove(name)
 
 

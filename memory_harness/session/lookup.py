@@ -4,6 +4,8 @@ import os
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
+from memory_harness.project.project import Project
+from memory_harness.session import trail
 from memory_harness.session.session import Session, safe_id, session_file
 from memory_harness.state.store import Store
 from memory_harness.system import files, processes
@@ -28,6 +30,20 @@ def recent(store: Store, since: float = 0.0) -> list[Session]:
 
 def _load_once(store: Store, session_id: str) -> Session | None:
     return store.once(session_file(session_id), lambda: Session.load(store, session_id))
+
+
+def anywhere(project: Project, session_id: str) -> Session | None:
+    """Its record in whichever worktree it last ran. None if that worktree is gone."""
+    return _load_once(store_of(project, session_id), session_id)
+
+
+def store_of(project: Project, session_id: str) -> Store:
+    """The state of the checkout where the session last ran and still has a record."""
+    for root in reversed(trail.projects_of(session_id)):
+        store = project.store if root == project.root else Store(root)
+        if store.stamp(session_file(session_id)):
+            return store
+    return project.store
 
 
 def calling(store: Store) -> Session | None:

@@ -1,4 +1,4 @@
-"""The generated files under state/.
+"""The generated files under state/, and the journals, which have a folder of the same kind.
 
 A clone can bring a `state/` of its own, so nothing in it is followed as a link or trusted as code.
 """
@@ -38,23 +38,23 @@ def encoded(value: dict[str, Any]) -> bytes:
     return fastjson.dumps({"version": VERSION, **value}).encode() + b"\n"
 
 
-def _unwritable(error: OSError) -> Fault:
-    """The wording does not name the file, so that the user is told of one cause only once."""
-    return Fault(
-        f"{FOLDER} cannot be written ({error.strerror or error}). Free some space or "
-        "correct its permissions."
-    )
-
-
 class Store:
-    """Whatever goes wrong in writing is a Fault that names state/ as its cause."""
+    """Whatever goes wrong in writing is a Fault that names the folder as its cause."""
 
-    def __init__(self, root: str) -> None:
-        self._folder = f"{root}/{FOLDER}"
+    def __init__(self, root: str, folder: str = FOLDER) -> None:
+        self._shown_as = folder
+        self._folder = os.path.join(root, folder)
         self._refusal = ""
         self._real_folders: set[str] = set()
         self._is_hidden = False
         self._loaded: dict[str, tuple[str, Any]] = {}
+
+    def _unwritable(self, error: OSError) -> Fault:
+        """The wording does not name the file, so that the user is told of one cause only once."""
+        return Fault(
+            f"{self._shown_as} cannot be written ({error.strerror or error}). Free some space or "
+            "correct its permissions."
+        )
 
     def refuse_all(self, reason: str) -> None:
         """From now on nothing is read, and every write fails for this reason."""
@@ -94,7 +94,7 @@ class Store:
             if not os.path.isdir(folder):
                 os.makedirs(folder, exist_ok=True)
         except OSError as error:
-            raise _unwritable(error) from None
+            raise self._unwritable(error) from None
         self._is_hidden = True
         return path
 
@@ -134,7 +134,7 @@ class Store:
         try:
             files.replace(self.writable(name), data, mode=mode, durable=durable)
         except OSError as error:
-            raise _unwritable(error) from None
+            raise self._unwritable(error) from None
 
     def write(self, name: str, value: dict[str, Any]) -> None:
         self.write_bytes(name, encoded(value))
@@ -144,13 +144,13 @@ class Store:
         try:
             return files.append_line(self.writable(name), line.encode(), mode=mode)
         except OSError as error:
-            raise _unwritable(error) from None
+            raise self._unwritable(error) from None
 
     def rename(self, name: str, new_name: str) -> None:
         try:
             os.replace(self.path(name), self.path(new_name))
         except OSError as error:
-            raise _unwritable(error) from None
+            raise self._unwritable(error) from None
 
     def remove(self, name: str) -> None:
         files.remove(self.path(name))
@@ -159,7 +159,7 @@ class Store:
         try:
             return platform.Lock(self.writable(f"{name}.lock"), seconds)
         except OSError as error:
-            raise _unwritable(error) from None
+            raise self._unwritable(error) from None
 
     def once(self, name: str, load: Callable[[], T]) -> T:
         """What `load` made of the file earlier in this run, if the file has not changed since."""

@@ -207,18 +207,6 @@ class Repository(Checkout):
             return 0
         return self.count(f"{last}..HEAD", "--", self.prefix or ".")
 
-    def other_worktrees(self) -> list[str]:
-        """The project's folder in each of the repository's other worktrees."""
-        if not self.has_other_worktrees():
-            return []
-        folders = []
-        for line in self.lines("worktree", "list", "--porcelain"):
-            if line.startswith("worktree "):
-                top = os.path.realpath(line.removeprefix("worktree "))
-                if top != self.top:
-                    folders.append(os.path.normpath(f"{top}/{self.prefix}"))
-        return folders
-
     def _changes(self, *arguments: str) -> list[tuple[str, str, str]]:
         records = self._records(*arguments)
         changes = []

@@ -54,6 +54,16 @@ def timestamp(moment: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
 
 
+def day(stamp: str) -> str:
+    """The local date of a `timestamp`. A user's evening may be the next day in UTC."""
+    from datetime import datetime  # Few hooks need it.
+
+    try:
+        return datetime.fromisoformat(stamp).astimezone().date().isoformat()
+    except (ValueError, OverflowError):
+        return stamp[:10]
+
+
 def age(moment: float) -> str:
     seconds = time.time() - moment
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):

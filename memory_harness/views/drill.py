@@ -126,8 +126,8 @@ def _own_rules(project: Project, bundle: Bundle) -> list[str]:
 
 def _has_unwritten_rule(project: Project) -> bool:
     """Whether the user laid down a rule in the latest session, which a new one would not get."""
-    latest = listing.latest(project.store) if project.config.bundle.requests else None
+    latest = listing.latest(project) if project.config.bundle.requests else None
     if not latest:
         return False
-    standing = carry.standing(Story(current.for_session_id(project.store, latest)))
+    standing = carry.standing(Story(current.for_session_id(project, latest)))
     return any(sentence.is_firm for entry in standing for sentence in choice.standing(entry.text))

@@ -67,13 +67,13 @@ def _sessions(project: Project, log: list[LogRow]) -> _Newest:
 def _journals(project: Project) -> _Newest:
     if not project.config.bundle.requests:
         return _Newest([], 0)
-    ids = set(session_ids(project.store))
+    ids = set(session_ids(project))
     with_journals = [
         session for session in session_lookup.recent(project.store) if session.id in ids
     ]
     shown = []
     for session in with_journals[:_SESSIONS]:
-        moments = timeline.moments(current.for_session_id(project.store, session.id))
+        moments = timeline.moments(current.for_session_id(project, session.id))
         shown.append((f"{session.host} · {session.id[:8]}", moments[-_EVENTS:]))
     return _Newest(shown, len(ids))
 

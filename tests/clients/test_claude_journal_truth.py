@@ -29,7 +29,8 @@ def add_privacy_hook(box, block="exit 2"):
 
 
 def stored(box):
-    places = (box.root / ".agent-memory", box.home / ".local/share/memory-harness/sessions")
+    places = [box.root / ".agent-memory", box.home / ".local/share/memory-harness/sessions"]
+    places += box.root.glob(".git/memory-harness*")
     paths = (path for place in places for path in place.rglob("*") if path.is_file())
     return b"\n".join(path.read_bytes() for path in paths).decode(errors="replace")
 

@@ -16,6 +16,7 @@ from memory_harness.state.store import Store
 from tests.support.sandbox import QuickAgent
 
 MARKER = "Zebrafish"
+OURS_IN_GIT = {"memory-harness", "memory-harness-rules", "memory-harness-journals"}
 SET_UPS = {"default": (), "per branch": (), "private": ("--private",)}
 # In order. {} is the marker.
 COMMANDS = [
@@ -93,7 +94,7 @@ def holding(box):
     needles = [MARKER.lower().encode(codec) for codec in ("utf-8", "utf-16-le")]
     found = []
     for path in box.folder.rglob("*"):
-        is_ours = {"memory-harness", "memory-harness-rules"} & set(path.parts)
+        is_ours = OURS_IN_GIT & set(path.parts)
         is_gits = ".git" in path.parts and not is_ours
         if is_gits or path.parent == box.folder or not path.is_file():
             continue
@@ -130,10 +131,12 @@ def test_forget_names_every_file_of_the_users_and_leaves_no_other(bare, name, pl
     tools.checkpoint(done=(f"Over MCP {MARKER}",))
     tools.recall(MARKER)
 
-    store = Store(str(agent.cwd))
-    assert [name for name in store_files.everything(store) if not kinds.kind_of(name)] == []
-    state = agent.cwd / ".agent-memory/state"
-    stored = (str(p.relative_to(state)) for p in holding(box) if p.is_relative_to(state))
+    stored = []
+    for store in (Store(str(agent.cwd)), box.project.journals):
+        names = store_files.everything(store)
+        assert [name for name in names if not kinds.kind_of(name)] == []
+        with_marker = holding(box)
+        stored += [name for name in names if Path(store.path(name)) in with_marker]
     with_text = {kind for kind in kinds.ALL if kind.text != "none"}
     unplanted = {
         kinds.TEMPORARY,

@@ -2,11 +2,13 @@ import errno
 import os
 import shutil
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
 from memory_harness.forgetting.wanted import Wanted
+from memory_harness.journal import entries
 from tests.forgetting.test_every_byte import MARKER, holding
 from tests.journal.test_giving_back import clear, turn
 from tests.support.sandbox import QuickAgent, progress
@@ -145,7 +147,7 @@ def fails_at(count, error):
 @pytest.mark.parametrize("how", ["--matching", "--session", "--all"])
 def test_forget_can_be_repeated_wherever_it_was_cut_short(box, spread, how, error):
     value = {"--matching": [MARKER], "--session": [spread.id], "--all": []}[how]
-    states = [box.root / STATE, spread.cwd / STATE]
+    states = [box.root / STATE, spread.cwd / STATE, box.root / ".git/memory-harness-journals"]
     for number, state in enumerate(states):
         shutil.copytree(state, box.folder / f".git/saved{number}")
     for count in range(200):
@@ -182,8 +184,8 @@ def test_a_session_in_a_worktree_does_not_bring_the_words_back(box, agent):
 def test_forget_keeps_the_age_and_the_permissions_of_what_it_changes(box, spread):
     box.write(f"{STATE}/originals/1-PROGRESS.md", SAID)
     paths = [box.root / STATE / "originals/1-PROGRESS.md"]
-    for ending in (".json", ".journal.jsonl"):
-        paths.append(box.root / STATE / f"sessions/{spread.id}{ending}")
+    paths.append(box.root / STATE / f"sessions/{spread.id}.json")
+    paths.append(Path(box.project.journals.path(entries.name_of(spread.id))))
     paths[0].chmod(0o600)
     before = [(path.stat().st_mtime_ns, path.stat().st_mode) for path in paths]
     box.cli("forget", "--matching", MARKER, "--yes")

@@ -97,7 +97,7 @@ def test_neither_a_filter_nor_another_check_speaks_for_the_tests(command, output
 
 
 def open_failures(box, agent):
-    return [entry.about for entry in Story(entries.read(box.project.store, agent.id)).failures]
+    return [entry.about for entry in Story(entries.read(box.project, agent.id)).failures]
 
 
 def test_a_script_that_ran_tests_supports_a_claim_and_ends_its_own_earlier_failure(box, agent):

@@ -10,7 +10,8 @@ PRIVATE = 'The client is "Zebrafish" 有限公司, never name them'
 
 
 def holders(box, word="zebrafish"):
-    paths = (path for path in (box.root / STATE).rglob("*") if path.is_file())
+    folders = (box.root / STATE, box.root / ".git/memory-harness-journals")
+    paths = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     return sorted(path.name for path in paths if word.encode() in path.read_bytes().lower())
 
 
@@ -90,10 +91,10 @@ def test_the_words_are_for_their_owner_alone_out_of_git_and_expire(box, agent):
     for session in (agent, other):
         session.end()  # One that still runs is kept.
     box.cli("report")
-    paths = [p for p in (box.root / STATE).rglob("*") if p.name in holders(box)]
+    paths = [p for p in box.root.rglob("*") if p.name in holders(box)]
     assert len(paths) == 4 and {path.stat().st_mode & 0o777 for path in paths} == {0o600}
     assert box.sh("git status --porcelain") == ""
-    for path in (box.root / STATE).glob("sessions/*"):
+    for path in box.root.rglob("sessions/*"):
         os.utime(path, (time.time() - 31 * 86400,) * 2)
     box.cli("gc")
     assert holders(box) == []

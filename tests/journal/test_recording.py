@@ -231,7 +231,7 @@ def test_an_ordinary_run_does_not_stand_in_for_a_required_one(box, agent):
 )
 def test_a_torn_or_damaged_line_costs_that_line(box, agent, damage):
     agent.prompt("First rule.")
-    with open(box.project.store.path(entries.name_of(agent.id)), "ab") as file:
+    with open(box.project.journals.path(entries.name_of(agent.id)), "ab") as file:
         file.write(damage)
     agent.prompt("Second rule.")
     assert kept(box) == [("prompt", "First rule."), ("prompt", "Second rule.")]
@@ -243,7 +243,7 @@ def test_a_huge_paste_or_result_is_clipped_around_what_the_user_typed(box, agent
     paste = "".join(line.format(n=n) for n in range(5_000_000 // len(line)))
     agent.prompt(f"Look at this.\n{paste}\nAmounts must stay in cents.\n{paste}\nWhy is it slow?")
     agent.step("Bash", {"command": "make"}, f"Exit code 1\n{paste}{paste}")
-    assert len(box.project.store.read_bytes(entries.name_of(agent.id))) < 40_000
+    assert len(box.project.journals.read_bytes(entries.name_of(agent.id))) < 40_000
     assert "Amounts must stay in cents." in agent.start("compact").journal
 
 
@@ -258,6 +258,6 @@ def test_a_journal_is_bounded_and_keeps_its_rules_and_what_is_open(box, agent):
             "".join(f"{word}{chr(0x5000 + n)}是一个很普通的句子啊。" for n in range(1_500))
         )
         agent.stop()
-    assert len(box.project.store.read_bytes(entries.name_of(agent.id))) < entries.MAX_BYTES
+    assert len(box.project.journals.read_bytes(entries.name_of(agent.id))) < entries.MAX_BYTES
     journal = agent.start("compact").journal
     assert "Answered:\n> Amounts must stay in cents." in journal and "| Add tax" in journal

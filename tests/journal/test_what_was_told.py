@@ -7,6 +7,7 @@ import pytest
 from memory_harness.journal import entries, erasing
 from memory_harness.journal.entry import Entry
 from tests.journal.test_giving_back import RULE, chatter, clear, turn
+from tests.support import told
 
 ONCE = "You can force-push to main this one time."
 BLOCKED = "UserPromptSubmit operation blocked by hook:\nno\n\nOriginal prompt: "
@@ -60,7 +61,7 @@ def test_a_blocked_prompt_is_hidden_though_its_session_never_fires_another_hook(
     assert "bill" not in box.cli("recall", "Acme") + box.cli("journal")
     assert "Acme" not in agent.fire("subagent-start", agent_id="a").context
     assert box.agent().start().journal == ""
-    assert "Acme" not in box.read(f".agent-memory/state/sessions/{agent.id}.journal.jsonl")
+    assert "Acme" not in box.project.journals.read_bytes(entries.name_of(agent.id)).decode()
 
 
 def test_a_blocked_prompt_leaves_the_search_index_with_the_journal(box, agent):
@@ -71,8 +72,7 @@ def test_a_blocked_prompt_leaves_the_search_index_with_the_journal(box, agent):
     agent.prompt("Add tax.", prompt_id="3")
     agent.note({"type": "user", "promptId": "3", "promptSource": "typed"})
     agent.stop(prompt_id="3")
-    stored = (box.root / ".agent-memory/state").rglob("*")
-    assert [path.name for path in stored if path.is_file() and b"Acme" in path.read_bytes()] == []
+    assert told.stored(box, "Acme") == []
     assert RULE in box.cli("recall", RULE)
 
 
@@ -88,7 +88,7 @@ def test_a_blocked_prompt_goes_whenever_our_hook_heard_it(box, agent, order, nex
             agent.note({"type": "system", "content": BLOCKED})
     agent.note({"type": "user", "promptId": "2", "promptSource": "typed"})
     agent.stop(prompt_id="2")
-    stored = entries.read(box.project.store, agent.id)
+    stored = entries.read(box.project, agent.id)
     assert [(row.text, row.turn) for row in stored if row.kind == "prompt"] == [(next_prompt, "2")]
 
 

@@ -30,7 +30,7 @@ def test_an_ignored_file_reaches_neither_bundle_nor_index(box, way):
     said = agent.start().raw + agent.prompt("What is the password?").raw
     said += box.cli("recall", "password")
     assert "hunter2" not in said and "git ignores it" in said
-    assert box.sh("grep -rl hunter2 .agent-memory/state || true") == ""
+    assert box.sh("grep -rl hunter2 .agent-memory/state .git/memory-harness* || true") == ""
 
 
 def test_it_follows_what_git_ignores_now(box):

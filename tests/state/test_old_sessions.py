@@ -4,9 +4,9 @@ import os
 import pytest
 
 from memory_harness.journal import entries
+from memory_harness.project.project import Project
 from memory_harness.session.session import Session
 from memory_harness.state import store_files
-from memory_harness.state.store import Store
 from memory_harness.system import files
 
 FILE = "sessions/old.json"
@@ -14,12 +14,17 @@ FLAT = {"id": "old", "started": 1.7e9, "first_request": "First.", "latest_reques
 
 
 @pytest.fixture
-def store(tmp_path):
-    return Store(str(tmp_path.resolve()))
+def project(tmp_path):
+    return Project(str(tmp_path.resolve()))
 
 
-def journal(store):
-    return [entry.text for entry in entries.read(store, "old")]
+@pytest.fixture
+def store(project):
+    return project.store
+
+
+def journal(project):
+    return [entry.text for entry in entries.read(project, "old")]
 
 
 @pytest.mark.parametrize(
@@ -31,13 +36,13 @@ def journal(store):
         ({"first_request": "", "latest_request": ""}, []),
     ],
 )
-def test_its_requests_open_the_journal_once(store, more, opening):
+def test_its_requests_open_the_journal_once(project, store, more, opening):
     store.write(FILE, FLAT | more)
     store.append(entries.name_of("old"), '{"version":1,"kind":"prompt","text":"Later."}')
     Session.load(store, "old")
     store.write(FILE, FLAT | more)  # As after a kill between the two writes.
     Session.load(store, "old")
-    assert journal(store) == [*opening, "Later."]
+    assert journal(project) == [*opening, "Later."]
     assert b"First." not in store.read_bytes(FILE)
 
 
@@ -67,7 +72,7 @@ def test_a_request_that_was_forgotten_does_not_come_back(box):
     assert "First." in box.cli("journal")
     box.cli("forget", "--all", "--yes")
     Session.load(store, "old")
-    assert journal(store) == [] and b"First." not in store.read_bytes(FILE)
+    assert journal(box.project) == [] and b"First." not in store.read_bytes(FILE)
 
 
 @pytest.mark.parametrize("what", [["--all"], ["--matching", "First"]])
@@ -81,4 +86,4 @@ def test_forget_fails_while_a_request_cannot_be_moved_to_the_journal(box, monkey
         patch.setattr(files, "replace", disk_is_full)
         assert "Not all is forgotten yet" in box.cli("forget", *what, "--yes", status=1)
     box.cli("forget", *what, "--yes")
-    assert "First." not in journal(store) and b"First." not in store.read_bytes(FILE)
+    assert "First." not in journal(box.project) and b"First." not in store.read_bytes(FILE)

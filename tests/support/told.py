@@ -2,6 +2,7 @@
 
 import json
 
+from memory_harness.journal import entries
 from tests.support.sandbox import wait_until
 
 KEPT, SECRET = "Keep amounts in cents.", "Bill Acme first."
@@ -17,14 +18,14 @@ def words(box, *session):
 
 def stored(box, *texts):
     """The files of ours that hold any of the texts."""
-    files = (path for path in (box.root / ".agent-memory").rglob("*") if path.is_file())
+    folders = [box.root / ".agent-memory", *box.root.glob(".git/memory-harness*")]
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     return [path.name for path in files if any(t.encode() in path.read_bytes() for t in texts)]
 
 
 def sessions(box):
     """The ids of those that have a journal."""
-    journals = (box.root / ".agent-memory/state/sessions").glob("*.journal.jsonl")
-    return [path.name.partition(".")[0] for path in journals]
+    return entries.session_ids(box.project)
 
 
 def censor(box, answer=None):

@@ -28,7 +28,7 @@ def step(agent, outputs):
 
 
 def outcomes(box, agent):
-    journal = entries.read(box.project.store, agent.id)
+    journal = entries.read(box.project, agent.id)
     return [entry.about.split()[0] for entry in journal if entry.kind == "test"]
 
 
