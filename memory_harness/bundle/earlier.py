@@ -10,9 +10,10 @@ from memory_harness.bundle import fit
 from memory_harness.bundle.fit import Section
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
-from memory_harness.journal import carry, choice, current, entries
+from memory_harness.journal import choice, current, entries, last_words
 from memory_harness.journal.choice import Message
 from memory_harness.journal.entry import IN_PART, Entry
+from memory_harness.journal.ruled import Ruled
 from memory_harness.journal.sentences import GAP
 from memory_harness.journal.story import Story, Words
 from memory_harness.messages import journal_messages
@@ -20,14 +21,13 @@ from memory_harness.project.project import Project
 from memory_harness.text import display
 from memory_harness.work.tracker import Tracker
 
-# By occasion, in characters.
-_ROOM_FOR_WORDS = {"compact": 4_500, "clear": 1_500, "startup": 1_500}
-_ROOM_FOR_THE_REST = {"compact": 1_500, "clear": 900, "startup": 900}
+# In characters.
+_WORDS_AFTER_A_COMPACTION = 4_500
+_REST_AFTER_A_COMPACTION = 1_500
 _ROOM_IN_A_SUBAGENT = 1_500
 _LEAST_ROOM = 50
+_AROUND_A_TITLE = 10
 _LEFT_FREE = 1_500  # Of a reply that may also ask for a checkpoint.
-_LONGEST_QUESTION = 160
-_PRESSING_BONUS = 2
 
 
 class JournalText(NamedTuple):
@@ -53,6 +53,7 @@ def give_if_owed(project: Project, event: Event, tracker: Tracker, reply: Reply)
         )
     if not is_due:
         return
+    tracker.end_batch()  # Reading the rules may run git.
     journal = current.for_session(project, session)
     prompts = [entry for entry in journal if entry.kind == "prompt"]
     brings_a_prompt = any(heard.kind == "prompt" for heard in event.for_journal)
@@ -70,104 +71,103 @@ def journal_text(
     if occasion != "compact":
         # Where the bundle waits for the first prompt, the journal has that prompt already.
         journal = [entry for entry in journal if entry.origin]
-    if not (journal and project.config.bundle.requests and occasion in _ROOM_FOR_WORDS):
+    has_an_opening = occasion in journal_messages.JOURNAL_OPENINGS
+    if not (journal and project.config.bundle.requests and has_an_opening):
         return JournalText()
     if event.subagent:
-        return for_subagent(journal, _ROOM_IN_A_SUBAGENT)
+        return for_subagent(project, journal, _ROOM_IN_A_SUBAGENT)
 
     host = event.host
     story = Story(journal)
-    rest_room = _ROOM_FOR_THE_REST[occasion]
+    messages = _messages(project, story, _main_requests(story))
+    if occasion == "compact":
+        room = _WORDS_AFTER_A_COMPACTION
+        rest_room = _REST_AFTER_A_COMPACTION
+    else:
+        room = last_words.ROOM
+        rest_room = room - choice.room_for_all(messages)
     if host.size("字" * rest_room) >= limit // 2:  # A host that counts bytes makes Chinese costly.
         rest_room = limit // 10
-    rest = _not_the_users(story, host, rest_room)
-    room = _ROOM_FOR_WORDS[occasion]
-    if occasion != "compact":  # A new session gets less, but the words keep two thirds of theirs.
-        room -= min(len("\n".join(rest)), room // 3)
-    opening = journal_messages.JOURNAL_OPENINGS[occasion]
-    return _fitted(story, opening, rest, room, lambda text: host.size(text) <= limit)
+    rest = _not_the_users(story, host, rest_room, is_new_session=occasion != "compact")
+    return _fitted(story, messages, occasion, rest, room, lambda text: host.size(text) <= limit)
 
 
-def for_subagent(journal: list[Entry], room: int) -> JournalText:
-    story = Story(carry.standing(Story(journal)))
-    opening = journal_messages.JOURNAL_OPENINGS["subagent"]
-    return _fitted(story, opening, [], room, lambda text: len(text) <= room, overheard=True)
+def for_subagent(project: Project, journal: list[Entry], room: int) -> JournalText:
+    story = Story([entry for entry in journal if entry.kind != "compact"])
+    if not story.words:
+        return JournalText()
+    messages = _messages(project, story, [])
+    return _fitted(story, messages, "subagent", [], room, lambda text: len(text) <= room)
 
 
-def weighed(story: Story, *, overheard: bool = False) -> list[Message]:
-    """A message to choose from for each of the story's words. A subagent has `overheard` them."""
-    with_opening = [] if overheard else _main_requests(story)
-    messages = []
-    for words in story.words:
-        weight = carry.weight(words.entry)
-        # An open request has yet to be met, and an answer or a rejection settled a question.
-        if words.state == "open" or not words.is_request:
-            weight += _PRESSING_BONUS
-        message = Message(
-            words.entry.text,
-            keeps_opening=words in with_opening,
-            weight=weight,
-            extra=len(words.in_reply_to[-_LONGEST_QUESTION:]),
-        )
-        messages.append(message)
-    return choice.with_jobs(story, messages)
+def _messages(project: Project, story: Story, with_opening: list[Words]) -> list[Message]:
+    ruled = Ruled(project)
+    texts = {words: ruled.left_of(words.entry) for words in story.words}
+    return choice.messages_of(story, texts, with_opening)
 
 
 def _main_requests(story: Story) -> list[Words]:
     """The session's first request and those in hand, unless an earlier session finished them."""
     main = [words for words in story.words if words.entry.is_own_request][:1]
-    for words in story.request_in_hand()[-3:]:
-        if words.state in ("open", "context") or not words.entry.origin:
-            main.append(words)
+    in_hand = story.request_in_hand()[-3:]
+    if any(words.state == "open" or not words.entry.origin for words in in_hand):
+        main += in_hand
     return main
 
 
 def _fitted(
     story: Story,
-    opening: str,
+    messages: list[Message],
+    occasion: str,
     rest: list[str],
     room: int,
     fits: Callable[[str], bool],
-    *,
-    overheard: bool = False,
 ) -> JournalText:
     """The room is for the words alone. It shrinks if their labels take the whole past its limit."""
-    if not (story.words or rest):
+    if not (choice.room_for_all(messages) or rest):
         return JournalText()
-    messages = weighed(story, overheard=overheard)
-    room_for_all = sum(len(message.text) + message.extra for message in messages)
+    opening = journal_messages.JOURNAL_OPENINGS[occasion]
     while True:
-        lines, given = _quotations(story, choice.choose(messages, room), overheard)
+        chosen = choice.choose(messages, room)
+        lines, given = _quotations(story, chosen, overheard=occasion == "subagent")
+        if chosen != [message.text for message in messages]:
+            lines.append(journal_messages.JOURNAL_REST)
         whole = display.inert("\n".join([opening, *lines, *rest]))
         if fits(whole):
             return JournalText(whole, " ".join(given))
         if room < _LEAST_ROOM:
             return JournalText()
-        room = min(room, room_for_all) * 3 // 4
+        room = min(room, choice.room_for_all(messages)) * 3 // 4
 
 
-def _quotations(story: Story, chosen: list[str], overheard: bool) -> tuple[list[str], list[str]]:
+def _quotations(story: Story, chosen: list[str], *, overheard: bool) -> tuple[list[str], list[str]]:
     """The lines that quote what was chosen of each of the story's words, and the ids of those."""
     lines = []
     given = []
+    heading = journal_messages.THIS_SESSION  # It is needed only after another's.
     for words, text in zip(story.words, chosen, strict=True):
-        if text:
-            lines += [_label(words, overheard), *_marked(text, ">")]
-            given.append(words.entry.id if text == words.entry.text else words.entry.id + IN_PART)
-    if chosen != [words.entry.text for words in story.words]:
-        lines.append(journal_messages.JOURNAL_REST)
+        if not text:
+            continue
+        if _heading(words.entry) != heading:
+            heading = _heading(words.entry)
+            lines.append(heading)
+        lines += [_label(words, overheard), *_marked(text, ">")]
+        given.append(words.entry.id if text == words.entry.text else words.entry.id + IN_PART)
     return lines, given
+
+
+def _heading(entry: Entry) -> str:
+    if not entry.origin:
+        return journal_messages.THIS_SESSION
+    return journal_messages.earlier_session(display.day(entry.time), entry.branch)
 
 
 def _label(words: Words, overheard: bool) -> str:
     entry = words.entry
     if not words.is_request:
         return journal_messages.remark_label(entry.kind, entry.about, is_past=words.is_past)
-    question = words.in_reply_to
-    if len(question) > _LONGEST_QUESTION:
-        question = "…" + question[-_LONGEST_QUESTION:]  # A reply ends with its question.
     state = "overheard" if overheard else words.state
-    return journal_messages.request_label(state, question, is_inherited=bool(entry.origin))
+    return journal_messages.request_label(state, words.question, is_inherited=bool(entry.origin))
 
 
 def _marked(text: str, mark: str) -> list[str]:
@@ -175,7 +175,7 @@ def _marked(text: str, mark: str) -> list[str]:
     return [f"{mark} {line}".rstrip() for line in text.splitlines()]
 
 
-def _not_the_users(story: Story, host: Host, room: int) -> list[str]:
+def _not_the_users(story: Story, host: Host, room: int, *, is_new_session: bool) -> list[str]:
     """The plan, the todos, the failures and the agent's last answers."""
     plan_is_in_use = story.plan_is_open or bool(story.todos)
     failures = [
@@ -186,8 +186,10 @@ def _not_the_users(story: Story, host: Host, room: int) -> list[str]:
         journal_messages.plan_title(is_in_use=plan_is_in_use): _plan_lines(story.plan, host),
         journal_messages.TODOS_TITLE: story.todos,
         journal_messages.FAILURES_TITLE: failures,
-        journal_messages.ANSWERS_TITLE: list(reversed(story.replies[-2:])),
+        journal_messages.answers_title(is_new_session=is_new_session): story.replies[:-3:-1],
     }
+    if is_new_session:  # The room is for what is quoted.
+        room += sum(len(title) + _AROUND_A_TITLE for title, lines in parts.items() if lines)
     sections = [
         Section(title).add_lines(fit.ESSENTIAL, _marked("\n".join(lines), "|"))
         for title, lines in parts.items()

@@ -17,7 +17,7 @@ _FOR_WHAT_IS_LEFT_OUT = 150
 
 def build(project: Project, journal: list[Entry]) -> str:
     opening = bundle_messages.SUBAGENT_OPENING
-    users_words = earlier.for_subagent(journal, _FOR_THE_USERS_WORDS).text
+    users_words = earlier.for_subagent(project, journal, _FOR_THE_USERS_WORDS).text
     of_rules = rules.sections(project)
     constraints = _constraints(project)
     rules.give_once(of_rules, [(constraints, None)])

@@ -1,6 +1,7 @@
 """Telling the user, and the model, of each rule that has come or gone during a session."""
 
 from memory_harness.events import Reply
+from memory_harness.journal import ruled
 from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules.book import Book
@@ -32,6 +33,8 @@ def tell(
             changes.append(("added", rule))
         elif not rule.is_like(before[rule.id]):
             changes.append(("changed", rule))
+    if changes:
+        ruled.note(project, [rule.text for rule in (*before.values(), *now.values())])
     for how, rule in changes[:_MOST_TOLD]:
         reply.tell_user(rule_messages.notice_of_change(how, rule.id, rule.text, rule))
         reply.log(f"rule:{how}", rule.id)

@@ -10,16 +10,18 @@ from typing import NamedTuple
 from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import sentences
 from memory_harness.journal.sentences import GAP, LONG_MESSAGE, Sentence
-from memory_harness.journal.story import Story
+from memory_harness.journal.story import Story, Words
 
 _VERY_LONG_MESSAGE = 2_000
 _OPENING = 300
 _NEAR = 6  # Sentences.
 _GAP_COST = len(GAP) + 2
+LINE_COST = 3  # The mark that opens a quoted line, and its end.
 
 # What is added to or taken from a sentence's rank. Its wording gives up to 3.
 _RANK_OF_AN_OPENING = 100
 _MAY_STAND_BONUS = 0.5
+_PRESSING_BONUS = 2
 _QUESTION_PENALTY = 2
 _PASTE_PENALTY = 3.5
 _UNMARKED_PASTE_PENALTY = 1.5
@@ -50,6 +52,31 @@ class _Candidate(NamedTuple):
     sentence: Sentence
 
 
+def messages_of(story: Story, texts: dict[Words, str], with_opening: list[Words]) -> list[Message]:
+    """A message for each of the story's words. It is empty unless `texts` has something of it."""
+    messages = []
+    for words in story.words:
+        text = texts.get(words, "")
+        # An open request has yet to be met, and an answer or a rejection settled a question.
+        is_pressing = words.state == "open" or not words.is_request
+        message = Message(
+            text,
+            keeps_opening=words in with_opening,
+            weight=_PRESSING_BONUS if is_pressing else 0,
+            extra=len(words.question) if text else 0,
+        )
+        messages.append(message)
+    return with_jobs(story, messages)
+
+
+def quoted_size(text: str) -> int:
+    return sum(len(line) + LINE_COST for line in text.splitlines())
+
+
+def room_for_all(messages: list[Message]) -> int:
+    return sum(quoted_size(message.text) + message.extra for message in messages)
+
+
 def with_jobs(story: Story, messages: list[Message]) -> list[Message]:
     """The messages, one for each of the story's words, each tied to the messages of its jobs."""
     places = {words: place for place, words in enumerate(story.words)}
@@ -66,7 +93,7 @@ def shorten(text: str, room: int) -> str:
 
 def choose(messages: list[Message], room: int) -> list[str]:
     """What to show of each message, as written and in its order; empty if nothing."""
-    if sum(len(message.text) + message.extra for message in messages) <= room:
+    if room_for_all(messages) <= room:
         return [message.text for message in messages]
     cuts = [list(sentences.cut(message.text)) for message in messages]
     candidates: list[_Candidate] = []
@@ -164,7 +191,7 @@ def _job_it_may_be_for(sentence: Sentence, cut: list[Sentence]) -> list[Sentence
 
 def _cost(message: Message, needed: list[Sentence], kept: set[Sentence]) -> int:
     if len(message.text) <= LONG_MESSAGE:
-        return 0 if kept else len(message.text) + _GAP_COST + message.extra
+        return 0 if kept else quoted_size(message.text) + message.extra
     cost = sum(len(sentence.text) + _GAP_COST for sentence in set(needed) - kept)
     return cost if kept else cost + message.extra
 
@@ -182,17 +209,6 @@ def joined_with_gaps(text: str, chosen: list[Sentence]) -> str:
         at = sentence.end
     tail = f" {GAP}" if parts and text[at:].strip() else ""
     return "".join(parts).replace(f"  {GAP}", f" {GAP}").strip() + tail
-
-
-def standing(text: str) -> Iterator[Sentence]:
-    """The sentences for whose sake a finished request is still worth quoting."""
-    # A brief paste may be a style guide, and one odd line may be a list of versions.
-    is_brief = len(text) < _VERY_LONG_MESSAGE
-    is_one_line = is_brief and len(list(sentences.cut(text))) == 1
-    for sentence in sentences.cut(text):
-        is_meant = is_brief or not sentence.is_pasted or sentence.is_firm
-        if (sentence.is_prose or is_one_line) and is_meant and sentence.may_stand:
-            yield sentence
 
 
 def sampled(text: str) -> str:

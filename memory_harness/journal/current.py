@@ -15,6 +15,7 @@ from memory_harness.project.project import Project
 from memory_harness.session import lookup
 from memory_harness.session import session as sessions
 from memory_harness.session.session import Session
+from memory_harness.state import store_files
 from memory_harness.system import files
 from memory_harness.text import display
 
@@ -82,4 +83,5 @@ def settle(project: Project, session: Session) -> None:
         still_there = {entry.id for entry in for_session(project, session)}
         kept = [entry for entry in stored if entry.id in still_there]
         if len(kept) < len(stored):
-            entries.replace(project, session.id, kept)
+            with store_files.keeping_its_age(project.journals.path(entries.name_of(session.id))):
+                entries.replace(project, session.id, kept)

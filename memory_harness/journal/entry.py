@@ -15,11 +15,7 @@ TAKEN_BACK = ("withdrawn", "blocked", "rewound", "rewound-from", "reworded")
 # The `about` of a reply.
 WORKED = "worked"  # The turn changed files.
 WAITING = "waiting"  # The agent is waiting for another one, so the turn is not over.
-
-# The `about` of a request that was carried over from an earlier session.
-OPEN = "open"  # It was never answered.
-CONTEXT = "context"  # It was answered, but the open one makes no sense without it.
-DOUBTFUL = "doubtful"  # It was probably for one job. It is passed on once, and ranks last.
+LAST_ANSWER = "last"  # It was carried over for its own sake, and not as what a "yes" replied to.
 
 IN_PART = "~"  # In a `given` entry, it follows the id of words that were shortened.
 
@@ -29,7 +25,7 @@ class Entry(Record):
 
     kind           text                             about
     -------------  -------------------------------  ------------------------------------------
-    prompt         typed at the prompt              if carried over: OPEN, CONTEXT or DOUBTFUL
+    prompt         typed at the prompt              if carried over: its state then
     queued         typed in mid-turn                the same
     compact        typed with a compaction
     answer         the user's answer                the agent's question
@@ -41,7 +37,7 @@ class Entry(Record):
     todo           a todo that was added or opened  its id
     todo-renamed   its new text                     its id
     todo-closed    its text, if the host gives it   its id
-    reply          both ends of the last answer     WORKED, WAITING or nothing
+    reply          both ends of the last answer     WORKED, WAITING, LAST_ANSWER or nothing
     interrupted    (the turn was cut off)
     failed         a command                        the most telling line of its output
     passed         a command that had failed

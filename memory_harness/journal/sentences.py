@@ -140,6 +140,10 @@ def needs_a_job(message: str) -> bool:
     return not names_a_job(message) and any(sentence.may_grant for sentence in cut(message))
 
 
+def grants_without_a_job(message: str) -> bool:
+    return not names_a_job(message) and bool(re.search(_GRANT, message))
+
+
 def goes_on_with(prompt: str, last_reply: str) -> bool:
     """Whether the prompt means nothing without what came before it, as "yes" or "the second"."""
     if len(prompt) > _LONGEST_ASSENT:

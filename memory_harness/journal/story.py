@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from memory_harness.journal import sentences
 from memory_harness.journal.entry import (
-    CONTEXT,
-    OPEN,
+    LAST_ANSWER,
     REQUESTS,
     USERS_WORDS,
     WAITING,
@@ -13,13 +12,15 @@ from memory_harness.journal.entry import (
     Entry,
 )
 
+_LONGEST_QUESTION = 160
+
 
 def _first_state(entry: Entry) -> str:
     if entry.kind not in REQUESTS:
         return ""
     if not entry.origin:
         return "open"
-    return entry.about if entry.about in (OPEN, CONTEXT) else "answered"
+    return entry.about if entry.about in ("open", "interrupted", "inherited") else "answered"
 
 
 class Words:
@@ -30,8 +31,7 @@ class Words:
     open         It has not been answered.
     answered     Its turn has ended.
     interrupted  The user cut its turn off, and went on to something else.
-    inherited    An earlier session left it open, and this one has had a turn since.
-    context      It was answered in an earlier session, and explains a request that is open.
+    inherited    An earlier session left it open, and a later one has had a turn since.
     """
 
     def __init__(self, entry: Entry, last_reply: str) -> None:
@@ -58,11 +58,28 @@ class Words:
     def in_reply_to(self) -> str:
         return self._last_reply if self.goes_on else ""
 
+    @property
+    def question(self) -> str:
+        """What has to be shown with it: the agent's question, or the call that it is about."""
+        if not self.is_request:
+            return self.entry.about
+        reply = self.in_reply_to
+        if len(reply) > _LONGEST_QUESTION:
+            return "…" + reply[1 - _LONGEST_QUESTION :]  # A reply ends with its question.
+        return reply
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it is an open request, or was said in the course of one."""
+        return self.state == "open" if self.is_request else not self.is_past
+
 
 class Story:
     def __init__(self, journal: list[Entry]) -> None:
         self.words: list[Words] = []
         self.replies: list[str] = []
+        self.last_answer: Entry | None = None  # Of this session, unless a request has followed it.
+        self.has_ended_a_turn = False
         self.plan: Entry | None = None
         self.plan_is_open = False
         self._todos: dict[str, Entry] = {}
@@ -83,10 +100,6 @@ class Story:
     @property
     def failures(self) -> list[Entry]:
         return list(self._failures.values())
-
-    @property
-    def is_unfinished(self) -> bool:
-        return bool(self._unanswered or self.todos or self.plan_is_open)
 
     def jobs(self) -> dict[Words, list[Words]]:
         """For each thing said, the requests without which it could be taken for more than it was.
@@ -113,6 +126,11 @@ class Story:
                 last_request = [words]
                 if not last_job or words.is_job:
                     last_job = [words]
+
+        # A permission that opens a session is for the job that follows it.
+        own = [words for words in self.words if words.entry.is_own_request]
+        if len(own) > 1 and not jobs[own[0]] and sentences.grants_without_a_job(own[0].entry.text):
+            jobs[own[0]] = [own[1]]
         return jobs
 
     def request_in_hand(self) -> list[Words]:
@@ -160,17 +178,22 @@ class Story:
             self._cut_off = []  # "Go on" takes up the interrupted request again.
         if words.is_request:
             self._last_reply = ""
+            self.last_answer = None
 
     def _take_reply(self, entry: Entry) -> None:
         self._last_reply = entry.text
         if entry.origin:
+            if entry.about == LAST_ANSWER:
+                self.replies.append(entry.text)
             return
         if entry.text:
             self.replies.append(entry.text)
+            self.last_answer = entry
         if entry.about != WAITING:
             self._end_turn(worked=entry.about == WORKED)
 
     def _end_turn(self, *, worked: bool) -> None:
+        self.has_ended_a_turn = True
         for words in self._this_turn:
             words.is_past = True
             words.led_to_work = worked

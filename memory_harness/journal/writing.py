@@ -60,10 +60,13 @@ def _ends_of(answer: str) -> str:
     """An answer opens with what was done, and ends with any question."""
     opening = answer[:LONGEST_TEXT]
     ending = answer[LONGEST_TEXT:][-LONGEST_TEXT:]
-    line = " ".join(masked(f"{opening} {ending}").split())
-    if len(line) <= _LONGEST_REPLY:
+    return both_ends(" ".join(masked(f"{opening} {ending}").split()), _LONGEST_REPLY)
+
+
+def both_ends(line: str, length: int) -> str:
+    if len(line) <= length:
         return line
-    half = _LONGEST_REPLY // 2
+    half = (length - len(" … ")) // 2
     return f"{line[:half]} … {line[-half:]}"
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from memory_harness.bundle import earlier
 from memory_harness.events import Event, Reply
-from memory_harness.journal import carry, current
+from memory_harness.journal import current, last_words
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
 
@@ -20,7 +20,7 @@ def handle(event: Event, project: Project, session: Session | None) -> Reply:
             return reply
         entries = current.for_session(project, session)
     else:
-        entries = carry.inherited(project, event)
+        entries = last_words.for_new_session(project, event)
     text = earlier.journal_text(project, event, entries, event.source, host.limit)
     earlier.give(project, event.session, text, event.source, reply)
     return reply

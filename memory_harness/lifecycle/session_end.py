@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from memory_harness.checkpoints import cut_off, records
 from memory_harness.events import Event, Reply
+from memory_harness.journal import ruled, writing
 from memory_harness.project.project import Project
+from memory_harness.rules import book
 from memory_harness.session import expiry
 from memory_harness.work.tracker import Tracker
 
@@ -12,11 +14,17 @@ from memory_harness.work.tracker import Tracker
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if event.subagent:
         return
+    was_in_mid_turn = tracker.session.turn.open
     cut_off.close_interrupted_turn(project, tracker, reply)
     with tracker.changing() as session:
+        if was_in_mid_turn:
+            writing.turn_ended(project, session, None, reply)
         session.end(event.source[:40] or "other")
     work = tracker.look()
     records.snapshot_or_tell(project, session, work, "session end", reply)
     reply.log("ended stale" if work.stale else "ended", session.ended)
+    if session.keeps_words(project.config):
+        # The user may delete a rule before the next start, and its words must not come back then.
+        ruled.note(project, [rule.text for rule in book.load(project).rules])
     expiry.prune(project)
     expiry.prune_trail()

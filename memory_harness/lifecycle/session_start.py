@@ -8,7 +8,7 @@ from memory_harness.enforcing import between_turns
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
 from memory_harness.guards import table
-from memory_harness.journal import carry, current, gathering, writing
+from memory_harness.journal import current, last_words, writing
 from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
@@ -35,7 +35,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             _take_baseline(project, tracker, reply)
             if not event.dialect:  # A guest program would not show the notice.
                 _tell_of_outdated_hooks(project, event.host, reply)
-            inherited = carry.inherited(project, event, tracker.look())
+            inherited = last_words.for_new_session(project, event)
             with tracker.changing() as session:
                 if session.keeps_words(project.config):
                     writing.append(project, session, inherited, reply)
@@ -69,7 +69,6 @@ def _settle_others(project: Project, tracker: Tracker, *, cleared: bool) -> None
     own = tracker.session
     try:
         cut_off.close_dead(project, own.id)
-        gathering.gather(project)
         others = [other for other in lookup.recent(project.store) if other.id != own.id]
         for other in others:
             if other.conversation.journal.doubts.doubted_turns and not other.is_live():

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from memory_harness.text.display import path_name
+
 _QUOTED = 'the user\'s own earlier words, quoted after ">", in order. Later words win.'
 _ONE_JOB = "A permission was only for the job that it came with."
 _NOT_AGAIN = (
     "Do not redo a request that is marked answered, though what was meant to last still holds. "
     f"{_ONE_JOB}"
 )
+_LAST_WORDS = (
+    f"{_QUOTED} These requests are finished unless they are marked otherwise: do not redo them, "
+    f"though what was meant to last still holds. {_ONE_JOB} Take up a plan or an unfinished "
+    "request only if the user asks you to go on. `memory-harness history --words` has more."
+)
 JOURNAL_OPENINGS = {
     "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
-    "clear": f"Memory Harness journal, from before the user cleared the context: {_QUOTED} "
-    f"{_NOT_AGAIN} Take up an unfinished request only if the user asks you to go on.",
-    "startup": f"Memory Harness journal, from a session that left work unfinished: {_QUOTED} "
-    f"{_NOT_AGAIN} Take up an unfinished request only if the user asks you to go on.",
+    "clear": f"Memory Harness journal, from before the user cleared the context: {_LAST_WORDS}",
+    "startup": f"Memory Harness journal, from earlier sessions: {_LAST_WORDS}",
     "subagent": f"Memory Harness journal: {_QUOTED} They hold no task for you, but what was "
     f"meant to last binds you too. {_ONE_JOB}",
 }
@@ -21,7 +26,16 @@ JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journa
 NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
 TODOS_TITLE = "Open todos:"
 FAILURES_TITLE = "Failed, and not seen to pass since, latest first:"
-ANSWERS_TITLE = "Your last answers, latest first:"
+THIS_SESSION = "[This session]"
+
+
+def earlier_session(day: str, branch: str) -> str:
+    where = f", on branch {path_name(branch)}" if branch else ""
+    return f"[An earlier session, {day}{where}]"
+
+
+def answers_title(*, is_new_session: bool) -> str:
+    return "The agent's last answer:" if is_new_session else "Your last answers, latest first:"
 
 
 def plan_title(*, is_in_use: bool) -> str:
@@ -40,7 +54,6 @@ def request_label(state: str, question: str, *, is_inherited: bool) -> str:
         "interrupted": "Interrupted by the user, who then went on to the next",
         "inherited": "Left unfinished by an earlier session; it may be done by now",
         "open": "UNFINISHED" if is_inherited else "OPEN, not answered yet",
-        "context": "Answered, and given only as the background of what is still open",
         "overheard": "Said earlier, to the main agent",
     }
     replying = f" (the user was replying to {question!r})" if question else ""

@@ -61,7 +61,7 @@ def install(
         if privately != was_private:
             yield f"Would make it {'private' if privately else 'shared'}"
         yield f"Would {'add the hooks to' if plan.changes else 'not change'} {plan.path}"
-        yield f"Would put four skills in {host.skills(root, scope)}"
+        yield f"Would put five skills in {host.skills(root, scope)}"
         yield f"Would place the hook executables in {platform.data('hooks')}"
     else:
         # Half-made memory looks like whole memory, so the note says that it has to be finished.

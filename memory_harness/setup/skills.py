@@ -1,4 +1,4 @@
-"""The hosts' folders of skills: what is in them, and the four that we put there."""
+"""The hosts' folders of skills: what is in them, and the five that we put there."""
 
 from __future__ import annotations
 

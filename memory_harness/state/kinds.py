@@ -1,4 +1,4 @@
-"""Every kind of file under state/, with its bound and the places where it holds text.
+"""Every kind of file under state/ or beside the journals, with its bound and where it holds text.
 
 Expiry and `forget` both go by this table, so a new file or a new field of text belongs here.
 """
@@ -87,6 +87,7 @@ LOST_IN_MERGE = Kind("history/merged/*", "whole", most_files=500)
 AMENDED = Kind("history/amended/*", "none", most_files=200)  # In a folder for each, too.
 ORIGINAL = Kind("originals/*", "whole")  # It may be the only copy of a secret, so it has no bound.
 DONE = Kind("done.json", "fields", ("items",), most_items=200)
+RULED = Kind("ruled.json", "none", most_items=2_000)  # Beside the journals.
 LITTER = Kind("litter.json", "none", most_items=1_000)
 WRITTEN = Kind("written.log", "none", most_bytes=256 * _KB)
 CACHE = Kind("cache/*", "rebuilt", most_seconds=_MONTH)
@@ -120,6 +121,7 @@ ALL = (
     AMENDED,
     ORIGINAL,
     DONE,
+    RULED,
     LITTER,
     WRITTEN,
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.

@@ -8,8 +8,6 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from memory_harness.bundle.bundle import Bundle, preview
-from memory_harness.journal import carry, choice, current, listing
-from memory_harness.journal.story import Story
 from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.tasks.view import TaskView
@@ -110,8 +108,7 @@ def _constraints(project: Project, bundle: Bundle, outline: Outline, by_decision
     ]
     if any(constraints):
         return "; ".join(dict.fromkeys(filter(None, constraints)))
-    # A project may well have none. That is a failure only if the user has laid down a rule.
-    return "" if _has_unwritten_rule(project) else "None is recorded."
+    return "None is recorded."  # A project may well have none.
 
 
 def _own_rules(project: Project, bundle: Bundle) -> list[str]:
@@ -122,12 +119,3 @@ def _own_rules(project: Project, bundle: Bundle) -> list[str]:
     shown = " ".join(bundle.text.split())
     own = (rule for rule in book.load(project).rules if rule.id not in usual)
     return [rule.text for rule in own if rule.text in shown]
-
-
-def _has_unwritten_rule(project: Project) -> bool:
-    """Whether the user laid down a rule in the latest session, which a new one would not get."""
-    latest = listing.latest(project) if project.config.bundle.requests else None
-    if not latest:
-        return False
-    standing = carry.standing(Story(current.for_session_id(project, latest)))
-    return any(sentence.is_firm for entry in standing for sentence in choice.standing(entry.text))

@@ -2,6 +2,8 @@
 
 import contextlib
 
+import pytest
+
 from tests.support import clients, told
 from tests.support.codex import shell
 from tests.support.terminal import in_terminal
@@ -64,3 +66,13 @@ def test_a_rewind_erases_turns_at_once_and_one_to_the_start_brings_the_bundle_ag
         screen.wait_for(f"› {KEPT} (?!•)")
         told.take_turn(box, screen, "C-u", "Begin again.")
     assert told.words(box) == ["Begin again."] and codex.sent.whole[-1].count(BUNDLE) == 1
+
+
+@pytest.mark.parametrize("command", ["/new", "/clear"])
+def test_a_new_chat_in_the_same_process_gets_the_last_words(box, codex, command):
+    codex.replies, codex.sent = [], clients.Sent()
+    with on_screen(codex) as screen:
+        told.take_turn(box, screen, KEPT)
+        screen.press(command, "Enter", "")
+        told.take_turn(box, screen, LAST)
+    assert codex.sent.whole[-1].count(KEPT) == 1 and f"> {KEPT}" in codex.sent.whole[-1]

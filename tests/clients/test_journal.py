@@ -1,9 +1,13 @@
 """The journal on the real clients, judged by what the model was sent."""
 
 import json
+import re
+
+import pytest
 
 from tests.support import codex as codex_says
 from tests.support import gemini as gemini_says
+from tests.support.any_client import DRIVERS
 from tests.support.claude import bash, delegate, say, script, use
 from tests.support.long_day import first_request_after_five_compactions
 
@@ -28,6 +32,15 @@ def test_a_rule_outlives_clear_and_reaches_a_subagent(claude):
     assert f"Answered:\n> Build the cart. {RULE}" in run.main[1].text
     (helper,) = (request.text for request in run.requests if request.kind == "subagent")
     assert RULE in helper and "latest word wins" in helper and "boot bundle" not in helper
+
+
+@pytest.mark.parametrize("host", DRIVERS)
+def test_the_next_session_gets_the_last_exchange_once(box, host):
+    driver = DRIVERS[host](box)
+    assert "earlier session" not in driver.run().whole[0]
+    morning = driver.run().whole[0]
+    assert morning.count("[An earlier session, ") == 1
+    assert re.search(r"Answered:\\+n(>|&gt;) go\b.*last answer:\\+n\| \w", morning)
 
 
 def test_todos_a_failure_and_a_test_run_come_back(box, claude):

@@ -2,11 +2,10 @@
 
 import pytest
 
-from memory_harness.bundle import earlier
 from memory_harness.events import PASTE_BEGIN, PASTE_END
 from memory_harness.journal import choice
 from memory_harness.journal.choice import Message
-from memory_harness.journal.entry import DOUBTFUL, Entry
+from memory_harness.journal.entry import Entry
 from memory_harness.journal.story import Story
 
 ROOM_FOR_ONE = 40
@@ -59,6 +58,11 @@ def answered(text):
     return [Entry("prompt", text), Entry("reply", "Done.")]
 
 
+def weighed(journal):
+    story = Story(journal)
+    return choice.messages_of(story, {words: words.entry.text for words in story.words}, [])
+
+
 def carried(text, about):
     return [Entry("prompt", text, about).changed(origin="earlier")]
 
@@ -71,18 +75,17 @@ def carried(text, about):
         pytest.param([Entry("answer", PLAIN, "Which unit?")], 2, id="an answer"),
         pytest.param([Entry("rejection", PLAIN, "an edit")], 2, id="a rejection"),
         pytest.param(carried(PLAIN, "open"), 2, id="a request that was left open"),
-        pytest.param(carried(PLAIN, DOUBTFUL), -2, id="a doubtful rule"),
     ],
 )
 def test_what_became_of_the_words_weighs_them(journal, weight):
-    assert [message.weight for message in earlier.weighed(Story(journal))] == [weight]
+    assert [message.weight for message in weighed(journal)] == [weight]
 
 
 @pytest.mark.parametrize("kind", ["answer", "rejection"])
 def test_what_settled_a_question_beats_a_newer_plain_request(kind):
     journal = [Entry(kind, PLAIN, "Which unit?"), *answered("Dates are in the ISO form.")]
-    messages = earlier.weighed(Story(journal), overheard=True)
-    assert choice.choose(messages, ROOM_FOR_ONE) == [PLAIN, ""]
+    messages = weighed(journal)
+    assert choice.choose(messages, ROOM_FOR_ONE + len("Which unit?")) == [PLAIN, ""]
 
 
 @pytest.mark.parametrize(("room", "expected"), [(36, [True, False]), (20, [False, False])])

@@ -62,22 +62,6 @@ def test_a_request_that_was_interrupted_and_dropped_is_neither_open_nor_answered
     assert "went on to the next:\n> Rewrite it all" in agent.start("compact").journal
 
 
-def test_after_clear_messages_with_a_rule_come_back_whole_and_mere_jobs_do_not(agent):
-    turn(agent, f"Build the cart. {RULE}")
-    turn(agent, "Why is the build slow?")
-    turn(agent, "British spelling in the docs")
-    turn(agent, "The login page crashes on submit.")
-    turn(agent, "ok thanks")
-    for _ in range(2):
-        agent, journal = clear(agent)
-        assert f"Answered:\n> Build the cart. {RULE}" in journal
-        # Plain words may be a permission, so they come with the job before them.
-        assert "> Why is the build slow?\nAnswered:\n> British spelling" in journal
-        assert not [word for word in ("UNFINISHED", "login", "thanks") if word in journal]
-        turn(agent, "Add tax.")
-    assert RULE in agent.start("compact").journal
-
-
 def test_after_clear_a_yes_brings_its_request_with_the_plan_and_todos(agent):
     turn(agent, "Move the sessions from files into SQLite.", "Shall I start?")
     agent.prompt("yes")
@@ -89,12 +73,9 @@ def test_after_clear_a_yes_brings_its_request_with_the_plan_and_todos(agent):
     for words in ("> Move the sessions", "'Shall I start?'):\n> yes", "Make the table", "old rows"):
         assert words in journal
     turn(agent, "Add tax.")
-    assert clear(agent)[1] == ""
-
-
-def test_after_clear_with_only_finished_requests_nothing_is_added(agent):
-    turn(agent, "Fix the typo in the README.")
-    assert clear(agent)[1] == ""
+    journal = clear(agent)[1]
+    assert "it may be done by now (the user was replying" in journal
+    assert not [words for words in ("UNFINISHED", "Make the table", "old rows") if words in journal]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +97,7 @@ def test_a_rule_that_looks_like_something_else_outlives_clear(agent, rule):
 
 
 @pytest.mark.parametrize(
-    ("question", "prompt", "with_request"),
+    ("question", "prompt", "with_question"),
     [
         ("Done.", "fix the typo in README", False),
         ("Anything else?", "修复登录页面", False),
@@ -124,35 +105,12 @@ def test_a_rule_that_looks_like_something_else_outlives_clear(agent, rule):
         ("Which one?", "the second", True),
     ],
 )
-def test_only_a_reply_brings_the_request_before_it(agent, question, prompt, with_request):
+def test_only_a_reply_brings_the_question_before_it(agent, question, prompt, with_question):
     turn(agent, "Add CSV export", question)
     agent.prompt(prompt)
     journal = clear(agent)[1]
     assert journal.count("UNFINISHED") == 1 and journal.endswith(f"> {prompt}")
-    assert ("CSV export" in journal, question in journal) == (with_request, with_request)
-
-
-def test_what_was_said_for_one_turn_is_not_carried_for_ever(agent):
-    agent.prompt("Tidy the tables.")
-    rejected = "The user doesn't want to proceed with this tool use. the user said:\n"
-    agent.step("Bash", {"command": "ls"}, f"{rejected}delete the dist folder. Never force push.")
-    agent.step("AskUserQuestion", {"questions": [{"question": "Now?"}]}, '"Now?"="Yes, drop it"')
-    agent.write("cart.py")
-    agent.checkpoint()
-    agent.commit()
-    agent.stop()
-    agent, journal = clear(agent)
-    assert "> Tidy the tables.\nOn rejecting 'Bash ls' (dealt with):\n> delete the dist" in journal
-    assert "Never force push." in journal and "drop it" not in journal
-
-
-def test_plain_words_that_were_met_with_an_edit_outlive_one_clear_only(agent):
-    agent.prompt("Tidy the tables.")
-    agent.write("cart.py")
-    agent.handoff()
-    agent.stop()
-    agent, journal = clear(agent)
-    assert "Tidy" in journal and "Tidy" not in clear(agent)[1]
+    assert "CSV export" in journal and (question in journal) == with_question
 
 
 @pytest.mark.slow
@@ -163,40 +121,6 @@ def test_a_request_that_was_continued_is_answered_and_assent_takes_little_room(a
         turn(agent, "continue", f"{'Part of it is done. ' * 8}Go on to {number}?")
     journal = agent.start("compact").journal
     assert "Answered:\n> Migrate" in journal and len(journal) < 6_000
-
-
-def start_on(box, host):
-    fields = {"session_id": host, "cwd": str(box.root), "source": "startup", "prompt": "Hello."}
-    payload = json.dumps(fields).encode()
-    hooks = {"claude": ["journal"], "codex": ["session-start"]}.get(
-        host, ["session-start", "prompt"]
-    )
-    return "".join(box.agent().send(hook, payload, host) for hook in hooks)
-
-
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
-@pytest.mark.parametrize("finished", [False, True])
-def test_a_new_session_on_any_host_gets_only_what_was_left_unfinished(box, agent, host, finished):
-    turn(agent, RULE)
-    agent.prompt("Add the tax table.")
-    if finished:
-        agent.stop()
-    agent.end()
-    said = start_on(box, host)
-    assert (RULE in said, "Add the tax table." in said) == (not finished, not finished)
-    assert "Hello." not in said and ("Harness journal" in said) != finished
-
-
-def test_a_new_session_gets_nothing_of_a_live_one_another_branch_or_one_taken_over(box, agent):
-    agent.prompt(f"Add the tax table. {RULE}")
-    early = box.agent()
-    assert early.start().journal == ""
-    agent.end()
-    box.sh("git checkout -qb other")
-    assert box.agent().start().journal == ""
-    box.sh("git checkout -q main")
-    assert "UNFINISHED:\n> Add the tax table." in box.agent().start().journal
-    assert box.agent().start().journal == ""
 
 
 def test_a_journal_that_came_with_the_files_is_not_believed(box, agent):
@@ -300,7 +224,7 @@ def test_past_the_room_a_rule_is_kept_wherever_it_stood(agent, rule, place):
 def test_cues_rank_but_never_filter_and_the_newest_wins_a_tie():
     texts = ["Is it slow?", "Old plain words.", "Never push.", "New plain words.", "Never push."]
     assert choice.choose(list(map(Message, texts)), 40) == ["", "", "", *texts[3:]]
-    assert choice.choose(list(map(Message, texts)), 62) == ["", texts[1], "", *texts[3:]]
+    assert choice.choose(list(map(Message, texts)), 60) == ["", texts[1], "", *texts[3:]]
 
 
 def test_a_thousand_prompts_fit_each_hosts_limit(box, agent):

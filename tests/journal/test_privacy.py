@@ -108,13 +108,3 @@ def test_the_report_shows_what_was_given_back_and_what_was_left_out(box, agent):
     box.cli("report")
     page = box.read(f"{STATE}/report.html")
     assert "1 whole, 1 in part, 1 left out" in page and "left out</strong> Is &lt;b&gt;this" in page
-
-
-def test_drill_fails_while_a_rule_of_the_users_is_in_no_file(box, agent):
-    box.cli("checkpoint", "--blocker", "none", "--done", "All 4 tests pass")
-    box.cli("decide", "SQLite", "--why", "Small", "--rejected", "Redis")
-    assert "Constraints: None is recorded." in box.cli("drill")
-    agent.prompt("Keep amounts in cents.")
-    assert "Constraints: UNANSWERED" in box.cli("drill", status=1)
-    box.cli("checkpoint", "--constraint", "Amounts in cents")
-    assert "Constraints: - Amounts in cents" in box.cli("drill")

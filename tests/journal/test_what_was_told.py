@@ -60,7 +60,8 @@ def test_a_blocked_prompt_is_hidden_though_its_session_never_fires_another_hook(
     agent.note({"type": "system", "content": f"{BLOCKED}Never bill Acme."})
     assert "bill" not in box.cli("recall", "Acme") + box.cli("journal")
     assert "Acme" not in agent.fire("subagent-start", agent_id="a").context
-    assert box.agent().start().journal == ""
+    morning = box.agent().start().journal
+    assert RULE in morning and "Acme" not in morning
     assert "Acme" not in box.project.journals.read_bytes(entries.name_of(agent.id)).decode()
 
 
@@ -156,16 +157,10 @@ def everywhere(agent):
     return given
 
 
-def test_a_permission_for_one_job_is_not_passed_on(agent):
-    turn(agent, f"Fix the typo. {ONCE}")
-    after_compaction, *others = everywhere(agent)
-    assert f"> Fix the typo. {ONCE}" in after_compaction
-    assert "force-push" not in "".join(others)
-
-
 @pytest.mark.parametrize(
     "messages",
     [
+        [f"Fix the typo. {ONCE}"],
         [f"Fix the typo. {ONCE} Never touch the tests."],
         ["Fix the typo.", "You can force-push to main, but only now."],
         ["Fix the typo.", "Yes, force-push to main."],
@@ -196,7 +191,7 @@ def test_a_permission_comes_with_a_job_that_was_typed_in_mid_turn(agent):
     agent.stop(prompt_id="1")
     turn(agent, "You can force-push, but only for that.", prompt_id="2")
     for text in everywhere(agent)[1:]:
-        assert "Deploy" not in text and text.index("Fix the typo") < text.index("force-push")
+        assert text.index("Fix the typo") < text.index("force-push")
 
 
 @pytest.mark.parametrize(
