@@ -1,15 +1,17 @@
-"""Seeded days on the real client's screen: which instructions outlive five compactions.
+"""On the real client: which instructions outlive five compactions, or reach the next session.
 
 The agent is a script that writes nothing down, and its summaries hold nothing.
 """
 
 import argparse
 import collections
+import json
 import random
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
-from tests.support.claude import Claude
+from tests.support.claude import Claude, say, script
 from tests.support.long_day import first_request_after_five_compactions
 from tests.support.sandbox import Sandbox
 
@@ -34,6 +36,7 @@ TALK = [
     "Someone asked about the {} {}.",
     "We need the {} that was shown {}.",
 ]
+ORDINARY = 1_300  # Characters. Three in four published sessions have fewer of the user's.
 TIMES = [f"{day} {time}" for day in ("Monday", "Friday", "yesterday") for time in ("noon", "night")]
 
 
@@ -64,17 +67,57 @@ def day(seed, arm):
     return [(size, "days"), *((size, channel) for channel in CHANNELS if rules[channel] in sent)]
 
 
+def across_compactions(arm, seeds):
+    with ProcessPoolExecutor(3) as pool:
+        days = pool.map(day, seeds, [arm] * len(seeds))
+        kept = collections.Counter(key for found in days for key in found)
+    for size in ("brief", "talkative"):
+        shares = ", ".join(f"{channel} {kept[size, channel]}" for channel in CHANNELS)
+        print(f"{arm}, {size}: of {kept[size, 'days']} days, {shares}", flush=True)
+
+
+def next_morning(session, arm):
+    """The first request of the session that follows this one."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        box = Sandbox(folder)
+        if arm == "harness":
+            box.installed()
+        claude = Claude(box)
+        answers = [say(turn["agent"]) for turn in session["turns"]]
+        claude.run(script(*answers), *(turn["user"] for turn in session["turns"]))
+        return claude.run(script(), "Good morning.").main[0].text
+
+
+def at_next_start(arm):
+    said = collections.Counter()
+    kept = collections.Counter()
+    most_quoted = 0
+    for session in json.loads(Path(__file__).with_name("instructions_set.json").read_bytes()):
+        sent = next_morning(session, arm)
+        # The agent's last answer may repeat a rule, and that is not counted.
+        lines = [line.removeprefix(">") for line in sent.splitlines() if not line.startswith("|")]
+        users = " ".join(" ".join(lines).split())
+        typed = sum(len(turn["user"]) for turn in session["turns"])
+        size = "ordinary" if typed <= ORDINARY else "long"
+        said[size] += len(session["rules"])
+        kept[size] += sum(" ".join(rule.split()) in users for rule in session["rules"])
+        journal = sent.partition("Memory Harness journal")[2].partition("</system-reminder>")[0]
+        quoted = "\n".join(line for line in journal.splitlines() if line.startswith((">", "|")))
+        most_quoted = max(most_quoted, len(quoted))
+    for size in said:
+        print(f"{arm}, {size} sessions: {kept[size]} of {said[size]} rules")
+    print(f"{arm}: at most {most_quoted} characters of quotations", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("arms", nargs="*", default=("none", "harness"))
+    parser.add_argument("--next-start", action="store_true", help="instead of the compactions")
     parser.add_argument("--days", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=1_000)
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.days)
-    with ProcessPoolExecutor(3) as pool:
-        for arm in options.arms:
-            days = pool.map(day, seeds, [arm] * len(seeds))
-            kept = collections.Counter(key for found in days for key in found)
-            for size in ("brief", "talkative"):
-                shares = ", ".join(f"{channel} {kept[size, channel]}" for channel in CHANNELS)
-                print(f"{arm}, {size}: of {kept[size, 'days']} days, {shares}", flush=True)
+    for arm in options.arms:
+        if options.next_start:
+            at_next_start(arm)
+        else:
+            across_compactions(arm, range(options.first_seed, options.first_seed + options.days))

@@ -227,6 +227,8 @@ class Host:
     keeps_plan = False
     # A second hook, with a limit of its own, runs at the start of a session.
     has_journal_hook = False
+    # A new session can begin in a process that never says that its earlier one is over.
+    leaves_sessions_open = False
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         """None if the hook has nothing to do."""

@@ -32,11 +32,13 @@ class Predecessor:
     def has_spoken(self) -> bool:
         return any(not entry.origin and entry.kind != "given" for entry in self._stored)
 
-    @property
-    def is_at_work(self) -> bool:
-        if not (self.is_live and self._session):
+    def is_at_work_beside(self, start: Event) -> bool:
+        session = self._session
+        if not (self.is_live and session):
             return False
-        return time.time() - self._session.seen < _LEFT_OPEN_SECONDS
+        if start.host.leaves_sessions_open and session.pid == start.pid and not session.turn.open:
+            return False
+        return time.time() - session.seen < _LEFT_OPEN_SECONDS
 
     @cached_property
     def branch(self) -> str:
@@ -75,7 +77,7 @@ def _seen_to_arrive(journal: list[Entry]) -> list[Entry]:
 def of_new_session(project: Project, event: Event, branch: str) -> list[Predecessor]:
     """The one before it comes first, and the older ones follow."""
     found = list(_recent(project, event))
-    ended = [one for one in found if not one.is_at_work]
+    ended = [one for one in found if not one.is_at_work_beside(event)]
     if not ended:
         return []
     at_work_here = [one for one in found if one not in ended and one.branch == branch]

@@ -73,6 +73,10 @@ def test_a_new_chat_in_the_same_process_gets_the_last_words(box, codex, command)
     codex.replies, codex.sent = [], clients.Sent()
     with on_screen(codex) as screen:
         told.take_turn(box, screen, KEPT)
-        screen.press(command, "Enter", "")
+        screen.press(command, "Enter")
+        if command == "/new":
+            screen.wait_for("Where should the new conversation run")
+            screen.press("Enter")
+        screen.press("")
         told.take_turn(box, screen, LAST)
-    assert codex.sent.whole[-1].count(KEPT) == 1 and f"> {KEPT}" in codex.sent.whole[-1]
+    assert told.is_quoted_once(codex.sent.whole[-1], KEPT)

@@ -70,3 +70,10 @@ def test_what_is_typed_on_a_rejection_is_kept_and_so_is_it_for_a_subagent(box, c
             screen.wait_for(rf"touch {file}\.txt.*Do you want to run")
             told.take_turn(box, screen, "Down", "Down", "Enter", reason)
     assert told.words(box) == ["Begin.", "Not there.", LAST, "No new files."]
+
+
+def test_the_last_words_outlive_clear(box, copilot):
+    copilot.model.script([])
+    with in_terminal(copilot, copilot.model.mock, [], "/ commands") as screen:
+        told.speak_clear_and_speak(box, screen)
+    assert told.is_quoted_once(copilot.model.sent.whole[-1], KEPT)

@@ -35,3 +35,10 @@ def test_headless_a_blocked_prompt_is_erased_and_an_imported_session_inherits(bo
     assert not told.stored(box, "Acme")
     gemini.run(prompt=LAST, arguments=("--session-file", str(transcript)))
     assert told.words(box) == ["/tidy the cart", LAST]
+
+
+def test_the_last_words_outlive_clear(box, gemini):
+    gemini.replies, gemini.sent = [], clients.Sent()
+    with in_terminal(gemini, gemini.mock, ["-m", "gemini-2.5-pro"], "Type your message") as screen:
+        told.speak_clear_and_speak(box, screen)
+    assert told.is_quoted_once(gemini.sent.whole[-1], KEPT)

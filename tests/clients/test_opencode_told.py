@@ -86,3 +86,11 @@ def test_a_session_that_is_kept_in_memory_leaves_no_words(box, opencode):
     opencode.env["OPENCODE_DB"] = ":memory:"
     assert KEPT in opencode.run(prompt=KEPT).whole[0]
     assert not list(box.home.rglob("opencode*.db")) and not told.stored(box, KEPT)
+
+
+def test_the_last_words_reach_a_new_session_in_the_same_process(opencode):
+    program = f"""
+    await say(await begin(), "{KEPT}")
+    await say(await begin(), "{LAST}")
+    """
+    assert told.is_quoted_once(opencode.serve([], TALKING + program).whole[-1], KEPT)

@@ -86,3 +86,8 @@ def test_a_fork_from_an_earlier_message_inherits_only_what_came_before(box, pi):
 def test_a_run_with_no_session_leaves_no_words(box, pi):
     sent = pi.run(prompt=KEPT, arguments=("--no-session",))
     assert KEPT in sent.whole[0] and BUNDLE in sent.whole[0] and not told.stored(box, KEPT)
+
+
+def test_the_last_words_reach_a_new_session_in_the_same_process(pi):
+    sent = pi.converse([], turn(KEPT), ({"type": "new_session"}, "new_session"), turn(LAST))
+    assert told.is_quoted_once(sent.whole[-1], KEPT)

@@ -43,3 +43,12 @@ def test_a_session_that_is_not_recorded_leaves_no_words(box, qwen):
     sent = qwen.run(prompt=KEPT, arguments=("--no-chat-recording",))
     assert KEPT in sent.whole[0] and told.BUNDLE in sent.whole[0]
     assert not told.stored(box, KEPT)
+
+
+def test_the_last_words_outlive_clear(box, qwen):
+    qwen.model.script([])
+    arguments = ["--auth-type", "openai"]
+    with in_terminal(qwen, qwen.model.mock, arguments, "Type your message") as screen:
+        told.speak_clear_and_speak(box, screen)
+    last = next(request for request in qwen.model.sent.whole if LAST in request)
+    assert told.is_quoted_once(last, KEPT)

@@ -1,6 +1,7 @@
 """For tests that the journal holds what the model was told, and nothing else."""
 
 import json
+import re
 
 from memory_harness.journal import entries
 from tests.support.sandbox import wait_until
@@ -26,6 +27,18 @@ def stored(box, *texts):
 def sessions(box):
     """The ids of those that have a journal."""
     return entries.session_ids(box.project)
+
+
+def is_quoted_once(request, text):
+    """As an earlier session's. Some hosts escape the mark of a quotation."""
+    is_quoted = re.search(rf"An earlier session.*(>|&gt;) {re.escape(text)}", request)
+    return bool(is_quoted) and request.count(text) == 1
+
+
+def speak_clear_and_speak(box, screen):
+    take_turn(box, screen, KEPT)
+    screen.press("/clear", "Enter", *[""] * 4)
+    take_turn(box, screen, LAST)
 
 
 def censor(box, answer=None):

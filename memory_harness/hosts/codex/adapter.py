@@ -91,6 +91,7 @@ class Codex(Host):
     limit = 10_000  # Past this, the middle is cut out.
     session_variable = "CODEX_SESSION_ID"
     blocks_compaction = True
+    leaves_sessions_open = True  # With `/new`, on 0.177.
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         event = common.event_from(self, kind, payload)
