@@ -14,7 +14,7 @@ from memory_harness.bundle.sections import Memory
 from memory_harness.checkpoints import uncommitted
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.events import Event, Host, Reply
-from memory_harness.journal import current
+from memory_harness.journal import current, last_words
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import bundle_messages
 from memory_harness.project.project import Project
@@ -75,9 +75,11 @@ def _journal_beside(project: Project, event: Event, session: Session, occasion: 
     if event.bundle_lost:
         occasion = "compact"  # The conversation has lost its past, just as in a compaction.
     room = max(host.limit - MOST, _SHARED_WITH_JOURNAL) - _MARGIN
-    return earlier.journal_text(
-        project, event, current.for_session(project, session), occasion, room
-    )
+    if session.keeps_words(project.config) or occasion not in ("startup", "clear"):
+        journal = current.for_session(project, session)
+    else:
+        journal = last_words.for_new_session(project, event)  # It has no journal to copy them to.
+    return earlier.journal_text(project, event, journal, occasion, room)
 
 
 def preview(

@@ -20,7 +20,7 @@ _LEFT = "Commits, names of files and branches, and the host's own transcripts ar
 @click.option("--all", "everything", is_flag=True, help="Every journal of this project.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool) -> None:
-    """Remove words from the journal, and from every copy under state/, in all worktrees.
+    """Remove words from the journals, and from every copy under state/ in all worktrees.
 
     Memory files that hold them are named, and left for you to edit. If it is cut short, repeat it.
 

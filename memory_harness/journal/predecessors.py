@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Iterator
 from functools import cached_property
@@ -76,7 +77,7 @@ def _seen_to_arrive(journal: list[Entry]) -> list[Entry]:
 
 def of_new_session(project: Project, event: Event, branch: str) -> list[Predecessor]:
     """The one before it comes first, and the older ones follow."""
-    found = list(_recent(project, event))
+    found = list(itertools.islice(_newest_first(project, event), _LOOKED_AT))
     ended = [one for one in found if not one.is_at_work_beside(event)]
     if not ended:
         return []
@@ -104,9 +105,9 @@ def _cleared_id(project: Project, event: Event) -> str:
     return cleared.id if cleared else ""
 
 
-def _recent(project: Project, event: Event) -> Iterator[Predecessor]:
+def _newest_first(project: Project, event: Event) -> Iterator[Predecessor]:
     cleared_id = _cleared_id(project, event)
-    for session_id in entries.session_ids(project)[:_LOOKED_AT]:
+    for session_id in entries.session_ids(project):
         # Only a session that ran on this machine has a trail, so no planted journal is believed.
         if session_id != event.session and trail.project_of(session_id):
             one = Predecessor(project, session_id, is_cleared=session_id == cleared_id)

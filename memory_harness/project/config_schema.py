@@ -68,7 +68,7 @@ class Bundle(Table):
     include: list[ProjectPath] = []
     """More memory files to put in the bundle, after the boot files."""
     requests: bool = True
-    """Keep the journal: the user's words, plans, todos and last answers, under state/."""
+    """Keep the journal: the user's words, plans, todos and last answers."""
 
 
 class Gauge(Table):

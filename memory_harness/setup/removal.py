@@ -8,8 +8,10 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
+from memory_harness.journal import entries
 from memory_harness.memory.footprint import ATTRIBUTES
-from memory_harness.project.locations import private_home_at
+from memory_harness.project.locations import FOLDER, private_home_at
+from memory_harness.project.project import Project
 from memory_harness.setup import host_change, merge_setup, protocol, skills, unfinished
 
 
@@ -51,6 +53,17 @@ def _remove_hooks(host: Installer, root: Path, scope: str, plan: Plan) -> Iterat
     yield from plan.apply()
     yield f"Removed the hooks from {plan.path}"
     yield "The memory files stay."
+    if _has_journals(root):
+        yield "So do the journals of your words. `memory-harness forget --all` removes those."
+
+
+def _has_journals(root: Path) -> bool:
+    if not (root / FOLDER).is_dir():
+        return False
+    try:
+        return bool(entries.session_ids(Project(str(root))))
+    except Fault:
+        return False  # Broken memory must not keep anyone from uninstalling.
 
 
 def _remove_merging(root: Path, scope: str, *, privately: bool) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from memory_harness.hosts.installer import Installer
-from memory_harness.project.locations import CONFIG, STATE, Locations
+from memory_harness.project.locations import CONFIG, Locations
 from memory_harness.setup import protocol
 from memory_harness.system import git_files
 
@@ -39,6 +39,8 @@ def describe(host: Installer, root: Path, scope: str, *, privately: bool) -> lis
             f"- `handoff` commits, so it is not pre-approved. This rule would: {host.handoff_rule}"
         )
     if config.bundle.requests:
-        lines.append(f"- Your words are kept in a journal under {STATE}/, outside git.")
+        lines.append(
+            "- Your words are kept in a journal, in this clone only, for the next session."
+        )
         lines.append("  No journal: `memory-harness config set bundle.requests false`.")
     return ["", "What changes for you:", *lines] if lines else []

@@ -64,10 +64,14 @@ def test_the_date_is_the_users_own(monkeypatch):
     assert (day, display.day("damaged")) == ("2026-03-01", "damaged")
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini"])
-def test_a_host_with_one_start_hook_gets_them_without_the_new_prompt(box, host):
+@pytest.mark.parametrize(
+    ("host", "more"),
+    [("codex", {}), ("gemini", {}), pytest.param("codex", {"transcript_path": None}, id="unsaved")],
+)
+def test_a_host_with_one_start_hook_gets_them_without_the_new_prompt(box, host, more):
     session(box, RULE)
     fields = {"session_id": host, "cwd": str(box.root), "source": "startup", "prompt": "Hello."}
+    fields |= more
     hooks = ["session-start"] if host == "codex" else ["session-start", "prompt"]
     said = "".join(box.agent().send(hook, json.dumps(fields).encode(), host) for hook in hooks)
     assert said.count(RULE) == 1 and "Hello." not in said
@@ -268,3 +272,10 @@ def test_with_the_journal_turned_off_nothing_is_given_or_copied(box):
     box.cli("config", "set", "bundle.requests", "false")
     before = told.stored(box, RULE)
     assert morning(box) == "" and told.stored(box, RULE) == before != []
+
+
+def test_uninstall_says_how_to_remove_the_journals_if_there_are_any(box):
+    assert "forget --all" not in box.cli("uninstall")
+    box.cli("install")
+    session(box, RULE)
+    assert "forget --all" in box.cli("uninstall")

@@ -29,7 +29,7 @@ def test_drill_takes_a_recorded_rule_for_a_constraint(agent):
         return agent.box.json("drill", status=1)[-1]
 
     agent.prompt("Never store amounts as floats.")
-    assert constraints()["answer"] == "" and "rule add" in constraints()["fix"]
+    assert constraints()["answer"] == "None is recorded."
     agent.box.cli("rule", "add", "Amounts are whole cents", "--local")
     assert constraints()["answer"] == "Amounts are whole cents"
 
