@@ -23,11 +23,13 @@ from memory_harness.memory import backup, lessons
 from memory_harness.memory.decisions import edit as decision_edit
 from memory_harness.messages import bundle_messages, recall_messages, tool_messages
 from memory_harness.project.project import Project
+from memory_harness.recall.ranking import Scope
 from memory_harness.rules.rule import OPTIONS
-from memory_harness.text import display, redact
+from memory_harness.text import dates, display, redact
 
 Texts = tuple[str, ...]
 Keywords = Annotated[Texts, Field(description="Other words that someone would search by.")]
+_SINCE = "Only from then on: 2026-03-01, yesterday or 7d. What has no date is left out."
 
 
 def _safe(*lines: str) -> str:
@@ -55,11 +57,21 @@ class Tools:
         with self._project() as project:
             return _safe(bundle.preview(project, opening=bundle_messages.OPENING_FOR_TOOLS).text)
 
-    def recall(self, query: str, most: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
-        """Search past decisions, lessons, notes and commits, before a choice or when asked why."""
+    def recall(
+        self,
+        query: str,
+        most: Annotated[int, Field(ge=1, le=50)] = 5,
+        since: Annotated[str, Field(description=_SINCE)] = "",
+        mine: Annotated[bool, Field(description="Only the user's own words.")] = False,
+    ) -> str:
+        """Search rules, decisions, the user's words and history, before a choice or for a why."""
+        try:
+            scope = Scope(dates.moment(since) if since else 0.0, mine)
+        except ValueError as error:
+            raise ToolError(_safe(str(error))) from None
         with self._project() as project:
             warnings: list[str] = []
-            (hits,) = best_hits(project, [query], most, warnings.append)
+            (hits,) = best_hits(project, [query], most, scope, warnings.append)
             if not hits:
                 return _safe(*warnings, recall_messages.NOTHING_MATCHES)
             results = [f"{hit.place}\n{hit.text}\n" for hit in hits]

@@ -126,6 +126,7 @@ def test_a_session_that_was_under_way_goes_on(shared):
 
 def test_all_old_text_moves_into_the_history(shared):
     store = shared.project.store
+    shared.sh("rm -r .agent-memory/state/checkpoints")  # One has the same words.
     assert "left out of a merge" in shared.cli("recall", "Translate the invoices")
     old = [path for top in ("copies", "replaced", "merged") for path in files_under(STATE / top)]
     names = store_files.everything(store)

@@ -87,6 +87,17 @@ def read(project: Project, session_id: str) -> list[Entry]:
     return found
 
 
+def places(project: Project, session_id: str) -> dict[str, tuple[str, int]]:
+    """The file and the line of each stored entry, by its id."""
+    name = name_of(session_id)
+    found = {}
+    for store in stores_of(project):
+        for number, line in enumerate((store.read_bytes(name) or b"").split(b"\n"), 1):
+            if entry := _from_line(line):
+                found[entry.id] = store.path(name), number
+    return found
+
+
 def joined(older: list[bytes], newer: list[bytes]) -> list[bytes]:
     """A move that was cut short leaves its lines in both places."""
     moved = set(newer)

@@ -15,6 +15,11 @@ _SHORTEST_PARAGRAPH = 60  # A shorter one, such as "Run this:", goes with the ne
 # Not compiled here: each prompt imports this module, and only a changed file is cut.
 _KEYWORDS = r"(?im)^\W{0,8}keywords\**:(.{1,500})| \(keywords: (.{1,500})\)$"
 
+# A chunk's standing. Of results that match well, the lower comes first.
+IN_FORCE = 0
+USERS_WORDS = 1
+HISTORY = 2
+
 
 class Chunk(NamedTuple):
     path: str
@@ -24,6 +29,10 @@ class Chunk(NamedTuple):
     offer: str = ""  # How it is put to the model unasked; empty if it never is.
     keywords: str = ""  # What its writer expects it to be searched by, between commas.
     place: int | None = None  # In a note, where it stands among the paragraphs.
+    standing: int = IN_FORCE
+    date: str = ""  # A day, or a `display.timestamp`. Empty if it has neither.
+    label: str = ""  # Our words, shown before the text. They are not searched.
+    command: str = ""  # What shows it, if `path` is no file that a person would read.
 
 
 def _keywords(content: str) -> str:
@@ -60,13 +69,14 @@ def of_decisions(name: str, contents: Contents) -> Iterator[Chunk]:
     for decision in contents.entries:
         head = "\n".join([decision.title[:200], *decision.rejected])
         # Only a decision that is not in force has a status. It is found, but never offered.
-        status = f"[{decision.status}] " if decision.status else ""
-        offer = "" if decision.status else decision.summary()
-        keywords = _keywords(decision.text)
+        whole = Chunk(name, 0, "", head, keywords=_keywords(decision.text), date=decision.date)
+        if decision.status:
+            whole = whole._replace(standing=HISTORY, label=f"[{decision.status}]")
+        else:
+            whole = whole._replace(offer=decision.summary())
         for offset, piece in pieces(decision.text):
             named = "" if decision.id in piece else f"[{decision.id}] "
-            line = decision.start + 1 + offset
-            yield Chunk(name, line, status + named + piece, head, offer, keywords)
+            yield whole._replace(line=decision.start + 1 + offset, text=named + piece)
     yield from of_prose(name, contents.prose)
 
 
@@ -92,9 +102,19 @@ def _of_section(name: str, section: list[Unit], enough: int) -> Iterator[Chunk]:
         size += len(unit.text)
     titles = [parent.title for parent in section[0].parents][-2:]
     for group in groups:
+        date = _date_of(group)
         for offset, piece in pieces("\n".join(unit.text for unit in group)):
             text = f"{titles[-1]}: {piece}" if titles else piece
-            yield Chunk(name, group[0].start + 1 + offset, text, " ".join(titles), piece)
+            line = group[0].start + 1 + offset
+            yield Chunk(name, line, text, " ".join(titles), piece, date=date)
+
+
+def _date_of(units: list[Unit]) -> str:
+    """The latest that opens one of them, or else that of the nearest heading to have one."""
+    openings = [unit.body.lstrip("*_[(") for unit in units]
+    own = [markdown.date_in(opening[:12]) for opening in openings if opening[:1].isdecimal()]
+    above = (markdown.date_in(parent.title) for parent in reversed(units[0].parents))
+    return max(own, default="") or next(filter(None, above), "")
 
 
 def of_prose(name: str, content: str) -> Iterator[Chunk]:
@@ -103,13 +123,22 @@ def of_prose(name: str, content: str) -> Iterator[Chunk]:
             yield chunk._replace(offer="")
 
 
+def of_units(name: str, content: str) -> Iterator[Chunk]:
+    """Each list item and paragraph by itself."""
+    for section in _sections(content):
+        for chunk in _of_section(name, section, enough=0):
+            yield chunk._replace(offer="")
+
+
 def of_list(name: str, content: str) -> Iterator[Chunk]:
     for section in _sections(content):
         for item in section:
+            date = _date_of([item])
             for offset, piece in pieces(item.text):
                 offer = re.sub(_KEYWORDS, "", piece)
                 head = " ".join(offer.split())
-                yield Chunk(name, item.start + 1 + offset, piece, head, offer, _keywords(piece))
+                line = item.start + 1 + offset
+                yield Chunk(name, line, piece, head, offer, _keywords(piece), date=date)
 
 
 def of_note(name: str, content: str) -> Iterator[Chunk]:

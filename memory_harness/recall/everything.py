@@ -6,101 +6,170 @@ from collections.abc import Iterator
 
 from memory_harness.checkpoints import formats, records
 from memory_harness.errors import Fault
-from memory_harness.journal import current, entries
-from memory_harness.journal.entry import Entry
-from memory_harness.journal.story import Story
+from memory_harness.memory import markdown
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.messages import recall_messages
 from memory_harness.project import inventory
+from memory_harness.project.file import Inheriting
 from memory_harness.project.locations import ARCHIVE, STATE
 from memory_harness.project.project import Project
-from memory_harness.recall import chunks, sources
-from memory_harness.recall.chunks import Chunk
+from memory_harness.recall import chunks, journals, sources
+from memory_harness.recall.chunks import HISTORY, IN_FORCE, Chunk
 from memory_harness.recall.sources import Source
-from memory_harness.rules import places
+from memory_harness.rules import book, bracket, places, reading
 from memory_harness.state import history
-from memory_harness.text import redact
+from memory_harness.system import files
+from memory_harness.text import display, redact
 
 _COMMITS = 2_000
 
 
 def everything(project: Project, skills: list[str]) -> list[Source]:
     """A source that is no file has a name that begins with a slash."""
-    structured = sources.offered(project) + _tasks(project)
-    return [
-        *structured,
-        *_other_files(project, skills, {source.name for source in structured}),
+    found = [
+        *sources.offered(project),
+        *_rules(project),
+        *_tasks(project),
+        _progress(project),
+        *_other_files(project, skills),
         _lost_in_merges(project),
         _checkpoints(project),
         *_commits(project),
-        *_journals(project),
+        *journals.of_clone(project),
     ]
+    by_name: dict[str, Source] = {}
+    for source in found:
+        by_name.setdefault(source.name, source)  # A file with two roles is read for the first.
+    return list(by_name.values())
 
 
-def _other_files(project: Project, skills: list[str], taken: set[str]) -> list[Source]:
+def _other_files(project: Project, skills: list[str]) -> list[Source]:
     locations = project.locations
-    files = [
+    current = [
         *inventory.memory_files(locations),
-        places.local(project),
-        places.of_user(),
         locations.file_for("requirements"),
-        *inventory.other_progress(locations),
+        *map(locations.named, skills),
     ]
-    files += [*map(locations.named, skills), *inventory.texts_under(locations, ARCHIVE)]
-    by_name = {file.name: file for file in files}
+    own = [
+        one for one in current if not (isinstance(one, Inheriting) or one.name.endswith(".toml"))
+    ]
+    past = [*inventory.other_progress(locations), *inventory.texts_under(locations, ARCHIVE)]
     return [
-        sources.of_file(file, chunks.of_prose)
-        for name, file in by_name.items()
-        if name not in taken and not name.endswith(".toml")
+        *(sources.of_file(file, chunks.of_prose) for file in own),
+        *(sources.of_file(file, _as_history, "history") for file in past),
+    ]
+
+
+def _as_history(name: str, content: str) -> Iterator[Chunk]:
+    for chunk in chunks.of_prose(name, content):
+        yield chunk._replace(standing=HISTORY)
+
+
+def _progress(project: Project) -> Source:
+    def cut(name: str, content: str) -> Iterator[Chunk]:
+        """Of a dated log, only the latest day is in force."""
+        found = list(chunks.of_prose(name, content))
+        latest = max((chunk.date for chunk in found), default="")
+        for chunk in found:
+            yield chunk if chunk.date in ("", latest) else chunk._replace(standing=HISTORY)
+
+    file = project.locations.progress()
+    # A branch that has written none reads another's, and only that one can be opened.
+    return sources.of_file(file.source if isinstance(file, Inheriting) else file, cut, "in force")
+
+
+def _rules(project: Project) -> list[Source]:
+    """The rules in older places, such as a preference, are found with the rest of their file."""
+    current = book.load(project)
+    in_force = {rule.id: rule for rule in current.rules}
+    elsewhere = [rule for rule in in_force.values() if rule.is_elsewhere]
+
+    def cut(name: str, content: str) -> Iterator[Chunk]:
+        """Without a rule that another branch has dropped or changed."""
+        lines = content.split("\n")
+        dates = {}
+        for rule, numbers in reading.with_lines(content):
+            if rule.is_like(in_force.get(rule.id)):
+                dates[numbers.start + 1] = rule.date
+            else:
+                lines[numbers.start : numbers.stop] = [""] * len(numbers)
+        for chunk in chunks.of_units(name, "\n".join(lines)):
+            date = dates.get(chunk.line) or chunk.date
+            text = chunk.text.removeprefix("Rules: ")  # The file's title adds nothing to the label.
+            yield chunk._replace(text=text, label=recall_messages.RULE, date=date)
+
+    def cut_elsewhere() -> Iterator[Chunk]:
+        for rule in elsewhere:
+            yield Chunk(
+                f"rule:{rule.id}",
+                1,
+                redact.redact(bracket.written(rule)),
+                date=rule.date,
+                label=recall_messages.RULE_FROM_ELSEWHERE,
+                command="memory-harness rule list",
+            )
+
+    listed = [*project.locations.layers("rules"), places.local(project), places.of_user()]
+    stamp = f"{current.digest} {[rule.id for rule in elsewhere]}"
+    return [
+        *(sources.of_file(file, cut, current.digest) for file in listed),
+        Source("/rules", stamp, cut_elsewhere),
     ]
 
 
 def _tasks(project: Project) -> list[Source]:
-    files = [*project.locations.layers("tasks"), project.locations.file_for("features")]
+    listed = [*project.locations.layers("tasks"), project.locations.file_for("features")]
 
     def cut(name: str, content: str) -> Iterator[Chunk]:
         """A task belongs to the first file that has its id, or else to the feature list."""
-        texts = {file.name: file.read() for file in files}
+        texts = {file.name: file.read() for file in listed}
         for task in tasks.everything(project):
             quoted_id = f'"{task.id}"'
-            home = next((other for other in texts if quoted_id in texts[other]), files[-1].name)
+            home = next((other for other in texts if quoted_id in texts[other]), listed[-1].name)
             if name == home:
                 heading = recall_messages.task(task.id, task.status, task.title)
                 text = redact.redact("\n".join([heading, *task.acceptance]))
                 line = content.count("\n", 0, max(content.find(quoted_id), 0)) + 1
-                yield Chunk(name, line, text[: 2 * chunks.SIZE], redact.redact(task.title))
+                yield Chunk(
+                    name,
+                    line,
+                    text[: 2 * chunks.SIZE],
+                    redact.redact(task.title),
+                    standing=HISTORY if task.status == "done" else IN_FORCE,
+                    date=markdown.date_in(task.closed or task.created),
+                )
 
-    stamps = "".join(file.stamp() for file in files)
-    return [sources.of_file(file, cut, stamps) for file in files]
+    stamps = "".join(file.stamp() for file in listed)
+    return [sources.of_file(file, cut, stamps) for file in listed]
 
 
 def _lost_in_merges(project: Project) -> Source:
-    names = [kept.name for kept in history.versions(project.store, history.LOST_IN_MERGE)]
+    versions = history.versions(project.store, history.LOST_IN_MERGE)
 
     def cut() -> Iterator[Chunk]:
-        for name in names:
-            content = (project.store.read_bytes(name) or b"").decode("utf-8", "replace")
-            for chunk in chunks.of_prose(f"{STATE}/{name}", content):
-                yield Chunk(chunk.path, chunk.line, recall_messages.from_merge(chunk.text))
+        for kept in versions:
+            content = history.text_of(project.store, kept)
+            date = display.timestamp(kept.time)
+            for chunk in _as_history(f"{STATE}/{kept.name}", content):
+                yield chunk._replace(date=date, label=recall_messages.FROM_MERGE)
 
-    return Source("/merges", str(names[-1:]), cut)
+    return Source("/merges", files.digest(str(versions)), cut)
 
 
 def _checkpoints(project: Project) -> Source:
-    progress = project.locations.progress()
-
     def cut() -> Iterator[Chunk]:
-        """Only what PROGRESS.md no longer says, and each thing once."""
-        seen = {chunk.text for chunk in chunks.of_prose("", progress.read())}
-        for sealed in reversed(formats.read_checkpoints(project.store)):
+        """A checkpoint mostly repeats the last, so each item is taken from the first to have it."""
+        seen = set()
+        for sealed in formats.read_checkpoints(project.store):
             path = f"{STATE}/checkpoints/{sealed.id}-checkpoint.json"
-            day = f"{sealed.time:%Y-%m-%d}"
-            for chunk in chunks.of_prose(path, sealed.progress):
+            date = display.timestamp(sealed.time.timestamp())
+            label = recall_messages.from_checkpoint(display.day(date))
+            for chunk in chunks.of_units(path, sealed.progress):
                 if chunk.text not in seen:
                     seen.add(chunk.text)
-                    yield Chunk(path, 1, recall_messages.from_checkpoint(day, chunk.text))
+                    yield chunk._replace(line=1, standing=HISTORY, date=date, label=label)
 
-    return Source("/checkpoints", f"{records.listing(project.store)[-1:]} {progress.stamp()}", cut)
+    return Source("/checkpoints", files.digest(str(records.listing(project.store))), cut)
 
 
 def _commits(project: Project) -> list[Source]:
@@ -109,43 +178,20 @@ def _commits(project: Project) -> list[Source]:
         return []
 
     def cut() -> Iterator[Chunk]:
-        for commit, _, message in repository.latest_commits(_COMMITS):
+        for commit, moment, message in repository.latest_commits(_COMMITS):
+            date = display.timestamp(moment)
             for offset, piece in chunks.pieces(redact.redact(message)[: 5 * chunks.SIZE]):
-                yield Chunk(f"commit:{commit[:10]}", 1 + offset, piece)
+                yield Chunk(
+                    f"commit:{commit[:10]}",
+                    1 + offset,
+                    piece,
+                    standing=HISTORY,
+                    date=date,
+                    command=f"git show {commit[:10]}",
+                )
 
     try:
         head = repository.run("rev-parse", "-q", "--verify", "HEAD")
     except Fault:
         return []
     return [Source("/commits", str(head), cut)]
-
-
-def _journals(project: Project) -> list[Source]:
-    if not project.config.bundle.requests:
-        return []
-    return [_journal(project, session_id) for session_id in entries.session_ids(project)]
-
-
-def _journal(project: Project, session_id: str) -> Source:
-    name = entries.name_of(session_id)
-
-    def cut() -> Iterator[Chunk]:
-        journal = current.for_session_id(project, session_id)
-        lines = {entry.id: number for number, entry in enumerate(journal, 1)}
-        users = [words.entry for words in Story(journal).words]
-        agents = [entry for entry in journal if entry.kind in ("plan", "reply")]
-        for entry in users + agents:
-            if entry.text and not entry.origin:  # What was carried over is found at its origin.
-                for _, piece in chunks.pieces(entry.text):
-                    yield Chunk(f"{STATE}/{name}", lines[entry.id], _labelled(entry, piece))
-
-    return Source(f"/{name}", current.stamp(project, session_id), cut)
-
-
-def _labelled(entry: Entry, piece: str) -> str:
-    day = entry.time[:10]
-    if entry.kind in ("plan", "reply"):
-        return recall_messages.from_agent(day, entry.kind, piece)
-    if entry.kind == "answer":
-        return recall_messages.from_user(day, f"{entry.about} {piece}")  # With its question.
-    return recall_messages.from_user(day, piece)

@@ -25,36 +25,41 @@ NO_FTS5 = "This Python's SQLite lacks FTS5, so the memory cannot be searched"
 NO_FTS5_FIX = "Install Memory Harness with another Python, such as uv's."
 NAME = "index.sqlite"
 _KEEP_EVERY_SECONDS = 0.1
-_FORMAT = 2  # Raise it when the tables, or the way that sources are cut, change.
+_FORMAT = 3  # Raise it when the tables, or the way that sources are cut, change.
+_TOKENIZE = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT, offered INT, problem TEXT);
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, source TEXT, key TEXT, line INT, place INT, path TEXT, text TEXT,
-    offer TEXT, head TEXT, keywords TEXT);
+    offer TEXT, head TEXT, keywords TEXT, label TEXT, command TEXT, date TEXT, standing INT);
 CREATE INDEX by_source ON chunks (source, place);
 CREATE TABLE vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model));
-CREATE VIRTUAL TABLE words USING fts5 (
-    head, body, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE words USING fts5 (head, body, {_TOKENIZE});
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
-_HIT = "id, path, line, text, offer, chunks.head, keywords"
+_HIT = "id, path, line, text, offer, chunks.head, keywords, label, command, date, standing"
 _BM25 = "-bm25(words, 0.6, 1.0)"
 
 
 class Hit:
     """A chunk that a search has found. Ranking may change its score."""
 
-    def __init__(self, row: tuple[int, str, int, str, str, str, str], score: float) -> None:
-        self.id, self.path, self.line, self.text, self.offer, head, keywords = row
+    def __init__(
+        self, row: tuple[int, str, int, str, str, str, str, str, str, str, int], score: float
+    ) -> None:
+        self.id, self.path, self.line, self.body, self.offer, head, keywords = row[:7]
+        label, self.command, self.date, self.standing = row[7:]
+        self.text = f"{label} {self.body}" if label else self.body
         self.title, *self.rejected = head.split("\n")
         self.keywords = keywords.split(",")
         self.score = score
 
     @property
     def place(self) -> str:
-        return f"{display.path_name(self.path)}:{self.line}"
+        """What to open, or what to run, to read more."""
+        return self.command or f"{display.path_name(self.path)}:{self.line}"
 
 
 def has_fts5() -> bool:
@@ -107,9 +112,14 @@ def at(path: str, action: Callable[[Index], T]) -> T:
         database.close()
 
 
-def _texts(chunk: Chunk) -> tuple[str, ...]:
+def _contents(chunk: Chunk) -> tuple[str | int, ...]:
     """In the order of their columns."""
-    return chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords
+    searched = (chunk.path, chunk.text, chunk.offer, chunk.head, chunk.keywords)
+    return *searched, chunk.label, chunk.command, chunk.date, chunk.standing
+
+
+def _any_of(wanted: list[str]) -> str:
+    return " OR ".join(f'"{term}"' for term in wanted)
 
 
 class Index:
@@ -169,7 +179,7 @@ class Index:
         problem = ""
         try:
             for chunk in source.cut():
-                key = files.digest(" ".join([__version__, *_texts(chunk)]))
+                key = files.digest(" ".join(map(str, [__version__, *_contents(chunk)])))
                 if not unmatched.get(key):
                     self._add(source.name, key, chunk)
                     continue
@@ -184,8 +194,8 @@ class Index:
 
     def _add(self, source: str, key: str, chunk: Chunk) -> None:
         run = self.database.execute
-        row = (source, key, chunk.line, chunk.place, *_texts(chunk))
-        number = run("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        row = (source, key, chunk.line, chunk.place, *_contents(chunk))
+        number = run(f"INSERT INTO chunks VALUES (NULL{', ?' * len(row)})", row).lastrowid
         head = terms.indexed(f"{chunk.head} {chunk.keywords}")
         body = terms.indexed(chunk.text)
         run("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", (number, head, body))
@@ -217,8 +227,8 @@ class Index:
         query = f"""
             SELECT {_HIT}, {_BM25} AS score FROM words JOIN chunks ON id = words.rowid
             WHERE words MATCH ? AND offer != '' ORDER BY score DESC, id DESC LIMIT ?"""
-        match = " OR ".join(f'"{term}"' for term in wanted)
-        return [Hit(row[:-1], row[-1]) for row in self.database.execute(query, (match, most))]
+        rows = self.database.execute(query, (_any_of(wanted), most))
+        return [Hit(row[:-1], row[-1]) for row in rows]
 
     def strengths(self, term: str, size: int) -> dict[int, float]:
         """BM25 without its IDF, for each chunk that has the term: about 1 for one mention.
@@ -232,9 +242,19 @@ class Index:
             idf = 1e-6  # As FTS5 has it.
         return {number: score / idf for number, score in rows}
 
-    def layout(self) -> list[tuple[int, str, int | None, bool]]:
-        """Each chunk's id, source and place, and whether its source is an offered one."""
-        query = "SELECT id, source, place, offered FROM chunks JOIN sources ON name = source"
+    def matches(self, text: str, wanted: list[str]) -> bool:
+        """Whether a text that is not in the index has any of the terms, in any of their forms."""
+        run = self.database.execute
+        run("PRAGMA temp_store = MEMORY")  # The text may be the journal's.
+        run(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.trial USING fts5 (body, {_TOKENIZE})")
+        with self.database:
+            run("REPLACE INTO trial (rowid, body) VALUES (1, ?)", (terms.indexed(text),))
+        return bool(run("SELECT 1 FROM trial WHERE trial MATCH ?", (_any_of(wanted),)).fetchall())
+
+    def layout(self) -> list[tuple[int, str, int | None, bool, int, str]]:
+        """Each chunk's id, source and place, whether its source is offered, standing and date."""
+        columns = "id, source, place, offered, standing, date"
+        query = f"SELECT {columns} FROM chunks JOIN sources ON name = source"
         return self.database.execute(query).fetchall()
 
     def hit(self, number: int, score: float) -> Hit:

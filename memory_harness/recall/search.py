@@ -11,7 +11,7 @@ from memory_harness.project.project import Project
 from memory_harness.recall import index, sources
 from memory_harness.recall.everything import everything
 from memory_harness.recall.index import Hit, Index
-from memory_harness.recall.ranking import Closeness, Ranking
+from memory_harness.recall.ranking import Closeness, Ranking, Scope
 from memory_harness.system import platform
 from memory_harness.text import display
 
@@ -25,18 +25,27 @@ def search(
     project: Project,
     queries: list[str],
     most: int,
+    scope: Scope,
     skills: list[str],
     warn: Warn,
     progress: Progress,
 ) -> list[list[Hit]]:
     """The best hits for each query. `skills` names the files of those to search as well."""
+    if scope.mine and not project.config.bundle.requests:
+        raise Fault(
+            "The user's words are not kept or searched, because bundle.requests is false. "
+            "Search without `mine`."
+        )
 
     def answer(opened: Index) -> list[list[Hit]]:
         offered = {source.name for source in sources.offered(project)}
         for problem in opened.follow(everything(project, skills), offered, complete=True):
             warn(recall_messages.not_searched(problem))
-        ranking = Ranking(opened, _closeness(project, opened, warn, progress))
-        return [ranking.best(display.printable(query), most) for query in queries]
+        ranking = Ranking(opened, _closeness(project, opened, warn, progress), scope)
+        found = [ranking.best(display.printable(query), most) for query in queries]
+        if ranking.left_out_undated:
+            warn(recall_messages.UNDATED_LEFT_OUT)
+        return found
 
     try:
         return index.using(project.store, answer, _WAIT_SECONDS)

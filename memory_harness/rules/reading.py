@@ -93,6 +93,12 @@ def in_text(content: str, source: str) -> Contents:
     return Contents(list(rules.values()), _DROPPED.findall(content), problems)
 
 
+def with_lines(content: str) -> Iterator[tuple[Rule, range]]:
+    """Each rule and its lines, counted from 0."""
+    for entry, rule, _ in _read(content, ""):
+        yield rule, range(entry.start, entry.end)
+
+
 def without(content: str, ids: Collection[str]) -> str:
     """The content without the lines of those rules."""
     return replaced(content, dict.fromkeys(ids, ""))

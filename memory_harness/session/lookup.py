@@ -60,6 +60,13 @@ def calling(store: Store) -> Session | None:
     return None
 
 
+def of_parent_process(store: Store) -> Session | None:
+    """The live session whose client started this process."""
+    live = [session for session in recent(store) if not session.ended]
+    ancestors = processes.ancestors() if live else []
+    return next((session for session in live if session.pid in ancestors), None)
+
+
 def cleared_by(others: list[Session], pid: int) -> Session | None:
     """The session that `/clear` has just ended. Not every host says so, but the process stays."""
     same_client = [

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_harness.recall import chunks, index
-from memory_harness.recall.ranking import Ranking
+from memory_harness.recall.ranking import Ranking, Scope
 from memory_harness.recall.sources import Source
 
 NOTE = ".agent-memory/notes/a.md"
@@ -10,7 +10,7 @@ NOTE = ".agent-memory/notes/a.md"
 def paragraphs(count, **words):
     """A long note. The paragraph at p3 is on line 7."""
     plain = "This paragraph goes on for a while about nothing much, as those of long notes do."
-    return "\n\n".join(f"{plain} {words.get(f'p{n}', 'Right')}." for n in range(count)) + "\n"
+    return "\n\n".join(f"{plain} {n} {words.get(f'p{n}', 'Right')}." for n in range(count)) + "\n"
 
 
 def test_a_chance_word_does_not_outrank_a_match_by_meaning():
@@ -20,7 +20,7 @@ def test_a_chance_word_does_not_outrank_a_match_by_meaning():
     def firsts(opened):
         source = Source("l", "", lambda: chunks.of_list("l", lessons))
         opened.follow([source], {"l"}, complete=True)
-        ranking = Ranking(opened, lambda _: {1: 0.25, 2: 0.0})
+        ranking = Ranking(opened, lambda _: {1: 0.25, 2: 0.0}, Scope())
         queries = ("Angry customer demands a refund since Monday", "compress photographs")
         return [ranking.best(query, 1)[0].line for query in queries]
 
@@ -66,7 +66,7 @@ def test_an_entry_ranks_above_the_commits_and_checkpoints_that_repeat_it(box, ag
         box.sh(f"git commit -q --allow-empty -m '{said}'")
     box.sh("git commit -q --allow-empty -m 'Vacuum orphaned SQLite journals'")
     first, *others = box.json("recall", "sqlite sessions", "-k", "8")
-    assert why in first["text"] and any("checkpoint" in hit["path"] for hit in others)
+    assert why in first["text"] and len(others) <= 2
     assert why in box.json("recall", "sqlite sessions", "-k", "1")[0]["text"]
     assert "Vacuum" in box.json("recall", "vacuum sqlite")[0]["text"]
 

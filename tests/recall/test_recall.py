@@ -23,7 +23,7 @@ def test_every_kind_of_memory_is_found_with_its_place(box, agent):
     found = {
         word: box.json("recall", word)[0] for word in ("retrying", "badgers", "llama", "walrus")
     }
-    assert set(found["retrying"]) == {"path", "line", "text", "score"}
+    assert set(found["retrying"]) == {"path", "line", "text", "score", "place"}
     assert (found["retrying"]["line"], found["retrying"]["text"]) == (5, "API: Otters retry.")
     assert found["badgers"]["path"].endswith("tasks.json")
     assert "checkpoint" in found["llama"]["path"] and found["walrus"]["path"].startswith("commit:")

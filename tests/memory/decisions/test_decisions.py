@@ -95,7 +95,7 @@ def test_gc_archives_only_what_is_due_and_keeps_it_searchable(box):
     assert "option4" in box.agent().prompt("What about option4?").context
     assert "No decision is due" in box.cli("gc")
     decide(box, "Newer", "--supersedes", "D-4")
-    assert box.json("recall", "option4")[0]["text"].startswith("[superseded]")
+    assert box.json("recall", "option4")[-1]["text"].startswith("[superseded]")
 
 
 @pytest.mark.parametrize(
