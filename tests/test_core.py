@@ -22,11 +22,12 @@ CORE = {
     "lifecycle": "pre_tool step",
     "memory": "freeze",
     "project": "file inventory locations project record",
+    "recall": "at_edit",
     "rules": "book places rule",
     "session": "conversation gauge log notes session trail turn",
     "state": "store",
     "system": "deadline files git_files package platform",
-    "text": "fastjson",
+    "text": "fastjson file_names",
     "work": "claims command_notes marks note notebook noting tracker",
 }
 

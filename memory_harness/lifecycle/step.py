@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memory_harness.work.note import Note
     from memory_harness.work.tracker import Tracker
 
-_AFTER_AN_EDIT = ("guards.misplaced", "guards.protected", "guards.reversal", "project.inventory")
+_AFTER_AN_EDIT = ("guards.misplaced", "guards.protected", "guards.reversal", "recall.at_edit")
 
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
@@ -62,6 +62,11 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     reply.point_out(table.said_once(tracker, findings))
     if not event.subagent:
         _watch_context(event, project, tracker, reply)
+    # This comes last, so that it does not repeat a bundle that the same step gives.
+    if (edits or note.named) and project.config.recall.entries:
+        from memory_harness.recall import at_edit
+
+        at_edit.offer(project, tracker, event, list(dict.fromkeys(edits + note.named)), reply)
 
 
 def _concerns_rules(session: Session, readings: list[Reading]) -> bool:

@@ -103,7 +103,7 @@ class Stop(Table):
 
 class Recall(Table):
     entries: int = Field(default=5, ge=0, le=5)
-    """The most entries offered unasked at a prompt. 0 offers none."""
+    """The most entries offered unasked at a prompt; at most 2 for an edited file. 0 offers none."""
     semantic: bool = False
     """Add embeddings to `recall`. Needs the `semantic` extra; hooks never use it."""
     model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -33,7 +33,7 @@ def relevant_entries(project: Project, event: Event, session_id: str, room: int)
         line = recall_messages.offered_entry(hit.place, words)
         whole = "\n".join([recall_messages.RECALLED, *lines, line])
         fits = len(whole.encode()) <= MOST_BYTES and event.host.size(whole) <= room
-        if len(lines) < most and fits and _without_id(words) not in already_shown:
+        if len(lines) < most and fits and not shown.has(already_shown, words):
             lines.append(line)
             places.append(hit.place)
             already_shown += line
@@ -41,11 +41,6 @@ def relevant_entries(project: Project, event: Event, session_id: str, room: int)
         return None
     shown.note(project.store, session_id, "\n".join(lines))
     return Offer("\n".join([recall_messages.RECALLED, *lines]), places)
-
-
-def _without_id(words: str) -> str:
-    """The index has a decision with its id in front. The bundle has that only if the file does."""
-    return words.partition("] ")[2] if words.startswith("[") else words
 
 
 def matches(project: Project, prompt: str) -> list[Hit]:

@@ -20,6 +20,14 @@ def text(store: Store, session_id: str) -> str:
     return stored if isinstance(stored, str) else ""
 
 
+def has(seen: str, words: str) -> bool:
+    """A decision is offered with its id in front. The bundle has that only if the file does."""
+    line = " ".join(words.split()).removeprefix("- ")
+    if line.startswith("["):
+        line = line.split("] ", 1)[-1]
+    return line in seen
+
+
 def note(store: Store, session_id: str, content: str, *, afresh: bool = False) -> None:
     before = "" if afresh else text(store, session_id)
     after = f"{before} {' '.join(content.split())}"

@@ -280,6 +280,12 @@ class Repository(Checkout):
                 listed = listed.replace(b"\0" + path + b"\0", b"\0")
         return listed
 
+    def unignored_files(self) -> list[str]:
+        """Those on disk, whether or not they are tracked."""
+        listed = self._records("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        gone = set(self._records("ls-files", "-z", "--deleted"))
+        return [self._relative(path) for path in listed if path not in gone]
+
     def grep(self, word: str, revision: str = "") -> list[tuple[str, str]]:
         """The path and text of each tracked line that has the word, in any case."""
         flags = ("-I", "-z", "-i", "-F", "--no-color", "--no-line-number", "--no-column")

@@ -1,0 +1,148 @@
+"""Offering the model, at a file's first edit, the decisions and lessons that name that file."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memory_harness.errors import Fault
+from memory_harness.events import Event, Reply
+from memory_harness.memory.decisions import cache as decided
+from memory_harness.memory.decisions.facts import by_date
+from memory_harness.messages import recall_messages
+from memory_harness.project.project import Project
+from memory_harness.recall import chunks, shown
+from memory_harness.session.session import Session
+from memory_harness.system import files
+from memory_harness.text import display, file_names
+
+_MOST_FOR_A_FILE = 2
+_MOST_FILES = 3  # In one step. Any others have their turn at their next edit.
+_LONGEST = 300
+_LEAD = 80  # How much of a long entry is quoted before the file's name.
+
+
+class _Entry(NamedTuple):
+    place: str
+    date: str
+    title: str  # Empty for a lesson.
+    text: str  # All that may name a file.
+    offer: str  # On one line, with a decision's id in front.
+
+    def topic(self) -> str:
+        return f"entry:{files.digest(self.offer)}"
+
+
+class Offers:
+    """Those of one step. They are chosen, then counted as made in the session, and then given."""
+
+    def __init__(
+        self, project: Project, event: Event, session: Session, agent: str, reply: Reply
+    ) -> None:
+        self._project = project
+        self._event = event
+        self._session = session
+        self._agent = agent
+        self._reply = reply
+        self._texts: list[str] = []
+        self._places: list[str] = []
+        self._listing: list[str] | None = None
+        self._seen = "" if agent else shown.text(project.store, session.id)
+        self.topics: list[str] = []
+
+    def choose(self, paths: list[str]) -> list[str]:
+        """Returns the paths about which nothing is left to say in this cycle."""
+        most = min(self._project.config.recall.entries, _MOST_FOR_A_FILE)
+        entries = _newest_first(self._project)
+        host = self._event.host
+        dealt_with: list[str] = []
+        for path in paths:
+            chosen = list(self._news(path, entries))[:most]
+            if chosen:
+                lines = [recall_messages.offered_entry(one.place, words) for one, words in chosen]
+                text = recall_messages.about_file(display.path_name(path), lines)
+                whole = "\n\n".join([*self._reply.context, *self._texts, text])
+                if len(self._texts) == _MOST_FILES or host.size(whole) > host.limit:
+                    break
+                self._texts.append(text)
+                self._places += [entry.place for entry, _ in chosen]
+                self.topics += [entry.topic() for entry, _ in chosen]
+            dealt_with.append(path)
+        return dealt_with
+
+    def give(self) -> None:
+        if not self._texts:
+            return
+        self._reply.tell_model(*self._texts)
+        self._reply.log("recall", " ".join(self._places))
+        if not self._agent:
+            shown.note(self._project.store, self._session.id, " ".join(self._texts))
+
+    def _news(self, path: str, entries: list[_Entry]) -> Iterator[tuple[_Entry, str]]:
+        """Each entry that names the file and that the model lacks, with what to quote of it."""
+        cycle = self._session.conversation.cycle
+        said = set(self.topics)
+        for entry in entries:
+            names = self._names_in(entry.text, path)
+            if not names or entry.topic() in said or cycle.was_reminded(entry.topic(), self._agent):
+                continue
+            naming = [line for line in entry.text.split("\n") if self._names_in(line, path)]
+            if not self._has_seen(entry, naming) and any(self._means(n, path) for n in names):
+                said.add(entry.topic())
+                yield entry, self._quoted(entry, naming[0], path)
+
+    def _names_in(self, text: str, path: str) -> dict[str, int]:
+        return file_names.names_of(path, file_names.comparable(text, self._project.root))
+
+    def _has_seen(self, entry: _Entry, naming: list[str]) -> bool:
+        """The bundle has some decisions by title alone, which may say nothing of the file."""
+        if shown.has(self._seen, entry.offer):
+            return True
+        parts = [entry.title, *(line.lstrip("#-* ") for line in naming)]
+        return bool(entry.title) and all(shown.has(self._seen, part) for part in parts)
+
+    def _means(self, name: str, path: str) -> bool:
+        """People shorten paths. `cart.py` means src/cart.py if no other file is called that."""
+        if name == path:
+            return True
+        if self._listing is None:
+            repository = self._project.repository
+            self._listing = repository.unignored_files() if repository else []
+        return {one for one in self._listing if f"/{one}".endswith(f"/{name}")} == {path}
+
+    def _quoted(self, entry: _Entry, line: str, path: str) -> str:
+        """A long entry is given by its title and the words around the file's name."""
+        if len(entry.offer) <= _LONGEST:
+            return entry.offer
+        if self._names_in(entry.offer[: _LONGEST - _LEAD], path):
+            return display.clip(entry.offer, _LONGEST)
+        line = " ".join(line.split()).lstrip("#-* ")
+        at = min(self._names_in(line, path).values(), default=0)
+        opening = display.clip(entry.title or entry.offer, _LEAD).removesuffix("…")
+        return display.clip(f"{opening} … {line[_start_before(line, at) :]}", _LONGEST)
+
+
+def _start_before(line: str, at: int) -> int:
+    """A little before that place, and at the start of a word if there is one."""
+    if at <= _LEAD:
+        return 0
+    return max(line.find(" ", at - _LEAD, at) + 1, at - _LEAD)
+
+
+def _newest_first(project: Project) -> list[_Entry]:
+    decisions = [
+        _Entry(_place(one.path, one.start + 1), one.date, one.title, one.text, one.summary())
+        for one in decided.in_force(project)
+    ]
+    lessons = []
+    for file in project.locations.layers("lessons"):
+        try:
+            listed = list(chunks.of_list(file.name, file.read()))
+        except Fault:
+            continue  # The bundle reports it.
+        for one in listed:
+            offer = " ".join(one.offer.split()).removeprefix("- ")
+            lessons.append(_Entry(_place(one.path, one.line), one.date, "", one.text, offer))
+    return by_date([decisions, lessons])[::-1]
+
+
+def _place(path: str, line: int) -> str:
+    return f"{display.path_name(path)}:{line}"
