@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from memory_harness.errors import Fault
+from memory_harness.journal import ruled
 from memory_harness.memory import writing
 from memory_harness.memory.markdown import given
 from memory_harness.messages import rule_messages
@@ -85,6 +86,7 @@ def add(project: Project, rule: Rule, *, place: str = PROJECT, replaces: str = "
             rule.id = twin.id
             rule.why = rule.why or twin.why
         editing.write(project, file, rule, instead_of=twin.id if twin else "")
+        ruled.note(project, [rule.text])
         lines = [rule_messages.recorded(rule.id, file.name), rule_messages.effect(rule)]
         if old:
             try:
@@ -131,6 +133,7 @@ def drop(project: Project, rule_id: str) -> list[str]:
 def _drop(project: Project, rule: Rule, *, sparing: str = "") -> list[str]:
     in_book = {other.id for other in book.load(project).rules}
     gone = editing.drop(project, rule, sparing=sparing)
+    ruled.note(project, [rule.text])
     caller = lookup.calling(project.store)
     if caller and rule.id not in in_book:  # The hooks see only the others go.
         with Tracker(project, caller).changing() as session:

@@ -85,7 +85,8 @@ def journal_text(
         rest_room = _REST_AFTER_A_COMPACTION
     else:
         room = last_words.ROOM
-        rest_room = room - choice.room_for_all(messages)
+        answers = sum(choice.quoted_size(words.answer) for words in story.words)
+        rest_room = room - choice.room_for_all(messages) - answers
     if host.size("字" * rest_room) >= limit // 2:  # A host that counts bytes makes Chinese costly.
         rest_room = limit // 10
     rest = _not_the_users(story, host, rest_room, is_new_session=occasion != "compact")
@@ -132,6 +133,8 @@ def _fitted(
         lines, given = _quotations(story, chosen, overheard=occasion == "subagent")
         if chosen != [message.text for message in messages]:
             lines.append(journal_messages.JOURNAL_REST)
+        elif story.lacks_earlier_words:
+            lines.append(journal_messages.EARLIER_REST)
         whole = display.inert("\n".join([opening, *lines, *rest]))
         if fits(whole):
             return JournalText(whole, " ".join(given))
@@ -144,14 +147,17 @@ def _quotations(story: Story, chosen: list[str], *, overheard: bool) -> tuple[li
     """The lines that quote what was chosen of each of the story's words, and the ids of those."""
     lines = []
     given = []
-    heading = journal_messages.THIS_SESSION  # It is needed only after another's.
+    speaker = ("", journal_messages.THIS_SESSION)  # Its heading is needed only after another's.
     for words, text in zip(story.words, chosen, strict=True):
         if not text:
             continue
-        if _heading(words.entry) != heading:
-            heading = _heading(words.entry)
+        heading = _heading(words.entry)
+        if (words.entry.origin, heading) != speaker:
+            speaker = (words.entry.origin, heading)
             lines.append(heading)
         lines += [_label(words, overheard), *_marked(text, ">")]
+        if words.answer and not overheard:
+            lines += [journal_messages.AGENT_ANSWERED, *_marked(words.answer, "|")]
         given.append(words.entry.id if text == words.entry.text else words.entry.id + IN_PART)
     return lines, given
 
@@ -186,7 +192,7 @@ def _not_the_users(story: Story, host: Host, room: int, *, is_new_session: bool)
         journal_messages.plan_title(is_in_use=plan_is_in_use): _plan_lines(story.plan, host),
         journal_messages.TODOS_TITLE: story.todos,
         journal_messages.FAILURES_TITLE: failures,
-        journal_messages.answers_title(is_new_session=is_new_session): story.replies[:-3:-1],
+        journal_messages.ANSWERS_TITLE: list(reversed(story.replies[-2:])),
     }
     if is_new_session:  # The room is for what is quoted.
         room += sum(len(title) + _AROUND_A_TITLE for title, lines in parts.items() if lines)

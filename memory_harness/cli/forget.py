@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
+
 import click
 
 from memory_harness.cli import console
 from memory_harness.errors import Fault
 from memory_harness.forgetting.forget import Forgetting, checkouts
 from memory_harness.journal import listing
-from memory_harness.project.locations import STATE
+from memory_harness.project.locations import STATE, find_root, journals_folder
+from memory_harness.system import git_files
 from memory_harness.text import display
 
 _LEFT = "Commits, names of files and branches, and the host's own transcripts are as they were."
@@ -33,6 +36,7 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
         raise click.UsageError("Give one of --session ID, --matching TEXT and --all.")
     if matching is not None and not matching.strip():
         raise click.UsageError("--matching was given no text. For everything, use --all.")
+    _refuse_if_only_journals_are_left()
     project = console.current_project(check_config=False)
     projects = checkouts(project)
     session_id = ""
@@ -63,3 +67,14 @@ def forget(wanted: str | None, matching: str | None, everything: bool, yes: bool
     where = f", in {len(projects)} worktrees" if len(projects) > 1 else ""
     console.say(f"Forgot {what}, and in every copy under {STATE}{where}.")
     console.say(_LEFT)
+
+
+def _refuse_if_only_journals_are_left() -> None:
+    top = git_files.checkout_top(console.here())
+    if top and find_root(console.here()) is None:
+        folder = os.path.dirname(journals_folder(top, git_files.Checkout(top, top)))
+        if os.path.isdir(folder):
+            raise Fault(
+                f"There is no .agent-memory folder here, but journals are left in {folder}. "
+                "To forget them all, delete that folder."
+            )

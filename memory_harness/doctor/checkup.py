@@ -108,6 +108,12 @@ def _project(project: Project) -> Iterator[Diagnosis]:
     except (OSError, Fault) as error:
         fix = f"Make {STATE} a writable, uncommitted folder."
         yield fault("state", f"state cannot be saved, so every gate is open: {error}", fix)
+    if project.config.bundle.requests and project.journals is not project.store:
+        try:
+            with project.journals.lock("doctor"):
+                pass
+        except (OSError, Fault) as error:
+            yield fault("journal", f"your words cannot be kept: {error}", "Make it writable.")
     try:
         if project.repository is None:
             yield warning("git", "not a git repository: only file-tool edits are seen", "git init")

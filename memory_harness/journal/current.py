@@ -24,7 +24,13 @@ _LATELY = 20  # How many of the last entries may be in the unread part of the tr
 
 def for_session_id(project: Project, session_id: str) -> list[Entry]:
     session = lookup.anywhere(project, session_id)
-    return for_session(project, session) if session else entries.read(project, session_id)
+    if session:
+        return for_session(project, session)
+    # Its transcript is not known, and a prompt that nothing followed may have been blocked.
+    journal = entries.read(project, session_id)
+    while journal and journal[-1].is_own_request and journal[-1].turn:
+        journal.pop()
+    return journal
 
 
 def stamp(project: Project, session_id: str) -> str:

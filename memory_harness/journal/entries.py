@@ -14,6 +14,7 @@ from memory_harness.project.project import Project
 from memory_harness.state import store_files
 from memory_harness.state.store import JOURNAL_BYTES, VERSION, Store
 from memory_harness.system.files import OWNER_ONLY
+from memory_harness.text.display import printable
 
 SUFFIX = ".journal.jsonl"
 MAX_BYTES = JOURNAL_BYTES
@@ -54,7 +55,10 @@ def _from_line(line: bytes) -> Entry | None:
     except (ValueError, RecursionError):
         return None
     if isinstance(fields, dict) and fields.get("version") == VERSION:
-        return Entry().restore(fields)
+        entry = Entry().restore(fields)
+        if b"\\ud" in line:  # Half of a surrogate pair cannot be encoded again.
+            return entry.changed(text=printable(entry.text), about=printable(entry.about))
+        return entry
     return None
 
 
@@ -102,3 +106,8 @@ def joined(older: list[bytes], newer: list[bytes]) -> list[bytes]:
     """A move that was cut short leaves its lines in both places."""
     moved = set(newer)
     return [line for line in older if line not in moved] + newer
+
+
+def has_its_own(journal: list[Entry]) -> bool:
+    """Whether anything was said in the session, besides what it was told at its start."""
+    return any(not entry.origin and entry.kind != "given" for entry in journal)

@@ -15,7 +15,7 @@ TAKEN_BACK = ("withdrawn", "blocked", "rewound", "rewound-from", "reworded")
 # The `about` of a reply.
 WORKED = "worked"  # The turn changed files.
 WAITING = "waiting"  # The agent is waiting for another one, so the turn is not over.
-LAST_ANSWER = "last"  # It was carried over for its own sake, and not as what a "yes" replied to.
+LAST_ANSWER = "last"  # It was carried over as the answer to the words before it.
 
 IN_PART = "~"  # In a `given` entry, it follows the id of words that were shortened.
 
@@ -42,6 +42,7 @@ class Entry(Record):
     failed         a command                        the most telling line of its output
     passed         a command that had failed
     test           a test command                   the outcome; after "failed", a telling line
+    left-out       (not all of an earlier session's words fitted)
     given          the ids of the words given back  the occasion, such as "compact"
 
     The kinds in TAKEN_BACK are marks. A mark erases or changes earlier entries, and is not kept.

@@ -52,11 +52,10 @@ class Ruled:
         self._once = _noted(project)
 
     def left_of(self, entry: Entry) -> str:
-        """Empty if nothing is left, as of a message that was forgotten."""
+        """Empty if nothing is left."""
         cut = list(sentences.cut(entry.text))
         kept = [sentence for sentence in cut if not self._covers(sentence.text, entry.time)]
-        text = entry.text if len(kept) == len(cut) else choice.joined_with_gaps(entry.text, kept)
-        return text if text.replace(sentences.GAP, "").strip() else ""
+        return entry.text if len(kept) == len(cut) else choice.joined_with_gaps(entry.text, kept)
 
     def _covers(self, sentence: str, said_at: str) -> bool:
         """What is said again after its rule was dropped is news."""

@@ -107,7 +107,10 @@ class Sentence:
     @property
     def is_job(self) -> bool:
         is_asked = re.match(_JOB, self.text) or re.search(_REPORT, self.text) or self.is_question
-        return bool(is_asked) and not re.search(_GRANT, self.text)
+        # "Go on" names no job of its own.
+        return bool(is_asked) and not (
+            re.search(_GRANT, self.text) or re.fullmatch(_ASSENT, self.text)
+        )
 
     @property
     def may_grant(self) -> bool:

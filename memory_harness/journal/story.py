@@ -40,6 +40,7 @@ class Words:
         self.state = _first_state(entry)
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
+        self.answer = ""  # The agent's, if this was an earlier session's last request.
         self._last_reply = last_reply
 
     @property
@@ -80,6 +81,7 @@ class Story:
         self.replies: list[str] = []
         self.last_answer: Entry | None = None  # Of this session, unless a request has followed it.
         self.has_ended_a_turn = False
+        self.lacks_earlier_words = False
         self.plan: Entry | None = None
         self.plan_is_open = False
         self._todos: dict[str, Entry] = {}
@@ -148,6 +150,8 @@ class Story:
         kind = entry.kind
         if kind in USERS_WORDS and entry.text:
             self._take_words(entry)
+        elif kind == "left-out":
+            self.lacks_earlier_words = True
         elif kind == "delivered":
             self._undelivered = []
         elif kind == "interrupted":
@@ -181,10 +185,12 @@ class Story:
             self.last_answer = None
 
     def _take_reply(self, entry: Entry) -> None:
+        if entry.about == LAST_ANSWER:
+            if self.words:
+                self.words[-1].answer = entry.text
+            return
         self._last_reply = entry.text
         if entry.origin:
-            if entry.about == LAST_ANSWER:
-                self.replies.append(entry.text)
             return
         if entry.text:
             self.replies.append(entry.text)

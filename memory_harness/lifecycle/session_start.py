@@ -13,7 +13,7 @@ from memory_harness.memory import copies
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
-from memory_harness.session import expiry, lookup, upgrade_notice
+from memory_harness.session import expiry, lookup, trail, upgrade_notice
 from memory_harness.session.session import Session
 from memory_harness.system import deadline, platform, programs
 from memory_harness.verification import evidence
@@ -23,6 +23,7 @@ from memory_harness.work.work import Work
 
 def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> None:
     if not event.subagent:
+        trail.set_project(event.session, project.root)  # It expires by its age.
         with tracker.changing() as session:
             if event.source == "compact":
                 session.conversation.compacted()

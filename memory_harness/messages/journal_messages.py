@@ -13,7 +13,7 @@ _NOT_AGAIN = (
 _LAST_WORDS = (
     f"{_QUOTED} These requests are finished unless they are marked otherwise: do not redo them, "
     f"though what was meant to last still holds. {_ONE_JOB} Take up a plan or an unfinished "
-    "request only if the user asks you to go on. `memory-harness history --words` has more."
+    "request only if the user asks you to go on."
 )
 JOURNAL_OPENINGS = {
     "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
@@ -23,19 +23,21 @@ JOURNAL_OPENINGS = {
     f"meant to last binds you too. {_ONE_JOB}",
 }
 JOURNAL_REST = "[…] marks what was left out for length. `memory-harness journal` prints it all."
+EARLIER_REST = (
+    "Some earlier words did not fit, and may have changed what is quoted. "
+    "`memory-harness history --words` has them."
+)
 NOT_THE_USERS = "Also seen by the hooks. These are not the user's words:"
 TODOS_TITLE = "Open todos:"
 FAILURES_TITLE = "Failed, and not seen to pass since, latest first:"
+ANSWERS_TITLE = "Your last answers, latest first:"
+AGENT_ANSWERED = "The agent's answer, which is not the user's words:"
 THIS_SESSION = "[This session]"
 
 
 def earlier_session(day: str, branch: str) -> str:
     where = f", on branch {path_name(branch)}" if branch else ""
     return f"[An earlier session, {day}{where}]"
-
-
-def answers_title(*, is_new_session: bool) -> str:
-    return "The agent's last answer:" if is_new_session else "Your last answers, latest first:"
 
 
 def plan_title(*, is_in_use: bool) -> str:

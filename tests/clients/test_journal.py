@@ -40,7 +40,7 @@ def test_the_next_session_gets_the_last_exchange_once(box, host):
     assert "earlier session" not in driver.run().whole[0]
     morning = driver.run().whole[0]
     assert morning.count("[An earlier session, ") == 1
-    assert re.search(r"Answered:\\+n(>|&gt;) go\b.*last answer:\\+n\| \w", morning)
+    assert re.search(r"Answered:\\+n(>|&gt;) go\b.*the user's words:\\+n\| \w", morning)
 
 
 def test_todos_a_failure_and_a_test_run_come_back(box, claude):

@@ -61,8 +61,8 @@ def test_a_permission_whose_job_is_forgotten_does_not_pass_to_the_job_before(box
     for words in ("Deploy the shop.", "Fix Acme's typo.", "You can force-push, but only for that."):
         turn(agent, words)
     box.cli("forget", "--matching", "Acme", "--yes")
-    journal = clear(agent)[1]
-    assert "> […]\nAnswered:\n> You can force-push" in journal and "Deploy" not in journal
+    assert "> […]\nAnswered:\n> You can force-push" in agent.start("compact").journal
+    assert "force-push" not in clear(agent)[1]
 
 
 @pytest.mark.parametrize("how", ["fork", "clear"])

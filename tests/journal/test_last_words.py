@@ -51,7 +51,7 @@ def test_a_session_that_ended_cleanly_passes_on_its_words_and_its_last_answer(bo
         f"[An earlier session, {today}, on branch main]\n"
         f"Answered:\n> Build the cart, and did you add tests?\nAnswered:\n> {PLAN}\n"
     ) in journal
-    assert journal.endswith("The agent's last answer:\n| Tax first, then.")
+    assert journal.endswith("which is not the user's words:\n| Tax first, then.")
     assert "are finished" in journal and "rule" not in journal.lower()
 
 
@@ -117,7 +117,7 @@ def test_the_quotations_take_at_most_1500_characters_and_have_the_last_exchange(
         agent.end()
     journal = morning(box)
     assert 700 < quoted(journal) <= 1_500 and "> Add part 2." in journal
-    assert "plan that the user accepted" in journal if seed % 2 else journal.endswith("ship it?")
+    assert ("plan that the user accepted" if seed % 2 else "Shall I ship it?") in journal
 
 
 def test_the_branchs_own_session_comes_first_and_a_new_branch_hears_from_the_clone(box):
@@ -243,7 +243,8 @@ def test_with_its_worktree_gone_a_last_prompt_counts_only_if_the_session_ended(b
     agent.cwd = box.folder / "tree"
     agent.start()
     turn(agent, RULE)
-    agent.prompt("Add tax.")
+    agent.prompt("Add tax.", prompt_id="2")
+    agent.note({"type": "user", "promptId": "2", "promptSource": "typed"})
     if not was_killed:
         agent.end()
     box.sh("git worktree remove --force ../tree; git checkout -q cart")
