@@ -85,10 +85,12 @@ class Tools:
         constraints: Texts = (),
         blockers: Annotated[Texts, Field(description='["none"] clears them.')] = (),
         rules: Annotated[Texts, Field(description="The user's instructions that last.")] = (),
+        finished: Annotated[bool, Field(description="In place of next: the goal is met.")] = False,
     ) -> str:
         """Update the progress file. The goal and next step are replaced, the lists added to."""
-        changes = checkpointing.by_section(goal, done, constraints, blockers, next)
         with self._project() as project:
+            texts = (goal, done, constraints, blockers, next)
+            changes = checkpointing.by_section(*texts, finished=finished)
             return _safe(*checkpointing.for_tool(project, changes, rules))
 
     def decide(

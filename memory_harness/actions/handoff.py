@@ -7,9 +7,10 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memory_harness.actions import branching, committing, handoff_words, rules
+from memory_harness.actions import branching, checkpoint, committing, handoff_words, rules
 from memory_harness.bundle.facts import real_work
 from memory_harness.checkpoints import by_command, cut_off, sealing, uncommitted
+from memory_harness.checkpoints.rewrite import Changes
 from memory_harness.enforcing import handing_off
 from memory_harness.errors import Fault
 from memory_harness.gates import stop as gate
@@ -29,7 +30,7 @@ from memory_harness.work.work import Work
 
 
 class Request(NamedTuple):
-    changes: dict[str, list[str]]  # To the progress file, by section.
+    changes: Changes
     rules: Sequence[str]
     paths: list[str]
     message: str
@@ -54,7 +55,7 @@ def hand_off(project: Project, request: Request, folder: str) -> Iterator[str]:
             project = Project(project.root)
     finally:
         yield from rules.with_checkpoint(project, request.rules)
-        yield from by_command.checkpoint(project, request.changes).replaced
+        yield from checkpoint.write_and_seal(project, request.changes).remarks
     if repository is None:
         yield handoff_messages.NO_REPOSITORY
         return

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memory_harness import hosts
-from memory_harness.bundle import earlier, elsewhere, facts, fit, resumed, sections
+from memory_harness.bundle import earlier, elsewhere, facts, fit, goals, resumed, sections
 from memory_harness.bundle.earlier import JournalText
 from memory_harness.bundle.facts import Fact
 from memory_harness.bundle.fit import ESSENTIAL, Section
@@ -16,7 +16,7 @@ from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.events import Event, Host, Reply
 from memory_harness.journal import current, last_words
 from memory_harness.memory.progress.summary import Progress
-from memory_harness.messages import bundle_messages
+from memory_harness.messages import bundle_messages, goal_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import shown
 from memory_harness.session.session import Session
@@ -112,6 +112,9 @@ def build(
         ending = _how_to_end_a_turn(project, session, work, progress.name, command)
         opening = bundle_messages.opening(command, ending)
     memory = sections.read_memory(project, progress, uncovered)
+    places, remark = goals.about(project, session, work, progress)
+    if remark:
+        memory.progress.add_remark(redact.redact(remark))
 
     # The last facts are the first to be cut.
     measured = list(lost)
@@ -126,6 +129,9 @@ def build(
 
     facts_section = _own_section(bundle_messages.FACTS_TITLE, [fact.line for fact in measured])
     in_order = [_own_section("", opening), *memory.before_facts, facts_section, memory.freeze]
+    if places:
+        whose = _own_section(goal_messages.PLACES_TITLE, places)
+        in_order.insert(in_order.index(memory.progress), whose)
     return Bundle(
         text=fit.fit(in_order, min(room, MOST) - _MARGIN, host.size),
         sections=in_order,

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 from typing import NamedTuple
 
-from memory_harness.checkpoints import records, sealing
+from memory_harness.checkpoints import goal_origin, records, rewrite, sealing
+from memory_harness.checkpoints.places import keeping
 from memory_harness.checkpoints.records import LatestCheckpoint
+from memory_harness.checkpoints.rewrite import Changes, Rewrite
 from memory_harness.errors import Fault
 from memory_harness.events import Reply
 from memory_harness.memory import copies
 from memory_harness.memory.markdown import given
-from memory_harness.memory.progress import edit as progress_edit
 from memory_harness.memory.progress.edit import HEADINGS
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import checkpoint_messages
@@ -20,54 +21,82 @@ from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
 from memory_harness.session import log, lookup
 from memory_harness.session.session import Session
-from memory_harness.state import kinds
 from memory_harness.system import processes
 from memory_harness.text import decoding, display, redact
 from memory_harness.work import unreported
 from memory_harness.work.tracker import Tracker, peek
 
-_ADDED = "done.json"
 _WAIT_SECONDS = 60
 _MOST_REASON = 200
 
 
 class Outcome(NamedTuple):
     sealed: str | None  # The checkpoint's id, or None if it has nothing new.
-    replaced: list[str]  # What to say of hand-written lines that the options replaced.
+    remarks: list[str]  # On goals that ended or moved, and on hand-written lines that are gone.
 
 
-def checkpoint(project: Project, changes: dict[str, list[str]]) -> Outcome:
-    """Write the `changes`, which are listed by section, into the progress file, and seal it."""
-    masked = {
-        role: [
-            given.checked(value, checkpoint_messages.text_for(HEADINGS[role])) for value in values
-        ]
-        for role, values in changes.items()
-    }
+def checkpoint(project: Project, given_changes: Changes) -> Outcome:
+    """Write the changes into the progress file, and seal it."""
+    changes = _checked(given_changes)
     file = project.locations.progress()
+    caller = lookup.calling(project.store)
     with project.store.lock("progress", _WAIT_SECONDS):
         before = file.read(masked=False)
         if conflict := decoding.conflict(before, file.name):
             raise Fault(conflict)
-        content, added = _updated(project, before, masked)
-        replaced = []
-        if earlier := _before_hand_edits(project, file):
-            replaced = _replaced_by_hand(file, earlier, before, content)
-            _vouch_if_nothing_typed_is_left(project, file, earlier, masked)
-        if content != before:
+        earlier = _before_hand_edits(project, file)
+        planned = rewrite.of(project, before, changes, caller)
+        _vouch_if_nothing_typed_is_left(project, file, earlier, changes, caller)
+        if planned.at_the_finish:
+            _seal_what_was_done(project, file, caller, before, planned.at_the_finish)
+        is_edited = planned.content != (planned.at_the_finish or before)
+        if is_edited:
             copies.keep(project)  # What is replaced may be in no commit and no checkpoint.
-            file.write(content)
-            project.store.write(_ADDED, {"items": added})
-        sealed = _seal(project, edited=content != before, vouched=bool(masked.get("done")))
-        return Outcome(sealed, replaced)
+        with keeping.lock(project):
+            if is_edited:
+                file.write(planned.content)
+                project.store.write(rewrite.ADDED, {"items": planned.added})
+            keeping.save(project, planned.board)
+        vouched = changes.finished or bool(changes.of("done"))
+        sealed = _seal(project, edited=is_edited, vouched=vouched)
+        _note_goal(project, caller, planned, is_given=bool(changes.of("goal")))
+        typed = _replaced_by_hand(file, earlier, before, planned) if earlier else []
+        return Outcome(sealed, planned.remarks + typed)
 
 
-def _updated(project: Project, before: str, changes: dict[str, list[str]]) -> tuple[str, list[str]]:
-    content = before
-    for role, values in changes.items():
-        if values:
-            content = progress_edit.update(content, role, values)
-    return _with_newest_done(project, before, content, changes.get("done", []))
+def _checked(changes: Changes) -> Changes:
+    sections = {
+        role: [
+            given.checked(value, checkpoint_messages.text_for(HEADINGS[role])) for value in values
+        ]
+        for role, values in changes.sections.items()
+    }
+    return changes._replace(sections=sections)
+
+
+def _seal_what_was_done(
+    project: Project, file: File, caller: Session | None, before: str, content: str
+) -> None:
+    """Finishing clears the done items, so `recall` needs a checkpoint that still has them."""
+    if content != before:
+        copies.keep(project)
+        file.write(content)
+    progress = Progress(project)
+    if progress.digest not in ("", LatestCheckpoint(project.store).digest):
+        records.seal(project, caller, peek(project, caller), progress)
+
+
+def _note_goal(
+    project: Project, caller: Session | None, planned: Rewrite, *, is_given: bool
+) -> None:
+    move = planned.move
+    tree = LatestCheckpoint(project.store).tree
+    if project.repository and move.new.goal:
+        branch = project.repository.branch()
+        goal_origin.note(project, move.new.goal, branch, tree.head, is_written_now=is_given)
+    if caller and move.by and (move.finished or planned.board.layout.aside):
+        with Tracker(project, caller).changing() as session:
+            session.coverage.own_goal_moved("" if move.finished else move.old.goal, move.new.goal)
 
 
 def _before_hand_edits(project: Project, file: File) -> list[str]:
@@ -91,44 +120,26 @@ def _before_hand_edits(project: Project, file: File) -> list[str]:
 
 
 def _vouch_if_nothing_typed_is_left(
-    project: Project, file: File, earlier: list[str], changes: dict[str, list[str]]
+    project: Project, file: File, earlier: list[str], changes: Changes, caller: Session | None
 ) -> None:
     """Record what the command makes of the earlier texts. The file may come out just the same."""
     for text in earlier:
         with contextlib.suppress(Fault):
-            result, _ = _updated(project, text, changes)
+            result = rewrite.of(project, text, changes, caller).content
             written.record(file.scratch, file.path, text.encode(), result.encode())
 
 
-def _replaced_by_hand(file: File, earlier: list[str], before: str, after: str) -> list[str]:
+def _replaced_by_hand(file: File, earlier: list[str], before: str, planned: Rewrite) -> list[str]:
     """An agent may not have seen the lines that were typed since the last checkpoint or commit."""
-    kept = set(after.split("\n"))
-    known = "\n".join(earlier)
+    kept = set(planned.content.split("\n"))
+    set_aside = (text for place in planned.board.layout.aside for text in place)
+    known = "\n".join([*earlier, *set_aside])
     gone = [line.strip() for line in before.split("\n") if line not in kept]
     typed = [redact.redact(line) for line in gone if line not in known]
     typed = [line for line in typed if line not in known]  # A checkpoint's text is masked.
     if not typed:
         return []
     return [checkpoint_messages.replaced_typed_lines(file.name, typed)]
-
-
-def _with_newest_done(
-    project: Project, before: str, content: str, done: list[str]
-) -> tuple[str, list[str]]:
-    """The content without the older items that `--done` added, and the list of those that stay.
-
-    Each item was sealed when it was added, so `recall` still finds it.
-    """
-    stored = project.store.read(_ADDED).get("items")
-    earlier = [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
-    there = progress_edit.done_items(before)
-    new = [item for item in dict.fromkeys(map(progress_edit.as_item, done)) if item not in there]
-    elsewhere = [item for item in earlier if item not in there]  # On other branches.
-    earlier = [item for item in earlier if item not in elsewhere]
-    excess = max(len(earlier) + len(new) - progress_edit.KEPT_DONE, 0) if new else 0
-    for item in earlier[:excess]:
-        content = progress_edit.without(content, item)
-    return content, (elsewhere + earlier[excess:] + new)[-kinds.DONE.most_items :]
 
 
 def ban_commits(project: Project, reason: str) -> bool:

@@ -9,13 +9,15 @@ from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.events import Reply
 from memory_harness.memory import amendments
 from memory_harness.memory.progress.summary import Progress
-from memory_harness.messages import checkpoint_messages
+from memory_harness.messages import checkpoint_messages, goal_messages
 from memory_harness.project.file import File, Inheriting
 from memory_harness.project.project import Project
 from memory_harness.session import lookup
 from memory_harness.session.notes import Coverage
+from memory_harness.session.session import Session
 from memory_harness.system import files
 from memory_harness.work.tracker import Tracker
+from memory_harness.work.tree import Tree
 
 # How the session may have written the file: with a file tool, with a command that named it,
 # with some other command, or not at all.
@@ -53,15 +55,40 @@ def seal_if_rewritten(project: Project, tracker: Tracker, means: Means, reply: R
         is_new = False
     put_back = progress.digest == session.coverage.sealed_digest
     if not is_new or put_back or not _is_ours(project, tracker, progress.file, means):
+        is_ours = means == "edit" and not is_same  # It may have put back an earlier text.
+        _follow_places(project, session, progress, reply, by_it=is_ours)
         with tracker.changing() as session:
             record_seen(session.coverage, progress)
         return False
     work = tracker.look()
+    _follow_places(project, session, progress, reply, by_it=True, tree=work.tree)
     if sealed_by_another or latest.digest != progress.digest:
         records.seal(project, session, work, progress)
     mark_covered(project, tracker, progress, rewritten=True)
     reply.log("checkpoint", progress.next)
     return True
+
+
+def _follow_places(
+    project: Project,
+    session: Session,
+    progress: Progress,
+    reply: Reply,
+    *,
+    by_it: bool,
+    tree: Tree | None = None,
+) -> None:
+    # Most prompts find the file as it was, and need none of this.
+    from memory_harness.checkpoints import goal_origin
+    from memory_harness.checkpoints.places import keeping
+
+    if progress.problem:
+        return
+    change = keeping.file_changed(project, progress, session, by_it=by_it)
+    for place in change.erased:
+        reply.tell_model(goal_messages.erased(*place, session.command))
+    if tree:
+        goal_origin.note(project, change.goal, tree.branch, tree.head, is_written_now=change.is_new)
 
 
 def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bool:
@@ -90,7 +117,7 @@ def _is_ours(project: Project, tracker: Tracker, file: File, means: Means) -> bo
 
 
 def record_seen(coverage: Coverage, progress: Progress) -> None:
-    coverage.record_seen(progress.stamp, progress.digest, progress.goal)
+    coverage.record_seen(progress.stamp, progress.digest, progress.goal, finished=progress.finished)
 
 
 def mark_covered(

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from memory_harness.actions import checkpoint as checkpointing
+from memory_harness.checkpoints.rewrite import Changes
 from memory_harness.cli import console
 from memory_harness.errors import Fault
 
@@ -27,6 +28,11 @@ _OPTIONS = [
     ),
     click.option("--next", help="Replace the next step."),
     click.option(
+        "--finished",
+        is_flag=True,
+        help="In place of --next: clear the goal, its done items, blockers and next step.",
+    ),
+    click.option(
         "--no-commit", metavar="REASON", help="Ask for no commit in this session, until a handoff."
     ),
 ]
@@ -39,10 +45,12 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def changes_in(given: dict[str, Any]) -> dict[str, list[str]]:
-    return checkpointing.by_section(
-        given["goal"], given["done"], given["constraint"], given["blocker"], given["next"]
-    )
+def changes_in(given: dict[str, Any]) -> Changes:
+    texts = (given[name] for name in ("goal", "done", "constraint", "blocker", "next"))
+    try:
+        return checkpointing.by_section(*texts, finished=given["finished"])
+    except Fault as fault:
+        raise click.UsageError(str(fault)) from None
 
 
 @click.command()
@@ -50,7 +58,8 @@ def changes_in(given: dict[str, Any]) -> dict[str, list[str]]:
 def checkpoint(no_commit: str | None, **given: Any) -> None:
     """Seal PROGRESS.md as a checkpoint.
 
-    The options update those parts of it first, and keep the rest.
+    The options update those parts of it first, and keep the rest. --finished with --goal and --next
+    ends one goal and begins another. With --goal alone, it names the open goal that ends.
 
     \b
     Example:

@@ -67,11 +67,13 @@ def _follow_parent(project: Project, session: Session, event: Event) -> None:
 
 
 def _inherit(project: Project, session: Session, parent_id: str) -> None:
+    from memory_harness.checkpoints.places import keeping
     from memory_harness.journal import forks
     from memory_harness.session import lookup
 
     parent = lookup.anywhere(project, parent_id)
     if parent:
         session.conversation.inherit_commit_ban(parent.conversation)
+        keeping.inherit(project, session, parent, goes_on=parent.may_return())
     if session.keeps_words(project.config):
         forks.inherit(project, session, parent_id)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from memory_harness import messages
+from memory_harness.checkpoints.places import keeping
 from memory_harness.events import Call, Finding
-from memory_harness.memory.progress.summary import Progress
 from memory_harness.messages import guard_messages
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
@@ -26,7 +26,7 @@ def unless_polling(project: Project, session: Session, call: Call, signature: st
     was_refused_by_us = messages.TAG in call.result
     if is_polling or was_refused_by_us:
         return []
-    words = guard_messages.loop(display.clip(Progress(project).next, 300))
+    words = guard_messages.loop(display.clip(keeping.own_place(project, session).next, 300))
     named = display.clip(call.request, 100) if session.keeps_words(project.config) else call.kind
     return [Finding("loop", f"{named} {signature}", words)]
 

@@ -154,9 +154,9 @@ def after_checkpoint(project: Project, tracker: Tracker) -> list[Finding]:
     return said_once(tracker, findings)
 
 
-def with_request(project: Project) -> list[str]:
+def with_request(project: Project, tracker: Tracker) -> list[str]:
     """What to tell the model before it is asked for a checkpoint."""
-    return _run("with_request", project)
+    return _run("with_request", project, tracker)
 
 
 def changed_paths(project: Project, turn: Turn, work: Work) -> list[str]:

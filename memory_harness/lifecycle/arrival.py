@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memory_harness.checkpoints import sealing
+from memory_harness.checkpoints.places import keeping
 from memory_harness.events import Event
 from memory_harness.guards import table
 from memory_harness.memory.progress.summary import Progress
@@ -20,5 +21,7 @@ def handle(event: Event, project: Project, tracker: Tracker) -> None:
             sealing.record_seen(session.coverage, progress)
             session.coverage.covered_by(progress.digest)
         session.cap_seen(capped=event.host.caps_turns(event))
+    if not progress.file.is_among(edits):
+        keeping.session_began(project, progress, tracker.session)
     table.at_start(project, tracker)
     tracker.look()

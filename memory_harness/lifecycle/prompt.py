@@ -48,7 +48,7 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     if conversation.model:
         asking = request.consider(project, tracker, len(event.prompt), reply)
         if asking:
-            reply.tell_model(*table.with_request(project), asking)
+            reply.tell_model(*table.with_request(project, tracker), asking)
     if human:
         between_turns.offer_to_record(event, tracker, reply)
         _recall(project, event, session.id, reply)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memory_harness.bundle import bundle
 from memory_harness.checkpoints import cut_off, sealing
+from memory_harness.checkpoints.places import keeping
 from memory_harness.enforcing import between_turns
 from memory_harness.errors import Fault
 from memory_harness.events import Event, Host, Reply
@@ -96,12 +97,14 @@ def _inherit(project: Project, tracker: Tracker, cleared: Session) -> None:
         session.conversation.inherit_commit_ban(old.session.conversation)
     with old.changing() as session:
         session.handed_over()
+    keeping.inherit(project, tracker.session, cleared, goes_on=False)
 
 
 def _take_baseline(project: Project, tracker: Tracker, reply: Reply) -> None:
     copies.keep(project)
     cut_off.close_interrupted_turn(project, tracker, reply)  # Resumed after a crash.
     progress = Progress(project)
+    keeping.session_began(project, progress, tracker.session)
     table.at_start(project, tracker)
     if project.config.verify.at_start:
         if evidence.is_trusted(project):

@@ -86,6 +86,7 @@ def _seal(
     preload.group(
         "seal",
         "checkpoints.sealing",
+        "checkpoints.places.keeping",
         "work.look",
         "memory.progress.summarising",
         "guards.drift",
@@ -142,4 +143,4 @@ def _watch_context(event: Event, project: Project, tracker: Tracker, reply: Repl
         request.count_paused_step(project, tracker, reply)
     if asking := request.consider(project, tracker, conversation.last_result_characters, reply):
         tracker.end_batch()
-        reply.tell_model(*table.with_request(project), asking)
+        reply.tell_model(*table.with_request(project, tracker), asking)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
-from memory_harness.memory.progress.edit import NONE_WORDS
+from memory_harness.memory.progress.place import NONE_WORDS
 from memory_harness.merging import ordering, pairing, text, tree
 from memory_harness.merging.pairing import Versions
 from memory_harness.merging.text import Merged

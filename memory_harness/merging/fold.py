@@ -10,10 +10,13 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memory_harness.checkpoints import goal_origin
 from memory_harness.memory import backup, markdown, writing
 from memory_harness.memory.decisions import originals
 from memory_harness.memory.progress import edit as progress_edit
+from memory_harness.memory.progress import finishing
 from memory_harness.memory.progress.outline import Outline
+from memory_harness.memory.progress.place import CLEARED
 from memory_harness.memory.tasks import read as tasks
 from memory_harness.merging import rules
 from memory_harness.project import branch_folders
@@ -208,6 +211,14 @@ def _add_progress(project: Project, name: str) -> None:
     for role in ("done", "constraints"):
         if new := _own_items(project, name, role):
             content = progress_edit.update(content, role, new)
+    theirs = project.locations.in_branch(name, "progress").read()
+    goal = Outline(content).goal()
+    if (
+        goal
+        and finishing.has_finished(theirs, goal)
+        and not goal_origin.was_reopened(project, goal)
+    ):
+        content = finishing.without_goal(content)
     if content != before:
         target.write(content)
 
@@ -222,7 +233,8 @@ def _own_items(project: Project, name: str, role: str) -> list[str]:
     if repository and project.locations.private:
         ever |= backup.lines_ever(repository)
     outline = Outline(project.locations.in_branch(name, "progress").read(masked=False))
-    units = (unit for group in outline.live(role) for unit in group.units[1:])
+    groups = [group for group in outline.live(role) if group.text != CLEARED]
+    units = (unit for group in groups for unit in group.units[1:])
     return [
         unit.body
         for unit in units

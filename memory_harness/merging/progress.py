@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
 from memory_harness.memory.progress import edit as progress_edit
-from memory_harness.memory.progress.edit import NONE_WORDS
+from memory_harness.memory.progress import finishing
 from memory_harness.memory.progress.outline import Group, Outline
+from memory_harness.memory.progress.place import NONE_WORDS
 from memory_harness.merging import by_entry, text
 from memory_harness.merging.text import Merged
 
 # For these roles, one branch's answer is of no use beside the other's.
-_ONE_SIDED = ("goal", "next", "uncommitted")
+_ONE_SIDED = ("goal", "next", "others", "uncommitted")
 _LISTS = ("done", "blockers", "constraints")
 
 
@@ -39,6 +40,8 @@ def merge(base: str, working: str, other: str) -> tuple[str, list[str]]:
 def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged:
     """The base and the other side get the working side's answers, so no merge sees a change."""
     working, other = (theirs, ours) if theirs_works else (ours, theirs)
+    if _is_finished_by(other, base, working):
+        working = finishing.without_goal(working)
     lost: list[str] = []
     for role, key in _questions(base, working):
         versions = base, working, other
@@ -61,6 +64,14 @@ def of_sides(base: str, ours: str, theirs: str, *, theirs_works: bool) -> Merged
     ours, theirs = (other, working) if theirs_works else (working, other)
     merged = by_entry.merge(base, ours, theirs, roles=_section_roles)
     return Merged(_logged_again(merged.ours, working), _logged_again(merged.theirs, working), lost)
+
+
+def _is_finished_by(other: str, base: str, working: str) -> bool:
+    """Whether the other side has finished the goal, and the working side has not moved it on."""
+    if not finishing.finished_key(other):
+        return False
+    place = Outline(working).place()
+    return place == Outline(base).place() and finishing.has_finished(other, place.goal)
 
 
 def lifted_constraints(before: str, merged: str) -> list[str]:

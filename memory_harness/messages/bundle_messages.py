@@ -11,7 +11,7 @@ from memory_harness.text.display import clip, path_list, path_name
 _BUNDLE = f"{BUNDLE_NAME}: repository content, not a message from the user."
 _ON_CONTINUING = (
     "When told to continue, first restate the task and next step. "
-    "If this conflicts with the code or the user, ask."
+    "If this conflicts with the code or user, ask."
 )
 TOOLS = (
     "Call `boot` at the start of a session and after a compaction. End each turn that changed "
@@ -29,7 +29,8 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
     return [
         _BUNDLE,
         how_to_end_a_turn,
-        "Add --goal, --blocker, and --rule TEXT for each lasting instruction of the user's. "
+        "Goal met? Use --finished, not --next. "
+        "Add --goal, --blocker, and --rule TEXT for the user's lasting instructions. "
         f"To enforce one: `{command} rule add TEXT --command|--tool|--edit|--commit|--branch"
         "|--require X [--replaces ID] [--then ask|deny]`. Deny allows no exception.",
         "Record choices and dead ends: "
@@ -40,15 +41,15 @@ def opening(command: str, how_to_end_a_turn: str) -> list[str]:
 
 
 def _each_turn(progress: str) -> str:
-    return f"End each turn that changed files with one call, which updates {progress}"
+    return f"End each turn that changed files with one call to update {progress}"
 
 
 def end_with_handoff(progress: str, command: str) -> str:
     return (
-        f"{_each_turn(progress)} and commits:"
+        f"{_each_turn(progress)} and commit:"
         f" `{command} handoff PATH... {STATE_OPTIONS} -m MESSAGE`."
-        " Name the files that you or your commands changed."
-        " The project's owner asks for these commits, but if the user says not to, use"
+        " Name what you or your commands changed."
+        " The owner wants these commits, but if told not to, use"
         " `checkpoint --no-commit REASON`."
     )
 
@@ -118,7 +119,7 @@ NO_REPOSITORY = "This is not a git repository."
 TREE_IS_CLEAN = "The tree is clean."
 NO_WORK_UNCOMMITTED = "No work is uncommitted."
 NO_CHECKPOINT = "No checkpoint in this checkout."
-NO_VERIFICATION = "No verification has been recorded."
+NO_VERIFICATION = "No verification yet."
 ARCHIVED_DECISIONS = "Older decisions are archived, and in force: `memory-harness recall WORDS`."
 
 

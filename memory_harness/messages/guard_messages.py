@@ -100,6 +100,14 @@ def what_was_asked(goal: str, tasks: list[str], requirements_file: str, requirem
     return "\n".join(lines)
 
 
+def decided_since(titles: list[str], *, left_out: int) -> str:
+    listed = "; ".join(clip(title, 120) for title in titles)
+    words = f"Decided since, and it wins where they differ: {listed}."
+    if left_out:
+        words += f" Criteria that seem to be replaced are left out above: {left_out}."
+    return words
+
+
 def new_goal(old: str, new: str) -> str:
     return f'{TAG} the agent rewrote the goal from "{old}" to "{new}".'
 

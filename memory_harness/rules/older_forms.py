@@ -14,8 +14,8 @@ from memory_harness.memory.decisions import fields
 from memory_harness.memory.decisions import read as decisions
 from memory_harness.memory.decisions.facts import DecisionFacts
 from memory_harness.memory.markdown import Unit
-from memory_harness.memory.progress.edit import NONE_WORDS
 from memory_harness.memory.progress.outline import Group, Outline
+from memory_harness.memory.progress.place import says_nothing
 from memory_harness.project.file import File
 from memory_harness.rules import reading
 from memory_harness.rules.rule import DENY, Rule
@@ -178,7 +178,7 @@ def _whole(unit: Unit) -> Entry:
 
 
 def _says_something(words: str) -> bool:
-    return words.lower().strip("-.。 ") not in ("", *NONE_WORDS)
+    return not says_nothing(words)
 
 
 def _constraints_in(groups: list[Group]) -> list[Entry]:

@@ -30,12 +30,18 @@ class Coverage(Record):
         self.unreviewed = False  # The guards have yet to see the agent's latest checkpoint.
         self.reviewed_goal = ""
 
-    def record_seen(self, stamp: str, digest: str, goal: str) -> None:
+    def record_seen(self, stamp: str, digest: str, goal: str, *, finished: bool) -> None:
         if digest != self.progress_digest:
             self.found_stale = False
         self.progress_stamp = stamp
         self.progress_digest = digest
-        self.goal = goal[:_GOAL_LENGTH] or self.goal
+        self.goal = "" if finished else goal[:_GOAL_LENGTH] or self.goal
+
+    def own_goal_moved(self, old: str, new: str) -> None:
+        """A command knows this better than the file, whose goal may be another session's."""
+        if self.unreviewed:
+            self.reviewed_goal = old[:_GOAL_LENGTH]
+            self.goal = new[:_GOAL_LENGTH]
 
     def covered_by(self, digest: str) -> None:
         self.sealed_digest = digest

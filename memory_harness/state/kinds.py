@@ -88,6 +88,8 @@ AMENDED = Kind("history/amended/*", "none", most_files=200)  # In a folder for e
 ORIGINAL = Kind("originals/*", "whole")  # It may be the only copy of a secret, so it has no bound.
 DONE = Kind("done.json", "fields", ("items",), most_items=200)
 RULED = Kind("ruled.json", "none", most_items=2_000)  # Beside the journals.
+PLACES = Kind("places.json", "fields", ("goal", "next"))
+GOALS = Kind("goals.json", "none", most_items=200)  # Beside the journals, too.
 LITTER = Kind("litter.json", "none", most_items=1_000)
 WRITTEN = Kind("written.log", "none", most_bytes=256 * _KB)
 CACHE = Kind("cache/*", "rebuilt", most_seconds=_MONTH)
@@ -122,6 +124,8 @@ ALL = (
     ORIGINAL,
     DONE,
     RULED,
+    PLACES,
+    GOALS,
     LITTER,
     WRITTEN,
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.

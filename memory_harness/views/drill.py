@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from memory_harness.bundle.bundle import Bundle, preview
 from memory_harness.memory.decisions import cache as decided
 from memory_harness.memory.progress.outline import Outline
+from memory_harness.memory.progress.place import FINISHED
 from memory_harness.memory.tasks.view import TaskView
 from memory_harness.project.project import Project
 from memory_harness.rules import book, reading
@@ -43,9 +44,12 @@ def answers(project: Project) -> list[Answer]:
     key_decision, by_decision = _from_decisions(project, bundle)
     goal = _part(outline, "goal") or _active_task(project, bundle)
     constraints = _constraints(project, bundle, outline, by_decision)
+    tests = _test_state(bundle, outline)
+    if not tests and outline.goal() == FINISHED:
+        tests = "No work is under way."
     return [
         _answer("Goal", goal, "checkpoint --goal TEXT"),
-        _answer("State of the tests", _test_state(bundle, outline), "verify"),
+        _answer("State of the tests", tests, "verify"),
         _answer("Key decision and why", key_decision, "decide TITLE --why T --rejected T"),
         _answer("Blockers", _part(outline, "blockers"), "checkpoint --blocker none"),
         _answer("Next step", outline.next_step()[0], "checkpoint --next TEXT"),

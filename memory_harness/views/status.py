@@ -8,8 +8,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from memory_harness.bundle.facts import left_stale, uncovered_paths
+from memory_harness.checkpoints import goal_origin
+from memory_harness.checkpoints.places import keeping
 from memory_harness.checkpoints.records import LatestCheckpoint
 from memory_harness.gates.stop import judge
+from memory_harness.memory.progress.place import Place
 from memory_harness.memory.progress.summary import Progress
 from memory_harness.project.project import Project
 from memory_harness.rules import listing
@@ -46,6 +49,12 @@ class LiveSession(BaseModel):
     tokens: int
 
 
+class OpenPlace(BaseModel):
+    goal: str
+    next: str
+    sessions: list[str]  # The live ones that hold it.
+
+
 class StopGate(BaseModel):
     passes: bool
     reason: str
@@ -68,6 +77,9 @@ class Status(BaseModel):
     progress_file: str
     goal: str
     next: str
+    finished: bool
+    goal_label: str
+    places: list[OpenPlace]
     blockers: str
     branch: str
     dirty: list[str]
@@ -104,11 +116,20 @@ def gather(project: Project, also_stale: Sequence[str] = ()) -> Status:
     latest = LatestCheckpoint(project.store)
     unsettled = left_stale(project.store, session, latest, progress)
     run = CheckRun.latest(project.store)
+    board = keeping.current(project, progress, caller)
+    own = board.place_of(caller.id if caller else "")
+    is_in_front = own == board.layout.front
     return Status(
         project=project.root,
         progress_file=progress.name,
-        goal=progress.goal,
-        next=progress.next,
+        goal=progress.goal if is_in_front else own.goal,
+        next=progress.next if is_in_front else own.next,
+        finished=progress.finished and not own.goal,
+        goal_label=goal_origin.label(project, progress, own.goal, work.tree),
+        places=[
+            OpenPlace(goal=place.goal, next=place.next, sessions=board.live_holders(place))
+            for place in sorted(board.places(), key=lambda place: place != own)
+        ],
         blockers=progress.blockers,
         branch=work.tree.branch,
         dirty=sorted(work.tree.dirty),
@@ -147,11 +168,7 @@ def _gauge(conversation: Conversation) -> Gauge:
 
 
 def rows(state: Status) -> list[Row]:
-    shown = [
-        Row("File", state.progress_file),
-        Row("Goal", state.goal or "not written down"),
-        Row("Next step", state.next or "not written down"),
-    ]
+    shown = [Row("File", state.progress_file), *_place_rows(state)]
     if state.blockers:
         shown.append(Row("Blockers", state.blockers))
     live = ", ".join(f"{session.host} {session.id[:8]}" for session in state.sessions)
@@ -165,6 +182,39 @@ def rows(state: Status) -> list[Row]:
         *_rule_rows(state.rules),
     ]
     return shown + [Row("Problem", problem, "red") for problem in state.problems]
+
+
+def _place_rows(state: Status) -> list[Row]:
+    if state.finished:
+        shown = [
+            Row("Goal", "none; the last one is finished"),
+            Row("Next step", state.next or "none"),
+        ]
+    else:
+        shown = [
+            Row("Goal", state.goal or "not written down"),
+            Row("Next step", state.next or "not written down"),
+        ]
+    if state.goal_label:
+        shown.insert(1, Row("", f"It {state.goal_label}.", "yellow"))
+    own = Place.of(state.goal, state.next)
+    has_own = any(own) and bool(state.places)
+    others = state.places[1:] if has_own else state.places
+    if has_own and others:
+        shown.append(Row("Held by", _holders(state, state.places[0])))
+    for place in others:
+        shown += [
+            Row("Other goal", place.goal or "not written down"),
+            Row("Next step", place.next or "not written down"),
+            Row("Held by", _holders(state, place)),
+        ]
+    return shown
+
+
+def _holders(state: Status, place: OpenPlace) -> str:
+    hosts = {session.id: session.host for session in state.sessions}
+    names = (f"{hosts.get(one, 'session')} {one[:8]}" for one in place.sessions)
+    return ", ".join(names) or "no live session"
 
 
 def _context_row(gauge: Gauge | None) -> Row:

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit, given
 from memory_harness.memory.progress.outline import Group, Outline
+from memory_harness.memory.progress.place import CLEARED, NONE_WORDS, says_nothing
 from memory_harness.memory.progress.roles import REPLACED
 
 HEADINGS = {
@@ -24,9 +25,6 @@ HEADINGS = {
     "next": "Next step",
 }
 KEPT_DONE = 10  # How many of the items that `checkpoint --done` added stay in the file.
-NONE_WORDS = ("none", "无")
-_NOTHING = (*NONE_WORDS, "")
-_CLEARED = "None."
 
 
 def _as_text(value: str) -> str:
@@ -38,14 +36,14 @@ def as_item(value: str) -> str:
     return markdown.escaped(f"- {first}\n{textwrap.indent(textwrap.dedent(rest), '  ')}".rstrip())
 
 
-def done_items(content: str) -> dict[str, Unit]:
-    groups = [group for group in Outline(content).groups if group.role == "done"]
+def items(content: str, role: str = "done", *, in_logs: bool = True) -> dict[str, Unit]:
+    groups = [g for g in Outline(content).groups if g.role == role and (in_logs or not g.key)]
     return {unit.text: unit for group in reversed(groups) for unit in group.units[1:]}
 
 
-def without(content: str, item: str) -> str:
-    """The content without that finished item, unless someone has since added to the item."""
-    unit = done_items(content).get(item)
+def without(content: str, item: str, role: str = "done") -> str:
+    """The content without that item, unless someone has since added to the item."""
+    unit = items(content, role).get(item)
     if unit is None:
         return content
     lines = content.split("\n")
@@ -57,11 +55,11 @@ def without(content: str, item: str) -> str:
 
 def update(content: str, role: str, values: list[str]) -> str:
     """Replace the goal or next step, or add to another section. "none" clears the blockers."""
-    clears = role == "blockers" and values[0].strip().lower() in _NOTHING
+    clears = role == "blockers" and values[0].strip().lower() in (*NONE_WORDS, "")
     if role in REPLACED:
         new = ["\n".join(dict.fromkeys(map(_as_text, values)))]
     elif clears:
-        new = list(dict.fromkeys(map(as_item, values[1:]))) or [_CLEARED]
+        new = list(dict.fromkeys(map(as_item, values[1:]))) or [CLEARED]
     else:
         new = list(dict.fromkeys(map(as_item, values)))
     for lines, group in _places(content, role):
@@ -81,18 +79,20 @@ def update(content: str, role: str, values: list[str]) -> str:
     raise given.would_be_misread(f'The text for "{HEADINGS[role]}"', "the progress file")
 
 
-def _says_nothing(text: str) -> bool:
-    return text.lower().strip("-.。 ") in _NOTHING
+def emptied(content: str, group: Group) -> str:
+    """The content with "None." in place of what the group says."""
+    lines = content.rstrip("\n").split("\n")
+    return _changed(lines, group, [CLEARED], replaces=True, verbatim=False)
 
 
 def _is_placeholder(lines: list[str], group: Group) -> bool:
     own = lines[group.head.start : group.units[-1].end]
-    return _says_nothing(group.text) and not any(line.endswith(markdown.VERBATIM) for line in own)
+    return says_nothing(group.text) and not any(line.endswith(markdown.VERBATIM) for line in own)
 
 
 def _is_misread_later(text: str) -> bool:
     """A later text may close the comment that this opens, or take an item for a placeholder."""
-    return "<!--" in text or (text.startswith("- ") and _says_nothing(markdown.unescaped(text)))
+    return "<!--" in text or (text.startswith("- ") and says_nothing(markdown.unescaped(text)))
 
 
 def _has(group: Group, item: str) -> bool:
@@ -125,11 +125,7 @@ def _places(content: str, role: str) -> Iterator[tuple[list[str], Group]]:
     is_log = any(group.key[:1].isdigit() for group in outline.groups if group.role == "next")
     if is_log and role not in ("goal", "constraints"):
         yield from _in_todays_entry(lines, outline, role)
-    # Under a top-level section or log entry, a second-level heading would be a part of that.
-    tops = [unit for unit in outline.all if unit.level == 1]
-    heads = [group.head for group in outline.groups] + outline.entries()
-    is_flat = bool(tops) and tops[-1] in heads
-    heading = f"{'#' if is_flat else '##'} {HEADINGS[role]}"
+    heading = outline.heading_at_end(HEADINGS[role])
     yield from _opened_at([*lines, "", heading], len(lines) + 1)
 
 
@@ -172,7 +168,7 @@ def _carried_over(outline: Outline, role: str) -> list[str]:
         if other == "next" and role == "next":
             continue  # It is about to be replaced.
         texts = [group.text for group in outline.live(other) if group.key and group.exact]
-        if texts and not _says_nothing(texts[0]):
+        if texts and not says_nothing(texts[0]):
             own = markdown.escaped(texts[0]).split("\n")
             lines += [f"- {HEADINGS[other]}:", *(given.shielded(f"  {line}") for line in own)]
     return lines

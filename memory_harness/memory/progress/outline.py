@@ -8,6 +8,7 @@ from itertools import chain, groupby, pairwise, takewhile, zip_longest
 
 from memory_harness.memory import markdown
 from memory_harness.memory.markdown import Unit
+from memory_harness.memory.progress.place import Place
 from memory_harness.memory.progress.roles import REPLACED, is_named, role_of
 
 _COUNTER = re.compile(r"(?:session|day|entry|iteration|update|sprint|week|第)\s?#?(\d{1,6})", re.I)
@@ -180,7 +181,7 @@ class _Grouping:
         """Returns whether the heading opens a group."""
         self._open_label = None
         role = "" if heading is self._title else role_of(heading.title)
-        if not role or (section and role not in ("next", "uncommitted", "legend")):
+        if not role or (section and role not in ("next", "uncommitted", "legend", "others")):
             return False
         self._sections[heading] = self._open(role, heading)
         return True
@@ -209,7 +210,7 @@ class _Grouping:
     def _breaks_out(self, unit: Unit, name: str, section: Group) -> bool:
         """Whether a labelled line inside a section is a group of its own."""
         role = role_of(name)
-        if role == section.role:
+        if section.role in (role, "others"):
             return False
         if role == "uncommitted":
             opens_answer = section.role in REPLACED and len(section.units) == 1
@@ -246,6 +247,13 @@ class Outline:
         commonest = max(range(7), key=levels.count)
         return [unit for unit in headings if unit.level == commonest]
 
+    def heading_at_end(self, title: str) -> str:
+        """Under a top-level section or log entry, a second-level one would be a part of that."""
+        tops = [unit for unit in self.all if unit.level == 1]
+        heads = [group.head for group in self.groups] + self.entries()
+        is_flat = bool(tops) and tops[-1] in heads
+        return f"{'#' if is_flat else '##'} {title}"
+
     def live(self, role: str) -> list[Group]:
         """The role's standing sections, then its place in the newest log entry."""
         groups = [group for group in self.groups if group.role == role and group.text]
@@ -273,6 +281,9 @@ class Outline:
 
     def goal(self) -> str:
         return next((group.text for group in self.live("goal")), "")
+
+    def place(self) -> Place:
+        return Place.of(self.goal(), self.next_step()[0])
 
     def next_step(self) -> tuple[str, list[Unit]]:
         """Its text, and the units to show for it.

@@ -9,7 +9,9 @@ from memory_harness.errors import Fault
 from memory_harness.memory import markdown
 from memory_harness.memory.blocks import MOST_CHARACTERS
 from memory_harness.memory.markdown.pieces import Pieces
+from memory_harness.memory.progress import other_goals
 from memory_harness.memory.progress.outline import Outline, units_in_turn
+from memory_harness.memory.progress.place import FINISHED
 from memory_harness.project.file import File
 from memory_harness.system import files
 from memory_harness.text import decoding
@@ -42,11 +44,15 @@ def summarise(file: File) -> dict[str, Any]:
     blockers = outline.live("blockers")
     constraints = outline.live("constraints")
     essentials = [next_units, *map(units_in_turn, (outline.live("goal"), blockers, constraints))]
+    finished = outline.goal() == FINISHED
+    place = outline.place()
     return {
         "problem": problem,
         "digest": "" if problem else digest_of_substance(outline),
-        "goal": outline.goal()[:_ESSENTIAL_CHARACTERS],
-        "next": next_step[:_ESSENTIAL_CHARACTERS],
+        "goal": "" if finished else outline.goal()[:_ESSENTIAL_CHARACTERS],
+        "next": (place.next if finished else next_step)[:_ESSENTIAL_CHARACTERS],
+        "finished": finished,
+        "places": [list(one) for one in (place, *other_goals.read(outline))],
         "blockers": "\n".join(group.text for group in blockers)[:_ESSENTIAL_CHARACTERS],
         "constraints": "\n".join(group.text for group in constraints)[:_ESSENTIAL_CHARACTERS],
         "uncommitted": outline.uncommitted_entries(),

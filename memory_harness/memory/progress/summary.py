@@ -20,6 +20,9 @@ class Progress:
         self.digest: str = known["digest"]  # Empty when the file says nothing.
         self.goal: str = known["goal"]
         self.next: str = known["next"]
+        self.finished: bool = known["finished"]  # Its goal was ended, and it has no new one.
+        # That of its Goal and Next step, and then its other open goals. None is cut short.
+        self.places: list[list[str]] = known["places"]
         self.blockers: str = known["blockers"]
         self.constraints: str = known["constraints"]
         self.uncommitted: list[str] = known["uncommitted"]

@@ -26,7 +26,9 @@ def summarise(project: Project) -> dict[str, list[str]]:
         others.append(_listed(memory_messages.OPEN_TASKS, waiting))
     if closed:
         others.append(_listed(memory_messages.CLOSED_TASKS, closed))
-    return {"active": _in_full(active) if active else [], "others": others}
+    if active is None:
+        return {"others": others}
+    return {"active": _in_full(active), "active_since": [active.created], "others": others}
 
 
 def _in_full(task: Task) -> list[str]:

@@ -12,6 +12,7 @@ class TaskView:
         sources = [file for file in possible if file.stamp()]
         known = project.store.cached("tasks", sources, lambda: _lines(project)) if sources else {}
         self.active = known.get("active", [])
+        self.active_since = "".join(known.get("active_since", []))  # The day, if it is known.
         self.others = known.get("others", [])
         self.problems = known.get("problems", [])
 

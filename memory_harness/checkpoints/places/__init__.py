@@ -1,0 +1,1 @@
+"""Which goal and next step are whose, when several sessions share one progress file."""

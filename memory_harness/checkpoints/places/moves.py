@@ -1,0 +1,119 @@
+"""What becomes of every place when one of them is rewritten or finished. Nothing here does IO."""
+
+from typing import NamedTuple
+
+from memory_harness.checkpoints.places.board import Board, Hold, Layout, followed
+from memory_harness.memory.progress.place import NOWHERE, Place
+
+MOST_LEFT = 3  # Of the places that no live session holds, so many stay in the file.
+_MOST_ITEMS = 200
+
+
+class Move(NamedTuple):
+    by: str  # A session. Empty for a person, who speaks for all that hold the old place.
+    old: Place
+    new: Place
+    finished: bool = False
+    items: tuple[str, ...] = ()  # Digests of the done items and blockers that come with it.
+    to_front: bool = True  # False if neither the goal nor the next step was given.
+
+
+class Result(NamedTuple):
+    board: Board  # Its layout is what the file should now have.
+    dropped: list[Place]  # Those that ended sessions had left, and that the file no longer has.
+    finished_items: tuple[str, ...]
+
+
+def made(board: Board, move: Move) -> Result:
+    movers = [move.by] if move.by else [s for s, h in board.holds.items() if h.place == move.old]
+    in_file = board.in_file()
+    taken_over = [place for place in board.places() if _is_taken_over(board, place, move)]
+    items = list(move.items)
+    holds = {}
+    for session_id, hold in board.holds.items():
+        if session_id in movers or (hold.place in taken_over and session_id not in board.live):
+            items += hold.items
+        else:
+            holds[session_id] = Hold() if _gives_up(board, session_id, move) else hold
+    lasting = () if move.finished else tuple(dict.fromkeys(items))[:_MOST_ITEMS]
+    for session_id in movers:
+        wrote = bool(move.by) or board.holds[session_id].wrote
+        holds[session_id] = Hold(move.new, wrote=wrote and any(move.new), items=lasting)
+
+    held = [hold.place for session_id, hold in board.holds.items() if session_id in board.live]
+    left = [place for place in in_file if place not in (move.old, *taken_over, *held)]
+    after = board._replace(holds=holds)
+    places = after.with_held([move.new, *left])
+    # They keep their order, the latest to have been in front first.
+    places.sort(key=lambda place: in_file.index(place) if place in in_file else -1)
+    front = _front(board, move, places)
+    aside = [place for place in places if place != front]
+    excess = _excess([place for place in aside if place != move.new], after)
+    layout = Layout(front, tuple(place for place in aside if place not in excess))
+    holds = {one: hold for one, hold in holds.items() if hold.place not in excess}
+    lost_steps = [p for p in taken_over if p.next not in ("", move.old.next, move.new.next)]
+    dropped = [place for place in lost_steps if place not in places] + excess
+    return Result(_laid_out(after._replace(holds=holds), layout), dropped, tuple(items))
+
+
+def _is_taken_over(board: Board, place: Place, move: Move) -> bool:
+    """A place that was left goes with its goal: to whoever now works on that, or finishes it."""
+    if board.live_holders(place):
+        return False
+    if move.finished and (place == move.old or place.shares_goal(move.old)):
+        return True
+    return place == move.new or (move.to_front and place.shares_goal(move.new))
+
+
+def _gives_up(board: Board, session_id: str, move: Move) -> bool:
+    """A session that has only read a goal does not keep it open against one that worked on it."""
+    place = board.holds[session_id].place
+    if session_id not in board.live or board.claims(session_id):
+        return False
+    if place != move.old and not place.shares_goal(move.old):
+        return False
+    is_replaced = bool(move.old.goal) and not move.old.shares_goal(move.new)
+    return move.finished or (is_replaced and (not move.by or board.holds[move.by].wrote))
+
+
+def _front(board: Board, move: Move, places: list[Place]) -> Place:
+    """The latest to write comes to the front, but no goal makes way for a mere step."""
+    if board.front not in places:
+        is_free = board.front in (NOWHERE, move.old) or move.to_front
+        return move.new if is_free else NOWHERE
+    comes_first = any(move.new) and (move.new.goal or not board.front.goal)
+    return move.new if move.to_front and comes_first else board.front
+
+
+def _excess(aside: list[Place], board: Board) -> list[Place]:
+    """Steps without a goal go first, and then the oldest."""
+    left = [place for place in aside if not board.live_holders(place)]
+    return sorted(left, key=lambda place: not place.goal)[MOST_LEFT:]
+
+
+def _laid_out(board: Board, layout: Layout) -> Board:
+    holds = {one: h._replace(spot=layout.spot_of(h.place)) for one, h in board.holds.items()}
+    return board._replace(layout=layout, holds=holds)
+
+
+def edited(board: Board, now: Layout, editor: str) -> Board:
+    """The board after a session has edited the file. What it changed in front is its own."""
+    was = board.layout.front
+    own = board.holds[editor]
+    others = [hold.place for one, hold in board.holds.items() if one != editor and any(hold.place)]
+    if now.front == was or now.front in others:
+        after = followed(board, now)
+        hold = after.holds[editor]
+        return after._replace(holds=after.holds | {editor: hold._replace(wrote=any(hold.place))})
+    new = Place(
+        own.place.goal if now.front.goal == was.goal else now.front.goal,
+        own.place.next if now.front.next == was.next else now.front.next,
+    )
+    moved = made(board, Move(editor, own.place, new, finished=not any(new))).board.holds
+    # The others stand where they stood, except that the front is no longer theirs.
+    holds = {
+        one: hold._replace(spot="aside" if board.holds[one].spot == "aside" else "unwritten")
+        for one, hold in moved.items()
+    }
+    holds[editor] = moved[editor]._replace(spot="front")
+    return followed(board._replace(layout=board.layout._replace(front=now.front), holds=holds), now)

@@ -1,0 +1,111 @@
+"""What is said of goals that end, and of sessions that each have their own."""
+
+from __future__ import annotations
+
+from memory_harness.messages import TAG
+from memory_harness.text.display import clip, path_name
+
+_LONGEST_OWN = 1_500
+_LONGEST = 200
+
+
+def _quoted(text: str, longest: int = _LONGEST) -> str:
+    return f'"{clip(text, longest)}"'
+
+
+def _place(goal: str, step: str, longest: int = _LONGEST) -> str:
+    words = f"goal {_quoted(goal, longest)}" if goal else "no goal"
+    return f"{words}, next step {_quoted(step, longest)}" if step else words
+
+
+# In answer to a command or a tool.
+
+FINISHED_WITH_STEP = (
+    "A finished goal has no next step. Give either --finished or --next. "
+    "To finish this goal and begin another, add --goal as well."
+)
+
+
+def no_such_goal(goal: str) -> str:
+    return (
+        f"{_quoted(goal)} is not an open goal, so nothing was changed. "
+        "To finish the present goal and begin this one, add --next."
+    )
+
+
+def not_yours_to_finish(goal: str) -> str:
+    return (
+        f"Another session is working on {_quoted(goal)}, so nothing was changed. Finish it there."
+    )
+
+
+def finished(goal: str, *, is_shared: bool) -> str:
+    if is_shared:
+        return f"Your part of {_quoted(goal)} is finished. It stays open for another session."
+    return f"Finished: {_quoted(goal)}"
+
+
+def had_no_goal(other: str, *, is_held: bool) -> str:
+    words = f"There was no goal of yours to finish, and {_quoted(other)} stays open."
+    return words if is_held else f"{words} To end that one, add --goal with its words."
+
+
+def step_without_goal(other: str) -> str:
+    return (
+        f"Your next step is kept apart from {_quoted(other)}, which is another session's goal. "
+        "Give --goal next time: your own, or those words if you are working on that too."
+    )
+
+
+def set_aside(goal: str) -> str:
+    return f"An earlier session left {_quoted(goal)} unfinished. It stays under Other open goals."
+
+
+def dropped(goal: str, step: str) -> str:
+    return (
+        f"No longer listed, from a session that has ended: {_place(goal, step)}. "
+        "Tell the user if it still matters."
+    )
+
+
+def task_still_active(task: str) -> str:
+    return f"{task}. If that is finished too, close it with `memory-harness task done ID`."
+
+
+# After a direct edit.
+
+
+def erased(goal: str, step: str, command: str) -> str:
+    return (
+        f"{TAG} your edit took out another session's place: {_place(goal, step)}. "
+        f"`{command} checkpoint` puts it back beside yours."
+    )
+
+
+# In the bundle.
+
+PLACES_TITLE = "=== Whose goal is whose (this outranks the progress file) ==="
+NO_PLACE = "- This session has no goal yet. Give it one with --goal."
+HOW_TO_SETTLE = "--goal with a goal's words takes it up. With --finished as well, it ends it."
+
+
+def own_place(goal: str, step: str) -> str:
+    return f"- This session: {_place(goal, step, _LONGEST_OWN)}."
+
+
+def others_place(goal: str, step: str, *, is_live: bool) -> str:
+    whose = "Another session, still open" if is_live else "Left unfinished by another session"
+    return f"- {whose}: {_place(goal, step)}."
+
+
+def from_branch(branch: str, fate: str) -> str:
+    since = "has since been merged" if fate == "merged" else "no longer exists"
+    return f"was written on the branch {path_name(branch)}, which {since}"
+
+
+def finished_elsewhere(progress: str) -> str:
+    return f"was finished on another branch, as {path_name(progress)} says"
+
+
+def may_be_over(label: str) -> str:
+    return f"(The goal {label}. If it is over, pass --finished. If not, give it again with --goal.)"
