@@ -210,6 +210,8 @@ class Host:
     # The most context that one reply can carry, as measured by `size`. For a host that sets no
     # limit, this leaves room for a bundle, the journal and what is recalled.
     limit = 20_000
+    # The bytes of a command's output that are sure to reach the model whole.
+    output_limit = 10_000
     session_variable: str  # The variable in which the agent's shell finds its session id.
     shell_variable = ""  # If the shell may lack the id, this variable shows whose shell it is.
 

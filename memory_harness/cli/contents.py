@@ -25,6 +25,7 @@ LISTED = {
         "boot": "Print the bundle that a new session would get.",
         "decisions": "List the decisions, or show one.",
         "journal": "Print what the hooks kept of a session.",
+        "history": "List past sessions, or all that you said in them.",
         "report": "Write one HTML page of what the harness knows and did.",
         "watch": "Show the status live, and stand in for missing hooks.",
     },

@@ -15,7 +15,7 @@ from memory_harness.errors import Fault
 from memory_harness.forgetting import holders, kept_rules, scrubbing
 from memory_harness.forgetting.scrubbing import Texts
 from memory_harness.forgetting.wanted import Wanted
-from memory_harness.journal import choice, current, entries, sentences
+from memory_harness.journal import choice, current, entries, forgotten, sentences
 from memory_harness.journal.entry import REQUESTS, USERS_WORDS, Entry
 from memory_harness.project.locations import find_root
 from memory_harness.project.project import Project
@@ -110,6 +110,7 @@ class Forgetting:
         """`name_holders` is given the memory files that hold the text too, if any do."""
         try:
             for project in self._projects:
+                forgotten.note(project, self._sessions_that_lose_words(project))
                 kept_rules.forget_outdated(project, self._texts.words)
                 self._in_copies(project.store)
                 _drop_what_is_rebuilt(project.journals)
@@ -128,6 +129,14 @@ class Forgetting:
             raise Fault(
                 f"Not all is forgotten yet: {cause}. Once that is mended, repeat this command."
             ) from None
+
+    def _sessions_that_lose_words(self, project: Project) -> list[str]:
+        return [
+            journal.session_id
+            for journal in self._journals
+            if journal.project is project
+            and any(self._is_doomed(journal, row) for row in journal.rows)
+        ]
 
     def _in_copies(self, store: Store) -> None:
         history.bring_up_to_date(store)  # Otherwise a hook might move files meanwhile.

@@ -50,13 +50,13 @@ def turn_ended(
     if message is None:
         entry = Entry("interrupted")
     elif session.turn.awaits_agent:
-        entry = Entry("reply", _ends_of(message), WAITING)
+        entry = Entry("reply", ends_of(message), WAITING)
     else:
-        entry = Entry("reply", _ends_of(message), WORKED if worked else "")
+        entry = Entry("reply", ends_of(message), WORKED if worked else "")
     append(project, session, [entry], reply)
 
 
-def _ends_of(answer: str) -> str:
+def ends_of(answer: str) -> str:
     """An answer opens with what was done, and ends with any question."""
     opening = answer[:LONGEST_TEXT]
     ending = answer[LONGEST_TEXT:][-LONGEST_TEXT:]

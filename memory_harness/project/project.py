@@ -17,7 +17,7 @@ from memory_harness.project.locations import (
     vault,
 )
 from memory_harness.state.store import Store
-from memory_harness.system import files, git_files, package
+from memory_harness.system import git_files, package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,12 +86,7 @@ class Project:
         checkout = self.checkout
         if not (checkout and checkout.has_other_worktrees()):
             return []
-        common = checkout.common_folder()
-        tops = [common.removesuffix("/.git")] if common.endswith("/.git") else []
-        for name in files.names(f"{common}/worktrees"):
-            folder = f"{common}/worktrees/{name}"
-            link = os.fsdecode(files.read(f"{folder}/gitdir") or b"").strip()
-            tops.append(os.path.dirname(os.path.join(folder, link)))
+        tops = checkout.all_tops()
         roots = {os.path.realpath(f"{top}/{checkout.prefix}") for top in tops} - {self.root}
         return sorted(root for root in roots if os.path.isdir(f"{root}/{FOLDER}"))
 

@@ -53,6 +53,7 @@ _PROGRESS = ("progress", "goal", "next", "blockers", "command")
 
 TEMPORARY = Kind("*.tmp", "rebuilt", most_seconds=3600)  # Left by a writer that was killed.
 JOURNAL = Kind("sessions/*.journal.jsonl", "journal", most_bytes=store.JOURNAL_BYTES)
+FORGOTTEN = Kind("forgotten.json", "none")  # It has no bound, as a transcript may have none.
 NOTES = Kind("sessions/*.notes.jsonl", "none", most_bytes=store.NOTES_BYTES)
 FILE_STATES = Kind("sessions/*.states", "none", most_bytes=store.FILE_STATES_BYTES)
 SHOWN = Kind("sessions/*.shown.json", "rebuilt")
@@ -102,6 +103,7 @@ ALL = (
     Kind("*.lock", "none"),
     Kind(".git*", "none"),  # What hides the folder from git, and keeps `git clean` out of it.
     JOURNAL,
+    FORGOTTEN,
     NOTES,
     FILE_STATES,
     SHOWN,

@@ -41,6 +41,20 @@ class Checkout:
     def has_other_worktrees(self) -> bool:
         return os.path.isdir(f"{self.common_folder()}/worktrees")
 
+    def main_top(self) -> str:
+        """Empty if the repository is bare, or lies apart from its checkout."""
+        common = self.common_folder()
+        return common.removesuffix("/.git") if common.endswith("/.git") else ""
+
+    def all_tops(self) -> list[str]:
+        """Of the main checkout and each worktree that git knows. A folder may be gone."""
+        tops = [self.main_top()] if self.main_top() else []
+        worktrees = f"{self.common_folder()}/worktrees"
+        for name in files.names(worktrees):
+            link = os.fsdecode(files.read(f"{worktrees}/{name}/gitdir") or b"").strip()
+            tops.append(os.path.dirname(os.path.join(worktrees, name, link)))
+        return tops
+
     def branch_in_file(self) -> str | None:
         """Empty if HEAD is detached. None if refs are kept in tables, which only git can read."""
         head = os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()

@@ -46,7 +46,7 @@ COMMANDS = [
 # Their text names a thing, and is not kept as words.
 TAKE_NO_TEXT = {
     *("init", "install", "uninstall", "doctor", "demo", "status", "statusline", "watch", "mcp"),
-    *("decisions", "journal", "forget", "drill", "gc", "restore", "merge-driver"),
+    *("decisions", "journal", "history", "forget", "drill", "gc", "restore", "merge-driver"),
 }
 
 

@@ -54,9 +54,9 @@ def write(path, content="x = 1", tokens=5_000):
 
 
 class Codex:
-    def __init__(self, box):
+    def __init__(self, box, version=None):
         self.box = box
-        self.program = clients.install("codex")
+        self.program = clients.install("codex", version)
         self.mock = clients.Mock(self._answer)
         self.env = clients.client_env(box, MOCK_KEY="made-up")
         self.config = box.home / ".codex/config.toml"

@@ -139,6 +139,7 @@ def _is_from_guest(payload: dict[str, Any]) -> bool:
 class ClaudeCode(Host):
     name = "claude"
     limit = 10_000  # With one unit more, the model silently gets only the first 2,000.
+    output_limit = 30_000
     session_variable = "CLAUDE_CODE_SESSION_ID"
     blocks_compaction = reports_every_call = asks_user = keeps_plan = True
     has_journal_hook = True

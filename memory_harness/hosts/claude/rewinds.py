@@ -15,7 +15,7 @@ from memory_harness.text.fastjson import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
 
@@ -61,10 +61,29 @@ def since(bookmark: Bookmark) -> list[JournalItem]:
     starts.discard("")
     if not starts:
         return []
-    found: list[JournalItem] = []
-    passed_over: list[JournalItem] = []
+    passed_over = _passed_over(_linked_rows(bookmark.transcript), starts)
+    return [mark for row in passed_over for mark in _as_rewound(row)]
+
+
+def in_whole(linked: dict[str, dict[str, Any]]) -> set[str]:
+    """The ids of the prompts that were taken back. `linked` has every row by its id, in order."""
+    # A link to a damaged line leads nowhere, and must not hide the rewinds before it.
+    newest_first = [
+        row if _parent(row) in linked else row | {"parentUuid": "", "logicalParentUuid": ""}
+        for row in reversed(linked.values())
+    ]
+    starts = {
+        uuid for uuid, row in linked.items() if rows.is_prompt_row(row) or rows.is_boundary(row)
+    }
+    return {row["uuid"] for row in _passed_over(newest_first, starts)}
+
+
+def _passed_over(newest_first: Iterable[dict[str, Any]], starts: set[str]) -> list[dict[str, Any]]:
+    """The prompts that lie between one of the `starts` and the rows that it goes on from."""
+    found: list[dict[str, Any]] = []
+    passed_over: list[dict[str, Any]] = []
     wanted = ""  # The row that the last link names. All rows up to it were passed over.
-    for row in _linked_rows(bookmark.transcript):
+    for row in newest_first:
         is_start = row["uuid"] in starts
         starts.discard(row["uuid"])
         if row["uuid"] == wanted or (is_start and not wanted):
@@ -76,8 +95,8 @@ def since(bookmark: Bookmark) -> list[JournalItem]:
             # What a compaction preserves is linked out of order.
             passed_over = []
             wanted = ""
-        elif wanted:
-            passed_over += _as_rewound(row)
+        elif wanted and rows.is_prompt_row(row):
+            passed_over.append(row)
         if not (wanted or starts):
             break
     return found

@@ -24,7 +24,7 @@ _SUBAGENT_FEEDBACK = "The user said:\n"
 _AFTER_ANSWERS = (". Read the answers carefully", ". You can now continue")
 
 
-def _typed(kind: str, content: str, about: str = "") -> list[JournalItem]:
+def typed(kind: str, content: str, about: str = "") -> list[JournalItem]:
     """The user's own part of the content, if it has one, with our marks around each paste."""
     words = without_blocks(content, _ADDED_BLOCKS)
     if not words or words.startswith(_MACHINE_OPENINGS):
@@ -37,8 +37,8 @@ def _typed(kind: str, content: str, about: str = "") -> list[JournalItem]:
 
 def in_payload(kind: str, payload: dict[str, Any]) -> list[JournalItem]:
     if kind == "prompt" and not payload.get("agent_id"):
-        return _typed("prompt", text(payload.get("prompt")))
-    return _typed("compact", text(payload.get("custom_instructions")))
+        return typed("prompt", text(payload.get("prompt")))
+    return typed("compact", text(payload.get("custom_instructions")))
 
 
 def in_call(name: str, given: dict[str, Any], result: str) -> list[JournalItem]:
@@ -46,7 +46,7 @@ def in_call(name: str, given: dict[str, Any], result: str) -> list[JournalItem]:
     if result.startswith((REJECTED, SUBAGENT_REJECTED)):
         subject = text(given.get("command") or given.get("file_path"))
         about = "the plan" if name == "ExitPlanMode" else f"{name} {subject}".strip()
-        return _typed("rejection", _reason_in(result), about)
+        return typed("rejection", _reason_in(result), about)
     if name == "AskUserQuestion":
         return _answers([text(q.get("question")) for q in tables(given.get("questions"))], result)
     if name == "ExitPlanMode" and result.startswith("User has approved"):
@@ -87,7 +87,7 @@ def _answers(questions: list[str], result: str) -> list[JournalItem]:
         answer = said[start + len(question) + 3 : end].removesuffix(", ")
         if answer.startswith('"') and answer.endswith('"'):
             answer = answer[1:-1]
-        found += _typed("answer", answer, question)
+        found += typed("answer", answer, question)
     return found
 
 
@@ -101,14 +101,18 @@ def _text_of(content: object) -> str:
     return text(content) or "\n".join(filter(None, blocks))
 
 
+def content_of(row: dict[str, Any]) -> str:
+    return _text_of(table(row.get("message")).get("content"))
+
+
 def prompt_in(row: dict[str, Any]) -> str:
     """The prompt as the hook had it. Empty if it was the client's own text."""
-    content = _text_of(table(row.get("message")).get("content"))
+    content = content_of(row)
     if content.startswith(("<command-message>", "<command-name>")):
         name = content.partition("<command-name>")[2].partition("</command-name>")[0]
         arguments = content.partition("<command-args>")[2].rpartition("</command-args>")[0]
         content = f"{name} {arguments}"
-    return "".join(said.text for said in _typed("prompt", content))
+    return "".join(said.text for said in typed("prompt", content))
 
 
 def queued_in(row: dict[str, Any]) -> str:
@@ -118,28 +122,35 @@ def queued_in(row: dict[str, Any]) -> str:
         content = text(row.get("content"))
     elif row.get("type") == "attachment":
         content = _text_of(table(row.get("attachment")).get("prompt"))
-    return "".join(said.text for said in _typed("queued", content))
+    return "".join(said.text for said in typed("queued", content))
 
 
 def _in_row(row: dict[str, Any]) -> list[JournalItem]:
     if row.get("type") == "queue-operation" and row.get("operation") == "popAll":
-        return _typed("withdrawn", text(row.get("content")))  # Queued, and then taken back.
+        return typed("withdrawn", text(row.get("content")))  # Queued, and then taken back.
     if row.get("type") != "user":
         return []
     if plan := text(row.get("planContent")):  # "Yes, clear context" on a plan.
         return [
             JournalItem("plan", plan),
-            *_typed("approval", text(row.get("planFeedback")), "the plan"),
+            *typed("approval", text(row.get("planFeedback")), "the plan"),
         ]
-    found = []
-    decision = table(row.get("permissionDecision"))
-    is_by_user = text(decision.get("source")).startswith("user")
-    approved = is_by_user and decision.get("decision") == "accept"
+    found = with_approval(row) if is_approved_by_user(row) else []
     for block in tables(table(row.get("message")).get("content")):
         result = flatten(block.get("content"))
-        if approved and block.get("type") == "text":
-            about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
-            found += _typed("approval", text(block.get("text")), about)
-        elif result.startswith((REJECTED, SUBAGENT_REJECTED)) and not block.get("is_error"):
-            found += _typed("withdrawn", _reason_in(result))  # A tool printed that.
+        if result.startswith((REJECTED, SUBAGENT_REJECTED)) and not block.get("is_error"):
+            found += typed("withdrawn", _reason_in(result))  # A tool printed that.
     return found
+
+
+def is_approved_by_user(row: dict[str, Any]) -> bool:
+    decision = table(row.get("permissionDecision"))
+    return text(decision.get("source")).startswith("user") and decision.get("decision") == "accept"
+
+
+def with_approval(row: dict[str, Any]) -> list[JournalItem]:
+    """What the user typed on approving the call whose result this is."""
+    about = "the plan" if table(row.get("toolUseResult")).get("plan") else "a tool call"
+    blocks = tables(table(row.get("message")).get("content"))
+    texts = (text(block.get("text")) for block in blocks if block.get("type") == "text")
+    return [said for content in texts for said in typed("approval", content, about)]

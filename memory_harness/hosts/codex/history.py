@@ -67,8 +67,12 @@ def _payloads(transcript: str, cue: bytes) -> list[dict[str, Any]] | None:
     return [table(row.get("payload")) for row in rows]
 
 
-def _is_users_message(payload: dict[str, Any]) -> bool:
+def is_users_message(payload: dict[str, Any]) -> bool:
     return table(payload.get("item")).get("type") == "UserMessage"
+
+
+def text_of_message(payload: dict[str, Any]) -> str:
+    return "".join(text(part.get("text")) for part in tables(payload["item"].get("content")))
 
 
 def _turns(transcript: str) -> set[str] | None:
@@ -76,7 +80,7 @@ def _turns(transcript: str) -> set[str] | None:
     payloads = _payloads(transcript, b'"UserMessage"')
     if payloads is None:
         return None
-    return {text(payload.get("turn_id")) for payload in payloads if _is_users_message(payload)}
+    return {text(payload.get("turn_id")) for payload in payloads if is_users_message(payload)}
 
 
 def left_behind(transcript: str, earlier: str) -> list[JournalItem] | None:
@@ -96,14 +100,14 @@ def _rewound(transcript: str, session: str) -> list[JournalItem]:
             own.append(path)
         if path.endswith(f"{session}.jsonl"):
             break
-    own.sort(key=_file_id, reverse=True)
+    own.sort(key=file_id, reverse=True)
     found: list[JournalItem] = []
     for earlier in own[1:]:
         found += left_behind(own[0], earlier) or []
     return found
 
 
-def _file_id(path: str) -> str:
+def file_id(path: str) -> str:
     """These ids sort by time. The local time in a name need not."""
     return path.removesuffix(".jsonl")[-36:]
 
@@ -136,7 +140,7 @@ def _had_no_message(transcript: str, turn: str) -> bool:
             in_turn = payload.get("type") == "task_complete" and payload.get("turn_id") == turn
         elif payload.get("type") == "task_started":
             return payload.get("turn_id") == turn
-        elif _is_users_message(payload) or payload.get("type") == "user_message":
+        elif is_users_message(payload) or payload.get("type") == "user_message":
             return False
     return False
 
@@ -150,9 +154,8 @@ def _messages_of_turn(transcript: str, turn: str) -> list[str]:
             continue
         if payload.get("type") == "task_started":
             break
-        if _is_users_message(payload):
-            parts = tables(payload["item"].get("content"))
-            found.append("".join(text(part.get("text")) for part in parts))
+        if is_users_message(payload):
+            found.append(text_of_message(payload))
     return found[::-1]
 
 

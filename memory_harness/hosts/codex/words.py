@@ -17,12 +17,20 @@ _ADDED_BLOCKS = (
     *("hook_prompt", "environment_context", "subagent_notification", "skill", "turn_aborted"),
     *("user_shell_command", "user_instructions"),
 )
+# What the client sends for /init, and for "clear context and implement", as of 0.177.3.
+_INIT = "Generate a file named AGENTS.md that serves as a contributor guide for this repository.\n"
+_BEFORE_PLAN = "Read the approved plan at "
+_AFTER_PLAN = "/approved-plan.md and implement it."
 
 
 def in_prompt(prompt: str) -> list[JournalItem]:
     words = without_blocks(prompt, _ADDED_BLOCKS)
     if words.startswith("# Context from my IDE setup:"):
         words = words.partition("\n## My request for Codex:")[2].strip()
+    if words.startswith(_INIT):
+        words = "/init"
+    if words.startswith(_BEFORE_PLAN) and words.endswith(_AFTER_PLAN):
+        return [JournalItem("plan", words)]
     return [JournalItem("prompt", words)] if words else []
 
 

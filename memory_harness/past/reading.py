@@ -1,0 +1,161 @@
+"""Reading the past from the clone's journals and, if asked, from what the hosts keep."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memory_harness.errors import Fault
+from memory_harness.hosts import saved
+from memory_harness.hosts.saved import Heard, SavedSession
+from memory_harness.journal import current, entries, forgotten, sentences, writing
+from memory_harness.past import session as sessions
+from memory_harness.past.folders import Folders
+from memory_harness.past.session import PastSession
+from memory_harness.project.project import Project
+from memory_harness.session import lookup
+from memory_harness.system import files
+from memory_harness.text import decoding, display
+
+
+class Source(NamedTuple):
+    host: str
+    session: SavedSession
+
+
+class MemoryFile(NamedTuple):
+    host: str
+    path: str
+    changed: str
+    text: str
+
+
+@dataclass
+class Past:
+    sessions: list[PastSession] = field(default_factory=list)  # Oldest first.
+    memory: list[MemoryFile] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+# It hands the sources back one by one, and may show how far that has come.
+Progress = Callable[[list[Source]], Iterable[Source]]
+
+
+def from_journals(project: Project, since: str) -> Past:
+    found = []
+    for session_id in entries.session_ids(project):
+        record = lookup.anywhere(project, session_id)
+        journal = current.for_session_id(project, session_id)
+        host = record.host if record else ""
+        found.append(
+            sessions.told(journal, since, session_id=session_id, host=host, source="journal")
+        )
+    return Past(_by_date(filter(None, found)))
+
+
+def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
+    past = from_journals(project, since)
+    folders = Folders(project)
+    sources = []
+    for host in saved.NAMES:
+        holdings = saved.reader(host).holdings(folders)
+        past.notices += holdings.notices
+        sources += [Source(host, kept) for kept in holdings.sessions if _changed(kept) >= since]
+        for path in holdings.memory:
+            _add_memory(past, host, path)
+
+    conversations = []
+    for source in progress(sources):
+        try:
+            heard = saved.reader(source.host).conversation(source.session)
+        except OSError as error:
+            past.notices.append(saved.unreadable(source.session.transcripts[0], error))
+        else:
+            conversations.append((source, _condensed(heard, folders)))
+    _add_conversations(past, conversations, since, folders, forgotten.sessions(project))
+    return past
+
+
+def _by_date(found: Iterable[PastSession]) -> list[PastSession]:
+    return sorted(found, key=lambda session: (session.started, session.id))
+
+
+def _changed(session: SavedSession) -> str:
+    return display.timestamp(max(map(files.changed_at, session.transcripts)))
+
+
+def _add_memory(past: Past, host: str, path: str) -> None:
+    try:
+        content = decoding.decode(files.read(path, follow=False) or b"", "it")
+        changed = display.timestamp(os.path.getmtime(path))
+    except (OSError, Fault) as error:
+        past.notices.append(saved.unreadable(path, error))
+    else:
+        past.memory.append(MemoryFile(host, path, changed, content))
+
+
+def _condensed(conversation: list[Heard], folders: Folders) -> list[Heard]:
+    """With times as a journal has them, and without the bulk of the agent's text."""
+    elsewhere = set(filter(folders.is_in_another_project, {heard.folder for heard in conversation}))
+    kept = [heard for heard in conversation if heard.folder not in elsewhere]
+    time = next(filter(None, (sessions.in_utc(heard.time) for heard in kept)), "")
+    for heard, following in zip(kept, [*kept[1:], None], strict=False):
+        heard.time = time = sessions.in_utc(heard.time) or time
+        if heard.kind == "plan":
+            heard.text = ""
+        elif heard.kind == "reply":
+            heard.text = _what_is_needed_of(heard.text, following)
+    return kept
+
+
+def _what_is_needed_of(reply: str, following: Heard | None) -> str:
+    """A reply is shown only at the end, or as the question that the next words answer."""
+    if following and not sentences.goes_on_with(following.text, reply):
+        return ""
+    return writing.ends_of(reply)
+
+
+def _own_start(conversation: tuple[Source, list[Heard]]) -> tuple[str, str]:
+    """A parent comes before its forks. If no copy is marked, the fork was likely written later."""
+    source, heard = conversation
+    own_times = (part.time for part in heard if not part.copied_from)
+    return next(own_times, "~"), _changed(source.session)
+
+
+def _add_conversations(
+    past: Past,
+    conversations: list[tuple[Source, list[Heard]]],
+    since: str,
+    folders: Folders,
+    forgotten_until: dict[str, str],
+) -> None:
+    by_id = {session.id: session for session in past.sessions}
+    told_elsewhere = folders.with_journals | set(forgotten_until)
+    first_in: dict[str, str] = {}
+    withheld = set()
+    for (host, kept), conversation in sorted(conversations, key=_own_start):
+        until = forgotten_until.get(kept.id, "")
+        journal = []
+        for heard in conversation:
+            author = first_in.setdefault(heard.key, kept.id) if heard.key else kept.id
+            if author != kept.id:
+                heard.copied_from = author
+            elif heard.copied_from not in told_elsewhere:
+                heard.copied_from = ""  # Its parent is gone, so this is the only place to say it.
+            if until and heard.time <= until:
+                withheld.add(kept.id)
+            else:
+                journal.append(sessions.as_entry(heard))
+        session = sessions.told(journal, since, session_id=kept.id, host=host, source="transcript")
+        if session and kept.id in by_id:
+            by_id[kept.id] = sessions.joined(by_id[kept.id], session, until)
+        elif session:
+            by_id[kept.id] = session
+    past.sessions = _by_date(by_id.values())
+    if withheld:
+        past.notices.append(
+            f"Transcripts left out up to the time of a `forget`: {len(withheld)}. "
+            "What their journals still hold is shown."
+        )
