@@ -30,6 +30,12 @@ OPENING = f'h="$HOME/{MARK}'  # A command that begins like this is ours, whateve
 HARMLESS = (
     *("boot", "status", "config", "recall", "journal", "decisions", "drill", "skill list"),
     *("checkpoint", "decide", "remember", "freeze", "task", "rule add", "rule list"),
+    "history --no-hosts",  # It refuses `--hosts`, wherever that stands and however it is spelled.
+)
+# These are harmless only as they stand, because `--hosts` would read outside the project.
+HARMLESS_ALONE = (
+    *("history", "history --words", "history --json"),
+    *("history --words --json", "history --json --words"),
 )
 
 

@@ -100,6 +100,8 @@ def _condensed(conversation: list[Heard], folders: Folders) -> list[Heard]:
     """With times as a journal has them, and without the bulk of the agent's text."""
     elsewhere = set(filter(folders.is_in_another_project, {heard.folder for heard in conversation}))
     kept = [heard for heard in conversation if heard.folder not in elsewhere]
+    for heard in kept:  # JSON can hold half a character, which cannot be encoded.
+        heard.text = heard.text.encode("utf-8", "replace").decode()
     time = next(filter(None, (sessions.in_utc(heard.time) for heard in kept)), "")
     for heard, following in zip(kept, [*kept[1:], None], strict=False):
         heard.time = time = sessions.in_utc(heard.time) or time
@@ -117,13 +119,6 @@ def _what_is_needed_of(reply: str, following: Heard | None) -> str:
     return writing.ends_of(reply)
 
 
-def _own_start(conversation: tuple[Source, list[Heard]]) -> tuple[str, str]:
-    """A parent comes before its forks. If no copy is marked, the fork was likely written later."""
-    source, heard = conversation
-    own_times = (part.time for part in heard if not part.copied_from)
-    return next(own_times, "~"), _changed(source.session)
-
-
 def _add_conversations(
     past: Past,
     conversations: list[tuple[Source, list[Heard]]],
@@ -132,10 +127,18 @@ def _add_conversations(
     forgotten_until: dict[str, str],
 ) -> None:
     by_id = {session.id: session for session in past.sessions}
+
+    def parents_first(pair: tuple[Source, list[Heard]]) -> tuple[str, bool, str, str]:
+        """If no copy is marked, the forgotten one counts as the parent, or else the older one."""
+        (_, kept), conversation = pair
+        began = next((heard.time for heard in conversation if not heard.copied_from), "~")
+        journal_began = by_id[kept.id].started if kept.id in by_id else ""
+        return began, kept.id not in forgotten_until, journal_began, _changed(kept)
+
     told_elsewhere = folders.with_journals | set(forgotten_until)
     first_in: dict[str, str] = {}
     withheld = set()
-    for (host, kept), conversation in sorted(conversations, key=_own_start):
+    for (host, kept), conversation in sorted(conversations, key=parents_first):
         until = forgotten_until.get(kept.id, "")
         journal = []
         for heard in conversation:

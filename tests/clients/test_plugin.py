@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import clients
+from tests.support import clients, saved
 from tests.support.claude import Claude, bash, checkpoint, commit, say, script, use, write
 from tests.support.sandbox import progress, wait_until
 
@@ -152,3 +152,14 @@ def test_only_a_whole_single_harmless_call_is_approved(box):
     assert "Pin it; always" in box.read(".agent-memory/lessons.md") and box.sh("git tag") == ""
     claude.run(script(replies[2]), "Go")  # Even where all of Bash is allowed.
     assert box.json("config")["stop"]["dirty"] == "session"
+
+
+def test_history_is_approved_unless_it_would_read_the_hosts(box):
+    box.cli("uninstall")
+    saved.Transcript(box).turn(saved.ONLY_IN_A_TRANSCRIPT)
+    claude = with_plugin(box)
+    lines = ["memory-harness history --since 7d --words", *saved.WITH_HOSTS]
+    run = claude.run(script(*map(bash, lines)), "Go", tools="Read", mode="default")
+    denials = run.results[0]["permission_denials"]
+    assert [denial["tool_input"]["command"] for denial in denials] == saved.WITH_HOSTS
+    assert "oldest first" in run.main[1].new and saved.ONLY_IN_A_TRANSCRIPT not in run.main[-1].text

@@ -49,6 +49,8 @@ def decision(line: str) -> str:
     if not re.fullmatch(_PLAIN_CALL, line.strip()):
         return ""
     given = shlex.split(line)[1:]
+    if given[:1] == ["history"]:  # Unlike a rule, this sees each word as the command will.
+        return "" if any("--hosts" in word for word in given) else "allow"
     harmless = any(given[: len(name)] == name for name in map(str.split, HARMLESS))
     return "allow" if harmless else ""
 

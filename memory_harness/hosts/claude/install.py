@@ -10,7 +10,14 @@ from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.client import Client, Shortfall
 from memory_harness.hosts.condition import Condition
-from memory_harness.hosts.installer import HARMLESS, Installer, Plan, all_but, seconds
+from memory_harness.hosts.installer import (
+    HARMLESS,
+    HARMLESS_ALONE,
+    Installer,
+    Plan,
+    all_but,
+    seconds,
+)
 from memory_harness.hosts.json_settings import Handler, JsonAdditions, SettingsFile
 
 _MATCHERS = {"pre-tool": "|".join(EDIT_TOOLS), "pre-call": all_but(EDIT_TOOLS)}
@@ -21,7 +28,10 @@ _HANDLERS = [
     for hook, event in (*EVENTS.items(), ("interrupt", "StopFailure"))
 ]
 _RULES: dict[tuple[str, ...], list[str]] = {
-    ("permissions", "allow"): [f"Bash(memory-harness {name}:*)" for name in HARMLESS],
+    ("permissions", "allow"): [
+        *(f"Bash(memory-harness {name}:*)" for name in HARMLESS),
+        *(f"Bash(memory-harness {line})" for line in HARMLESS_ALONE),
+    ],
     # The wildcards catch a full path and `python -m`, even where all of Bash is allowed.
     ("permissions", "ask"): [
         # No rule matches the words anywhere in a line, as a decision's text may contain them.
@@ -109,6 +119,7 @@ class ClaudeInstaller(Installer):
     def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
         names = names.replace("rule add", "rule add (not --replaces or --user)")
+        names = names.replace("history --no-hosts", "history (not --hosts)")
         yield f"Allowed without a prompt: memory-harness {names}"
         yield from super().advice(scope, elsewhere)
 

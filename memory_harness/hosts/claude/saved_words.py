@@ -18,6 +18,7 @@ _CUES = (b'"uuid"', b'"queue-operation"')
 _REJECTIONS = (rows.REJECTED, rows.SUBAGENT_REJECTED)
 _PLAN = "Implement the following plan:"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
+_TAKE_WORDS = {"/compact": "compact", "/plan": "prompt"}  # Each with the kind of its words.
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _MAY_NEED_APPROVAL = ("Bash", "PowerShell", "Read", "WebFetch", "ExitPlanMode", *EDIT_TOOLS)
 # 2.1.50 also queues a note of each task that starts, and commands, which the model never sees.
@@ -192,7 +193,8 @@ class _Conversation:
             return
         if row.get("isMeta") or row.get("isCompactSummary"):
             return
-        self._end_turn()
+        if self._turn:  # The first answer can be written before the first prompt.
+            self._end_turn()
         self._queue.clear()
         if uuid := text(row.get("uuid")):
             self._turn = uuid
@@ -211,7 +213,7 @@ class _Conversation:
         prompt = words.prompt_in(row)
         if content.startswith("<command-name>"):  # The client runs such a command itself.
             name, _, arguments = prompt.partition(" ")
-            return words.typed("compact", arguments) if name == "/compact" else []
+            return words.typed(_TAKE_WORDS[name], arguments) if name in _TAKE_WORDS else []
         is_scheduled = prompt in self._scheduled and row.get("promptSource") != "typed"
         return [JournalItem("prompt", prompt)] if prompt and not is_scheduled else []
 
