@@ -17,8 +17,9 @@ from memory_harness.project.project import Project
 from memory_harness.session import lookup
 from memory_harness.text import display
 
-_ROOM_FOR_THE_REST = 500  # The first line and the last.
+_ROOM_FOR_THE_REST = 500  # The lines that end a page.
 _MOST_NOTICES = 3
+_LEGEND = 'Lines after ">" are what the user said at the time.'
 
 
 def _as_place(context: click.Context, option: click.Parameter, text: str | None) -> Place:
@@ -66,19 +67,22 @@ def history(
         raise click.UsageError("JSON has no pages. Leave out --from, or use --since.")
     project = console.project_at(console.here())
     earliest = display.timestamp(max(since, 0))
+    # A later page of words needs no transcript that ended before it.
+    needed_from = max(earliest, start.time) if words else earliest
     if with_hosts:
-        past = reading.with_hosts(project, earliest, _with_progress_bar)
+        past = reading.with_hosts(project, needed_from, _with_progress_bar)
     else:
-        past = reading.from_journals(project, earliest)
+        past = reading.from_journals(project, needed_from)
     if as_json:
-        _say_json(past, words=words)
+        for piece in telling.as_json(past, words=words):
+            click.echo(piece, nl=False)
         return
 
-    opening = _opening(past, project, words=words, with_hosts=with_hosts)
+    opening = _opening(past, project, with_hosts=with_hosts) if start == Place() else [_LEGEND]
     room = _output_limit() - _ROOM_FOR_THE_REST - len("\n".join(opening).encode(errors="replace"))
     passages = telling.passages(past, start.time, words=words)
     page = pages.page(passages, start, None if unpaged else room)
-    console.say_lines(opening if start == Place() else opening[:1])
+    console.say_lines(opening)
     for line in page.lines:
         click.echo(line)  # It is masked already, and has to keep its length.
     if page.following:
@@ -112,11 +116,11 @@ def _program(project: Project) -> str:
     return caller.command if caller else "memory-harness"
 
 
-def _opening(past: Past, project: Project, *, words: bool, with_hosts: bool) -> list[str]:
+def _opening(past: Past, project: Project, *, with_hosts: bool) -> list[str]:
     number = len(past.sessions)
     if number:
         counted = "1 session" if number == 1 else f"{number:,} sessions"
-        lines = [f'{counted}, oldest first. Lines after ">" are what the user said at the time.']
+        lines = [f"{counted}, oldest first. {_LEGEND}"]
     elif with_hosts:
         lines = ["No session was found."]
     else:
@@ -129,13 +133,3 @@ def _opening(past: Past, project: Project, *, words: bool, with_hosts: bool) -> 
     if len(past.notices) > _MOST_NOTICES:
         lines.append(f"--json lists {len(past.notices) - _MOST_NOTICES:,} more such notices.")
     return lines
-
-
-def _say_json(past: Past, *, words: bool) -> None:
-    console.say_json(
-        {
-            "sessions": [telling.session_as_json(s, words=words) for s in past.sessions],
-            "memory": [telling.memory_as_json(file, words=words) for file in past.memory],
-            "notices": past.notices,
-        }
-    )

@@ -74,7 +74,9 @@ def reader(host: str) -> Reader:
 
 def planted(folder: str) -> Holdings:
     """A repository's settings can set the variable that names a host's folder."""
-    return Holdings(notices=[f"{folder} was not read, because git tracks files in it."])
+    return Holdings(
+        notices=[f"{folder} was not read, because it may have come with the repository."]
+    )
 
 
 def unreadable(path: str, error: Exception) -> str:

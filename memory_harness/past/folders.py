@@ -18,6 +18,12 @@ def _still_belongs(top: str, checkout: git_files.Checkout) -> bool:
     return os.path.realpath(common) == os.path.realpath(checkout.common_folder())
 
 
+def _is_tracked(path: str) -> bool:
+    """Unlike `git.is_tracked`, this asks about a link itself."""
+    top = git_files.checkout_top(os.path.dirname(path))
+    return bool(top and git.Repository(top, top).tracked(os.path.relpath(path, top)))
+
+
 class Folders:
     """The `Whereabouts` of a project."""
 
@@ -64,9 +70,11 @@ class Folders:
 
     def came_with_the_clone(self, path: str) -> bool:
         """Whether someone else may have written it. Without git, all of the project may be so."""
-        real = platform.real_path(path)
         top = self._checkout.top if self._checkout else self.root
-        # A home folder that is itself a repository holds the user's own settings.
-        if top == platform.real_path(platform.home()) or not real.startswith(f"{top}/"):
-            return False
-        return os.path.lexists(real) and (self._checkout is None or git.is_tracked(real))
+        folder, name = os.path.split(path)
+        as_a_link = f"{platform.real_path(folder)}/{name}"
+        return any(
+            self._checkout is None or _is_tracked(place)
+            for place in {as_a_link, platform.real_path(path)}
+            if place.startswith(f"{top}/") and os.path.lexists(place)
+        )

@@ -7,7 +7,7 @@ said while someone reads comes later, and so moves no page.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 UNDATED = ""  # It sorts before every time.
@@ -36,7 +36,7 @@ class Passage(NamedTuple):
     heading: str  # It is printed where it changes, and at the top of a page.
     label: str
     mark: str  # What each line of the text begins with.
-    text: Callable[[], str]  # Masking is slow, so only a text that is reached is made.
+    text: str
 
 
 class Page(NamedTuple):
@@ -67,9 +67,7 @@ def page(passages: Iterable[Passage], start: Place, room: int | None) -> Page:
     heading = ""
     reached = Place()
     for passage in passages:
-        if passage.time < start.time:
-            continue
-        content = passage.text()
+        content = passage.text
         begins = reached if passage.time == reached.time else Place(passage.time)
         reached = Place(passage.time, begins.offset + len(content) + 1)  # An empty text counts too.
         if reached <= start:

@@ -102,16 +102,23 @@ def _ends_of(reply: str) -> str:
     return writing.ends_of(reply) if reply else ""
 
 
-def _as_compared(said: Said) -> str:
-    return " ".join(writing.masked(said.text).split())
+def _flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _as_in_journal(transcript: PastSession, journal: PastSession) -> Counter[str]:
+    """Masking is slow, so it is left out where the journal has the very same text."""
+    known = {_flat(said.text) for said in journal.words}
+    texts = (said.text for said in transcript.words)
+    return Counter(_flat(text if _flat(text) in known else writing.masked(text)) for text in texts)
 
 
 def joined(journal: PastSession, transcript: PastSession, forgotten_until: str) -> PastSession:
     """A journal may have begun late or been shortened, and a transcript may be damaged."""
-    in_transcript = Counter(map(_as_compared, transcript.words))
+    in_transcript = _as_in_journal(transcript, journal)
     only_in_journal = []
     for said in journal.words:
-        compared = _as_compared(said)
+        compared = _flat(said.text)
         if said.time <= forgotten_until:
             only_in_journal.append(said)
         elif in_transcript[compared]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+import json
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import partial
 
 from memory_harness.hosts import saved
 from memory_harness.journal import writing
@@ -22,18 +23,26 @@ def _local(time: str) -> str:
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
 
 
+def _masked(content: str) -> str:
+    """A control character can hide a secret, which shows once that is taken out."""
+    if not content:
+        return ""
+    once = writing.masked(content)
+    return once if display.printable(content) == content else writing.masked(once)
+
+
 def _quoted(content: str) -> str:
-    """A control character can hide a secret from the first masking."""
-    return display.inert(writing.masked(display.printable(writing.masked(content)))).strip()
+    return display.inert(_masked(content)).strip()
 
 
 def _line(content: str, length: int) -> str:
-    return display.inert(display.clip(content, length))
+    return display.inert(display.clip(_masked(content), length))
 
 
-def _name(session: PastSession, branch: str) -> str:
+@functools.cache
+def _name(session_id: str, host: str, branch: str) -> str:
     """Codex's ids begin with the time, so eight characters do not tell them apart."""
-    parts = (session.id[:13], session.host, branch)
+    parts = (session_id[:13], host, branch)
     return ", ".join(_line(part, 100) for part in parts if part)
 
 
@@ -55,54 +64,76 @@ def _label(said: Said) -> str:
 def _memory(file: MemoryFile, *, in_full: bool) -> Passage:
     heading = f"{saved.reader(file.host).title}'s own memory, which the agent wrote"
     label = f"{display.path_name(file.path)}, changed {display.day(file.changed)}"
-    return Passage(UNDATED, heading, label, "| ", partial(_quoted, file.text if in_full else ""))
+    return Passage(UNDATED, heading, label, "| ", _quoted(file.text) if in_full else "")
 
 
 def passages(past: Past, start: str, *, words: bool) -> Iterator[Passage]:
-    """Oldest first, from the time `start` on. Sessions that overlap take turns in `words`."""
-    for file in past.memory:
-        yield _memory(file, in_full=words)
+    """Oldest first, from the time `start` on. Masking is slow, so each is made when it is due."""
+    if start == UNDATED:
+        yield from (_memory(file, in_full=words) for file in past.memory)
     if not words:
         for session in past.sessions:
+            if session.started < start:
+                continue
             day, clock = _local(session.started).split()
-            label = f"{clock} session {_name(session, session.branch)}"
-            yield Passage(session.started, day, label, "  ", partial(_summary, session))
+            label = f"{clock} session {_name(session.id, session.host, session.branch)}"
+            yield Passage(session.started, day, label, "  ", _summary(session))
         return
     everything = [(said, session) for session in past.sessions for said in session.words]
     for said, session in sorted(everything, key=lambda pair: (pair[0].time, pair[1].id)):
         if said.time >= start:
-            heading = f"Session {_name(session, said.branch or session.branch)}"
-            yield Passage(said.time, heading, _label(said), "> ", partial(_quoted, said.text))
+            heading = f"Session {_name(session.id, session.host, said.branch or session.branch)}"
+            yield Passage(said.time, heading, _label(said), "> ", _quoted(said.text))
 
 
-def session_as_json(session: PastSession, *, words: bool) -> dict[str, object]:
+def _session_fields(session: PastSession, *, words: bool) -> dict[str, object]:
+    branches = {name: _masked(name) for name in {said.branch for said in session.words}}
+    branch = _masked(session.branch)
     fields: dict[str, object] = {
-        "id": session.id,
+        "id": _masked(session.id),
         "host": session.host,
         "sources": session.sources,
         "started": session.started,
         "ended": session.ended,
-        "branch": session.branch,
-        "request": writing.masked(session.first_request()),
+        "branch": branch,
+        "request": _masked(session.first_request()),
         "outcome": session.outcome,
-        "reply": session.last_reply,
+        "reply": _masked(session.last_reply),
     }
     if words:
         fields["words"] = [
             {
                 "time": said.time,
                 "kind": said.kind,
-                "text": writing.masked(said.text),
-                "about": writing.masked(said.about),
-                "branch": said.branch or session.branch,
+                "text": _masked(said.text),
+                "about": _masked(said.about),
+                "branch": branches[said.branch] or branch,
             }
             for said in session.words
         ]
     return fields
 
 
-def memory_as_json(file: MemoryFile, *, words: bool) -> dict[str, object]:
-    fields: dict[str, object] = {"host": file.host, "path": file.path, "changed": file.changed}
+def _memory_fields(file: MemoryFile, *, words: bool) -> dict[str, object]:
+    path = _masked(file.path)
+    fields: dict[str, object] = {"host": file.host, "path": path, "changed": file.changed}
     if words:
-        fields["text"] = writing.masked(file.text)
+        fields["text"] = _masked(file.text)
     return fields
+
+
+def as_json(past: Past, *, words: bool) -> Iterator[str]:
+    """One object, in pieces. Encoded at once, a long past would take many times its size."""
+    lists: dict[str, Iterable[object]] = {
+        "sessions": (_session_fields(session, words=words) for session in past.sessions),
+        "memory": (_memory_fields(file, words=words) for file in past.memory),
+        "notices": map(_masked, past.notices),
+    }
+    opening = "{"
+    for name, items in lists.items():
+        yield f'{opening}"{name}": ['
+        for number, item in enumerate(items):
+            yield ",\n" if number else "\n"
+            yield json.dumps(item, indent=2, ensure_ascii=False)
+        opening = "],\n"
+    yield "]}\n"

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-_BEGINNING = "beginning"  # The id of a row that is made up to stand before all others.
-
 
 def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
     """The main agent's rows, newest first."""
@@ -63,38 +61,13 @@ def since(bookmark: Bookmark) -> list[JournalItem]:
     starts.discard("")
     if not starts:
         return []
-    passed_over = _passed_over(_linked_rows(bookmark.transcript), starts)
+    passed_over = prompts_passed(_linked_rows(bookmark.transcript), starts)
     return [mark for row in passed_over for mark in _as_rewound(row)]
 
 
-def in_whole(linked: dict[str, dict[str, Any]]) -> set[str]:
-    """The ids of the prompts that were taken back. `linked` has every row by its id, in order."""
-    ordered: list[dict[str, Any]] = [{"uuid": _BEGINNING}]
-    for row in _parents_first(linked):
-        begins_again = row.get("parentUuid", "") is None and ordered[-1].get("parentUuid")
-        if begins_again and rows.is_prompt_row(row):  # The very first prompt was taken back.
-            ordered.append(row | {"parentUuid": _BEGINNING})
-        elif _parent(row) in linked:
-            ordered.append(row)
-        else:  # A link to a damaged line leads nowhere, and must not hide the rewinds before it.
-            ordered.append(row | {"parentUuid": "", "logicalParentUuid": ""})
-    starts = {row["uuid"] for row in ordered if rows.is_prompt_row(row) or rows.is_boundary(row)}
-    return {row["uuid"] for row in _passed_over(reversed(ordered), starts)}
-
-
-def _parents_first(linked: dict[str, dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """2.1.163 can write a session's first answer before its first prompt."""
-    waiting = dict(linked)
-    for uuid in linked:
-        chain = []
-        row = waiting.pop(uuid, None)
-        while row:
-            chain.append(row)
-            row = waiting.pop(text(row.get("parentUuid")), None)
-        yield from reversed(chain)
-
-
-def _passed_over(newest_first: Iterable[dict[str, Any]], starts: set[str]) -> list[dict[str, Any]]:
+def prompts_passed(
+    newest_first: Iterable[dict[str, Any]], starts: set[str]
+) -> list[dict[str, Any]]:
     """The prompts that lie between one of the `starts` and the rows that it goes on from."""
     found: list[dict[str, Any]] = []
     passed_over: list[dict[str, Any]] = []

@@ -7,8 +7,9 @@ from typing import Any
 
 from memory_harness.events import JournalItem
 from memory_harness.hosts import saved
-from memory_harness.hosts.claude import forks, rewinds, rows, words
+from memory_harness.hosts.claude import forks, rows, words
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS
+from memory_harness.hosts.claude.saved_turns import Turns
 from memory_harness.hosts.common import flatten, usable_path
 from memory_harness.hosts.lookup import Row
 from memory_harness.hosts.saved import Heard
@@ -16,6 +17,7 @@ from memory_harness.text.fastjson import table, tables, text
 
 _CUES = (b'"uuid"', b'"queue-operation"')
 _REJECTIONS = (rows.REJECTED, rows.SUBAGENT_REJECTED)
+_INTERRUPTED = "[Request interrupted by user"
 _PLAN = "Implement the following plan:"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _TAKE_WORDS = {"/compact": "compact", "/plan": "prompt"}  # Each with the kind of its words.
@@ -23,8 +25,6 @@ _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _MAY_NEED_APPROVAL = ("Bash", "PowerShell", "Read", "WebFetch", "ExitPlanMode", *EDIT_TOOLS)
 # 2.1.50 also queues a note of each task that starts, and commands, which the model never sees.
 _NOT_FOR_THE_MODEL = re.compile(r'\{"task_id":|/[\w:-]+(\s|$)')
-# All that `rewinds` needs of a row that is no prompt.
-_LINK = ("type", "subtype", "uuid", "parentUuid", "logicalParentUuid", "compactMetadata")
 
 
 def _heard(item: JournalItem, row: Row) -> Heard:
@@ -44,11 +44,16 @@ def _blocks(row: Row) -> list[dict[str, Any]]:
     return tables(table(row.get("message")).get("content"))
 
 
+def _begins_a_turn(message: Row) -> bool:
+    """`rows.is_prompt_row` would miss an older client's prompt that comes with an image."""
+    is_added = message.get("isMeta") or message.get("isCompactSummary")
+    return not (is_added or words.content_of(message).startswith(_INTERRUPTED))
+
+
 def _is_by_a_program(fields: dict[str, Any]) -> bool:
     """`fields` are of a user's row or of a queued command. Older clients give no origin."""
     origin = table(fields.get("origin")).get("kind", "human")
-    is_marked = fields.get("isMeta") or fields.get("isCompactSummary")
-    return bool(is_marked) or origin != "human" or fields.get("promptSource") == "system"
+    return bool(fields.get("isMeta")) or origin != "human" or fields.get("promptSource") == "system"
 
 
 def _rejection(block: dict[str, Any], name: str, given: dict[str, Any]) -> list[JournalItem]:
@@ -97,32 +102,38 @@ class _Queue:
 
 class _Conversation:
     def __init__(self) -> None:
-        self._heard: list[tuple[str, Heard]] = []  # Each with the row that began its turn.
-        self._links: dict[str, Row] = {}
-        self._turn = ""
-        self._reply: Heard | None = None
+        self._heard: list[tuple[str, Heard]] = []  # Each with its turn.
+        self._turns = Turns()
+        self._reply: tuple[str, Heard] | None = None
         self._calls: dict[str, dict[str, Any]] = {}  # Those that have no result yet.
         self._scheduled: set[str] = set()
         self._queue = _Queue()
         self._copies = 0  # So many of `_heard` are known to be copies.
 
     def take(self, row: Row) -> None:
-        kind = row.get("type")
-        uuid = text(row.get("uuid"))
-        if row.get("isSidechain") or uuid in self._links:  # A row can be written again.
+        if row.get("isSidechain") or self._turns.has_seen(row):  # A row can be written again.
             return
-        if uuid:
-            self._links[uuid] = {key: row[key] for key in _LINK if key in row}
+        kind = row.get("type")
+        has_results = kind == "user" and any(b.get("type") == "tool_result" for b in _blocks(row))
+        is_message = kind == "user" and not has_results
+        is_prompt = is_message and _begins_a_turn(row)
+        if is_prompt and self._heard:  # The first answer can be written before the first prompt.
+            self._end_turn()
+        self._turns.take(row, is_prompt=is_prompt)
         if kind == "queue-operation":
             self._queue.operate(row)
         elif kind == "attachment":
             self._take_attachment(row)
         elif kind == "assistant":
             self._take_assistants(row)
-        elif kind == "user" and any(block.get("type") == "tool_result" for block in _blocks(row)):
+        elif has_results:
             self._take_results(row)
-        elif kind == "user":
-            self._take_message(row)
+        elif is_prompt:
+            self._queue.clear()
+            self._add(self._said_in(row), row)
+        elif is_message and words.content_of(row).startswith(_INTERRUPTED):
+            self._reply = None
+            self._add([JournalItem("interrupted", "")], row)
         if parent := forks.copied_from(row):
             # A fork begins with its copies, of which only some may be marked.
             for _, heard in self._heard[self._copies :]:
@@ -131,11 +142,11 @@ class _Conversation:
 
     def finish(self) -> list[Heard]:
         self._end_turn()
-        rewound = rewinds.in_whole(self._links)
+        rewound = self._turns.rewound()
         return [heard for turn, heard in self._heard if turn not in rewound]
 
     def _add(self, items: list[JournalItem], row: Row) -> None:
-        self._heard += [(self._turn, _heard(item, row)) for item in items]
+        self._heard += [(self._turns.current, _heard(item, row)) for item in items]
 
     def _add_queued(self, row: Row) -> None:
         content = words.queued_in(row)
@@ -144,7 +155,7 @@ class _Conversation:
 
     def _end_turn(self) -> None:
         if self._reply:
-            self._heard.append((self._turn, self._reply))
+            self._heard.append(self._reply)
         self._reply = None
 
     def _take_attachment(self, row: Row) -> None:
@@ -167,7 +178,7 @@ class _Conversation:
                 if block.get("name") in _SCHEDULERS:
                     self._scheduled.add(text(table(block.get("input")).get("prompt")).strip())
             elif answer := text(block.get("text")).strip():
-                self._reply = _heard(JournalItem("reply", answer), row)
+                self._reply = (self._turns.of(row), _heard(JournalItem("reply", answer), row))
 
     def _take_results(self, row: Row) -> None:
         name = ""
@@ -185,24 +196,8 @@ class _Conversation:
         if words.is_approved_by_user(row) or (may_be_approved and not can_tell):
             self._add(words.with_approval(row), row)
 
-    def _take_message(self, row: Row) -> None:
+    def _said_in(self, row: Row) -> list[JournalItem]:
         content = words.content_of(row)
-        if content.startswith("[Request interrupted by user"):
-            self._reply = None
-            self._add([JournalItem("interrupted", "")], row)
-            return
-        if row.get("isMeta") or row.get("isCompactSummary"):
-            return
-        if self._turn:  # The first answer can be written before the first prompt.
-            self._end_turn()
-        self._queue.clear()
-        if uuid := text(row.get("uuid")):
-            self._turn = uuid
-            # `rewinds` knows a prompt by this, which older clients lack.
-            self._links[uuid]["promptSource"] = ""
-        self._add(self._said_in(row, content), row)
-
-    def _said_in(self, row: Row, content: str) -> list[JournalItem]:
         if row.get("planContent"):
             said = words.in_rows([row])
             return said if "planFeedback" in row else said + _plan_feedback(content)

@@ -6,6 +6,7 @@ All projects' transcripts lie together. The first row of each says where it was 
 from __future__ import annotations
 
 import glob
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +15,7 @@ from memory_harness.hosts import saved
 from memory_harness.hosts.codex import history, words
 from memory_harness.hosts.codex.adapter import user_folder
 from memory_harness.hosts.common import usable_path
-from memory_harness.hosts.lookup import Row
+from memory_harness.hosts.lookup import UUID, Row
 from memory_harness.hosts.saved import Heard, Holdings, SavedSession, Whereabouts
 from memory_harness.hosts.words import as_object
 from memory_harness.text.fastjson import count, table, text
@@ -38,6 +39,8 @@ def _opening(transcript: str) -> dict[str, Any]:
 def _is_a_users_thread(opening: dict[str, Any]) -> bool:
     """A subagent's prompts, and those of a review, are stored as a user's are."""
     is_subagent = "subagent" in table(opening.get("source"))
+    if "turn_id" in opening:  # It stands in for a damaged first row.
+        return opening.get("root_turn_id") in (None, opening["turn_id"])
     return opening.get("thread_source", "user") in ("user", None) and not is_subagent
 
 
@@ -81,7 +84,8 @@ class _Conversation:
 
     def _add(self, item: JournalItem, time: str) -> None:
         # A fork that copies its parent's rows gives them new times, but keeps the turns' ids.
-        key = f"{self._turn} {item.text}" if self._turn else ""
+        # Only a UUID is sure to be no other session's.
+        key = f"{self._turn} {hash(item.text)}" if re.fullmatch(UUID, self._turn) else ""
         heard = Heard(item.kind, item.text, item.about, time, key)
         heard.branch = self._branch
         heard.folder = self._folder
