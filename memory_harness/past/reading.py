@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from memory_harness.errors import Fault
@@ -100,23 +101,28 @@ def _condensed(conversation: list[Heard], folders: Folders) -> list[Heard]:
     """With times as a journal has them, and without the bulk of the agent's text."""
     elsewhere = set(filter(folders.is_in_another_project, {heard.folder for heard in conversation}))
     kept = [heard for heard in conversation if heard.folder not in elsewhere]
-    for heard in kept:  # JSON can hold half a character, which cannot be encoded.
-        heard.text = heard.text.encode("utf-8", "replace").decode()
     time = next(filter(None, (sessions.in_utc(heard.time) for heard in kept)), "")
-    for heard, following in zip(kept, [*kept[1:], None], strict=False):
-        heard.time = time = sessions.in_utc(heard.time) or time
-        if heard.kind == "plan":
-            heard.text = ""
-        elif heard.kind == "reply":
-            heard.text = _what_is_needed_of(heard.text, following)
-    return kept
+    condensed = []
+    for heard, following in itertools.zip_longest(kept, kept[1:]):
+        time = sessions.in_utc(heard.time) or time
+        condensed.append(replace(heard, time=time, text=_needed_text(heard, following)))
+    return condensed
 
 
-def _what_is_needed_of(reply: str, following: Heard | None) -> str:
+def _needed_text(heard: Heard, following: Heard | None) -> str:
     """A reply is shown only at the end, or as the question that the next words answer."""
-    if following and not sentences.goes_on_with(following.text, reply):
+    if heard.kind == "plan":
         return ""
-    return writing.ends_of(reply)
+    if heard.kind != "reply":
+        return _encodable(heard.text)
+    if following and not sentences.goes_on_with(_encodable(following.text), heard.text):
+        return ""
+    return writing.ends_of(heard.text)
+
+
+def _encodable(text: str) -> str:
+    """JSON can hold half a character."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def _add_conversations(
@@ -143,14 +149,13 @@ def _add_conversations(
         journal = []
         for heard in conversation:
             author = first_in.setdefault(heard.key, kept.id) if heard.key else kept.id
-            if author != kept.id:
-                heard.copied_from = author
-            elif heard.copied_from not in told_elsewhere:
-                heard.copied_from = ""  # Its parent is gone, so this is the only place to say it.
+            # A copy whose parent is gone has no other place to be told.
+            if author == kept.id and heard.copied_from in told_elsewhere:
+                author = heard.copied_from
             if until and heard.time <= until:
                 withheld.add(kept.id)
             else:
-                journal.append(sessions.as_entry(heard))
+                journal.append(sessions.as_entry(heard, "" if author == kept.id else author))
         session = sessions.told(journal, since, session_id=kept.id, host=host, source="transcript")
         if session and kept.id in by_id:
             by_id[kept.id] = sessions.joined(by_id[kept.id], session, until)

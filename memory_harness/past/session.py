@@ -54,9 +54,9 @@ def in_utc(time: str) -> str:
         return ""
 
 
-def as_entry(heard: Heard) -> Entry:
-    fields = ("kind", "text", "about", "time", "branch", "copied_from")
-    return Entry().restore({name: getattr(heard, name) for name in fields})
+def as_entry(heard: Heard, copied_from: str) -> Entry:
+    fields = {"time": heard.time, "branch": heard.branch, "copied_from": copied_from}
+    return Entry(heard.kind, heard.text, heard.about).restore(fields)
 
 
 def told(

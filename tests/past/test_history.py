@@ -153,6 +153,15 @@ def test_what_was_forgotten_does_not_come_back_from_a_transcript(box, how, left)
     assert "`forget`" in listing and "Acme" not in listing
 
 
+def test_a_marked_copy_of_forgotten_words_stays_out_though_its_parent_is_gone(box):
+    agent, transcript = in_both(box, "Bill Acme.")
+    box.cli("forget", "--all", "--yes")
+    transcript.path.unlink()
+    fork = Transcript(box).row("user", "Bill Acme.")
+    fork.row("assistant", [], requestSessionId=agent.id).turn("In the fork.")
+    assert words(box, "--hosts") == ["In the fork."]
+
+
 def follow(box, *options, between=lambda: None, **env):
     """Each page, got by the command at the end of the one before."""
     pages = [box.cli("history", *options, **env)]

@@ -206,6 +206,13 @@ def test_words_typed_on_rejecting_a_subagents_call_are_the_users(box):
     assert words(box) == ["Get help.", "Not there."]
 
 
+def test_a_subagent_of_codexs_is_known_even_if_its_first_row_is_damaged(box):
+    rollout = Rollout(box)
+    rollout.path.write_text("{torn\n")
+    rollout.row("turn_context", cwd=str(box.root), turn_id="2", root_turn_id="1").turn("Help.")
+    assert words(box) == []
+
+
 def test_codexs_unpaginated_form_has_rewinds_and_copying_forks_too(box):
     def take_turn(rollout, prompt):
         rollout.row(
