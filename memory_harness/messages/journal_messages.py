@@ -12,8 +12,8 @@ _NOT_AGAIN = (
 )
 _LAST_WORDS = (
     f"{_QUOTED} These requests are finished unless they are marked otherwise: do not redo them, "
-    f"though what was meant to last still holds. {_ONE_JOB} Take up a plan or an unfinished "
-    "request only if the user asks you to go on."
+    f"though what was meant to last still holds. {_ONE_JOB} Take up a plan for later, or an "
+    "unfinished request, only if the user asks you to go on."
 )
 JOURNAL_OPENINGS = {
     "compact": f"Memory Harness journal: {_QUOTED} {_NOT_AGAIN}",
