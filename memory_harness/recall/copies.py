@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 
 from memory_harness.memory import lessons
+from memory_harness.recall.chunks import HISTORY, IN_FORCE
 from memory_harness.recall.index import Hit
 from memory_harness.rules import bracket
 
@@ -14,6 +14,9 @@ _DAY = r"\d{4}-\d\d-\d\d"
 # What the files put around a sentence: a bullet or heading mark, an id, and a date.
 _OPENING = re.compile(rf"(?:[-*+•#]+\s+|\d{{1,4}}[.)]\s+)?(?:\[[ xX]\] )?(?:D-\w+: )?(?:{_DAY}: )?")
 _ENDING = re.compile(rf"(?: \({_DAY}\))?[.。]?$")
+# What tools add to a commit's message.
+_TRAILER = re.compile(r"(?im)^(?:[a-z-]+-(?:by|id): .*|\(cherry picked from commit \w+\))$")
+_LOOK_FURTHER = 50  # Past the last place, for a copy that should replace a result.
 
 
 def _bare(line: str) -> str:
@@ -24,69 +27,84 @@ def _bare(line: str) -> str:
     return words[:1].lower() + words[1:]
 
 
+def _lines(text: str) -> list[str]:
+    return list(filter(None, map(_bare, text.split("\n"))))
+
+
 class Wording:
     """A result's lines, without what differs from one place to another."""
 
-    def __init__(self, hit: Hit, *, is_record: bool) -> None:
-        """A record, such as a commit, was found for some of its lines. An entry is one whole."""
+    def __init__(self, hit: Hit) -> None:
         self.hit = hit
-        self._is_record = is_record
-        heading, separator, rest = hit.body.partition(": ")
+        body = _TRAILER.sub("", hit.body) if hit.path.startswith("commit:") else hit.body
+        heading, separator, rest = body.partition(": ")
         is_under_a_heading = bool(separator) and hit.title.endswith(heading)
-        whole = _lines(hit.body)
-        plain = _lines(rest) if is_under_a_heading else whole
-        # The same words under "Staging" and under "Production" are two notes.
-        self._own = plain if self._is_record else whole
-        self._covered = whole | plain
+        self._whole = _lines(body)
+        self._without_heading = _lines(rest) if is_under_a_heading else self._whole
 
-    def repeats(self, other: Wording, is_asked_for: Callable[[str], bool]) -> bool:
-        """Whether the other has all that this one has to say to the query."""
-        more = self._own - other._covered
-        if not more:
-            return True
-        shared = self._own & other._covered
-        if not (self._is_record and shared):
+    def repeats(self, other: Wording) -> bool:
+        """History may repeat a part of the other. Anything else must be the same throughout.
+
+        The user's "Use Redis" is no copy of a line under the heading "Mistakes".
+        """
+        if self.hit.standing < other.hit.standing:
             return False
-        return is_asked_for("\n".join(shared)) and not is_asked_for("\n".join(more))
+        if self.hit.standing == HISTORY:
+            return set(self._without_heading) <= {*other._whole, *other._without_heading}
+        if self.hit.standing == IN_FORCE and self.hit.path == other.hit.path:
+            return False  # A lesson is stored without its heading, which may tell the two apart.
+        return self._whole == other._whole
 
+    def replaces(self, other: Wording) -> bool:
+        """A copy does if it says more or stands higher, or if it is the later of two in history.
 
-def _lines(text: str) -> set[str]:
-    return set(map(_bare, text.split("\n"))) - {""}
+        An item that was once the next step, and then done, is done.
+        """
+        if not other.repeats(self):
+            return False
+        if not self.repeats(other):
+            return True
+        is_later = (self.hit.date, self.hit.path) > (other.hit.date, other.hit.path)
+        return self.hit.standing == HISTORY and is_later
 
 
 class Results:
     """Up to `most`, none of which repeats another."""
 
-    def __init__(self, most: int, is_asked_for: Callable[[str], bool]) -> None:
+    def __init__(self, most: int) -> None:
         self._most = most
-        self._is_asked_for = functools.cache(is_asked_for)  # Commits may all share a trailer.
         self._chosen: list[Wording] = []
 
     @property
     def hits(self) -> list[Hit]:
         return [wording.hit for wording in self._chosen]
 
-    def take(self, new: Wording) -> bool:
-        """False if there is no room. A copy that says more, or stands higher, takes the place."""
+    def fill(self, best_first: Iterable[Hit]) -> None:
+        without_room = 0
+        for hit in best_first:
+            if not self._take(hit):
+                without_room += 1
+            if without_room == _LOOK_FURTHER:
+                break
+
+    def _take(self, hit: Hit) -> bool:
+        """False if there is no room."""
+        new = Wording(hit)
         for at, earlier in enumerate(self._chosen):
-            if self._is_needless(new, beside=earlier):
+            if new.replaces(earlier):
+                hit.score = earlier.hit.score
+                later = [one for one in self._chosen[at + 1 :] if not one.repeats(new)]
+                self._chosen[at:] = [new, *later]
                 return True
-            if self._is_needless(earlier, beside=new):
-                new.hit.score = earlier.hit.score
-                later = self._chosen[at + 1 :]
-                self._chosen[at:] = [new]
-                self._chosen += [one for one in later if not self._is_needless(one, beside=new)]
+            if new.repeats(earlier):
                 return True
         if len(self._chosen) == self._most:
             return False
         self._chosen.append(new)
         return True
 
-    def end_with(self, new: Wording) -> None:
+    def end_with(self, hit: Hit) -> None:
         """Put it in the last place, unless it or a copy of it is there already."""
-        if not any(self._is_needless(new, beside=earlier) for earlier in self._chosen):
+        new = Wording(hit)
+        if not any(new.repeats(earlier) for earlier in self._chosen):
             self._chosen[-1] = new
-
-    def _is_needless(self, one: Wording, *, beside: Wording) -> bool:
-        stands_higher = one.hit.standing < beside.hit.standing
-        return not stands_higher and one.repeats(beside, self._is_asked_for)

@@ -53,16 +53,22 @@ def _other_files(project: Project, skills: list[str]) -> list[Source]:
     own = [
         one for one in current if not (isinstance(one, Inheriting) or one.name.endswith(".toml"))
     ]
-    past = [*inventory.other_progress(locations), *inventory.texts_under(locations, ARCHIVE)]
+    past = inventory.other_progress(locations)
+    archived = inventory.texts_under(locations, ARCHIVE)
     return [
         *(sources.of_file(file, chunks.of_prose) for file in own),
-        *(sources.of_file(file, _as_history, "history") for file in past),
+        *(sources.of_file(file, _of_past_progress, "history") for file in past),
+        *(sources.of_file(file, _of_archive, "history") for file in archived),
     ]
 
 
-def _as_history(name: str, content: str) -> Iterator[Chunk]:
-    for chunk in chunks.of_prose(name, content):
-        yield chunk._replace(standing=HISTORY)
+def _of_past_progress(name: str, content: str) -> Iterator[Chunk]:
+    """Item by item, so that one which many versions have is known for a copy."""
+    return (chunk._replace(standing=HISTORY) for chunk in chunks.of_units(name, content))
+
+
+def _of_archive(name: str, content: str) -> Iterator[Chunk]:
+    return (chunk._replace(standing=HISTORY) for chunk in chunks.of_prose(name, content))
 
 
 def _progress(project: Project) -> Source:
@@ -150,7 +156,7 @@ def _lost_in_merges(project: Project) -> Source:
         for kept in versions:
             content = history.text_of(project.store, kept)
             date = display.timestamp(kept.time)
-            for chunk in _as_history(f"{STATE}/{kept.name}", content):
+            for chunk in _of_past_progress(f"{STATE}/{kept.name}", content):
                 yield chunk._replace(date=date, label=recall_messages.FROM_MERGE)
 
     return Source("/merges", files.digest(str(versions)), cut)
@@ -164,10 +170,10 @@ def _checkpoints(project: Project) -> Source:
             path = f"{STATE}/checkpoints/{sealed.id}-checkpoint.json"
             date = display.timestamp(sealed.time.timestamp())
             label = recall_messages.from_checkpoint(display.day(date))
-            for chunk in chunks.of_units(path, sealed.progress):
+            for chunk in _of_past_progress(path, sealed.progress):
                 if chunk.text not in seen:
                     seen.add(chunk.text)
-                    yield chunk._replace(line=1, standing=HISTORY, date=date, label=label)
+                    yield chunk._replace(line=1, date=date, label=label)
 
     return Source("/checkpoints", files.digest(str(records.listing(project.store))), cut)
 

@@ -25,7 +25,7 @@ NO_FTS5 = "This Python's SQLite lacks FTS5, so the memory cannot be searched"
 NO_FTS5_FIX = "Install Memory Harness with another Python, such as uv's."
 NAME = "index.sqlite"
 _KEEP_EVERY_SECONDS = 0.1
-_FORMAT = 3  # Raise it when the tables, or the way that sources are cut, change.
+_FORMAT = 4  # Raise it when the tables, or the way that sources are cut, change.
 _TOKENIZE = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _SCHEMA = f"""
 BEGIN;
@@ -242,19 +242,9 @@ class Index:
             idf = 1e-6  # As FTS5 has it.
         return {number: score / idf for number, score in rows}
 
-    def matches(self, text: str, wanted: list[str]) -> bool:
-        """Whether a text that is not in the index has any of the terms, in any of their forms."""
-        run = self.database.execute
-        run("PRAGMA temp_store = MEMORY")  # The text may be the journal's.
-        run(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.trial USING fts5 (body, {_TOKENIZE})")
-        with self.database:
-            run("REPLACE INTO trial (rowid, body) VALUES (1, ?)", (terms.indexed(text),))
-        return bool(run("SELECT 1 FROM trial WHERE trial MATCH ?", (_any_of(wanted),)).fetchall())
-
-    def layout(self) -> list[tuple[int, str, int | None, bool, int, str]]:
-        """Each chunk's id, source and place, whether its source is offered, standing and date."""
-        columns = "id, source, place, offered, standing, date"
-        query = f"SELECT {columns} FROM chunks JOIN sources ON name = source"
+    def layout(self) -> list[tuple[int, str, int | None, int, str]]:
+        """Each chunk's id, source, place, standing and date."""
+        query = "SELECT id, source, place, standing, date FROM chunks"
         return self.database.execute(query).fetchall()
 
     def hit(self, number: int, score: float) -> Hit:

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memory_harness.recall import terms
-from memory_harness.recall.chunks import HISTORY, IN_FORCE, USERS_WORDS
-from memory_harness.recall.copies import Results, Wording
+from memory_harness.recall.chunks import IN_FORCE, USERS_WORDS
+from memory_harness.recall.copies import Results
 from memory_harness.recall.index import Hit, Index
 from memory_harness.text import display
 
@@ -40,7 +40,6 @@ class Ranking:
         self._index = index
         self._closeness = closeness
         self._places: dict[int, tuple[str, int]] = {}  # Of the paragraphs of notes.
-        self._records: set[int] = set()  # Commits, checkpoints and all else that is never offered.
         self._standings: dict[int, int] = {}  # These two have only what is in scope.
         self._dates: dict[int, str] = {}
         self._undated: set[int] = set()  # Out of scope for that alone.
@@ -49,11 +48,9 @@ class Ranking:
         moment = display.timestamp(scope.since) if scope.since > 0 else ""
         day = display.day(moment)
         layout = index.layout()
-        for number, source, place, is_offered, standing, date in layout:
+        for number, source, place, standing, date in layout:
             if place is not None:
                 self._places[number] = (source, place)
-            if not is_offered:
-                self._records.add(number)
             if scope.mine and standing != USERS_WORDS:
                 continue
             if scope.since and not date:
@@ -84,14 +81,12 @@ class Ranking:
             return lifted[number], number in good, -standing, *ties
 
         order = sorted(scores, key=rank, reverse=True)
-        results = Results(most, lambda text: self._index.matches(text, wanted))
-        for number in order:
-            if not results.take(self._wording(number, lifted[number])):
-                break
+        results = Results(most)
+        results.fill(self._index.hit(number, lifted[number]) for number in order)
         # However much is in force, the last place is the user's if their words fit as well.
         users = next((n for n in order if n in good and self._standings[n] == USERS_WORDS), None)
         if users is not None and most > 1 and fits[users] >= fits[results.hits[-1].id]:
-            results.end_with(self._wording(users, lifted[users]))
+            results.end_with(self._index.hit(users, lifted[users]))
         return results.hits
 
     def _lifted(self, scores: Scores, good: set[int]) -> Scores:
@@ -107,10 +102,6 @@ class Ranking:
             if self._standings[number] == IN_FORCE:
                 lifted[number] = max(scores[number], top_of_rest)
         return lifted
-
-    def _wording(self, number: int, score: float) -> Wording:
-        hit = self._index.hit(number, score)
-        return Wording(hit, is_record=number in self._records and hit.standing == HISTORY)
 
     def _measures(self, query: str, wanted: list[str]) -> tuple[Scores, Scores]:
         """The scores and the fits.

@@ -103,6 +103,45 @@ def test_a_commit_that_adds_to_a_copy_is_a_result_of_its_own(box):
     assert "keywords" in lesson and "time out" in other
 
 
+def test_commits_with_one_subject_and_different_bodies_stay_apart(box):
+    commit(box, *(f"Raise the gateway timeout\n\nNow {n} seconds." for n in (30, 90)))
+    commit(
+        box, "Raise the gateway timeout\n\nNow 90 seconds.\n\n(cherry picked from commit abc1234)"
+    )
+    assert sorted(text.split("\n")[2] for text in texts(box, "gateway")) == [
+        "Now 30 seconds.",
+        "Now 90 seconds.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [("Todo\n- [ ]", "Todo\n- [x]"), ("Done\n-", "Blocked on the vendor\n-")],
+)
+def test_of_an_item_whose_state_changed_the_later_state_is_given(box, agent, earlier, later):
+    for state in (earlier, later):
+        agent.checkpoint(more=f"\n## {state} Rotate the osprey key\n")
+    agent.checkpoint()
+    commit(box, "Hang the osprey key on its nail by the door")  # It may rank between the two.
+    (found,) = texts(box, "osprey", "-k1")
+    assert later.replace("\n", ": ") in found
+
+
+def test_the_same_words_in_another_setting_are_no_copy(box, agent):
+    say(agent, "Never do these:\n- Use Redis for carts\n- Skip a review")
+    say(agent, "Use Redis for carts.")
+    box.write(".agent-memory/notes/a.md", "# Mistakes\n- Guess\n- Use Redis for carts\n")
+    box.write(LESSONS, "## Staging\n- Restart nginx\n## Never in production\n- Restart nginx\n")
+    assert len(texts(box, "redis")) == 3 and len(texts(box, "nginx")) == 2
+
+
+def test_a_line_in_the_progress_of_many_branches_is_one_result(box):
+    for name in ("one", "two", "three"):
+        done = progress(more=f"\n## Done\n- {WIRED}\n- Part {name}\n")
+        box.write(f".agent-memory/branches/{name}/PROGRESS.md", done)
+    assert len(texts(box, "gateway")) == 1
+
+
 def test_entries_that_share_a_line_stay_apart(box):
     for title in ("Sessions in SQLite", "Queue in Postgres"):
         box.cli("decide", title, "--why", "Simple", "--rejected", "Redis: one more service")
