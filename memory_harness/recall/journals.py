@@ -2,31 +2,45 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 
-from memory_harness.journal import current, entries
-from memory_harness.journal.entry import Entry
-from memory_harness.journal.story import Story, Words
+from memory_harness.journal import current, entries, sentences
+from memory_harness.journal.entry import LAST_ANSWER, REQUESTS, Entry
+from memory_harness.journal.story import Story
 from memory_harness.messages import recall_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import chunks
 from memory_harness.recall.chunks import HISTORY, USERS_WORDS, Chunk
 from memory_harness.recall.sources import Source
 from memory_harness.session import lookup
+from memory_harness.state.store import Store
 from memory_harness.text import display
+
+_CODE = re.compile(r"`[^`]*`")
+_QUESTION_MARK = re.compile(r"\?(?![a-zA-Z0-9])|[？؟]")  # Not the one inside a link.
 
 
 def of_clone(project: Project) -> list[Source]:
     if not project.config.bundle.requests:
         return []
-    caller = lookup.calling(project.store)
-    if caller is None or caller.ended:  # An MCP server outlives the session that started it.
-        caller = lookup.of_parent_process(project.store)
+    caller = _caller(project)
     return [
-        _journal(project, session_id, is_calling=caller is not None and caller.id == session_id)
+        _journal(project, session_id, is_calling=session_id == caller)
         for session_id in entries.session_ids(project)
     ]
+
+
+def _caller(project: Project) -> str:
+    """The id of the session that is searching, which may be at work in another worktree."""
+    stores = [project.store, *map(Store, project.other_worktrees())]
+    for find in (lookup.calling, lookup.of_parent_process):
+        for session in filter(None, map(find, stores)):
+            if not session.ended:  # An MCP server outlives the session that started it.
+                return session.id
+    return ""
 
 
 def _journal(project: Project, session_id: str, *, is_calling: bool) -> Source:
@@ -47,11 +61,12 @@ def _journal(project: Project, session_id: str, *, is_calling: bool) -> Source:
 
 
 def _said(journal: list[Entry], *, is_calling: bool) -> Iterator[tuple[Entry, Chunk]]:
+    replies = _replies_before(journal)
     for words in Story(journal).words:
         if is_calling and words.state == "open":
             continue  # The prompt that led to the search would be its best result.
         day = display.day(words.entry.time)
-        question = _question(words)
+        question = _question(words.entry, replies.get(words.entry.id, ""))
         for _, piece in chunks.pieces(words.entry.text):
             chunk = Chunk("", 0, piece, standing=USERS_WORDS, label=recall_messages.from_user(day))
             if question:
@@ -65,9 +80,20 @@ def _said(journal: list[Entry], *, is_calling: bool) -> Iterator[tuple[Entry, Ch
                 yield entry, Chunk("", 0, piece, standing=HISTORY, label=label)
 
 
-def _question(words: Words) -> str:
+def _replies_before(journal: list[Entry]) -> dict[str, str]:
+    """By the id of the request that followed each. An earlier session's last answer is none."""
+    turns = [entry for entry in journal if entry.kind in (*REQUESTS, "reply")]
+    return {
+        later.id: first.text
+        for first, later in pairwise(turns)
+        if first.kind == "reply" and first.about != LAST_ANSWER
+    }
+
+
+def _question(said: Entry, reply: str) -> str:
     """What a short answer is found by. An "ok" after a mere report answers nothing."""
-    if words.entry.kind == "answer":
-        return words.entry.about
-    reply = words.in_reply_to
-    return reply if "?" in reply or "？" in reply else ""
+    if said.kind == "answer":
+        return said.about
+    asks = _QUESTION_MARK.search(_CODE.sub("", reply))
+    # The options often follow the question, so it need not end the reply.
+    return reply if asks and sentences.goes_on_with(said.text, f"{reply}?") else ""

@@ -167,6 +167,40 @@ def test_a_short_answer_is_found_by_its_question(box, agent):
     assert texts(box, "newsletter", "--mine") == []
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["Which queue?\n1. RabbitMQ\n2. Kafka", "**Kafka or not?** Either works.", "هل نستخدم Kafka؟"],
+)
+def test_a_question_need_not_end_the_reply(box, agent, question):
+    say(agent, "Plan the queue.", question)
+    say(agent, "the second")
+    (found,) = texts(box, "kafka", "--mine")
+    assert found.endswith("> the second")
+
+
+def test_a_new_sessions_first_words_do_not_answer_the_last_ones_question(box, agent):
+    say(agent, "Plan the queue.", "Shall I use Kafka?")
+    agent.end()
+    morning = box.agent()
+    morning.start()
+    say(morning, "gift wrap today")
+    assert texts(box, "kafka", "--mine") == []
+
+
+def test_a_question_mark_in_a_link_or_in_code_asks_nothing(box, agent):
+    say(agent, "Publish it.", "The osprey is at https://x.test/p?id=3, and uses `a ? b : c`.")
+    say(agent, "thanks")
+    assert texts(box, "osprey", "--mine") == []
+
+
+def test_the_open_prompt_is_left_out_of_a_search_in_another_worktree(box, agent):
+    box.sh("git worktree add -q ../tree -b side")
+    tree = box.folder / "tree"
+    agent.prompt("What did I say about amounts?")
+    assert texts(box, "amounts", cwd=tree)
+    assert texts(box, "amounts", cwd=tree, CLAUDE_CODE_SESSION_ID=agent.id) == []
+
+
 def test_the_open_prompt_is_left_out_for_its_own_session_only(box, agent):
     say(agent, SENTENCE)
     agent.prompt("What did I say about amounts?")
