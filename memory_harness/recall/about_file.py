@@ -24,8 +24,9 @@ class _Entry(NamedTuple):
     place: str
     date: str
     title: str  # Empty for a lesson.
-    text: str  # All that may name a file.
-    offer: str  # On one line, with a decision's id in front.
+    text: str
+    offer: str  # On one line. A decision's has its id in front, and may be only its gist.
+    heading: str = ""  # The one above a lesson.
 
     def topic(self) -> str:
         return f"entry:{files.digest(self.offer)}"
@@ -81,23 +82,29 @@ class Offers:
         cycle = self._session.conversation.cycle
         said = set(self.topics)
         for entry in entries:
-            names = self._names_in(entry.text, path)
+            names = self._names_in(f"{entry.heading}\n{entry.text}", path)
             if not names or entry.topic() in said or cycle.was_reminded(entry.topic(), self._agent):
                 continue
-            naming = [line for line in entry.text.split("\n") if self._names_in(line, path)]
-            if not self._has_seen(entry, naming) and any(self._means(n, path) for n in names):
+            # There is none if only the entry's keywords or heading name the file.
+            lines = chunks.without_keywords(entry.text).split("\n")
+            naming = [line.lstrip("#-* ") for line in lines if self._names_in(line, path)]
+            if self._has_seen(entry, naming, path):
+                continue
+            if any(self._means(name, path) for name in names):
                 said.add(entry.topic())
-                yield entry, self._quoted(entry, naming[0], path)
+                yield entry, self._quoted(entry, naming, path)
 
     def _names_in(self, text: str, path: str) -> dict[str, int]:
-        return file_names.names_of(path, file_names.comparable(text, self._project.root))
+        project = self._project
+        prefix = project.checkout.prefix if project.checkout else ""
+        return file_names.names_of(path, file_names.comparable(text, project.root), prefix)
 
-    def _has_seen(self, entry: _Entry, naming: list[str]) -> bool:
-        """The bundle has some decisions by title alone, which may say nothing of the file."""
-        if shown.has(self._seen, entry.offer):
+    def _has_seen(self, entry: _Entry, naming: list[str], path: str) -> bool:
+        """The bundle has some decisions by title or gist, which may say nothing of the file."""
+        if shown.has(self._seen, entry.offer) and (not naming or self._names_in(entry.offer, path)):
             return True
-        parts = [entry.title, *(line.lstrip("#-* ") for line in naming)]
-        return bool(entry.title) and all(shown.has(self._seen, part) for part in parts)
+        parts = [entry.title, *naming]
+        return bool(entry.title and naming) and all(shown.has(self._seen, part) for part in parts)
 
     def _means(self, name: str, path: str) -> bool:
         """People shorten paths. `cart.py` means src/cart.py if no other file is called that."""
@@ -108,13 +115,15 @@ class Offers:
             self._listing = repository.unignored_files() if repository else []
         return {one for one in self._listing if f"/{one}".endswith(f"/{name}")} == {path}
 
-    def _quoted(self, entry: _Entry, line: str, path: str) -> str:
+    def _quoted(self, entry: _Entry, naming: list[str], path: str) -> str:
         """A long entry is given by its title and the words around the file's name."""
-        if len(entry.offer) <= _LONGEST:
-            return entry.offer
-        if self._names_in(entry.offer[: _LONGEST - _LEAD], path):
+        if self._names_in(entry.heading, path):
+            return display.clip(f"{entry.heading}: {entry.offer}", _LONGEST)
+        is_short = len(entry.offer) <= _LONGEST
+        start = entry.offer if is_short else entry.offer[: _LONGEST - _LEAD]
+        if not naming or self._names_in(start, path):
             return display.clip(entry.offer, _LONGEST)
-        line = " ".join(line.split()).lstrip("#-* ")
+        line = " ".join(naming[0].split())
         at = min(self._names_in(line, path).values(), default=0)
         opening = display.clip(entry.title or entry.offer, _LEAD).removesuffix("…")
         return display.clip(f"{opening} … {line[_start_before(line, at) :]}", _LONGEST)
@@ -140,7 +149,8 @@ def _newest_first(project: Project) -> list[_Entry]:
             continue  # The bundle reports it.
         for one in listed:
             offer = " ".join(one.offer.split()).removeprefix("- ")
-            lessons.append(_Entry(_place(one.path, one.line), one.date, "", one.text, offer))
+            place = _place(one.path, one.line)
+            lessons.append(_Entry(place, one.date, "", one.text, offer, one.heading))
     return by_date([decisions, lessons])[::-1]
 
 

@@ -55,9 +55,14 @@ def _maybe_named(project: Project, tracker: Tracker, paths: list[str]) -> list[s
 
     # By path, because a `File`'s stamp may ask git too.
     words = project.store.cached("named-files", [file.path for file in sources], collect)
-    # The cache has single words, so a path with a space in it is known by its last.
-    named = [path for path in paths if file_names.names_of(path.rpartition(" ")[2] or path, words)]
-    return locations.work_among(named)
+    prefix = project.checkout.prefix if project.checkout else ""
+
+    def is_named(path: str) -> bool:
+        """The cache has single words, so a path with a space in it is known by its last."""
+        last_word = path.rpartition(" ")[2] or path
+        return bool(file_names.names_of(last_word, words, prefix.rpartition(" ")[2]))
+
+    return locations.work_among(list(filter(is_named, paths)))
 
 
 def _words_like_files(sources: list[File], root: str) -> str:

@@ -33,6 +33,7 @@ class Chunk(NamedTuple):
     date: str = ""  # A day, or a `display.timestamp`. Empty if it has neither.
     label: str = ""  # Our words, shown before the text. They are not searched.
     command: str = ""  # What shows it, if `path` is no file that a person would read.
+    heading: str = ""  # In a list, the one above it. The index does not keep it.
 
 
 def _keywords(content: str) -> str:
@@ -41,6 +42,10 @@ def _keywords(content: str) -> str:
         return ""
     listed = re.split("[,，、;；]", match[1] or match[2])
     return ",".join(dict.fromkeys(word.strip() for word in listed))
+
+
+def without_keywords(content: str) -> str:
+    return re.sub(_KEYWORDS, "", content)
 
 
 def pieces(content: str) -> Iterator[tuple[int, str]]:
@@ -134,11 +139,13 @@ def of_list(name: str, content: str) -> Iterator[Chunk]:
     for section in _sections(content):
         for item in section:
             date = _date_of([item])
+            heading = item.parents[-1].title if item.parents else ""
             for offset, piece in pieces(item.text):
-                offer = re.sub(_KEYWORDS, "", piece)
+                offer = without_keywords(piece)
                 head = " ".join(offer.split())
                 line = item.start + 1 + offset
-                yield Chunk(name, line, piece, head, offer, _keywords(piece), date=date)
+                keywords = _keywords(piece)
+                yield Chunk(name, line, piece, head, offer, keywords, date=date, heading=heading)
 
 
 def of_note(name: str, content: str) -> Iterator[Chunk]:

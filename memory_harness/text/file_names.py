@@ -15,17 +15,21 @@ def may_be_one(word: str) -> bool:
     return "/" in word or "`" in word or "." in word.rstrip(".") or "file" in word
 
 
-def names_of(path: str, text: str) -> dict[str, int]:
+def names_of(path: str, text: str, prefix: str = "") -> dict[str, int]:
     """The path, and the endings of it such as `cart.py`, that stand whole in a `comparable` text.
 
     Each comes with its place. An ending may be meant for another file, which is not known here.
+    `prefix` leads from the top of the repository to the project.
     """
     parts = path.split("/")
     if parts[-1] not in text:
         return {}
     names = ["/".join(parts[start:]) for start in range(len(parts))]
     places = {name: _find(name, text) for name in names if not _is_a_plain_word(name)}
-    for spelling in (f"./{path}", f"`{path}`"):
+    spellings = [f"./{path}", f"`{path}`", f"@{path}"]  # A client's prompt takes the last.
+    if prefix:
+        spellings.append(prefix + path)
+    for spelling in spellings:
         places[path] = max(places.get(path, -1), _find(spelling, text))
     return {name: at for name, at in places.items() if at >= 0}
 

@@ -74,6 +74,56 @@ def test_a_file_with_a_like_name_gets_nothing(box, agent, path):
     assert agent.write(path).raw == ""
 
 
+def test_a_lesson_may_name_its_file_in_its_heading(box, agent):
+    box.write(LESSONS, "## src/cart.py\n- Round only once\n\n## Others\n- Rest\n")
+    assert agent.write("src/cart.py").context.endswith(":2) src/cart.py: Round only once")
+    assert "Round only once" in agent.start("compact").context
+    assert agent.write("src/cart.py").raw == ""
+
+
+def test_in_a_subproject_a_path_may_begin_at_the_top_of_the_repository(box):
+    folder = box.root / "backend"
+    folder.mkdir()
+    box.cli("init", cwd=folder)
+    agent = box.agent()
+    agent.cwd = folder
+    agent.start()
+    box.write(f"backend/{LESSONS}", "- Round in backend/src/cart.py\n- Mind web/src/tax.py\n")
+    assert "Round in" in agent.write("src/cart.py").context
+    assert agent.write("src/tax.py").raw == ""
+
+
+@pytest.mark.parametrize("occasion", ["", "compact"])
+def test_a_file_that_a_decisions_gist_leaves_out_is_still_quoted(box, agent, occasion):
+    notes = f"### Notes\n{'Much was weighed. ' * 90}\n\n{ROUNDING}.\n\n"
+    newer = (f"## D-{n}: Widget {n}\n- Why: {'It fits well. ' * 60}\n\n" for n in range(1, 30))
+    box.write("DECISIONS.md", f"{''.join(newer)}## D-30: Whole cents\n- Why: Exact\n\n{notes}")
+    if occasion:
+        bundle = agent.start(occasion).context
+        assert "Why: Exact" in bundle and ROUNDING not in bundle
+    assert ROUNDING in agent.write("src/cart.py").context
+
+
+def test_a_decision_in_the_bundle_is_not_repeated_for_its_keywords(box, agent):
+    box.cli(
+        "decide", "Cents", "--why", "Exact", "--rejected", "Floats: no", "--keywords", "cart.py"
+    )
+    assert "Exact" in agent.start("compact").context
+    assert agent.write("cart.py").raw == ""
+
+
+def test_a_decision_that_only_its_keywords_tie_to_a_file_is_quoted_from_its_start(box, agent):
+    why = ("--why", f"Totals drift. {'Much was weighed. ' * 30}")
+    box.cli("decide", "Cents", *why, "--rejected", "Floats: no", "--keywords", "cart.py")
+    assert "Why: Totals drift" in agent.write("cart.py").context
+
+
+def test_a_decision_whose_title_names_the_file_is_not_repeated_after_a_prompt(box, agent):
+    box.cli("decide", "Kestrel ospreys in birds.py", "--why", "Tidy", "--rejected", "Zoo: big")
+    assert "birds.py" in agent.prompt("Kestrel ospreys").context
+    assert agent.write("birds.py").raw == ""
+
+
 def test_a_short_name_counts_only_if_no_other_file_has_it(box, agent):
     learn(box, "Lock first in cart.py", "Keep models.py flat", "Never print in app.py")
     box.write("users/models.py", "")
