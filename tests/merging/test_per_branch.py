@@ -154,7 +154,7 @@ def test_merged_branches_are_read_as_one_and_folded_once_deleted(team, how):
         team.commit()
         assert all(p.startswith(FOLDERS) for p in team.sh("git diff --name-only main").split())
     team.sh("git checkout -q main; sed -i /lifted/d PROGRESS.md; git commit -qam lift")
-    team.sh(f"for b in a b; do git merge -q --no-commit {how} $b; git commit -qm $b; done")
+    team.sh(f"for b in a b; do git merge -q --no-commit {how} $b; git commit -qm merge-$b; done")
     assert "stays until the branch a is deleted" in team.cli("gc")
     for _ in ("merged", "folded"):
         bundle = team.cli("boot")
