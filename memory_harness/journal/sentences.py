@@ -75,6 +75,7 @@ _END = r"(?<!\be\.g)(?<!\bi\.e)(?<![\d.!?])[.!?]++[\"')\]]*+\s+|\d[.!?]\s+(?=[A-
 _BULLET = r"\s*(?:[-*+•]|\d{1,3}[.)、])\s*\S"
 _NO_WORDS = r"[^\w\s,.'’，。、]|[\d_]"
 _NO = r"(?i)\W*(?:no|nope)\b"
+_QUESTION_MARK = r"\?(?![a-zA-Z0-9])|[？؟]"  # Not the one inside a link.
 GAP = "[…]"
 LONG_MESSAGE = 500
 _LONGEST_SENTENCE = 500
@@ -153,8 +154,16 @@ def goes_on_with(prompt: str, last_reply: str) -> bool:
         return False
     if re.fullmatch(_ASSENT, prompt) or re.match(_OPENS_WITH_ASSENT, prompt):
         return True
-    is_brief = len(prompt.split()) <= 6 and len(prompt.encode()) <= 40 and "\n" not in prompt
-    return is_brief and last_reply.endswith(("?", "？")) and not re.match(_JOB, prompt)
+    return is_brief(prompt) and asks(last_reply) and not re.match(_JOB, prompt)
+
+
+def is_brief(prompt: str) -> bool:
+    return len(prompt.split()) <= 6 and len(prompt.encode()) <= 40 and "\n" not in prompt
+
+
+def asks(reply: str) -> bool:
+    """The options often follow the question, so it need not end the reply."""
+    return bool(re.search(_QUESTION_MARK, re.sub(r"`[^`]*`", "", reply)))
 
 
 def declines(prompt: str) -> bool:

@@ -41,7 +41,7 @@ class Words:
         self.is_past = bool(entry.origin)  # Its turn has ended.
         self.led_to_work = False
         self.answer = ""  # The agent's, if this was an earlier session's last request.
-        self._last_reply = last_reply
+        self.last_reply = last_reply
 
     @property
     def is_job(self) -> bool:
@@ -53,11 +53,11 @@ class Words:
     @property
     def goes_on(self) -> bool:
         """Whether it is a request such as "yes", which means nothing without the one before."""
-        return self.is_request and sentences.goes_on_with(self.entry.text, self._last_reply)
+        return self.is_request and sentences.goes_on_with(self.entry.text, self.last_reply)
 
     @property
     def in_reply_to(self) -> str:
-        return self._last_reply if self.goes_on else ""
+        return self.last_reply if self.goes_on else ""
 
     @property
     def question(self) -> str:

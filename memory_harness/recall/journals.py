@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator
-from itertools import pairwise
 
 from memory_harness.journal import current, entries, sentences
-from memory_harness.journal.entry import LAST_ANSWER, REQUESTS, Entry
-from memory_harness.journal.story import Story
+from memory_harness.journal.entry import Entry
+from memory_harness.journal.story import Story, Words
 from memory_harness.messages import recall_messages
 from memory_harness.project.project import Project
 from memory_harness.recall import chunks
@@ -18,9 +16,6 @@ from memory_harness.recall.sources import Source
 from memory_harness.session import lookup
 from memory_harness.state.store import Store
 from memory_harness.text import display
-
-_CODE = re.compile(r"`[^`]*`")
-_QUESTION_MARK = re.compile(r"\?(?![a-zA-Z0-9])|[？؟]")  # Not the one inside a link.
 
 
 def of_clone(project: Project) -> list[Source]:
@@ -61,12 +56,11 @@ def _journal(project: Project, session_id: str, *, is_calling: bool) -> Source:
 
 
 def _said(journal: list[Entry], *, is_calling: bool) -> Iterator[tuple[Entry, Chunk]]:
-    replies = _replies_before(journal)
     for words in Story(journal).words:
         if is_calling and words.state == "open":
             continue  # The prompt that led to the search would be its best result.
         day = display.day(words.entry.time)
-        question = _question(words.entry, replies.get(words.entry.id, ""))
+        question = _question(words)
         for _, piece in chunks.pieces(words.entry.text):
             chunk = Chunk("", 0, piece, standing=USERS_WORDS, label=recall_messages.from_user(day))
             if question:
@@ -80,20 +74,9 @@ def _said(journal: list[Entry], *, is_calling: bool) -> Iterator[tuple[Entry, Ch
                 yield entry, Chunk("", 0, piece, standing=HISTORY, label=label)
 
 
-def _replies_before(journal: list[Entry]) -> dict[str, str]:
-    """By the id of the request that followed each. An earlier session's last answer is none."""
-    turns = [entry for entry in journal if entry.kind in (*REQUESTS, "reply")]
-    return {
-        later.id: first.text
-        for first, later in pairwise(turns)
-        if first.kind == "reply" and first.about != LAST_ANSWER
-    }
-
-
-def _question(said: Entry, reply: str) -> str:
+def _question(words: Words) -> str:
     """What a short answer is found by. An "ok" after a mere report answers nothing."""
-    if said.kind == "answer":
-        return said.about
-    asks = _QUESTION_MARK.search(_CODE.sub("", reply))
-    # The options often follow the question, so it need not end the reply.
-    return reply if asks and sentences.goes_on_with(said.text, f"{reply}?") else ""
+    if words.entry.kind == "answer":
+        return words.entry.about
+    is_short = words.goes_on or (words.is_request and sentences.is_brief(words.entry.text))
+    return words.last_reply if is_short and sentences.asks(words.last_reply) else ""

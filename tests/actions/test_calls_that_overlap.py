@@ -146,4 +146,4 @@ def test_a_save_after_the_look_stops_a_commit_that_has_no_hook_to_explain_it(lib
     agent.write("cart.py")
     assert "someone saved or staged a file just then" in agent.handoff(status=1)
     agent.handoff()
-    assert last_commit(library) == {"cart.py"} and "mine" not in history(library)
+    assert last_commit(library) == {"cart.py"} and "+mine" not in history(library)

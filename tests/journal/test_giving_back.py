@@ -103,6 +103,7 @@ def test_a_rule_that_looks_like_something_else_outlives_clear(agent, rule):
         ("Anything else?", "修复登录页面", False),
         ("Shall I go with A?", "Yes please, go ahead with option A.", True),
         ("Which one?", "the second", True),
+        ("Which one? 1. CSV 2. JSON", "the second", True),
     ],
 )
 def test_only_a_reply_brings_the_question_before_it(agent, question, prompt, with_question):

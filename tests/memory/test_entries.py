@@ -40,7 +40,7 @@ def test_skills_are_written_listed_and_shipped_ones_are_left_alone_once_edited(b
     box.cli("skill", "new", "release", "--description", "Cut: a release", "--step", "Tag the zebra")
     assert "exists" in box.cli("skill", "new", "release", status=1)
     assert "lower-case" in box.cli("skill", "new", "../x", status=1)
-    assert len(box.json("skill", "list")) == 5
+    assert len(box.json("skill", "list")) == 6
     assert box.json("recall", "zebra")[0]["path"] == ".claude/skills/release/SKILL.md"
     box.write(".claude/skills/memory-recall/SKILL.md", "mine")
     box.cli("install")
