@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from memory_harness.hosts import saved
-from memory_harness.journal import writing
+from memory_harness.journal.writing import masked
 from memory_harness.past.pages import UNDATED, Passage
 from memory_harness.past.reading import MemoryFile, Past
 from memory_harness.past.session import PastSession, Said
@@ -23,20 +23,12 @@ def _local(time: str) -> str:
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
 
 
-def _masked(content: str) -> str:
-    """A control character can hide a secret, which shows once that is taken out."""
-    if not content:
-        return ""
-    once = writing.masked(content)
-    return once if display.printable(content) == content else writing.masked(once)
-
-
 def _quoted(content: str) -> str:
-    return display.inert(_masked(content)).strip()
+    return display.inert(masked(content)).strip()
 
 
 def _line(content: str, length: int) -> str:
-    return display.inert(display.clip(_masked(content), length))
+    return display.inert(display.clip(masked(content), length))
 
 
 @functools.cache
@@ -63,7 +55,7 @@ def _label(said: Said) -> str:
 
 def _memory(file: MemoryFile, *, in_full: bool) -> Passage:
     heading = f"{saved.reader(file.host).title}'s own memory, which the agent wrote"
-    label = f"{display.path_name(file.path)}, changed {display.day(file.changed)}"
+    label = f"{display.path_name(masked(file.path))}, changed {display.day(file.changed)}"
     return Passage(UNDATED, heading, label, "| ", _quoted(file.text) if in_full else "")
 
 
@@ -87,26 +79,26 @@ def passages(past: Past, start: str, *, words: bool) -> Iterator[Passage]:
 
 
 def _session_fields(session: PastSession, *, words: bool) -> dict[str, object]:
-    branches = {name: _masked(name) for name in {said.branch for said in session.words}}
-    branch = _masked(session.branch)
+    branches = {name: masked(name) for name in {said.branch for said in session.words}}
+    branch = masked(session.branch)
     fields: dict[str, object] = {
-        "id": _masked(session.id),
+        "id": masked(session.id),
         "host": session.host,
         "sources": session.sources,
         "started": session.started,
         "ended": session.ended,
         "branch": branch,
-        "request": _masked(session.first_request()),
+        "request": masked(session.first_request()),
         "outcome": session.outcome,
-        "reply": _masked(session.last_reply),
+        "reply": masked(session.last_reply),
     }
     if words:
         fields["words"] = [
             {
                 "time": said.time,
                 "kind": said.kind,
-                "text": _masked(said.text),
-                "about": _masked(said.about),
+                "text": masked(said.text),
+                "about": masked(said.about),
                 "branch": branches[said.branch] or branch,
             }
             for said in session.words
@@ -115,10 +107,10 @@ def _session_fields(session: PastSession, *, words: bool) -> dict[str, object]:
 
 
 def _memory_fields(file: MemoryFile, *, words: bool) -> dict[str, object]:
-    path = _masked(file.path)
+    path = masked(file.path)
     fields: dict[str, object] = {"host": file.host, "path": path, "changed": file.changed}
     if words:
-        fields["text"] = _masked(file.text)
+        fields["text"] = masked(file.text)
     return fields
 
 
@@ -127,7 +119,7 @@ def as_json(past: Past, *, words: bool) -> Iterator[str]:
     lists: dict[str, Iterable[object]] = {
         "sessions": (_session_fields(session, words=words) for session in past.sessions),
         "memory": (_memory_fields(file, words=words) for file in past.memory),
-        "notices": map(_masked, past.notices),
+        "notices": map(masked, past.notices),
     }
     opening = "{"
     for name, items in lists.items():
