@@ -131,12 +131,15 @@ class Forgetting:
             ) from None
 
     def _sessions_that_lose_words(self, project: Project) -> list[str]:
-        return [
-            journal.session_id
-            for journal in self._journals
-            if journal.project is project
-            and any(self._is_doomed(journal, row) for row in journal.rows)
-        ]
+        """Also those in which the words were first said, whose journals may have expired."""
+        found = set()
+        for journal in self._journals:
+            for row in journal.rows:
+                if journal.project is project and self._is_doomed(journal, row):
+                    found.add(journal.session_id)
+                    if not self._session_id:
+                        found.add(row.origin or row.copied_from)
+        return sorted(found - {""})
 
     def _in_copies(self, store: Store) -> None:
         history.bring_up_to_date(store)  # Otherwise a hook might move files meanwhile.

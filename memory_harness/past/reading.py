@@ -59,11 +59,16 @@ def from_journals(project: Project, since: str) -> Past:
 def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
     past = from_journals(project, since)
     folders = Folders(project)
+    forgotten_until = forgotten.sessions(project)
     sources = []
     for host in saved.NAMES:
         holdings = saved.reader(host).holdings(folders)
         past.notices += holdings.notices
-        sources += [Source(host, kept) for kept in holdings.sessions if _changed(kept) >= since]
+        sources += [
+            Source(host, kept)
+            for kept in holdings.sessions
+            if _changed(kept) >= since or kept.id in forgotten_until  # A fork may copy that one.
+        ]
         for path in holdings.memory:
             _add_memory(past, host, path)
 
@@ -75,7 +80,7 @@ def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
             past.notices.append(saved.unreadable(source.session.transcripts[0], error))
         else:
             conversations.append((source, _condensed(heard, folders)))
-    _add_conversations(past, conversations, since, folders, forgotten.sessions(project))
+    _add_conversations(past, conversations, since, folders, forgotten_until)
     return past
 
 
@@ -84,7 +89,10 @@ def _by_date(found: Iterable[PastSession]) -> list[PastSession]:
 
 
 def _changed(session: SavedSession) -> str:
-    return display.timestamp(max(map(files.changed_at, session.transcripts)))
+    try:
+        return display.timestamp(max(map(os.path.getmtime, session.transcripts)))
+    except OSError:  # The host has just deleted it.
+        return ""
 
 
 def _add_memory(past: Past, host: str, path: str) -> None:
@@ -152,7 +160,8 @@ def _add_conversations(
             # A copy whose parent is gone has no other place to be told.
             if author == kept.id and heard.copied_from in told_elsewhere:
                 author = heard.copied_from
-            if until and heard.time <= until:
+            copied_from = {author, heard.copied_from} - {kept.id}
+            if (until and heard.time <= until) or not copied_from.isdisjoint(forgotten_until):
                 withheld.add(kept.id)
             else:
                 journal.append(sessions.as_entry(heard, "" if author == kept.id else author))

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from memory_harness.journal import entries
 from tests.support import saved
 from tests.support.saved import Rollout, Transcript
 
@@ -184,6 +185,35 @@ def test_a_marked_copy_of_forgotten_words_stays_out_though_its_parent_is_gone(bo
     fork = Transcript(box).row("user", "Bill Acme.")
     fork.row("assistant", [], requestSessionId=agent.id).turn("In the fork.")
     assert words(box, "--hosts") == ["In the fork."]
+
+
+@pytest.mark.parametrize("how", [("--matching", "acme"), ("--all",)])
+def test_words_that_outlived_their_journal_in_a_later_one_stay_forgotten(box, how):
+    agent, _ = in_both(box, "Bill Acme.")
+    agent.end()
+    assert "Bill Acme." in box.agent().start().journal
+    box.project.journals.remove(entries.name_of(agent.id))
+    box.cli("forget", *how, "--yes")
+    assert words(box, "--hosts") == []
+
+
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_a_forgotten_reply_is_not_the_question_of_a_later_forks_answer(box, is_marked):
+    agent, transcript = in_both(box, "Send the bills.")
+    agent.stop("Shall I bill Acme?")
+    mark = {"requestSessionId": agent.id} if is_marked else {}
+    transcript.row("assistant", [{"type": "text", "text": "Shall I bill Acme?"}], **mark)
+    box.cli("forget", "--matching", "acme", "--yes")
+    fork = Transcript(box, began="2099-01-02T09:00Z")
+    fork.write(transcript.path.read_bytes().replace(b'"sessionId": "', b'"sessionId": "fork'))
+    fork.last = transcript.last
+    fork.turn("yes")
+    os.utime(fork.path, (fork.clock.timestamp(),) * 2)
+    if is_marked:
+        transcript.path.unlink()
+    for since in ("2026-01-01", "2099-01-01"):
+        said = box.cli("history", "--hosts", "--words", "--since", since)
+        assert "> yes" in said and "Acme" not in said
 
 
 def follow(box, *options, between=lambda: None, **env):

@@ -139,6 +139,8 @@ class _Conversation:
             for _, heard in self._heard[self._copies :]:
                 heard.copied_from = parent
             self._copies = len(self._heard)
+            if self._reply:
+                self._reply[1].copied_from = parent
 
     def finish(self) -> list[Heard]:
         self._end_turn()
