@@ -33,6 +33,7 @@ class Whereabouts(Protocol):
 class SavedSession:
     id: str
     transcripts: list[str]
+    parent: str = ""  # Of a fork whose copies can be told only by reading that session too.
 
 
 @dataclass(slots=True)

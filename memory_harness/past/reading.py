@@ -45,30 +45,25 @@ Progress = Callable[[list[Source]], Iterable[Source]]
 
 
 def from_journals(project: Project, since: str) -> Past:
-    found = []
-    for session_id in entries.session_ids(project):
-        record = lookup.anywhere(project, session_id)
-        journal = current.for_session_id(project, session_id)
-        host = record.host if record else ""
-        found.append(
-            sessions.told(journal, since, session_id=session_id, host=host, source="journal")
-        )
-    return Past(_by_date(filter(None, found)))
+    return Past(_by_date(_in_journals(project).values(), since))
 
 
 def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
-    past = from_journals(project, since)
+    past = Past()
+    by_id = _in_journals(project)
     folders = Folders(project)
     forgotten_until = forgotten.sessions(project)
+    # However old, these tell when a journal's words were said, and what a fork may not repeat.
+    needed = {session.id for session in by_id.values() if session.ended >= since}
+    needed.update(forgotten_until)
     sources = []
     for host in saved.NAMES:
         holdings = saved.reader(host).holdings(folders)
         past.notices += holdings.notices
-        sources += [
-            Source(host, kept)
-            for kept in holdings.sessions
-            if _changed(kept) >= since or kept.id in forgotten_until  # A fork may copy that one.
-        ]
+        for kept in holdings.sessions:
+            if _changed(kept) >= since:
+                needed.update((kept.id, kept.parent))
+        sources += [Source(host, kept) for kept in holdings.sessions if kept.id in needed]
         for path in holdings.memory:
             _add_memory(past, host, path)
 
@@ -80,12 +75,26 @@ def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
             past.notices.append(saved.unreadable(source.session.transcripts[0], error))
         else:
             conversations.append((source, _condensed(heard, folders)))
-    _add_conversations(past, conversations, since, folders, forgotten_until)
+    past.notices += _add_conversations(by_id, conversations, folders, forgotten_until)
+    # Only now, as a journal and a transcript give the same words different times.
+    past.sessions = _by_date(by_id.values(), since)
     return past
 
 
-def _by_date(found: Iterable[PastSession]) -> list[PastSession]:
-    return sorted(found, key=lambda session: (session.started, session.id))
+def _in_journals(project: Project) -> dict[str, PastSession]:
+    found = {}
+    for session_id in entries.session_ids(project):
+        record = lookup.anywhere(project, session_id)
+        journal = current.for_session_id(project, session_id)
+        host = record.host if record else ""
+        if session := sessions.told(journal, session_id=session_id, host=host, source="journal"):
+            found[session_id] = session
+    return found
+
+
+def _by_date(found: Iterable[PastSession], since: str) -> list[PastSession]:
+    recent = filter(None, (session.since(since) for session in found))
+    return sorted(recent, key=lambda session: (session.started, session.id))
 
 
 def _changed(session: SavedSession) -> str:
@@ -134,13 +143,12 @@ def _encodable(text: str) -> str:
 
 
 def _add_conversations(
-    past: Past,
+    by_id: dict[str, PastSession],
     conversations: list[tuple[Source, list[Heard]]],
-    since: str,
     folders: Folders,
     forgotten_until: dict[str, str],
-) -> None:
-    by_id = {session.id: session for session in past.sessions}
+) -> list[str]:
+    """Returns the notices."""
 
     def parents_first(pair: tuple[Source, list[Heard]]) -> tuple[str, bool, str, str]:
         """If no copy is marked, the forgotten one counts as the parent, or else the older one."""
@@ -165,14 +173,14 @@ def _add_conversations(
                 withheld.add(kept.id)
             else:
                 journal.append(sessions.as_entry(heard, "" if author == kept.id else author))
-        session = sessions.told(journal, since, session_id=kept.id, host=host, source="transcript")
+        session = sessions.told(journal, session_id=kept.id, host=host, source="transcript")
         if session and kept.id in by_id:
             by_id[kept.id] = sessions.joined(by_id[kept.id], session, until)
         elif session:
             by_id[kept.id] = session
-    past.sessions = _by_date(by_id.values())
-    if withheld:
-        past.notices.append(
-            f"Transcripts left out up to the time of a `forget`: {len(withheld)}. "
-            "What their journals still hold is shown."
-        )
+    if not withheld:
+        return []
+    return [
+        f"Transcripts left out up to the time of a `forget`: {len(withheld)}. "
+        "What their journals still hold is shown."
+    ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memory_harness.hosts.saved import Heard
@@ -44,6 +44,16 @@ class PastSession:
         """Empty if the session began with a plan, and the user asked for nothing more."""
         return next((said.text for said in self.words if said.kind in REQUESTS), "")
 
+    def since(self, time: str) -> PastSession | None:
+        """None if nothing was said in it from then on."""
+        if self.started >= time:
+            return self
+        words = [said for said in self.words if said.time >= time]
+        if not words:
+            return None
+        branch = words[0].branch or self.branch
+        return replace(self, started=words[0].time, branch=branch, words=words)
+
 
 def in_utc(time: str) -> str:
     """As a journal writes it, so that times compare as text. Empty if it is no time."""
@@ -59,11 +69,9 @@ def as_entry(heard: Heard, copied_from: str) -> Entry:
     return Entry(heard.kind, heard.text, heard.about).restore(fields)
 
 
-def told(
-    journal: list[Entry], since: str, *, session_id: str, host: str, source: str
-) -> PastSession | None:
-    """None if nothing was said in it since then."""
-    own = [e for e in journal if not (e.origin or e.copied_from) and in_utc(e.time) >= since]
+def told(journal: list[Entry], *, session_id: str, host: str, source: str) -> PastSession | None:
+    """None if nothing was said in it."""
+    own = [e for e in journal if not (e.origin or e.copied_from) and in_utc(e.time)]
     own_entries = set(own)
     branch = ""
     branches = {}

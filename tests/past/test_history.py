@@ -257,6 +257,16 @@ def test_pages_fit_the_host_and_lose_and_repeat_nothing_while_the_talk_goes_on(b
     assert "".join(pages).count("> Go on.") == len(pages) - 1
 
 
+@pytest.mark.parametrize("is_file_older", [True, False])
+def test_words_are_not_told_again_because_the_journal_has_them_a_moment_later(box, is_file_older):
+    """Each page of words is read as with a `--since` of its own."""
+    _, transcript = in_both(box, "Never push.")
+    if is_file_older:
+        os.utime(transcript.path, (transcript.clock.timestamp(),) * 2)
+    between = (transcript.clock + timedelta(seconds=9)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    assert "Never push." not in box.cli("history", "--words", "--hosts", "--from", f"{between}+0")
+
+
 def test_a_text_with_no_gap_in_it_is_cut_anywhere(box):
     Transcript(box).turn("商" * 20_000)
     assert "".join(follow(box, "--words", "--hosts")).count("商") == 20_000

@@ -1,6 +1,7 @@
 """What `history --hosts` takes from a transcript. Real clients wrote those in recorded/."""
 
 import json
+import os
 import uuid
 
 import pytest
@@ -221,7 +222,7 @@ def test_codexs_unpaginated_form_has_rewinds_and_copying_forks_too(box):
         rollout.row("event_msg", type="user_message", message=prompt)
 
     parent = Rollout(box)
-    fork = Rollout(box, began="2026-03-02T09:00Z")
+    fork = Rollout(box, began="2026-03-02T09:00Z", forked_from_id=parent.id)
     for rollout in (parent, fork):
         take_turn(rollout, "One.")
         take_turn(rollout, "Regretted.")
@@ -231,3 +232,6 @@ def test_codexs_unpaginated_form_has_rewinds_and_copying_forks_too(box):
         [("prompt", "One.", "")],
         [("prompt", "Two.", "")],
     ]
+    os.utime(parent.path, (parent.clock.timestamp(),) * 2)
+    since = ("--since", "2026-03-02T00:00Z")
+    assert saved.texts(box.json("history", "--words", "--hosts", *since)) == ["Two."]

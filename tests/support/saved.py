@@ -102,11 +102,15 @@ class Transcript(_Saved):
 class Rollout(_Saved):
     """Codex's."""
 
-    def __init__(self, box, folder=None, session=None, began="2026-03-01T09:00Z", config=None):
+    def __init__(
+        self, box, folder=None, session=None, began="2026-03-01T09:00Z", config=None, **opening
+    ):
         super().__init__(folder or box.root, session, began)
         config = config or box.home / ".codex"
         self.path = config / f"sessions/2026/03/01/rollout-2026-03-01T09-00-00-{self.id}.jsonl"
-        self.row("session_meta", id=self.id, cwd=str(self.folder), git={"branch": "main"})
+        self.row(
+            "session_meta", id=self.id, cwd=str(self.folder), git={"branch": "main"}, **opening
+        )
 
     def row(self, kind, **payload):
         self.write({"timestamp": self._time(), "type": kind, "payload": payload})

@@ -134,7 +134,7 @@ class CodexReader:
 
     def holdings(self, project: Whereabouts) -> Holdings:
         found = Holdings()
-        sessions: dict[str, list[str]] = {}
+        sessions: dict[str, SavedSession] = {}
         for name, pattern in _FOLDERS.items():
             folder = f"{user_folder()}/{name}"
             if project.came_with_the_clone(folder):
@@ -148,8 +148,9 @@ class CodexReader:
                 session_id = text(opening.get("id")) or _id_in_name(path)
                 is_ours = project.owns(session_id, usable_path(opening.get("cwd")))
                 if is_ours and _is_a_users_thread(opening):
-                    sessions.setdefault(session_id, []).append(path)
-        found.sessions = [SavedSession(*session) for session in sessions.items()]
+                    first = SavedSession(session_id, [], text(opening.get("forked_from_id")))
+                    sessions.setdefault(session_id, first).transcripts.append(path)
+        found.sessions = list(sessions.values())
         return found
 
     def conversation(self, session: SavedSession) -> list[Heard]:
