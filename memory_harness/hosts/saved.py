@@ -84,13 +84,9 @@ def unreadable(path: str, error: Exception) -> str:
     return f"{path} could not be read: {getattr(error, 'strerror', None) or error}"
 
 
-def rows(path: str, *cues: bytes, end: int | None = None) -> Iterator[Row]:
-    """The rows that contain a cue, oldest first, up to the byte `end`. It holds one at a time."""
+def rows(path: str, *cues: bytes) -> Iterator[Row]:
+    """The rows that contain a cue, oldest first. It holds one at a time."""
     with open(platform.open_regular(path), "rb") as file:
-        read = 0
         while line := file.readline(_LONGEST_LINE):
-            read += len(line)
-            if end is not None and read > end:
-                return
             if has_cue(line, cues) and (row := load_object(line)):
                 yield row

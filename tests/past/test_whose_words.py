@@ -88,7 +88,7 @@ def test_a_forks_copies_are_said_in_the_fork_once_its_parent_is_gone(box, client
 def test_crlf_and_stray_bytes_change_nothing(box, client, save):
     paths = saved.restore(box, client)
     before = words(box)
-    for path in paths[-1:] if client.startswith("codex") else paths:
+    for path in paths:
         path.write_bytes(b"\xef\xbb\xbf" + b"".join(map(save, path.open("rb"))))
     assert before and words(box) == before
 
@@ -105,6 +105,14 @@ def test_a_damaged_line_costs_only_itself_whichever_it_is(box, host):
             b"".join([*lines[:number], line[:-9], b"\n", *lines[number + 1 :]])
         )
         assert words(box) == [prompt for prompt in said if prompt.encode() not in line]
+
+
+@pytest.mark.parametrize("client", CODEXES)
+def test_a_damaged_first_row_does_not_cost_what_came_before_a_rewind(box, client):
+    (path,) = (path for path in saved.restore(box, client) if "_" in path.name)
+    before = words(box)
+    path.write_bytes(path.read_bytes()[9:])
+    assert words(box) == before
 
 
 @pytest.mark.parametrize("client", ["claude-2.1.358", "codex-0.177.3"])

@@ -38,21 +38,9 @@ def restore(box, client):
     for path in sorted((RECORDED / client).rglob("*.jsonl")):
         target = box.home / folder / path.relative_to(RECORDED / client)
         target.parent.mkdir(parents=True, exist_ok=True)
-        content = path.read_text().replace(RECORDED_ROOT, root)
-        target.write_text(content if is_claude else _with_true_offset(content, restored))
+        target.write_text(path.read_text().replace(RECORDED_ROOT, root))
         restored.append(target)
     return restored
-
-
-def _with_true_offset(content, earlier_files):
-    """A file of Codex's may name a byte of an earlier one, whose rows have been cut since."""
-    base = json.loads(content.partition("\n")[0])["payload"].get("history_base")
-    if not base:
-        return content
-    (earlier,) = (path for path in earlier_files if path.stem.endswith(base["thread_id"]))
-    lines = earlier.read_text().splitlines(keepends=True)
-    kept = (line for line in lines if json.loads(line)["ordinal"] < base["end_ordinal_exclusive"])
-    return re.sub(r'(?<="end_byte_offset":)\d+', str(sum(map(len, kept))), content)
 
 
 class _Saved:

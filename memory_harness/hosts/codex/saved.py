@@ -6,6 +6,7 @@ All projects' transcripts lie together. The first row of each says where it was 
 from __future__ import annotations
 
 import glob
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -50,18 +51,18 @@ def _id_in_name(transcript: str) -> str:
     return history.file_id(transcript.removesuffix(f"_{own_id}.jsonl"))
 
 
+def _first_ordinal(transcript: str) -> int:
+    row = next(saved.rows(transcript, b'"ordinal"'), {})
+    is_first_row_damaged = row.get("type") != "session_meta"
+    return count(row.get("ordinal")) - (1 if is_first_row_damaged else 0)
+
+
 def _rows(session: SavedSession) -> Iterator[Row]:
-    """What rewinds have left. The file that a fork goes on from is not among its own."""
-    by_id = {history.file_id(path): path for path in session.transcripts}
-    parts: list[tuple[str, int | None]] = [(by_id.pop(max(by_id)), None)]
-    while True:
-        base = table(_opening(parts[-1][0]).get("history_base"))
-        earlier = by_id.pop(text(base.get("thread_id")), "")
-        if not earlier:
-            break
-        parts.append((earlier, count(base.get("end_byte_offset"))))
-    for path, end in reversed(parts):
-        yield from saved.rows(path, *_CUES, end=end)
+    """What rewinds have left. Each begins a file, and numbers its rows on from those it keeps."""
+    paths = sorted(session.transcripts, key=history.file_id)
+    for number, path in enumerate(paths, 1):
+        end = min(map(_first_ordinal, paths[number:]), default=math.inf)
+        yield from (row for row in saved.rows(path, *_CUES) if count(row.get("ordinal")) < end)
 
 
 class _Conversation:
