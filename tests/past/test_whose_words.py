@@ -174,6 +174,8 @@ def command(name, arguments):
         (PLAN, {"promptSource": "typed"}, [PLAN]),
         (command("/plan", "design a queue"), {}, ["design a queue"]),
         (command("/model", "opus"), {}, []),
+        ("Unknown skill: fxi", {}, []),
+        ("Unknown skill: fix, it says. Why?", {}, ["Unknown skill: fix, it says. Why?"]),
         ("<bash-input>ls</bash-input>", {}, []),
         ("Stop hook feedback:\nMemory Harness: before you stop", {}, []),
         ("Carry on.", {"origin": {"kind": "auto-continuation"}}, []),

@@ -25,6 +25,7 @@ _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _MAY_NEED_APPROVAL = ("Bash", "PowerShell", "Read", "WebFetch", "ExitPlanMode", *EDIT_TOOLS)
 # 2.1.50 also queues a note of each task that starts, and commands, which the model never sees.
 _NOT_FOR_THE_MODEL = re.compile(r'\{"task_id":|/[\w:-]+(\s|$)')
+_MISTYPED_COMMAND = re.compile(r"Unknown skill: \S+")  # 2.1.50 stores this as a plain prompt.
 
 
 def _heard(item: JournalItem, row: Row) -> Heard:
@@ -205,7 +206,7 @@ class _Conversation:
             return said if "planFeedback" in row else said + _plan_feedback(content)
         if content.startswith(_PLAN) and "promptSource" not in row:
             return [JournalItem("plan", content), *_plan_feedback(content)]
-        if _is_by_a_program(row):
+        if _is_by_a_program(row) or _MISTYPED_COMMAND.fullmatch(content):
             return []
         prompt = words.prompt_in(row)
         if content.startswith("<command-name>"):  # The client runs such a command itself.
