@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -120,8 +119,10 @@ def _condensed(conversation: list[Heard], folders: Folders) -> list[Heard]:
     kept = [heard for heard in conversation if heard.folder not in elsewhere]
     time = next(filter(None, (sessions.in_utc(heard.time) for heard in kept)), "")
     condensed = []
-    for heard, following in itertools.zip_longest(kept, kept[1:]):
+    for at, heard in enumerate(kept):
         time = sessions.in_utc(heard.time) or time
+        later = (kept[number] for number in range(at + 1, len(kept)))
+        following = next((part for part in later if part.kind != "compact"), None)
         condensed.append(replace(heard, time=time, text=_needed_text(heard, following)))
     return condensed
 

@@ -41,7 +41,7 @@ class PastSession:
     words: list[Said] = field(default_factory=list)
 
     def first_request(self) -> str:
-        """Empty if the session began with a plan, and the user asked for nothing more."""
+        """Empty if there was none, as in a session that only carried out an accepted plan."""
         return next((said.text for said in self.words if said.kind in REQUESTS), "")
 
     def since(self, time: str) -> PastSession | None:

@@ -43,7 +43,7 @@ def _summary(session: PastSession) -> str:
     outcome = ": ".join(
         filter(None, (session.outcome, _line(session.last_reply, _LONGEST_REQUEST)))
     )
-    return f"> {request}\n{outcome}" if request else f"(an accepted plan)\n{outcome}"
+    return f"> {request}\n{outcome}" if request else f"(no request)\n{outcome}"
 
 
 def _label(said: Said) -> str:

@@ -57,6 +57,14 @@ def test_sessions_are_listed_by_local_date_branch_first_request_and_outcome(box,
     ]
 
 
+def test_a_compaction_at_the_end_changes_neither_the_reply_nor_passes_for_a_plan(box):
+    transcript = Transcript(box).turn("Test it.", "All pass.")
+    transcript.clock += timedelta(days=9)
+    transcript.row("user", "<command-name>/compact</command-name><command-args>tax</command-args>")
+    assert "  answered: All pass." in box.cli("history", "--hosts")
+    assert "  (no request)\n" in box.cli("history", "--hosts", "--since", "2026-03-05")
+
+
 def test_without_hosts_only_the_journals_of_all_worktrees_are_read(box, agent):
     Transcript(box).turn(saved.ONLY_IN_A_TRANSCRIPT)
     agent.stop("Shall I push?")
