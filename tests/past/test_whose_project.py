@@ -169,6 +169,13 @@ def test_a_memory_folder_that_another_project_shares_is_not_read(bare):
     assert "another project shares it" in said and "Acme" not in said
 
 
+def test_a_transcript_that_was_moved_here_does_not_make_the_memory_a_shared_one(box):
+    folder = remember(memory_folder(box, box.root), "- Likes tea")
+    moved = Transcript(box, repository(box, "other")).turn("Theirs.").path
+    moved.rename(folder.parent / moved.name)
+    assert (memory(box), words(box)) == (["- Likes tea"], [])
+
+
 @pytest.mark.parametrize(
     ("name", "then", "expected"),
     [

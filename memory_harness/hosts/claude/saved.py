@@ -105,7 +105,8 @@ class ClaudeReader:
                 except OSError as error:
                     found.notices.append(saved.unreadable(path, error))
                     continue
-                if may_be_ours and launch_folder:
+                # `/cd` moves a transcript to the slug of a folder that it was not launched in.
+                if may_be_ours and name[:_LONGEST_SLUG] in _slugs(launch_folder):
                     launches[folder].add(launch_folder)
                 if project.owns(session_id, launch_folder):
                     found.sessions.append(SavedSession(session_id, [path]))
