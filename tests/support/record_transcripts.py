@@ -22,6 +22,15 @@ from tests.support.screen import on_screen
 from tests.support.terminal import in_terminal
 
 LONGEST = 400
+OPENING = 50  # Enough to tell which of the client's own texts it is.
+CLIENTS_FIELDS = (
+    *("base_instructions", "developer_instructions", "replacement_history", "declinedCalls"),
+    *("hookTextLead", "lastPrompt", "fragments"),
+)
+CLIENTS_OPENINGS = (
+    *("This session is being continued", "Another language model", "<local-command-caveat>"),
+    *("[Tool call", "<task-notification>", "Async agent", "Command running in background"),
+)
 # They repeat the client's system prompt and settings.
 LEFT_OUT = ("api-request", "api-request-shape", "api-request-route", "atis-latch", "world_state")
 
@@ -165,12 +174,17 @@ def day_with_codex(box, version):
     return folder
 
 
-def cut(value):
+def cut(value, longest):
     if isinstance(value, dict):
-        return {key: cut(item) for key, item in value.items()}
+        return {
+            key: cut(item, OPENING if key in CLIENTS_FIELDS else longest)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
-        return [cut(item) for item in value[:8]]
-    return value[:LONGEST] if isinstance(value, str) else value
+        return [cut(item, longest) for item in value[:8]]
+    if isinstance(value, str):
+        return value[: OPENING if value.startswith(CLIENTS_OPENINGS) else longest]
+    return value
 
 
 def without_bulk(row):
@@ -183,7 +197,9 @@ def without_bulk(row):
     if row.get("type") == "turn_context":
         row["payload"] = {key: row["payload"][key] for key in ("turn_id", "cwd")}
     row.pop("rendered", None)
-    return cut(row)
+    is_model_input = row.get("payload", {}).get("type") == "message"
+    is_never_read = is_model_input or row["type"] in ("api-request-blob", "system")
+    return cut(row, OPENING if is_never_read else LONGEST)
 
 
 def keep(box, folder, client):
@@ -193,6 +209,9 @@ def keep(box, folder, client):
         content = content.replace(slug(box.root), slug(RECORDED_ROOT))
         content = content.replace(str(box.home), RECORDED_HOME)
         content = content.replace(str(box.folder), RECORDED_HOME)
+        content = re.sub(
+            rf"({RECORDED_HOME})?/tmp/claude-\d+", f"{RECORDED_HOME}/tmp/claude", content
+        )
         rows = (json.loads(line) for line in content.splitlines())
         kept = (without_bulk(row) for row in rows if row["type"] not in LEFT_OUT)
         target = RECORDED / client / path.relative_to(folder)
