@@ -19,7 +19,6 @@ from memory_harness.text import display, redact
 LONGEST_TEXT = 30_000
 LONGEST_ABOUT = 300
 _LONGEST_REPLY = 600
-_COLOUR = r"\x1b\[[\d;:]*[mK]"
 
 
 def masked(words: str) -> str:
@@ -27,10 +26,8 @@ def masked(words: str) -> str:
     words = redact.redact(words.replace("\r\n", "\n").replace("\r", "\n"))
     if display.printable(words) == words:
         return words
-    import re
-
-    # A colour code or a control character can hide a secret, which shows once that is taken out.
-    return redact.redact(display.printable(re.sub(_COLOUR, "", words)))
+    # A control character can hide a secret, which shows once that is taken out.
+    return redact.redact(display.printable(redact.without_colours(words)))
 
 
 def as_entries(kind: str, heard: JournalItem, turn_id: str = "") -> list[Entry]:

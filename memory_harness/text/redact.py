@@ -14,6 +14,9 @@ def redact(content: str) -> str:
     """`content` with each secret masked and its line breaks kept, so that line numbers stay."""
     if len(content) < _SHORTEST:
         return content
+    uncoloured = without_colours(content)
+    if uncoloured != content and search.in_text(uncoloured):
+        content = uncoloured  # A colour code ends in a letter, which hides where a token begins.
     # Masking one secret can reveal another that stood right beside it.
     for _ in range(_PASSES):
         spans = search.in_text(content)
@@ -21,6 +24,14 @@ def redact(content: str) -> str:
             break
         content = _masked(content, spans)
     return content
+
+
+def without_colours(content: str) -> str:
+    if "\x1b[" not in content:
+        return content
+    import re  # Few texts have any, and a step may load this module.
+
+    return re.sub(r"\x1b\[[\d;:]*[mK]", "", content)
 
 
 def in_json(value: object, key: str = "") -> object:

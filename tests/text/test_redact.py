@@ -194,3 +194,8 @@ def test_a_long_text_is_masked_as_a_short_one_is_wherever_it_is_cut_for_reading(
     masked = redact.redact(short)
     assert masked.count(redact.MASK) == 3
     assert redact.redact(padding + short + padding)[len(padding) : -len(padding)] == masked
+
+
+def test_a_colour_code_hides_no_secret_and_is_otherwise_left_alone():
+    assert redact.redact(f"token \x1b[1;32mghp_{'a1' * 20}\x1b[0m\nok") == "token [redacted]\nok"
+    assert redact.redact("\x1b[32m4 passed\x1b[0m") == "\x1b[32m4 passed\x1b[0m"
