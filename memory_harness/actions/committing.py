@@ -18,6 +18,7 @@ from memory_harness.work.work import Work
 
 _RECORD = "commit.txt"
 _WAIT_SECONDS = 120
+_NOTES_WAIT_SECONDS = 10
 _MOST_OF_GITS_WORDS = 3_000
 
 
@@ -28,6 +29,18 @@ def turn_to_commit(project: Project, repository: Repository) -> Iterator[None]:
         maker = Commit(repository, project.store.writable(_RECORD))
         maker.clear_up()
         maker.wait_for_lock()  # Before the look, so that a save made meanwhile is seen.
+        yield
+
+
+@contextlib.contextmanager
+def between_commits(project: Project) -> Iterator[None]:
+    """Notes that are written during another handoff's commit would make that one fail.
+
+    A commit that takes long is running git's hooks, and allows for changes. The notes go ahead.
+    """
+    with contextlib.ExitStack() as locks:
+        with contextlib.suppress(Fault):
+            locks.enter_context(project.store.lock("commit", _NOTES_WAIT_SECONDS))
         yield
 
 

@@ -54,8 +54,9 @@ def hand_off(project: Project, request: Request, folder: str) -> Iterator[str]:
             yield from branching.cut(project, caller, request.branch)
             project = Project(project.root)
     finally:
-        yield from rules.with_checkpoint(project, request.rules)
-        yield from checkpoint.write_and_seal(project, request.changes).remarks
+        with committing.between_commits(project):
+            yield from rules.with_checkpoint(project, request.rules)
+            yield from checkpoint.write_and_seal(project, request.changes).remarks
     if repository is None:
         yield handoff_messages.NO_REPOSITORY
         return

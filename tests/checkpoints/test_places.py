@@ -350,3 +350,26 @@ def test_no_run_of_commands_costs_a_live_session_its_place(box, layout, seed):
         assert set(filter(any, expected.values())) <= in_file(box)
         assert len(in_file(box)) <= 3 + MOST_LEFT + 1
     assert {agent: own(agent) for agent in expected} == expected
+
+
+def test_handoffs_at_the_same_moment_both_commit(box, two):
+    for turn in range(3):
+        for agent in two:
+            agent.write(f"{agent.id}.py")
+        running = [
+            box.spawn(
+                *(
+                    "handoff",
+                    "--done",
+                    f"{agent.id} {turn}",
+                    "--next",
+                    f"Step {turn}",
+                    "-m",
+                    "Work",
+                ),
+                env=box.env | {"CLAUDE_CODE_SESSION_ID": agent.id},
+            )
+            for agent in two
+        ]
+        assert [process.wait() for process in running] == [0, 0]
+    assert in_file(box) == {(CART[0], "Step 2"), (BLOG[0], "Step 2")}
