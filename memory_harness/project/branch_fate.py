@@ -1,5 +1,6 @@
 """Whether a branch is merged or gone, as far as git shows."""
 
+from itertools import takewhile
 from typing import Literal
 
 from memory_harness.project.branch_folders import default_branch
@@ -33,7 +34,9 @@ def fate_of(repository: Repository, name: str, default: str = "") -> Fate:
     for target in dict.fromkeys((default, present, lineage.parent(present))):
         if target == name or not lineage.is_in(target, tip):
             continue
-        if target != default and not _came_later(repository, target, tip):
+        if target != default and (
+            _descends_from(lineage, target, name) or not _came_later(repository, target, tip)
+        ):
             continue
         if _had_commits(repository, lineage, name, tip, _refs_of(target, refs)):
             return "merged"
@@ -43,6 +46,15 @@ def fate_of(repository: Repository, name: str, default: str = "") -> Fate:
 def _refs_of(name: str, refs: dict[str, str]) -> list[str]:
     """The local branch comes first."""
     return sorted(ref for ref in refs if short_name(ref) == name)
+
+
+def _descends_from(lineage: Lineage, branch: str, ancestor: str) -> bool:
+    """Catching up with the branch that it was cut from does not end that one."""
+    passed = set()
+    while branch and branch != ancestor and branch not in passed:
+        passed.add(branch)
+        branch = lineage.parent(branch)
+    return branch == ancestor
 
 
 def _came_later(repository: Repository, target: str, tip: str) -> bool:
@@ -57,7 +69,11 @@ def _had_commits(
     """A branch on which nothing was committed is in its parent from the start."""
     if lineage.beginning(name):  # Its own log is whole.
         log = repository.reflog(f"refs/heads/{name}")
-        return any(line.words.startswith((*OWN_COMMITS, "cherry-pick")) for line in log)
+        since_reset = list(takewhile(lambda line: not line.words.startswith("reset:"), log))
+        if any(line.words.startswith((*OWN_COMMITS, "cherry-pick")) for line in since_reset):
+            return True
+        if since_reset == log:
+            return False
     fast_forward = f"merge {name}: Fast-forward"
     for target in targets:
         if any(line.words.startswith(fast_forward) for line in repository.reflog(target)):

@@ -131,3 +131,20 @@ def test_a_fresh_clone_knows_only_what_a_merge_commit_says(cart, merge, expected
     cart.commit()
     cart.sh("git clone -q . ../fresh")
     assert label(cart, cwd=cart.folder / "fresh") == expected
+
+
+@pytest.mark.parametrize("catch_up", ["rebase -q", "merge -q --no-edit"])
+@pytest.mark.parametrize("branches", [["tax"], ["tax", "vat"]])
+def test_a_branch_that_catches_up_with_its_parent_has_not_merged_it(cart, branches, catch_up):
+    for name in branches:
+        cart.sh(f"git switch -qc {name} && git commit -q --allow-empty -m {name}")
+    cart.sh("git switch -q cart")
+    cart.write("cart.py", "cart = [1]\n")
+    cart.commit()
+    cart.sh(f"git switch -q {branches[-1]} && git {catch_up} cart")
+    assert label(cart) == ""
+
+
+def test_a_branch_whose_commits_were_thrown_away_is_not_merged(cart):
+    cart.sh("git reset -q main && git switch -q main")
+    assert label(cart) == ""
