@@ -373,3 +373,25 @@ def test_handoffs_at_the_same_moment_both_commit(box, two):
         ]
         assert [process.wait() for process in running] == [0, 0]
     assert in_file(box) == {(CART[0], "Step 2"), (BLOG[0], "Step 2")}
+
+
+def test_a_goal_that_the_user_has_deleted_does_not_come_back(box, two):
+    for agent in two:
+        agent.end()
+    box.write("PROGRESS.md", f"## Goal\n{CART[0]}\n\n## Next step\n{CART[1]}\n")
+    opened(box).run("checkpoint", "--next", "Tax")
+    assert in_file(box) == {(CART[0], "Tax")}
+
+
+@pytest.mark.parametrize("ends", [False, True])
+def test_an_idle_terminal_does_not_carry_a_goal_to_another_branch(box, ends):
+    box.agent().start()
+    worker = opened(box)
+    worker.shell("git switch -qc cart")
+    write(worker, CART)
+    worker.commit()
+    if ends:
+        worker.end()
+    box.sh("git switch -q main")
+    box.cli("checkpoint", "--next", "Add tax")
+    assert in_file(box) == {(SHOP[0], "Add tax")}

@@ -81,7 +81,7 @@ def followed(board: Board, now: Layout) -> Board:
     holds = {}
     for session_id, hold in board.holds.items():
         found = _found_again(board, hold, now)
-        is_owed_a_line = hold.wrote and hold.spot != "aside" and any(hold.place)
+        is_owed_a_line = hold.wrote and hold.spot == "unwritten" and any(hold.place)
         if session_id in board.live or found.spot != "unwritten" or is_owed_a_line:
             holds[session_id] = found
     return board._replace(layout=now, holds=holds)
@@ -100,7 +100,8 @@ def _found_again(board: Board, hold: Hold, now: Layout) -> Hold:
         )
         if is_reworded and place not in held and place not in board.layout.aside:
             return hold._replace(place=place, spot="aside")
-    if hold.spot == "front" and now.front not in held:
+    written = {other.place for other in board.holds.values() if other.wrote and any(other.place)}
+    if hold.spot == "front" and now.front not in written:
         return hold._replace(place=now.front)
     return hold._replace(spot="unwritten")
 
