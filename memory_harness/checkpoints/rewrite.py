@@ -116,7 +116,7 @@ def _move(board: Board, before: str, changes: Changes, caller: str) -> Move:
         if finishing.has_finished(before, goal):  # The command is being repeated.
             return Move("", NOWHERE, NOWHERE, finished=True, to_front=False)
         raise Fault(goal_messages.no_such_goal(goal))
-    if named != old and caller and board.live_holders(named):
+    if named != old and caller and any(map(board.is_at_work, board.live_holders(named))):
         raise Fault(goal_messages.not_yours_to_finish(named.goal))
     return Move(caller if named == old else "", named, NOWHERE, finished=True, to_front=False)
 

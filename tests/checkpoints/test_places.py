@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from memory_harness.checkpoints.places import keeping
 from memory_harness.checkpoints.places.moves import MOST_LEFT
 from memory_harness.hosts.claude.adapter import HOST
 from memory_harness.memory.progress import other_goals
@@ -395,3 +396,43 @@ def test_an_idle_terminal_does_not_carry_a_goal_to_another_branch(box, ends):
     box.sh("git switch -q main")
     box.cli("checkpoint", "--next", "Add tax")
     assert in_file(box) == {(SHOP[0], "Add tax")}
+
+
+@pytest.fixture
+def overnight(box, monkeypatch):
+    """A session whose terminal is still open in the morning."""
+    evening = opened(box)
+    write(evening, CART, "--done", "Cart model")
+    evening.commit()
+    evening.stop()
+    monkeypatch.setattr(keeping, "_LEFT_OPEN_SECONDS", 0)
+    monkeypatch.setattr(box, "agent", lambda: QuickAgent(box))  # Real hooks would not see that.
+    return evening
+
+
+def test_the_morning_goes_on_from_a_terminal_that_was_left_open(box, overnight):
+    morning = opened(box)
+    assert "Whose goal" not in morning.bundle
+    morning.run("checkpoint", "--next", "Tax")
+    assert in_file(box) == {(CART[0], "Tax")} and own(overnight) == (CART[0], "Tax")
+    assert "Finished" in morning.run("checkpoint", "--finished")
+    assert in_file(box) == set() and "Cart model" not in box.read("PROGRESS.md")
+
+
+def test_a_terminal_that_was_left_open_keeps_its_goal_beside_a_new_one(box, overnight):
+    morning = opened(box)
+    morning.run("checkpoint", "--next", "Tax")
+    write(morning, BLOG)
+    assert in_file(box) == {(CART[0], "Tax"), BLOG} and own(overnight) == (CART[0], "Tax")
+    morning.run("checkpoint", "--finished", "--goal", CART[0])
+    assert in_file(box) == {BLOG}
+
+
+def test_a_terminal_that_only_asked_a_question_brings_back_no_old_step(box):
+    asker = opened(box)
+    asker.stop()
+    worker = opened(box)
+    worker.run("checkpoint", "--next", "Add tax")
+    worker.end()
+    asker.run("checkpoint", "--done", "Typo")
+    assert in_file(box) == {(SHOP[0], "Add tax")} and own(asker) == (SHOP[0], "Add tax")

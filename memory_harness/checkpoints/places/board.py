@@ -36,6 +36,7 @@ class Board(NamedTuple):
     live: frozenset[str] = frozenset()
     in_a_turn: frozenset[str] = frozenset()
     has_worked: frozenset[str] = frozenset()  # They have changes that no checkpoint covers.
+    left_open: frozenset[str] = frozenset()  # They are live, but have been silent for hours.
 
     def place_of(self, session_id: str) -> Place:
         hold = self.holds.get(session_id)
@@ -54,6 +55,9 @@ class Board(NamedTuple):
         """Whether the session is live, and has done more about its place than read it."""
         has_begun = self.holds[session_id].wrote or session_id in self.has_worked
         return session_id in self.live and has_begun
+
+    def is_at_work(self, session_id: str) -> bool:
+        return self.claims(session_id) and session_id not in self.left_open
 
     def places(self) -> list[Place]:
         """All that belong in the file, the one in front first."""
@@ -111,7 +115,7 @@ def begun(board: Board, session_id: str) -> Board:
     if any(board.holds.get(session_id, Hold()).place):
         return board  # It was resumed, or has inherited a place.
     in_front = [one for one, hold in board.holds.items() if hold.spot == "front"]
-    if any(board.front) and any(map(board.claims, in_front)):
+    if any(board.front) and any(map(board.is_at_work, in_front)):
         return board._replace(holds=board.holds | {session_id: Hold()})
     ended = [one for one in in_front if one not in board.live]
     items = tuple(item for one in ended for item in board.holds[one].items)

@@ -1,6 +1,7 @@
 """The board in state/, brought up to date with the progress file and the sessions."""
 
 import contextlib
+import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from memory_harness.session.session import Session, safe_id
 from memory_harness.system import platform
 
 NAME = "places.json"
+_LEFT_OPEN_SECONDS = 6 * 3600  # A night, and not a lunch break: a new session takes its place.
 _SPOTS: dict[str, Spot] = {"front": "front", "aside": "aside"}
 
 
@@ -141,6 +143,7 @@ def _stored(project: Project, now: Layout, own: Session | None) -> tuple[Board, 
         holds = {}
     others = _sessions(project, (one for one in holds if not own or one != own.id))
     sessions = [one for one in others if one.may_return() or _may_be_hidden(one, own)]
+    left_open = frozenset(one.id for one in sessions if time.time() - one.seen > _LEFT_OPEN_SECONDS)
     if own:
         sessions.append(own)
     board = Board(
@@ -149,6 +152,7 @@ def _stored(project: Project, now: Layout, own: Session | None) -> tuple[Board, 
         live=frozenset(one.id for one in sessions),
         in_a_turn=frozenset(one.id for one in sessions if one.turn.open),
         has_worked=frozenset(one.id for one in sessions if one.coverage.stale or one.turn.edits),
+        left_open=left_open,
     )
     return board, sessions
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memory_harness.checkpoints.places.board import Board, Hold, Layout, followed
-from memory_harness.memory.progress.place import NOWHERE, Place
+from memory_harness.memory.progress.place import NOWHERE, Place, goal_key
 
 MOST_LEFT = 3  # Of the places that no live session holds, so many stay in the file.
 _MOST_ITEMS = 200
@@ -34,7 +34,9 @@ def made(board: Board, move: Move) -> Result:
         if session_id in movers or (hold.place in taken_over and session_id not in board.live):
             items += hold.items
         else:
-            holds[session_id] = Hold() if _gives_up(board, session_id, move) else hold
+            holds[session_id] = _bystanders_hold(board, session_id, move)
+            if move.finished and holds[session_id] != hold:
+                items += hold.items
     lasting = () if move.finished else tuple(dict.fromkeys(items))[:_MOST_ITEMS]
     for session_id in movers:
         wrote = bool(move.by) or board.holds[session_id].wrote
@@ -65,15 +67,20 @@ def _is_taken_over(board: Board, place: Place, move: Move) -> bool:
     return place == move.new or (move.to_front and place.shares_goal(move.new))
 
 
-def _gives_up(board: Board, session_id: str, move: Move) -> bool:
-    """A session that has only read a goal does not keep it open against one that worked on it."""
-    place = board.holds[session_id].place
-    if session_id not in board.live or board.claims(session_id):
-        return False
-    if place != move.old and not place.shares_goal(move.old):
-        return False
-    is_replaced = bool(move.old.goal) and not move.old.shares_goal(move.new)
-    return move.finished or (is_replaced and (not move.by or board.holds[move.by].wrote))
+def _bystanders_hold(board: Board, session_id: str, move: Move) -> Hold:
+    """A session that is not at work on its goal goes along with the one that is."""
+    hold = board.holds[session_id]
+    is_concerned = any(hold.place) and (hold.place == move.old or hold.place.shares_goal(move.old))
+    if not is_concerned or session_id not in board.live or board.is_at_work(session_id):
+        return hold
+    if move.finished:
+        return Hold()
+    has_only_read = not board.claims(session_id)
+    if goal_key(move.old.goal) != goal_key(move.new.goal):
+        was_worked_on = bool(move.old.goal) and (not move.by or board.holds[move.by].wrote)
+        return Hold() if has_only_read and was_worked_on else hold
+    follows = session_id not in board.in_a_turn if has_only_read else hold.place == move.old
+    return hold._replace(place=move.new) if follows and move.to_front else hold
 
 
 def _front(board: Board, move: Move, places: list[Place]) -> Place:
