@@ -436,3 +436,14 @@ def test_a_terminal_that_only_asked_a_question_brings_back_no_old_step(box):
     worker.end()
     asker.run("checkpoint", "--done", "Typo")
     assert in_file(box) == {(SHOP[0], "Add tax")} and own(asker) == (SHOP[0], "Add tax")
+
+
+def test_a_step_that_was_left_without_a_goal_keeps_nothing_open(box):
+    box.cli("checkpoint", "--blocker", "No prices")
+    worker = opened(box)
+    worker.run("checkpoint", "--next", "Add tax")
+    visitor = opened(box)
+    visitor.run("checkpoint", "--next", "Tell Mei")
+    visitor.end()
+    assert "Tell Mei" in worker.run("checkpoint", "--finished")
+    assert in_file(box) == set() and box.json("status")["blockers"] == "None."

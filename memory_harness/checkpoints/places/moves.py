@@ -64,7 +64,10 @@ def _is_taken_over(board: Board, place: Place, move: Move) -> bool:
         return False
     if move.finished and (place == move.old or place.shares_goal(move.old)):
         return True
-    return place == move.new or (move.to_front and place.shares_goal(move.new))
+    if not place.goal and move.finished and move.old.goal:
+        return True  # No command could name it, so it would stay for ever.
+    has_same_goal = goal_key(place.goal) == goal_key(move.new.goal)
+    return place == move.new or (move.to_front and has_same_goal)
 
 
 def _bystanders_hold(board: Board, session_id: str, move: Move) -> Hold:
