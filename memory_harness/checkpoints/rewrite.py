@@ -8,6 +8,7 @@ from memory_harness.checkpoints.places import keeping, moves
 from memory_harness.checkpoints.places.board import Board, Layout
 from memory_harness.checkpoints.places.moves import Move, Result
 from memory_harness.errors import Fault
+from memory_harness.memory import markdown
 from memory_harness.memory.progress import edit, finishing, other_goals
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.progress.place import CLEARED, NOWHERE, Place
@@ -55,11 +56,16 @@ def of(project: Project, before: str, changes: Changes, caller: Session | None) 
         at_the_finish = _updated(before, {"done": changes.of("done")})
         content = _finished(project, before, board, move, result)
         sections = sections | {"done": []}
+    remarks = _remarks(board, move, result)
+    blockers = changes.of("blockers")
+    if caller and edit.clears_blockers(blockers) and (kept := _others_blockers(content, result)):
+        sections = sections | {"blockers": [blockers[0], *kept, *blockers[1:]]}
+        remarks.append(goal_messages.others_blockers_stay(kept))
     content = _updated(content, _with_front(content, sections, layout.front, move))
     content, added = _with_newest_done(project, before, content, sections.get("done", []))
     content = other_goals.with_places(content, list(layout.aside)) if content else content
     after = _as_written(result.board, _masked(_layout(content)))
-    return Rewrite(content, at_the_finish, added, after, move, _remarks(board, move, result))
+    return Rewrite(content, at_the_finish, added, after, move, remarks)
 
 
 def _layout(content: str) -> Layout:
@@ -138,6 +144,13 @@ def _finished(project: Project, before: str, board: Board, move: Move, result: R
     else:
         content = finishing.without_all_done(content)
     return finishing.without_blockers(finishing.without_goal(content))
+
+
+def _others_blockers(content: str, result: Result) -> list[str]:
+    """As they were given."""
+    items = (unit.text for group in Outline(content).live("blockers") for unit in group.units[1:])
+    theirs = (item for item in items if files.digest(item) in result.others_items)
+    return [markdown.unescaped(item).removeprefix("- ") for item in theirs]
 
 
 def _with_front(

@@ -68,6 +68,10 @@ def dropped(goal: str, step: str) -> str:
     )
 
 
+def others_blockers_stay(blockers: list[str]) -> str:
+    return f"Blockers of another open goal stay: {', '.join(map(_quoted, blockers))}."
+
+
 def task_still_active(task: str) -> str:
     return f"{task}. If that is finished too, close it with `memory-harness task done ID`."
 

@@ -447,3 +447,19 @@ def test_a_step_that_was_left_without_a_goal_keeps_nothing_open(box):
     visitor.end()
     assert "Tell Mei" in worker.run("checkpoint", "--finished")
     assert in_file(box) == set() and box.json("status")["blockers"] == "None."
+
+
+def test_no_blockers_of_ones_own_leaves_the_others(box, two):
+    two[1].run("checkpoint", "--blocker", "none")
+    assert box.json("status")["blockers"] == "- No prices"
+    two[1].run("checkpoint", "--blocker", "none", "--blocker", "No theme")
+    assert box.json("status")["blockers"] == "- No prices\n- No theme"
+    box.cli("checkpoint", "--blocker", "none")
+    assert box.json("status")["blockers"] == "None."
+
+
+def test_a_blocker_that_both_have_outlasts_one_goal(box, two):
+    for agent in two:
+        agent.run("checkpoint", "--blocker", "CI is down")
+    two[1].run("checkpoint", "--finished")
+    assert box.json("status")["blockers"] == "- No prices\n- CI is down"

@@ -21,7 +21,8 @@ class Move(NamedTuple):
 class Result(NamedTuple):
     board: Board  # Its layout is what the file should now have.
     dropped: list[Place]  # Those that ended sessions had left, and that the file no longer has.
-    finished_items: tuple[str, ...]
+    finished_items: set[str]
+    others_items: set[str]  # Those that came with the other places, which are still open.
 
 
 def made(board: Board, move: Move) -> Result:
@@ -55,7 +56,10 @@ def made(board: Board, move: Move) -> Result:
     holds = {one: hold for one, hold in holds.items() if hold.place not in excess}
     lost_steps = [p for p in taken_over if p.next not in ("", move.old.next, move.new.next)]
     dropped = [place for place in lost_steps if place not in places] + excess
-    return Result(_laid_out(after._replace(holds=holds), layout), dropped, tuple(items))
+    others = [hold for hold in holds.values() if hold.place not in (move.new, NOWHERE)]
+    theirs = {item for hold in others for item in hold.items}
+    after = _laid_out(after._replace(holds=holds), layout)
+    return Result(after, dropped, set(items) - theirs, theirs)
 
 
 def _is_taken_over(board: Board, place: Place, move: Move) -> bool:

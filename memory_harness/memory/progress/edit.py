@@ -53,9 +53,13 @@ def without(content: str, item: str, role: str = "done") -> str:
     return "\n".join(lines[: unit.start] + lines[unit.end :])
 
 
+def clears_blockers(values: list[str]) -> bool:
+    return bool(values) and values[0].strip().lower() in (*NONE_WORDS, "")
+
+
 def update(content: str, role: str, values: list[str]) -> str:
     """Replace the goal or next step, or add to another section. "none" clears the blockers."""
-    clears = role == "blockers" and values[0].strip().lower() in (*NONE_WORDS, "")
+    clears = role == "blockers" and clears_blockers(values)
     if role in REPLACED:
         new = ["\n".join(dict.fromkeys(map(_as_text, values)))]
     elif clears:
