@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from memory_harness.checkpoints import goal_origin
 from memory_harness.checkpoints.places import keeping
 from memory_harness.checkpoints.places.board import Board
@@ -19,11 +21,17 @@ def about(
     """A line for each place, unless there is only the session's own; and a remark on that one."""
     board = keeping.current(project, progress, session)
     own = board.place_of(session.id if session else "")
-    label = "" if work.git_failed else goal_origin.label(project, progress, own.goal, work.tree)
-    return _lines(board, own, session), goal_messages.may_be_over(label) if label else ""
+
+    def label_of(goal: str) -> str:
+        return "" if work.git_failed else goal_origin.label(project, progress, goal, work.tree)
+
+    label = label_of(own.goal)
+    return _lines(board, own, session, label_of), goal_messages.may_be_over(label) if label else ""
 
 
-def _lines(board: Board, own: Place, session: Session | None) -> list[str]:
+def _lines(
+    board: Board, own: Place, session: Session | None, label_of: Callable[[str], str]
+) -> list[str]:
     others = [place for place in board.places() if place != own]
     if not others and (own == board.layout.front or not any(own)):
         return []
@@ -33,7 +41,10 @@ def _lines(board: Board, own: Place, session: Session | None) -> list[str]:
     elif session and not session.conversation.seeks_parent:  # A fork will get its parent's.
         lines.append(goal_messages.NO_PLACE)
     for place in others:
-        lines.append(goal_messages.others_place(*place, is_live=bool(board.live_holders(place))))
+        if board.live_holders(place):
+            lines.append(goal_messages.live_place(*place))
+        else:
+            lines.append(goal_messages.left_place(*place, label_of(place.goal)))
     if any(place.goal and not board.live_holders(place) for place in others):
         lines.append(goal_messages.HOW_TO_SETTLE)
     return lines

@@ -59,7 +59,7 @@ def checkpoint(project: Project, given_changes: Changes) -> Outcome:
             keeping.save(project, planned.board)
         vouched = changes.finished or bool(changes.of("done"))
         sealed = _seal(project, edited=is_edited, vouched=vouched)
-        _note_goal(project, caller, planned, is_given=bool(changes.of("goal")))
+        _note_goal(project, caller, planned, changes)
         typed = _replaced_by_hand(file, earlier, before, planned) if earlier else []
         return Outcome(sealed, planned.remarks + typed)
 
@@ -87,11 +87,16 @@ def _seal_what_was_done(
 
 
 def _note_goal(
-    project: Project, caller: Session | None, planned: Rewrite, *, is_given: bool
+    project: Project, caller: Session | None, planned: Rewrite, changes: Changes
 ) -> None:
     move = planned.move
     tree = LatestCheckpoint(project.store).tree
+    if project.repository and move.finished and move.old.goal:
+        goal_origin.note_finished(project, move.old.goal)
     if project.repository and move.new.goal:
+        if changes.of("next"):
+            goal_origin.note_new_step(project, move.new.goal)
+        is_given = bool(changes.of("goal"))
         branch = project.repository.branch()
         goal_origin.note(project, move.new.goal, branch, tree.head, is_written_now=is_given)
     if caller and move.by and (move.finished or planned.board.layout.aside):

@@ -1,4 +1,4 @@
-"""On which branch a goal was written, and what has become of that branch."""
+"""What shows that a goal may be over: that it was finished, or what became of its branch."""
 
 import contextlib
 import re
@@ -29,22 +29,41 @@ _MERGE = (
 class _Origin(NamedTuple):
     head: str = ""
     branch: str = ""
-    reopened: str = ""  # Not empty if it was given again after another branch had finished it.
+    state: str = ""  # One of the two below, if either.
+
+
+_FINISHED = "finished"
+_REOPENED = "reopened"  # It was given again after another branch's own file had finished it.
 
 
 def note(project: Project, goal: str, branch: str, head: str, *, is_written_now: bool) -> None:
     """A goal also moves to a branch that is cut before anything else was committed."""
-    if not (goal and branch):
+    if not goal:
         return
     key = goal_key(goal)
     known = _origin(project, key)
     if is_written_now:
-        origin = _Origin(head, branch, "reopened" if _finished_in(project, key) else "")
-    elif known.branch and known.head == head:
-        origin = known._replace(branch=branch)
-    else:
-        return
-    if origin == known:
+        _record(
+            project, key, _Origin(head, branch, _REOPENED if _finished_in(project, key) else "")
+        )
+    elif branch and known.branch and known.head == head:
+        _record(project, key, known._replace(branch=branch))
+
+
+def note_finished(project: Project, goal: str) -> None:
+    """Another session or branch may still have the goal."""
+    key = goal_key(goal)
+    _record(project, key, _origin(project, key)._replace(state=_FINISHED))
+
+
+def note_new_step(project: Project, goal: str) -> None:
+    if was_finished(project, goal):
+        key = goal_key(goal)
+        _record(project, key, _origin(project, key)._replace(state=""))
+
+
+def _record(project: Project, key: str, origin: _Origin) -> None:
+    if origin == _origin(project, key):
         return
     # The clone's record outlasts a worktree, but a sandbox may not let a command write there.
     try:
@@ -74,7 +93,11 @@ def _origin(project: Project, key: str) -> _Origin:
 
 
 def was_reopened(project: Project, goal: str) -> bool:
-    return bool(_origin(project, goal_key(goal)).reopened)
+    return _origin(project, goal_key(goal)).state == _REOPENED
+
+
+def was_finished(project: Project, goal: str) -> bool:
+    return _origin(project, goal_key(goal)).state == _FINISHED
 
 
 def label(project: Project, progress: Progress, goal: str, tree: Tree) -> str:
@@ -85,9 +108,11 @@ def label(project: Project, progress: Progress, goal: str, tree: Tree) -> str:
     # The label is an extra, and the next look at the tree reports a git that fails.
     with contextlib.suppress(Fault):
         key = goal_key(goal)
-        _, branch, reopened = _origin(project, key)
-        if not reopened and (finished_in := _finished_in(project, key)):
+        _, branch, state = _origin(project, key)
+        if state != _REOPENED and (finished_in := _finished_in(project, key)):
             return goal_messages.finished_elsewhere(finished_in)
+        if state == _FINISHED:
+            return goal_messages.FINISHED_BEFORE
         if branch and branch == tree.branch:
             return ""
         if branch:
@@ -95,8 +120,8 @@ def label(project: Project, progress: Progress, goal: str, tree: Tree) -> str:
             return goal_messages.from_branch(branch, fate) if fate else ""
         if path := progress.file.in_tree:
             merged: str = project.store.cached(
-                "goal-merged",
-                [f"/{tree.head} {tree.branch} {key}"],
+                f"goal-merged-{key}",
+                [f"/{tree.head} {tree.branch}"],
                 lambda: _merge_that_brought(project, repository, path, goal, tree.branch),
             )
             return goal_messages.from_branch(merged, "merged") if merged else ""

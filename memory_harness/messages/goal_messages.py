@@ -91,15 +91,20 @@ def erased(goal: str, step: str, command: str) -> str:
 PLACES_TITLE = "=== Whose goal is whose (this outranks the progress file) ==="
 NO_PLACE = "- This session has no goal yet. Give it one with --goal."
 HOW_TO_SETTLE = "--goal with a goal's words takes it up. With --finished as well, it ends it."
+FINISHED_BEFORE = "was marked finished before, by another session or on another branch"
 
 
 def own_place(goal: str, step: str) -> str:
     return f"- This session: {_place(goal, step, _LONGEST_OWN)}."
 
 
-def others_place(goal: str, step: str, *, is_live: bool) -> str:
-    whose = "Another session, still open" if is_live else "Left unfinished by another session"
-    return f"- {whose}: {_place(goal, step)}."
+def live_place(goal: str, step: str) -> str:
+    return f"- Another session, still open: {_place(goal, step)}."
+
+
+def left_place(goal: str, step: str, label: str) -> str:
+    words = f"- Left unfinished by another session: {_place(goal, step)}."
+    return f"{words} The goal {label}." if label else words
 
 
 def from_branch(branch: str, fate: str) -> str:

@@ -187,3 +187,16 @@ def test_a_goal_that_a_branchs_own_file_finished_is_labelled_and_then_folded(box
         assert "The goal was finished" not in box.cli("boot")
     box.cli("gc")
     assert box.json("status")["finished"] != given_again and "- None" not in box.read("PROGRESS.md")
+
+
+def test_a_finished_goal_that_a_merge_keeps_is_labelled(box):
+    box.sh("git switch -qc cart")
+    box.cli("checkpoint", "--finished", "--goal", "Blog", "--next", "Draft")
+    box.commit()
+    box.sh("git switch -q main")
+    box.cli("checkpoint", "--done", "Logo")
+    box.commit()
+    box.sh("git merge -q --no-edit cart")
+    assert "was marked finished" in box.json("status")["goal_label"]
+    box.cli("checkpoint", "--goal", "Ship the shop.")
+    assert box.json("status")["goal_label"] == ""

@@ -463,3 +463,27 @@ def test_a_blocker_that_both_have_outlasts_one_goal(box, two):
         agent.run("checkpoint", "--blocker", "CI is down")
     two[1].run("checkpoint", "--finished")
     assert box.json("status")["blockers"] == "- No prices\n- CI is down"
+
+
+def test_a_goal_that_another_session_has_finished_is_labelled_until_it_moves_on(box):
+    first = opened(box)
+    write(first, CART)
+    second = opened(box)
+    write(second, (CART[0], "Style it"))
+    second.run("checkpoint", "--finished")
+    first.end()
+    assert "was marked finished" in line_of(opened(box).bundle, "Left unfinished")
+    assert "was marked finished" in first.start("resume").context
+    first.run("checkpoint", "--next", "Tax")
+    assert "was marked finished" not in first.start("compact").context
+
+
+def test_a_goal_that_was_left_on_a_merged_branch_is_labelled(box):
+    box.sh("git switch -qc cart")
+    first = opened(box)
+    write(first, CART)
+    write(opened(box), BLOG)
+    first.end()
+    box.commit()
+    box.sh("git switch -q main && git merge -q cart")
+    assert "has since been merged" in line_of(opened(box).bundle, "Left unfinished")
