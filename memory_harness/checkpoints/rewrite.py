@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from memory_harness.checkpoints import goal_origin
 from memory_harness.checkpoints.places import keeping, moves
 from memory_harness.checkpoints.places.board import Board, Layout
 from memory_harness.checkpoints.places.moves import Move, Result
@@ -46,7 +47,7 @@ class Rewrite(NamedTuple):
 
 def of(project: Project, before: str, changes: Changes, caller: Session | None) -> Rewrite:
     board = keeping.load(project, _masked(_layout(before)), caller)
-    move = _move(board, before, changes, caller.id if caller else "")
+    move = _move(project, board, before, changes, caller.id if caller else "")
     result = moves.made(board, move)
     layout = _unmasked(result.board.layout, _layout(before))
     sections = changes.sections
@@ -103,7 +104,7 @@ def _as_written(board: Board, now: Layout) -> Board:
     return board._replace(layout=now, holds=holds)
 
 
-def _move(board: Board, before: str, changes: Changes, caller: str) -> Move:
+def _move(project: Project, board: Board, before: str, changes: Changes, caller: str) -> Move:
     goal = "\n".join(changes.of("goal"))
     step = "\n".join(changes.of("next"))
     added = [*changes.of("done"), *changes.of("blockers")]
@@ -119,9 +120,11 @@ def _move(board: Board, before: str, changes: Changes, caller: str) -> Move:
         return Move(caller, old, Place.of(goal, step), finished=True, to_front=bool(goal))
     # With no next step, the goal that is given is the one that ends.
     if named is None:
-        if finishing.has_finished(before, goal):  # The command is being repeated.
-            return Move("", NOWHERE, NOWHERE, finished=True, to_front=False)
-        raise Fault(goal_messages.no_such_goal(goal))
+        if not old.goal:  # The job is named and finished in one call.
+            return Move(caller, old, NOWHERE, finished=True, to_front=False)
+        if finishing.has_finished(before, goal) or goal_origin.was_finished(project, goal):
+            return Move("", NOWHERE, NOWHERE, finished=True, to_front=False)  # It is a repeat.
+        raise Fault(goal_messages.no_such_goal(goal, old.goal))
     if named != old and caller and any(map(board.is_at_work, board.live_holders(named))):
         raise Fault(goal_messages.not_yours_to_finish(named.goal))
     return Move(caller if named == old else "", named, NOWHERE, finished=True, to_front=False)
@@ -201,6 +204,8 @@ def _remarks(board: Board, move: Move, result: Result) -> list[str]:
     others = [place for place in result.board.places() if place != move.new and place.goal]
     was_left = not result.board.live_holders(board.front)
     if move.finished:
+        if move.old.shares_goal(move.new):
+            return remarks  # The command that began this goal is being repeated.
         if move.old.goal:
             is_shared = any(place.shares_goal(move.old) for place in others)
             remarks.append(goal_messages.finished(move.old.goal, is_shared=is_shared))

@@ -26,10 +26,10 @@ FINISHED_WITH_STEP = (
 )
 
 
-def no_such_goal(goal: str) -> str:
+def no_such_goal(goal: str, present: str) -> str:
     return (
         f"{_quoted(goal)} is not an open goal, so nothing was changed. "
-        "To finish the present goal and begin this one, add --next."
+        f"To finish {_quoted(present)}, leave out --goal. To begin the new one as well, add --next."
     )
 
 

@@ -200,3 +200,24 @@ def test_a_finished_goal_that_a_merge_keeps_is_labelled(box):
     assert "was marked finished" in box.json("status")["goal_label"]
     box.cli("checkpoint", "--goal", "Ship the shop.")
     assert box.json("status")["goal_label"] == ""
+
+
+def test_a_job_of_one_turn_can_be_named_and_finished_in_one_call(box, agent):
+    agent.run("checkpoint", "--finished")
+    agent.write("cart.py")
+    said = agent.run(
+        "handoff", "--goal", "Fix a typo", "--done", "Fixed", "--finished", "-m", "Fix"
+    )
+    assert "Committed" in said and read(box) == ("", "", True) and agent.stop().decision == ""
+
+
+def test_other_words_for_the_goal_are_answered_with_the_goal_and_the_way_to_end_it(box):
+    said = box.cli("checkpoint", "--finished", "--goal", "Get the shop out", status=1)
+    assert 'To finish "Ship the shop.", leave out --goal' in said
+
+
+def test_finishing_one_goal_and_beginning_another_can_be_repeated(box, agent):
+    arguments = ("--done", "Totals", "--finished", "--goal", "Blog", "--next", "Draft")
+    assert "Finished" in agent.run("checkpoint", *arguments)
+    assert "Finished" not in agent.run("checkpoint", *arguments)
+    assert read(box) == ("Blog", "Draft", False) and "Totals" not in box.read("PROGRESS.md")

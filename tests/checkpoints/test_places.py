@@ -487,3 +487,13 @@ def test_a_goal_that_was_left_on_a_merged_branch_is_labelled(box):
     box.commit()
     box.sh("git switch -q main && git merge -q cart")
     assert "has since been merged" in line_of(opened(box).bundle, "Left unfinished")
+
+
+@pytest.mark.parametrize("whose", ["its own", "one that was left"])
+def test_finishing_by_name_can_be_repeated_beside_another_goal(box, two, whose):
+    first, second = two
+    if whose != "its own":
+        first.end()
+    for _ in range(2):
+        (first if whose == "its own" else second).run("checkpoint", "--finished", "--goal", CART[0])
+        assert in_file(box) == {BLOG}
