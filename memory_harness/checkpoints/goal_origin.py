@@ -11,6 +11,7 @@ from memory_harness.messages import goal_messages
 from memory_harness.project import branch_fate, inventory
 from memory_harness.project.branch_folders import default_branch
 from memory_harness.project.file import File
+from memory_harness.project.lineage import short_name
 from memory_harness.project.project import Project
 from memory_harness.state import kinds
 from memory_harness.state.store import Store
@@ -159,5 +160,8 @@ def _merge_that_brought(
     if named is None:
         return ""
     branch = next(filter(None, named.groups()))
-    default = project.config.memory.default_branch or default_branch(present, repository.refs())
-    return "" if branch in (present, default) else branch
+    refs = repository.refs()
+    default = project.config.memory.default_branch or default_branch(present, refs)
+    # Git says "into" of any branch but the default, and that one may only have been catching up.
+    may_be_open = " into " in subject and branch in map(short_name, refs)
+    return "" if branch in (present, default) or may_be_open else branch

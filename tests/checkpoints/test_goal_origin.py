@@ -148,3 +148,8 @@ def test_a_branch_that_catches_up_with_its_parent_has_not_merged_it(cart, branch
 def test_a_branch_whose_commits_were_thrown_away_is_not_merged(cart):
     cart.sh("git reset -q main && git switch -q main")
     assert label(cart) == ""
+
+
+def test_a_goal_that_came_with_catching_up_has_no_label_in_a_fresh_clone(cart):
+    cart.sh(f"git switch -qc tax main && {MERGE} && git clone -q . ../fresh")
+    assert label(cart, cwd=cart.folder / "fresh") == ""
