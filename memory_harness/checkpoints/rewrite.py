@@ -9,7 +9,6 @@ from memory_harness.checkpoints.places import keeping, moves
 from memory_harness.checkpoints.places.board import Board, Layout
 from memory_harness.checkpoints.places.moves import Move, Result
 from memory_harness.errors import Fault
-from memory_harness.memory import markdown
 from memory_harness.memory.progress import edit, finishing, other_goals
 from memory_harness.memory.progress.outline import Outline
 from memory_harness.memory.progress.place import CLEARED, NOWHERE, Place
@@ -108,7 +107,7 @@ def _move(project: Project, board: Board, before: str, changes: Changes, caller:
     goal = "\n".join(changes.of("goal"))
     step = "\n".join(changes.of("next"))
     added = [*changes.of("done"), *changes.of("blockers")]
-    items = tuple(files.digest(edit.as_item(text)) for text in added)
+    items = tuple(map(_digest, added))
     old = board.place_of(caller)
     named = next((p for p in (old, *board.places()) if p.shares_goal(Place(goal))), None)
     if not changes.finished:
@@ -141,7 +140,10 @@ def _finished(project: Project, before: str, board: Board, move: Move, result: R
             content = finishing.without_items(
                 content, role, lambda item: files.digest(item) in result.finished_items
             )
-        return content
+        # A log's entry is not cut, but a later word on the blockers outranks it.
+        listed = edit.blockers(content)
+        kept = [text for text in listed if _digest(text) not in result.finished_items]
+        return content if kept == listed else edit.update(content, "blockers", ["none", *kept])
     if project.locations.adopted_progress:  # Its list may be the record of the whole project.
         content = finishing.without_items(content, "done", set(_added(project)).__contains__)
     else:
@@ -149,11 +151,12 @@ def _finished(project: Project, before: str, board: Board, move: Move, result: R
     return finishing.without_blockers(finishing.without_goal(content))
 
 
+def _digest(text: str) -> str:
+    return files.digest(edit.as_item(text))
+
+
 def _others_blockers(content: str, result: Result) -> list[str]:
-    """As they were given."""
-    items = (unit.text for group in Outline(content).live("blockers") for unit in group.units[1:])
-    theirs = (item for item in items if files.digest(item) in result.others_items)
-    return [markdown.unescaped(item).removeprefix("- ") for item in theirs]
+    return [text for text in edit.blockers(content) if _digest(text) in result.others_items]
 
 
 def _with_front(

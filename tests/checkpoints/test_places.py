@@ -497,3 +497,15 @@ def test_finishing_by_name_can_be_repeated_beside_another_goal(box, two, whose):
     for _ in range(2):
         (first if whose == "its own" else second).run("checkpoint", "--finished", "--goal", CART[0])
         assert in_file(box) == {BLOG}
+
+
+def test_in_a_dated_log_too_each_clears_only_its_own_blockers(box):
+    box.write("PROGRESS.md", "# Log\n\n## 2020-01-01\n- Next: A\n\n## 2020-01-02\n- Next: B\n")
+    first = opened(box)
+    write(first, CART, "--blocker", "No prices\nat all")
+    second = opened(box)
+    write(second, BLOG, "--blocker", "No logo")
+    second.run("checkpoint", "--blocker", "none", "--blocker", "No theme")
+    assert box.json("status")["blockers"] == "- No prices\n  at all\n- No theme"
+    first.run("checkpoint", "--finished")
+    assert box.json("status")["blockers"] == "- No theme"

@@ -53,6 +53,13 @@ def without(content: str, item: str, role: str = "done") -> str:
     return "\n".join(lines[: unit.start] + lines[unit.end :])
 
 
+def blockers(content: str) -> list[str]:
+    """Those in force, each as `update` takes it."""
+    texts = [group.text for group in Outline(content).live("blockers") if group.exact]
+    parts = (part for text in texts for part in re.split(r"\n(?=\S)", text))
+    return [part.strip().removeprefix("- ") for part in parts]
+
+
 def clears_blockers(values: list[str]) -> bool:
     return bool(values) and values[0].strip().lower() in (*NONE_WORDS, "")
 
