@@ -509,3 +509,9 @@ def test_in_a_dated_log_too_each_clears_only_its_own_blockers(box):
     assert box.json("status")["blockers"] == "- No prices\n  at all\n- No theme"
     first.run("checkpoint", "--finished")
     assert box.json("status")["blockers"] == "- No theme"
+
+
+@pytest.mark.parametrize("heading", ["Other\xa0open\xa0goals", "Other open goals (parked)"])
+def test_the_section_is_found_as_people_retype_its_heading(box, two, heading):
+    box.write("PROGRESS.md", box.read("PROGRESS.md").replace("Other open goals", heading))
+    assert in_file(box) == {CART, BLOG}

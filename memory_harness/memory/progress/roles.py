@@ -7,7 +7,7 @@ import re
 _ROLES = {
     "legend": r"(?:\w+ )?(?:legend[ae]?|key|leyenda|légende|图例|凡例|범례)\W*$",
     "uncommitted": r"uncommitted|未提交",
-    "others": r"other open goals\W*$",
+    "others": r"other\s+open\s+goals\b",
     "next": (
         r"(?:(?:immediate|recommended|suggested|the) )?next(?!\.?js)\b|up next|what.?s next"
         r"|where am i going|resume here|下一?步|接下来|后续|後續|다음|次の|次に|nächste"
