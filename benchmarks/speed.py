@@ -68,6 +68,14 @@ def scenarios(box, agent):
     def give_back():
         assert "Later words win" in agent.fire("journal", source="compact").context
 
+    def say_goodbye():
+        ask()
+        finish()
+
+    def give_last_words():
+        reply = agent.fire("journal", source="startup", session_id=os.urandom(8).hex())
+        assert "An earlier session" in reply.context
+
     def change_memory():
         finish()
         decide()
@@ -93,7 +101,7 @@ def scenarios(box, agent):
         "status line": (nothing, lambda: agent.send("statusline", status)),
         "prompt": (nothing, ask),
         "test run": (nothing, lambda: agent.step("Bash", {"command": "pytest"}, "3 passed")),
-        "journal hook, new session": (nothing, lambda: agent.fire("journal", source="startup")),
+        "journal hook, new session": (say_goodbye, give_last_words),
         "Stop, passing": (settle, lambda: stop(False)),
         "Stop, refusing": (leave_work, lambda: stop(True)),
         "SessionStart": (finish, fresh_start),
