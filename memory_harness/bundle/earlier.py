@@ -26,7 +26,7 @@ _WORDS_AFTER_A_COMPACTION = 4_500
 _REST_AFTER_A_COMPACTION = 1_500
 _ROOM_IN_A_SUBAGENT = 1_500
 _LEAST_ROOM = 50
-_AROUND_A_TITLE = 10
+_AROUND_A_TITLE = 2
 _LEFT_FREE = 1_500  # Of a reply that may also ask for a checkpoint.
 
 

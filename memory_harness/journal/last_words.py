@@ -76,7 +76,10 @@ class _Chooser:
         for words in allowed:
             is_its_own = not words.entry.origin and words.entry.kind != "compact"
             is_news = _gist(words) not in self._said_later
-            has_its_jobs = allowed.issuperset(jobs[words])
+            if jobs[words]:
+                has_its_jobs = allowed.issuperset(jobs[words])
+            else:
+                has_its_jobs = not sentences.grants_without_a_job(words.entry.text)
             if is_its_own and is_news and has_its_jobs and self._ruled.left_of(words.entry):
                 wanted.update([words, *jobs[words]])
         return {words: self._ruled.left_of(words.entry) for words in wanted}

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from memory_harness.errors import Fault
 from memory_harness.journal import choice, sentences
 from memory_harness.journal.entry import Entry
+from memory_harness.messages import journal_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book, reading
 from memory_harness.state import kinds
@@ -48,14 +49,20 @@ def note(project: Project, texts: list[str]) -> None:
 
 class Ruled:
     def __init__(self, project: Project) -> None:
-        self._in_force = _keys(rule.text for rule in book.load(project).rules)
+        rules = book.load(project).rules
+        self._in_force = {key: rule.id for rule in rules for key in _keys([rule.text])}
         self._once = _noted(project)
 
     def left_of(self, entry: Entry) -> str:
         """Empty if nothing is left."""
         cut = list(sentences.cut(entry.text))
         kept = [sentence for sentence in cut if not self._covers(sentence.text, entry.time)]
-        return entry.text if len(kept) == len(cut) else choice.joined_with_gaps(entry.text, kept)
+        if len(kept) == len(cut):
+            return entry.text
+        # A rule's place among the words shows that it is later than those that it reverses.
+        ids = dict.fromkeys(self._in_force.get(_key(sentence.text)) for sentence in cut)
+        marks = [journal_messages.recorded_as(rule_id) for rule_id in ids if rule_id]
+        return " ".join([choice.joined_with_gaps(entry.text, kept), *marks]).strip()
 
     def _covers(self, sentence: str, said_at: str) -> bool:
         """What is said again after its rule was dropped is news."""

@@ -145,7 +145,9 @@ def needs_a_job(message: str) -> bool:
 
 
 def grants_without_a_job(message: str) -> bool:
-    return not names_a_job(message) and bool(re.search(_GRANT, message))
+    """A firm word makes it an instruction, as in "never push for now"."""
+    is_a_grant = re.search(_GRANT, message) and not re.search(_STRONG, message)
+    return bool(is_a_grant) and not names_a_job(message)
 
 
 def goes_on_with(prompt: str, last_reply: str) -> bool:

@@ -40,6 +40,10 @@ def earlier_session(day: str, branch: str) -> str:
     return f"[An earlier session, {day}{where}]"
 
 
+def recorded_as(rule_id: str) -> str:
+    return f"[recorded as {rule_id}]"
+
+
 def plan_title(*, is_in_use: bool) -> str:
     since = "" if is_in_use else "; it has been worked on since"
     return f"The plan that the user accepted{since}:"

@@ -190,9 +190,9 @@ def test_a_live_session_is_heard_only_once_it_has_been_left_for_long(box, agent,
 @pytest.mark.parametrize(
     ("said", "left"),
     [
-        ("Never use Docker.", []),
-        ("From now on, never use `docker`, please", []),
-        ("Fix the build. Also never use Docker!", ["Fix the build. […]"]),
+        ("Never use Docker.", ["[recorded as ID]"]),
+        ("From now on, never use `docker`, please", ["[recorded as ID]"]),
+        ("Fix the build. Also never use Docker!", ["Fix the build. […] [recorded as ID]"]),
         ("Never use Docker for the tests.", ["Never use Docker for the tests."]),
         ("Never use Docker?", ["Never use Docker?"]),
         ("Use Docker.", ["Use Docker."]),
@@ -203,10 +203,10 @@ def test_what_is_already_a_rule_is_not_given_twice(box, said, left):
     agent.start()
     turn(agent, "Build the cart.")
     turn(agent, said)
-    box.cli("rule", "add", "Never use Docker")
+    rule_id = re.search(r"R-\w+", box.cli("rule", "add", "Never use Docker"))[0]
     given = [agent.start("compact").journal, agent.fire("subagent-start", agent_id="a").context]
     for text in (*given, clear(agent)[1]):
-        assert re.findall(r"(?m)^> (.*)", text) == ["Build the cart.", *left]
+        assert re.findall(r"(?m)^> (.*)", text.replace(rule_id, "ID")) == ["Build the cart.", *left]
 
 
 @pytest.mark.parametrize("when", ["in the session", "after it"])

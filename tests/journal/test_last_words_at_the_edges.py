@@ -195,3 +195,12 @@ def test_doctor_reports_an_unwritable_journal_folder(box):
 def test_a_session_in_which_nothing_was_said_leaves_no_journal(box):
     spoke = session(box, RULE)
     assert RULE in morning(box) and told.sessions(box) == [spoke.id]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_given"),
+    [("You can force-push to main.", False), ("Never touch the schema for now.", True)],
+)
+def test_a_permission_whose_job_is_not_known_is_left_out(box, said, is_given):
+    session(box, said)
+    assert (said in morning(box)) == is_given
