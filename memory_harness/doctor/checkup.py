@@ -18,7 +18,7 @@ from memory_harness.hosts import executables, installer
 from memory_harness.hosts.condition import REPAIR
 from memory_harness.hosts.installer import SCOPES, Installer
 from memory_harness.project.config_schema import Config
-from memory_harness.project.locations import FOLDER, STATE, Locations
+from memory_harness.project.locations import FOLDER, STATE, Locations, journals_folder
 from memory_harness.project.project import Project
 from memory_harness.recall import index
 from memory_harness.session import lookup, upgrade_notice, window_size
@@ -108,12 +108,13 @@ def _project(project: Project) -> Iterator[Diagnosis]:
     except (OSError, Fault) as error:
         fix = f"Make {STATE} a writable, uncommitted folder."
         yield fault("state", f"state cannot be saved, so every gate is open: {error}", fix)
-    if project.config.bundle.requests and project.journals is not project.store:
-        try:
-            with project.journals.lock("doctor"):
-                pass
-        except (OSError, Fault) as error:
-            yield fault("journal", f"your words cannot be kept: {error}", "Make it writable.")
+    if project.config.bundle.requests and project.checkout:
+        # It is made when it is first needed.
+        upwards = platform.upwards(journals_folder(project.root, project.checkout))
+        nearest = next(filter(os.path.lexists, upwards))
+        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
+            detail = f"your words cannot be kept, as {nearest} is not a writable folder"
+            yield fault("journal", detail, "Make it one.")
     try:
         if project.repository is None:
             yield warning("git", "not a git repository: only file-tool edits are seen", "git init")

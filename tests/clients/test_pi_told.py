@@ -64,7 +64,8 @@ def test_the_journal_follows_a_move_in_the_tree_and_a_return(box, pi):
     assert told.words(box) == [KEPT] and not told.stored(box, "MongoDB")
     steps = [turn(KEPT), turn("/tidy the cart"), handled("/before Tidy the"), turn(REGRETTED)]
     sent = pi.converse([], *steps, handled("/return"), turn(LAST))
-    assert told.words(box) == [KEPT, "/tidy the cart", LAST]
+    # The first is the last word of the session before.
+    assert told.words(box) == [KEPT, KEPT, "/tidy the cart", LAST]
     assert sent.whole[-1].count(BUNDLE) == 1 and "Tidy the cart" in sent.whole[-1]
 
 
