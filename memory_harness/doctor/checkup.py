@@ -112,7 +112,7 @@ def _project(project: Project) -> Iterator[Diagnosis]:
         # It is made when it is first needed.
         upwards = platform.upwards(journals_folder(project.root, project.checkout))
         nearest = next(filter(os.path.lexists, upwards))
-        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
+        if not (os.path.isdir(nearest) and platform.is_writable(nearest)):
             detail = f"your words cannot be kept, as {nearest} is not a writable folder"
             yield fault("journal", detail, "Make it one.")
     try:

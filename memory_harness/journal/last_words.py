@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memory_harness.errors import Fault
 from memory_harness.events import Event
 from memory_harness.journal import choice, gathering, predecessors, sentences, writing
+from memory_harness.journal.choice import Message
 from memory_harness.journal.entry import LAST_ANSWER, Entry
 from memory_harness.journal.predecessors import Predecessor
 from memory_harness.journal.ruled import Ruled
@@ -96,10 +97,7 @@ class _Chooser:
             if session.hands_over and not self._has_worked_since:
                 self._hand_over(session, spare=self._room - needed)
 
-        chosen = choice.choose(messages, self._room)
-        self._room -= choice.room_for_all(
-            [m._replace(text=text) for m, text in zip(messages, chosen, strict=True) if text]
-        )
+        chosen = self._choose(messages)
         if chosen != [message.text for message in messages]:
             self.closing.append(session.as_origin(Entry("left-out")))
             # With more room than any sentence takes, it was only code or a log that was left out.
@@ -117,6 +115,18 @@ class _Chooser:
                 taken.append(answer)
             quotations.append(_Quotation(words.entry.time, list(map(session.as_origin, taken))))
         self.quotations[:0] = quotations
+
+    def _choose(self, messages: list[Message]) -> list[str]:
+        """`choose` can only estimate the marks at gaps, so what it gives is measured."""
+        room = self._room
+        while True:
+            chosen = choice.choose(messages, room)
+            pairs = zip(messages, chosen, strict=True)
+            used = choice.room_for_all([one._replace(text=text) for one, text in pairs if text])
+            if used <= self._room or not used:
+                self._room -= used
+                return chosen
+            room -= used - self._room
 
     def _last_answer(self, story: Story, spare: int) -> Entry | None:
         answer = story.last_answer

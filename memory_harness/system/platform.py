@@ -82,6 +82,10 @@ def upwards(folder: str) -> list[str]:
     return chain
 
 
+def is_writable(path: str) -> bool:
+    return os.access(path, os.W_OK)
+
+
 def is_readable(path: str) -> bool:
     return os.access(path, os.R_OK)
 

@@ -280,3 +280,9 @@ def test_uninstall_says_how_to_remove_the_journals_if_there_are_any(box):
     box.cli("install")
     session(box, RULE)
     assert "forget --all" in box.cli("uninstall")
+
+
+def test_the_marks_at_gaps_count_towards_the_1500_characters(box):
+    lines = [f"Never touch part {chr(0x4E00 + n)}.\n    value = compute({n})" for n in range(150)]
+    session(box, "\n".join(lines), answer="It is done. " * 50)
+    assert 1_300 < quoted(morning(box)) <= 1_500
