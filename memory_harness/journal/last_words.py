@@ -73,6 +73,7 @@ class _Chooser:
             is_forgotten = words.entry.text == sentences.GAP
             if not is_forgotten and (with_open or not words.is_unfinished):
                 allowed.add(words)
+        left = {words: self._ruled.left_of(words.entry) for words in allowed}
         wanted = set()
         for words in allowed:
             is_its_own = not words.entry.origin and words.entry.kind != "compact"
@@ -81,9 +82,9 @@ class _Chooser:
                 has_its_jobs = allowed.issuperset(jobs[words])
             else:
                 has_its_jobs = not sentences.grants_without_a_job(words.entry.text)
-            if is_its_own and is_news and has_its_jobs and self._ruled.left_of(words.entry):
+            if is_its_own and is_news and has_its_jobs and left[words]:
                 wanted.update([words, *jobs[words]])
-        return {words: self._ruled.left_of(words.entry) for words in wanted}
+        return {words: left[words] for words in wanted}
 
     def _quote(self, session: Predecessor, texts: dict[Words, str]) -> None:
         story = session.story

@@ -13,7 +13,7 @@ from memory_harness.journal.entry import REQUESTS, TAKEN_BACK, WAITING, WORKED, 
 from memory_harness.messages import fault_messages
 from memory_harness.project.project import Project
 from memory_harness.session.session import Session
-from memory_harness.state import kinds
+from memory_harness.state import store_files
 from memory_harness.text import display, redact
 
 LONGEST_TEXT = 30_000
@@ -103,6 +103,5 @@ def _rewrite_with_marks(project: Project, session_id: str, new: list[Entry]) -> 
     """What was taken back leaves the disk, and so do the files that may quote it."""
     entries.replace(project, session_id, erasing.applied(entries.read(project, session_id) + new))
     for store in project.stores().values():
-        for name in store.names(""):
-            if kinds.kind_of(name) in kinds.QUOTE_JOURNALS:
-                store.remove(name)
+        for name in store_files.quoting_journals(store):
+            store.remove(name)

@@ -37,9 +37,9 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
             _take_baseline(project, tracker, reply)
             if not event.dialect:  # A guest program would not show the notice.
                 _tell_of_outdated_hooks(project, event.host, reply)
-            inherited = last_words.for_new_session(project, event)
-            with tracker.changing() as session:
-                if session.keeps_words(project.config):
+            if session.keeps_words(project.config):
+                inherited = last_words.for_new_session(project, event)
+                with tracker.changing() as session:
                     writing.append(project, session, inherited, reply)
         between_turns.catch_up(project, tracker, reply, to_model=False)
     if event.host.bundle_at_start:

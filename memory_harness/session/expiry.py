@@ -20,8 +20,7 @@ def expired(project: Project) -> list[tuple[Store, str]]:
     ]
     if any(kinds.JOURNAL.covers(name) for _, name in found):
         for store in project.stores().values():
-            quoting = [n for n in store.names("") if kinds.kind_of(n) in kinds.QUOTE_JOURNALS]
-            found += [(store, name) for name in quoting]
+            found += [(store, name) for name in store_files.quoting_journals(store)]
     return list(dict.fromkeys(found))
 
 

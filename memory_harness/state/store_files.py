@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from memory_harness.state import kinds
 from memory_harness.state.kinds import Kind
 from memory_harness.state.store import Store
 
@@ -16,6 +17,10 @@ def everything(store: Store) -> list[str]:
     for folder, _, names in os.walk(top):
         found += [f"{folder}/{name}".removeprefix(f"{top}/") for name in names]
     return found
+
+
+def quoting_journals(store: Store) -> list[str]:
+    return [name for name in store.names("") if kinds.kind_of(name) in kinds.QUOTE_JOURNALS]
 
 
 def next_moment(store: Store, folder: str) -> int:
