@@ -109,7 +109,7 @@ def label(project: Project, progress: Progress, goal: str, tree: Tree) -> str:
     # The label is an extra, and the next look at the tree reports a git that fails.
     with contextlib.suppress(Fault):
         key = goal_key(goal)
-        _, branch, state = _origin(project, key)
+        head, branch, state = _origin(project, key)
         if state != _REOPENED and (finished_in := _finished_in(project, key)):
             return goal_messages.finished_elsewhere(finished_in)
         if state == _FINISHED:
@@ -117,7 +117,8 @@ def label(project: Project, progress: Progress, goal: str, tree: Tree) -> str:
         if branch and branch == tree.branch:
             return ""
         if branch:
-            fate = branch_fate.fate_of(repository, branch, project.config.memory.default_branch)
+            default = project.config.memory.default_branch
+            fate = branch_fate.fate_of(repository, branch, default, since=head)
             return goal_messages.from_branch(branch, fate) if fate else ""
         if path := progress.file.in_tree:
             merged: str = project.store.cached(

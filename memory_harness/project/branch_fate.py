@@ -10,12 +10,13 @@ from memory_harness.system.git import OWN_COMMITS, Repository
 Fate = Literal["merged", "gone", ""]
 
 
-def fate_of(repository: Repository, name: str, default: str = "") -> Fate:
+def fate_of(repository: Repository, name: str, default: str = "", since: str = "") -> Fate:
     """Empty for the default branch, and for one that is open or has no commits of its own.
 
     "merged": all of its work has reached the default branch, the present one or the one that this
     was cut from, by a merge, a fast-forward, a squash or a rebase. "gone": no branch has the name,
     here or on a remote, and git does not show that it was merged. `default` is the setting.
+    With the commit `since`, a merge counts only if the branch has moved on from there.
     """
     refs = repository.refs()
     present = repository.branch()
@@ -32,7 +33,7 @@ def fate_of(repository: Repository, name: str, default: str = "") -> Fate:
     else:
         tip = lineage.last_tip(lambda gone: gone == name, float("inf"))
     for target in dict.fromkeys((default, present, lineage.parent(present))):
-        if target == name or not lineage.is_in(target, tip):
+        if target == name or tip == since or not lineage.is_in(target, tip):
             continue
         if target != default and (
             _descends_from(lineage, target, name) or not _came_later(repository, target, tip)

@@ -153,3 +153,14 @@ def test_a_branch_whose_commits_were_thrown_away_is_not_merged(cart):
 def test_a_goal_that_came_with_catching_up_has_no_label_in_a_fresh_clone(cart):
     cart.sh(f"git switch -qc tax main && {MERGE} && git clone -q . ../fresh")
     assert label(cart, cwd=cart.folder / "fresh") == ""
+
+
+@pytest.mark.parametrize("merge", [MERGE, "git merge -q --ff-only cart"])
+def test_a_goal_that_was_written_after_its_branch_was_merged_has_no_label(box, merge):
+    box.sh("git switch -qc cart")
+    box.write("basket.py", "basket = []\n")
+    box.commit()
+    box.sh(f"git switch -q main && {merge} && git switch -q cart")
+    box.cli("checkpoint", "--goal", "Add the cart", "--next", "Begin")
+    box.sh("git switch -q main")
+    assert label(box) == ""
