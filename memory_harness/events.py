@@ -59,6 +59,7 @@ class Event:
         # manual, auto or overflow. At the end of a session it is the reason.
         self.source = ""
         self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
+        self.bundle_held: dict[str, str] = {}  # The `Reply`'s, if the host keeps them with it.
         self.prompt = ""
         self.human = True  # The prompt begins a turn of its own, and does not continue the last.
         self.for_journal: list[JournalItem] = []
@@ -111,6 +112,7 @@ class Reply:
     def __init__(self) -> None:
         self.context: list[str] = []  # For the model.
         self.notices: list[str] = []  # For the user.
+        self.bundle_held: dict[str, str] = {}  # A digest of each part that the model now holds.
         self.refusal = ""
         self.question = ""  # The user is to allow or deny the call.
         self.counted = True  # The refusal stands only if its counter was saved.
@@ -120,8 +122,9 @@ class Reply:
     def tell_model(self, *words: str) -> None:
         self.context += words
 
-    def open_with(self, words: str) -> None:
+    def open_with_bundle(self, words: str, digests: dict[str, str]) -> None:
         self.context.insert(0, words)
+        self.bundle_held = digests
 
     def tell_user(self, *words: str) -> None:
         self.notices += words

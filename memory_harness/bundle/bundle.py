@@ -52,10 +52,10 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
 
     text = built.text
     parts = resumed.Parts(built.sections, built.facts)
-    if occasion == "resume" and not event.bundle_lost:
-        text = parts.changes_since(session.conversation.given, built.text)
+    if occasion in ("resume", "fork") and not event.bundle_lost:
+        text = parts.changes_since(event.bundle_held or session.conversation.given, built.text)
     if text:
-        reply.open_with(text)
+        reply.open_with_bundle(text, parts.digests)
     earlier.give(project, session.id, journal, occasion, reply)
     if not event.subagent:
         shown.note(project.store, session.id, text, afresh=compacted)

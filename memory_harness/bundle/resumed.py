@@ -1,4 +1,4 @@
-"""On resume the host replays the old bundle, so only what has changed is given."""
+"""On a resume or a fork the host replays the old bundle, so only what has changed is given."""
 
 from __future__ import annotations
 

@@ -54,8 +54,13 @@ class Bridged(Host):
     def reply(self, event: Event, reply: Reply) -> str:
         from memory_harness.hosts import replies
 
-        fields = {"context": replies.context_of(reply), "refusal": reply.refusal}
-        return replies.encode({key: words for key, words in fields.items() if words}, reply.notices)
+        fields = self.fields(reply)
+        return replies.encode({key: value for key, value in fields.items() if value}, reply.notices)
+
+    def fields(self, reply: Reply) -> dict[str, Any]:
+        from memory_harness.hosts import replies
+
+        return {"context": replies.context_of(reply), "refusal": reply.refusal}
 
     def shows_notices(self, event: Event) -> bool:
         return event.kind != "session-end"

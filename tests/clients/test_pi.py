@@ -63,7 +63,7 @@ def test_guards_arrive_and_nothing_is_denied_once_the_tool_has_gone(box, pi):
     box.write("Makefile", "test:\n\tfalse\n")
     box.commit()
     data = box.home / ".local/share/memory-harness"
-    steps = [write("@db/a.sql"), use("read", path="apps.py"), *[shell("cat app.py")] * 3]
+    steps = [write("db/a.sql"), use("read", path="apps.py"), *[shell("cat app.py")] * 3]
     steps += [
         write(".agent-memory/RULES.md"),
         write("a.py"),
@@ -81,6 +81,48 @@ def test_guards_arrive_and_nothing_is_denied_once_the_tool_has_gone(box, pi):
     shutil.rmtree(data)
     assert pi.run(write("db/c.sql"), say("Written.")).output == "Written.\n"
     assert box.sh("ls db") == "b.sql\nc.sql\n"
+
+
+@pytest.mark.parametrize(
+    ("version", "denied", "written"),
+    [
+        (None, [1, 4, 5], "@db/a.sql\n"),  # It takes a path as written.
+        ("1.10.0", [2, 3, 4, 5], "types/api.d.ts\n"),  # It drops the @, and makes spaces plain.
+    ],
+)
+def test_the_file_that_is_checked_is_the_one_that_the_client_would_write(
+    box, version, denied, written
+):
+    frozen = ("@types/", "db/", "my notes.md", "Ann’s.md")
+    box.write(
+        ".agent-memory/boot/90-freeze.md", "".join(f"- `{path}` is done\n" for path in frozen)
+    )
+    box.write("my notes.md", "old\n")
+    box.write("Ann’s.md", "old\n")
+    change = [{"oldText": "old", "newText": "new"}]
+    sent = Pi(box, version).run(
+        write("@types/api.d.ts"),
+        write("@db/a.sql"),
+        write("my\u3000notes.md"),
+        use("edit", path="my\u00a0notes.md", edits=change),
+        use("edit", path="Ann's.md", edits=change),
+    )
+    assert sent.told("is frozen") == denied and box.sh("git diff --stat") == ""
+    assert box.sh("git ls-files --others '*.sql' '*.ts'") == written
+
+
+def test_a_clone_has_one_bundle_and_hears_what_has_changed(box, pi):
+    def turn(message):
+        return {"type": "prompt", "message": message}, "agent_settled"
+
+    def clone_after_a_change(_):
+        box.write("PROGRESS.md", progress("Newest."))
+        return {"type": "clone"}
+
+    sent = pi.converse([], turn("One"), (clone_after_a_change, "clone"), turn("Two"))
+    forked = pi.run(arguments=("--fork", box.json("journal")["session"])).whole[0]
+    for request in (sent.whole[-1], forked):
+        assert request.count(BUNDLE + ":") == 1 and request.count("Newest.") == 1
 
 
 def test_steering_an_abort_a_manual_compaction_and_a_new_session(box, pi):

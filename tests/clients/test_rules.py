@@ -60,10 +60,9 @@ def test_each_kind_of_rule_holds(box, host):
         (shell(RELEASE), None),
         (client.write("settings.py"), "Mirror the settings"),
         (client.write("migrations/0001.py"), "Migrations are generated"),
+        (client.tracker("create_issue"), "I file the issues"),
+        (client.tracker("list_issues"), None),
     ]
-    if client.tracker:
-        steps.append((client.tracker("create_issue"), "I file the issues"))
-        steps.append((client.tracker("list_issues"), None))
     replies = [reply for reply, _ in steps]
     if client.delegate:
         replies += [client.delegate(), *client.await_subagent()]
@@ -73,8 +72,7 @@ def test_each_kind_of_rule_holds(box, host):
     assert answers == [[text] if text else [] for _, text in steps]
     assert left_in_out(box) == {"log", "tidy", "released"} and box.read("out/log") == "line\n"
     assert (box.root / "settings.py").exists() and not (box.root / "migrations").exists()
-    if client.tracker:
-        assert client.tracker_calls.read_text() == "list_issues\n"
+    assert client.tracker_calls.read_text() == "list_issues\n"
     if client.delegate:
         assert "Never amend" in client.to_subagent.new[1]
     if host != "codex":  # `codex exec` prints no notice.

@@ -26,7 +26,6 @@ SERVER = "my-bug_tracker"  # It holds each separator that a host puts after it.
 
 class Driver:
     delegate = None  # For a client without subagents.
-    tracker = None  # For a client without MCP.
 
     def __init__(self, box):
         self.box = box
@@ -136,6 +135,12 @@ class Pi(Driver):
 
     def set_up(self):
         self.client = pi.Pi(self.box)
+        self.client.configure("mcp.json", {"mcpServers": {SERVER: self.server}})
+
+    def tracker(self, tool):
+        """By default the model reaches such a tool from a script."""
+        name = f"mcp__{SERVER.replace('-', '_')}__{tool}"
+        return chat.use("codemode", code=f'return await tools.{name}({{title: "A bug"}})')
 
     def run(self, *replies, subagent=(), again=False):
         return self.client.run(*replies, arguments=["--continue"] * again)

@@ -22,7 +22,7 @@ PACKAGES = {
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),
     "codex": ("@openai/codex", "0.177.3"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
-    "pi": ("@earendil-works/pi-coding-agent", "1.10.0"),
+    "pi": ("@earendil-works/pi-coding-agent", "1.11.0"),
     "qwen": ("@qwen-code/qwen-code", "0.24.4"),
     "copilot": ("@github/copilot", "1.0.102"),
     "opencode": ("opencode-ai", "1.19.5"),

@@ -21,10 +21,10 @@ def write(path, content="x = 1\n", tokens=5_000):
 
 
 class Pi(chat.Chat):
-    def __init__(self, box):
+    def __init__(self, box, version=None):
         super().__init__()
         self.box = box
-        self.command = [clients.install("pi"), "--model", "mock/m"]
+        self.command = [clients.install("pi", version), "--model", "mock/m"]
         self.env = chat.client_env(box, PI_OFFLINE="1")
         self.configure("models.json", {"providers": {"mock": PROVIDER | {"models": [MODEL]}}})
         # By default it would keep all of so short a history, and have nothing to summarise.

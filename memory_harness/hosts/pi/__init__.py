@@ -1,1 +1,1 @@
-"""pi. Quirks noted here were measured on 1.10.0."""
+"""pi. Quirks noted here were measured on 1.11.0."""

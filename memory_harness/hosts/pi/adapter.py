@@ -6,6 +6,7 @@ import os
 
 from memory_harness.events import JournalItem, Window
 from memory_harness.hosts import bridge, common
+from memory_harness.hosts.pi import paths
 from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -35,8 +36,6 @@ _TOOLS = common.Tools(
         "read": "read",
     }
 )
-# The client's tools take each of these in a path for a plain space.
-_SPACES = dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), " ")
 _ASSUMED_WINDOW = 200_000
 _RESERVE = 16_384
 _ROOM_TO_ANSWER = 4_000
@@ -46,22 +45,12 @@ def user_folder() -> str:
     return platform.expand(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
 
 
-def _path(given: object) -> str:
-    """The file that the client's tools take this for."""
-    path = text(given).translate(_SPACES).removeprefix("@")
-    if path.startswith("file://"):
-        from urllib.parse import unquote  # It imports `re`, and few paths are URLs.
-
-        path = unquote("/" + path.removeprefix("file://").partition("/")[2])
-    path = common.usable_path(path)
-    return platform.expand(path) if path.startswith("~/") else path
-
-
-def _call(raw: dict[str, Any], cwd: str) -> Call:
+def _call(raw: dict[str, Any], cwd: str, client_version: str) -> Call:
     call = bridge.call_from(raw, _TOOLS, cwd)
     given = table(raw.get("input"))
-    if call.kind in ("edit", "read") and (path := _path(given.get("path"))):
-        call.paths = [os.path.normpath(os.path.join(cwd, path))]
+    if call.kind in ("edit", "read"):
+        path = paths.meant(text(given.get("path")), cwd, text(raw.get("name")), client_version)
+        call.paths = [path] if path else []
     edits = tables(given.get("edits"))
     call.added = text(given.get("content")) or "\n".join(text(e.get("newText")) for e in edits)
     call.removed = "\n".join(text(edit.get("oldText")) for edit in edits)
@@ -88,8 +77,8 @@ def _source(kind: str, reason: str, *, history: bool) -> str:
 
 def _reserve(model: str, root: str) -> tuple[int, str]:
     """The project's settings go over the user's, and a model's own value over the general one."""
-    paths = (f"{root}/.pi/settings.json", f"{user_folder()}/settings.json")
-    general = [(table(common.read_settings(path).get("compaction")), path) for path in paths]
+    places = (f"{root}/.pi/settings.json", f"{user_folder()}/settings.json")
+    general = [(table(common.read_settings(path).get("compaction")), path) for path in places]
     own = [(table(table(found.get("modelOverrides")).get(model)), path) for found, path in general]
     for found, path in own + general:
         if type(found.get("reserveTokens")) is int:
@@ -109,7 +98,8 @@ class Pi(bridge.Bridged):
         event.source = _source(kind, event.source, history=bool(payload.get("history")))
         event.model_window = count(payload.get("window"))
         event.unsaved = bool(payload.get("unsaved"))
-        event.calls = [_call(raw, event.cwd) for raw in tables(payload.get("calls"))]
+        version = text(payload.get("client_version"))
+        event.calls = [_call(raw, event.cwd, version) for raw in tables(payload.get("calls"))]
         if isinstance(counted := payload.get("counted"), list):
             event.usage.calls = [text(call_id)[:100] for call_id in counted]
         if kind == "prompt":
@@ -121,6 +111,9 @@ class Pi(bridge.Bridged):
 
             event.for_journal = words.moved_in_tree(payload)
             event.bundle_lost = bool(payload.get("bundle_lost"))
+            event.bundle_held = {
+                name: text(digest) for name, digest in table(payload.get("held")).items()
+            }
         elif kind == "pre-compact" and event.prompt:
             event.for_journal = [JournalItem("compact", event.prompt)]
         return event
@@ -129,6 +122,10 @@ class Pi(bridge.Bridged):
         if event.kind == "pre-compact" and event.source == "manual" and reply.refusal:
             reply.tell_user(reply.refusal)  # The client says only that it was cancelled.
         return super().reply(event, reply)
+
+    def fields(self, reply: Reply) -> dict[str, Any]:
+        """The digests are stored with the message, so a fork has those of the bundle it copied."""
+        return super().fields(reply) | {"held": reply.bundle_held}
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         known = model_window >= 1_000

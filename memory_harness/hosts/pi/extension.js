@@ -1,4 +1,5 @@
-export default function (pi) {
+export default async function (pi) {
+  const { VERSION } = await import("@earendil-works/pi-coding-agent").catch(() => ({}))
   let speaking = false
   let usage = {} // Of the model's last answer, and the calls of its last step.
   let message = ""
@@ -10,6 +11,8 @@ export default function (pi) {
 
   const on = (event, handler) => pi.on(event, harmless((e, ctx) => (speaking ? handler(e, ctx) : undefined)))
   const note = (content, display = false) => ({ customType: "memory-harness", content, display })
+  const noteOf = ({ context, held }) => ({ ...note(context), details: { held } })
+  const bundleIn = (branch) => branch.findLast((entry) => entry.customType === "memory-harness" && entry.details?.held)?.details.held
   const wordsOf = ({ content }) => (typeof content === "string" ? content : textOf(content))
   const adding = (e, entry) => ({ entries: [...e.entries, { type: "custom_message", ...entry }] })
 
@@ -17,6 +20,7 @@ export default function (pi) {
     const reply = await fire(hook, {
       session_id: ctx.sessionManager.getSessionId(),
       cwd: ctx.cwd,
+      client_version: VERSION,
       transcript_path: ctx.sessionManager.getSessionFile(),
       unsaved: !ctx.sessionManager.getSessionFile(),
       model: ctx.model && `${ctx.model.provider}/${ctx.model.id}`,
@@ -32,10 +36,11 @@ export default function (pi) {
   pi.on("session_start", harmless(async (e, ctx) => {
     speaking ||= claim(ctx.sessionManager)
     if (!speaking) return
-    const history = ctx.sessionManager.getBranch().some((entry) => entry.message?.role === "user")
+    const branch = ctx.sessionManager.getBranch()
+    const history = branch.some((entry) => entry.message?.role === "user")
     const forked_from = ctx.sessionManager.getHeader()?.parentSession
-    const { context } = await ask("session-start", ctx, { source: e.reason, history, forked_from })
-    if (context) pi.sendMessage(note(context), { triggerTurn: false })
+    const reply = await ask("session-start", ctx, { source: e.reason, history, forked_from, held: bundleIn(branch) })
+    if (reply.context) pi.sendMessage(noteOf(reply), { triggerTurn: false })
   }))
 
   // A later extension can still swallow or rewrite this, and the user can take it out of the queue.
@@ -60,8 +65,8 @@ export default function (pi) {
     if (typed !== sent) pi.appendEntry("memory-harness", { turn, typed }) // For a return by /tree.
     const queued = running
     running = true
-    const { context } = await ask("prompt", ctx, { prompt: text, sender: source, queued, turn })
-    if (context) pi.sendMessage(note(context), queued ? { triggerTurn: false } : { deliverAs: "steer" })
+    const reply = await ask("prompt", ctx, { prompt: text, sender: source, queued, turn })
+    if (reply.context) pi.sendMessage(noteOf(reply), queued ? { triggerTurn: false } : { deliverAs: "steer" })
   })
 
   // The prompts of one branch that the other lacks, each with its last answer.
@@ -87,8 +92,8 @@ export default function (pi) {
     const regained = promptsOnlyIn(now, before)
     const bundle_lost = !now.some((entry) => entry.type === "custom_message" && entry.customType === "memory-harness")
     usage = {}
-    const { context } = await ask("session-start", ctx, { source: "tree", left, regained, bundle_lost })
-    if (context) pi.sendMessage(note(context), { triggerTurn: false })
+    const reply = await ask("session-start", ctx, { source: "tree", left, regained, bundle_lost, held: bundleIn(now) })
+    if (reply.context) pi.sendMessage(noteOf(reply), { triggerTurn: false })
   })
 
   on("tool_call", async (e, ctx) => {
@@ -116,8 +121,8 @@ export default function (pi) {
     if (e.outcome === "completed") usage.tokens = e.message.usage?.totalTokens
     if (!midTurn) return
     usage.counted = step.map((call) => call.id)
-    const { context } = await ask("step", ctx, { calls: step })
-    if (context) return adding(e, note(context))
+    const reply = await ask("step", ctx, { calls: step })
+    if (reply.context) return adding(e, noteOf(reply))
   })
 
   on("session_before_compact", async (e, ctx) => {
@@ -127,9 +132,9 @@ export default function (pi) {
 
   on("session_compact", async (e, ctx) => {
     usage = {}
-    const { context } = await ask("session-start", ctx, { source: "compact" })
+    const reply = await ask("session-start", ctx, { source: "compact" })
     // Only steering reaches the very next request, but once the turn is over it would cost one.
-    if (context) pi.sendMessage(note(context), midTurn || e.willRetry ? { deliverAs: "steer" } : { triggerTurn: false })
+    if (reply.context) pi.sendMessage(noteOf(reply), midTurn || e.willRetry ? { deliverAs: "steer" } : { triggerTurn: false })
   })
 
   on("agent_before_settle", async (e, ctx) => {
