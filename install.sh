@@ -4,8 +4,8 @@
 
 main() {
     set -eu
-    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic] [--mcp]'
-    project='' host=claude scope='' extra='' private='' into=''
+    usage='usage: install.sh [PROJECT] [--host claude|codex|gemini|pi|qwen|copilot|opencode] [--scope project|local|user] [--private] [--semantic] [--mcp] [--python PROGRAM]'
+    project='' host=claude scope='' extras='' private='' into='' chosen_python='' missing=''
     while [ $# -gt 0 ]; do
         case $1 in
             -h | --help) echo "$usage"; exit 0 ;;
@@ -13,7 +13,9 @@ main() {
             --scope) scope=${2:?$usage}; shift ;;
             --private) private=$1 ;;
             --only-into) into=${2:?$usage}; shift ;; # For the plugin: no command, project or demo.
-            --semantic | --mcp) extra=${extra:+$extra,}${1#--} ;;
+            --semantic | --mcp) extras="$extras ${1#--}" ;;
+            --python) chosen_python=${2:?$usage}; shift ;;
+            --python=*) chosen_python=${1#*=} ;;
             --host=*) host=${1#*=} ;;
             --scope=*) scope=${1#*=} ;;
             -*) fail "unknown option $1. $usage" ;;
@@ -28,15 +30,19 @@ main() {
     [ -z "$project" ] || [ -d "$project" ] || fail "$project is not a folder. Give the path of your project."
     command -v git >/dev/null || fail "git was not found. Install it and run this again."
 
-    extra=${extra:+[$extra]}
     source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
     venv=${into:-$HOME/.local/share/memory-harness/venv}
     echo "Installing into $venv"
-    install_package || fail "the package could not be installed; the cause is above."
+    { make_venv && install_package "$source"; } || fail "the package could not be installed; the cause is above."
+    # Each on its own: a library may have no build for this Python or this machine.
+    for extra in $extras; do
+        install_package "${source}[$extra]" || missing="$missing --$extra"
+    done
     if [ -n "$into" ]; then
         exec "$venv/bin/python" -I -c 'from memory_harness.hosts import executables; executables.place()'
     fi
     link_command
+    trap name_missing_extras EXIT
 
     if [ -z "$project" ]; then
         "$venv/bin/memory-harness" demo
@@ -66,29 +72,49 @@ fail() {
     exit 1
 }
 
+# It comes last, so that it is not lost among the other output.
+name_missing_extras() {
+    [ -z "$missing" ] || fail "Memory Harness is installed, but without$missing, which could not be installed for $("$venv/bin/python" -V) on $(uname -sm). The installer's reason is above. If a library has no build for this Python, name an older one, as in: $0$missing --python python3.13"
+}
+
+is_usable() {
+    # Debian's Python lacks ensurepip until python3-venv is installed.
+    "$1" -I -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+
 find_python() {
-    for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
-        # Debian's Python lacks ensurepip until python3-venv is installed.
-        "$candidate" -I -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
-            echo "$candidate" && return
+    for candidate in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
+        is_usable "$candidate" && echo "$candidate" && return
     done
     return 1
 }
 
-install_package() {
-    if "$venv/bin/python" -I -m pip --version >/dev/null 2>&1; then
+has_pip() {
+    "$venv/bin/python" -I -m pip --version >/dev/null 2>&1
+}
+
+make_venv() {
+    if [ -n "$chosen_python" ]; then
+        is_usable "$chosen_python" || fail "$chosen_python is not a Python 3.11 or newer with its venv module. Give --python one that is."
+        "$chosen_python" -I -m venv --clear "$venv"
+    elif has_pip; then
         :
     elif python=$(find_python); then
-        "$python" -I -m venv --clear "$venv" || return
+        "$python" -I -m venv --clear "$venv"
     elif command -v uv >/dev/null; then
-        "$venv/bin/python" -I -c '' 2>/dev/null || { rm -rf "$venv" && uv venv --quiet --python '>=3.11' "$venv"; } || return
-        uv pip install --quiet --compile-bytecode --python "$venv/bin/python" \
-            --reinstall-package agent-memory-harness "$source$extra"
-        return
+        "$venv/bin/python" -I -c '' 2>/dev/null || { rm -rf "$venv" && uv venv --quiet --python '>=3.11' "$venv"; }
     else
         fail "needs Python 3.11 or newer with its venv module (Debian: python3-venv), or uv."
     fi
-    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$source$extra"
+}
+
+install_package() {
+    if has_pip; then
+        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$1"
+    else
+        uv pip install --quiet --compile-bytecode --python "$venv/bin/python" \
+            --reinstall-package agent-memory-harness "$1"
+    fi
 }
 
 link_command() {

@@ -1,5 +1,6 @@
 """The product as users get it: installed outside the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from tests.support.clients import MACHINE_ENV
 CHECKOUT = Path(__file__).parents[2]
 
 
-def run(box, *command):
+def run(box, *command, status=0):
     """With the machine's package settings, but the sandbox's home."""
     lent = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy")
     env = box.env | {k: v for k, v in MACHINE_ENV.items() if k.startswith(lent)}
@@ -22,8 +23,8 @@ def run(box, *command):
     if own_settings.exists():
         env.setdefault("PIP_CONFIG_FILE", str(own_settings))
     done = subprocess.run(command, env=env, cwd=box.folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
 
 
 @pytest.fixture
@@ -53,6 +54,21 @@ def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, 
     shutil.rmtree(clone)
     assert_main_job_runs(bare)
     assert "Next step" in bare.sh("~/.local/bin/memory-harness status")
+
+
+@pytest.mark.downloads
+def test_an_extra_that_cannot_be_installed_leaves_the_rest_and_says_why(bare, clone):
+    requirements = clone / "pyproject.toml"
+    requirements.write_text(
+        re.sub(r"semantic = \[.*", 'semantic = ["onnxruntime>=999"]', requirements.read_text())
+    )
+    said = run(bare, clone / "install.sh", bare.root, "--semantic", "--mcp", status=1)
+    assert "No matching distribution found for onnxruntime" in said
+    assert "is installed, but without --semantic, which" in said.splitlines()[-1]
+    bare.sh("~/.local/share/memory-harness/venv/bin/python -c 'import mcp'")
+    said = run(bare, clone / "install.sh", "--python", "python2.1", status=1)
+    assert "python2.1 is not a Python 3.11" in said
+    assert_main_job_runs(bare)
 
 
 @pytest.mark.downloads
