@@ -50,7 +50,7 @@ class Tools:
                 yield project
                 backup.refresh(project)
             except (Fault, OSError) as fault:
-                raise ToolError(_safe(str(fault))) from None
+                raise ToolError(_safe(tool_messages.for_tools(str(fault)))) from None
 
     def boot(self) -> str:
         """The project's goal, next step, rules and decisions. Call it before any other work."""
@@ -91,7 +91,8 @@ class Tools:
         with self._project() as project:
             texts = (goal, done, constraints, blockers, next)
             changes = checkpointing.by_section(*texts, finished=finished)
-            return _safe(*checkpointing.for_tool(project, changes, rules))
+            lines = checkpointing.for_tool(project, changes, rules)
+            return _safe(*map(tool_messages.for_tools, lines))
 
     def decide(
         self,
@@ -142,7 +143,8 @@ class Tools:
     def rule_list(self) -> str:
         """Every rule in force, with its id, its place and its triggers."""
         with self._project() as project:
-            return _safe(*rule_actions.listed(project), *rule_actions.warnings(project))
+            warnings = map(tool_messages.for_tools, rule_actions.warnings(project))
+            return _safe(*rule_actions.listed(project), *warnings)
 
     def rule_drop(self, id: str) -> str:
         """Take out a rule that the user has withdrawn."""
@@ -172,9 +174,10 @@ def serve(open_project: Callable[[], Project]) -> None:
     )
     tools = Tools(open_project)
     reading = (tools.boot, tools.recall, tools.rule_list)
-    adding = (tools.checkpoint, tools.decide, tools.remember)
-    dropping = (tools.rule_add, tools.rule_drop)  # `replaces` drops a rule too.
-    for tool in (*reading, *adding, *dropping):
-        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=tool in dropping)
+    adding = (tools.remember,)
+    # A checkpoint replaces the goal, `supersedes` ends a decision, and `replaces` drops a rule.
+    replacing = (tools.checkpoint, tools.decide, tools.rule_add, tools.rule_drop)
+    for tool in (*reading, *adding, *replacing):
+        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=tool in replacing)
         server.add_tool(tool, annotations=hints, structured_output=False)
     server.run("stdio")

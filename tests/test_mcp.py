@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 
@@ -25,7 +26,7 @@ def calls(box, *wanted):
 
     async def session():
         async with Client(server) as client:
-            tools = [tool.name for tool in (await client.list_tools()).tools]
+            tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             return tools, [await client.call_tool(name, given) for name, given in wanted]
 
     return asyncio.run(session())
@@ -47,6 +48,8 @@ def test_the_tools_do_what_the_commands_do_and_neither_commit_nor_run_anything(b
         ("boot", {}),
     )
     assert {"boot", "recall", "checkpoint", "decide", "remember"} < set(tools)
+    harmless = {name for name, hints in tools.items() if not hints.destructive_hint}
+    assert harmless == {"boot", "recall", "rule_list", "remember"}
     *_, twice, sealed, found, bundle = (result.content[0].text for result in results)
     assert twice.startswith("Not added") and "Redis: big" in found
     assert sealed == f"Sealed checkpoint {box.json('status')['checkpoint']['id']}"
@@ -88,6 +91,23 @@ def test_bad_input_is_an_error_that_names_its_cause_and_changes_nothing(box):
     for cause, result in zip(wrong, calls(box, *wrong.values())[1], strict=True):
         assert result.is_error and cause in result.content[0].text
     assert box.sh("git status --porcelain") == ""
+
+
+@pytest.mark.slow
+def test_an_error_names_the_tools_arguments_and_keeps_the_users_words(box):
+    add(box, "Old --command docker")
+    wrong = {
+        "either `finished` or `next`": ("checkpoint", {"finished": True, "next": "Tax"}),
+        "`then` needs a trigger": ("rule_add", {"text": "New", "then": "deny"}),
+        "with `replaces` R-": ("rule_add", {"text": "Old", "command": ["podman"]}),
+        '"a --user; b"': ("rule_add", {"text": "New", "command": ["a --user; b"]}),
+        "`rule_list` shows": ("rule_drop", {"id": "R-000000"}),
+        "`keywords` holds": ("remember", {"kind": "lesson", "text": "x", "keywords": ["\a"]}),
+    }
+    for cause, result in zip(wrong, calls(box, *wrong.values())[1], strict=True):
+        words = result.content[0].text
+        assert result.is_error and cause in words
+        assert "--" not in re.sub('"[^"]*"', "", words) and "memory-harness" not in words
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ def _has_nothing_to_seal(project: Project, changes: Changes) -> bool:
 
 
 def for_tool(project: Project, changes: Changes, new_rules: Sequence[str]) -> list[str]:
-    """Returns the lines of the answer. They name no option, since a tool has none."""
+    """Returns the lines of the answer."""
     recorded = rules.with_checkpoint(project, new_rules)
     if new_rules and _has_nothing_to_seal(project, changes):
         return recorded

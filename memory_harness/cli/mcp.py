@@ -18,8 +18,8 @@ from memory_harness.errors import Fault
 def mcp(folder: str | None) -> None:
     """Serve the memory over MCP, on standard input and output.
 
-    For an agent with neither hooks nor a shell. The tools are boot, recall, checkpoint, decide
-    and remember. None commits or runs a command.
+    For an agent with neither hooks nor a shell. The tools are boot, recall, checkpoint, decide,
+    remember, rule_add, rule_list and rule_drop. None commits or runs a command.
 
     \b
     Example:
