@@ -76,7 +76,7 @@ def recall_at_5(box, places, queries):
     for query, line in zip(queries, (line for line in lines if line.startswith("[")), strict=True):
         found = {places.get((hit["path"], hit["line"])) for hit in json.loads(line)}
         shares.append(len(found & set(query["relevant"])) / len(query["relevant"]))
-    assert all(line.startswith("[") for line in lines), lines[0]
+    assert all(line.startswith("[") or "query's script" in line for line in lines), lines[0]
     return sum(shares) / len(shares)
 
 

@@ -29,6 +29,10 @@ def searching_by_keyword(problem: str) -> str:
     return f"{problem} Searching by keyword."
 
 
+def unknown_script(model: str) -> str:
+    return f"{model} does not know this query's script. A multilingual recall.model would."
+
+
 def task(task_id: str, status: str, title: str) -> str:
     return f"Task {task_id} ({status}): {title}"
 

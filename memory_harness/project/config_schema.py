@@ -106,7 +106,7 @@ class Recall(Table):
     """The most entries offered unasked at a prompt; at most 2 for an edited file. 0 offers none."""
     semantic: bool = False
     """Add embeddings to `recall`. Needs the `semantic` extra; hooks never use it."""
-    model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    model: str = "Xenova/all-MiniLM-L6-v2"
     """A Hugging Face model, or a folder, with tokenizer.json and onnx/model.onnx."""
 
 

@@ -56,14 +56,26 @@ def search(
 def _closeness(project: Project, opened: Index, warn: Warn, progress: Progress) -> Closeness:
     if project.config.recall.semantic:
         try:
-            from memory_harness.recall import semantic  # Its libraries may not be installed.
-
-            model = project.config.recall.model
-            folder = Path(project.root, platform.expand(model))
-            embedder = semantic.Embedder(str(folder) if folder.is_dir() else model)
-            return semantic.Meanings(opened, embedder, progress).closeness
+            return _by_meaning(project, opened, warn, progress)
         except ImportError:
             warn(recall_messages.NEEDS_THE_EXTRA)
         except Fault as fault:
             warn(recall_messages.searching_by_keyword(str(fault)))
     return lambda _: {}
+
+
+def _by_meaning(project: Project, opened: Index, warn: Warn, progress: Progress) -> Closeness:
+    from memory_harness.recall import semantic  # Its libraries may not be installed.
+
+    model = project.config.recall.model
+    folder = Path(project.root, platform.expand(model))
+    embedder = semantic.Embedder(str(folder) if folder.is_dir() else model)
+    meanings = semantic.Meanings(opened, embedder, progress)
+
+    def closeness(query: str) -> dict[int, float]:
+        if embedder.can_read(query):
+            return meanings.closeness(query)
+        warn(recall_messages.searching_by_keyword(recall_messages.unknown_script(model)))
+        return {}
+
+    return closeness

@@ -17,6 +17,7 @@ from memory_harness.recall.index import Index
 
 _BATCH = 32
 _LONGEST_TOKENS = 256
+_MOST_UNKNOWN = 0.25  # Of a query's tokens.
 # Bullets, ids and dates mean nothing, yet take as many tokens as a short entry's words.
 _BOOKKEEPING = re.compile(r"(?m)^[#\- ]+|\bD-[0-9a-f]{6}\b:? ?| ?\(?\d{4}-\d\d-\d\d\)?:?")
 
@@ -45,6 +46,15 @@ class Embedder:
                 f"The model {model} could not be loaded ({type(error).__name__}). Check the "
                 "network, and that recall.model has tokenizer.json and onnx/model.onnx."
             ) from None
+
+    def can_read(self, text: str) -> bool:
+        """A model's guess at a script that it was not trained on is worse than none."""
+        (encoded,) = self._tokenizer.encode_batch(
+            [text], add_special_tokens=False, padding=Padding()
+        )
+        tokens = [self._tokenizer.id_to_token(number) for number in encoded.ids]
+        unknown = tokens.count("[UNK]") + tokens.count("<unk>")
+        return unknown <= _MOST_UNKNOWN * len(tokens)
 
     def embed(self, texts: list[str], role: str) -> Any:
         """Unit vectors, by the mean of the tokens. E5 models are trained with a role in front."""

@@ -104,16 +104,21 @@ def test_at_most_five_entries_are_offered(box, agent):
 
 
 @pytest.mark.downloads
-def test_embeddings_find_a_paraphrase_that_keywords_miss(box):
+def test_the_default_model_downloads_finds_a_paraphrase_and_leaves_chinese_to_keywords(box):
     require(importlib.util.find_spec("onnxruntime"), "needs the semantic extra")
     box.cli("remember", "lesson", "Reimburse shoppers within five days")
     box.cli("remember", "lesson", "Compress photographs on upload")
     assert box.json("recall", "customer refund") == []
-    box.configure("recall.semantic = true", 'recall.model = "Xenova/all-MiniLM-L6-v2"')
-    found = json.loads(
-        box.cli("recall", "-", "--json", stdin="customer refund", **HUB_ENV).splitlines()[-1]
-    )
-    assert "Reimburse" in found[0]["text"]
+    box.cli("remember", "lesson", "订单金额以分为单位")
+    box.cli("remember", "lesson", "退款须经财务审批")
+    by_keyword = box.json("recall", "谁审批退款")
+    box.configure("recall.semantic = true")
+    empty_cache = HUB_ENV | {"HF_HOME": str(box.folder / "models")}  # So that it has to download.
+    said = box.cli("recall", "-", "--json", stdin="customer refund\n谁审批退款", **empty_cache)
+    english, chinese = (json.loads(line) for line in said.splitlines() if line.startswith("["))
+    assert "Reimburse" in english[0]["text"]
+    assert [hit["text"] for hit in chinese] == [hit["text"] for hit in by_keyword] != []
+    assert said.count("does not know") == 1
 
 
 def test_a_model_that_cannot_be_loaded_leaves_keyword_search(box):
