@@ -28,6 +28,7 @@ PACKAGES = {
     "opencode": ("opencode-ai", "1.19.5"),
 }
 _ONLY_IN_CI = ("pi", "qwen", "copilot", "opencode")  # They would slow a newcomer's first run.
+VERSIONS_VARIABLE = "MEMORY_HARNESS_TEST_CLIENTS"
 URL = f"http://127.0.0.1:{namespace.PORT}"
 UNSHARE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
 # Making the namespace turns an ordinary user into its root. The client should see the real ids.
@@ -50,12 +51,17 @@ def require(condition, reason):
         (pytest.fail if MACHINE_ENV.get("CI") else pytest.skip)(reason)
 
 
+def version_of(name):
+    """The pin, unless tools/newest.py has chosen another."""
+    return json.loads(MACHINE_ENV.get(VERSIONS_VARIABLE, "{}")).get(name, PACKAGES[name][1])
+
+
 def install(name, version=None):
     if name in _ONLY_IN_CI and not MACHINE_ENV.get("CI"):
         pytest.skip("this client is tested when CI is set")
     require(shutil.which("npm") and shutil.which("unshare"), "needs npm and Linux's unshare")
     require(subprocess.run([*UNSHARE, "true"]).returncode == 0, "needs network namespaces")
-    package, version = PACKAGES[name][0], version or PACKAGES[name][1]
+    package, version = PACKAGES[name][0], version or version_of(name)
     prefix = CACHE / f"{name}-{version}"
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / "lock").open("w") as lock:
