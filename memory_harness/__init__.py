@@ -1,3 +1,3 @@
 """Hooks that keep a coding agent's memory in plain files. Every module here is private."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
