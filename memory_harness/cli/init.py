@@ -32,5 +32,5 @@ def init(host: str) -> None:
         if not chosen.check(root):
             commands.append("`memory-harness install`")
         console.say(f"Next: run {' and '.join(commands)}.")
-    else:
+    elif not report.mended:
         console.say("Nothing is missing.")

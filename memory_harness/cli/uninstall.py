@@ -17,6 +17,8 @@ from memory_harness.setup import removal
 def uninstall(host: str, scope: str | None, dry_run: bool) -> None:
     """Take back the hooks, the skills and the protocol block. The memory files stay.
 
+    With the last host's hooks, git's attributes and merge driver go too.
+
     \b
     Example:
       memory-harness uninstall --scope user

@@ -24,7 +24,7 @@ from memory_harness.recall import index
 from memory_harness.session import lookup, upgrade_notice, window_size
 from memory_harness.session.conversation import Conversation
 from memory_harness.session.session import Session
-from memory_harness.setup import merge_setup, private, protocol, rehearsal, unfinished
+from memory_harness.setup import merge_setup, placement, private, protocol, rehearsal, unfinished
 from memory_harness.state.store import Store
 from memory_harness.system import files, git, platform, programs, versions
 
@@ -43,6 +43,8 @@ def repair(project: Project) -> None:
     if merge_setup.lacks_driver(project):
         merge_setup.define(project.root, "local")
     merge_setup.refresh_attributes(project, tracked=True)
+    if not project.locations.private:
+        placement.mend(root)
     protocol.refresh(root)
 
 
@@ -72,6 +74,10 @@ def examine(project: Project) -> Iterator[Diagnosis]:
         yield from _executables()
     else:
         yield fault("hooks", "no host has the hooks installed", "Run `memory-harness install`.")
+    for obstruction in placement.obstructions(root):
+        # With private memory, no command changes a file of the repository's.
+        fix = f"Delete {obstruction.file.name}." if project.locations.private else REPAIR
+        yield warning("instructions", str(obstruction), fix)
     for file in protocol.outdated(root):
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
     yield from _merging(project, has_hooks=bool(in_use))

@@ -25,7 +25,14 @@ SETTINGS = (
     ".opencode/plugins/memory-harness",
 )
 # Prefixes of the files in which `install` puts the protocol, and of our own skills.
-INSTRUCTIONS = ("AGENTS.", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md")
+INSTRUCTIONS = (
+    "AGENTS.",
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "GEMINI.md",
+    "QWEN.md",
+    ".github/copilot-instructions.md",
+)
 SKILLS = (".claude/skills/memory-", ".agents/skills/memory-")
 
 

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 from memory_harness import hosts
 from memory_harness.errors import Fault
+from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.client import Client
 from memory_harness.hosts.condition import REPAIR, Condition
 from memory_harness.system import files, platform
@@ -37,6 +38,9 @@ HARMLESS_ALONE = (
     *("history", "history --words", "history --json"),
     *("history --words --json", "history --json --words"),
 )
+
+# A host's files of standing instructions. It reads all files of the first rank that has any.
+Ranks = Sequence[Sequence[str]]
 
 
 def command(hook: str, host: str) -> str:
@@ -126,8 +130,8 @@ class Installer(ABC):
     title: str
     client: Client
     additions: Additions
-    # The files of standing instructions that the host reads, in its order of preference.
-    instruction_files: tuple[str, ...] = ("AGENTS.md",)
+    instruction_files: Ranks
+    follows_imports = False  # Whether `@FILE` in one of those brings that file in.
     new_instruction_file = "AGENTS.md"
     uncommitted_scope = "project"  # For one project's hooks, in a file that git need not show.
     handoff_rule = ""  # What would pre-approve `handoff`, on a host where we pre-approve others.
@@ -159,10 +163,9 @@ class Installer(ABC):
         if self.before_first_use:
             yield self.before_first_use
 
-    def instructions(self, root: Path) -> str:
-        """The file of standing instructions that the host will load in the project."""
-        existing = (name for name in self.instruction_files if (root / name).exists())
-        return next(existing, self.new_instruction_file)
+    def instruction_ranks(self, root: Path) -> Ranks:
+        """`instruction_files`, with any that the host's settings add for the project."""
+        return self.instruction_files
 
     def skills(self, root: Path, scope: str) -> Path:
         """The folder from which the host loads skills. Most share one, so none lists two copies."""
@@ -295,6 +298,7 @@ class Installer(ABC):
         def apply() -> list[str]:
             file.save()
             self.tidy_up(root, scope)
+            receipts.drop(file.path)
             return []
 
         return Plan(file.path, was_installed and not file.installed, apply, advice)

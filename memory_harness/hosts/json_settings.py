@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memory_harness.errors import Fault
 from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.condition import REPAIR, Condition
-from memory_harness.hosts.installer import OPENING, command
+from memory_harness.hosts.installer import MARK, OPENING, command
 from memory_harness.hosts.receipt import Receipt
 from memory_harness.system import files
 from memory_harness.text.fastjson import table
@@ -136,8 +136,7 @@ class SettingsFile:
 
     def install(self) -> list[str]:
         was_outdated = self.is_outdated
-        if not self.installed:
-            self._new_receipt = self._receipt_now()
+        self.note_original()
         if self._was_blank:
             for key, value in self.additions.header.items():
                 self.document.add((), value, key)
@@ -150,6 +149,11 @@ class SettingsFile:
                 old_spellings = [rule for rule in self._our_rules(place) if rule not in rules]
                 self._remove_rules(place, old_spellings, receipts.load(self.path))
         return []
+
+    def note_original(self) -> None:
+        """Before a first change: have `save` record what the file had."""
+        if MARK not in self._text:
+            self._new_receipt = self._receipt_now()
 
     def _install_handlers(self) -> None:
         additions = self.additions

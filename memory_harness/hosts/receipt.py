@@ -1,4 +1,4 @@
-"""What a settings file had before our first install, so that `uninstall` leaves it there."""
+"""What a file or folder had before our first install, so that `uninstall` leaves it there."""
 
 from __future__ import annotations
 
@@ -47,3 +47,7 @@ def _names(stored: object) -> tuple[str, ...]:
 
 def save(settings: Path, receipt: Receipt) -> None:
     files.replace(_path(settings), json.dumps({"version": _VERSION, **receipt._asdict()}).encode())
+
+
+def drop(settings: Path) -> None:
+    Path(_path(settings)).unlink(missing_ok=True)

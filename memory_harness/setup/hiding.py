@@ -15,11 +15,15 @@ from memory_harness.system import git
 _MARK = "# Memory Harness"
 
 
+def _rule_for(repository: git.Repository, name: str) -> str:
+    return "/" + re.sub(r"([][*?\\])", r"\\\1", repository.prefix + name)
+
+
 def _with_rules(repository: git.Repository, names: Iterable[str]) -> str:
     """The text of info/exclude, with a rule for each of the names."""
     content = in_gits_folder(repository, "exclude").read(masked=False)
     for name in names:
-        line = "/" + re.sub(r"([][*?\\])", r"\\\1", repository.prefix + name)
+        line = _rule_for(repository, name)
         if f"\n{line}\n" not in f"\n{content}\n":
             if content and not content.endswith("\n"):
                 content += "\n"
@@ -29,7 +33,7 @@ def _with_rules(repository: git.Repository, names: Iterable[str]) -> str:
 
 def hide(repository: git.Repository, names: Iterable[str]) -> None:
     """Hide the names from git, in every worktree. A folder's name ends with a slash."""
-    in_gits_folder(repository, "exclude").write(_with_rules(repository, names))
+    in_gits_folder(repository, "exclude").amend(_with_rules(repository, names))
 
 
 def unhide(repository: git.Repository) -> None:
@@ -37,7 +41,16 @@ def unhide(repository: git.Repository) -> None:
     prefix = re.escape(repository.prefix)
     # The rule for a host's local settings stays, as those are never shared.
     ours = rf"(?m)^{_MARK}\n/{prefix}\..*(?<!\.local\.json)\n"
-    file.write(re.sub(ours, "", file.read(masked=False)))
+    file.amend(re.sub(ours, "", file.read(masked=False)))
+
+
+def show(repository: git.Repository, name: str) -> None:
+    """Take back our rule for one file."""
+    file = in_gits_folder(repository, "exclude")
+    content = file.read(masked=False)
+    rule = f"{_MARK}\n{_rule_for(repository, name)}\n"
+    if rule in content:
+        file.amend(content.replace(rule, ""))
 
 
 def shield(repository: git.Repository, folder: Path) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memory_harness.hosts.installer import Installer, Plan
+from memory_harness.hosts.installer import Installer, Plan, every
 from memory_harness.project.locations import vault
-from memory_harness.setup import private, skills
+from memory_harness.setup import private, protocol, skills
 from memory_harness.system import git_files, platform
 
 
@@ -18,7 +18,7 @@ def subject(host: Installer, scope: str) -> str:
 def places(host: Installer, root: Path, scope: str, plan: Plan) -> list[Path]:
     """The folders outside the memory in which a change of this host's hooks writes."""
     folders = [plan.path.resolve().parent, *skills.folders(host, root, scope)]
-    folders += [(root / name).resolve().parent for name in host.instruction_files]
+    folders += [(root / name).resolve().parent for name in protocol.file_names(root, every())]
     folders += [Path(platform.data(name)) for name in ("hooks", "bin", "receipts")]
     if git_files.checkout_top(str(root)):
         repository = private.repository_at(root)

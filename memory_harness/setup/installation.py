@@ -16,9 +16,11 @@ from memory_harness.project.project import Project
 from memory_harness.rules import editing
 from memory_harness.setup import (
     branch_rule,
+    empties,
     hiding,
     host_change,
     merge_setup,
+    placement,
     private,
     protocol,
     scaffold,
@@ -60,6 +62,9 @@ def install(
         yield f"Would run `init` in {root}" if creates else "Would leave the memory as is"
         if privately != was_private:
             yield f"Would make it {'private' if privately else 'shared'}"
+        if scope != "local" and not privately:
+            for obstruction in placement.obstructions(root):
+                yield f"Would remove {obstruction.file.name}, which hides {obstruction.hidden}"
         yield f"Would {'add the hooks to' if plan.changes else 'not change'} {plan.path}"
         yield f"Would put five skills in {host.skills(root, scope)}"
         yield f"Would place the hook executables in {platform.data('hooks')}"
@@ -79,7 +84,10 @@ def install(
             command += " --statusline"
         change = unfinished.Change(command=command, private=privately)
         subject = unfinished.MEMORY if changes_memory else host_change.subject(host, scope)
+        unfinished_before = unfinished.note_on(root, subject)
         with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
+            if unfinished_before is None:  # What a cut-off run left empty is not the user's.
+                empties.note(empties.places(host, root, scope))
             if privately and changes_memory:
                 yield from _withdraw_uncommitted(root, plan)
                 plan = host.install(root, scope, status_line=status_line)  # Without those hooks.
@@ -127,8 +135,8 @@ def _install_shared(
     yield from _add_hooks(plan)
     shipped = skills.ship(host, root, scope, uncommitted=scope == "local")
     yield from merge_setup.define(str(root), scope)
-    written = [*report.written, *map(str, shipped), str(plan.path)]
-    if scope == "project" and (pending := _to_commit(host, root, written)):
+    written = [*report.written, *report.mended, *map(str, shipped), str(plan.path)]
+    if scope == "project" and (pending := _to_commit(root, written)):
         yield f"Commit these, to share the memory: git add {shlex.join(pending)}"
 
 
@@ -187,13 +195,14 @@ def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> s
         # This host may read another file of instructions than the host that came first.
         scaffold.announce(Project(str(root)), host, report)
     elif scope == "user" and (root / CONFIG).exists():
+        scaffold.mend(root, report)
         report.notes += protocol.refresh(root)
     if (root / CONFIG).exists():
         merge_setup.refresh_attributes(Project(str(root)), tracked=scope != "local")
     return report
 
 
-def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
+def _to_commit(root: Path, written: list[str]) -> list[str]:
     """Our files that differ from the last commit, with the memory's folder named as one."""
     project = Project(str(root))
     if project.repository is None:
@@ -204,6 +213,7 @@ def _to_commit(host: Installer, root: Path, written: list[str]) -> list[str]:
         return []
     locations = project.locations
     memory = [FOLDER, locations.shared("progress").name, locations.shared("decisions").name]
-    inside = locations.inside([*memory, host.instructions(root), ATTRIBUTES, *written])
+    with_block = [file.in_tree or file.name for file, _ in protocol.files_with_block(root)]
+    inside = locations.inside([*memory, *with_block, ATTRIBUTES, *written])
     names = dict.fromkeys(FOLDER if path.startswith(FOLDER) else path for path in inside)
     return [name for name in names if any(path.startswith(name) for path in dirty)]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.memory.footprint import ATTRIBUTES, DRIVER
@@ -25,6 +27,7 @@ from memory_harness.project.project import Project
 from memory_harness.system import git, git_files, platform
 
 _SECTION = f"merge.{DRIVER}"
+_OUR_LINE = re.compile(rf'"?/(.+?)"? merge={DRIVER}')
 # A driver that fails would leave a conflict with no markers, so git's own merge comes after it.
 COMMAND = (
     f'h="$HOME/{platform.DATA_UNDER_HOME}/bin/memory-harness"; '
@@ -43,6 +46,7 @@ class _Attributes:
     # Lines with git's `union` merge, each with its pattern. They are in the history of projects
     # that were set up before the driver merged lists, and they bring deleted entries back.
     unions: dict[str, str]
+    prefix: str  # The project's folder, as the patterns have it.
 
     def lines(self) -> list[str]:
         return text.lines_of(self.file.read(masked=False))
@@ -73,19 +77,37 @@ class _Attributes:
             if not any(_sets_merge(line, pattern) for line in lines):
                 lines.append(_line(pattern))
         if lines != before:
-            self.file.amend(text.joined(lines))
+            self._write(lines)
         return lines != before
 
     def remove(self) -> bool:
         before = self.lines()
-        lines = [line for line in before if not self._is_ours(line)]
+        moved = self._of_moved_files(before)
+        lines = [line for line in before if not (self._is_ours(line) or line in moved)]
         if lines == before:
             return False
         if lines:
-            self.file.amend(text.joined(lines))
+            self._write(lines)
         else:
             os.unlink(self.file.confined())
         return True
+
+    def _write(self, lines: list[str]) -> None:
+        """A file without a last line break stays so, and thus comes back as it was."""
+        before = self.file.read(masked=False)
+        content = text.joined(lines)
+        self.file.amend(content[:-1] if before and not before.endswith("\n") else content)
+
+    def _of_moved_files(self, lines: list[str]) -> list[str]:
+        """Our lines, whatever paths were set. Another project in the repository keeps its own."""
+        paths = {line: found[1] for line in lines if (found := _OUR_LINE.fullmatch(line))}
+        projects = {path.removesuffix(CONFIG) for path in paths.values() if path.endswith(CONFIG)}
+        inner = tuple(name for name in projects if not self.prefix.startswith(name))
+        return [
+            line
+            for line, path in paths.items()
+            if path.startswith(self.prefix) and not path.startswith(inner)
+        ]
 
     def _is_ours(self, line: str) -> bool:
         return line in self.unions or line in map(_line, self.patterns)
@@ -111,7 +133,7 @@ def _attributes(locations: Locations, file: File, prefix: str) -> _Attributes:
     others += [f"{BOOT}/*.md", f"{NOTES}/**/*.md"]
     others += [f"{BRANCHES}/*/{BRANCH_FILES[role]}" for role in ("progress", "tasks")]
     unions = {f"{pattern(name)} merge=union": pattern(name) for name in lists}
-    return _Attributes(file, [pattern(name) for name in lists + others], unions)
+    return _Attributes(file, [pattern(name) for name in lists + others], unions, prefix)
 
 
 def _committed(locations: Locations) -> _Attributes:
@@ -193,7 +215,20 @@ def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
     for attributes in _in_use(Locations(root, config), repository, tracked=tracked):
         if attributes.remove():
             report.append(f"Removed the memory files' lines from {attributes.file.name}")
+    if repository:
+        with contextlib.suppress(OSError):  # Most clones have more in it.
+            os.rmdir(f"{repository.common_folder()}/info")
     return report
+
+
+def move_attributes_to_clone(project: Project) -> list[str]:
+    """Returns what to tell the user."""
+    shared = _committed(project.locations)
+    if not shared.has_ours():
+        return []
+    add_attributes(project, committed=False)
+    shared.remove()
+    return [f"Removed the memory files' lines from {ATTRIBUTES}"]
 
 
 def has_committed_attributes(root: str, config: Config) -> bool:
@@ -241,11 +276,23 @@ def define(root: str, scope: str) -> list[str]:
     return report
 
 
+def users_settings() -> Path:
+    """The file that git makes for a user who has no settings yet."""
+    return Path(platform.home(), ".gitconfig")
+
+
+def _remove_if_empty(path: Path) -> None:
+    if not path.is_symlink() and path.is_file() and not path.stat().st_size:
+        path.unlink()
+
+
 def undefine(root: str, scope: str) -> list[str]:
     try:
         removed = _config(root, scope, "--remove-section", _SECTION) is not None
     except Fault:
         return []  # A missing git must not keep anyone from uninstalling.
+    if scope == "user":
+        _remove_if_empty(users_settings())
     return ["Removed the merge driver from git's settings"] if removed else []
 
 

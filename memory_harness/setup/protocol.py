@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer
@@ -23,6 +24,7 @@ from memory_harness.project.locations import (
     own_file,
     private_home_at,
 )
+from memory_harness.setup import instructions
 from memory_harness.state import history
 from memory_harness.state.store import Store
 from memory_harness.system import git_files, package
@@ -78,9 +80,24 @@ def add(root: Path, file: File) -> bool:
     return True
 
 
-def _files_with_block(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[File, str]]:
+def is_in(content: str) -> bool:
+    return bool(_BLOCK.search(content))
+
+
+def made_file(path: Path, content: str) -> bool:
+    """Whether the file is only there for the block. A blank one of the user's has a gap first."""
+    return bool(_BLOCK.fullmatch(content.rstrip())) and not path.is_symlink()
+
+
+def file_names(root: Path, readers: Iterable[Installer]) -> list[str]:
+    """Those of these hosts' files that may have the block."""
+    names = (name for host in readers for name in instructions.names(host, root))
+    return [name for name in dict.fromkeys(names) if name.startswith(hosts.INSTRUCTIONS)]
+
+
+def files_with_block(root: Path) -> Iterator[tuple[File, str]]:
     """Each file that has the block, with its text. One may be a link to another."""
-    named = (locate(str(root), name) for host in hosts for name in host.instruction_files)
+    named = (locate(str(root), name) for name in file_names(root, installer.every()))
     for file in {file.path: file for file in named}.values():
         try:
             content = file.read(masked=False)
@@ -93,7 +110,7 @@ def _files_with_block(root: Path, hosts: Iterable[Installer]) -> Iterator[tuple[
 def outdated(root: Path) -> list[File]:
     if private_home_at(str(root)):
         return []  # The block is the repository's own.
-    found = _files_with_block(root, installer.every())
+    found = files_with_block(root)
     block = _block(root)
     return [file for file, content in found if set(_BLOCK.findall(content)) != {block}]
 
@@ -122,25 +139,6 @@ def _keep_if_edited(root: Path, file: File, content: str) -> None:
         history.keep(Store(str(root)), history.REPLACED, Path(file.name).name, data)
 
 
-def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Iterator[str]:
-    """Take the block out of the host's files, unless another installation still reads it there."""
-    readers = {}
-    for other in installer.every():
-        staying = set(other.scopes_installed(root)) - {"local"}  # Local scope writes no block.
-        if other is host:
-            staying.discard(scope)
-        if staying or other.has_plugin(root):
-            readers[locate(str(root), other.instructions(root)).path] = other
-    for file, content in list(_files_with_block(root, [host])):
-        if reader := readers.get(file.path):
-            yield f"The protocol stays in {file.name}, which {reader.title} still reads."
-        elif dry_run:
-            yield f"Would remove the protocol from {file.name}"
-        else:
-            remove(root, file, content)
-            yield f"Removed the protocol from {file.name}"
-
-
 def remove(root: Path, file: File, content: str) -> None:
     try:
         _keep_if_edited(root, file, content)
@@ -149,14 +147,13 @@ def remove(root: Path, file: File, content: str) -> None:
             f"The protocol stays in {file.name}: it may hold your words, and no copy can be kept. "
             f"{fault} Then run this again."
         ) from None
-    has_nothing_else = _BLOCK.fullmatch(content.rstrip("\n"))
-    if has_nothing_else and not (root / file.name).is_symlink():
+    if made_file(root / file.name, content):
         Path(file.confined()).unlink()
     else:
-        file.amend(_without_blocks(content))
+        file.amend(without_blocks(content))
 
 
-def _without_blocks(content: str) -> str:
+def without_blocks(content: str) -> str:
     """Also without the line breaks that `add` put before each block."""
     while found := _BLOCK.search(content):
         before = content[: found.start()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,18 @@ from memory_harness.journal import entries
 from memory_harness.memory.footprint import ATTRIBUTES
 from memory_harness.project.locations import FOLDER, private_home_at
 from memory_harness.project.project import Project
-from memory_harness.setup import host_change, merge_setup, protocol, skills, unfinished
+from memory_harness.setup import (
+    empties,
+    hiding,
+    host_change,
+    merge_setup,
+    placement,
+    private,
+    protocol,
+    skills,
+    unfinished,
+)
+from memory_harness.system import git_files
 
 
 def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) -> Iterator[str]:
@@ -32,7 +44,7 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
         yield f"{start} {plan.path}"
         yield from plan.advice
         if has_protocol:
-            yield from protocol.withdraw(root, host, scope, dry_run=True)
+            yield from placement.withdraw(root, host, scope, dry_run=True)
     else:
         has_hooks = plan.changes or was_interrupted
         with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
@@ -42,8 +54,9 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
                 yield f"No hooks of ours are in {plan.path}"
             yield from plan.advice
             if has_protocol:
-                yield from protocol.withdraw(root, host, scope, dry_run=False)
+                yield from placement.withdraw(root, host, scope, dry_run=False)
             yield from _remove_merging(root, scope, privately=privately)
+            empties.put_back(empties.places(host, root, scope))
     yield from _still_installed(host, root, scope)
 
 
@@ -51,10 +64,24 @@ def _remove_hooks(host: Installer, root: Path, scope: str, plan: Plan) -> Iterat
     for kept in skills.withdraw(host, root, scope):
         yield f"Kept {kept}, which has been edited."
     yield from plan.apply()
+    _stop_hiding(host, root, scope)
     yield f"Removed the hooks from {plan.path}"
     yield "The memory files stay."
     if _has_journals(root):
         yield "So do the journals of your words. `memory-harness forget --all` removes those."
+
+
+def _stop_hiding(host: Installer, root: Path, scope: str) -> None:
+    """Drop the rule that hid the hooks from git. All worktrees share it, so the last one does."""
+    path = host.path(root, scope).resolve()
+    if not (path.is_relative_to(root) and git_files.checkout_top(str(root))):
+        return
+    with contextlib.suppress(Fault):  # A missing git must not keep anyone from uninstalling.
+        repository = private.repository_at(root)
+        listed = repository.lines("worktree", "list", "--porcelain")
+        tops = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
+        if not any(scope in host.scopes_installed(Path(top, repository.prefix)) for top in tops):
+            hiding.show(repository, str(path.relative_to(root)))
 
 
 def _has_journals(root: Path) -> bool:
@@ -69,18 +96,24 @@ def _has_journals(root: Path) -> bool:
 def _remove_merging(root: Path, scope: str, *, privately: bool) -> Iterator[str]:
     """The driver and the attributes stay for as long as any installation that uses them."""
     left = _scopes_left(root)
-    share_git_settings = {"user"} if scope == "user" else {"project", "local"}
-    if left.isdisjoint(share_git_settings):
-        yield from _remove_driver(root, scope)
+    if scope == "user" and "user" not in left:
+        yield from _remove_driver(root, "user")
+    # `doctor --fix` may have given the clone a driver for the hooks of the user's scope.
+    if not left or (scope != "user" and left == {"user"}):
+        yield from _remove_driver(root, "local")
+    tracked = scope != "local" and not privately
+    config = protocol.settings(root)
     if not left:
-        tracked = scope == "project" and not privately
-        config = protocol.settings(root)
         yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
         if not privately and merge_setup.has_committed_attributes(str(root), config):
             yield (
                 f"The memory files' lines stay in {ATTRIBUTES}, which the team shares. "
                 "`memory-harness uninstall --scope project` removes them."
             )
+    elif left == {"local"} and tracked:
+        # Local scope has its lines in git's folder, and could never remove the committed ones.
+        with contextlib.suppress(Fault):  # Broken memory must not keep anyone from uninstalling.
+            yield from merge_setup.move_attributes_to_clone(Project(str(root)))
 
 
 def _scopes_left(root: Path) -> set[str]:

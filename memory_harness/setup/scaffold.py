@@ -6,6 +6,7 @@ by the command that first has something to put in it.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from dataclasses import dataclass, field
@@ -31,7 +32,15 @@ from memory_harness.project.locations import (
 )
 from memory_harness.project.project import Project
 from memory_harness.rules import bracket
-from memory_harness.setup import adopt, branch_rule, importing, merge_setup, protocol
+from memory_harness.setup import (
+    adopt,
+    branch_rule,
+    empties,
+    importing,
+    merge_setup,
+    placement,
+    protocol,
+)
 from memory_harness.setup.detect import detect
 from memory_harness.system import package, platform
 
@@ -42,6 +51,7 @@ _PROJECT_FILE = f"{BOOT}/10-project.md"
 class Report:
     written: list[str] = field(default_factory=list)
     extended: list[str] = field(default_factory=list)  # The written files that existed before.
+    mended: list[str] = field(default_factory=list)  # Changed files that a note tells of.
     notes: list[str] = field(default_factory=list)
 
     def add(self, name: str, *, existed: bool = False) -> None:
@@ -149,19 +159,40 @@ def _create(project: Project, name: str, content: str, report: Report) -> None:
 def announce(project: Project, host: Installer, report: Report) -> None:
     """Add this host's protocol block and git's attributes, and bring every block up to date."""
     root = Path(project.root)
-    file = project.locations.named(host.instructions(root))
-    existed = bool(file.stamp())
+    mend(root, report)
     try:
-        if protocol.add(root, file):
-            report.add(file.in_tree or file.name, existed=existed)
+        _add_protocol(root, host, report)
     except Fault as fault:
         report.notes.append(f"The handoff protocol was not added: {fault}")
     report.notes += protocol.refresh(root)
     _add_attributes(project, report)
 
 
+def mend(root: Path, report: Report) -> None:
+    for note, changed in placement.mend(root):
+        report.notes.append(note)
+        report.mended += changed
+
+
+def _add_protocol(root: Path, host: Installer, report: Report) -> None:
+    place = placement.place_for(root, host)
+    if not place.name:
+        report.notes.append(
+            f"{host.title} gets the protocol from the hooks, or from `memory-harness boot`, and "
+            f"not from a file: {place.reason}."
+        )
+        return
+    for file, existed in placement.add(root, place.name):
+        report.add(file.in_tree or file.name, existed=existed)
+    for name in placement.remove_repeats(root, host):
+        report.notes.append(f"Removed the protocol from {name}, as {host.title} read it twice")
+        report.mended.append(name)
+
+
 def _add_attributes(project: Project, report: Report) -> None:
     existed = bool(project.locations.named(ATTRIBUTES).stamp())
+    with contextlib.suppress(OSError):  # A sandbox may bar the home folder, but not `init`.
+        empties.note([Path(project.root, ATTRIBUTES)])
     try:
         if merge_setup.add_attributes(project, committed=True):
             report.add(ATTRIBUTES, existed=existed)

@@ -239,6 +239,10 @@ class Repository(Checkout):
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
+    def not_ignored(self) -> list[str]:
+        """Every file that is tracked, or that git shows as untracked."""
+        return list(map(self._relative, self._records("ls-files", "-zco", "--exclude-standard")))
+
     def ignores(self, path: str) -> bool:
         """Whether git ignores an existing file. A tracked one is never ignored."""
         return bool(self._records("ls-files", "-zoi", "--exclude-standard", paths=[path]))

@@ -37,20 +37,6 @@ def test_managed_settings_outrank_the_users(box, name, key):
     assert f"{key} is set in {box.folder}/managed/{name} Ask your administrator" in said(box, 1)
 
 
-@pytest.mark.parametrize("name", ["CLAUDE.local.md", "../CLAUDE.md"])
-def test_a_file_that_hides_the_protocol_is_named_until_it_is_imported(box, name):
-    box.write(name, "Be brief.\n")
-    assert f"Put the line @AGENTS.md in {box.root}/CLAUDE.local.md" in said(box, 0)
-    box.write("CLAUDE.local.md", "@AGENTS.md\n")
-    assert "AGENTS.md" not in said(box, 0)
-
-
-def test_install_starts_no_agents_file_that_would_be_hidden(bare):
-    bare.write("../CLAUDE.md", "Be brief.\n")
-    bare.cli("install")
-    assert "memory-harness" in bare.read("CLAUDE.md") and not (bare.root / "AGENTS.md").exists()
-
-
 @pytest.mark.slow
 def test_gemini_needs_a_trusted_folder_and_no_hook_of_ours_disabled(box):
     box.cli("install", "--host", "gemini")

@@ -152,11 +152,10 @@ def test_a_teammate_without_the_tool_gets_gits_text_merge(box):
     assert text.startswith("- kept\n<<<<<<< ") and "- new\n>>>>>>> " in text
 
 
-@pytest.mark.parametrize("scope", ["local", "user"])
-def test_the_last_uninstall_says_how_to_remove_the_lines_that_it_leaves(box, scope):
-    box.cli("install", "--scope", scope)
-    assert ".gitattributes" not in box.cli("uninstall")
-    assert "`memory-harness uninstall --scope project`" in box.cli("uninstall", "--scope", scope)
-    assert box.read(".gitattributes") == PRESENT_LINES
-    box.cli("uninstall", "--scope", "project")
-    assert not (box.root / ".gitattributes").exists()
+def test_local_scope_says_how_to_remove_the_committed_lines_that_it_leaves(bare):
+    bare.cli("init")
+    bare.cli("install", "--scope", "local")
+    assert "`memory-harness uninstall --scope project`" in bare.cli("uninstall", "--scope", "local")
+    assert bare.read(".gitattributes") == PRESENT_LINES
+    bare.cli("uninstall", "--scope", "project")
+    assert not (bare.root / ".gitattributes").exists()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.claude import obstacles, plugin, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
 from memory_harness.hosts.claude.window import user_folder
@@ -86,7 +87,9 @@ class ClaudeInstaller(Installer):
     title = "Claude Code"
     client = Client(name, title, _SHORTFALLS)
     additions: JsonAdditions = JsonAdditions(name, _HANDLERS, _RULES)
-    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+    # CLAUDE.local.md is in the first rank too, but one person's file decides nothing for a team.
+    instruction_files = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md",))
+    follows_imports = True
     handoff_rule = "Bash(memory-harness handoff:*)"
     uncommitted_scope = "local"
 
@@ -103,13 +106,6 @@ class ClaudeInstaller(Installer):
     def open(self, path: Path) -> SettingsFile:
         return _Settings(path, self.additions)
 
-    def instructions(self, root: Path) -> str:
-        """Never a new CLAUDE.md beside an AGENTS.md: it would hide that from the whole team."""
-        name = super().instructions(root)
-        if not (root / name).exists() and obstacles.hiding_agents_file(root):
-            return "CLAUDE.md"
-        return name
-
     def skills(self, root: Path, scope: str) -> Path:
         return self.path(root, scope).parent / "skills"
 
@@ -125,7 +121,6 @@ class ClaudeInstaller(Installer):
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         yield from obstacles.to_hooks(self._strongest_first(root))
-        yield from obstacles.to_protocol(root)
 
     def check(self, root: Path) -> list[Condition]:
         conditions = super().check(root)
@@ -171,6 +166,8 @@ class ClaudeInstaller(Installer):
             local = self.open(self.path(root, "local"))
             if not local.installed and statusline.remove(local):
                 local.save()
+            if not local.installed:
+                receipts.drop(local.path)
         super().tidy_up(root, scope)
 
 

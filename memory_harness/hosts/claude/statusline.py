@@ -61,6 +61,7 @@ def add(files: dict[str, SettingsFile], scope: str) -> SettingsFile:
         earlier = shlex.quote(_earlier_in(files[owner]).line)
         line = f"{kind}={earlier}{_WRAPPER.format(mark=MARK, kind=kind)}"
     file = files[target]
+    file.note_original()
     if _command_in(file):
         file.document.replace((_KEY, "command"), line)
     elif _KEY in file.document.value:

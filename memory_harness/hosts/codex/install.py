@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import re
@@ -9,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from memory_harness.errors import Fault
 from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.codex.adapter import EVENTS, read_config, user_folder
 from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.condition import Condition
-from memory_harness.hosts.installer import MARK, Installer, seconds
+from memory_harness.hosts.installer import MARK, Installer, Ranks, seconds
 from memory_harness.hosts.json_settings import Handler, JsonAdditions
 from memory_harness.system import git, git_files
 from memory_harness.text.fastjson import table, tables
@@ -72,7 +74,7 @@ class CodexInstaller(Installer):
     title = "Codex"
     client = Client(name, title, untested_before((0, 169, 1)))
     additions = JsonAdditions(name, _HANDLERS)
-    instruction_files = ("AGENTS.override.md", "AGENTS.md")
+    instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
     runs_copies_once = False
     limit_of_project_scope = ""
     before_first_use = f"Codex runs no hook until you approve it. {_APPROVE}"
@@ -80,6 +82,15 @@ class CodexInstaller(Installer):
 
     def paths(self, root: Path) -> dict[str, Path]:
         return {"project": root / ".codex/hooks.json", "user": Path(user_folder()) / "hooks.json"}
+
+    def instruction_ranks(self, root: Path) -> Ranks:
+        fallbacks = []
+        for folder in (root / ".codex", user_folder()):
+            with contextlib.suppress(OSError, Fault, ValueError):  # `doctor` names a broken file.
+                listed = read_config(f"{folder}/config.toml").get("project_doc_fallback_filenames")
+                if isinstance(listed, list):
+                    fallbacks += [(name,) for name in listed if isinstance(name, str) and name]
+        return (*self.instruction_files, *fallbacks)
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         path = Path(user_folder()) / "config.toml"

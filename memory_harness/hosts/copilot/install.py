@@ -52,6 +52,10 @@ class CopilotInstaller(Installer):
     title = "Copilot CLI"
     client = Client(name, title, untested_before((1, 0, 102)))
     additions: JsonAdditions = _additions({})
+    instruction_files = (
+        ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
+    )
+    follows_imports = True
     folders_made = 2
     limit_of_project_scope = ""
     before_first_use = "Copilot CLI runs project hooks only in a folder that you trust."

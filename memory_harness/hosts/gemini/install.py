@@ -62,7 +62,8 @@ class GeminiInstaller(Installer):
     title = "Gemini CLI"
     client = Client(name, title, untested_before((0, 61, 0)))
     additions = JsonAdditions(name, _HANDLERS, allows_comments=True)
-    instruction_files = ("GEMINI.md",)
+    instruction_files = (("GEMINI.md",),)
+    follows_imports = True
     new_instruction_file = "GEMINI.md"
     before_first_use = (
         "Gemini CLI runs project hooks only in a folder that you trust, not with --skip-trust."

@@ -19,7 +19,7 @@ class OpenCodeInstaller(Installer):
     title = "OpenCode"
     client = Client(name, title, untested_before((1, 19, 5)))
     additions = Script(name, Path(__file__).with_name("plugin.js"), EVENTS, EDIT_TOOLS)
-    instruction_files = ("AGENTS.md", "CLAUDE.md")
+    instruction_files = (("AGENTS.md",), ("CLAUDE.md",), ("CONTEXT.md",))  # 2 reads only the first.
     limit_of_project_scope = ""
     folders_made = 3
 

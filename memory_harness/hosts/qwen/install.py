@@ -41,7 +41,8 @@ class QwenInstaller(Installer):
     client = Client(name, title, untested_before((0, 24, 4)))
     # The client rewrites a file that lacks its version, which would leave the tree dirty.
     additions = JsonAdditions(name, _HANDLERS, header={"$version": 4}, allows_comments=True)
-    instruction_files = ("AGENTS.md", "QWEN.md")  # It reads both; other hosts read the first.
+    instruction_files = (("AGENTS.md", "QWEN.md"),)
+    follows_imports = True
 
     def paths(self, root: Path) -> dict[str, Path]:
         return {
