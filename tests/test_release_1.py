@@ -284,6 +284,14 @@ def config_keys(box):
     return dict(walk(schema, box.json("config"), []))
 
 
+# The old default has never been seen to download. The changelog says how to keep it.
+NEW_MODEL = [
+    f"recall.model: {fact} was 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2' "
+    "and is 'Xenova/all-MiniLM-L6-v2'"
+    for fact in ("default", "in_force")
+]
+
+
 def broken_promises(old, new):
     """More choices, wider bounds and fewer demands break nothing. Any other change does."""
 
@@ -313,10 +321,11 @@ def test_every_released_command_flag_and_argument_is_taken_as_before():
 
 
 def test_every_released_config_key_keeps_its_default_and_its_values(box):
-    # The one exception: `undo` gave only false alarms on real sessions, so it must be asked for.
+    # `undo` gave only false alarms on real sessions, so it must be asked for.
     assert broken_promises(released("config"), config_keys(box)) == [
         "guards.undo: default was True and is False",
         "guards.undo: in_force was True and is False",
+        *NEW_MODEL,
     ]
 
 
