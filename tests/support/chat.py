@@ -12,7 +12,10 @@ _ASKS_FOR_SUMMARY = (
     "<state_snapshot>",
     "anchored summary",
     "detailed summary of the conversation",
+    "Return only the structured summary",
 )
+# Qwen Code wants the tags, and OpenCode 2 a heading of its template.
+_SUMMARY = "<state_snapshot>\n## Important Context\nA summary.\n</state_snapshot>"
 
 
 def say(text="ok", tokens=5_000):
@@ -48,7 +51,7 @@ class Chat:
         if any(cue in json.dumps(messages[-1]) for cue in _ASKS_FOR_SUMMARY):
             self.sent.compacted_at = len(self.sent.whole)
             self.summary_request = json.dumps(messages)
-            return say("<state_snapshot>A summary.</state_snapshot>")
+            return say(_SUMMARY)
         if not body.get("tools"):
             return say("A title")
         prompts = json.dumps([message for message in messages if message["role"] == "user"])

@@ -26,8 +26,10 @@ PACKAGES = {
     "qwen": ("@qwen-code/qwen-code", "0.24.4"),
     "copilot": ("@github/copilot", "1.0.102"),
     "opencode": ("opencode-ai", "1.19.5"),
+    "opencode2": ("@opencode/cli", "2.2.5"),
 }
-_ONLY_IN_CI = ("pi", "qwen", "copilot", "opencode")  # They would slow a newcomer's first run.
+# They would slow a newcomer's first run.
+_ONLY_IN_CI = ("pi", "qwen", "copilot", "opencode", "opencode2")
 VERSIONS_VARIABLE = "MEMORY_HARNESS_TEST_CLIENTS"
 URL = f"http://127.0.0.1:{namespace.PORT}"
 UNSHARE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]

@@ -40,10 +40,12 @@ def write(path, content="x = 1\n", tokens=5_000):
 
 
 class OpenCode(chat.Chat):
+    package = "opencode"
+
     def __init__(self, box):
         super().__init__()
         self.box = box
-        self.program = clients.install("opencode")
+        self.program = clients.install(self.package)
         self.env = clients.client_env(
             box,
             OPENCODE_DISABLE_MODELS_FETCH="1",
@@ -59,10 +61,10 @@ class OpenCode(chat.Chat):
             self.box.home / ".config/opencode/opencode.json", json.dumps(SETTINGS | more)
         )
 
-    def run(self, *replies, prompt="go", arguments=(), subagent=()):
+    def run(self, *replies, prompt="go", arguments=(), subagent=(), cwd=None):
         self.script(replies, subagent)
         command = [self.program, "run", *arguments, prompt]
-        self.sent.output = self.mock.run(command, cwd=self.box.root, env=self.env)
+        self.sent.output = self.mock.run(command, cwd=cwd or self.box.root, env=self.env)
         return self.sent
 
     def serve(self, replies, program, subagent=()):
