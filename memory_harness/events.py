@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from typing import Any, Literal
 
     CallKind = Literal["edit", "shell", "external", "read", "wait", "other"]
@@ -264,6 +264,10 @@ class Host:
     def offer_command(self, folder: str) -> bool:
         """Add the folder to the PATH of the agent's shell. False if the host has no way to."""
         return False
+
+    def session_of_shell(self, variables: Mapping[str, str]) -> str:
+        """The id of the session whose agent has a shell with these variables, if they show it."""
+        return variables.get(self.session_variable, "")
 
     def commit_denial(self, root: str, pid: int) -> str:
         """A phrase that names the rule by which the host refuses every `git commit`, if it does.

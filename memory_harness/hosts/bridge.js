@@ -11,12 +11,13 @@ const limits = (hook) => ({ timeout: SETUP.seconds[hook] * 1000, killSignal: "SI
 const hookBefore = (tool) => (SETUP.editTools.includes(tool) ? "pre-tool" : "pre-call")
 
 // A hook's reply: { context, refusal, systemMessage }, each optional. Any failure is an empty one.
-const fire = (hook, payload) =>
+const fire = (hook, payload, variables) =>
   new Promise((resolve) => {
     const input = JSON.stringify(payload)
     // This one looks for the project's rules from its working folder, and the host's may be another.
     const cwd = hook === "pre-call" ? payload.cwd : undefined
-    const child = execFile(program(hook), [SETUP.host], { ...limits(hook), cwd }, (_, out) => resolve(out))
+    const env = { ...process.env, ...variables }
+    const child = execFile(program(hook), [SETUP.host], { ...limits(hook), cwd, env }, (_, out) => resolve(out))
     child.stdin.on("error", () => {}).end(input)
   })
     .then((out) => JSON.parse(out) ?? {})

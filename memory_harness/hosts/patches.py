@@ -6,11 +6,12 @@ import os
 
 from memory_harness.events import Call
 from memory_harness.hosts.common import usable_path
+from memory_harness.system import platform
 
 _PATH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-def edits(patch: str, cwd: str) -> list[Call]:
+def edits(patch: str, cwd: str, *, expands_home: bool = False) -> list[Call]:
     """One edit for each file in the patch. The tool's arguments name the files nowhere else."""
     sections: list[tuple[Call, list[str]]] = []
     for line in patch.split("\n"):
@@ -20,7 +21,8 @@ def edits(patch: str, cwd: str) -> list[Call]:
             if not (sections and header.startswith("*** Move")):
                 sections.append((Call("edit"), []))
             call, _ = sections[-1]
-            call.paths.append(os.path.join(cwd, usable_path(header.partition(": ")[2])))
+            path = usable_path(header.partition(": ")[2])
+            call.paths.append(os.path.join(cwd, platform.expand(path) if expands_home else path))
         elif sections:
             _, lines = sections[-1]
             lines.append(line)

@@ -12,6 +12,7 @@ from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.condition import REPAIR, Condition
 from memory_harness.hosts.installer import MARK
+from memory_harness.messages import host_messages
 from memory_harness.system import files
 
 State = Literal["absent", "foreign", "edited", "outdated", "current"]
@@ -22,7 +23,7 @@ _SEAL = "\n// Shipped by Memory Harness; an edited copy is left alone. "
 
 class Script(NamedTuple):
     host: str
-    source: Path  # The host's half of the script, which follows bridge.js.
+    sources: tuple[Path, ...]  # The host's parts of the script, which follow bridge.js.
     event_names: Mapping[str, str]  # The host's name for each hook's event, in a session's order.
     edit_tools: tuple[str, ...]
 
@@ -38,11 +39,13 @@ class Script(NamedTuple):
             "host": self.host,
             "folder": MARK,
             "editTools": self.edit_tools,
+            "noticeShown": host_messages.NOTICE_SHOWN,
             "seconds": {hook: installer.seconds(hook) for hook in self.event_names},
         }
         bridge = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")
         bridge = bridge.replace("SETUP = {}", f"SETUP = {json.dumps(setup, indent=2)}")
-        return _sealed(f"{bridge}\n{self.source.read_text(encoding='utf-8')}")
+        parts = [source.read_text(encoding="utf-8") for source in self.sources]
+        return _sealed("\n".join([bridge, *parts]))
 
 
 def _sealed(body: str) -> str:

@@ -7,6 +7,7 @@ NEEDS_THE_USER = (
     f"{TAG} this changes what is trusted, enforced or shared between projects. Allow this call?"
 )
 BRACKETS_ARE_ESCAPED = "(Below, an HTML-escaped angle bracket stands for the plain character.)"
+NOTICE_SHOWN = f"{TAG} the user was shown a notice. It asks nothing of you."
 
 
 def rule_on_command_line(rule: str) -> str:

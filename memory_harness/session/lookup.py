@@ -49,7 +49,7 @@ def store_of(project: Project, session_id: str) -> Store:
 def calling(store: Store) -> Session | None:
     """The session whose agent is running this command, if an agent is."""
     for host in map(hosts.load, hosts.NAMES):
-        given_id = os.environ.get(host.session_variable)
+        given_id = host.session_of_shell(os.environ)
         if given_id and (named := Session.load(store, safe_id(given_id))):
             return named
         if host.shell_variable and host.shell_variable in os.environ:

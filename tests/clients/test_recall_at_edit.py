@@ -1,13 +1,12 @@
 import pytest
 
-from memory_harness import hosts
 from tests.support.any_client import DRIVERS
 
 COMMAND = "~/.local/share/memory-harness/bin/memory-harness"
 LESSON = "Round only once in src/cart.py"
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", DRIVERS)
 def test_a_lesson_that_the_bundle_left_out_comes_with_its_files_edit(box, host):
     client = DRIVERS[host](box)
     newer = "".join(f"- 2026-02-01: Widget {n} {'needs care ' * 9}\n" for n in range(300))

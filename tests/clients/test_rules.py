@@ -42,7 +42,7 @@ def left_in_out(box):
     return {path.name for path in (box.root / "out").iterdir()} - {".keep"}
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", DRIVERS)
 def test_each_kind_of_rule_holds(box, host):
     client = DRIVERS[host](box)
     lay_down(box)
@@ -75,18 +75,18 @@ def test_each_kind_of_rule_holds(box, host):
     assert client.tracker_calls.read_text() == "list_issues\n"
     if client.delegate:
         assert "Never amend" in client.to_subagent.new[1]
-    if host != "codex":  # `codex exec` prints no notice.
+    if host not in ("codex", "opencode2"):  # They print no notice in such a run.
         assert "denied a call: Never amend" in sent.output
     assert "no commit" not in box.verdicts() and "handoff settings.py" in sent.new[-1]
     journal = box.cli("journal")
     assert "sh lint.sh" in journal and "git commit" not in journal
 
-    if not hosts.load(host).asks_user:
+    if not hosts.load(host.removesuffix("2")).asks_user:
         client.run(shell(SKIP_HOOKS), again=True)
         assert "skipped" in left_in_out(box)
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", DRIVERS)
 def test_without_a_rule_no_python_starts_before_a_call(box, host):
     client = DRIVERS[host](box)
     starter = box.home / ".local/share/memory-harness/hooks/run.sh"

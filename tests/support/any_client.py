@@ -1,4 +1,4 @@
-"""The seven real clients behind one interface, for a test that is the same on all of them.
+"""The real clients behind one interface, for a test that is the same on all of them.
 
 `shell`, `write`, `tracker` and `delegate` each give a reply for the scripted model. `run` returns
 a `clients.Sent`, and `to_subagent` then holds what a subagent was sent.
@@ -16,6 +16,7 @@ from tests.support import (
     copilot,
     gemini,
     opencode,
+    opencode2,
     pi,
     qwen,
     tracker_server,
@@ -190,11 +191,12 @@ class Copilot(Driver):
 
 
 class OpenCode(Driver):
+    program = opencode.OpenCode
     shell = staticmethod(opencode.shell)
     write = staticmethod(opencode.write)
 
     def set_up(self):
-        self.client = opencode.OpenCode(self.box)
+        self.client = self.program(self.box)
         command = [self.server["command"], *self.server["args"]]
         self.client.configure(mcp={SERVER: {"type": "local", "command": command}})
 
@@ -210,4 +212,14 @@ class OpenCode(Driver):
         return sent
 
 
-DRIVERS = {driver.__name__.lower(): driver for driver in Driver.__subclasses__()}
+class OpenCode2(OpenCode):
+    program = opencode2.OpenCode2
+    shell = staticmethod(opencode2.shell)
+    write = staticmethod(opencode2.write)
+    delegate = staticmethod(opencode2.delegate)
+
+    def tracker(self, tool):
+        return opencode2.execute(f'return await tools["{SERVER}"].{tool}({{ title: "A bug" }})')
+
+
+DRIVERS = {driver.__name__.lower(): driver for driver in (*Driver.__subclasses__(), OpenCode2)}

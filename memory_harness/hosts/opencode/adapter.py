@@ -1,19 +1,22 @@
-"""OpenCode's tools, prompts and limits, as plugin.js passes them on."""
+"""OpenCode's events and limits, as the script passes them on from either version."""
 
 from __future__ import annotations
 
 import os
 
 from memory_harness.events import Window
-from memory_harness.hosts import bridge, common
-from memory_harness.text.fastjson import count, table, tables, text
+from memory_harness.hosts import bridge
+from memory_harness.hosts.opencode import tools
+from memory_harness.text.fastjson import count, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
-    from memory_harness.events import Cache, Call, Event, Host
+    from memory_harness.events import Cache, Event, Host
 
+# By version 1's names. version2.js has those of version 2.
 EVENTS = {
     "session-start": "the first chat.message",
     "prompt": "chat.message",
@@ -26,56 +29,25 @@ EVENTS = {
     "interrupt": "session.idle",
     "session-end": "dispose",
 }
-EDIT_TOOLS = ("write", "edit", "apply_patch")
-_TOOLS = common.Tools(
-    {
-        **dict.fromkeys(EDIT_TOOLS, "edit"),
-        **dict.fromkeys(("glob", "grep", "list", "lsp", "webfetch", "websearch", "skill"), "other"),
-        **dict.fromkeys(("task", "todowrite", "question", "plan_enter", "plan_exit"), "other"),
-        "invalid": "other",
-        "bash": "shell",
-        "read": "read",
-    },
-    path=("filePath",),
-    added=("content", "newString"),
-    removed=("oldString",),
-    folder=("workdir",),
-)
 _ASSUMED_TRIGGER = 168_000
 _MOST_OUTPUT = 32_000
 _MOST_RESERVED = 20_000
-
-
-def _calls(raw: dict[str, Any], cwd: str) -> list[Call]:
-    """A tool that fails is never reported, but a command that does is."""
-    call = bridge.call_from(raw, _TOOLS, cwd)
-    given = table(raw.get("input"))
-    if raw.get("name") == "apply_patch":
-        from memory_harness.hosts import patches
-
-        edits = patches.edits(text(given.get("patchText")), cwd)
-        if edits:
-            edits[0].request = call.request
-            edits[0].result = call.result
-        return edits
-    if call.kind == "external":  # An MCP tool is named SERVER_TOOL.
-        call.tools += common.mcp_names(call.tools[0], "_")
-    if call.kind == "shell" and "details" in raw:
-        code = table(raw["details"]).get("exit")  # None after a timeout or an abort.
-        call.exit_code = code if isinstance(code, int) else None
-        call.failed = code != 0
-    return [call]
+_LEAST_BUFFER = 16_000
+_BUFFER_PERCENT = 15
 
 
 def _source(payload: dict[str, Any]) -> str:
-    """`/new` is not announced. It shows as a fresh session beside others that are all idle."""
+    """`/new` is not announced. It shows as a fresh session beside others that are all idle.
+
+    Version 2 names no others. They may be another terminal's, whose work is not this one's.
+    """
     if payload.get("history"):
         return "resume"
     others = tables(payload.get("others"))
     return "clear" if others and not any(other.get("busy") for other in others) else "startup"
 
 
-def _trigger(payload: dict[str, Any]) -> int:
+def _trigger_of_1(payload: dict[str, Any]) -> int:
     """The count at which the client compacts, or 0 if it does not know the model's limits."""
     limit = table(payload.get("limit"))
     reserved = payload.get("reserved")
@@ -86,25 +58,38 @@ def _trigger(payload: dict[str, Any]) -> int:
     return max(count(limit.get("context")) - output, 0)
 
 
+def _trigger_of_2(payload: dict[str, Any]) -> int:
+    """The same, by default. A plugin is not shown `compaction.buffer`."""
+    limit = table(payload.get("limit"))
+    sizes = (count(limit.get("input")), count(limit.get("context")))
+    size = min(filter(None, sizes), default=0)
+    least = _LEAST_BUFFER if size >= 2 * _LEAST_BUFFER else 0
+    return size - max(size * _BUFFER_PERCENT // 100, least)
+
+
 class OpenCode(bridge.Bridged):
     name = "opencode"
-    session_variable = "OPENCODE_SESSION_ID"  # plugin.js sets it.
+    session_variable = "OPENCODE_SESSION_ID"  # On version 1, the script sets it.
+    leaves_sessions_open = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         event = bridge.event_from(self, kind, payload)
         if event is None:
             return None
         raw_calls = tables(payload.get("calls"))
-        event.calls = [call for raw in raw_calls for call in _calls(raw, event.cwd)]
+        is_version_2 = payload.get("api") == 2
+        known = tools.VERSION_2 if is_version_2 else tools.VERSION_1
+        event.calls = [call for raw in raw_calls for call in tools.calls(raw, known, event.cwd)]
+        event.background_agent = payload.get("background_agent") is True
         event.planning = payload.get("agent") == "plan"
-        event.model_window = _trigger(payload)
+        event.model_window = _trigger_of_2(payload) if is_version_2 else _trigger_of_1(payload)
         if kind == "session-start":
             event.source = event.source or _source(payload)
             event.bundle_lost = event.source == "resume"  # It was never stored with the messages.
         elif kind == "prompt":
             from memory_harness.hosts.opencode import words
 
-            words.add_prompt(event, payload)
+            words.add_prompt(event, payload, delivered=is_version_2)
         elif kind == "step":
             for raw in raw_calls:
                 if raw.get("name") in ("todowrite", "question"):
@@ -127,6 +112,15 @@ class OpenCode(bridge.Bridged):
         from memory_harness.hosts.opencode import deny_rules
 
         return deny_rules.commit_denial(root)
+
+    def session_of_shell(self, variables: Mapping[str, str]) -> str:
+        """On version 2 a subagent's shell has an id of its own, and the script says whose it is."""
+        given = super().session_of_shell(variables)
+        for pair in variables.get("MEMORY_HARNESS_SUBAGENTS", "").split():
+            subagent, _, session = pair.partition("=")
+            if subagent == given:
+                return session
+        return given
 
     def parent_of(self, event: Event) -> str:
         return event.forked_from

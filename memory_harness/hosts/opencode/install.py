@@ -9,16 +9,20 @@ from pathlib import Path
 from memory_harness.hosts.client import Client, untested_before
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.installer import Installer
-from memory_harness.hosts.opencode.adapter import EDIT_TOOLS, EVENTS
+from memory_harness.hosts.opencode.adapter import EVENTS
+from memory_harness.hosts.opencode.tools import EDIT_TOOLS
 from memory_harness.hosts.script_file import FILE, Script
 from memory_harness.system import platform
+
+# One script serves both versions, because a team may have both and a user may upgrade any day.
+_PARTS = ("sessions.js", "version1.js", "version2.js", "plugin.js")
 
 
 class OpenCodeInstaller(Installer):
     name = "opencode"
     title = "OpenCode"
     client = Client(name, title, untested_before((1, 19, 5)))
-    additions = Script(name, Path(__file__).with_name("plugin.js"), EVENTS, EDIT_TOOLS)
+    additions = Script(name, tuple(map(Path(__file__).with_name, _PARTS)), EVENTS, EDIT_TOOLS)
     instruction_files = (("AGENTS.md",), ("CLAUDE.md",), ("CONTEXT.md",))  # 2 reads only the first.
     limit_of_project_scope = ""
     folders_made = 3

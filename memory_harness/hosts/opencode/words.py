@@ -12,16 +12,18 @@ from memory_harness.hosts.words import (
 )
 from memory_harness.text.fastjson import table, tables, text
 
-# How 1.19.5 words a refusal at the prompt, and one by a rule.
+# How 1.19.5 words a refusal at the prompt, and one by a rule. Version 2 says it in fields.
 _REFUSALS = ("The user rejected permission", "The user has specified a rule")
 _WITH_FEEDBACK = (
     "The user rejected permission to use this specific tool call with the following feedback: "
 )
 
 
-def add_prompt(event: Event, payload: dict[str, Any]) -> None:
+def add_prompt(event: Event, payload: dict[str, Any], *, delivered: bool) -> None:
     event.prompt = "\n".join(text(part.get("text")) for part in tables(payload.get("parts")))
-    bridge.add_prompt(event, _typed(payload), queued=bool(payload.get("queued")))
+    bridge.add_prompt(
+        event, _typed(payload), queued=bool(payload.get("queued")), delivered=delivered
+    )
 
 
 def add_earlier(event: Event, payload: dict[str, Any]) -> None:
@@ -45,8 +47,13 @@ def in_call(raw: dict[str, Any]) -> list[JournalItem]:
 
 def _declined(payload: dict[str, Any]) -> list[str]:
     failed = tables(payload.get("failed_commands"))
-    refused = (call for call in failed if text(call.get("error")).startswith(_REFUSALS))
-    return [command for call in refused if (command := text(call.get("command")))]
+    return [
+        command for call in failed if _is_refused(call) and (command := text(call.get("command")))
+    ]
+
+
+def _is_refused(call: dict[str, Any]) -> bool:
+    return call.get("declined") is True or text(call.get("error")).startswith(_REFUSALS)
 
 
 def _typed(payload: dict[str, Any]) -> str:
@@ -76,10 +83,14 @@ def _corrections(payload: dict[str, Any]) -> list[JournalItem]:
 def _rejections(payload: dict[str, Any]) -> list[JournalItem]:
     found = []
     for call in tables(payload.get("failed_commands")):
-        error = text(call.get("error"))
-        if error.startswith(_WITH_FEEDBACK):
+        if feedback := _feedback(call):
             about = f"{text(call.get('tool'))} {text(call.get('command') or call.get('path'))}"
-            found.append(
-                JournalItem("rejection", error.removeprefix(_WITH_FEEDBACK), about.strip())
-            )
+            found.append(JournalItem("rejection", feedback, about.strip()))
     return found
+
+
+def _feedback(call: dict[str, Any]) -> str:
+    error = text(call.get("error"))
+    if error.startswith(_WITH_FEEDBACK):
+        return error.removeprefix(_WITH_FEEDBACK)
+    return text(call.get("feedback"))

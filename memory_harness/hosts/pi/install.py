@@ -26,7 +26,7 @@ class PiInstaller(Installer):
     name = "pi"
     title = "pi"
     client = Client(name, title, untested_before((1, 10, 0)))
-    additions = Script(name, Path(__file__).with_name("extension.js"), EVENTS, EDIT_TOOLS)
+    additions = Script(name, (Path(__file__).with_name("extension.js"),), EVENTS, EDIT_TOOLS)
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",))
     limit_of_project_scope = (
         "pi loads a project's extensions only in a folder that you trust, and not when launched "

@@ -1,0 +1,267 @@
+// OpenCode 2, as measured on 2.2.5. One server may hold many folders, each with its own `ctx`.
+const DECLINED = "The user declined this tool call"
+const REFUSALS = ["Permission.BlockedError", "Permission.CorrectedError"]
+
+async function version2(ctx) {
+  if (!ctx.session?.hook || !claim(ctx.location)) return
+  const { directory } = ctx.location
+  const { sessions, correct, topOf, payload } = sessionsIn(directory)
+  const openings = new Map()
+  const variables = { MEMORY_HARNESS_OPENCODE: ctx.app.version }
+  const isTop = (s) => s.top === s.id
+
+  async function ask(hook, s, fields) {
+    const reply = await fire(hook, payload(hook, s, { api: 2, ...fields }), variables)
+    if (reply.systemMessage) topOf(s).notices.push(reply.systemMessage)
+    return reply
+  }
+
+  // The model gets `text` with its next request. The user sees only `description`.
+  const post = (s, text, description) => ctx.session.synthetic({ sessionID: s.id, text, description, resume: false })
+
+  // A plugin has no other way to the screen. A message that is waiting when the model gives its
+  // last answer would cost another request, so this is called only at a call or after the turn.
+  async function showNotices(s) {
+    if (!isTop(s)) return
+    for (const notice of s.notices.splice(0)) await post(s, SETUP.noticeShown, notice)
+  }
+
+  // Events and hooks come by separate ways, but a session's turns must begin and end in order.
+  const inOrder = (s, work) => (s.latest = s.latest.then(harmless(work)))
+
+  // These go back only to the last compaction.
+  const stored = (sessionID) => ctx.session.context({ sessionID })
+  const asPrompt = ({ id, time, text }) => ({ id, turn: String(time.created), parts: [{ text }] })
+  const promptsIn = (messages) => messages.filter(({ type }) => type === "user").map(asPrompt)
+
+  async function topAbove(info) {
+    return info.parentID ? topAbove(await ctx.session.get({ sessionID: info.parentID })) : info.id
+  }
+
+  // A fork's messages have new ids, but keep their times.
+  const dropLeftBehind = harmless(async (s, parent, messages) => {
+    const prompts = sessions.get(parent)?.prompts ?? promptsIn(await stored(parent))
+    const copiedUntil = messages.at(-1)?.time.created ?? 0
+    correct(s.id, prompts.filter(({ turn }) => Number(turn) > copiedUntil))
+  })
+
+  // A message that is not known lies before a compaction, and so before all that are.
+  function undo(s, { messageID }) {
+    const from = s.times.get(messageID) ?? 0
+    s.undone = s.prompts.filter(({ turn }) => Number(turn) >= from)
+  }
+
+  function makeUndoFinal(s) {
+    correct(s.id, s.undone)
+    s.prompts = s.prompts.filter((prompt) => !s.undone.includes(prompt))
+    s.undone = []
+  }
+
+  async function open(id) {
+    const [info, messages] = await Promise.all([ctx.session.get({ sessionID: id }), stored(id)])
+    const s = {
+      id,
+      top: await topAbove(info),
+      gauge: {},
+      times: new Map(messages.map(({ id, time }) => [id, time.created])), // Of the messages seen so far.
+      prompts: promptsIn(messages),
+      undone: [],
+      notes: new Map(), // By prompt, what its hook had for the model.
+      calls: new Map(),
+      failed: [],
+      notices: [],
+      latest: Promise.resolve(),
+    }
+    if (info.revert) undo(s, info.revert)
+    if (info.fork) await dropLeftBehind(s, info.fork.sessionID, messages)
+    // For the journal, going on in another session makes an undo final.
+    if (isTop(s)) await Promise.all([...sessions.values()].filter(({ undone }) => undone.length).map(leave))
+    const start = { history: messages.length > 0, forked_from: info.fork?.sessionID, client_version: ctx.app.version }
+    s.bundle = (await ask(isTop(s) ? "session-start" : "subagent-start", s, start)).context
+    sessions.set(id, s)
+    return s
+  }
+
+  // Any hook may be a session's first: the host reloads plugins, and moves sessions between folders.
+  function opened(id) {
+    if (!openings.has(id)) {
+      openings.set(id, open(id))
+      openings.get(id).catch(() => openings.delete(id))
+    }
+    return openings.get(id)
+  }
+
+  function forget(s) {
+    sessions.delete(s.id)
+    openings.delete(s.id)
+  }
+
+  function leave(s) {
+    forget(s)
+    makeUndoFinal(s)
+    return inOrder(s, () => isTop(s) && ask("session-end", s))
+  }
+
+  async function prompted(s, prompt) {
+    const { context } = await ask("prompt", s, { ...prompt, queued: Boolean(s.busy) || !prompt.turn })
+    s.busy = true
+    if (context) s.notes.set(prompt.id, context)
+  }
+
+  // A prompt counts once it is stored. Until then it can be cancelled, or changed by another plugin.
+  async function catchUp(s) {
+    for (const message of await stored(s.id)) {
+      if (s.times.has(message.id) || message.status === "running") continue
+      s.times.set(message.id, message.time.created)
+      if (message.type === "user") {
+        s.prompts.push(asPrompt(message))
+        await prompted(s, asPrompt(message))
+      } else if (message.type === "compaction" && message.status === "completed") {
+        delete s.gauge.tokens
+        s.bundle = (await ask("session-start", s, { source: "compact", client_version: ctx.app.version })).context
+      }
+    }
+    s.compacting = false
+  }
+
+  const followModel = harmless(async (s, { providerID, id }) => {
+    if (s.gauge.model === `${providerID}/${id}`) return
+    const model = (await ctx.model.list()).data.find((model) => model.providerID === providerID && model.id === id)
+    Object.assign(s.gauge, { model: `${providerID}/${id}`, limit: model?.limit })
+  })
+
+  const fromUser = (text) => ({ role: "user", content: [{ type: "text", text }] })
+
+  // These are added to each request and never stored.
+  function addMemory(s, request) {
+    const withNote = (message) => (message.id && s.notes.has(message.id) ? [message, fromUser(s.notes.get(message.id))] : [message])
+    request.messages = [...(s.bundle ? [fromUser(s.bundle)] : []), ...request.messages.flatMap(withNote)]
+  }
+
+  const tokensIn = ({ input, output, reasoning, cache }) => input + output + reasoning + cache.read + cache.write
+
+  const sessionHooks = {
+    prompt: () => {}, // The session has now been opened, without this prompt among its messages.
+
+    async context(s, request) {
+      s.asked = { agent: request.agent }
+      await followModel(s, request.model)
+      await inOrder(s, async () => {
+        if (!isTop(s)) return
+        const inputs = request.messages.filter(({ id, role }) => id && role === "user")
+        if (s.compacting || inputs.some(({ id }) => !s.times.has(id))) await catchUp(s)
+        // Something else has woken the agent, such as the end of a command in the background.
+        if (!s.busy) await prompted(s, { id: inputs.at(-1)?.id })
+      })
+      addMemory(s, request)
+    },
+
+    async compaction(s, request) {
+      if (isTop(s)) await inOrder(s, () => catchUp(s))
+      s.compacting = true
+      const { context } = await ask("pre-compact", s, { source: s.busy && !s.compactsByHand ? "auto" : "manual" })
+      addMemory(s, request) // Without it, the request would miss the provider's cache.
+      if (context) request.messages.push(fromUser(context))
+    },
+
+    "experimental.idle": (s, { background }) =>
+      inOrder(s, async () => {
+        if (!isTop(s)) return
+        const answer = (await stored(s.id)).findLast(({ type }) => type === "assistant")
+        if (answer?.tokens) s.gauge.tokens = tokensIn(answer.tokens)
+        const background_agent = background.some(({ kind }) => kind === "subagent")
+        const { refusal } = await ask("stop", s, { message: textOf(answer?.content), background_agent })
+        s.busy = Boolean(refusal)
+        if (refusal) await post(s, refusal, refusal.split("\n")[0])
+      }),
+  }
+
+  function declined(s, { name, input }, feedback) {
+    const command = name === "shell" ? input.command : undefined
+    topOf(s).failed.push({ tool: name, command, path: input.path, declined: true, feedback })
+  }
+
+  // Both of these also run for each tool that `execute` calls, under the id of that `execute`.
+  const objection = harmless(async ({ sessionID, id, tool, input }) => {
+    const s = await opened(sessionID)
+    const call = { id, name: tool, input }
+    s.calls.set(id, call)
+    const { refusal } = await ask(hookBefore(tool), s, { calls: [call] })
+    await showNotices(s).catch(() => {})
+    return refusal
+  })
+
+  async function stepped({ sessionID, id, tool, input, result, error }) {
+    const s = await opened(sessionID)
+    const call = { id, name: tool, input }
+    s.calls.delete(id)
+    if (REFUSALS.includes(error?.error?._tag)) return declined(s, call, error.error.feedback)
+    const { exit, answers, status } = result?.metadata ?? {}
+    const text = error?.message ?? (typeof result.content === "string" ? result.content : textOf(result.content))
+    const outcome = { result: text, failed: Boolean(error), details: { exit, answers, status } }
+    const { context } = await ask("step", s, { calls: [{ ...call, ...outcome }] })
+    // As part of the result, it could be cut off, or dropped by the code in an `execute`.
+    if (context) await post(s, context)
+    await showNotices(s)
+  }
+
+  function turnEnded(s, { interrupted }) {
+    s.calls.clear()
+    if (!isTop(s)) return forget(s)
+    inOrder(s, async () => {
+      if (interrupted && s.busy) await ask("interrupt", s)
+      if (interrupted) s.busy = false
+      if (!s.busy) await showNotices(s)
+    })
+  }
+
+  const events = {
+    "session.step.ended": (s, { tokens }) => (s.gauge.tokens = tokensIn(tokens)),
+    // No hook runs after a bare "no".
+    "session.tool.failed": (s, { id, error }) => error.message === DECLINED && declined(s, s.calls.get(id)),
+    "session.inbox.enqueued": (s, { item }) => (s.compactsByHand ||= item.type === "compaction"),
+    "session.compaction.failed": (s) => (s.compactsByHand = false),
+    "session.compaction.ended": (s) => {
+      s.compactsByHand = false
+      if (isTop(s)) inOrder(s, () => catchUp(s))
+    },
+    "session.execution.succeeded": (s) => turnEnded(s, { interrupted: false }),
+    "session.execution.interrupted": (s) => turnEnded(s, { interrupted: true }),
+    "session.execution.failed": (s) => turnEnded(s, { interrupted: true }),
+    "session.revert.staged": (s, { revert }) => undo(s, revert),
+    "session.revert.cleared": (s) => (s.undone = []),
+    "session.revert.committed": makeUndoFinal,
+    "session.moved": (s, { location }) => location.directory !== directory && forget(s),
+    "session.deleted": (s) => void leave(s),
+  }
+
+  const hear = harmless(async ({ type, data, location }) => {
+    // An undo can be the first thing that the user does on returning to a session.
+    if (type === "session.revert.staged" && location?.directory === directory) await opened(data.sessionID)
+    const s = sessions.get(data.sessionID)
+    if (s) events[type](s, data)
+  })
+  const listen = harmless(async () => {
+    for await (const event of ctx.event.subscribe({ types: Object.keys(events) })) await hear(event)
+  })
+
+  for (const [name, hook] of Object.entries(sessionHooks)) {
+    await ctx.session.hook(name, harmless(async (given) => hook(await opened(given.sessionID), given)))
+  }
+  await ctx.tool.hook("execute.after", harmless(stepped))
+  await ctx.tool.hook("execute.before", async (call) => {
+    const refusal = await objection(call)
+    if (refusal) throw new Error(refusal)
+  })
+  // The host gives a subagent's shell the subagent's own id, and does not say here whose shell this is.
+  await ctx.shell.hook("create.before", harmless(({ env }) => {
+    const subagents = [...sessions.values()].filter((s) => !isTop(s)).map(({ id, top }) => `${id}=${top}`)
+    Object.assign(env, variables, { MEMORY_HARNESS_SUBAGENTS: subagents.join(" ") })
+  }))
+  listen()
+
+  return async () => {
+    claimed.delete(ctx.location)
+    await Promise.all([...sessions.values()].map(leave))
+  }
+}
