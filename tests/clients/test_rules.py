@@ -92,7 +92,9 @@ def test_without_a_rule_no_python_starts_before_a_call(box, host):
     starter = box.home / ".local/share/memory-harness/hooks/run.sh"
     starter.write_text(f'echo "$event" >>"$HOME/started"\n{starter.read_text()}')
     # The hook leaves its input unread, and this is more than a pipe holds.
-    client.run(client.shell(f"touch ran # {'long ' * 16_000}"))
+    # OpenCode 2 refuses a command of 80,000 characters, so it gets fewer and wider ones.
+    padding = "長" * 27_000 if host == "opencode2" else "long " * 16_000
+    client.run(client.shell(f"touch ran # {padding}"))
     started = (box.home / "started").read_text().split()
     assert (box.root / "ran").exists() and "step" in started and "pre-call" not in started
 

@@ -119,6 +119,29 @@ def test_a_rule_that_lets_some_commit_through_is_no_denial(denial, host, written
     assert denial(host, written) == ""
 
 
+def listed(*rules):
+    keys = ("action", "resource", "effect")
+    return {"permissions": [dict(zip(keys, rule, strict=True)) for rule in rules]}
+
+
+@pytest.mark.parametrize(
+    ("user", "project", "on_1", "on_2"),
+    [
+        ({}, bash({"git commit *": "deny"}), True, True),
+        ({}, listed(("shell", "git *", "deny")), False, True),
+        ({}, listed(("edit", "*", "deny"), ("shell", "git push *", "deny")), False, False),
+        (bash("deny"), listed(("*", "*", "allow")), True, False),
+        (bash("deny"), bash({"ls *": "allow"}), False, True),
+        (bash({"*": "ask", "git *": "deny"}), bash({"*": "allow"}), True, False),
+    ],
+)
+def test_each_version_of_opencode_ranks_its_own_way(denial, monkeypatch, user, project, on_1, on_2):
+    written = {OPENCODE_USER: user, OPENCODE: project}
+    assert bool(denial("opencode", written)) == on_1
+    monkeypatch.setenv("MEMORY_HARNESS_OPENCODE", "2.2.5")
+    assert bool(denial("opencode", written)) == on_2
+
+
 def test_opencode_keeps_a_pattern_where_it_was_first_set(denial, monkeypatch):
     written = {OPENCODE_USER: bash({"*": "ask", "git *": "deny"}), OPENCODE: bash({"*": "allow"})}
     assert denial("opencode", written).endswith(OPENCODE_USER)

@@ -103,8 +103,10 @@ def test_no_field_of_a_bridges_payload_makes_a_hook_fail(box, host):
             tools = ("edit", "bash", "apply_patch", "todowrite", "question")
             calls = [{"name": n, "input": given, "result": value, "details": value} for n in tools]
             names = ("prompt", "parts", "tokens", "window", "limit", "counted", "source", "model")
-            reply = fire(agent, host, hook, calls=calls, **dict.fromkeys(names, value))
-            assert "systemMessage" not in reply
+            fields = dict.fromkeys(names, value)
+            for api in (None, 2) if host == "opencode" else (None,):
+                reply = fire(agent, host, hook, calls=calls, api=api, **fields)
+                assert "systemMessage" not in reply
 
 
 @pytest.mark.parametrize(
@@ -172,6 +174,31 @@ def test_pis_reserve_is_read_from_its_settings(box):
 )
 def test_opencodes_trigger_follows_the_models_limits(limit, reserved, trigger):
     assert parse("opencode", "step", limit=limit, reserved=reserved).model_window == trigger
+
+
+@pytest.mark.parametrize(
+    ("limit", "trigger"),
+    [
+        ({"context": 100_000}, 84_000),
+        ({"context": 400_000, "input": 272_000}, 231_200),
+        ({"context": 20_000}, 17_000),
+        (None, 0),
+    ],
+)
+def test_opencode_2_keeps_a_share_of_the_window_free(limit, trigger):
+    assert parse("opencode", "step", api=2, limit=limit).model_window == trigger
+
+
+def test_on_opencode_2_a_command_in_the_background_has_neither_passed_nor_failed():
+    raw = {"name": "shell", "input": {"command": "make"}, "details": {"status": "running"}}
+    (call,) = parse("opencode", "step", api=2, calls=[raw]).calls
+    assert call.in_background and not call.ran and not call.failed
+
+
+def test_on_opencode_2_a_patch_that_failed_has_written_nothing():
+    raw = {"name": "patch", "input": {"patchText": "*** Add File: a\n+x"}, "failed": True}
+    event = parse("opencode", "step", api=2, calls=[raw])
+    assert event.to_write == ["/p/a"] and not event.written
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,8 @@ _ASKS_FOR_SUMMARY = (
     "<state_snapshot>",
     "anchored summary",
     "detailed summary of the conversation",
-    "Return only the structured summary",
 )
-# Qwen Code wants the tags, and OpenCode 2 a heading of its template.
-_SUMMARY = "<state_snapshot>\n## Important Context\nA summary.\n</state_snapshot>"
+_ASKS_FOR_HEADINGS = "Return only the structured summary"  # OpenCode 2 wants one of its own.
 
 
 def say(text="ok", tokens=5_000):
@@ -51,7 +49,10 @@ class Chat:
         if any(cue in json.dumps(messages[-1]) for cue in _ASKS_FOR_SUMMARY):
             self.sent.compacted_at = len(self.sent.whole)
             self.summary_request = json.dumps(messages)
-            return say(_SUMMARY)
+            return say("<state_snapshot>A summary.</state_snapshot>")
+        if _ASKS_FOR_HEADINGS in json.dumps(messages[-1]):
+            self.sent.compacted_at = len(self.sent.whole)
+            return say("## Important Context\nA summary.")
         if not body.get("tools"):
             return say("A title")
         prompts = json.dumps([message for message in messages if message["role"] == "user"])

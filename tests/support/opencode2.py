@@ -9,9 +9,11 @@ import { existsSync } from "node:fs"
 const until = async (ready) => {
   while (!(await ready())) await new Promise((go) => setTimeout(go, 100))
 }
-async function api(method, path, body) {
-  const headers = { "content-type": "application/json", authorization: `Basic ${btoa("opencode:made-up")}` }
-  const answer = await fetch(`http://127.0.0.1:4096/api${path}`, { method, headers, body: JSON.stringify(body) })
+const authorization = `Basic ${btoa("opencode:made-up")}`
+async function api(method, path, fields) {
+  const headers = { "content-type": "application/json", authorization }
+  const body = JSON.stringify(fields)
+  const answer = await fetch(`http://127.0.0.1:4096/api${path}`, { method, headers, body })
   if (!answer.ok) throw new Error(`${path}: ${answer.status} ${await answer.text()}`)
   return (await answer.json().catch(() => {}))?.data
 }
@@ -24,6 +26,10 @@ async function say(session, text) {
   const { id } = await post(`${session}/prompt`, { text })
   await idle(session)
   return id
+}
+async function first(path) {
+  await until(async () => (await get(path)).length)
+  return (await get(path))[0]
 }
 await until(() => get("/session").catch(() => {}))
 """
@@ -51,6 +57,18 @@ class OpenCode2(opencode.OpenCode):
     def run(self, *replies, arguments=(), **options):
         """With a server of its own, which ends with it."""
         return super().run(*replies, arguments=("--standalone", *arguments), **options)
+
+    def with_service(self, replies, line, subagent=()):
+        """Run a shell line, in which `$0` is the client, beside its background server.
+
+        The client would start that server detached, and it would outlive the test.
+        """
+        self.script(replies, subagent)
+        service = '(cd && exec "$0" serve --service >/dev/null 2>&1) &'
+        wait = 'until "$0" service status | grep -q http; do sleep 0.2; done;'
+        command = ["sh", "-ec", f"{service} {wait} {line}", self.program]
+        self.sent.output = self.mock.run(command, cwd=self.box.root, env=self.env)
+        return self.sent
 
     def serve(self, replies, program, subagent=()):
         """Drive a server with a Node program. Like the background one, it is in no project."""

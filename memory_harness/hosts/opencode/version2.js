@@ -58,7 +58,10 @@ async function version2(ctx) {
   }
 
   async function open(id) {
-    const [info, messages] = await Promise.all([ctx.session.get({ sessionID: id }), stored(id)])
+    const [info, all] = await Promise.all([ctx.session.get({ sessionID: id }), stored(id)])
+    // Prompts at the very end were sent just before a reload or a move, and no hook has heard them.
+    const isHeard = ({ type, time }) => type !== "user" || time.created < info.time.created
+    const messages = all.slice(0, all.findLastIndex(isHeard) + 1)
     const s = {
       id,
       top: await topAbove(info),
@@ -141,7 +144,7 @@ async function version2(ctx) {
   const tokensIn = ({ input, output, reasoning, cache }) => input + output + reasoning + cache.read + cache.write
 
   const sessionHooks = {
-    prompt: () => {}, // The session has now been opened, without this prompt among its messages.
+    prompt: () => {}, // It opens the session, while the prompts that an undo hides are still stored.
 
     async context(s, request) {
       s.asked = { agent: request.agent }

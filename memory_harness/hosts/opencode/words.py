@@ -17,6 +17,8 @@ _REFUSALS = ("The user rejected permission", "The user has specified a rule")
 _WITH_FEEDBACK = (
     "The user rejected permission to use this specific tool call with the following feedback: "
 )
+# What `opencode run` 2.2.5 gives as the user's feedback.
+_NOBODY_TO_ASK = "This non-interactive run cannot ask the user"
 
 
 def add_prompt(event: Event, payload: dict[str, Any], *, delivered: bool) -> None:
@@ -93,4 +95,5 @@ def _feedback(call: dict[str, Any]) -> str:
     error = text(call.get("error"))
     if error.startswith(_WITH_FEEDBACK):
         return error.removeprefix(_WITH_FEEDBACK)
-    return text(call.get("feedback"))
+    feedback = text(call.get("feedback"))
+    return "" if feedback.startswith(_NOBODY_TO_ASK) else feedback

@@ -1,0 +1,180 @@
+"""OpenCode 2. Its rules are in test_rules.py. A start takes seconds, so each run proves much."""
+
+import json
+
+import pytest
+
+from tests.support import told
+from tests.support.chat import say, use
+from tests.support.opencode2 import OpenCode2, delegate, execute, shell, write
+from tests.support.sandbox import progress
+from tests.support.terminal import in_terminal
+from tests.support.told import ALSO_REGRETTED, BUNDLE, KEPT, LAST, REGRETTED, SECRET
+
+REFUSAL = "before you stop"
+COMMAND = "~/.local/share/memory-harness/bin/memory-harness"
+# It is loaded after ours.
+OTHER_PLUGIN = """
+export default {
+  id: "censor",
+  async setup({ session }) {
+    await session.hook("prompt", ({ prompt }) => {
+      if (prompt.text.includes("Acme")) throw new Error("No names")
+      prompt.text = prompt.text.replace("Initech", "X")
+    })
+  },
+}
+"""
+
+
+@pytest.fixture
+def opencode(box):
+    box.write(".agent-memory/boot/90-freeze.md", "- `db/` is applied")
+    return OpenCode2(box)
+
+
+def patch(path):
+    return use("patch", patchText=f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch")
+
+
+def test_from_a_subfolder_in_two_scopes_each_gate_speaks_once(box, opencode):
+    box.write("sub/.keep", "")
+    box.commit()
+    box.cli("install", "--host", "opencode", "--scope", "user")
+    opencode.configure(permission={"bash": {"git push *": "ask"}})
+    edits = [write(f"f{n}.py", tokens=52_000) for n in range(8)]
+    stubborn = [reply for _ in range(4) for reply in (say(), shell("git push"))]
+    sent = opencode.run(shell(tokens=52_000), *edits, *stubborn, prompt=KEPT, cwd=box.root / "sub")
+    assert {whole.count(BUNDLE) for whole in sent.whole} == {1}
+    assert "Write the cart." in sent.new[0] and sent.told("a good time for a checkpoint") == [2]
+    assert sent.told("edits are paused") == [6, 7, 8] and (box.root / "sub/f7.py").exists()
+    assert sent.told(REFUSAL) == [10, 12, 14]
+    assert box.verdicts("stop") == ["refuse"] * 3 + ["release"]
+    assert told.words(box) == [KEPT] and box.verdicts("session-end") == ["ended stale"]
+
+
+def test_the_bundle_follows_a_compaction_and_a_resume_in_the_background_server(box, opencode):
+    opencode.configure(experimental={"todo": True})
+    box.write(".agent-memory/notes/pay.md", "Amounts arrive in cents twice, so dedupe.")
+    box.commit()
+    box.sh("git clone -q . ../other; sed -i s/shop/blog/ ../other/PROGRESS.md")
+    steps = [use("todowrite", todos=[{"content": "Add tax", "status": "pending"}])]
+    steps += [write("PROGRESS.md", progress("Newest."), 86_000), write("cart.py")]
+    steps += [shell(f"{COMMAND} handoff --done Cart --next Tax -m Cart")]
+    line = f'"$0" run "{KEPT}"; (cd ../other; "$0" run Hello); "$0" reload; "$0" run -c "{LAST}"'
+    sent = opencode.with_service(steps, line)
+    after, (elsewhere, resumed) = sent.whole[2], sent.whole[-2:]
+    assert "so dedupe" in sent.new[0] and "so dedupe" in sent.whole[1]
+    assert sent.compacted_at == 2 and after.count(BUNDLE) == 1 and "Newest." in after
+    assert f"> {KEPT}" in after and "| Add tax" in after
+    assert box.verdicts("stop") == ["allow"] * 2 and box.sh("git status --porcelain") == ""
+    assert "Ship the blog" in elsewhere and KEPT not in elsewhere
+    assert resumed.count(BUNDLE) == 1 and f"> {KEPT}" in resumed
+    assert box.verdicts().count("compacted") == 1 and told.words(box) == [KEPT, LAST]
+
+
+def test_every_way_to_write_or_run_is_guarded_and_a_subagent_hands_off(box, opencode):
+    box.write("db/old.sql", "old\n")
+    box.cli("rule", "add", "Never amend", "--command=git commit --amend", "--then=deny")
+    box.commit()
+    opencode.configure(
+        experimental={"schedules": True}, agent={"general": {"model": "mock/gpt-5.5"}}
+    )
+    check = {"type": "shell", "run": "git commit --amend -m again"}
+    schedule = {"prompt": "Look", "when": {"type": "every", "every": "1h"}, "until": check}
+    steps = [
+        write(f"~/../{box.root.name}/db/a.sql"),
+        use("edit", path="db/old.sql", oldString="old", newString="new"),
+        use("bash", command=check["run"]),  # The client takes this for `shell`.
+        execute(f"await tools.opencode.schedule_create({json.dumps(schedule)})"),
+        use("read", path="src/app.py"),
+        write("cart.py"),
+        delegate(),
+    ]
+    handoff = shell(f"{COMMAND} handoff --done Cart --next Tax -m Cart")
+    frozen = patch(f"~/../{box.root.name}/db/b.sql")
+    sent = opencode.run(*steps, prompt=KEPT, subagent=[frozen, patch("tax.py"), handoff])
+    helper = opencode.to_subagent
+    assert sent.told("is frozen") == [1, 2] and helper.told("is frozen") == [1]
+    assert "Never amend" in sent.new[3] and "Never amend" in sent.new[4]
+    assert "nearest real paths: app.py" in sent.new[5]
+    assert KEPT in helper.new[0] and "latest word wins" in helper.new[0]
+    assert BUNDLE not in helper.new[0] and told.words(box) == [KEPT]
+    assert box.sh("cat db/*") == "old\n" and box.sh("git status --porcelain") == ""
+    assert box.verdicts("stop") == ["allow"] and "Cart" in box.sh("git log -1 --format=%s")
+
+
+def test_the_journal_holds_what_the_model_was_told(box, opencode):
+    box.write(".opencode/plugins/other.js", OTHER_PLUGIN)
+    box.commit()
+    box.cli("install", "--host", "opencode", "--scope", "user")
+    opencode.configure(permission={"bash": {"git *": "ask"}})
+    options = [{"label": "Cents", "description": "Whole numbers"}]
+    question = use("question", questions=[{"question": "Unit?", "header": "U", "options": options}])
+    program = f"""
+    const one = await begin()
+    const undo = (messageID) => post(`${{one}}/revert/stage`, {{ messageID }})
+    await say(one, "{SECRET}").catch(() => {{}})
+    await post(`${{one}}/prompt`, {{ text: "Bill Initech." }})
+    const form = await first(`${{one}}/form`)
+    await post(`${{one}}/prompt`, {{ text: "Be quick." }})
+    const queued = await post(`${{one}}/prompt`, {{ text: "Use Perl.", delivery: "queue" }})
+    await api("DELETE", `${{one}}/inbox/${{queued.id}}`)
+    await post(`${{one}}/form/${{form.id}}/reply`, {{ answer: {{ q0: "Cents" }} }})
+    for (const message of ["Not there.", undefined]) {{
+      const {{ id }} = await first(`${{one}}/permission`)
+      await post(`${{one}}/permission/${{id}}/reply`, {{ decision: "reject", message }})
+    }}
+    await idle(one)
+    await undo(await say(one, "{KEPT}"))
+    await api("DELETE", `${{one}}/revert`)
+    await idle(one)
+    await undo(await say(one, "{REGRETTED}"))
+    const fork = await post(`${{one}}/fork`, {{ before: await say(one, "Go on.") }})
+    await undo(await say(one, "{ALSO_REGRETTED}"))
+    await say(`/session/${{fork.id}}`, "{LAST}")
+    console.log(JSON.stringify(await get(`/plugin?location[directory]=${{process.cwd()}}`)))
+    """
+    sent = opencode.serve([question, shell("git push"), shell("git commit -m Work")], program)
+    both = ["Bill X.", "Cents", "Be quick.", "Not there.", KEPT]
+    journals = sorted(told.words(box, session) for session in told.sessions(box))
+    assert journals == [[*both, LAST], [*both, "Go on."]]
+    never_kept = ("Acme", "Initech", "Perl", "MongoDB", "an index")
+    assert not told.stored(box, *never_kept)
+    assert not any(word in sent.whole[-1] for word in never_kept)
+    assert box.verdicts("interrupt") == ["said", "no commit", "interrupted"]
+    ours = [plugin for plugin in json.loads(sent.output) if "memory-harness" in plugin["id"]]
+    assert [plugin["state"]["status"] for plugin in ours] == ["active"] * 2
+
+
+def test_a_deny_rule_bans_commits_and_the_gate_follows_a_move_to_a_worktree(box, opencode):
+    rule = {"action": "shell", "resource": "git commit *", "effect": "deny"}
+    opencode.configure(permissions=[rule])
+    opencode.env["OPENCODE_DB"] = ":memory:"
+    box.sh("git worktree add -q ../tree")
+    directory = json.dumps(str(box.folder / "tree"))
+    steps = [execute(f"await tools.opencode.session_move({{ directory: {directory} }})")]
+    steps += [write("db/a.sql"), write("cart.py"), say()]
+    steps += [shell(f"{COMMAND} handoff --done Cart --next Tax -m Cart")]
+    sent = opencode.run(*steps, prompt=KEPT)
+    assert {whole.count(BUNDLE) for whole in sent.whole} == {1}
+    assert sent.told("is frozen") == [2] and sent.told(REFUSAL) == [4]
+    assert "git commit *" in sent.new[5] and len(sent.whole) == 6
+    assert "cart.py" in box.sh("git -C ../tree status --porcelain")
+    assert not list(box.home.rglob("opencode*.db")) and not told.stored(box, KEPT)
+
+
+def test_the_screen_shows_a_notice_and_a_new_session_hears_of_the_last(box, opencode):
+    box.cli("rule", "add", "Never amend", "--command=git commit --amend", "--then=deny")
+    box.commit()
+    opencode.script([shell("git commit --amend"), write("cart.py")])
+    with in_terminal(opencode, opencode.mock, ["--standalone"], "Build") as screen:
+        told.take_turn(box, screen, KEPT)
+        screen.wait_for("denied a call: Never amend.*before you stop.*Memory Harness.*cart.py")
+        requests = len(opencode.sent.whole)
+        screen.press("/compact", "Enter")
+        screen.wait_for("A summary")
+        screen.press("/new", "Enter", "")
+        told.take_turn(box, screen, LAST)
+    (fresh,) = opencode.sent.whole[requests:]  # The last notice has woken no one.
+    assert told.is_quoted_once(fresh, KEPT) and box.verdicts().count("compacted") == 1
