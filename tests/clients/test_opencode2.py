@@ -7,7 +7,7 @@ import pytest
 from tests.support import told
 from tests.support.chat import say, use
 from tests.support.opencode2 import OpenCode2, delegate, execute, shell, write
-from tests.support.sandbox import progress
+from tests.support.sandbox import progress, wait_until
 from tests.support.terminal import in_terminal
 from tests.support.told import ALSO_REGRETTED, BUNDLE, KEPT, LAST, REGRETTED, SECRET
 
@@ -170,11 +170,14 @@ def test_the_screen_shows_a_notice_and_a_new_session_hears_of_the_last(box, open
     opencode.script([shell("git commit --amend"), write("cart.py")])
     with in_terminal(opencode, opencode.mock, ["--standalone"], "Build") as screen:
         told.take_turn(box, screen, KEPT)
-        screen.wait_for("denied a call: Never amend.*before you stop.*Memory Harness.*cart.py")
+        screen.wait_for("denied a call: Never amend.*before you stop")
+        wait_until(lambda: "release" in box.verdicts("stop"))
         requests = len(opencode.sent.whole)
         screen.press("/compact", "Enter")
         screen.wait_for("A summary")
+        screen.enter(LAST, "let the agent stop after 3 reminders")
+        wait_until(lambda: len(box.verdicts("stop")) == 5)
         screen.press("/new", "Enter", "")
-        told.take_turn(box, screen, LAST)
-    (fresh,) = opencode.sent.whole[requests:]  # The last notice has woken no one.
-    assert told.is_quoted_once(fresh, KEPT) and box.verdicts().count("compacted") == 1
+        told.take_turn(box, screen, "Go on.")
+    _, fresh = opencode.sent.whole[requests:]  # No notice has cost a request.
+    assert told.is_quoted_once(fresh, LAST) and box.verdicts().count("compacted") == 1

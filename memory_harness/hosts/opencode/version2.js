@@ -3,6 +3,7 @@ const DECLINED = "The user declined this tool call"
 const REFUSALS = ["Permission.BlockedError", "Permission.CorrectedError"]
 
 async function version2(ctx) {
+  // 1.19.5 calls this too, with a `ctx` that has no sessions.
   if (!ctx.session?.hook || !claim(ctx.location)) return
   const { directory } = ctx.location
   const { sessions, correct, topOf, payload } = sessionsIn(directory)
@@ -19,8 +20,8 @@ async function version2(ctx) {
   // The model gets `text` with its next request. The user sees only `description`.
   const post = (s, text, description) => ctx.session.synthetic({ sessionID: s.id, text, description, resume: false })
 
-  // A plugin has no other way to the screen. A message that is waiting when the model gives its
-  // last answer would cost another request, so this is called only at a call or after the turn.
+  // A plugin has no other way to the screen. A message that is left waiting wakes the agent, even
+  // after a later /compact, so this is called only where a request follows anyway.
   async function showNotices(s) {
     if (!isTop(s)) return
     for (const notice of s.notices.splice(0)) await post(s, SETUP.noticeShown, notice)
@@ -144,7 +145,8 @@ async function version2(ctx) {
   const tokensIn = ({ input, output, reasoning, cache }) => input + output + reasoning + cache.read + cache.write
 
   const sessionHooks = {
-    prompt: () => {}, // It opens the session, while the prompts that an undo hides are still stored.
+    // This also opens the session while the prompts that an undo hides are still stored.
+    prompt: (s) => !s.busy && !s.undone.length && showNotices(s),
 
     async context(s, request) {
       s.asked = { agent: request.agent }
@@ -190,7 +192,7 @@ async function version2(ctx) {
     const call = { id, name: tool, input }
     s.calls.set(id, call)
     const { refusal } = await ask(hookBefore(tool), s, { calls: [call] })
-    await showNotices(s).catch(() => {})
+    if (refusal) await showNotices(s).catch(() => {})
     return refusal
   })
 
@@ -211,10 +213,10 @@ async function version2(ctx) {
   function turnEnded(s, { interrupted }) {
     s.calls.clear()
     if (!isTop(s)) return forget(s)
+    if (!interrupted) return
     inOrder(s, async () => {
-      if (interrupted && s.busy) await ask("interrupt", s)
-      if (interrupted) s.busy = false
-      if (!s.busy) await showNotices(s)
+      if (s.busy) await ask("interrupt", s)
+      s.busy = false
     })
   }
 
