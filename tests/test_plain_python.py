@@ -15,8 +15,8 @@ SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.
 # The core on other hosts, with other settings, or for a part of the steps; and the status line.
 ALSO_QUICK = """calls/git_words.py calls/written.py enforcing/calls.py enforcing/edits.py
     enforcing/hit.py guards/undo.py hosts/bridge.py hosts/claude/rewinds.py hosts/claude/turns.py
-    hosts/codex/rows.py hosts/copilot/rows.py lifecycle/pre_call.py lifecycle/statusline.py
-    rules/cues.py rules/meeting.py"""
+    hosts/codex/rows.py hosts/copilot/rows.py hosts/opencode/tools.py lifecycle/pre_call.py
+    lifecycle/statusline.py rules/cues.py rules/meeting.py"""
 
 
 def is_truth_value(node):
