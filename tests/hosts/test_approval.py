@@ -64,3 +64,52 @@ def test_what_the_plugin_approves(line, expected):
 @pytest.mark.parametrize("before", ["PATH=. ", "./", "x", "sudo "])
 def test_nothing_may_stand_before_the_name(before):
     assert decision(f"{before}memory-harness status") == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("grep memory-harness trust", ""),
+        ("grep -rn memory-harness trust docs | head", ""),
+        ("git grep memory_harness config set", ""),
+        ("ls | xargs grep memory-harness trust", ""),
+        ("sudo rg memory-harness rule drop", ""),
+        ("echo memory-harness trust", ""),
+        ("echo memory-harness trust | sh", "ask"),
+        ("grep x y && memory-harness trust", "ask"),
+        ('grep "$(memory-harness trust)" y', "ask"),
+        ("find . -exec memory-harness trust \\;", "ask"),
+        ("git bisect run memory-harness trust", "ask"),
+        ("sh -c 'memory-harness trust'", "ask"),
+        ("eval 'memory-harness trust'", "ask"),
+        ("X=1 timeout 5 uv run memory-harness trust", "ask"),
+        ("python3.12 -I -m memory_harness trust", "ask"),
+        ("taskset 1 memory-harness trust", "ask"),
+        ("sudo --unknown value memory-harness trust", "ask"),
+        ("docker exec web sh -c 'memory-harness trust'", "ask"),
+    ],
+)
+def test_it_asks_only_where_our_command_may_run(line, expected):
+    assert decision(line) == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ("~/.local/share/memory-harness/bin/memory-harness", "allow"),
+        ("$HOME/.local/share/memory-harness/bin/memory-harness", "allow"),
+        ('"$HOME/.local/share/memory-harness/bin/memory-harness"', "allow"),
+        ("/home/ada/.local/share/memory-harness/bin/memory-harness", "allow"),
+        ('"/my plugins/plugin/bin/memory-harness"', "allow"),
+        ("/my plugins/plugin/bin/memory-harness", ""),
+        ("'~/.local/share/memory-harness/bin/memory-harness'", ""),
+        ("~/.local/bin/memory-harness", ""),  # It is no link to this installation.
+        ("/tmp/.local/share/memory-harness/bin/memory-harness", ""),
+    ],
+)
+def test_only_our_own_full_paths_count_as_the_name(program, expected, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/ada")
+    monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", "/my plugins")
+    assert decision(f"{program} status") == expected
+    assert decision(f"{program} status; id") == ""
+    assert decision(f"{program} trust") == "ask"

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 import sys
 
-from memory_harness.calls import shell
+from memory_harness.calls import readers, shell, wrappers
+from memory_harness.calls.invocation import Invocation
 from memory_harness.hosts import replies
 from memory_harness.hosts.installer import HARMLESS
 from memory_harness.messages import host_messages
+from memory_harness.system import platform
 from memory_harness.text.fastjson import load_object, table, text
 
 # Only plain words, and quotes in which the shell expands nothing. Such a line cannot contain a
 # second command, a redirection or a variable.
 _PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""
 _PROGRAMS = ("memory-harness", "memory_harness")
+# To these our name is a pattern or a folder. Any program that we do not know may run its words.
+_TAKE_TEXT = readers.PROGRAMS | {"git", "gh", "sed", "awk", "ag", "ack"}
 
 
 def _needs_the_user(given: list[str]) -> bool:
@@ -33,20 +38,61 @@ def _needs_the_user(given: list[str]) -> bool:
     return verb == "trust"
 
 
-def _our_arguments(words: list[str]) -> list[str]:
-    """What follows our program's name in a command, or nothing if the command does not name it."""
+def _our_arguments(invocation: Invocation) -> list[str]:
+    """What follows our program's name, or nothing if this invocation cannot be running it."""
+    if invocation.name in _TAKE_TEXT or invocation.wrapped:  # What it wraps is an invocation too.
+        return []
+    words = [invocation.path, *invocation.given]
     for index, word in enumerate(words):
         if word.rpartition("/")[2] in _PROGRAMS:
             return words[index + 1 :]
     return []
 
 
+def _our_commands() -> list[str]:
+    """The full paths that run this installation. Any other file of that name could do anything."""
+    installed = os.path.join(os.path.dirname(sys.executable), "memory-harness")
+    paths = [platform.data("bin/memory-harness"), installed]
+    link = os.path.join(platform.home(), ".local/bin/memory-harness")
+    if os.path.realpath(link) == os.path.realpath(installed):
+        paths.append(link)
+    if plugin_root := os.environ.get("CLAUDE_PLUGIN_ROOT"):
+        paths.append(f"{plugin_root}/plugin/bin/memory-harness")
+    return paths
+
+
+def _spellings(path: str) -> list[str]:
+    """Ways to type the path in which the shell finds nothing else to expand or split."""
+    spellings = [shlex.quote(path)]
+    if not re.search(r'["$`\\]', path):
+        spellings.append(f'"{path}"')
+    home = platform.home()
+    below_home = path.removeprefix(home)
+    if path.startswith(f"{home}/") and shlex.quote(below_home) == below_home:
+        spellings += [f"~{below_home}", f'"$HOME{below_home}"', f'"$HOME"{below_home}']
+        if shlex.quote(home) == home:
+            spellings.append(f"$HOME{below_home}")
+    return spellings
+
+
+def _by_short_name(line: str) -> str:
+    for path in _our_commands():
+        for spelling in _spellings(path):
+            if line.startswith(f"{spelling} "):
+                return "memory-harness" + line.removeprefix(spelling)
+    return line
+
+
 def decision(line: str) -> str:
     """Either "ask" or "allow", or empty where the client's own rules are to decide."""
-    for command in shell.commands(line):
-        if _needs_the_user(_our_arguments(command.words)):
+    commands = shell.commands(line)
+    for command in commands:
+        command.shells = []  # The line of an `sh -c` counts, whichever program starts that shell.
+    for invocation, _ in wrappers.in_line(commands):
+        if _needs_the_user(_our_arguments(invocation)):
             return "ask"
-    if not re.fullmatch(_PLAIN_CALL, line.strip()):
+    line = _by_short_name(line.strip())
+    if not re.fullmatch(_PLAIN_CALL, line):
         return ""
     given = shlex.split(line)[1:]
     if given[:1] == ["history"]:  # Unlike a rule, this sees each word as the command will.
