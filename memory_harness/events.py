@@ -82,6 +82,8 @@ class Event:
         self.pid = 0
         self.dialect = ""  # This is set when another program is running this host's hooks.
         self.forked_from = ""  # What the payload says of a parent. Ask `Host.parent_of`.
+        self.may_have_twin = False  # A plugin and the host's settings may both fire this hook.
+        self.payload = b""
         self.unsaved = False  # What the payload says of saving. Ask `Host.saves_session`.
         self.usage = Usage()
 

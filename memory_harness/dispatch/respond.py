@@ -45,6 +45,7 @@ def respond(host: Host, kind: str, payload: bytes, pid: int) -> str:
         return ""
     event.session = safe_id(event.session)
     event.pid = event.pid or pid
+    event.payload = payload
     reply = Reply() if problems else _decide(event, problems)
     problems += reply.faults
     if problems:

@@ -39,7 +39,7 @@ _ALSO_NEEDED = {
 def decide(event: Event, problems: list[str]) -> Reply:
     """What goes wrong on the way, outside the event itself, is added to `problems`."""
     root = locate.project_of(event, problems)
-    if root is None:
+    if root is None or _is_taken_by_twin(event):
         return Reply()
     failed = False
     try:
@@ -52,6 +52,15 @@ def decide(event: Event, problems: list[str]) -> Reply:
     finally:
         if failed:  # A damaged cache may have been the cause.
             Store(root).drop_caches()
+
+
+def _is_taken_by_twin(event: Event) -> bool:
+    if not event.may_have_twin:
+        return False
+    from memory_harness.session import twins
+
+    # A session that is resumed gets the same payloads again, but from another process.
+    return twins.is_second(event.session, f"{event.kind} {event.pid} ".encode() + event.payload)
 
 
 def _gates_open(fault: Fault) -> str:

@@ -11,6 +11,7 @@ import os
 from memory_harness.events import Host
 from memory_harness.hosts import common
 from memory_harness.hosts.claude import rows
+from memory_harness.system import platform
 from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
@@ -69,6 +70,7 @@ _NEVER_RAN = (
 )
 _FAILURES = ("Exit code ", "File does not exist")
 _MOVED = "moved to the background (ID: "  # After a timeout, this follows the output so far.
+_MAY_COME_FIRST = ("session-start", "journal", "prompt")
 _SHOW_NO_NOTICE = ("pre-compact", "interrupt", "session-end", "statusline", "journal")
 
 
@@ -136,6 +138,13 @@ def _is_from_guest(payload: dict[str, Any]) -> bool:
     )
 
 
+def _may_have_twin(kind: str) -> bool:
+    """The plugin's first hook ever makes its folder, and its twin may have looked before that."""
+    if kind == "statusline" or "CLAUDE_PROJECT_DIR" not in os.environ:  # As when `doctor` fires it.
+        return False
+    return kind in _MAY_COME_FIRST or os.path.isdir(platform.data("plugin"))
+
+
 class ClaudeCode(Host):
     name = "claude"
     limit = 10_000  # With one unit more, the model silently gets only the first 2,000.
@@ -148,13 +157,16 @@ class ClaudeCode(Host):
         if _is_from_guest(payload):
             from memory_harness.hosts.claude import guests
 
-            return guests.parse(self, kind, payload)
+            if event := guests.parse(self, kind, payload):
+                event.may_have_twin = _may_have_twin(kind)
+            return event
         event = common.event_from(self, kind, payload)
         if event is None:
             return None
         event.launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
         pid = os.environ.get("CLAUDE_PID", "")
         event.pid = int(pid) if pid.isdecimal() else 0
+        event.may_have_twin = _may_have_twin(kind)
         event.turn_id = text(payload.get("prompt_id"))[:100]
         event.model_window = count(table(payload.get("context_window")).get("context_window_size"))
         if kind in common.BEFORE_A_CALL:
