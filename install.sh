@@ -39,7 +39,10 @@ main() {
         install_package "${source}[$extra]" || missing="$missing --$extra"
     done
     if [ -n "$into" ]; then
-        exec "$venv/bin/python" -I -c 'from memory_harness.hosts import executables; executables.place()'
+        # A copy that cannot start must not take the place of one that can.
+        exec "$venv/bin/python" -I -c 'import memory_harness.cli.main, memory_harness.dispatch.respond
+from memory_harness.hosts import executables
+executables.place()'
     fi
     link_command
     trap name_missing_extras EXIT

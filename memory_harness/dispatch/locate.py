@@ -53,8 +53,12 @@ def session_in(
 
         problems.append(fault_messages.STATE_LOST)
     if is_new and not came_from and event.kind == "prompt":
+        from memory_harness.system import programs
+
         with tracker.changing() as session:  # The hooks, or the memory, came in mid-session.
             session.conversation.owe_bundle("startup")
+            # Only a start can put the command on the agent's PATH.
+            session.command_found(on_path=bool(programs.find_program("memory-harness")))
     if came_from != project.root and not event.subagent:
         trail.set_project(event.session, project.root)
         if came_from and (there := Session.load(Store(came_from), event.session)):

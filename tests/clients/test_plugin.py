@@ -1,6 +1,7 @@
 """The plugin, installed by the real client from a copy that has nothing beside it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,9 @@ from tests.support.sandbox import progress, wait_until
 CHECKOUT = Path(__file__).parents[2]
 BUNDLE = "Memory Harness boot bundle"
 DATA = ".local/share/memory-harness"
+PLUGIN = "memory-harness@memory-harness"
+EARLIER_RELEASE = "3977f78"
+UNCOVERED = "does not cover"
 
 
 def manage(claude, *words):
@@ -23,99 +27,248 @@ def manage(claude, *words):
     )
 
 
-def with_plugin(box):
-    """The marketplace is a repository elsewhere, so only the client's own copy is left."""
+def publish(box, release=None):
+    """Commit the checkout, or an earlier release, to the repository that is the marketplace."""
+    market = box.folder / "market"
+    market.mkdir(exist_ok=True)
+    box.sh("git init -q && git rm -rqf --ignore-unmatch .", cwd=market)
+    if release:
+        archive = subprocess.run(["git", "archive", release], cwd=CHECKOUT, capture_output=True)
+        clients.require(archive.returncode == 0, "needs the repository's history")
+        subprocess.run(["tar", "-x"], input=archive.stdout, cwd=market, check=True)
+    else:
+        junk = (".git", ".venv", "__pycache__", ".*_cache", ".hypothesis", "tests")
+        shutil.copytree(CHECKOUT, market, ignore=shutil.ignore_patterns(*junk), dirs_exist_ok=True)
+    box.sh("git add -A && git commit -qm all", cwd=market)
+    return market
+
+
+def install_plugin(box):
+    """By a URL, because the client would run a folder in place."""
     claude, market = Claude(box), box.folder / "market"
-    junk = shutil.ignore_patterns(".git", ".venv", "__pycache__", ".*_cache", ".hypothesis")
-    shutil.copytree(CHECKOUT, market, ignore=junk)
-    box.sh("git init -q && git add -A && git commit -qm all", cwd=market)
     box.sh(f"git config --global url.file://{market}.insteadOf https://forge.invalid/m.git")
     manage(claude, "marketplace", "add", "https://forge.invalid/m.git")
-    manage(claude, "install", "memory-harness@memory-harness")
+    manage(claude, "install", PLUGIN)
+    return claude
+
+
+def with_plugin(box):
+    """Only the client's own copy is left."""
+    market = publish(box)
+    claude = install_plugin(box)
     shutil.rmtree(market)
     return claude
 
 
+def update(claude):
+    manage(claude, "marketplace", "update", "memory-harness")
+    manage(claude, "update", PLUGIN)
+
+
 def notices(run):
-    return [e["content"] for e in run.events if "Memory Harness" in str(e.get("content"))]
+    """What the hooks had for the user about the plugin."""
+    replies = (e.get("stdout", "") for e in run.events if e.get("subtype") == "hook_response")
+    said = (json.loads(reply).get("systemMessage", "") for reply in replies if reply.strip())
+    return [words for words in said if words.startswith("Memory Harness")]
+
+
+def set_up_ends(box):
+    """A turn that waits for the set-up which this session begins."""
+    log, lock = (box.home / DATA / "plugin" / name for name in ("log", "lock"))
+    log.unlink(missing_ok=True)
+    return lambda: wait_until(lambda: log.exists() and not lock.is_symlink(), 300)
+
+
+def as_a_clone(box):
+    """The project has memory, and this user has never run anything of ours."""
+    box.cli("init")
+    box.write("PROGRESS.md", progress())
+    box.commit()
+    shutil.rmtree(box.home / DATA, ignore_errors=True)
+    shutil.rmtree(box.root / ".agent-memory/state", ignore_errors=True)
+
+
+def edit(name):
+    """A turn whose first stop is refused."""
+    return script(write(name), say(), checkpoint(f"Go on from {name}."), commit())
+
+
+def speaks_once(run):
+    refusals = [request.new.count(UNCOVERED) for request in run.main]
+    return run.main[0].text.count(BUNDLE) == 1 and refusals == [0, 0, 1, 0, 0]
+
+
+@pytest.fixture(scope="module")
+def wheels():
+    folder = clients.CACHE / f"wheels-{sys.version_info.minor}"
+    download = [sys.executable, "-m", "pip", "download", "-qd", folder, CHECKOUT, "hatchling"]
+    subprocess.run(download, env=clients.MACHINE_ENV, check=True, capture_output=True)
+    return folder
 
 
 @pytest.fixture
-def offline(bare):
+def offline(bare, wheels):
     """What pip needs where there is no network: the dependencies, as wheels."""
-    wheels = clients.CACHE / f"wheels-{sys.version_info.minor}"
-    download = [sys.executable, "-m", "pip", "download", "-qd", wheels, CHECKOUT, "hatchling"]
-    subprocess.run(download, env=clients.MACHINE_ENV, check=True, capture_output=True)
     (bare.folder / "bin").mkdir()
     for program in (shutil.which("node"), sys._base_executable):
         (bare.folder / "bin" / ("node" if "node" in program else "python3")).symlink_to(program)
-    return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels)}
+    # To pip, 0 turns this flag on. Compiling is much of a build's time.
+    return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels), "PIP_NO_COMPILE": "0"}
 
 
-def test_the_client_finds_nothing_to_warn_of(bare):
+def test_the_validator_misses_only_a_version_a_licence_and_an_icon(bare):
     claude = Claude(bare)
     for manifest in (CHECKOUT, CHECKOUT / ".claude-plugin/plugin.json"):
-        assert "passed" in manage(claude, "validate", "--strict", str(manifest))
+        report = manage(claude, "validate", str(manifest))
+        assert set(re.findall(r"\(([A-Z_]{8,})\)", report)) <= {"LICENSE_MISSING", "ICON_MISSING"}
+        assert set(re.findall(r"Found (\d+) warning", report)) == {"1"}
+        assert "No version specified" in report and "claude.ai refuses" not in report
 
 
 def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(bare, offline):
-    claude, state = with_plugin(bare), bare.home / DATA / "plugin"
+    claude = with_plugin(bare)
 
-    def until_set_up():
-        assert (state / "lock").is_symlink()  # The first turn is over, and has not waited.
-        wait_until(lambda: not (state / "lock").is_symlink(), 300)
+    def load_skill(_):
+        assert (bare.home / DATA / "plugin/lock").is_symlink()  # The request has not waited.
+        return use("Skill", {"skill": "memory-harness:memory-setup"})
 
-    run = claude.run(script(), "One", until_set_up, "Two", "Three", env=offline)
-    assert len(notices(run)) == 1 and "is ready" in notices(run)[0]
-    run = claude.run(script(write("a.py")), "Silence")
-    assert run.hook_output == "" and bare.sh("git status --porcelain --ignored") == "?? a.py\n"
+    def by_the_path_in_the_skill(request):
+        return bash(re.search("run it as `(.*)`", request.new)[1] + " --version")
 
-    skill = use("Skill", {"skill": "memory-harness:memory-setup"})
     setup = "memory-harness init && memory-harness doctor --fix"
-    run = claude.run(script(skill, bash(setup), checkpoint(), commit()), "Set it up")
-    assert setup in run.main[1].new and "the plugin runs the hooks" in run.main[2].new
-    assert "Exit code" not in run.main[2].new
-    run = claude.run(script(write("b.py"), say(), checkpoint("Tax."), commit()), "Work")
-    assert run.main[0].text.count(BUNDLE) == 1 and run.told("does not cover b.py") == [2]
+    replies = script(load_skill, by_the_path_in_the_skill, bash(setup), checkpoint(), commit())
+    run = claude.run(replies, "Set it up", env=offline)
+    begun, ready = notices(run)
+    assert "no memory and no gates" in begun and "is ready" in ready
+    assert setup in run.main[1].new and "memory-harness, version" in run.main[2].new
+    assert "the plugin runs the hooks" in run.main[3].new and "Exit code" not in run.main[3].new
+    run = claude.run(edit("b.py"), "Work")
+    assert speaks_once(run) and notices(run) == []
+
+    other = bare.folder / "other"
+    bare.sh(f"git init -q {other}")
+    run = claude.run(script(write("a.py")), "Silence", cwd=other)
+    assert run.hook_output == ""
+    assert bare.sh("git status --porcelain --ignored", cwd=other) == "?? a.py\n"
 
     bare.sh(f"~/{DATA}/bin/memory-harness install")
-    manage(claude, "uninstall", "memory-harness@memory-harness")
+    manage(claude, "uninstall", PLUGIN)
     assert claude.run(script(), "Gone").hook_output == ""
     assert "has gone" in bare.sh(f"~/{DATA}/hooks/session-start pi </dev/null")
     assert "has gone" in bare.sh(f"! ~/{DATA}/bin/memory-harness status 2>&1")
 
 
-def test_a_new_version_in_the_same_folder_gets_its_own_environment(bare):
-    def environment(version):
-        bare.write(".claude-plugin/plugin.json", json.dumps({"version": version}))
-        return bare.sh(f"CLAUDE_PLUGIN_ROOT=$PWD; . {CHECKOUT}/plugin/places.sh; own_venv")
+def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_run(bare, offline):
+    as_a_clone(bare)
+    market = publish(bare)
+    claude = install_plugin(bare)
+    assert speaks_once(claude.run(edit("a.py"), "Work", env=offline))
 
-    assert environment("1.0") == environment("1.0") != environment("1.1")
+    def session_after(change):
+        bare.sh(f"{change} && git commit -qam change", cwd=market)
+        update(claude)
+        return claude.run(script(), "One", set_up_ends(bare), "Two", env=offline)
 
-
-def test_a_failed_set_up_is_told_once_with_its_cause(bare, offline):
-    claude, state = with_plugin(bare), bare.home / DATA / "plugin"
-
-    def until_failed():
-        wait_until(lambda: (state / "log").exists() and not (state / "lock").is_symlink(), 300)
-
-    run = claude.run(script(), "One", until_failed, "Two", "Three", env={"PIP_NO_INDEX": "1"})
+    run = session_after(f"git grep -l '{BUNDLE}' memory_harness | xargs sed -i 's/{BUNDLE}/NEWER/'")
+    assert run.main[0].text.count(BUNDLE) == 1 and notices(run) == ["Memory Harness is updated."]
+    run = session_after("echo 'import missing' >> memory_harness/dispatch/respond.py")
     (told,) = notices(run)
-    assert run.alive and "could not set itself up" in told and "hatchling" in told
+    assert run.main[0].text.count("NEWER") == 1
+    assert "the earlier copy still runs" in told and "No module named 'missing'" in told
+
+    bare.sh("git revert -n HEAD && echo >> README.md && git commit -qam words", cwd=market)
+    update(claude)
+    (bare.home / DATA / "plugin/log").unlink()
+    run = claude.run(script(), "Only the manual differs")
+    assert run.main[0].text.count("NEWER") == 1 and not (bare.home / DATA / "plugin/log").exists()
 
 
-def test_it_uses_a_command_that_is_installed_and_joins_in_mid_session(bare):
-    bare.cli("init")
+def test_the_earlier_releases_plugin_gets_this_one_by_the_ordinary_update(bare, offline):
+    publish(bare, EARLIER_RELEASE)
+    claude = install_plugin(bare)
+    claude.run(script(), "One", set_up_ends(bare), "Two", env=offline)
+    command = f"~/{DATA}/bin/memory-harness"
+    bare.sh(f"{command} init && {command} install --scope local && ! {command} rule list")
     bare.write("PROGRESS.md", progress())
-    claude = with_plugin(bare)
-    (bare.folder / "bin/memory-harness").symlink_to(
-        Path(sys.executable).with_name("memory-harness")
-    )
-    ready = bare.home / DATA / "plugin/lock"
-    run = claude.run(script(), "One", lambda: wait_until(lambda: not ready.is_symlink()), "Two")
-    assert sys.prefix in (bare.home / DATA / "hooks/run.sh").read_text()
-    assert not list(bare.home.glob(".claude/plugins/data/*/venv*"))
-    assert run.main[-1].text.count(BUNDLE) == 1
+    bare.write("sub/keep.py", "")
+    bare.commit()
+
+    publish(bare)
+    update(claude)
+    turns = ("One", set_up_ends(bare), "Two")
+    run = claude.run(script(), *turns, env=offline, cwd=bare.root / "sub")
+    assert run.main[0].text.count(BUNDLE) == 1 and notices(run) == ["Memory Harness is updated."]
+    bare.sh(f"{command} rule list")
+    assert speaks_once(claude.run(edit("a.py"), "Work"))
+
+
+def test_a_failed_set_up_is_told_at_once_with_its_cause(bare, offline):
+    as_a_clone(bare)
+    run = with_plugin(bare).run(script(), "One", "Two", env={"PIP_NO_INDEX": "1"})
+    (told,) = notices(run)
+    assert run.alive and "no memory and no gates" in told and "hatchling" in told
+    assert told in next(e["stdout"] for e in run.events if e.get("stdout"))
+    assert next(e for e in run.events if e.get("stdout"))["hook_event"] == "SessionStart"
+
+
+def test_an_installed_command_serves_the_first_request_and_is_never_replaced(box):
+    Claude(box).run(script(), "Keep amounts in cents")
+    box.cli("uninstall")
+    box.commit()
+    for placed in ("hooks", "bin"):  # pipx and uv do not make these.
+        shutil.rmtree(box.home / DATA / placed)
+    market = publish(box)
+    claude = install_plugin(box)
+    (box.home / ".local/bin").mkdir()
+    installed = Path(sys.executable).with_name("memory-harness")
+    (box.home / ".local/bin/memory-harness").symlink_to(installed)
+
+    run = claude.run(edit("a.py"), "Work")
+    assert speaks_once(run) and run.main[0].text.count("Keep amounts in cents") == 1
+    assert notices(run) == []
+
+    box.sh("echo >> memory_harness/hook.py && git commit -qam newer", cwd=market)
+    update(claude)
+    (told,) = notices(claude.run(script(), "One"))
+    assert "older than the plugin" in told and "-m pip install" in told
+    assert notices(claude.run(script(), "Two")) == []
+    assert sys.prefix in (box.home / DATA / "hooks/run.sh").read_text()
+    assert not list(box.home.glob(".claude/plugins/data/*/venv*"))
+
+
+def test_loaded_in_mid_session_it_gives_the_bundle_and_names_the_command_in_full(bare):
+    as_a_clone(bare)
+    publish(bare)
+    claude = Claude(bare)
+    (bare.home / DATA / "venv").parent.mkdir(parents=True)
+    (bare.home / DATA / "venv").symlink_to(sys.prefix)  # Where install.sh puts it.
+    replies = script(say(), write("a.py"), say(), checkpoint("Tax."), commit())
+    run = claude.run(replies, "One", lambda: install_plugin(bare), "/reload-plugins", "Two")
+    assert run.told(BUNDLE) == [1] and run.main[-1].text.count(BUNDLE) == 1
+    assert run.told(UNCOVERED) == [3] and f"~/{DATA}/bin/memory-harness" in run.main[3].new
+
+
+@pytest.mark.parametrize("scope", ["", "project", "local", "user"])
+def test_it_speaks_once_from_the_root_a_subfolder_and_a_worktree(box, scope):
+    box.cli("uninstall")
+    if scope:
+        box.cli("install", "--scope", scope)
+    box.write("sub/keep.py", "")
+    box.commit()
+    box.sh("git worktree add -q ../tree")
+    claude = with_plugin(box)
+    for top, folder in ((box.root, "."), (box.root, "sub"), (box.folder / "tree", ".")):
+        name = f"in_{(top / folder).name[:2]}.py"
+        replies = script(write(name), say(), bash(f'echo {name} >> "{top}/PROGRESS.md"'), commit())
+        assert speaks_once(claude.run(replies, "Work", cwd=top / folder)), top / folder
+
+
+def test_it_speaks_once_where_the_client_leaves_out_or_loses_the_hooks_in_settings(box):
+    claude = with_plugin(box)
+    assert speaks_once(claude.run(edit("a.py"), "Work", arguments=["--setting-sources", "user"]))
+    replies = script(say(), write("b.py"), say(), checkpoint("Tax."), commit())
+    run = claude.run(replies, "One", lambda: (box.cli("uninstall"), box.commit()), "Two")
+    assert run.told(UNCOVERED) == [3] and run.main[3].new.count(UNCOVERED) == 1
 
 
 @pytest.mark.parametrize("in_settings", [False, True])
@@ -148,9 +301,14 @@ def test_only_a_whole_single_harmless_call_is_approved(box):
         "config set stop.dirty off",
     ]
     replies = [bash(f"memory-harness {call}") for call in calls]
-    claude.run(script(*replies), "Go", tools="Read")
+    in_full = bash(f"~/{DATA}/bin/memory-harness remember lesson 'By its path'")
+    claude.run(script(*replies, in_full), "Go", tools="Read")
+    assert "By its path" in box.read(".agent-memory/lessons.md")
     assert "Pin it; always" in box.read(".agent-memory/lessons.md") and box.sh("git tag") == ""
-    claude.run(script(replies[2]), "Go")  # Even where all of Bash is allowed.
+    box.write("trust", "memory-harness is named here\n")
+    run = claude.run(script(replies[2], bash("grep memory-harness trust")), "Go")
+    assert "is named here" in run.main[2].new
+    # It asks even where all of Bash is allowed.
     assert box.json("config")["stop"]["dirty"] == "session"
 
 

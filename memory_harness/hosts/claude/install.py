@@ -53,7 +53,7 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         ),
     ],
 }
-_STANDS_DOWN = "the plugin is enabled too, and leaves the hooks to the settings, so each runs once"
+_BOTH_FIRE = "the plugin is enabled too; its hooks pair off with these, so each runs once"
 _PLUGIN_STAYS = (
     f"The plugin still runs the hooks. `claude plugin uninstall {plugin.NAME}` ends that."
 )
@@ -128,7 +128,7 @@ class ClaudeInstaller(Installer):
         if not path:
             return conditions
         if self.scopes_installed(root):
-            return [*conditions, Condition("ok", _STANDS_DOWN)]
+            return [*conditions, Condition("ok", _BOTH_FIRE)]
         conditions.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
         conditions += self.obstacles(root, [])
         if standing := self.client.examine():

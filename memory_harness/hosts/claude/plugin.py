@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from memory_harness import __version__
 from memory_harness.hosts.claude.window import user_folder
 from memory_harness.hosts.common import read_settings
+from memory_harness.hosts.installer import seconds
 from memory_harness.hosts.json_settings import Handler
 from memory_harness.system import package
 from memory_harness.text.fastjson import table
@@ -19,19 +19,27 @@ _DESCRIPTION = (
     "Keeps the agent's goal, constraints, place and reasons across compactions and sessions."
 )
 _OWN = [
+    Handler("SessionStart", "update", {}, "startup|resume"),
     Handler("PreToolUse", "approve", {"if": f"Bash(*{NAME}*)"}, "Bash"),
     Handler("UserPromptSubmit", "tell", {}),
     Handler("Stop", "tell", {}),
 ]
+# The plugin's hooks put the command on the agent's PATH, which they can do only at a start.
+_WITHOUT_A_START = f"""
+If the shell does not find `{NAME}`, run it as `"${{CLAUDE_PLUGIN_ROOT}}/plugin/bin/{NAME}"`.
+"""
 
 
 def files(handlers: Iterable[Handler]) -> dict[str, str]:
     """The plugin's files, by their place in the repository.
 
-    The whole repository is the plugin, so that the plugin contains the package.
+    The whole repository is the plugin, so that the plugin contains the package. It has no version
+    number, because Claude Code then takes each commit for a new version.
     """
     hooks: dict[str, list[Any]] = {}
     for handler in (*handlers, *_OWN):
+        if handler.hook == "journal":  # It waits for a first set-up, as the bundle's hook does.
+            handler = handler._replace(options={"timeout": seconds("session-start")})
         command = f'exec sh "${{CLAUDE_PLUGIN_ROOT}}/plugin/hook" {handler.hook}'
         hooks.setdefault(handler.event, []).append(handler.listed(command))
     about = {"name": NAME, "description": _DESCRIPTION}
@@ -43,12 +51,13 @@ def files(handlers: Iterable[Handler]) -> dict[str, str]:
             "owner": makers,
             "plugins": [{**about, "source": "./"}],
         },
-        ".claude-plugin/plugin.json": {**about, "version": __version__, "author": makers, **places},
+        ".claude-plugin/plugin.json": {**about, "author": makers, **places},
         "plugin/hooks.json": {"hooks": hooks},
     }
     texts = {name: json.dumps(value, indent=2) + "\n" for name, value in manifests.items()}
     for skill in sorted(Path(package.shipped("config/skills")).glob("*.md")):
-        texts[f"plugin/skills/{skill.stem}/SKILL.md"] = skill.read_text(encoding="utf-8")
+        steps = skill.read_text(encoding="utf-8")
+        texts[f"plugin/skills/{skill.stem}/SKILL.md"] = steps + _WITHOUT_A_START
     return texts
 
 
