@@ -27,7 +27,7 @@ def close_interrupted_turn(
             return
         has_unreported = conversation.has_unreported_calls
         # With no transcript, nothing says which tool was cut short.
-        unseen = just_now and not conversation.cycle.reported
+        unseen = just_now and (conversation.journal.unsaved or not conversation.cycle.reported)
         silent = session.host in hosts.NAMES and not hosts.load(session.host).reports_every_call
         unknown_commands = [""] if has_unreported else []
         means = sealing.means_of(progress, turn.editing, unknown_commands)

@@ -28,7 +28,7 @@ def out_of_time(what: str) -> str:
 
 
 def usage_estimated() -> str:
-    return "the API reports no token usage, so context is estimated from the size of the messages."
+    return "no token usage is reported, so context is estimated from the size of the messages."
 
 
 def worktree_without_memory(folder: str) -> str:

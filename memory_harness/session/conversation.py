@@ -24,7 +24,8 @@ class Cycle(Record):
         self.steps = 0
         self.tokens = 0
         self.earlier_tokens = 0  # As of the step before the last.
-        self.characters = 0
+        self.counted = 0  # The last count that the host gave.
+        self.characters = 0  # Of the messages since then.
         self.reported = False
         self.estimated = False
         self.logged_tokens = 0
@@ -51,6 +52,9 @@ class Cycle(Record):
 
     def measured(self, tokens: int | None, added_characters: int) -> None:
         """With no count, or an API that reports zero, the size of the messages stands in."""
+        if tokens:
+            self.counted = tokens
+            self.characters = 0
         self.characters += added_characters
         if tokens is not None:
             self.tokens = tokens
@@ -59,7 +63,7 @@ class Cycle(Record):
         elif not self.reported and self.steps > 3:
             self.estimated = True
         if self.estimated:
-            self.tokens = _SYSTEM_PROMPT_TOKENS + self.characters // 3
+            self.tokens = (self.counted or _SYSTEM_PROMPT_TOKENS) + self.characters // 3
 
     def resumed_with(self, tokens: int) -> None:
         self.tokens = self.tokens or tokens

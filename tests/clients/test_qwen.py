@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from tests.support.chat import say, use
-from tests.support.qwen import Qwen, delegate, shell
+from tests.support.qwen import SETTINGS, Qwen, delegate, shell
 from tests.support.sandbox import progress
 
 BUNDLE, REFUSAL = "boot bundle:", "before you stop"
@@ -98,6 +98,22 @@ def test_a_background_agent_is_waited_for_and_a_background_command_is_not(box, q
     qwen.run(*steps, subagent=[shell(until % '"stop"')])
     assert box.verdicts("stop")[:5] == ["allow"] + ["refuse"] * 3 + ["release"]
     assert users_words(box) == ["go"]
+
+
+def test_with_chat_recording_off_the_checkpoint_is_asked_for_once_in_each_cycle(box, qwen):
+    general = SETTINGS["general"] | {"chatRecording": False}
+    qwen.configure(general=general, privacy={"usageStatisticsEnabled": True})  # The default.
+    steps = [shell(tokens=110_000), delegate(), shell(tokens=130_000), shell(tokens=168_000)]
+    sent = qwen.run(*steps, shell("sleep 3"), shell(), subagent=[shell(tokens=150_000)])
+    assert sent.told("a good time for a checkpoint") == [3] and "at 65%" in sent.new[3]
+    assert sent.compacted_at == 4 and users_words(box) == []
+
+
+def test_with_no_usage_log_either_the_estimate_goes_on_from_the_count_at_a_stop(box, qwen):
+    qwen.configure(general=SETTINGS["general"] | {"chatRecording": False})
+    long_output = shell("seq 3000", tokens=119_000)
+    sent = qwen.run(qwen.write("cart.py"), say(tokens=118_000), long_output)
+    assert sent.told("context is estimated at") == [3]
 
 
 def test_doctor_names_a_folder_whose_hooks_the_client_skips(box, qwen):

@@ -156,6 +156,9 @@ class Qwen(Host):
             event.message = text(payload.get("last_assistant_message"))
             tasks = tables(payload.get("background_tasks"))
             event.background_agent = any(task.get("status") == "running" for task in tasks)
+            if event.unsaved:
+                event.usage.tokens = count(payload.get("input_tokens"))
+                event.model_window = count(payload.get("context_limit"))
         return event
 
     def reply(self, event: Event, reply: Reply) -> str:
@@ -193,6 +196,11 @@ class Qwen(Host):
         return usage
 
     def measure(self, event: Event, bookmark: Bookmark) -> None:
+        if event.unsaved:
+            from memory_harness.hosts.qwen import usage_log
+
+            usage_log.measure(event, bookmark)
+            return
         event.usage = self.usage(bookmark.transcript, bookmark.position)
         event.for_journal[:0] = _typed_in_mid_turn(bookmark)
         if event.kind != "step" or transcripts.follows_prompt_with(bookmark, *_OWN_TURNS):
@@ -210,7 +218,7 @@ class Qwen(Host):
 
     def window(self, model: str, model_window: int, root: str, cached: Cache) -> Window:
         size = model_window if model_window >= 1_000 else _ASSUMED_WINDOW
-        source = "the transcript" if size == model_window else "assumed"
+        source = "the client" if size == model_window else "assumed"
         share, path = setting(root, "context", "autoCompactThreshold")
         if not (isinstance(share, int | float) and 0.01 <= share <= 1):
             share = _DEFAULT_SHARE
