@@ -80,6 +80,7 @@ class Event:
         self.tokens = 0
         self.percent = 0  # The share of the compaction window in use, by the host's own count.
         self.pid = 0
+        self.client_version = ""  # At a start, the version of the running client, if it tells.
         self.dialect = ""  # This is set when another program is running this host's hooks.
         self.forked_from = ""  # What the payload says of a parent. Ask `Host.parent_of`.
         self.may_have_twin = False  # A plugin and the host's settings may both fire this hook.

@@ -211,7 +211,9 @@ def test_doctor_names_the_hooks_that_the_released_settings_lack_and_adds_them(up
     findings = upgraded.json("doctor", status=1)["findings"]
     (fault,) = [finding for finding in findings if finding["level"] == "fault"]
     assert fault["detail"].endswith("lacks SessionStart, SubagentStart, PreToolUse")
-    assert {finding["level"] for finding in upgraded.json("doctor", "--fix")["findings"]} == {"ok"}
+    assert all(
+        f["level"] == "ok" or f["unseen"] for f in upgraded.json("doctor", "--fix")["findings"]
+    )
 
 
 def test_an_install_leaves_the_same_commands_in_each_scope_so_that_none_fires_twice(upgraded):

@@ -9,7 +9,7 @@ from memory_harness.doctor import checkup, memory_checkup
 from memory_harness.doctor.diagnosis import Diagnosis
 from memory_harness.errors import Fault
 
-_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+_COLOURS = {"ok": "green", "unseen": "cyan", "warning": "yellow", "fault": "red"}
 
 
 @click.command()
@@ -20,8 +20,9 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 def doctor(as_json: bool, fix: bool) -> None:
     """Check the set-up and the memory.
 
-    Fires the installed hooks, and gives the fix for each fault. Exits 1 if there is a fault;
-    warnings alone exit 0.
+    Says when each host last fired a hook here, tries the installed hooks, and gives the fix for
+    each fault. Exits 1 if there is a fault. Warnings, and a host that is not seen to run yet,
+    exit 0.
 
     \b
     Example:
@@ -35,9 +36,11 @@ def doctor(as_json: bool, fix: bool) -> None:
     else:
         for finding in findings:
             words = f"{finding.check}: {finding.detail}"
-            layout.row(f"{finding.level:8}", words, label_style=_COLOURS[finding.level])
+            label = "unseen" if finding.unseen else finding.level
+            layout.row(f"{label:8}", words, label_style=_COLOURS[label])
             if finding.fix:
                 layout.row(f"{'':8}Fix: ", finding.fix)
+        layout.row("", checkup.conclusion(findings))
     raise click.exceptions.Exit(0 if healthy else 1)
 
 

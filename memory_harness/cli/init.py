@@ -29,7 +29,7 @@ def init(host: str) -> None:
     console.say_lines(report.lines())
     if report.written:
         commands = ["`memory-harness checkpoint --goal TEXT --next TEXT`"]
-        if not chosen.check(root):
+        if not (chosen.scopes_installed(root) or chosen.has_plugin(root)):
             commands.append("`memory-harness install`")
         console.say(f"Next: run {' and '.join(commands)}.")
     elif not report.mended:

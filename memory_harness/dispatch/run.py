@@ -26,7 +26,9 @@ ONLY_LOOK = ("statusline", "journal", "subagent-start")
 _NEED_NO_STATE = ("session-start", "pre-tool", "pre-call")
 # These mostly run no git, and then lock and save the session only once.
 _FREQUENT = ("step", "pre-tool")
-_BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes"
+# These record that the host fired. No step does, as it has no time to spare.
+_SIGHTED = ("session-start", "prompt", "stop")
+_BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes session.sightings"
 # What an event imports on its way nearly every time, and so may as well load with its module.
 _ALSO_NEEDED = {
     "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
@@ -122,6 +124,10 @@ def _handle(
     module = _module(event.kind)
     with tracker.changing() as session:
         compacted_unannounced = listen.take_in(project, session, event, reply)
+        if event.kind in _SIGHTED:
+            from memory_harness.session import sightings
+
+            sightings.note(project, event, session.conversation)
     if is_new and event.kind != "session-start":
         _module("arrival").handle(event, project, tracker)
     module.handle(event, project, tracker, reply)

@@ -9,11 +9,10 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_harness import hosts
 from memory_harness.dispatch.run import ONLY_LOOK
-from memory_harness.doctor.diagnosis import Diagnosis, fault, ok, warning
+from memory_harness.doctor import seen_checkup, settings_checkup
+from memory_harness.doctor.diagnosis import Diagnosis, Fired, fault, ok, warning
 from memory_harness.errors import Fault
-from memory_harness.gates import request
 from memory_harness.hosts import executables, installer
 from memory_harness.hosts.condition import REPAIR
 from memory_harness.hosts.installer import SCOPES, Installer
@@ -21,12 +20,11 @@ from memory_harness.project.config_schema import Config
 from memory_harness.project.locations import FOLDER, STATE, Locations, journals_folder
 from memory_harness.project.project import Project
 from memory_harness.recall import index
-from memory_harness.session import lookup, upgrade_notice, window_size
-from memory_harness.session.conversation import Conversation
+from memory_harness.session import upgrade_notice
 from memory_harness.session.session import Session
 from memory_harness.setup import merge_setup, placement, private, protocol, rehearsal, unfinished
 from memory_harness.state.store import Store
-from memory_harness.system import files, git, platform, programs, versions
+from memory_harness.system import files, git, platform, versions
 
 _LEAVE_NO_TRACE = (*ONLY_LOOK, "pre-call")  # That one does so only when a call meets a rule.
 _MARK = "doctor-marker"
@@ -58,18 +56,17 @@ def half_done(root: Path) -> list[Diagnosis]:
 
 def examine(project: Project) -> Iterator[Diagnosis]:
     root = Path(project.root)
+    set_ups = (settings_checkup.examine(host, root) for host in installer.every())
+    in_use = [set_up for set_up in set_ups if set_up.conditions]
+    for set_up in in_use:
+        yield seen_checkup.hooks(project, set_up)
     yield from _project(project)
     yield from _tools()
-    in_use = []
-    for host in installer.every():
-        conditions = host.check(root)
-        if conditions:
-            in_use.append(host)
+    for host, conditions, _ in in_use:
         for level, detail, fix in conditions:
             yield Diagnosis(check=f"{host.name} settings", level=level, detail=detail, fix=fix)
-    for host in in_use:
-        yield _firing(host)
-        yield _window(project, host.name)
+        yield from _firing(host)
+        yield seen_checkup.gauge(project, host.name)
     if in_use:
         yield from _executables()
     else:
@@ -83,6 +80,23 @@ def examine(project: Project) -> Iterator[Diagnosis]:
     yield from _merging(project, has_hooks=bool(in_use))
     if os.environ.get("MEMORY_HARNESS") == "off":
         yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
+
+
+def conclusion(findings: list[Diagnosis]) -> str:
+    faults = [finding for finding in findings if finding.level == "fault"]
+    warnings = [f for f in findings if f.level == "warning" and not f.unseen]
+    words = f"Found {_counted(len(faults), 'fault')}"
+    if warnings:
+        words += f" and {_counted(len(warnings), 'warning')}"
+    unseen = [installer.load(f.host).title for f in findings if isinstance(f, Fired) and f.unseen]
+    if unseen:
+        verb = "is" if len(unseen) == 1 else "are"
+        words += f". {', '.join(unseen)} {verb} {seen_checkup.NOT_SEEN}"
+    return f"{words}."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number or 'no'} {noun}s"
 
 
 def _executables() -> Iterator[Diagnosis]:
@@ -144,9 +158,11 @@ def _tools() -> Iterator[Diagnosis]:
         yield fault("recall", index.NO_FTS5, index.NO_FTS5_FIX)
 
 
-def _firing(host: Installer) -> Diagnosis:
-    """Fire each hook in a scratch project, so that the real one gains no session."""
-    check = f"{host.name} hooks"
+def _firing(host: Installer) -> Iterator[Diagnosis]:
+    """Fire each hook in a scratch project, so that the real one gains no session or sighting.
+
+    Only a failure is reported. That the hooks work for us does not show that the host runs them.
+    """
     session = f"doctor-{uuid.uuid4().hex}"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
@@ -167,22 +183,6 @@ def _firing(host: Installer) -> Diagnosis:
             if _MARK not in replies:
                 raise Fault("no hook gave the bundle")
         except Fault as error:
-            return fault(check, f"{probe.event}: {error}", REPAIR)
+            yield fault(f"{host.name} hooks", f"{probe.event}: {error}", REPAIR)
         finally:
             files.remove(platform.data(f"sessions/{session}"))
-    return ok(check, f"all {len(probes)} ran with PATH={programs.DESKTOP_PATH}")
-
-
-def _window(project: Project, name: str) -> Diagnosis:
-    conversations = (s.conversation for s in lookup.recent(project.store) if s.host == name)
-    seen = next((one for one in conversations if one.model), Conversation())
-    window = window_size.window_in_force(
-        project, hosts.load(name), seen.model, seen.model_window, seen.tokens_reached
-    )
-    percent = project.config.gauge.percent
-    threshold = request.threshold(window, percent)
-    rule = f"gauge.percent, {percent}% of the window"
-    if threshold < window.size * percent // 100:
-        rule = f"kept short of compaction at {window.trigger:,}"
-    detail = f"window {window.size:,} ({window.source}); threshold {threshold:,} ({rule})"
-    return ok(f"{name} gauge", detail)

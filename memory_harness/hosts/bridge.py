@@ -21,6 +21,7 @@ def event_from(host: Host, kind: str, payload: dict[str, Any]) -> Event | None:
     if event:
         event.message = text(payload.get("message"))
         event.turn_id = turn_of(payload)
+        event.client_version = text(payload.get("client_version"))
         event.forked_from = common.usable_path(payload.get("forked_from"))
         if isinstance(payload.get("tokens"), int):
             event.usage.tokens = count(payload["tokens"])

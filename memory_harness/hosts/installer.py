@@ -1,7 +1,8 @@
 """How a host gets the hooks, keeps them up to date and loses them again.
 
 A host's own `install.py` says where its files are, what goes into them, and what could keep the
-hooks from running. `json_settings.py` and `script_file.py` edit the two kinds of file.
+hooks from running. `json_settings.py` and `script_file.py` edit the two kinds of file, and
+`doctor/settings_checkup.py` checks them.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import contextlib
 import importlib
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -18,8 +19,8 @@ from memory_harness import hosts
 from memory_harness.errors import Fault
 from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.client import Client
-from memory_harness.hosts.condition import REPAIR, Condition
-from memory_harness.system import files, platform
+from memory_harness.hosts.condition import Condition
+from memory_harness.system import platform
 
 SCOPES = ("project", "local", "user")
 MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
@@ -148,9 +149,14 @@ class Installer(ABC):
     def paths(self, root: Path) -> dict[str, Path]:
         """The file for the hooks, in each scope that the host has."""
 
-    @abstractmethod
-    def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
-        """What keeps the host from running the hooks, which are installed in these scopes."""
+    def obstacles(self, root: Path, scopes: list[str]) -> Iterable[Condition]:
+        """What keeps the host from running the hooks, which are installed in these scopes.
+
+        Copies of a host's settings logic go wrong, so `doctor` goes by whether a hook has fired.
+        What is checked here needs a test on the real client, and is a fault only if no setting,
+        variable or flag can overrule it.
+        """
+        return ()
 
     def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         """What the user should know after an install. `elsewhere` are the other scopes in use."""
@@ -204,7 +210,7 @@ class Installer(ABC):
                 os.path.realpath(path) == os.path.realpath(file.path) for file in found.values()
             ):
                 continue
-            with contextlib.suppress(Fault, OSError):  # `check` reports a broken file.
+            with contextlib.suppress(Fault, OSError):  # `doctor` reports a broken file.
                 file = self.open(path)
                 if file.installed:
                     found[scope] = file
@@ -232,7 +238,7 @@ class Installer(ABC):
             first = next(iter(others))
             raise Fault(
                 f"The hooks are already in {first} scope, and {self.title} would run both. "
-                f"To move them, first run {self._uninstall_command(first)}."
+                f"To move them, first run {self.uninstall_command(first)}."
             )
         standing = self.client.examine()
         if standing and standing.discards_settings:
@@ -303,7 +309,7 @@ class Installer(ABC):
 
         return Plan(file.path, was_installed and not file.installed, apply, advice)
 
-    def _uninstall_command(self, scope: str) -> str:
+    def uninstall_command(self, scope: str) -> str:
         return f"`memory-harness uninstall --host {self.name} --scope {scope}`"
 
     def repair(self, root: Path, scopes: Sequence[str]) -> None:
@@ -313,62 +319,10 @@ class Installer(ABC):
             return
         standing = self.client.examine()
         if standing and standing.discards_settings:
-            return  # `check` says why.
+            return  # `doctor` says why.
         for file in chosen:
             file.install()
             file.save()
-
-    def check(self, root: Path) -> list[Condition]:
-        """Empty if the host is not in use here."""
-        conditions = []
-        installed = {}
-        paths = self.paths(root)
-        one_scope_for_each_file = {os.path.realpath(path): scope for scope, path in paths.items()}
-        for scope in one_scope_for_each_file.values():
-            try:
-                file = self.open(paths[scope])
-            except (Fault, OSError) as error:
-                # A broken file of a host that we were never added to is not ours to report.
-                if self.name == hosts.NAMES[0] or _mentions_our_hooks(paths[scope]):
-                    fix = "Correct the file: the host ignores it as it is."
-                    conditions.append(Condition("fault", str(error), fix))
-                continue
-            if file.installed:
-                installed[scope] = file
-                conditions.append(self._condition_of(file))
-        if installed:
-            scopes = list(installed)
-            conditions += self._check_copies(installed)
-            conditions += self.obstacles(root, scopes)
-            conditions += self._check_client(scopes[0])
-        return conditions
-
-    def _condition_of(self, file: HookFile) -> Condition:
-        condition = file.condition()
-        if self.cost_of_upgrade and file.has_old_commands:
-            return condition._replace(fix=f"{condition.fix} {self.cost_of_upgrade}")
-        return condition
-
-    def _check_copies(self, installed: dict[str, HookFile]) -> Iterator[Condition]:
-        scopes = list(installed)
-        named = " and ".join(scopes)
-        old = [file for file in installed.values() if file.has_old_commands]
-        if len(scopes) > 1 and not self.runs_copies_once:
-            fix = f"Run {self._uninstall_command(scopes[0])}."
-            yield Condition("fault", f"hooks in both {named} scope fire twice", fix)
-        elif old and len(old) < len(scopes):
-            detail = f"the commands in {named} scope differ, so hooks fire twice"
-            yield Condition("fault", detail, REPAIR)
-
-    def _check_client(self, scope: str) -> Iterator[Condition]:
-        standing = self.client.examine()
-        if standing is None:
-            return
-        condition = standing.condition
-        if standing.discards_settings:
-            fix = f"{condition.fix} Until then, run {self._uninstall_command(scope)}."
-            condition = condition._replace(fix=fix)
-        yield condition
 
     def probes(self, root: Path, session: str) -> list[Probe]:
         """Every hook, in an order in which one session could fire them."""
@@ -382,13 +336,6 @@ class Installer(ABC):
             }
             probes.append(Probe(hook, event, command(hook, self.name), payload, "systemMessage"))
         return probes
-
-
-def _mentions_our_hooks(path: Path) -> bool:
-    try:
-        return MARK.encode() in (files.read(str(path)) or b"")
-    except (Fault, OSError):
-        return False
 
 
 def load(name: str) -> Installer:

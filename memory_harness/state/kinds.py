@@ -133,6 +133,7 @@ ALL = (
     Kind("private.partial/*", "whole"),  # Private memory, while it is being brought back.
     Kind("rules/*", "none"),  # Without git, the counts of how often each rule has spoken.
     Kind("windows.json", "none"),
+    Kind("sightings/*.json", "none"),  # One for each host.
     Kind("commit.txt*", "none"),
     CACHE,
     INDEX,

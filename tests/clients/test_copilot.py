@@ -147,12 +147,3 @@ def test_with_only_claude_codes_hooks_it_gets_the_bundle_and_no_gate(box):
     sent = Copilot(box).run(write("cart.py"))
     assert sent.new[0].count(BUNDLE) == 1 and "Write the cart." in sent.new[0]
     assert (box.root / "cart.py").exists() and not sent.told(REFUSAL)
-
-
-def test_doctor_names_a_folder_whose_hooks_the_client_skips(box, copilot):
-    copilot.trust()
-    assert BUNDLE not in copilot.run().whole[0]
-    assert "Copilot CLI does not trust" in box.cli("doctor", status=1)
-    copilot.trust(box.folder)
-    assert BUNDLE in copilot.run().whole[0]
-    box.cli("doctor")

@@ -285,7 +285,8 @@ def test_each_hook_runs_once_and_doctor_knows_which(box, in_settings):
     ]
     assert run.after_compaction.text.count("Keep amounts in cents") == 1
     found = json.dumps(box.json("doctor"))
-    assert ("each runs once" if in_settings else "the plugin runs the hooks") in found
+    assert ("pair with" if in_settings else "provides the hooks") in found
+    assert box.json("doctor")["findings"][0]["level"] == "ok"
     assert "claude plugin uninstall" in box.cli("uninstall")
     if in_settings:  # The plugin still needs them.
         assert "memory-harness" in box.sh("git config --get-regexp ^merge")

@@ -114,11 +114,3 @@ def test_with_no_usage_log_either_the_estimate_goes_on_from_the_count_at_a_stop(
     long_output = shell("seq 3000", tokens=119_000)
     sent = qwen.run(qwen.write("cart.py"), say(tokens=118_000), long_output)
     assert sent.told("context is estimated at") == [3]
-
-
-def test_doctor_names_a_folder_whose_hooks_the_client_skips(box, qwen):
-    qwen.configure(security={"folderTrust": {"enabled": True}})
-    assert BUNDLE not in qwen.run().whole[0]
-    assert "Qwen Code does not trust" in box.cli("doctor", status=1)
-    (box.home / ".qwen/trustedFolders.json").write_text(json.dumps({str(box.root): "TRUST_FOLDER"}))
-    box.cli("doctor")

@@ -4,8 +4,6 @@ import json
 import sqlite3
 import sys
 
-import pytest
-
 
 def said(box, status, **env):
     findings = box.json("doctor", status=status, **env)["findings"]
@@ -17,38 +15,20 @@ def put(path, value):
     path.write_text(json.dumps(value))
 
 
-def test_disable_all_hooks_is_no_fault_where_a_stronger_file_overrides_it(box):
+def test_disable_all_hooks_is_not_named_where_a_stronger_file_overrides_it(box):
     put(box.home / ".claude/settings.json", {"disableAllHooks": True})
-    assert "disableAllHooks" in said(box, 1)
+    assert "disableAllHooks" in said(box, 0)
     put(box.root / ".claude/settings.local.json", {"disableAllHooks": False})
     assert "disableAllHooks" not in said(box, 0)
 
 
-@pytest.mark.parametrize(
-    ("name", "key"),
-    [
-        ("managed-settings.json", "disableAllHooks"),
-        ("managed-settings.d/10-hooks.json", "allowManagedHooksOnly"),
-    ],
-)
-def test_managed_settings_outrank_the_users(box, name, key):
-    put(box.root / ".claude/settings.local.json", {key: False})
-    put(box.folder / "managed" / name, {key: True})
-    assert f"{key} is set in {box.folder}/managed/{name} Ask your administrator" in said(box, 1)
-
-
-@pytest.mark.slow
-def test_gemini_needs_a_trusted_folder_and_no_hook_of_ours_disabled(box):
+def test_geminis_list_of_disabled_hooks_is_a_fault_only_where_it_surely_counts(box):
+    disabled = '{// mine\n"hooksConfig": {"disabled": ["mine", "memory-harness-stop"]}}'
+    box.write(".gemini/settings.json", disabled)
     box.cli("install", "--host", "gemini")
-    rules = box.home / ".gemini/trustedFolders.json"
-    assert "does not trust" in said(box, 1)
-    put(rules, {str(box.folder): "TRUST_FOLDER", str(box.root): "DO_NOT_TRUST"})
-    assert "does not trust" in said(box, 1)
-    put(rules, {str(box.folder / "sibling"): "TRUST_PARENT"})
-    assert "does not trust" not in said(box, 0)
-    disabled = {"hooksConfig": {"disabled": ["mine", "memory-harness-stop"]}}
-    put(box.home / ".gemini/settings.json", disabled)
     assert "lists memory-harness-stop Take" in said(box, 1)
+    box.cli("install", "--host", "gemini", "--scope", "user")  # The folder may not be trusted.
+    assert "lists" not in said(box, 0)
 
 
 def test_an_sqlite_without_fts5_is_a_fault(box, monkeypatch):

@@ -29,10 +29,7 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     bare.cli("init", "--host", host)
     bare.commit()
     bare.cli("install", "--host", host)
-    findings = bare.json("doctor", status=int(host not in ("claude", "qwen", "opencode")))[
-        "findings"
-    ]
-    assert [f["level"] for f in findings if f["check"] == f"{host} hooks"] == ["ok"]
+    assert bare.json("doctor")["ok"]
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"
     assert bare.sh("git status --porcelain; git clean -nd") == f" D .gitattributes\n D {protocol}\n"
@@ -51,7 +48,7 @@ def test_comments_in_geminis_settings_survive(box):
     original = '{\n  // mine\n  "model": {"compressionThreshold": 0.8} /* high */\n}\n'
     box.write(".gemini/settings.json", original)
     box.cli("install", "--host", "gemini")
-    assert "window 838,860" in box.cli("doctor", GEMINI_CLI_TRUST_WORKSPACE="true")
+    assert "window 838,860" in box.cli("doctor")
     box.cli("uninstall", "--host", "gemini")
     assert box.read(".gemini/settings.json") == original
 
@@ -130,14 +127,6 @@ def test_other_programs_that_run_claudes_hooks_get_the_bundle_and_no_gate(box, g
 def test_a_new_key_in_claudes_own_payload_opens_no_gate(agent, key):
     agent.write("cart.py")
     assert "before you stop" in agent.stop(**{key: "t"}).context
-
-
-@pytest.mark.parametrize("comment", ["", "// mine", '/* "a" // b */'])
-def test_geminis_hooks_switched_off_are_a_fault_with_or_without_a_comment(box, comment):
-    settings = f'{{{comment}\n"url": "http://a/*", "hooksConfig": {{"enabled": false}}}}'
-    box.write(".gemini/settings.json", settings)
-    box.cli("install", "--host", "gemini")
-    assert "hooksConfig.enabled is false" in box.cli("doctor", status=1)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,6 @@ def test_claude_codes_hooks_stand_down_only_where_copilot_runs_its_own(box):
     assert bundle() and not bundle(COPILOT_PROJECT_DIR=str(box.root))
     box.write(HOOKS, json.dumps(json.loads(box.read(HOOKS)) | {"disableAllHooks": True}))
     assert bundle(COPILOT_PROJECT_DIR=str(box.root))
-    assert "disableAllHooks is set" in box.cli("doctor", status=1, COPILOT_ALLOW_ALL="true")
 
 
 def test_uninstall_leaves_a_hook_that_the_user_added(box):
@@ -93,7 +92,7 @@ def test_uninstall_leaves_a_hook_that_the_user_added(box):
 def test_a_project_below_the_top_of_its_repository_is_told_to_use_user_scope(bare):
     bare.write("shop/.agent-memory/config.toml", "")
     bare.cli("install", "--host", "copilot", cwd=bare.root / "shop")
-    said = bare.cli("doctor", status=1, cwd=bare.root / "shop", COPILOT_ALLOW_ALL="true")
+    said = bare.cli("doctor", status=1, cwd=bare.root / "shop")
     assert "the repository's top" in said
 
 

@@ -124,12 +124,6 @@ def test_a_budget_in_the_settings_counts_too(tmp_path, turns, capped):
     assert QWEN.caps_turns(parse("session-start", cwd=str(tmp_path))) == capped
 
 
-def test_hooks_switched_off_are_a_fault(box):
-    box.write(SETTINGS, '{"disableAllHooks": true}')
-    box.cli("install", "--host", "qwen")
-    assert "disableAllHooks is set" in box.cli("doctor", status=1)
-
-
 def test_a_quiet_step_imports_no_costly_module(box):
     agent = box.agent()
     payload = {

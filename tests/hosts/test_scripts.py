@@ -29,8 +29,6 @@ def parse(host, hook, **fields):
 
 
 def findings(box, host):
-    if host == "pi":
-        box.write(box.home / ".pi/agent/trust.json", json.dumps({str(box.root): True}))
     found = box.json("doctor")["findings"]
     return [(f["level"], f["detail"]) for f in found if f["check"] == f"{host} settings"]
 
@@ -107,26 +105,6 @@ def test_no_field_of_a_bridges_payload_makes_a_hook_fail(box, host):
             for api in (None, 2) if host == "opencode" else (None,):
                 reply = fire(agent, host, hook, calls=calls, api=api, **fields)
                 assert "systemMessage" not in reply
-
-
-@pytest.mark.parametrize(
-    ("saved", "default", "trusted"),
-    [
-        ({}, "ask", False),
-        ({}, "always", True),
-        ({"..": True, ".": None}, "never", True),
-        ({"..": True, ".": False}, "always", False),
-    ],
-)
-def test_doctor_names_a_folder_that_pi_does_not_trust(box, saved, default, trusted):
-    box.cli("install", "--host", "pi")
-    saved = {str((box.root / name).resolve()): answer for name, answer in saved.items()}
-    box.write(box.home / ".pi/agent/trust.json", json.dumps(saved))
-    box.write(box.home / ".pi/agent/settings.json", json.dumps({"defaultProjectTrust": default}))
-    said = box.cli("doctor", "--json", status=int(not trusted))
-    assert ("does not trust" in said) != trusted
-    box.cli("install", "--host", "pi", "--scope", "user")
-    assert box.json("doctor")["ok"]
 
 
 @pytest.mark.parametrize("given", ["a b", "file:///p/a%20b", "x/../a b"])
@@ -212,11 +190,6 @@ def test_on_opencode_2_a_patch_that_failed_has_written_nothing():
 def test_only_what_the_user_typed_into_opencode_is_heard(part, heard):
     event = parse("opencode", "prompt", parts=[part])
     assert [said.text for said in event.for_journal] == heard and event.human == bool(heard)
-
-
-def test_doctor_names_a_switch_that_turns_opencodes_plugins_off(box):
-    box.cli("install", "--host", "opencode")
-    assert "OPENCODE_PURE" in box.cli("doctor", status=1, OPENCODE_PURE="1")
 
 
 @each_host

@@ -1,19 +1,14 @@
 """`install` and `doctor` with old and odd programs on PATH."""
 
+import re
+
 import pytest
 
 from memory_harness.system import versions
+from tests.support.programs import put_on_path
 
 SETTINGS = ".claude/settings.json"
 DENY = '{"permissions": {"deny": ["Bash(touch:*)"]}}'
-
-
-def put_on_path(box, name, script):
-    path = box.folder / "programs" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    box.env["PATH"] = f"{path.parent}:/usr/bin:/bin"
 
 
 def finding(box, words, status):
@@ -49,7 +44,11 @@ def test_with_such_a_client_doctor_adds_nothing_and_uninstall_mends_the_file(bar
         ("claude", "2.1.101 (Claude Code)", "fault", "the bundle only"),
         ("claude", "2.1.162 (Claude Code)", "fault", "drops a refusal"),
         ("claude", "2.1.163 (Claude Code)", "ok", ""),
-        ("claude", "10.0.0-beta.1 (Claude Code)", "ok", ""),
+        ("claude", "2.99.0 (Claude Code)", "ok", ""),
+        ("claude", "10.0.0-beta.1 (Claude Code)", "warning", "untested"),
+        ("opencode", "opencode v2.2.5", "ok", ""),
+        ("opencode", "opencode v3.0.0", "warning", "untested"),
+        ("qwen", "v1.0.0", "warning", "untested"),
         ("codex", "codex-cli 0.99.0", "warning", "older than any tested"),
         ("codex", "codex-cli 0.177.3", "ok", ""),
         ("gemini", "0.40.1", "warning", "older than any tested"),
@@ -59,8 +58,8 @@ def test_install_and_doctor_name_the_version_and_what_is_lost(bare, host, answer
     put_on_path(bare, host, f"echo 'node v1.2.3 is old'; echo '{answer}'")
     said = bare.cli("install", "--host", host)
     assert lost in said and ("Warning" in said) == bool(lost)
-    found = finding(bare, f"programs/{host}", status=int(level == "fault" or host != "claude"))
-    number = answer.removeprefix("codex-cli ").split()[0].partition("-")[0]
+    found = finding(bare, f"programs/{host}", status=int(level == "fault"))
+    number = re.search(r"\d[\d.]+", answer)[0]
     assert found["level"] == level and lost in found["detail"] and number in found["detail"]
 
 

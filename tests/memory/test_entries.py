@@ -114,7 +114,9 @@ def test_restore_brings_back_a_checkpoint_or_a_commit_and_keeps_what_it_replaces
 def test_doctor_examines_the_memory(box, files, complaint):
     for name, content in files.items():
         box.write(name, content)
-    (warning,) = (f for f in box.json("doctor")["findings"] if f["level"] != "ok")
+    (warning,) = (
+        f for f in box.json("doctor")["findings"] if f["level"] != "ok" and not f["unseen"]
+    )
     assert complaint in warning["detail"] and "Next.js" not in warning["detail"]
 
 

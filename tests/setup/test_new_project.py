@@ -45,7 +45,7 @@ def test_what_is_detected_is_written_without_guidance_for_filling_it_in(bare):
 
 
 def test_commands_that_read_work_without_the_files_and_create_none(new):
-    assert {finding["level"] for finding in new.json("doctor")["findings"]} == {"ok"}
+    assert all(f["level"] == "ok" or f["unseen"] for f in new.json("doctor")["findings"])
     assert new.json("status")["problems"] == []
     assert new.json("task", "list") == new.json("decisions") == []
     assert all(question["fix"] for question in new.json("drill", status=1)[:1])

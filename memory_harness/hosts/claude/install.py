@@ -53,7 +53,6 @@ _RULES: dict[tuple[str, ...], list[str]] = {
         ),
     ],
 }
-_BOTH_FIRE = "the plugin is enabled too; its hooks pair off with these, so each runs once"
 _PLUGIN_STAYS = (
     f"The plugin still runs the hooks. `claude plugin uninstall {plugin.NAME}` ends that."
 )
@@ -85,7 +84,7 @@ class _Settings(SettingsFile):
 class ClaudeInstaller(Installer):
     name = "claude"
     title = "Claude Code"
-    client = Client(name, title, _SHORTFALLS)
+    client = Client(name, title, _SHORTFALLS, newest_tested=(2, 1, 358))
     additions: JsonAdditions = JsonAdditions(name, _HANDLERS, _RULES)
     # CLAUDE.local.md is in the first rank too, but one person's file decides nothing for a team.
     instruction_files = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md",))
@@ -121,19 +120,6 @@ class ClaudeInstaller(Installer):
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         yield from obstacles.to_hooks(self._strongest_first(root))
-
-    def check(self, root: Path) -> list[Condition]:
-        conditions = super().check(root)
-        path = plugin.enabled_in(self._strongest_first(root))
-        if not path:
-            return conditions
-        if self.scopes_installed(root):
-            return [*conditions, Condition("ok", _BOTH_FIRE)]
-        conditions.append(Condition("ok", f"the plugin runs the hooks; it is enabled in {path}"))
-        conditions += self.obstacles(root, [])
-        if standing := self.client.examine():
-            conditions.append(standing.condition)
-        return conditions
 
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
         hooks = super().install(root, scope)

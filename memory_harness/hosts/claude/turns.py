@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from memory_harness.events import Event
 from memory_harness.text.fastjson import count, table, tables, text
 
@@ -20,12 +22,20 @@ def add_fields(event: Event, payload: dict[str, Any]) -> None:
         event.model = text(table(payload.get("model")).get("id"))[:100]
         event.tokens = count(context.get("total_input_tokens"))
         event.percent = count(context.get("used_percentage"))
+    elif event.kind == "session-start":
+        event.client_version = _client_version()
     elif event.kind == "stop":
         event.scheduled = [text(job.get("prompt")) for job in tables(payload.get("session_crons"))]
     elif event.kind in ("prompt", "pre-compact"):
         from memory_harness.hosts.claude import words
 
         event.for_journal = words.in_payload(event.kind, payload)
+
+
+def _client_version() -> str:
+    """2.1.358 gives its hooks AI_AGENT=claude-code_2-1-358_harness."""
+    client, _, rest = os.environ.get("AI_AGENT", "").partition("_")
+    return rest.partition("_")[0].replace("-", ".") if client == "claude-code" else ""
 
 
 def _is_running_agent(task: dict[str, Any]) -> bool:

@@ -105,7 +105,11 @@ class Codex(Host):
             for call in event.calls:
                 if call.kind == "shell" and call.id:
                     _add_from_transcript(event, call)
-        if kind == "prompt" and not event.subagent:
+        if kind == "session-start" and event.source in ("startup", "clear"):
+            from memory_harness.hosts.codex import history
+
+            event.client_version = history.begun_by(event.transcript)
+        elif kind == "prompt" and not event.subagent:
             from memory_harness.hosts.codex import words
 
             event.for_journal = words.in_prompt(event.prompt)

@@ -58,6 +58,11 @@ def _parts(transcript: str) -> list[tuple[str, int]] | None:
         parts.append((path, count(base.get("end_byte_offset"))))
 
 
+def begun_by(transcript: str) -> str:
+    """The version of the client that began the file. A later one may have resumed it."""
+    return text(table(lookup.first_row(transcript).get("payload")).get("cli_version"))
+
+
 def _payloads(transcript: str, cue: bytes) -> list[dict[str, Any]] | None:
     """The payloads of the conversation's rows that have the cue."""
     parts = _parts(transcript)

@@ -42,11 +42,16 @@ def _approval_hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -
     return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()
 
 
-def _unapproved(file: Path, approvals: dict[str, Any]) -> list[str]:
+def _unapproved(file: Path) -> list[str]:
     """The events of those of our hooks that Codex will skip.
 
     An approval is of one hook at one position in one file, as that hook read at the time.
     """
+    try:
+        config = read_config(f"{user_folder()}/config.toml")
+    except (OSError, Fault, ValueError):
+        return []  # Codex says so itself.
+    approvals = table(table(config.get("hooks")).get("state"))
     events = []
     for event, groups in table(read_settings(str(file)).get("hooks")).items():
         snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
@@ -72,7 +77,7 @@ def _in_main_checkout(root: Path) -> Path:
 class CodexInstaller(Installer):
     name = "codex"
     title = "Codex"
-    client = Client(name, title, untested_before((0, 169, 1)))
+    client = Client(name, title, untested_before((0, 169, 1)), newest_tested=(0, 177, 3))
     additions = JsonAdditions(name, _HANDLERS)
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
     runs_copies_once = False
@@ -93,34 +98,21 @@ class CodexInstaller(Installer):
         return (*self.instruction_files, *fallbacks)
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
-        path = Path(user_folder()) / "config.toml"
-        try:
-            config = read_config(str(path))
-        except ValueError as error:
-            yield Condition("fault", f"{path} cannot be read: {error}", "Correct it.")
-            return
-        if table(config.get("features")).get("hooks") is False:
-            yield Condition("fault", f"features.hooks is off in {path}", "Remove that setting.")
-        # In a linked worktree, 0.177.3 goes by the main checkout's hooks and by the trust in that.
+        # In a linked worktree, 0.177.3 goes by the main checkout's hooks.
         main = _in_main_checkout(root)
         in_project = self.path(root, scopes[0]) == self.path(root, "project")
         file = self.path(main, "project" if in_project else "user")
         if stray := sorted(read_settings(str(file)).keys() - {"hooks", "description"}):
             detail = f"Codex ignores {file} for its key {stray[0]!r}"
             yield Condition("fault", detail, "Remove that key.")
-        projects = table(config.get("projects"))
-        folders = (root, *root.parents, main, *main.parents)
-        levels = [table(projects.get(str(folder))).get("trust_level") for folder in folders]
         if in_project and "project" not in self.scopes_installed(main):
             detail = f"Codex takes a worktree's hooks from {file}, which lacks them"
             fix = f"Run `memory-harness install --host codex` in {main}."
             yield Condition("fault", detail, fix)
-        elif in_project and "trusted" not in levels:
-            detail = "Codex does not trust this folder, so it skips its hooks"
-            yield Condition("fault", detail, _APPROVE)
-        elif events := _unapproved(file, table(table(config.get("hooks")).get("state"))):
+        elif events := _unapproved(file):
+            # Only a warning: a flag runs them unapproved, and we read only the user's approvals.
             detail = f"Codex silently skips hooks not approved: {', '.join(events)}"
-            yield Condition("fault", detail, _APPROVE)
+            yield Condition("warning", detail, _APPROVE)
 
 
 INSTALLER = CodexInstaller()

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from memory_harness.hosts.client import Client, untested_before
-from memory_harness.hosts.common import read_settings
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.copilot.adapter import (
     EDIT_TOOLS,
@@ -37,20 +36,10 @@ def _additions(more_options: dict[str, Any]) -> JsonAdditions:
     return JsonAdditions("copilot", handlers, header={"version": 1}, grouped=False)
 
 
-def _is_trusted(root: Path) -> bool:
-    if os.environ.get("COPILOT_ALLOW_ALL") == "true":
-        return True
-    listed = read_settings(f"{user_folder()}/config.json", comments=True).get("trustedFolders")
-    if not isinstance(listed, list):
-        return False
-    folders = [name for name in listed if isinstance(name, str)]
-    return any(root.is_relative_to(os.path.realpath(folder)) for folder in folders)
-
-
 class CopilotInstaller(Installer):
     name = "copilot"
     title = "Copilot CLI"
-    client = Client(name, title, untested_before((1, 0, 102)))
+    client = Client(name, title, untested_before((1, 0, 102)), newest_tested=(1, 0, 102))
     additions: JsonAdditions = _additions({})
     instruction_files = (
         ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
@@ -76,25 +65,9 @@ class CopilotInstaller(Installer):
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         top = Path(git_files.checkout_top(str(root)) or root)
-        settings = (
-            self.path(root, scopes[0]),
-            top / ".github/copilot/settings.json",
-            top / ".github/copilot/settings.local.json",
-            Path(user_folder()) / "settings.json",
-        )
-        for path in settings:
-            if read_settings(str(path), comments=True).get("disableAllHooks"):
-                detail = f"disableAllHooks is set in {path}"
-                yield Condition("fault", detail, "Remove that setting.")
-        if "user" in scopes:
-            return
-        if top != root:
+        if "user" not in scopes and top != root:
             detail = f"Copilot CLI takes a project's hooks only from {top}, the repository's top"
             fix = "Run `memory-harness uninstall --host copilot`, and install with `--scope user`."
-            yield Condition("fault", detail, fix)
-        elif not _is_trusted(root):
-            detail = f"Copilot CLI does not trust {root}, so it skips the project's hooks"
-            fix = "Start `copilot` in the project, and have it remember that you trust the folder."
             yield Condition("fault", detail, fix)
 
     def probes(self, root: Path, session: str) -> list[Probe]:

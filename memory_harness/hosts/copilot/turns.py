@@ -28,6 +28,9 @@ def add_fields(event: Event, payload: dict[str, Any]) -> Event | None:
         if event.source == "new":
             event.source = "startup"
         event.bundle_lost = event.source == "resume"  # This context replaces the last start's.
+        # The code that runs is in a folder named for its version, which an update can make newer
+        # than that of the binary.
+        event.client_version = os.path.basename(os.environ.get("COPILOT_CLI_RESOLVED_DIST_DIR", ""))
     elif event.kind == "prompt":
         event.planning = is_planning(path, payload)
         _let_session_start(path)

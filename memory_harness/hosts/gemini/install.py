@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,27 +28,6 @@ _HANDLERS = [
 ]
 
 
-def _is_trusted(root: Path, user_settings: Path) -> bool:
-    """As 0.72.0 decides it: the environment, then the setting, then the rules."""
-    if (given := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
-        return given == "true"
-    security = table(read_settings(str(user_settings)).get("security"))
-    if table(security.get("folderTrust")).get("enabled") is False:
-        return True
-    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-    return rules_trust(root, path or f"{user_folder()}/trustedFolders.json")
-
-
-def rules_trust(root: Path, path: str) -> bool:
-    """The longest rule that covers the folder decides. Qwen Code, a fork, has the same file."""
-    rules = read_settings(path)
-    for name in sorted(rules, key=len, reverse=True):
-        folder = Path(name).parent if rules[name] == "TRUST_PARENT" else Path(name)
-        if root.is_relative_to(os.path.realpath(folder)):
-            return rules[name] in ("TRUST_FOLDER", "TRUST_PARENT")
-    return False
-
-
 def _ours_among(listed: object) -> list[str]:
     if not isinstance(listed, list):
         return []
@@ -60,7 +38,7 @@ def _ours_among(listed: object) -> list[str]:
 class GeminiInstaller(Installer):
     name = "gemini"
     title = "Gemini CLI"
-    client = Client(name, title, untested_before((0, 61, 0)))
+    client = Client(name, title, untested_before((0, 61, 0)), newest_tested=(0, 72, 0))
     additions = JsonAdditions(name, _HANDLERS, allows_comments=True)
     instruction_files = (("GEMINI.md",),)
     follows_imports = True
@@ -76,18 +54,13 @@ class GeminiInstaller(Installer):
         }
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
-        paths = self.paths(root)
-        for path in paths.values():
+        """The lists of all scopes add up, but a folder that is not trusted adds none."""
+        for scope in ("user",) if "user" in scopes else ("project", "user"):
+            path = self.path(root, scope)
             switches = table(read_settings(str(path)).get("hooksConfig"))
-            if switches.get("enabled") is False:
-                detail = f"hooksConfig.enabled is false in {path}"
-                yield Condition("fault", detail, "Remove that setting.")
             if off := _ours_among(switches.get("disabled")):
                 detail = f"hooksConfig.disabled in {path} lists {', '.join(off)}"
                 yield Condition("fault", detail, "Take that out of the list.")
-        if "project" in scopes and not _is_trusted(root, paths["user"]):
-            detail = "Gemini CLI does not trust this folder, so it skips its hooks"
-            yield Condition("fault", detail, "Start `gemini` in the project, and trust the folder.")
 
 
 INSTALLER = GeminiInstaller()

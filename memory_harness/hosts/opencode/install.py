@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from memory_harness.hosts.client import Client, untested_before
-from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.installer import Installer
 from memory_harness.hosts.opencode.adapter import EVENTS
 from memory_harness.hosts.opencode.tools import EDIT_TOOLS
@@ -21,7 +19,7 @@ _PARTS = ("sessions.js", "version1.js", "version2.js", "plugin.js")
 class OpenCodeInstaller(Installer):
     name = "opencode"
     title = "OpenCode"
-    client = Client(name, title, untested_before((1, 19, 5)))
+    client = Client(name, title, untested_before((1, 19, 5)), newest_tested=(2, 2, 5))
     additions = Script(name, tuple(map(Path(__file__).with_name, _PARTS)), EVENTS, EDIT_TOOLS)
     instruction_files = (("AGENTS.md",), ("CLAUDE.md",), ("CONTEXT.md",))  # 2 reads only the first.
     limit_of_project_scope = ""
@@ -33,14 +31,6 @@ class OpenCodeInstaller(Installer):
             "project": root / ".opencode/plugins" / FILE,
             "user": config / "opencode/plugins" / FILE,
         }
-
-    def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
-        switches = ["OPENCODE_PURE"]
-        if "user" not in scopes:
-            switches.append("OPENCODE_DISABLE_PROJECT_CONFIG")
-        for switch in switches:
-            if os.environ.get(switch, "").lower() in ("1", "true"):
-                yield Condition("fault", f"{switch} keeps OpenCode from the hooks", "Unset it.")
 
 
 INSTALLER = OpenCodeInstaller()

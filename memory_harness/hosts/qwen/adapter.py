@@ -139,6 +139,7 @@ class Qwen(Host):
             event.for_journal = [JournalItem("prompt", typed)]
         event.unsaved = payload.get("transcript_path") == ""  # `chatRecording` is off.
         event.launch_folder = os.environ.get("QWEN_PROJECT_DIR", "")
+        event.client_version = os.environ.get("QWEN_CODE_STARTUP_VERSION", "")
         # The bundle goes into the system prompt, which is not saved with the conversation.
         event.bundle_lost = (kind, event.source) == ("session-start", "resume")
         raw_calls = [payload] if kind in common.BEFORE_A_CALL else tables(payload.get("tool_calls"))

@@ -9,12 +9,9 @@ from __future__ import annotations
 import os
 import time
 
+from memory_harness.events import Bookmark, Event
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import count
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Bookmark, Event
 
 
 def _path() -> str:
