@@ -58,8 +58,7 @@ executables.place()'
     "$venv/bin/memory-harness" install --host "$host" ${scope:+--scope "$scope"} $private
     mention_other_hosts
     echo
-    # Most other hosts cannot pass until their user has trusted the folder, which no installer should do.
-    "$venv/bin/memory-harness" doctor || [ "$host" != claude ]
+    "$venv/bin/memory-harness" doctor
 }
 
 mention_other_hosts() {

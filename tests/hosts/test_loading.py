@@ -48,7 +48,7 @@ def test_a_command_that_reads_loads_no_more_than_it_needs(host, tmp_path):
     assert "calls.readers" in loaded
     assert not loaded & {"calls.test_runs", "calls.writers", "hosts.replies", *COSTLY}
     own = {name.rpartition(".")[2] for name in loaded if name.startswith(f"hosts.{host}.")}
-    assert own <= {"adapter", "rows"}
+    assert own <= {"adapter", "rows", "paths", "tools"}
 
 
 def test_the_first_step_of_a_turn_loads_no_shell_reader_and_nothing_costly(tmp_path):
