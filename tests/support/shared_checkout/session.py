@@ -106,7 +106,8 @@ class Session:
             matcher = group.get("matcher", "")
             if matcher in ("", "*") or re.fullmatch(matcher, subject):
                 replies += [self._run(hook["command"], payload) for hook in group["hooks"]]
-        if replies:
+        # With no rule on commands, the hook before one starts no Python, and so sees nothing.
+        if replies and (event, subject) != ("PreToolUse", "Bash"):
             self.note_ignored()
             self.claims.close_window(self.world.now)
             if event in ("SessionStart", "UserPromptSubmit", "Stop"):
