@@ -74,6 +74,8 @@ def examine(project: Project) -> Iterator[Diagnosis]:
     for obstruction in placement.obstructions(root):
         # With private memory, no command changes a file of the repository's.
         fix = f"Delete {obstruction.file.name}." if project.locations.private else REPAIR
+        if obstruction.referrer:
+            fix = obstruction.manual_fix
         yield warning("instructions", str(obstruction), fix)
     for file in protocol.outdated(root):
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)

@@ -182,6 +182,10 @@ class Installer(ABC):
         """Whether a plugin, which `uninstall` leaves alone, runs the hooks in the project."""
         return False
 
+    def serves_by_plugin(self, root: Path) -> bool:
+        """Like `has_plugin`, but also if only teammates have it, by the project's settings."""
+        return self.has_plugin(root)
+
     def tidy_up(self, root: Path, scope: str) -> None:
         """After an uninstall, remove what else the install left: the folders that are now empty."""
         with contextlib.suppress(OSError):  # It comes at the first folder that is not empty.

@@ -64,7 +64,8 @@ def install(
             yield f"Would make it {'private' if privately else 'shared'}"
         if scope != "local" and not privately:
             for obstruction in placement.obstructions(root):
-                yield f"Would remove {obstruction.file.name}, which hides {obstruction.hidden}"
+                if not obstruction.referrer:
+                    yield f"Would remove {obstruction.file.name}, which hides {obstruction.hidden}"
         yield f"Would {'add the hooks to' if plan.changes else 'not change'} {plan.path}"
         yield f"Would put five skills in {host.skills(root, scope)}"
         yield f"Would place the hook executables in {platform.data('hooks')}"

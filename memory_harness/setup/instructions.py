@@ -1,4 +1,4 @@
-"""Which files of standing instructions a host reads, and which of them a new file would hide."""
+"""Which files of standing instructions a host reads, and how one of them affects another."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Ranks
-from memory_harness.system import files, git, git_files
+from memory_harness.system import files, git, git_files, platform
 from memory_harness.text import decoding
 
 IMPORT = re.compile(r"(?<!\S)@(?:\./)?([\w./-]+\.md)\b")
@@ -36,14 +36,35 @@ def _first_present(ranks: Ranks, folder: Path) -> list[str]:
     return []
 
 
+def imported_by(path: Path) -> list[Path]:
+    imported = IMPORT.findall(text_of(path) or "")
+    return [Path(os.path.normpath(path.parent / name)) for name in imported]
+
+
 def read_by(host: Installer, root: Path) -> list[str]:
     """The files in the project's own folder that reach the host's model."""
     found = _first_present(host.instruction_ranks(root), root)
     if host.follows_imports:
         for name in list(found):
-            imported = IMPORT.findall(text_of(root / name) or "")
-            found += [os.path.normpath(Path(name).parent / other) for other in imported]
+            found += [os.path.relpath(path, root) for path in imported_by(root / name)]
     return [name for name in dict.fromkeys(found) if os.path.isfile(root / name)]
+
+
+def in_sight(root: Path) -> list[Path]:
+    """Every host's files in the project, below it, and above it in the repository."""
+    known = list(dict.fromkeys(name for host in installer.every() for name in names(host, root)))
+    paths = (folder / name for folder in _folders_in_sight(root, set(known)) for name in known)
+    users_own = Path(os.path.realpath(platform.home()), ".claude/CLAUDE.md")
+    return [path for path in dict.fromkeys(paths) if os.path.lexists(path) and path != users_own]
+
+
+def links_to(root: Path, name: str) -> list[Path]:
+    real = os.path.realpath(root / name)
+    return [path for path in in_sight(root) if path.is_symlink() and os.path.realpath(path) == real]
+
+
+def importers_of(root: Path, name: str) -> list[Path]:
+    return [path for path in in_sight(root) if root / name in imported_by(path)]
 
 
 def outranked_by(root: Path, name: str) -> list[Path]:

@@ -207,10 +207,10 @@ def files_with_unions(project: Project) -> list[str]:
     return [attributes.file.name for attributes in in_use if attributes.has_unions()]
 
 
-def remove_attributes(root: str, config: Config, *, tracked: bool) -> list[str]:
+def remove_attributes(root: str, config: Config, *, tracked: bool, in_clone: bool) -> list[str]:
     """Returns what to tell the user. It opens no project, so that a broken one is no obstacle."""
     top = git_files.checkout_top(root)
-    repository = git.Repository(top, root) if top else None
+    repository = git.Repository(top, root) if top and in_clone else None
     report = []
     for attributes in _in_use(Locations(root, config), repository, tracked=tracked):
         if attributes.remove():

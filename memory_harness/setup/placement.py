@@ -1,7 +1,7 @@
 """Which of the project's files of instructions have the protocol block.
 
 The boot bundle opens with the protocol, so a host with the hooks needs no block. The block is for
-when they do not run. So it is left out wherever it would hide a file or be read twice.
+when they do not run. So it never changes which of the team's files a host reads.
 """
 
 from __future__ import annotations
@@ -32,9 +32,14 @@ class Obstruction(NamedTuple):
 
     file: File
     hidden: str
+    referrer: str  # A file that imports it or links to it, and so keeps it from being deleted.
 
     def __str__(self) -> str:
         return f"{self.file.name} has only the protocol block, and hides {self.hidden} from agents"
+
+    @property
+    def manual_fix(self) -> str:
+        return f"{self.referrer} refers to it. Remove that reference, then delete {self.file.name}."
 
 
 def _is_blank(path: Path) -> bool:
@@ -43,10 +48,13 @@ def _is_blank(path: Path) -> bool:
     return content is not None and not protocol.without_blocks(content).strip()
 
 
+def _is_ours(path: Path) -> bool:
+    return protocol.made_file(path, instructions.text_of(path) or "")
+
+
 def _only_imports(path: Path, target: Path) -> bool:
     rest = protocol.without_blocks(instructions.text_of(path) or "").strip()
-    found = instructions.IMPORT.fullmatch(rest)
-    return found is not None and os.path.normpath(path.parent / found[1]) == str(target)
+    return bool(instructions.IMPORT.fullmatch(rest)) and target in instructions.imported_by(path)
 
 
 def _hidden_by(root: Path, name: str) -> str:
@@ -80,14 +88,14 @@ def _with_copies(root: Path, name: str) -> list[File]:
     return list(unique.values())
 
 
-def _in_use(root: Path, leaving: Installer | None = None, scope: str = "") -> list[Installer]:
-    """The hosts that have the hooks here, apart from local scope, which writes no block."""
+def _staying(root: Path, leaving: Installer, scope: str) -> list[Installer]:
+    """The hosts that still have the hooks here, apart from local scope, which writes no block."""
     found = []
     for host in installer.every():
         scopes = set(host.scopes_installed(root)) - {"local"}
         if host is leaving:
             scopes.discard(scope)
-        if scopes or host.has_plugin(root):
+        if scopes or host.serves_by_plugin(root):
             found.append(host)
     return found
 
@@ -104,27 +112,16 @@ def place_for(root: Path, host: Installer) -> Place:
     for name in read:
         if _has_block(root, name):
             return Place(name)
-    reason = ""
-    for name in read or [host.new_instruction_file]:
-        reason = _objection(root, name)
-        if not reason:
-            return Place(name)
-    return Place(reason=reason)
-
-
-def _objection(root: Path, name: str) -> str:
-    if hidden := _hidden_by(root, name):
-        return f"{name} would hide {hidden} from other agents"
-    changed = [file.name for file in _with_copies(root, name)]
-    for host in _in_use(root):
-        read = instructions.read_by(host, root)
-        rank = next((rank for rank in host.instruction_ranks(root) if name in rank), ())
-        would_read = not set(read).isdisjoint([*changed, *rank])
-        # A new file is a copy of any other that has only the block.
-        others = [one for one in read if not (_is_blank(root / name) and _is_blank(root / one))]
-        if would_read and any(_has_block(root, other) for other in others):
-            return f"{host.title} would read it twice"
-    return ""
+    if not read:
+        for path in instructions.in_sight(root):
+            if not _is_ours(path):
+                own = os.path.relpath(path, root)
+                return Place(reason=f"the project has {own}, so no other is made")
+        return Place(host.new_instruction_file)
+    # A host may pass over an empty file, which the block would end.
+    if hidden := _hidden_by(root, read[0]):
+        return Place(reason=f"{read[0]} would hide {hidden} from other agents")
+    return Place(read[0])
 
 
 def add(root: Path, name: str) -> Iterator[tuple[File, bool]]:
@@ -139,39 +136,34 @@ def obstructions(root: Path) -> list[Obstruction]:
     """An earlier release made such files, and a team may add its own file after ours."""
     found = []
     for name in protocol.file_names(root, installer.every()):
-        is_ours = protocol.made_file(root / name, instructions.text_of(root / name) or "")
-        if is_ours and (hidden := _hidden_by(root, name)):
-            found.append(Obstruction(locate(str(root), name), hidden))
+        if _is_ours(root / name) and (hidden := _hidden_by(root, name)):
+            referrers = instructions.links_to(root, name) + instructions.importers_of(root, name)
+            referrer = os.path.relpath(referrers[0], root) if referrers else ""
+            found.append(Obstruction(locate(str(root), name), hidden, referrer))
     return found
 
 
 def mend(root: Path) -> list[tuple[str, list[str]]]:
     """Move the block out of each obstruction. Returns what to say, with the files that changed."""
-    report = []
-    for file, hidden in obstructions(root):
+    report: list[tuple[str, list[str]]] = []
+    for obstruction in obstructions(root):
+        file, hidden, referrer = obstruction
+        if referrer:
+            report.append((f"{obstruction}. {obstruction.manual_fix}", []))
+            continue
         changed = [file.name]
         if hidden in protocol.file_names(root, installer.every()):
             with contextlib.suppress(Fault):  # The team's file matters more than the block.
                 changed += [other.name for other, _ in add(root, hidden)]
         try:
-            protocol.remove(root, file, file.read(masked=False))
-            note = f"Took the protocol out of {file.name}, which had nothing else and hid {hidden}"
+            copy = protocol.remove(root, file, file.read(masked=False))
+            note = f"Deleted {file.name}, which had only the protocol and hid {hidden}"
+            if copy:
+                note += f". Its text is kept in {copy}"
         except Fault as fault:
             note = f"{file.name} still hides {hidden} from agents. {fault}"
         report.append((note, changed))
     return report
-
-
-def remove_repeats(root: Path, host: Installer) -> Iterator[str]:
-    """Leave one block among the files that the host reads. Yields each file that lost its own."""
-    read = _best_first(root, instructions.read_by(host, root))
-    carriers = [name for name in read if _has_block(root, name)]
-    for name in carriers[1:]:
-        is_copy = instructions.text_of(root / name) == instructions.text_of(root / carriers[0])
-        if not is_copy and _has_block(root, name):
-            for file in _with_copies(root, name):
-                protocol.remove(root, file, file.read(masked=False))
-                yield file.name
 
 
 def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Iterator[str]:
@@ -179,7 +171,7 @@ def withdraw(root: Path, host: Installer, scope: str, *, dry_run: bool) -> Itera
 
     The last host takes it out of every file.
     """
-    staying = _in_use(root, host, scope)
+    staying = _staying(root, host, scope)
     readers = {}
     for other in staying:
         for name in instructions.read_by(other, root):

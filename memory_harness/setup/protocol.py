@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ from memory_harness.project.locations import (
     locate,
     own_file,
     private_home_at,
+    state_folder,
 )
 from memory_harness.setup import instructions
 from memory_harness.state import history
@@ -86,7 +88,8 @@ def is_in(content: str) -> bool:
 
 def made_file(path: Path, content: str) -> bool:
     """Whether the file is only there for the block. A blank one of the user's has a gap first."""
-    return bool(_BLOCK.fullmatch(content.rstrip())) and not path.is_symlink()
+    found = _BLOCK.match(content)
+    return found is not None and not content[found.end() :].strip() and not path.is_symlink()
 
 
 def file_names(root: Path, readers: Iterable[Installer]) -> list[str]:
@@ -130,27 +133,31 @@ def refresh(root: Path) -> list[str]:
     return report
 
 
-def _keep_if_edited(root: Path, file: File, content: str) -> None:
+def _keep_if_edited(root: Path, file: File, content: str) -> str:
     """Keep a copy of the block before it goes, as someone may have written between the marks."""
     is_edited = set(_BLOCK.findall(content)) != {_block(root)}
-    if is_edited and (root / FOLDER).is_dir():
-        blocks = redact.redact("\n".join(_BLOCK.findall(content)))
-        data = f"{blocks}\n".encode()
-        history.keep(Store(str(root)), history.REPLACED, Path(file.name).name, data)
+    if not (is_edited and (root / FOLDER).is_dir()):
+        return ""
+    blocks = redact.redact("\n".join(_BLOCK.findall(content)))
+    data = f"{blocks}\n".encode()
+    name = history.keep(Store(str(root)), history.REPLACED, Path(file.name).name, data)
+    return os.path.relpath(f"{state_folder(str(root))}/{name}", root)
 
 
-def remove(root: Path, file: File, content: str) -> None:
+def remove(root: Path, file: File, content: str) -> str:
+    """Returns the path of the block's copy, if one had to be kept."""
     try:
-        _keep_if_edited(root, file, content)
+        copy = _keep_if_edited(root, file, content)
     except Fault as fault:
         raise Fault(
             f"The protocol stays in {file.name}: it may hold your words, and no copy can be kept. "
             f"{fault} Then run this again."
         ) from None
-    if made_file(root / file.name, content):
+    if made_file(root / file.name, content) and not instructions.links_to(root, file.name):
         Path(file.confined()).unlink()
     else:
         file.amend(without_blocks(content))
+    return copy
 
 
 def without_blocks(content: str) -> str:

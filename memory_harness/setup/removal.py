@@ -11,20 +11,21 @@ from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer, Plan
 from memory_harness.journal import entries
 from memory_harness.memory.footprint import ATTRIBUTES
-from memory_harness.project.locations import FOLDER, private_home_at
+from memory_harness.project.file import File
+from memory_harness.project.locations import FOLDER, locate, private_home_at
 from memory_harness.project.project import Project
 from memory_harness.setup import (
     empties,
     hiding,
     host_change,
-    merge_setup,
+    merge_removal,
     placement,
     private,
     protocol,
     skills,
     unfinished,
 )
-from memory_harness.system import git_files
+from memory_harness.system import git, git_files
 
 
 def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) -> Iterator[str]:
@@ -38,26 +39,43 @@ def uninstall(host: Installer, root: Path, scope: str | None, *, dry_run: bool) 
     if plan.advice and not plan.changes and not was_interrupted:
         yield from plan.advice  # The hooks stay, and so does all that they use.
         return
-    has_protocol = not privately and scope != "local"
+    has_hooks = plan.changes or was_interrupted
+    # Whether the team's files may change. The user's scope has a say only as its hooks go.
+    tracked = not privately and (scope == "project" or (scope == "user" and has_hooks))
     if dry_run:
         start = "Would remove the hooks from" if plan.changes else "No hooks of ours are in"
         yield f"{start} {plan.path}"
         yield from plan.advice
-        if has_protocol:
+        if tracked:
             yield from placement.withdraw(root, host, scope, dry_run=True)
     else:
-        has_hooks = plan.changes or was_interrupted
+        committed = _teams_files(root) if scope == "user" else {}
         with unfinished.noted(root, subject, change, host_change.places(host, root, scope, plan)):
             if has_hooks:
                 yield from _remove_hooks(host, root, scope, plan)
             else:
                 yield f"No hooks of ours are in {plan.path}"
             yield from plan.advice
-            if has_protocol:
+            if tracked:
                 yield from placement.withdraw(root, host, scope, dry_run=False)
-            yield from _remove_merging(root, scope, privately=privately)
+            yield from merge_removal.remove(root, scope, tracked=tracked)
             empties.put_back(empties.places(host, root, scope))
+        if changed := [file.name for file, was in committed.items() if file.digest() != was]:
+            yield (
+                "If teammates still use Memory Harness here, do not commit the change to "
+                f"{' and '.join(changed)}."
+            )
     yield from _still_installed(host, root, scope)
+
+
+def _teams_files(root: Path) -> dict[File, str]:
+    """The tracked files that have lines of ours, each with its digest."""
+    found = [file for file, _ in protocol.files_with_block(root)]
+    found.append(locate(str(root), ATTRIBUTES))
+    try:
+        return {file: file.digest() for file in found if git.is_tracked(file.path)}
+    except Fault:
+        return {}  # A missing git must not keep anyone from uninstalling.
 
 
 def _remove_hooks(host: Installer, root: Path, scope: str, plan: Plan) -> Iterator[str]:
@@ -78,8 +96,7 @@ def _stop_hiding(host: Installer, root: Path, scope: str) -> None:
         return
     with contextlib.suppress(Fault):  # A missing git must not keep anyone from uninstalling.
         repository = private.repository_at(root)
-        listed = repository.lines("worktree", "list", "--porcelain")
-        tops = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
+        tops = repository.worktrees()
         if not any(scope in host.scopes_installed(Path(top, repository.prefix)) for top in tops):
             hiding.show(repository, str(path.relative_to(root)))
 
@@ -91,51 +108,6 @@ def _has_journals(root: Path) -> bool:
         return bool(entries.session_ids(Project(str(root))))
     except Fault:
         return False  # Broken memory must not keep anyone from uninstalling.
-
-
-def _remove_merging(root: Path, scope: str, *, privately: bool) -> Iterator[str]:
-    """The driver and the attributes stay for as long as any installation that uses them."""
-    left = _scopes_left(root)
-    if scope == "user" and "user" not in left:
-        yield from _remove_driver(root, "user")
-    # `doctor --fix` may have given the clone a driver for the hooks of the user's scope.
-    if not left or (scope != "user" and left == {"user"}):
-        yield from _remove_driver(root, "local")
-    tracked = scope != "local" and not privately
-    config = protocol.settings(root)
-    if not left:
-        yield from merge_setup.remove_attributes(str(root), config, tracked=tracked)
-        if not privately and merge_setup.has_committed_attributes(str(root), config):
-            yield (
-                f"The memory files' lines stay in {ATTRIBUTES}, which the team shares. "
-                "`memory-harness uninstall --scope project` removes them."
-            )
-    elif left == {"local"} and tracked:
-        # Local scope has its lines in git's folder, and could never remove the committed ones.
-        with contextlib.suppress(Fault):  # Broken memory must not keep anyone from uninstalling.
-            yield from merge_setup.move_attributes_to_clone(Project(str(root)))
-
-
-def _scopes_left(root: Path) -> set[str]:
-    left = set()
-    for host in installer.every():
-        left.update(host.scopes_installed(root))
-        if host.has_plugin(root):
-            left.add("project")
-    return left
-
-
-def _remove_driver(root: Path, scope: str) -> Iterator[str]:
-    yield from merge_setup.undefine(str(root), scope)
-    try:
-        stays = merge_setup.driver_in(str(root), scope)
-    except Fault:
-        return  # A missing git must not keep anyone from uninstalling.
-    if stays:
-        raise Fault(
-            "The merge driver stays, as git's settings cannot be written. Check their permissions "
-            "and the free space, then uninstall again."
-        )
 
 
 def _still_installed(host: Installer, root: Path, scope: str) -> Iterator[str]:

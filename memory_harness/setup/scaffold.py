@@ -184,9 +184,6 @@ def _add_protocol(root: Path, host: Installer, report: Report) -> None:
         return
     for file, existed in placement.add(root, place.name):
         report.add(file.in_tree or file.name, existed=existed)
-    for name in placement.remove_repeats(root, host):
-        report.notes.append(f"Removed the protocol from {name}, as {host.title} read it twice")
-        report.mended.append(name)
 
 
 def _add_attributes(project: Project, report: Report) -> None:

@@ -239,6 +239,11 @@ class Repository(Checkout):
         records = self._records("ls-files", "-z", paths=[path] if path else None)
         return [self._relative(record) for record in records]
 
+    def worktrees(self) -> list[str]:
+        """The top folder of each checkout of this clone."""
+        listed = self.lines("worktree", "list", "--porcelain")
+        return [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
+
     def not_ignored(self) -> list[str]:
         """Every file that is tracked, or that git shows as untracked."""
         return list(map(self._relative, self._records("ls-files", "-zco", "--exclude-standard")))

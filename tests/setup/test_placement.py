@@ -1,4 +1,4 @@
-"""Installing hides none of the team's instructions from any host."""
+"""Installing changes for no host which of the team's files of instructions it reads."""
 
 import itertools
 
@@ -14,7 +14,9 @@ INSTALLS = ["install", "init", "install --scope user", "doctor --fix"]
 
 
 def read_by_all(box):
-    return {host: teams_words(host, box.root) for host in hosts.NAMES}
+    """The team's words that each host is sent, and the files that there are to read."""
+    present = [name for name in NAMES if (box.root / name).exists()]
+    return {host: teams_words(host, box.root) for host in hosts.NAMES}, present
 
 
 def with_block(box):
@@ -28,23 +30,23 @@ def warnings(box):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("first", hosts.NAMES)
-@pytest.mark.parametrize("names", ["CLAUDE.md", "AGENTS.md", "CLAUDE.md AGENTS.md"])
-def test_after_any_two_installs_every_host_reads_the_teams_words_as_before(bare, names, first):
-    for name in names.split():
-        bare.write(name, f"The words of {name}\n")
+@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
+def test_after_any_two_installs_every_host_reads_the_teams_words_as_before(bare, name, first):
+    bare.write(name, WORDS)
     before = read_by_all(bare)
     bare.cli("install", "--host", first)
     bare.commit()
-    for second in hosts.NAMES:
+    for second in (host for host in hosts.NAMES if host != first):
         bare.cli("install", "--host", second)
         assert read_by_all(bare) == before, second
         assert max(blocks_sent(host, bare.root) for host in (first, second)) <= 1, second
         bare.sh("git checkout -q -- . && git clean -fdq")
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_whichever_file_the_team_has_it_is_read_as_before(bare, name):
-    bare.write(name, WORDS)
+@pytest.mark.parametrize("names", [*sorted({*NAMES} - {"CLAUDE.local.md"}), "CLAUDE.md AGENTS.md"])
+def test_whichever_file_the_team_has_it_is_read_as_before(bare, names):
+    for name in names.split():
+        bare.write(name, f"The words of {name}\n")
     before = read_by_all(bare)
     for host in hosts.NAMES:
         bare.cli("init", "--host", host)
@@ -68,29 +70,50 @@ def test_a_project_without_instructions_gets_the_hosts_usual_file(bare, host):
 
 
 @pytest.mark.parametrize("in_git", [True, False])
-@pytest.mark.parametrize("name", ["CLAUDE.md", "../CLAUDE.md", "web/src/CLAUDE.md", "CONTEXT.md"])
-def test_no_file_is_made_that_would_hide_one_beside_above_or_below_it(bare, name, in_git):
+@pytest.mark.parametrize("name", ["GEMINI.md", "../CLAUDE.md", "web/src/CLAUDE.md", "CONTEXT.md"])
+def test_no_file_is_made_beside_above_or_below_one_of_the_teams(bare, name, in_git):
     project = bare.root / "api"
     project.mkdir()
     bare.write(f"api/{name}", WORDS)
     if not in_git:
         bare.sh("rm -rf .git")
-    assert f"AGENTS.md would hide {name}" in bare.cli("init", "--host", "codex", cwd=project)
+    assert f"the project has {name}" in bare.cli("init", "--host", "codex", cwd=project)
     assert not (project / "AGENTS.md").exists() and bare.read(f"api/{name}") == WORDS
 
 
-@pytest.mark.parametrize("names", ["../CLAUDE.md", "CLAUDE.local.md", "a/CLAUDE.md a/AGENTS.md"])
-def test_a_file_that_nobody_would_lose_is_no_obstacle(bare, names):
-    for name in names.split():
-        bare.write(name, WORDS)
+@pytest.mark.parametrize("name", ["../CLAUDE.md", "CLAUDE.local.md"])
+def test_a_file_that_is_not_the_teams_is_no_obstacle(bare, name):
+    bare.write(name, WORDS)
     bare.cli("install")
     assert with_block(bare) == ["AGENTS.md"] and not warnings(bare)
+
+
+def test_a_project_without_git_does_not_take_the_users_own_file_for_the_teams(bare):
+    bare.write(bare.home / ".claude/CLAUDE.md", WORDS)
+    project = bare.home / "notes"
+    project.mkdir()
+    bare.cli("init", cwd=project)
+    assert (project / "AGENTS.md").exists()
+
+
+@pytest.mark.parametrize("making", ["touch GEMINI.md", "ln -s generated.md AGENTS.md"])
+def test_an_empty_file_or_a_broken_link_is_the_teams_too(bare, making):
+    bare.sh(making)
+    bare.cli("init")
+    assert not (bare.root / "AGENTS.md").exists()
+
+
+def test_an_empty_file_gets_no_block_with_which_it_would_hide_another(bare):
+    bare.write("AGENTS.md", WORDS)
+    bare.write("AGENTS.override.md", "")
+    assert "would hide AGENTS.md" in bare.cli("init", "--host", "codex")
+    assert bare.read("AGENTS.override.md") == ""
 
 
 def test_a_file_that_codex_is_set_to_fall_back_on_is_not_hidden(bare):
     bare.write(".codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]\n')
     bare.write("TEAM.md", WORDS)
-    assert "AGENTS.md would hide TEAM.md" in bare.cli("install")
+    assert "the project has TEAM.md" in bare.cli("install")
     bare.cli("install", "--host", "codex")
     assert not with_block(bare) and bare.read("TEAM.md") == WORDS
 
@@ -129,15 +152,15 @@ def test_a_link_a_copy_or_an_import_gives_one_block(bare, making, carriers, orde
     assert bare.sh("git diff") == ""
 
 
-def test_a_host_that_reads_two_files_is_left_one_block(bare):
+def test_a_host_that_reads_two_files_neither_adds_a_block_nor_takes_anothers(bare):
     bare.write("AGENTS.md", WORDS)
     bare.write("CLAUDE.md", "Be kind.\n")
-    for host in ("claude", "codex"):
+    for host in ("claude", "copilot"):
+        bare.cli("install", "--host", host)
+    assert with_block(bare) == ["CLAUDE.md"]
+    for host in ("codex", "copilot"):
         bare.cli("install", "--host", host)
     assert with_block(bare) == ["AGENTS.md", "CLAUDE.md"]
-    assert "Removed the protocol from CLAUDE.md" in bare.cli("install", "--host", "copilot")
-    assert "Copilot CLI would read it twice" in bare.cli("install")
-    assert with_block(bare) == ["AGENTS.md"]
 
 
 @pytest.fixture
@@ -189,3 +212,43 @@ def test_a_file_that_only_imports_ours_is_not_hidden_by_it(box):
     box.write("CLAUDE.md", "@AGENTS.md\n")
     box.cli("install")
     assert with_block(box) == ["AGENTS.md"] and not warnings(box)
+
+
+@pytest.mark.parametrize(
+    "rest", ["<!-- Ours. -->\n", "Ours.\n<!-- memory-harness:end -->\n"], ids=["comment", "end"]
+)
+def test_whatever_follows_the_block_is_kept(hidden, rest):
+    hidden.write("AGENTS.md", releases.SECOND_BLOCK + rest)
+    hidden.cli("doctor", "--fix", status=None)
+    hidden.cli("uninstall", "--host", "copilot")
+    assert hidden.read("AGENTS.md") == rest
+
+
+def test_words_inside_the_block_of_a_deleted_file_are_kept_where_install_says(hidden):
+    edited = releases.SECOND_BLOCK.replace("End a turn", "Ours. End a turn")
+    hidden.write("AGENTS.md", edited.replace("\n", "\r\n").encode("utf-16"))
+    (line,) = [line for line in hidden.cli("install").splitlines() if "hid CLAUDE.md" in line]
+    assert not (hidden.root / "AGENTS.md").exists()
+    assert hidden.read(line.split()[-1]) == edited
+
+
+@pytest.mark.parametrize(
+    ("making", "name"),
+    [
+        ("echo 'See @AGENTS.md.' >> CLAUDE.md", "CLAUDE.md"),
+        ("mkdir web; echo @../AGENTS.md > web/GEMINI.md", "web/GEMINI.md"),
+        ("ln -s AGENTS.md QWEN.md", "QWEN.md"),
+    ],
+)
+def test_a_file_that_another_imports_or_links_to_is_named_but_not_deleted(hidden, making, name):
+    hidden.sh(making)
+    assert "Would remove" not in hidden.cli("install", "--dry-run")
+    assert f"{name} refers to it" in hidden.cli("install")
+    assert f"{name} refers to it" in warnings(hidden)[0]
+    assert (hidden.root / "AGENTS.md").exists()
+
+
+def test_uninstall_breaks_no_link_to_the_file_that_it_made(box):
+    box.sh("ln -s AGENTS.md CLAUDE.md")
+    box.cli("uninstall")
+    assert box.read("CLAUDE.md") == ""

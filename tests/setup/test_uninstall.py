@@ -170,3 +170,63 @@ def test_what_the_last_release_installed_is_taken_back(bare, host):
     releases.install_second(bare, host, "GEMINI.md" if host == "gemini" else "AGENTS.md")
     bare.cli("uninstall", "--host", host)
     assert snapshot(bare) == before
+
+
+def merges_with_the_driver(box, folder):
+    attribute = box.sh("git check-attr merge PROGRESS.md", cwd=folder)
+    driver = box.sh("git config merge.memory-harness.driver || true", cwd=folder)
+    return attribute.endswith("memory-harness\n") and "merge-driver" in driver
+
+
+@pytest.mark.parametrize("scope", ["project", "local"])
+@pytest.mark.parametrize(
+    ("making", "place"),
+    [("git worktree add -q ../other", "../other"), ("mkdir -p api/.agent-memory", "api")],
+)
+def test_what_a_clone_shares_goes_with_the_last_of_its_projects(bare, making, place, scope):
+    bare.sh(making)
+    other = (bare.root / place).resolve()
+    for folder in (other, bare.root):
+        bare.cli("install", "--scope", scope, cwd=folder)
+    assert f"stays, as {other} has the hooks" in bare.cli("uninstall", "--scope", scope)
+    assert merges_with_the_driver(bare, other)
+    bare.cli("uninstall", "--scope", scope, cwd=other)
+    assert "memory-harness" not in bare.read(".git/config")
+    assert not (bare.root / ".git/info/attributes").exists()
+
+
+@pytest.mark.parametrize("way", ["project", "user"])
+def test_a_team_that_has_committed_the_plugin_keeps_its_files(bare, way):
+    bare.write(SETTINGS[0], json.dumps({"enabledPlugins": {"memory-harness@ours": True}}))
+    bare.cli("init")
+    bare.commit()
+    install(bare, "codex", way)
+    uninstall(bare, "codex", way)
+    assert bare.sh("git status --porcelain") == "" and merges_with_the_driver(bare, bare.root)
+
+
+def test_a_clone_with_the_teams_hooks_keeps_a_driver_when_the_users_goes(box):
+    box.sh("git config --remove-section merge.memory-harness")
+    install(box, "codex", "user")
+    uninstall(box, "codex", "user")
+    assert box.sh("git status --porcelain") == "" and merges_with_the_driver(box, box.root)
+
+
+def test_the_users_driver_stays_for_the_projects_of_their_plugin(bare):
+    key = "memory-harness@ours"
+    bare.write(bare.home / SETTINGS[0], json.dumps({"enabledPlugins": {key: True}}))
+    registry = bare.home / ".claude/plugins/installed_plugins.json"
+    bare.write(registry, json.dumps({"plugins": {key: []}}))
+    install(bare, "codex", "user")
+    uninstall(bare, "codex", "user")
+    assert "merge-driver" in bare.read(bare.home / ".gitconfig")
+
+
+def test_user_scope_changes_the_teams_files_only_with_its_hooks_and_says_so(bare):
+    bare.cli("init")
+    bare.commit()
+    assert "--scope project` removes them" in bare.cli("uninstall", "--scope", "user")
+    assert bare.sh("git status --porcelain") == ""
+    bare.cli("install", "--scope", "user")
+    assert "do not commit" in bare.cli("uninstall", "--scope", "user")
+    assert bare.sh("git status --porcelain") == " D .gitattributes\n D AGENTS.md\n"

@@ -111,6 +111,9 @@ class ClaudeInstaller(Installer):
     def has_plugin(self, root: Path) -> bool:
         return bool(plugin.enabled_in(self._strongest_first(root)))
 
+    def serves_by_plugin(self, root: Path) -> bool:
+        return self.has_plugin(root) or plugin.is_asked_for(self.path(root, "project"))
+
     def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:
         names = ", ".join(HARMLESS).replace("config", "config (not set or unset)")
         names = names.replace("rule add", "rule add (not --replaces or --user)")

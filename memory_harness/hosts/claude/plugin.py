@@ -61,6 +61,12 @@ def files(handlers: Iterable[Handler]) -> dict[str, str]:
     return texts
 
 
+def is_asked_for(settings: Path) -> bool:
+    """Whether the file turns the plugin on, for those who have installed it."""
+    switches = table(read_settings(str(settings)).get("enabledPlugins"))
+    return any(on for key, on in switches.items() if key.startswith(f"{NAME}@"))
+
+
 def enabled_in(strongest_first: Iterable[Path]) -> Path | None:
     """The settings file that turns the plugin on, if any does.
 
