@@ -14,7 +14,7 @@ from memory_harness.messages import rule_messages
 from memory_harness.project.project import Project
 from memory_harness.rules import book, editing, listing, older, reading, triggers
 from memory_harness.rules.rule import LOCAL, PROJECT, USER, Rule
-from memory_harness.session import lookup
+from memory_harness.session import lookup, upgrade_notice
 from memory_harness.text import redact
 from memory_harness.work.tracker import Tracker
 
@@ -88,6 +88,8 @@ def add(project: Project, rule: Rule, *, place: str = PROJECT, replaces: str = "
         editing.write(project, file, rule, instead_of=twin.id if twin else "")
         ruled.note(project, [rule.text])
         lines = [rule_messages.recorded(rule.id, file.name), rule_messages.effect(rule)]
+        if rule.triggers:
+            lines += map(rule_messages.needs_newer_hooks, upgrade_notice.updating_commands(project))
         if old:
             try:
                 lines += _drop(project, old, sparing=rule.id)

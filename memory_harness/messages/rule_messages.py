@@ -122,6 +122,10 @@ def recorded(rule_id: str, file_name: str) -> str:
     return f"Recorded rule {rule_id} in {file_name}."
 
 
+def needs_newer_hooks(command: str) -> str:
+    return f"The hooks are out of date, and may not enforce it until `{command}` is run."
+
+
 def already_a_rule(rule_id: str, source: str) -> str:
     return f"That is rule {rule_id} already, in {source}."
 

@@ -27,7 +27,20 @@ def take(project: Project, host_name: str) -> list[str]:
         project.store.write(record, {"command": command, "release": __version__})
     except (Fault, OSError):
         return []  # The bundle matters more, and `doctor` reports whatever is broken.
-    return [f"{TAG} the installed hooks are out of date; run `{command}` to update them."]
+    return [
+        f"{TAG} rules may not be enforced, as the installed hooks are out of date; "
+        f"run `{command}` to update them."
+    ]
+
+
+def updating_commands(project: Project) -> list[str]:
+    """One for each host whose hooks are installed here and out of date."""
+    try:
+        hosts = [host for host in installer.every() if host.installed_files(Path(project.root))]
+        commands = [_updating_command(project, host.name) for host in hosts]
+    except (Fault, OSError):
+        return []  # `doctor` reports whatever is broken.
+    return [command for command in commands if command]
 
 
 def _updating_command(project: Project, host_name: str) -> str:

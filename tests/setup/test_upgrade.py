@@ -140,3 +140,15 @@ def test_union_merges_that_release_2_asked_for_are_told_of_until_install_replace
 def test_a_settings_file_that_is_a_loop_of_links_is_named_by_doctor(box):
     box.sh("ln -s settings.local.json .claude/settings.local.json")
     assert "settings.local.json" in box.cli("doctor", status=1)
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_hooks_that_are_out_of_date_are_not_said_to_enforce_a_new_rule(release_2, host):
+    command = installer.load(host).typed("install", None)
+    assert "rules may not be enforced" in notice_at_start(release_2, host)
+    said = release_2.cli("rule", "add", "Never amend", "--command", "git commit --amend")
+    assert f"may not enforce it until `{command}` is run" in said
+    assert "out of date" not in release_2.cli("rule", "add", "Amounts are cents")
+
+    release_2.cli("install", "--host", host)
+    assert "out of date" not in release_2.cli("rule", "add", "No Docker", "--command", "docker")
