@@ -64,7 +64,7 @@ executables.place()'
 mention_other_hosts() {
     for other in claude codex gemini pi qwen copilot opencode; do
         if [ "$other" != "$host" ] && { command -v "$other" >/dev/null || [ -d "$HOME/.$other" ]; }; then
-            echo "Also found $other. To give it the same memory: memory-harness install --host $other"
+            echo "Also found $other. If it lacks the hooks, add them with: memory-harness install --host $other"
         fi
     done
 }

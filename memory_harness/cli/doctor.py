@@ -15,7 +15,7 @@ _COLOURS = {"ok": "green", "unseen": "cyan", "warning": "yellow", "fault": "red"
 @click.command()
 @console.json_option
 @click.option(
-    "--fix", is_flag=True, help="First restore the executables, hook entries and protocol block."
+    "--fix", is_flag=True, help="First update the executables, hooks, skills and protocol block."
 )
 def doctor(as_json: bool, fix: bool) -> None:
     """Check the set-up and the memory.

@@ -6,7 +6,7 @@ import contextlib
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memory_harness.dispatch.run import ONLY_LOOK
@@ -22,7 +22,15 @@ from memory_harness.project.project import Project
 from memory_harness.recall import index
 from memory_harness.session import upgrade_notice
 from memory_harness.session.session import Session
-from memory_harness.setup import merge_setup, placement, private, protocol, rehearsal, unfinished
+from memory_harness.setup import (
+    merge_setup,
+    placement,
+    private,
+    protocol,
+    rehearsal,
+    skills,
+    unfinished,
+)
 from memory_harness.state.store import Store
 from memory_harness.system import files, git, platform, versions
 
@@ -32,18 +40,35 @@ _OLDEST_GIT = (2, 26)
 
 
 def repair(project: Project) -> None:
-    """Restore the executables and any missing hook entry, the merge driver and the protocol."""
+    """Restore the executables and any missing hook entry, the skills, merge driver and protocol."""
     executables.place()
     root = Path(project.root)
     for host in installer.every():
-        scopes = (host.uncommitted_scope, "user") if project.locations.private else SCOPES
-        host.repair(root, scopes)
+        host.repair(root, _own_scopes(project, host))
+    for host, scope, uncommitted in _with_old_skills(project):
+        skills.ship(host, root, scope, uncommitted=uncommitted)
     if merge_setup.lacks_driver(project):
         merge_setup.define(project.root, "local")
     merge_setup.refresh_attributes(project, tracked=True)
     if not project.locations.private:
         placement.mend(root)
     protocol.refresh(root)
+
+
+def _own_scopes(project: Project, host: Installer) -> Sequence[str]:
+    """With private memory, what is committed is the team's to change."""
+    return (host.uncommitted_scope, "user") if project.locations.private else SCOPES
+
+
+def _with_old_skills(project: Project) -> Iterator[tuple[Installer, str, bool]]:
+    """Each host and scope that has some, and whether they are kept out of git."""
+    root = Path(project.root)
+    for host in installer.every():
+        for scope in host.scopes_installed(root):
+            uncommitted = scope == "local" or bool(project.locations.private)
+            is_own = scope in _own_scopes(project, host)
+            if is_own and skills.are_outdated(host, root, scope, uncommitted=uncommitted):
+                yield host, scope, uncommitted
 
 
 def half_done(root: Path) -> list[Diagnosis]:
@@ -79,6 +104,8 @@ def examine(project: Project) -> Iterator[Diagnosis]:
         yield warning("instructions", str(obstruction), fix)
     for file in protocol.outdated(root):
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
+    for folder in {host.skills(root, scope): None for host, scope, _ in _with_old_skills(project)}:
+        yield warning("skills", f"our skills in {folder} are out of date", REPAIR)
     yield from _merging(project, has_hooks=bool(in_use))
     if os.environ.get("MEMORY_HARNESS") == "off":
         yield warning("switch", "MEMORY_HARNESS=off disables every hook", "Unset it.")
@@ -106,7 +133,8 @@ def _executables() -> Iterator[Diagnosis]:
         detail = "the hooks run another installation of Memory Harness than this command"
         yield warning("executables", detail, REPAIR)
     elif executables.are_outdated():
-        yield warning("executables", "some of the hook executables are missing", REPAIR)
+        detail = "some hook executables are missing or out of date, so rules may not be enforced"
+        yield warning("executables", detail, REPAIR)
 
 
 def _merging(project: Project, *, has_hooks: bool) -> Iterator[Diagnosis]:

@@ -54,17 +54,33 @@ def folders(host: Installer, root: Path, scope: str) -> list[Path]:
     return [target.parent for _, target in _ours(host, root, scope)]
 
 
+def _may_replace(target: Path, *, hidden: bool) -> bool:
+    if not _is_pristine(_read(target)):
+        return False
+    is_the_teams = (
+        hidden and not target.with_name(".gitignore").exists() and git.is_tracked(str(target))
+    )
+    return not is_the_teams
+
+
+def are_outdated(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> bool:
+    """Whether `ship` would replace a skill that another release wrote."""
+    hidden = uncommitted and scope != "user"
+    return any(
+        _read(target) != _sealed(source.read_text(encoding="utf-8"))
+        and _may_replace(target, hidden=hidden)
+        for source, target in _ours(host, root, scope)
+    )
+
+
 def ship(host: Installer, root: Path, scope: str, *, uncommitted: bool) -> list[Path]:
     """Write our skills, leaving alone any that the user has edited. Returns their folders."""
     placed = []
     hidden = uncommitted and scope != "user"
     for source, target in _ours(host, root, scope):
         ignore = target.with_name(".gitignore")
-        if target.exists():
-            if not _is_pristine(_read(target)):
-                continue
-            if hidden and not ignore.exists() and git.is_tracked(str(target)):
-                continue  # It is the team's copy.
+        if target.exists() and not _may_replace(target, hidden=hidden):
+            continue
         if hidden:  # This comes first, so that git never sees the skill.
             target.parent.mkdir(parents=True, exist_ok=True)
             ignore.write_text("*\n")

@@ -7,6 +7,7 @@ import pytest
 
 from memory_harness import hosts
 from memory_harness.hosts import installer
+from memory_harness.setup import skills
 from memory_harness.system import package
 from tests.support.releases import place_executables
 
@@ -152,3 +153,18 @@ def test_hooks_that_are_out_of_date_are_not_said_to_enforce_a_new_rule(release_2
 
     release_2.cli("install", "--host", host)
     assert "out of date" not in release_2.cli("rule", "add", "No Docker", "--command", "docker")
+
+
+@pytest.mark.parametrize("arguments", [("--host", "codex"), ("--private",)])
+def test_doctor_renews_old_skills_and_leaves_an_edited_one(bare, arguments):
+    bare.cli("install", *arguments)
+    old, edited, missing = sorted(bare.root.glob(".*/skills/*/SKILL.md"))[:3]
+    current = old.read_text()
+    old.write_text(skills._sealed("An earlier release's words."))
+    edited.write_text("Mine.")
+    missing.unlink()
+    hidden_before = "skills" not in bare.sh("git status --porcelain -uall")
+    assert "are out of date" in bare.cli("doctor")
+    assert "out of date" not in bare.cli("doctor", "--fix")
+    assert (old.read_text(), edited.read_text(), missing.exists()) == (current, "Mine.", True)
+    assert hidden_before == ("skills" not in bare.sh("git status --porcelain -uall"))

@@ -111,7 +111,7 @@ class CodexInstaller(Installer):
             yield Condition("fault", detail, fix)
         elif events := _unapproved(file):
             # Only a warning: a flag runs them unapproved, and we read only the user's approvals.
-            detail = f"Codex silently skips hooks not approved: {', '.join(events)}"
+            detail = f"Codex silently skips hooks not approved: {', '.join(dict.fromkeys(events))}"
             yield Condition("warning", detail, _APPROVE)
 
 
