@@ -58,7 +58,8 @@ executables.place()'
     "$venv/bin/memory-harness" install --host "$host" ${scope:+--scope "$scope"} $private
     mention_other_hosts
     echo
-    "$venv/bin/memory-harness" doctor
+    # Codex cannot pass until its user has approved the hooks, which no installer should do.
+    "$venv/bin/memory-harness" doctor || [ "$host" = codex ]
 }
 
 mention_other_hosts() {

@@ -14,6 +14,7 @@ from memory_harness.system import deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from memory_harness.events import Event
@@ -32,6 +33,7 @@ _BETWEEN_TURNS = "work.look guards.protected_changes guards.frozen_changes sessi
 # What an event imports on its way nearly every time, and so may as well load with its module.
 _ALSO_NEEDED = {
     "step": "calls.line_effects calls.test_cues guards.claims_notes guards.loops",
+    "session-start": "session.sightings hosts.fingerprints",
     "pre-tool": "guards.frozen guards.protected",
     "prompt": f"{_BETWEEN_TURNS} guards.loops journal.listening session.window_size",
     "stop": f"{_BETWEEN_TURNS} guards.claims guards.removals guards.secrets",
@@ -43,17 +45,23 @@ def decide(event: Event, problems: list[str]) -> Reply:
     root = locate.project_of(event, problems)
     if root is None or _is_taken_by_twin(event):
         return Reply()
-    failed = False
     try:
         reply = _decide_in(Project(root), event, problems)
-        failed = any(isinstance(error, Exception) for _, error in deadline.missed)
-        return reply
-    except Exception:
-        failed = True
+    except (Exception, deadline.OutOfTime) as error:
+        _after_errors(root, event, [error])
         raise
-    finally:
-        if failed:  # A damaged cache may have been the cause.
-            Store(root).drop_caches()
+    if errors := [error for _, error in deadline.missed if isinstance(error, Exception)]:
+        _after_errors(root, event, errors)
+    return reply
+
+
+def _after_errors(root: str, event: Event, errors: Sequence[BaseException]) -> None:
+    if any(isinstance(error, Exception) for error in errors):
+        Store(root).drop_caches()  # A damaged cache may have been the cause.
+    if not all(isinstance(error, Fault) for error in errors):  # A Fault names its own fix.
+        from memory_harness.session import sightings
+
+        sightings.note_failure(Project(root), event)
 
 
 def _is_taken_by_twin(event: Event) -> bool:
@@ -115,6 +123,10 @@ def _run(project: Project, event: Event, problems: list[str], *, saves: bool) ->
         log.append_rows(project.store, tracker.session, event.kind, reply.rows)
     except Fault as fault:
         reply.fault(_gates_open(fault))
+    if saves and event.kind in _SIGHTED:
+        from memory_harness.session import sightings
+
+        sightings.note(project, event)
     return reply
 
 
@@ -124,10 +136,6 @@ def _handle(
     module = _module(event.kind)
     with tracker.changing() as session:
         compacted_unannounced = listen.take_in(project, session, event, reply)
-        if event.kind in _SIGHTED:
-            from memory_harness.session import sightings
-
-            sightings.note(project, event, session.conversation)
     if is_new and event.kind != "session-start":
         _module("arrival").handle(event, project, tracker)
     module.handle(event, project, tracker, reply)

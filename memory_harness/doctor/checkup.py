@@ -84,13 +84,12 @@ def examine(project: Project) -> Iterator[Diagnosis]:
     set_ups = (settings_checkup.examine(host, root) for host in installer.every())
     in_use = [set_up for set_up in set_ups if set_up.conditions]
     for set_up in in_use:
-        yield seen_checkup.hooks(project, set_up)
+        yield seen_checkup.hooks(project, set_up, _failed_rehearsal(set_up.host))
     yield from _project(project)
     yield from _tools()
     for host, conditions, _ in in_use:
         for level, detail, fix in conditions:
             yield Diagnosis(check=f"{host.name} settings", level=level, detail=detail, fix=fix)
-        yield from _firing(host)
         yield seen_checkup.gauge(project, host.name)
     if in_use:
         yield from _executables()
@@ -120,7 +119,7 @@ def conclusion(findings: list[Diagnosis]) -> str:
     unseen = [installer.load(f.host).title for f in findings if isinstance(f, Fired) and f.unseen]
     if unseen:
         verb = "is" if len(unseen) == 1 else "are"
-        words += f". {', '.join(unseen)} {verb} {seen_checkup.NOT_SEEN}"
+        words += f". {' and '.join(unseen)} {verb} {seen_checkup.NOT_SEEN}"
     return f"{words}."
 
 
@@ -188,7 +187,7 @@ def _tools() -> Iterator[Diagnosis]:
         yield fault("recall", index.NO_FTS5, index.NO_FTS5_FIX)
 
 
-def _firing(host: Installer) -> Iterator[Diagnosis]:
+def _failed_rehearsal(host: Installer) -> Diagnosis | None:
     """Fire each hook in a scratch project, so that the real one gains no session or sighting.
 
     Only a failure is reported. That the hooks work for us does not show that the host runs them.
@@ -213,6 +212,7 @@ def _firing(host: Installer) -> Iterator[Diagnosis]:
             if _MARK not in replies:
                 raise Fault("no hook gave the bundle")
         except Fault as error:
-            yield fault(f"{host.name} hooks", f"{probe.event}: {error}", REPAIR)
+            return fault(f"{host.name} hooks", f"{probe.event}: {error}", REPAIR)
         finally:
             files.remove(platform.data(f"sessions/{session}"))
+    return None

@@ -63,8 +63,12 @@ class Client(NamedTuple):
         return Condition("ok", name)
 
     @property
+    def oldest_supported(self) -> Version:
+        return self.shortfalls[-1].before
+
+    @property
     def _minimum(self) -> str:
-        return versions.shown(self.shortfalls[-1].before)
+        return versions.shown(self.oldest_supported)
 
     def _shortfall_of(self, version: Version) -> Shortfall | None:
         return next((each for each in self.shortfalls if version < each.before), None)

@@ -143,6 +143,7 @@ class Installer(ABC):
         "`--scope user` avoids that."
     )
     before_first_use = ""  # What the user has to do before the host will run the hooks.
+    reasons_to_skip: str  # What most often keeps the host from the hooks, as a list in words.
     cost_of_upgrade = ""  # What a change to the commands asks of the user.
 
     @abstractmethod
@@ -153,9 +154,13 @@ class Installer(ABC):
         """What keeps the host from running the hooks, which are installed in these scopes.
 
         Copies of a host's settings logic go wrong, so `doctor` goes by whether a hook has fired.
-        What is checked here needs a test on the real client, and is a fault only if no setting,
-        variable or flag can overrule it.
+        What is checked here needs a test on the real client, and is a fault only if no other
+        setting can overrule it. A flag for one run does not count.
         """
+        return ()
+
+    def files_with_switches(self, root: Path) -> Iterable[Path]:
+        """Settings outside `paths` that may turn hooks off. `doctor` only notices their changes."""
         return ()
 
     def advice(self, scope: str, elsewhere: list[str]) -> Iterator[str]:

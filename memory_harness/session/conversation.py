@@ -130,7 +130,6 @@ class Conversation(Record):
         self.journal = JournalNotes()
         self.rules = RuleNotes()
 
-        self.client_version = ""  # Of the client that runs it now. Empty if that did not tell.
         self.model = ""
         self.model_window = 0
         self.tokens_reached = 0  # When this model last outgrew the window assumed for it.
@@ -176,9 +175,6 @@ class Conversation(Record):
             self.cycle.measured(usage.tokens, added_characters)
         else:
             self.cycle.measured(None, added_characters)
-
-    def client_seen(self, version: str) -> None:
-        self.client_version = version
 
     def runs_on(self, model: str, model_window: int) -> None:
         if model != self.model or model_window != self.model_window:

@@ -43,7 +43,7 @@ def test_a_large_chinese_bundle_recall_and_guards_arrive(box, codex):
 
 def test_doctor_agrees_with_the_client_about_approval(box, codex):
     assert not codex.run(approved=False).told(BUNDLE)
-    assert "not approved: SessionStart" in box.cli("doctor")
+    assert "not approved: SessionStart" in box.cli("doctor", status=1)
     listed = codex.hooks()
     assert listed["warnings"] == []
     with codex.config.open("a") as config:  # What the client writes when its user approves.
@@ -55,13 +55,13 @@ def test_doctor_agrees_with_the_client_about_approval(box, codex):
     starts = box.verdicts("session-start")
     assert codex.run(approved=False).told(BUNDLE) == [0]  # The prompt's hook stands in.
     assert box.verdicts("session-start") == starts
-    assert "not approved: SessionStart\n" in box.cli("doctor")
+    assert "not approved: SessionStart\n" in box.cli("doctor", status=1)
 
 
 def test_in_a_linked_worktree_doctor_goes_by_the_main_checkout_as_the_client_does(box, codex):
     box.sh("git worktree add -q ../linked")
     main, box.root = box.root, box.folder / "linked"
-    assert "not approved" in box.cli("doctor")
+    assert "not approved" in box.cli("doctor", status=1)
     listed = codex.hooks()["hooks"]
     with codex.config.open("a") as config:
         for hook in listed:

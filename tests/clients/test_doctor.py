@@ -17,10 +17,12 @@ def test_a_client_is_seen_once_it_has_run(box, name):
     host = name.rstrip(string.digits)  # A host may have a client for each major version.
     driver = DRIVERS[name](box)
     driver.run(driver.shell("sleep 0.3"))
-    found = {finding["check"]: finding for finding in box.json("doctor")["findings"]}
+    # The driver runs Codex with a flag in place of approval.
+    findings = box.json("doctor", status=int(host == "codex"))["findings"]
+    found = {finding["check"]: finding for finding in findings}
     hooks = found[f"{host} hooks"]
     assert hooks["last_fired"] and not hooks["unseen"]
-    version = None if host == "gemini" else clients.PACKAGES[name][1]
+    version = None if host == "gemini" else clients.version_of(name)
     assert hooks["client_version"] == version
     assert found[f"{host} gauge"]["level"] == "ok"
     # Copilot CLI runs Claude Code's hooks too.
@@ -30,7 +32,7 @@ def test_a_client_is_seen_once_it_has_run(box, name):
 def test_claude_code_obeys_the_strongest_switch(box, claude):
     box.write(box.home / ".claude/settings.json", json.dumps({"disableAllHooks": True}))
     assert BUNDLE not in claude.run(script(), "go").main[0].text
-    said = box.cli("doctor")
+    said = box.cli("doctor", status=1)
     assert "disableAllHooks is set" in said and said.startswith("unseen")
 
     box.write(".claude/settings.local.json", json.dumps({"disableAllHooks": False}))

@@ -40,11 +40,11 @@ def test_a_missing_executable_that_no_rehearsal_would_miss_is_reported(box):
     assert "executables" not in box.cli("doctor", "--fix")
 
 
-def test_a_wrong_setting_is_a_fault_and_the_closing_line_counts_it(box):
+def test_hooks_switched_off_in_the_host_and_a_wrong_setting_are_faults(box):
     box.write(".claude/settings.local.json", json.dumps({"disableAllHooks": True}))
     box.configure("gauge.percent = 600")
-    assert [fault["check"] for fault in faults(box)] == ["config"]
-    assert "\nFound 1 fault and 1 warning." in box.cli("doctor", status=1)
+    assert [fault["check"] for fault in faults(box)] == ["config", "claude settings"]
+    assert "\nFound 2 faults." in box.cli("doctor", status=1)
 
 
 def test_a_missing_interpreter_is_told_at_the_start_only(box):

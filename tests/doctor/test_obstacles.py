@@ -17,7 +17,7 @@ def put(path, value):
 
 def test_disable_all_hooks_is_not_named_where_a_stronger_file_overrides_it(box):
     put(box.home / ".claude/settings.json", {"disableAllHooks": True})
-    assert "disableAllHooks" in said(box, 0)
+    assert "disableAllHooks" in said(box, 1)
     put(box.root / ".claude/settings.local.json", {"disableAllHooks": False})
     assert "disableAllHooks" not in said(box, 0)
 

@@ -29,7 +29,7 @@ def test_each_host_is_installed_checked_and_taken_out(bare, host):
     bare.cli("init", "--host", host)
     bare.commit()
     bare.cli("install", "--host", host)
-    assert bare.json("doctor")["ok"]
+    bare.cli("doctor", status=int(host == "codex"))  # Its hooks have yet to be approved.
     bare.cli("uninstall", "--host", host)
     protocol = "GEMINI.md" if host == "gemini" else "AGENTS.md"
     assert bare.sh("git status --porcelain; git clean -nd") == f" D .gitattributes\n D {protocol}\n"

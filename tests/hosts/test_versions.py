@@ -58,7 +58,7 @@ def test_install_and_doctor_name_the_version_and_what_is_lost(bare, host, answer
     put_on_path(bare, host, f"echo 'node v1.2.3 is old'; echo '{answer}'")
     said = bare.cli("install", "--host", host)
     assert lost in said and ("Warning" in said) == bool(lost)
-    found = finding(bare, f"programs/{host}", status=int(level == "fault"))
+    found = finding(bare, f"programs/{host}", status=int(level == "fault" or host == "codex"))
     number = re.search(r"\d[\d.]+", answer)[0]
     assert found["level"] == level and lost in found["detail"] and number in found["detail"]
 

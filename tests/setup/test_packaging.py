@@ -47,7 +47,9 @@ def assert_main_job_runs(box):
 @pytest.mark.downloads
 def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, clone):
     assert "It checkpoints, commits and stops" in run(bare, clone / "install.sh")
-    assert "all 12 ran" in run(bare, clone / "install.sh", bare.root)
+    assert "Found no faults" in run(bare, clone / "install.sh", bare.root)
+    assert "not approved" in run(bare, clone / "install.sh", bare.root, "--host", "codex")
+    bare.cli("uninstall", "--host", "codex")
     bare.commit()
     run(bare, clone / "install.sh", bare.root)
     assert bare.sh("git status --porcelain") == ""

@@ -43,7 +43,7 @@ def test_git_shows_nothing_on_any_host(bare, host):
     fill(bare)
     for command in ("init", "gc", "config set gauge.percent 50", f"install --host {host}"):
         bare.cli(*command.split())
-    bare.cli("doctor", "--fix")
+    bare.cli("doctor", "--fix", status=int(host == "codex"))
     assert shown(bare) == "" and holds(bare)
     assert "Removed the hooks" in bare.cli("uninstall", "--host", host) and shown(bare) == ""
 

@@ -155,7 +155,7 @@ def test_hooks_that_are_out_of_date_are_not_said_to_enforce_a_new_rule(release_2
     assert "out of date" not in release_2.cli("rule", "add", "No Docker", "--command", "docker")
 
 
-@pytest.mark.parametrize("arguments", [("--host", "codex"), ("--private",)])
+@pytest.mark.parametrize("arguments", [("--host", "pi"), ("--private",)])
 def test_doctor_renews_old_skills_and_leaves_an_edited_one(bare, arguments):
     bare.cli("install", *arguments)
     old, edited, missing = sorted(bare.root.glob(".*/skills/*/SKILL.md"))[:3]

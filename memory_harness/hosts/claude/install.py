@@ -8,7 +8,7 @@ from pathlib import Path
 from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.claude import obstacles, plugin, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
-from memory_harness.hosts.claude.window import user_folder
+from memory_harness.hosts.claude.window import managed_files, user_folder
 from memory_harness.hosts.client import Client, Shortfall
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.installer import (
@@ -89,6 +89,9 @@ class ClaudeInstaller(Installer):
     # CLAUDE.local.md is in the first rank too, but one person's file decides nothing for a team.
     instruction_files = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md",))
     follows_imports = True
+    reasons_to_skip = (
+        "an untrusted folder, a launch in a subfolder, or hooks turned off in managed settings"
+    )
     handoff_rule = "Bash(memory-harness handoff:*)"
     uncommitted_scope = "local"
 
@@ -123,6 +126,9 @@ class ClaudeInstaller(Installer):
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         yield from obstacles.to_hooks(self._strongest_first(root))
+
+    def files_with_switches(self, root: Path) -> list[Path]:
+        return list(map(Path, managed_files()))
 
     def install(self, root: Path, scope: str, *, status_line: bool = False) -> Plan:
         hooks = super().install(root, scope)

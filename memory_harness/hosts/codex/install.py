@@ -62,7 +62,7 @@ def _unapproved(file: Path) -> list[str]:
                 runs = matches and approval.get("enabled", True)
                 if MARK in str(handler.get("command")) and not runs:
                     events.append(event)
-    return events
+    return list(dict.fromkeys(events))
 
 
 def _in_main_checkout(root: Path) -> Path:
@@ -83,6 +83,9 @@ class CodexInstaller(Installer):
     runs_copies_once = False
     limit_of_project_scope = ""
     before_first_use = f"Codex runs no hook until you approve it. {_APPROVE}"
+    reasons_to_skip = (
+        "an untrusted folder, hooks not approved (see /hooks), or features.hooks = false"
+    )
     cost_of_upgrade = "New commands void Codex's approval: everyone has to approve the hooks again."
 
     def paths(self, root: Path) -> dict[str, Path]:
@@ -91,7 +94,7 @@ class CodexInstaller(Installer):
     def instruction_ranks(self, root: Path) -> Ranks:
         fallbacks = []
         for folder in (root / ".codex", user_folder()):
-            with contextlib.suppress(OSError, Fault, ValueError):  # `doctor` names a broken file.
+            with contextlib.suppress(OSError, Fault, ValueError):  # Codex names a broken file.
                 listed = read_config(f"{folder}/config.toml").get("project_doc_fallback_filenames")
                 if isinstance(listed, list):
                     fallbacks += [(name,) for name in listed if isinstance(name, str) and name]
@@ -110,9 +113,8 @@ class CodexInstaller(Installer):
             fix = f"Run `memory-harness install --host codex` in {main}."
             yield Condition("fault", detail, fix)
         elif events := _unapproved(file):
-            # Only a warning: a flag runs them unapproved, and we read only the user's approvals.
-            detail = f"Codex silently skips hooks not approved: {', '.join(dict.fromkeys(events))}"
-            yield Condition("warning", detail, _APPROVE)
+            detail = f"Codex silently skips hooks not approved: {', '.join(events)}"
+            yield Condition("fault", detail, _APPROVE)
 
 
 INSTALLER = CodexInstaller()

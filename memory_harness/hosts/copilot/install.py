@@ -47,6 +47,9 @@ class CopilotInstaller(Installer):
     follows_imports = True
     folders_made = 2
     limit_of_project_scope = ""
+    reasons_to_skip = (
+        "an untrusted folder, or disableAllHooks in its own settings or in .claude/settings.json"
+    )
     before_first_use = "Copilot CLI runs project hooks only in a folder that you trust."
 
     def open(self, path: Path) -> SettingsFile:
@@ -62,6 +65,12 @@ class CopilotInstaller(Installer):
 
     def paths(self, root: Path) -> dict[str, Path]:
         return {scope: Path(path) for scope, path in hook_files(str(root)).items()}
+
+    def files_with_switches(self, root: Path) -> Iterator[Path]:
+        yield Path(user_folder()) / "settings.json"
+        for folder in (".github/copilot", ".claude"):
+            yield root / folder / "settings.json"
+            yield root / folder / "settings.local.json"
 
     def obstacles(self, root: Path, scopes: list[str]) -> Iterator[Condition]:
         top = Path(git_files.checkout_top(str(root)) or root)

@@ -43,6 +43,10 @@ class GeminiInstaller(Installer):
     instruction_files = (("GEMINI.md",),)
     follows_imports = True
     new_instruction_file = "GEMINI.md"
+    reasons_to_skip = (
+        "an untrusted folder, --skip-trust, a launch in a subfolder, or hooksConfig.enabled set "
+        "to false"
+    )
     before_first_use = (
         "Gemini CLI runs project hooks only in a folder that you trust, not with --skip-trust."
     )

@@ -22,6 +22,7 @@ class OpenCodeInstaller(Installer):
     client = Client(name, title, untested_before((1, 19, 5)), newest_tested=(2, 2, 5))
     additions = Script(name, tuple(map(Path(__file__).with_name, _PARTS)), EVENTS, EDIT_TOOLS)
     instruction_files = (("AGENTS.md",), ("CLAUDE.md",), ("CONTEXT.md",))  # 2 reads only the first.
+    reasons_to_skip = "OPENCODE_DISABLE_PROJECT_CONFIG, OPENCODE_PURE, or a plugin error in its log"
     limit_of_project_scope = ""
     folders_made = 3
 

@@ -16,6 +16,7 @@ class PiInstaller(Installer):
     client = Client(name, title, untested_before((1, 10, 0)), newest_tested=(1, 11, 0))
     additions = Script(name, (Path(__file__).with_name("extension.js"),), EVENTS, EDIT_TOOLS)
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",))
+    reasons_to_skip = "an untrusted folder, or a launch in a subfolder"
     limit_of_project_scope = (
         "pi loads a project's extensions only in a folder that you trust, and not when launched "
         "in a subfolder. `--scope user` avoids both."
