@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_harness.calls.shell import Command, short_letters
 
-PROGRAMS = frozenset(
+_PROGRAMS = frozenset(
     """[ [[ basename cat cd cmp column comm cut date df diff dirname du echo egrep export false fd
     fgrep file find for grep head hostname id jq less ls lsof md5sum nl od pgrep printenv printf ps
     pwd readlink realpath rg seq set sha256sum sleep sort stat tac tail test tr tree true type uname
@@ -67,7 +67,7 @@ def program_only_reads(command: Command) -> bool:
     if program in _SPECIAL_CASES:
         return _SPECIAL_CASES[program](given)
     writing_letters = _WRITING_LETTERS.get(program, "")
-    return program in PROGRAMS and short_letters(given).isdisjoint(writing_letters)
+    return program in _PROGRAMS and short_letters(given).isdisjoint(writing_letters)
 
 
 def _git_reads(given: list[str]) -> bool:

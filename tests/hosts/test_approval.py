@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pytest
 
 from memory_harness.hosts.claude.approval import decision
@@ -79,6 +82,9 @@ def test_nothing_may_stand_before_the_name(before):
         ("grep x y && memory-harness trust", "ask"),
         ('grep "$(memory-harness trust)" y', "ask"),
         ("find . -exec memory-harness trust \\;", "ask"),
+        ("fd -x memory-harness trust", "ask"),
+        ("git submodule foreach memory-harness trust", "ask"),
+        ("./grep memory-harness trust", "ask"),
         ("git bisect run memory-harness trust", "ask"),
         ("sh -c 'memory-harness trust'", "ask"),
         ("eval 'memory-harness trust'", "ask"),
@@ -103,7 +109,10 @@ def test_it_asks_only_where_our_command_may_run(line, expected):
         ('"/my plugins/plugin/bin/memory-harness"', "allow"),
         ("/my plugins/plugin/bin/memory-harness", ""),
         ("'~/.local/share/memory-harness/bin/memory-harness'", ""),
-        ("~/.local/bin/memory-harness", ""),  # It is no link to this installation.
+        ("~/.local/bin/memory-harness", ""),
+        (f"{Path(sys.executable).parent}/memory-harness", ""),  # An agent may edit a venv.
+        ("\N{NO-BREAK SPACE}/home/ada/.local/share/memory-harness/bin/memory-harness", ""),
+        ("\r~/.local/share/memory-harness/bin/memory-harness", ""),
         ("/tmp/.local/share/memory-harness/bin/memory-harness", ""),
     ],
 )

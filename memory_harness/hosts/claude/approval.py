@@ -20,8 +20,6 @@ from memory_harness.text.fastjson import load_object, table, text
 # second command, a redirection or a variable.
 _PLAIN_CALL = r"""memory-harness(?: (?:[\w ,./:=@%+-]|(?<= )\\\n|'[^']*+'|"[^"$`\\]*+")*+)"""
 _PROGRAMS = ("memory-harness", "memory_harness")
-# To these our name is a pattern or a folder. Any program that we do not know may run its words.
-_TAKE_TEXT = readers.PROGRAMS | {"git", "gh", "sed", "awk", "ag", "ack"}
 
 
 def _needs_the_user(given: list[str]) -> bool:
@@ -40,9 +38,11 @@ def _needs_the_user(given: list[str]) -> bool:
 
 def _our_arguments(invocation: Invocation) -> list[str]:
     """What follows our program's name, or nothing if this invocation cannot be running it."""
-    if invocation.name in _TAKE_TEXT or invocation.wrapped:  # What it wraps is an invocation too.
-        return []
-    words = [invocation.path, *invocation.given]
+    command = shell.Command()
+    command.words = words = [invocation.path, *invocation.given]
+    # To a reader our name is a pattern or a folder. Any other program may run its words.
+    if invocation.wrapped or readers.program_only_reads(command):
+        return []  # What it wraps is an invocation too.
     for index, word in enumerate(words):
         if word.rpartition("/")[2] in _PROGRAMS:
             return words[index + 1 :]
@@ -50,12 +50,8 @@ def _our_arguments(invocation: Invocation) -> list[str]:
 
 
 def _our_commands() -> list[str]:
-    """The full paths that run this installation. Any other file of that name could do anything."""
-    installed = os.path.join(os.path.dirname(sys.executable), "memory-harness")
-    paths = [platform.data("bin/memory-harness"), installed]
-    link = os.path.join(platform.home(), ".local/bin/memory-harness")
-    if os.path.realpath(link) == os.path.realpath(installed):
-        paths.append(link)
+    """The full paths that our messages and skills give. Another file of that name is a stranger."""
+    paths = [platform.data("bin/memory-harness")]
     if plugin_root := os.environ.get("CLAUDE_PLUGIN_ROOT"):
         paths.append(f"{plugin_root}/plugin/bin/memory-harness")
     return paths
@@ -91,7 +87,8 @@ def decision(line: str) -> str:
     for invocation, _ in wrappers.in_line(commands):
         if _needs_the_user(_our_arguments(invocation)):
             return "ask"
-    line = _by_short_name(line.strip())
+    # To the shell, any other white space in front of a full path makes it a path in the project.
+    line = _by_short_name(line.strip(" \t\n"))
     if not re.fullmatch(_PLAIN_CALL, line):
         return ""
     given = shlex.split(line)[1:]
