@@ -13,7 +13,7 @@ main() {
             --scope) scope=${2:?$usage}; shift ;;
             --private) private=$1 ;;
             --only-into) into=${2:?$usage}; shift ;; # For the plugin: no command, project or demo.
-            --semantic | --mcp) extras="$extras ${1#--}" ;;
+            --semantic | --mcp) extras="$extras $1" ;;
             --python) chosen_python=${2:?$usage}; shift ;;
             --python=*) chosen_python=${1#*=} ;;
             --host=*) host=${1#*=} ;;
@@ -36,14 +36,14 @@ main() {
     { make_venv && install_package "$source"; } || fail "the package could not be installed; the cause is above."
     # Each on its own: a library may have no build for this Python or this machine.
     for extra in $extras; do
-        install_package "${source}[$extra]" || missing="$missing --$extra"
+        install_package "${source}[${extra#--}]" || missing="$missing $extra"
     done
-    if [ -n "$into" ]; then
-        # A copy that cannot start must not take the place of one that can.
-        exec "$venv/bin/python" -I -c 'import memory_harness.cli.main, memory_harness.dispatch.respond
+    # The hooks record the package's folder, which another Python changes. A copy that cannot start
+    # must not take the place of one that can.
+    "$venv/bin/python" -I -c 'import memory_harness.cli.main, memory_harness.dispatch.respond
 from memory_harness.hosts import executables
 executables.place()'
-    fi
+    [ -z "$into" ] || return 0
     link_command
     trap name_missing_extras EXIT
 
@@ -75,9 +75,10 @@ fail() {
     exit 1
 }
 
-# It comes last, so that it is not lost among the other output.
+# It comes last, so that it is not lost among the other output. --python begins anew, so the
+# command has every extra.
 name_missing_extras() {
-    [ -z "$missing" ] || fail "Memory Harness is installed, but without$missing, which could not be installed for $("$venv/bin/python" -V) on $(uname -sm). The installer's reason is above. If a library has no build for this Python, name an older one, as in: $0$missing --python python3.13"
+    [ -z "$missing" ] || fail "Memory Harness is installed, but without$missing, which could not be installed for $("$venv/bin/python" -V) on $(uname -sm). The installer's reason is above. If a library has no build for this Python, name an older one, as in: $0$extras --python python3.13"
 }
 
 is_usable() {

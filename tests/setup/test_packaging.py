@@ -47,6 +47,8 @@ def assert_main_job_runs(box):
 @pytest.mark.downloads
 def test_install_sh_wires_a_project_repeats_safely_and_outlives_the_clone(bare, clone):
     assert "It checkpoints, commits and stops" in run(bare, clone / "install.sh")
+    # Without a project too, or hooks would go on naming a Python that it has replaced.
+    assert "version" in bare.sh("~/.local/share/memory-harness/bin/memory-harness --version")
     assert "Found no faults" in run(bare, clone / "install.sh", bare.root)
     assert "not approved" in run(bare, clone / "install.sh", bare.root, "--host", "codex")
     bare.cli("uninstall", "--host", "codex")
@@ -67,6 +69,7 @@ def test_an_extra_that_cannot_be_installed_leaves_the_rest_and_says_why(bare, cl
     said = run(bare, clone / "install.sh", bare.root, "--semantic", "--mcp", status=1)
     assert "No matching distribution found for onnxruntime" in said
     assert "is installed, but without --semantic, which" in said.splitlines()[-1]
+    assert said.endswith("install.sh --semantic --mcp --python python3.13\n")
     bare.sh("~/.local/share/memory-harness/venv/bin/python -c 'import mcp'")
     said = run(bare, clone / "install.sh", "--python", "python2.1", status=1)
     assert "python2.1 is not a Python 3.11" in said
