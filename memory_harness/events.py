@@ -83,7 +83,7 @@ class Event:
         self.client_version = ""  # At a start, the version of the running client, if it tells.
         self.dialect = ""  # This is set when another program is running this host's hooks.
         self.forked_from = ""  # What the payload says of a parent. Ask `Host.parent_of`.
-        self.may_have_twin = False  # A plugin and the host's settings may both fire this hook.
+        self.route = ""  # "plugin" or "settings", where both of those may fire this hook.
         self.payload = b""
         self.unsaved = False  # What the payload says of saving. Ask `Host.saves_session`.
         self.usage = Usage()

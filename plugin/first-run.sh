@@ -42,6 +42,12 @@ tell_why_off() {
 
 case $hook in session-start | journal | prompt) ;; *) return ;; esac
 use_installed_package </dev/null >/dev/null 2>&1 && return
+if [ ! -w "$state" ]; then # No set-up could begin, so there is none to wait for.
+    [ "$hook" != session-start ] ||
+        say "cannot write to $state, so the agent has no memory and no gates." \
+            'Make that folder writable, and start a new session.'
+    return
+fi
 case $hook in
     session-start)
         begin_setup

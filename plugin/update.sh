@@ -38,7 +38,8 @@ tell_once_if_older() {
     [ "$offered" != "$(fingerprint "$packages" memory_harness)" ] && plugin_is_newer || return
     echo "$offered" >"$CLAUDE_PLUGIN_DATA/offered"
     say 'runs the package that you installed, which is older than the plugin.' \
-        "$(way_to_update), then \`memory-harness doctor --fix\` in each project."
+        "$(way_to_update), then \`memory-harness doctor --fix\` in each project." \
+        'Until then, one from before 0.3.0 answers twice where your settings have the hooks too.'
 }
 
 is_ready || return 0

@@ -65,12 +65,11 @@ def _after_errors(root: str, event: Event, errors: Sequence[BaseException]) -> N
 
 
 def _is_taken_by_twin(event: Event) -> bool:
-    if not event.may_have_twin:
+    if not event.route:
         return False
     from memory_harness.session import twins
 
-    # A session that is resumed gets the same payloads again, but from another process.
-    return twins.is_second(event.session, f"{event.kind} {event.pid} ".encode() + event.payload)
+    return twins.is_second(event)
 
 
 def _gates_open(fault: Fault) -> str:

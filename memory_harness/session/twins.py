@@ -1,37 +1,55 @@
 """Answering an event once when a plugin and the host's settings both fire a hook for it.
 
 Only the host knows which settings it has loaded, and that can change in mid-session. But twins
-get the same payload. So each hook adds a line to one file, and the second of a pair stays silent.
+get the same payload at the same moment. So the first leaves a mark and answers, and the second
+takes the mark away and stays silent. Whatever goes wrong with a mark, the hook answers.
 """
 
 from __future__ import annotations
 
 import os
+import time
 
 from memory_harness.errors import Fault
 from memory_harness.system import files, platform
+from memory_harness.text import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_harness.events import Event
+
+# An older mark is from a hook that had no twin. Dropping it also keeps the file small.
+_MOST_SECONDS_APART = 10
+_LOCK_SECONDS = 1.0
 
 
-def is_second(session_id: str, firing: bytes) -> bool:
-    """Whether this hook's twin has taken the event. `firing` is what the two have in common."""
-    key = files.digest(firing).encode()
-    route = b"plugin" if os.environ.get("MEMORY_HARNESS_BY_PLUGIN") else b"settings"
-    own = b"%s %s %d" % (key, route, os.getpid())
-    path = platform.data(f"sessions/{session_id}.firings")
+def is_second(event: Event) -> bool:
+    """Whether this hook's twin has taken the event."""
+    # A session that is resumed gets the same payloads again, but from another process.
+    firing = files.digest(f"{event.kind} {event.pid} ".encode() + event.payload)
+    own = f"{firing} {event.route}"
+    twins = f"{firing} {'settings' if event.route == 'plugin' else 'plugin'}"
     try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        files.append_line(path, own, mode=0o600)
-        lines = files.read(path) or b""
+        lock = platform.Lock(platform.data("twins.json"), _LOCK_SECONDS)
+        with lock:
+            now = int(time.time())
+            marks = _recent_marks(lock.descriptor, now)
+            is_taken = marks.pop(twins, None) is not None
+            if not is_taken:
+                marks[own] = now
+            # In place, because the lock is on this very file.
+            stored = fastjson.dumps(marks).encode()
+            os.write(lock.descriptor, stored)
+            os.ftruncate(lock.descriptor, len(stored))
     except (OSError, Fault):
-        return False  # Twice is better than never.
-    # Appends have one order, so the twins agree on who came first without a lock.
-    earlier = lines.rpartition(own + b"\n")[0].split(key + b" ")[1:]
-    return completes_pair([line.partition(b" ")[0] for line in earlier], route)
+        return False
+    return is_taken
 
 
-def completes_pair(earlier: list[bytes], route: bytes) -> bool:
-    """A payload can come again, as when a stop is refused twice, and each time is an event."""
-    unpaired = b""
-    for other in earlier:
-        unpaired = other if unpaired in (b"", other) else b""
-    return unpaired not in (b"", route)
+def _recent_marks(descriptor: int, now: int) -> dict[str, int]:
+    stored = platform.read_at(descriptor, 0, os.fstat(descriptor).st_size)
+    return {
+        mark: moment
+        for mark, moment in (fastjson.load_object(stored) or {}).items()
+        if abs(now - fastjson.count(moment)) <= _MOST_SECONDS_APART
+    }

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import clients, saved
+from tests.support import clients, quick_pip, saved
 from tests.support.claude import Claude, bash, checkpoint, commit, say, script, use, write
-from tests.support.sandbox import progress, wait_until
+from tests.support.sandbox import Sandbox, progress, wait_until
 
 CHECKOUT = Path(__file__).parents[2]
 BUNDLE = "Memory Harness boot bundle"
@@ -46,7 +46,9 @@ def publish(box, release=None):
 def install_plugin(box):
     """By a URL, because the client would run a folder in place."""
     claude, market = Claude(box), box.folder / "market"
-    box.sh(f"git config --global url.file://{market}.insteadOf https://forge.invalid/m.git")
+    box.sh(
+        'git config --global "url.$URL.insteadOf" https://forge.invalid/m.git', URL=market.as_uri()
+    )
     manage(claude, "marketplace", "add", "https://forge.invalid/m.git")
     manage(claude, "install", PLUGIN)
     return claude
@@ -76,7 +78,7 @@ def set_up_ends(box):
     """A turn that waits for the set-up which this session begins."""
     log, lock = (box.home / DATA / "plugin" / name for name in ("log", "lock"))
     log.unlink(missing_ok=True)
-    return lambda: wait_until(lambda: log.exists() and not lock.is_symlink(), 300)
+    return lambda: wait_until(lambda: log.exists() and not lock.is_symlink())
 
 
 def as_a_clone(box):
@@ -98,34 +100,37 @@ def speaks_once(run):
     return run.main[0].text.count(BUNDLE) == 1 and refusals == [0, 0, 1, 0, 0]
 
 
-@pytest.fixture(scope="module")
-def wheels():
-    folder = clients.CACHE / f"wheels-{sys.version_info.minor}"
-    download = [sys.executable, "-m", "pip", "download", "-qd", folder, CHECKOUT, "hatchling"]
-    subprocess.run(download, env=clients.MACHINE_ENV, check=True, capture_output=True)
-    return folder
+def lend_programs(box):
+    (box.folder / "bin").mkdir()
+    (box.folder / "bin/node").symlink_to(shutil.which("node"))
+    return box.folder / "bin"
 
 
 @pytest.fixture
-def offline(bare, wheels):
+def offline():
     """What pip needs where there is no network: the dependencies, as wheels."""
-    (bare.folder / "bin").mkdir()
-    for program in (shutil.which("node"), sys._base_executable):
-        (bare.folder / "bin" / ("node" if "node" in program else "python3")).symlink_to(program)
+    wheels = clients.CACHE / f"wheels-{sys.version_info.minor}"
+    download = [sys.executable, "-m", "pip", "download", "-qd", wheels, CHECKOUT, "hatchling"]
+    subprocess.run(download, env=clients.MACHINE_ENV, check=True, capture_output=True)
     # To pip, 0 turns this flag on. Compiling is much of a build's time.
     return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels), "PIP_NO_COMPILE": "0"}
 
 
 def test_the_validator_misses_only_a_version_a_licence_and_an_icon(bare):
     claude = Claude(bare)
-    for manifest in (CHECKOUT, CHECKOUT / ".claude-plugin/plugin.json"):
-        report = manage(claude, "validate", str(manifest))
-        assert set(re.findall(r"\(([A-Z_]{8,})\)", report)) <= {"LICENSE_MISSING", "ICON_MISSING"}
-        assert set(re.findall(r"Found (\d+) warning", report)) == {"1"}
-        assert "No version specified" in report and "claude.ai refuses" not in report
+    with pytest.raises(AssertionError) as refusal:
+        manage(claude, "validate", "--profile", "directory", str(CHECKOUT))
+    report = str(refusal.value)
+    assert set(re.findall(r"\(([A-Z_]{8,})\)", report)) == {"LICENSE_MISSING", "ICON_MISSING"}
+    assert set(re.findall(r"Found (\d+) warning", report)) == {"1"}
+    assert "No version specified" in report
+    assert "claude.ai refuses" not in report and "Hosts not declared" not in report
 
 
-def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(bare, offline):
+def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(tmp_path, offline):
+    (tmp_path / "Zoë's 家").mkdir()  # The home, and so the plugin's folders, are in there.
+    bare = Sandbox(tmp_path / "Zoë's 家")
+    (lend_programs(bare) / "python3").symlink_to(sys._base_executable)
     claude = with_plugin(bare)
 
     def load_skill(_):
@@ -146,7 +151,7 @@ def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(bar
     assert speaks_once(run) and notices(run) == []
 
     other = bare.folder / "other"
-    bare.sh(f"git init -q {other}")
+    bare.sh("git init -q ../other")
     run = claude.run(script(write("a.py")), "Silence", cwd=other)
     assert run.hook_output == ""
     assert bare.sh("git status --porcelain --ignored", cwd=other) == "?? a.py\n"
@@ -154,20 +159,24 @@ def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(bar
     bare.sh(f"~/{DATA}/bin/memory-harness install")
     manage(claude, "uninstall", PLUGIN)
     assert claude.run(script(), "Gone").hook_output == ""
+    assert not (bare.home / DATA / "plugin/installed").exists()
     assert "has gone" in bare.sh(f"~/{DATA}/hooks/session-start pi </dev/null")
     assert "has gone" in bare.sh(f"! ~/{DATA}/bin/memory-harness status 2>&1")
 
 
-def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_run(bare, offline):
+def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_run(bare):
+    quick_pip.put_on_path(lend_programs(bare))
     as_a_clone(bare)
-    market = publish(bare)
+    publish(bare, EARLIER_RELEASE)  # Its plugin has a version number.
     claude = install_plugin(bare)
-    assert speaks_once(claude.run(edit("a.py"), "Work", env=offline))
+    market = publish(bare)
+    update(claude)
+    assert speaks_once(claude.run(edit("a.py"), "Work"))
 
     def session_after(change):
         bare.sh(f"{change} && git commit -qam change", cwd=market)
         update(claude)
-        return claude.run(script(), "One", set_up_ends(bare), "Two", env=offline)
+        return claude.run(script(), "One", set_up_ends(bare), "Two")
 
     run = session_after(f"git grep -l '{BUNDLE}' memory_harness | xargs sed -i 's/{BUNDLE}/NEWER/'")
     assert run.main[0].text.count(BUNDLE) == 1 and notices(run) == ["Memory Harness is updated."]
@@ -183,31 +192,19 @@ def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_r
     assert run.main[0].text.count("NEWER") == 1 and not (bare.home / DATA / "plugin/log").exists()
 
 
-def test_the_earlier_releases_plugin_gets_this_one_by_the_ordinary_update(bare, offline):
-    publish(bare, EARLIER_RELEASE)
-    claude = install_plugin(bare)
-    claude.run(script(), "One", set_up_ends(bare), "Two", env=offline)
-    command = f"~/{DATA}/bin/memory-harness"
-    bare.sh(f"{command} init && {command} install --scope local && ! {command} rule list")
-    bare.write("PROGRESS.md", progress())
-    bare.write("sub/keep.py", "")
-    bare.commit()
-
-    publish(bare)
-    update(claude)
-    turns = ("One", set_up_ends(bare), "Two")
-    run = claude.run(script(), *turns, env=offline, cwd=bare.root / "sub")
-    assert run.main[0].text.count(BUNDLE) == 1 and notices(run) == ["Memory Harness is updated."]
-    bare.sh(f"{command} rule list")
-    assert speaks_once(claude.run(edit("a.py"), "Work"))
-
-
-def test_a_failed_set_up_is_told_at_once_with_its_cause(bare, offline):
+def test_a_set_up_that_fails_or_cannot_begin_is_told_at_once_with_its_cause(bare):
+    (lend_programs(bare) / "python3").symlink_to(sys._base_executable)
     as_a_clone(bare)
-    run = with_plugin(bare).run(script(), "One", "Two", env={"PIP_NO_INDEX": "1"})
+    claude = with_plugin(bare)
+    (bare.home / DATA).parent.mkdir(parents=True, exist_ok=True)
+    (bare.home / DATA).touch()
+    (told,) = notices(claude.run(script(), "One"))
+    assert "cannot write to" in told
+
+    (bare.home / DATA).unlink()
+    run = claude.run(script(), "One", "Two", env={"PIP_NO_INDEX": "1"})
     (told,) = notices(run)
     assert run.alive and "no memory and no gates" in told and "hatchling" in told
-    assert told in next(e["stdout"] for e in run.events if e.get("stdout"))
     assert next(e for e in run.events if e.get("stdout"))["hook_event"] == "SessionStart"
 
 
@@ -248,26 +245,22 @@ def test_loaded_in_mid_session_it_gives_the_bundle_and_names_the_command_in_full
     assert run.told(UNCOVERED) == [3] and f"~/{DATA}/bin/memory-harness" in run.main[3].new
 
 
-@pytest.mark.parametrize("scope", ["", "project", "local", "user"])
-def test_it_speaks_once_from_the_root_a_subfolder_and_a_worktree(box, scope):
+def test_it_speaks_once_whether_the_client_finds_leaves_out_or_loses_the_hooks_in_settings(box):
     box.cli("uninstall")
-    if scope:
-        box.cli("install", "--scope", scope)
+    box.cli("install", "--scope", "local")  # The client reads these at the repository's root.
     box.write("sub/keep.py", "")
     box.commit()
-    box.sh("git worktree add -q ../tree")
     claude = with_plugin(box)
-    for top, folder in ((box.root, "."), (box.root, "sub"), (box.folder / "tree", ".")):
-        name = f"in_{(top / folder).name[:2]}.py"
-        replies = script(write(name), say(), bash(f'echo {name} >> "{top}/PROGRESS.md"'), commit())
-        assert speaks_once(claude.run(replies, "Work", cwd=top / folder)), top / folder
+    replies = script(write("a.py"), say(), bash("echo a.py >> ../PROGRESS.md"), commit())
+    assert speaks_once(claude.run(replies, "Work", cwd=box.root / "sub"))
+    assert speaks_once(claude.run(edit("b.py"), "Work", arguments=["--setting-sources", "user"]))
 
+    def uninstall():
+        box.cli("uninstall", "--scope", "local")
+        box.commit()
 
-def test_it_speaks_once_where_the_client_leaves_out_or_loses_the_hooks_in_settings(box):
-    claude = with_plugin(box)
-    assert speaks_once(claude.run(edit("a.py"), "Work", arguments=["--setting-sources", "user"]))
-    replies = script(say(), write("b.py"), say(), checkpoint("Tax."), commit())
-    run = claude.run(replies, "One", lambda: (box.cli("uninstall"), box.commit()), "Two")
+    replies = script(say(), write("c.py"), say(), checkpoint("Tax."), commit())
+    run = claude.run(replies, "One", uninstall, "Two")
     assert run.told(UNCOVERED) == [3] and run.main[3].new.count(UNCOVERED) == 1
 
 

@@ -70,7 +70,6 @@ _NEVER_RAN = (
 )
 _FAILURES = ("Exit code ", "File does not exist")
 _MOVED = "moved to the background (ID: "  # After a timeout, this follows the output so far.
-_MAY_COME_FIRST = ("session-start", "journal", "prompt")
 _SHOW_NO_NOTICE = ("pre-compact", "interrupt", "session-end", "statusline", "journal")
 
 
@@ -138,11 +137,16 @@ def _is_from_guest(payload: dict[str, Any]) -> bool:
     )
 
 
-def _may_have_twin(kind: str) -> bool:
-    """The plugin's first hook ever makes its folder, and its twin may have looked before that."""
+def _route(kind: str) -> str:
+    """What has fired this hook, or nothing if it can have no twin."""
+    # It is taken out, as a check that the hook runs may start a client with hooks of its own.
+    if os.environ.pop("MEMORY_HARNESS_BY_PLUGIN", ""):
+        return "plugin"
     if kind == "statusline" or "CLAUDE_PROJECT_DIR" not in os.environ:  # As when `doctor` fires it.
-        return False
-    return kind in _MAY_COME_FIRST or os.path.isdir(platform.data("plugin"))
+        return ""
+    # plugin/hook makes this link, which may be too late for the twins of its first start.
+    has_plugin = os.path.isdir(platform.data("plugin/installed"))
+    return "settings" if has_plugin or kind in ("session-start", "journal") else ""
 
 
 class ClaudeCode(Host):
@@ -158,7 +162,7 @@ class ClaudeCode(Host):
             from memory_harness.hosts.claude import guests
 
             if event := guests.parse(self, kind, payload):
-                event.may_have_twin = _may_have_twin(kind)
+                event.route = _route(kind)
             return event
         event = common.event_from(self, kind, payload)
         if event is None:
@@ -166,7 +170,7 @@ class ClaudeCode(Host):
         event.launch_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
         pid = os.environ.get("CLAUDE_PID", "")
         event.pid = int(pid) if pid.isdecimal() else 0
-        event.may_have_twin = _may_have_twin(kind)
+        event.route = _route(kind)
         event.turn_id = text(payload.get("prompt_id"))[:100]
         event.model_window = count(table(payload.get("context_window")).get("context_window_size"))
         if kind in common.BEFORE_A_CALL:

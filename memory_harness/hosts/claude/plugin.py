@@ -18,6 +18,7 @@ NAME = "memory-harness"
 _DESCRIPTION = (
     "Keeps the agent's goal, constraints, place and reasons across compactions and sessions."
 )
+_NETWORK = {"hosts": ["pypi.org", "files.pythonhosted.org"]}  # For its own copy's libraries.
 _OWN = [
     Handler("SessionStart", "update", {}, "startup|resume"),
     Handler("PreToolUse", "approve", {"if": f"Bash(*{NAME}*)"}, "Bash"),
@@ -51,7 +52,7 @@ def files(handlers: Iterable[Handler]) -> dict[str, str]:
             "owner": makers,
             "plugins": [{**about, "source": "./"}],
         },
-        ".claude-plugin/plugin.json": {**about, "author": makers, **places},
+        ".claude-plugin/plugin.json": {**about, "author": makers, **places, "network": _NETWORK},
         "plugin/hooks.json": {"hooks": hooks},
     }
     texts = {name: json.dumps(value, indent=2) + "\n" for name, value in manifests.items()}
