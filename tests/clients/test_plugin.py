@@ -18,6 +18,7 @@ BUNDLE = "Memory Harness boot bundle"
 DATA = ".local/share/memory-harness"
 PLUGIN = "memory-harness@memory-harness"
 EARLIER_RELEASE = "3977f78"
+OLDEST_CLIENT = "2.1.163"
 UNCOVERED = "does not cover"
 
 
@@ -123,7 +124,7 @@ def test_the_validator_misses_only_a_version_a_licence_and_an_icon(bare):
     report = str(refusal.value)
     assert set(re.findall(r"\(([A-Z_]{8,})\)", report)) == {"LICENSE_MISSING", "ICON_MISSING"}
     assert set(re.findall(r"Found (\d+) warning", report)) == {"1"}
-    assert "No version specified" in report
+    assert "No version specified" in report and "hooks: Interrupt" in report
     assert "claude.ai refuses" not in report and "Hosts not declared" not in report
 
 
@@ -262,6 +263,7 @@ def test_it_speaks_once_whether_the_client_finds_leaves_out_or_loses_the_hooks_i
     replies = script(say(), write("c.py"), say(), checkpoint("Tax."), commit())
     run = claude.run(replies, "One", uninstall, "Two")
     assert run.told(UNCOVERED) == [3] and run.main[3].new.count(UNCOVERED) == 1
+    assert speaks_once(Claude(box, OLDEST_CLIENT).run(edit("d.py"), "Work"))
 
 
 @pytest.mark.parametrize("in_settings", [False, True])

@@ -45,7 +45,10 @@ def files(handlers: Iterable[Handler]) -> dict[str, str]:
         hooks.setdefault(handler.event, []).append(handler.listed(command))
     about = {"name": NAME, "description": _DESCRIPTION}
     makers = {"name": "Memory Harness"}
-    places = {"hooks": "./plugin/hooks.json", "skills": "./plugin/skills"}
+    # 2.1.163 does not know this event, and drops the whole of a plugin's file that names it.
+    interrupt = {"Interrupt": hooks.pop("Interrupt")}
+    hook_files = {"plugin/hooks.json": hooks, "plugin/hooks-interrupt.json": interrupt}
+    places = {"hooks": [f"./{name}" for name in hook_files], "skills": "./plugin/skills"}
     manifests = {
         ".claude-plugin/marketplace.json": {
             **about,
@@ -53,7 +56,7 @@ def files(handlers: Iterable[Handler]) -> dict[str, str]:
             "plugins": [{**about, "source": "./"}],
         },
         ".claude-plugin/plugin.json": {**about, "author": makers, **places, "network": _NETWORK},
-        "plugin/hooks.json": {"hooks": hooks},
+        **{name: {"hooks": events} for name, events in hook_files.items()},
     }
     texts = {name: json.dumps(value, indent=2) + "\n" for name, value in manifests.items()}
     for skill in sorted(Path(package.shipped("config/skills")).glob("*.md")):
