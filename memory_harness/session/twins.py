@@ -11,12 +11,9 @@ import os
 import time
 
 from memory_harness.errors import Fault
+from memory_harness.events import Event
 from memory_harness.system import files, platform
 from memory_harness.text import fastjson
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memory_harness.events import Event
 
 # An older mark is from a hook that had no twin. Dropping it also keeps the file small.
 _MOST_SECONDS_APART = 10

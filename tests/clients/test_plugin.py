@@ -147,7 +147,7 @@ def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(tmp
     begun, ready = notices(run)
     assert "no memory and no gates" in begun and "is ready" in ready
     assert setup in run.main[1].new and "memory-harness, version" in run.main[2].new
-    assert "the plugin runs the hooks" in run.main[3].new and "Exit code" not in run.main[3].new
+    assert "provides the hooks" in run.main[3].new and "Exit code" not in run.main[3].new
     run = claude.run(edit("b.py"), "Work")
     assert speaks_once(run) and notices(run) == []
 
