@@ -118,8 +118,9 @@ def conclusion(findings: list[Diagnosis]) -> str:
         words += f" and {_counted(len(warnings), 'warning')}"
     unseen = [installer.load(f.host).title for f in findings if isinstance(f, Fired) and f.unseen]
     if unseen:
-        verb = "is" if len(unseen) == 1 else "are"
-        words += f". {' and '.join(unseen)} {verb} {seen_checkup.NOT_SEEN}"
+        *others, last = unseen
+        subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+        words += f". {subject} {seen_checkup.NOT_SEEN}"
     return f"{words}."
 
 
