@@ -81,6 +81,7 @@ class Event:
         self.percent = 0  # The share of the compaction window in use, by the host's own count.
         self.pid = 0
         self.client_version = ""  # At a start, the version of the running client, if it tells.
+        self.closes_unseen = False  # The user can leave the session, and its process goes on.
         self.dialect = ""  # This is set when another program is running this host's hooks.
         self.forked_from = ""  # What the payload says of a parent. Ask `Host.parent_of`.
         self.route = ""  # "plugin" or "settings", where both of those may fire this hook.

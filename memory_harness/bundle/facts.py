@@ -74,7 +74,7 @@ def about_session(project: Project, work: Work) -> list[Fact]:
 
 
 def about_missing_handoff(session: Session) -> Fact:
-    died = session.ended in ("", "died")
+    died = session.ended in ("", "died") and not session.may_have_been_left
     return _dated(session.seen, lambda age: bundle_messages.no_handoff(age, died=died))
 
 
@@ -100,7 +100,7 @@ def left_stale(
         if not other.coverage.stale or is_sealed_since:
             continue
         seen = other.coverage.progress_digest
-        if amendments.is_same_account(store, seen, progress.digest) and not other.is_live():
+        if amendments.is_same_account(store, seen, progress.digest) and not other.is_attended():
             return other
     return None
 

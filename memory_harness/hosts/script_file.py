@@ -40,6 +40,7 @@ class Script(NamedTuple):
             "folder": MARK,
             "editTools": self.edit_tools,
             "noticeShown": host_messages.NOTICE_SHOWN,
+            "serviceIsOff": host_messages.SERVICE_IS_OFF,
             "seconds": {hook: installer.seconds(hook) for hook in self.event_names},
         }
         bridge = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")

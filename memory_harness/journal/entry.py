@@ -10,7 +10,7 @@ from memory_harness.text import display
 
 REQUESTS = ("prompt", "queued")
 USERS_WORDS = (*REQUESTS, "answer", "rejection", "approval", "compact")
-TAKEN_BACK = ("withdrawn", "blocked", "rewound", "rewound-from", "reworded")
+TAKEN_BACK = ("withdrawn", "blocked", "rewound", "rewound-from", "rewound-since", "reworded")
 
 # The `about` of a reply.
 WORKED = "worked"  # The turn changed files.
@@ -53,6 +53,7 @@ class Entry(Record):
     blocked        a hook stopped the prompt with this text            the next turn's id
     rewound        the user took back this prompt and what came of it  its turn's id
     rewound-from   the same, and all that came later                   its turn's id
+    rewound-since  the same, where a turn's id is "TIME NAME"          its NAME, or any time
     reworded       a request is to read like this text                 its turn's id
 
     A host may leave out a mark's text or its turn. `erasing` says which entry is meant then.

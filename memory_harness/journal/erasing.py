@@ -27,6 +27,8 @@ def _erased_by(entries: list[Entry], mark: Entry) -> list[Entry]:
     if mark.kind == "rewound-from":
         start = _place_of_request(entries, mark)
         return [] if start is None else entries[start:]
+    if mark.kind == "rewound-since":
+        return _rewound_since(entries, mark.about)
     if mark.kind == "blocked":
         return _blocked(entries, mark)
     return _withdrawn(entries, mark)
@@ -77,6 +79,15 @@ def _rewound(entries: list[Entry], mark: Entry) -> list[Entry]:
     if entries[end - 1].kind == "compact" and end - 1 > start:
         end -= 1
     return entries[start:end]
+
+
+def _rewound_since(entries: list[Entry], since: str) -> list[Entry]:
+    for at, entry in enumerate(entries):
+        time, _, name = entry.turn.partition(" ")
+        is_later = time.isdecimal() and since.isdecimal() and int(time) >= int(since)
+        if entry.is_own_request and (is_later or name == since):
+            return entries[at:]
+    return []
 
 
 def _place_of_request(entries: list[Entry], mark: Entry) -> int | None:

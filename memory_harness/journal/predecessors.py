@@ -31,7 +31,7 @@ class Predecessor:
         self._session = lookup.anywhere(project, session_id)
         self.stored = entries.read(project, session_id)
         self.is_cleared = is_cleared  # Not every host says that it has ended.
-        self._is_live = not is_cleared and self._session is not None and self._session.is_live()
+        self._is_live = not is_cleared and self._session is not None and self._session.is_attended()
         self.is_here = False  # It last worked on the new session's branch.
         self.is_taken_up = False  # A session that is still at work has heard from it.
 

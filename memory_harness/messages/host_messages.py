@@ -8,6 +8,10 @@ NEEDS_THE_USER = (
 )
 BRACKETS_ARE_ESCAPED = "(Below, an HTML-escaped angle bracket stands for the plain character.)"
 NOTICE_SHOWN = f"{TAG} the user was shown a notice. It asks nothing of you."
+SERVICE_IS_OFF = (
+    "Memory Harness is off in all projects, as OpenCode's background server was started with "
+    "MEMORY_HARNESS=off. To turn it on, run `opencode service restart` without that variable."
+)
 
 
 def rule_on_command_line(rule: str) -> str:

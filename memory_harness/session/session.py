@@ -46,6 +46,7 @@ class Session(Record):
         self.id = session_id
         self.host = ""
         self.pid = 0
+        self.closes_unseen = False
         self.started = time.time()
         self.seen = self.started
         self.stepped_at = self.started  # The main agent's last event, not counting pre-tool.
@@ -65,6 +66,11 @@ class Session(Record):
     def may_be_stale(self) -> bool:
         """As far as is known without git."""
         return self.coverage.stale or self.turn.unexamined
+
+    @property
+    def may_have_been_left(self) -> bool:
+        """If so, others may take up its work. But it may also go on, so it keeps what it has."""
+        return self.closes_unseen and not (self.turn.open or self.turn.awaits_agent)
 
     @property
     def command(self) -> str:
@@ -97,6 +103,7 @@ class Session(Record):
     def event_began(self, event: Event) -> None:
         self.host = event.host.name
         self.pid = event.pid
+        self.closes_unseen = event.closes_unseen
         self.ended = ""
         if event.kind in _EVENTS_WITH_MODE and not event.subagent and event.planning is not None:
             self.turn.mode_seen(planning=event.planning)
@@ -149,6 +156,9 @@ class Session(Record):
 
     def is_live(self) -> bool:
         return not self.ended and self.may_return()
+
+    def is_attended(self) -> bool:
+        return not self.may_have_been_left and self.is_live()
 
     def may_return(self) -> bool:
         """Whether its client still runs it, here or in another worktree."""

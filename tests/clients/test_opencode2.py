@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memory_harness.messages.host_messages import NOTICE_SHOWN
 from tests.support import told
 from tests.support.chat import say, use
 from tests.support.opencode2 import OpenCode2, delegate, execute, shell, write
@@ -75,6 +76,7 @@ def test_the_bundle_follows_a_compaction_and_a_resume_in_the_background_server(b
 
 def test_every_way_to_write_or_run_is_guarded_and_a_subagent_hands_off(box, opencode):
     box.write("db/old.sql", "old\n")
+    box.sh("ln -s db link")
     box.cli("rule", "add", "Never amend", "--command=git commit --amend", "--then=deny")
     box.commit()
     opencode.configure(
@@ -84,7 +86,7 @@ def test_every_way_to_write_or_run_is_guarded_and_a_subagent_hands_off(box, open
     schedule = {"prompt": "Look", "when": {"type": "every", "every": "1h"}, "until": check}
     steps = [
         write(f"~/../{box.root.name}/db/a.sql"),
-        use("edit", path="db/old.sql", oldString="old", newString="new"),
+        use("edit", path="link/old.sql", oldString="old", newString="new"),
         use("bash", command=check["run"]),  # The client takes this for `shell`.
         execute(f"await tools.opencode.schedule_create({json.dumps(schedule)})"),
         use("read", path="src/app.py"),
@@ -92,7 +94,7 @@ def test_every_way_to_write_or_run_is_guarded_and_a_subagent_hands_off(box, open
         delegate(),
     ]
     handoff = shell(f"{COMMAND} handoff --done Cart --next Tax -m Cart")
-    frozen = patch(f"~/../{box.root.name}/db/b.sql")
+    frozen = patch(f"  ~/../{box.root.name}/db/b.sql")  # The client trims it.
     sent = opencode.run(*steps, prompt=KEPT, subagent=[frozen, patch("tax.py"), handoff])
     helper = opencode.to_subagent
     assert sent.told("is frozen") == [1, 2] and helper.told("is frozen") == [1]
@@ -181,3 +183,97 @@ def test_the_screen_shows_a_notice_and_a_new_session_hears_of_the_last(box, open
         told.take_turn(box, screen, "Go on.")
     _, fresh = opencode.sent.whole[requests:]  # No notice has cost a request.
     assert told.is_quoted_once(fresh, LAST) and box.verdicts().count("compacted") == 1
+
+
+def test_a_background_server_that_was_started_with_the_hooks_off_says_so(box, opencode):
+    opencode.env["MEMORY_HARNESS"] = "off"
+    (request,) = opencode.with_service([], 'unset MEMORY_HARNESS; "$0" run Hello').whole
+    assert NOTICE_SHOWN in request and BUNDLE not in request
+
+
+def test_no_stop_is_refused_in_plan_mode_or_beside_a_background_subagent(box, opencode):
+    program = f"""
+    await say(await begin(), "Go on.")
+    const one = await begin()
+    await post(`${{one}}/agent`, {{ agent: "plan" }})
+    await say(one, "{KEPT}")
+    await post(`${{one}}/agent`, {{ agent: "build" }})
+    await post(`${{one}}/prompt`, {{ text: "{LAST}" }})
+    await until(() => logged("a background agent is running"))
+    writeFileSync("../waiting", "")
+    await until(() => logged('"release"'))
+    """
+    waits = shell("until [ -e ../waiting ]; do sleep 0.1; done")
+    steps = [say(), shell("touch plan.py"), say()]
+    steps += [write("cart.py"), write(".agent-memory/RULES.md"), delegate(background=True), say()]
+    sent = opencode.serve(steps, program, subagent=[waits, write("tax.py")])
+    allowed = ["allow", "allow", "guard:protected", "allow"]
+    assert box.verdicts("stop") == [*allowed, *["refuse"] * 3, "release"]
+    assert "tax.py" in sent.new[-1] and told.words(box)[-2:] == [KEPT, LAST]
+    assert told.is_quoted_once(sent.whole[1], "Go on.")  # A change of agent makes it no resume.
+
+
+def test_what_is_undone_or_left_behind_before_a_compaction_goes_after_an_unloading(box, opencode):
+    program = f"""
+    const unload = () => api("DELETE", `/debug/location?location[directory]=${{process.cwd()}}`)
+    const one = await begin()
+    await say(one, "{KEPT}")
+    const messageID = await say(one, "{REGRETTED}")
+    await post(`${{one}}/compact`)
+    await idle(one)
+    await unload()
+    const left = await post(`${{one}}/fork`, {{ before: messageID }})
+    const kept = await post(`${{one}}/fork`)
+    await say(`/session/${{left.id}}`, "Go left.")
+    const two = `/session/${{kept.id}}`
+    await say(two, "{ALSO_REGRETTED}")
+    const copy = (await get(`${{two}}/message`)).find(({{ text }}) => text === "{REGRETTED}")
+    await post(`${{two}}/revert/stage`, {{ messageID: copy.id }})
+    await say(two, "Go right.")
+    await post(`${{one}}/revert/stage`, {{ messageID }})
+    await until(() => logged(`${{one.split("/")[2]}}.*resume`))
+    await say(await begin(), "{LAST}")
+    """
+    sent = opencode.serve([], program)
+    journals = sorted(told.words(box, session) for session in told.sessions(box))
+    assert journals[:3] == [[KEPT], [KEPT, "Go left."], [KEPT, "Go right."]]
+    assert not told.stored(box, "MongoDB", "an index")
+    left, whole_copy, right, fresh = sent.whole[2:]
+    assert f"> {REGRETTED}" in whole_copy and f"> {KEPT}" in right
+    assert "MongoDB" not in left + right + fresh
+
+
+def test_a_session_at_rest_hands_over_and_keeps_its_goal(box, opencode):
+    """The server does not say whether its terminal is still open."""
+
+    def checkpoint(goal, next_step):
+        return shell(f"{COMMAND} checkpoint --goal '{goal}' --next '{next_step}'")
+
+    opencode.configure(experimental={"todo": True})
+    steps = [use("todowrite", todos=[{"content": "Add tax", "status": "pending"}])]
+    steps += [
+        checkpoint("Add the cart", "Sum lines"),
+        write("cart.py"),
+        shell("touch ../begun; sleep 60"),
+    ]
+    steps += [
+        checkpoint("Add the cart", "Round sums"),
+        shell("git add -A; git commit -m Cart"),
+        say(),
+    ]
+    steps += [checkpoint("Start a blog", "Pick a theme"), shell("git commit -am Blog")]
+    program = f"""
+    const one = await begin()
+    await post(`${{one}}/prompt`, {{ text: "{KEPT}" }})
+    await until(() => existsSync("../begun"))
+    await post(`${{one}}/interrupt`)
+    await idle(one)
+    await until(() => logged("interrupted"))
+    await say(await begin(), "Go on.")
+    await say(await begin(), "{LAST}")
+    """
+    second = opencode.serve(steps, program).whole[4]
+    assert told.is_quoted_once(second, KEPT) and "| Add tax" in second
+    assert "without a handoff" in second and "Another session" not in second
+    kept = box.read("PROGRESS.md")
+    assert "Round sums" in kept and "Pick a theme" in kept and "Sum lines" not in kept

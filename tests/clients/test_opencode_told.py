@@ -66,6 +66,21 @@ def test_stopped_undone_and_left_behind_prompts_are_erased_and_redone_ones_stay(
     assert not any(word in sent.whole[-1] for word in never_kept)
 
 
+def test_the_bundle_of_a_compaction_stops_quoting_a_prompt_that_is_undone(opencode):
+    program = f"""
+    const first = await begin()
+    await say(first, "{KEPT}")
+    await say(first, "{REGRETTED}")
+    await post(first + "/summarize", {{ providerID: "mock", modelID: "m" }})
+    await say(first, "Go on.")
+    await undo(first, "{REGRETTED}")
+    await say(first, "{LAST}")
+    """
+    before, after = opencode.serve([], TALKING + program).whole[-2:]
+    assert f"> {REGRETTED}" in before and REGRETTED not in after
+    assert after.count(told.BUNDLE) == 1
+
+
 def test_what_is_typed_on_a_rejection_is_kept_and_so_is_it_for_a_subagent(box, opencode):
     opencode.configure(permission={"bash": "ask", "edit": "ask"})
     task = use("task", description="Look", prompt=SUBTASK, subagent_type="general")

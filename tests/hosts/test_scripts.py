@@ -173,6 +173,12 @@ def test_on_opencode_2_a_command_in_the_background_has_neither_passed_nor_failed
     assert call.in_background and not call.ran and not call.failed
 
 
+@pytest.mark.parametrize("header", ["*** Add File:a", "*** Add File:   a", " *** Add File:\ta\r"])
+def test_the_spaces_around_a_patchs_path_are_no_part_of_it(header):
+    raw = {"name": "apply_patch", "input": {"patchText": f"{header}\n+x"}}
+    assert parse("opencode", "pre-tool", calls=[raw]).to_write == ["/p/a"]
+
+
 def test_on_opencode_2_a_patch_that_failed_has_written_nothing():
     raw = {"name": "patch", "input": {"patchText": "*** Add File: a\n+x"}, "failed": True}
     event = parse("opencode", "step", api=2, calls=[raw])

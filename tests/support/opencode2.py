@@ -5,7 +5,7 @@ import uuid
 from tests.support import chat, opencode
 
 _API = """
-import { existsSync } from "node:fs"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
 const until = async (ready) => {
   while (!(await ready())) await new Promise((go) => setTimeout(go, 100))
 }
@@ -27,6 +27,8 @@ async function say(session, text) {
   await idle(session)
   return id
 }
+const LOG = ".agent-memory/state/events.jsonl"
+const logged = (pattern) => readFileSync(LOG, "utf8").match(pattern)
 async function first(path) {
   await until(async () => (await get(path)).length)
   return (await get(path))[0]

@@ -36,7 +36,7 @@ class Board(NamedTuple):
     live: frozenset[str] = frozenset()
     in_a_turn: frozenset[str] = frozenset()
     has_worked: frozenset[str] = frozenset()  # They have changes that no checkpoint covers.
-    left_open: frozenset[str] = frozenset()  # They are live, but have been silent for hours.
+    left_open: frozenset[str] = frozenset()  # They are live, but the user seems to have gone.
 
     def place_of(self, session_id: str) -> Place:
         hold = self.holds.get(session_id)

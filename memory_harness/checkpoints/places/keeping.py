@@ -143,7 +143,7 @@ def _stored(project: Project, now: Layout, own: Session | None) -> tuple[Board, 
         holds = {}
     others = _sessions(project, (one for one in holds if not own or one != own.id))
     sessions = [one for one in others if one.may_return() or _may_be_hidden(one, own)]
-    left_open = frozenset(one.id for one in sessions if time.time() - one.seen > _LEFT_OPEN_SECONDS)
+    left_open = frozenset(one.id for one in sessions if _is_left_open(one))
     if own:
         sessions.append(own)
     board = Board(
@@ -155,6 +155,10 @@ def _stored(project: Project, now: Layout, own: Session | None) -> tuple[Board, 
         left_open=left_open,
     )
     return board, sessions
+
+
+def _is_left_open(session: Session) -> bool:
+    return session.may_have_been_left or time.time() - session.seen > _LEFT_OPEN_SECONDS
 
 
 def _may_be_hidden(other: Session, own: Session | None) -> bool:

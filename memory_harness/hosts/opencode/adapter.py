@@ -70,7 +70,6 @@ def _trigger_of_2(payload: dict[str, Any]) -> int:
 class OpenCode(bridge.Bridged):
     name = "opencode"
     session_variable = "OPENCODE_SESSION_ID"  # On version 1, the script sets it.
-    leaves_sessions_open = True
 
     def parse(self, kind: str, payload: dict[str, Any]) -> Event | None:
         event = bridge.event_from(self, kind, payload)
@@ -81,6 +80,7 @@ class OpenCode(bridge.Bridged):
         known = tools.VERSION_2 if is_version_2 else tools.VERSION_1
         event.calls = [call for raw in raw_calls for call in tools.calls(raw, known, event.cwd)]
         event.background_agent = payload.get("background_agent") is True
+        event.closes_unseen = is_version_2  # Its server outlives the terminals.
         event.planning = payload.get("agent") == "plan"
         event.model_window = _trigger_of_2(payload) if is_version_2 else _trigger_of_1(payload)
         if kind == "session-start":

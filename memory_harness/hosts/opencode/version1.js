@@ -70,7 +70,10 @@ async function version1({ client, directory }) {
       if (at >= 0) prompts.push(...promptsIn(data.slice(revert.partID ? at + 1 : at)))
     },
     "message.removed": ({ sessionID, messageID }) => {
-      correct(sessionID, (undone.get(sessionID) ?? []).filter(({ id }) => id === messageID))
+      const gone = (undone.get(sessionID) ?? []).filter(({ id }) => id === messageID)
+      correct(sessionID, gone)
+      const s = sessions.get(sessionID)
+      if (s) s.quotesUndone ||= gone.some(({ turn }) => Number(turn) < s.bundleTime)
     },
   }
 
@@ -93,6 +96,13 @@ async function version1({ client, directory }) {
     }
   })
 
+  // It may quote the journal, as that stands now.
+  function renewBundle(s, fields) {
+    Object.assign(s, { bundleTime: Date.now(), quotesUndone: false })
+    s.opening = ask(s.top === s.id ? "session-start" : "subagent-start", s, fields)
+    return s.opening
+  }
+
   async function open(id) {
     const info = (await client.session.get({ path: { id } })).data
     const parent = info?.parentID
@@ -102,7 +112,7 @@ async function version1({ client, directory }) {
     if (!parent) [...undone.keys()].filter((other) => other !== id).forEach(leave)
     const others = [...sessions.values()].map((other) => ({ busy: other.busy }))
     const client_version = newest ? undefined : info?.version // It is the one that made the session.
-    s.opening = ask(parent ? "subagent-start" : "session-start", s, { history: Boolean(newest), others, forked_from, client_version })
+    renewBundle(s, { history: Boolean(newest), others, forked_from, client_version })
     sessions.set(id, s)
     await s.opening
     return s
@@ -143,7 +153,7 @@ async function version1({ client, directory }) {
     "session.compacted": (s) => {
       delete s.gauge.tokens
       s.summarising = false
-      if (s.top === s.id) s.opening = ask("session-start", s, { source: "compact" })
+      if (s.top === s.id) renewBundle(s, { source: "compact" })
     },
     "session.idle": (s) => {
       if (s.busy && !s.refusing && s.top === s.id) askAndHold("interrupt", s)
@@ -164,6 +174,7 @@ async function version1({ client, directory }) {
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const s = await opened(sessionID)
+      if (s.quotesUndone) await renewBundle(s, { history: true })
       const queued = Boolean(s.busy) && (s.unstored[0]?.queued ?? true) // A stopped prompt began no turn.
       const command = commands.get(sessionID)
       commands.delete(sessionID)

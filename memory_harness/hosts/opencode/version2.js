@@ -1,6 +1,8 @@
 // OpenCode 2, as measured on 2.2.5. One server may hold many folders, each with its own `ctx`.
 const DECLINED = "The user declined this tool call"
 const REFUSALS = ["Permission.BlockedError", "Permission.CorrectedError"]
+// The background server keeps the variables of the terminal that started it, for every later session.
+const SERVICE_IS_OFF = process.env.MEMORY_HARNESS === "off" && process.argv.includes("--service")
 
 async function version2(ctx) {
   // 1.19.5 calls this too, with a `ctx` that has no sessions.
@@ -32,30 +34,20 @@ async function version2(ctx) {
 
   // These go back only to the last compaction.
   const stored = (sessionID) => ctx.session.context({ sessionID })
-  const asPrompt = ({ id, time, text }) => ({ id, turn: String(time.created), parts: [{ text }] })
-  const promptsIn = (messages) => messages.filter(({ type }) => type === "user").map(asPrompt)
+  const timeOf = (message) => message?.time.created ?? 0
+  // A fork's copy has a new id, but keeps the time. Of a message before a compaction, we may hear only the id.
+  const asPrompt = ({ id, time, text }) => ({ id, turn: `${time.created} ${id}`, parts: [{ text }] })
+  const takeBack = (s, since) => correct(s.id, [{ since: String(since) }])
 
   async function topAbove(info) {
     return info.parentID ? topAbove(await ctx.session.get({ sessionID: info.parentID })) : info.id
   }
 
-  // A fork's messages have new ids, but keep their times.
-  const dropLeftBehind = harmless(async (s, parent, messages) => {
-    const prompts = sessions.get(parent)?.prompts ?? promptsIn(await stored(parent))
-    const copiedUntil = messages.at(-1)?.time.created ?? 0
-    correct(s.id, prompts.filter(({ turn }) => Number(turn) > copiedUntil))
-  })
-
-  // A message that is not known lies before a compaction, and so before all that are.
-  function undo(s, { messageID }) {
-    const from = s.times.get(messageID) ?? 0
-    s.undone = s.prompts.filter(({ turn }) => Number(turn) >= from)
-  }
-
-  function makeUndoFinal(s) {
-    correct(s.id, s.undone)
-    s.prompts = s.prompts.filter((prompt) => !s.undone.includes(prompt))
-    s.undone = []
+  // It may quote the journal, as that stands after the message `newest`.
+  async function renewBundle(s, newest, fields) {
+    s.bundleTime = timeOf(newest)
+    const hook = isTop(s) ? "session-start" : "subagent-start"
+    s.bundle = (await ask(hook, s, { ...fields, client_version: ctx.app.version })).context
   }
 
   async function open(id) {
@@ -68,20 +60,20 @@ async function version2(ctx) {
       top: await topAbove(info),
       gauge: {},
       times: new Map(messages.map(({ id, time }) => [id, time.created])), // Of the messages seen so far.
-      prompts: promptsIn(messages),
-      undone: [],
+      undone: info.revert?.messageID, // The first message that /undo hides, and /redo can bring back.
       notes: new Map(), // By prompt, what its hook had for the model.
       calls: new Map(),
       failed: [],
       notices: [],
       latest: Promise.resolve(),
     }
-    if (info.revert) undo(s, info.revert)
-    if (info.fork) await dropLeftBehind(s, info.fork.sessionID, messages)
+    if (info.fork) takeBack(s, timeOf(messages.at(-1)) + 1)
+    if (SERVICE_IS_OFF) s.notices.push(SETUP.serviceIsOff)
     // For the journal, going on in another session makes an undo final.
-    if (isTop(s)) await Promise.all([...sessions.values()].filter(({ undone }) => undone.length).map(leave))
-    const start = { history: messages.length > 0, forked_from: info.fork?.sessionID, client_version: ctx.app.version }
-    s.bundle = (await ask(isTop(s) ? "session-start" : "subagent-start", s, start)).context
+    if (isTop(s)) await Promise.all([...sessions.values()].filter(({ undone }) => undone).map(leave))
+    // A change of agent or model is a message too, and can come before the first prompt.
+    const history = messages.some(({ type }) => ["user", "assistant", "compaction"].includes(type))
+    await renewBundle(s, messages.at(-1), { history, forked_from: info.fork?.sessionID })
     sessions.set(id, s)
     return s
   }
@@ -102,7 +94,11 @@ async function version2(ctx) {
 
   function leave(s) {
     forget(s)
-    makeUndoFinal(s)
+    if (s.undone) {
+      takeBack(s, s.undone)
+      // A message that is not known lies before a compaction, and so before all that are.
+      takeBack(s, s.times.get(s.undone) ?? Math.min(...s.times.values()))
+    }
     return inOrder(s, () => isTop(s) && ask("session-end", s))
   }
 
@@ -112,17 +108,27 @@ async function version2(ctx) {
     if (context) s.notes.set(prompt.id, context)
   }
 
+  // The host has now deleted what was undone. That can uncover messages from before a compaction.
+  async function followUndo(s, messages) {
+    const kept = messages.filter((message) => s.times.has(message.id) || timeOf(message) <= s.bundleTime)
+    for (const message of kept) s.times.set(message.id, timeOf(message))
+    s.undone = undefined
+    takeBack(s, timeOf(kept.at(-1)) + 1)
+    if (timeOf(kept.at(-1)) < s.bundleTime) await renewBundle(s, kept.at(-1), { history: true })
+  }
+
   // A prompt counts once it is stored. Until then it can be cancelled, or changed by another plugin.
   async function catchUp(s) {
-    for (const message of await stored(s.id)) {
+    const messages = await stored(s.id)
+    if (s.undone) await followUndo(s, messages)
+    for (const message of messages) {
       if (s.times.has(message.id) || message.status === "running") continue
       s.times.set(message.id, message.time.created)
       if (message.type === "user") {
-        s.prompts.push(asPrompt(message))
         await prompted(s, asPrompt(message))
       } else if (message.type === "compaction" && message.status === "completed") {
         delete s.gauge.tokens
-        s.bundle = (await ask("session-start", s, { source: "compact", client_version: ctx.app.version })).context
+        await renewBundle(s, message, { source: "compact" })
       }
     }
     s.compacting = false
@@ -146,7 +152,7 @@ async function version2(ctx) {
 
   const sessionHooks = {
     // This also opens the session while the prompts that an undo hides are still stored.
-    prompt: (s) => !s.busy && !s.undone.length && showNotices(s),
+    prompt: (s) => !s.busy && !s.undone && showNotices(s),
 
     async context(s, request) {
       s.asked = { agent: request.agent }
@@ -233,9 +239,8 @@ async function version2(ctx) {
     "session.execution.succeeded": (s) => turnEnded(s, { interrupted: false }),
     "session.execution.interrupted": (s) => turnEnded(s, { interrupted: true }),
     "session.execution.failed": (s) => turnEnded(s, { interrupted: true }),
-    "session.revert.staged": (s, { revert }) => undo(s, revert),
-    "session.revert.cleared": (s) => (s.undone = []),
-    "session.revert.committed": makeUndoFinal,
+    "session.revert.staged": (s, { revert }) => (s.undone = revert.messageID),
+    "session.revert.cleared": (s) => (s.undone = undefined),
     "session.moved": (s, { location }) => location.directory !== directory && forget(s),
     "session.deleted": (s) => void leave(s),
   }

@@ -73,7 +73,9 @@ def _corrections(payload: dict[str, Any]) -> list[JournalItem]:
     found = []
     for prompt in tables(payload.get("corrections")):
         turn = bridge.turn_of(prompt)
-        if turn and "sent" in prompt:
+        if since := text(prompt.get("since")):
+            found.append(JournalItem("rewound-since", "", since))
+        elif turn and "sent" in prompt:
             sent = _typed(prompt | {"parts": prompt["sent"]})
             found += reworded(_typed(prompt), sent, turn)
         elif turn:
