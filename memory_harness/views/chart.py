@@ -21,7 +21,7 @@ _KINDS = {
     "request": "request",
     "checkpoint": "checkpoint",
     "compacted": "compaction",
-    **dict.fromkeys(("refuse", "deny", "block", "defer"), "refusal"),
+    **dict.fromkeys(("refuse", "deny", "block", "defer", "rule:deny"), "refusal"),
 }
 
 

@@ -45,3 +45,14 @@ def test_a_frozen_path_counts_its_refusals_too(agent):
     agent.box.cli("freeze", "app.py", "--why", "It is signed")
     agent.write("app.py")
     assert "spoke once: `app.py`: It is signed" in agent.box.cli("status")
+
+
+def test_the_chart_marks_a_call_that_a_rule_denied(box, agent):
+    def refusals():
+        box.cli("report", "-o", "../page.html")
+        return box.read("../page.html").count("mark refusal")
+
+    box.cli("rule", "add", "No Docker", "--command", "docker", "--then", "deny")
+    agent.write("cart.py", tokens=20_000)
+    before = refusals()
+    assert agent.before("docker ps").decision == "deny" and refusals() == before + 1
