@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memory_harness.errors import Fault
 from memory_harness.hosts import executables, installer
+from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.installer import Installer, Plan
 from memory_harness.memory import backup
 from memory_harness.memory.footprint import ATTRIBUTES
@@ -186,6 +187,8 @@ def _withdraw_uncommitted(root: Path, wanted: Plan) -> Iterator[str]:
                 skills.withdraw(host, root, "project")
                 yield from plan.apply()
                 yield f"Removed the hooks from {plan.path}"
+        elif not host.path(root, "project").exists():
+            receipts.drop(host.path(root, "project"))  # A run may have been cut off just before.
 
 
 def _prepare_memory(host: Installer, root: Path, scope: str, *, anew: bool) -> scaffold.Report:
