@@ -182,6 +182,7 @@ class Bookmark:
     ) -> None:
         self.transcript = transcript
         self.position = position
+        self.until: int | None = None  # Where the next event will begin, once that is settled.
         self.awaited = awaited  # The last step's calls, if their row has yet to be seen.
         self.after_prompt = after_prompt  # The last event put its prompt in the journal.
 

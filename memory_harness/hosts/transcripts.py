@@ -25,8 +25,9 @@ class Transcript:
     being written, and is read again next time.
     """
 
-    def __init__(self, path: str, position: int = 0) -> None:
+    def __init__(self, path: str, position: int = 0, until: int | None = None) -> None:
         self.path = path
+        self.until = until
         self.position = position
 
     def rows(self, *cues: bytes) -> Iterator[dict[str, Any]]:
@@ -47,6 +48,8 @@ class Transcript:
 
     def _lines_of(self, descriptor: int) -> Iterator[bytes]:
         end = os.fstat(descriptor).st_size
+        if self.until is not None:
+            end = min(end, self.until)
         if self.position > end:  # The file was cut short.
             self.position = 0
         self.position = floor = max(self.position, end - MAX_LOOK_BACK)

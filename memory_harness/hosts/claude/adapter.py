@@ -206,6 +206,8 @@ class ClaudeCode(Host):
 
             timing.wait_for_last_step(bookmark)
         event.usage = self.usage(bookmark.transcript, bookmark.position)
+        # The client writes while we read. What it adds from here on is the next event's.
+        bookmark.until = event.usage.position
         has_start, has_decision = rows.news(bookmark)
         if has_decision:
             from memory_harness.hosts.claude import decisions

@@ -71,7 +71,7 @@ def _may_show_decision(line: bytes) -> bool:
 
 def starts_and_decisions(bookmark: Bookmark) -> list[dict[str, Any]]:
     """The main agent's new rows that may be either, oldest first."""
-    file = Transcript(bookmark.transcript, bookmark.position)
+    file = Transcript(bookmark.transcript, bookmark.position, bookmark.until)
     rows = file.rows(*_START_CUES, *_DECISION_CUES, _PERMISSION)
     return [row for row in rows if not row.get("isSidechain")][::-1]
 
