@@ -20,7 +20,7 @@ from tests.support import namespace
 
 PACKAGES = {
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),
-    "codex": ("@openai/codex", "0.177.3"),
+    "codex": ("@openai/codex", "0.177.4"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "pi": ("@earendil-works/pi-coding-agent", "1.11.0"),
     "qwen": ("@qwen-code/qwen-code", "0.24.4"),
