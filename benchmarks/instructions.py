@@ -68,7 +68,7 @@ def day(seed, arm):
 
 
 def across_compactions(arm, seeds):
-    with ProcessPoolExecutor(3) as pool:
+    with ProcessPoolExecutor(2) as pool:
         days = pool.map(day, seeds, [arm] * len(seeds))
         kept = collections.Counter(key for found in days for key in found)
     for size in ("brief", "talkative"):

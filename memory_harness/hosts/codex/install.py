@@ -77,7 +77,7 @@ def _in_main_checkout(root: Path) -> Path:
 class CodexInstaller(Installer):
     name = "codex"
     title = "Codex"
-    client = Client(name, title, untested_before((0, 169, 1)), newest_tested=(0, 177, 3))
+    client = Client(name, title, untested_before((0, 169, 1)), newest_tested=(0, 177, 4))
     additions = JsonAdditions(name, _HANDLERS)
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
     runs_copies_once = False
