@@ -103,7 +103,8 @@ def examine(project: Project) -> Iterator[Diagnosis]:
         yield warning("instructions", str(obstruction), fix)
     for file in protocol.outdated(root):
         yield warning("protocol", f"the marked block in {file.name} is out of date", REPAIR)
-    for folder in {host.skills(root, scope): None for host, scope, _ in _with_old_skills(project)}:
+    old_skills = (host.skills(root, scope) for host, scope, _ in _with_old_skills(project))
+    for folder in dict.fromkeys(old_skills):  # Most hosts share one folder.
         yield warning("skills", f"our skills in {folder} are out of date", REPAIR)
     yield from _merging(project, has_hooks=bool(in_use))
     if os.environ.get("MEMORY_HARNESS") == "off":

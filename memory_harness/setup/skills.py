@@ -5,11 +5,10 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
-from memory_harness.errors import Fault
 from memory_harness.hosts import installer
 from memory_harness.hosts.installer import Installer
+from memory_harness.setup import instructions
 from memory_harness.system import files, git, package
-from memory_harness.text import decoding
 
 _SEAL = "\n<!-- Shipped by Memory Harness; an edited copy is left alone. "
 
@@ -23,10 +22,7 @@ def _is_pristine(content: str) -> bool:
 
 
 def _read(path: Path) -> str:
-    try:
-        return decoding.decode(files.read(str(path)) or b"", str(path))
-    except (Fault, OSError):
-        return ""
+    return instructions.text_of(path) or ""
 
 
 def in_project(root: Path) -> dict[str, str]:
