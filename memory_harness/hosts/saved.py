@@ -48,6 +48,7 @@ class Heard:
     copied_from: str = ""  # The fork's parent, if the transcript marks this as a copy.
     branch: str = ""
     folder: str = ""
+    ms: int = 0  # Once `time` is cut to seconds, what that took off.
 
 
 @dataclass

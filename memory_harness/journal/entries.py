@@ -55,7 +55,7 @@ def _from_line(line: bytes) -> Entry | None:
     except (ValueError, RecursionError):
         return None
     if isinstance(fields, dict) and fields.get("version") == VERSION:
-        entry = Entry().restore(fields)
+        entry = Entry().restore({"ms": 0} | fields)
         if b"\\ud" in line:  # Half of a surrogate pair cannot be encoded again.
             return entry.changed(text=printable(entry.text), about=printable(entry.about))
         return entry

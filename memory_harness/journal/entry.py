@@ -60,8 +60,10 @@ class Entry(Record):
     """
 
     def __init__(self, kind: str = "", text: str = "", about: str = "") -> None:
+        now = time.time()
         self.id = os.urandom(4).hex()
-        self.time = display.timestamp(time.time())
+        self.time = display.timestamp(now)
+        self.ms = int(now % 1 * 1000)  # Past `time`. A script can run two sessions in one second.
         self.kind = kind
         self.text = text
         self.about = about

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import NamedTuple
 
 from memory_harness.errors import Fault
@@ -60,7 +61,7 @@ def with_hosts(project: Project, since: str, progress: Progress = iter) -> Past:
         holdings = saved.reader(host).holdings(folders)
         past.notices += holdings.notices
         for kept in holdings.sessions:
-            if _changed(kept) >= since:
+            if display.timestamp(_changed(kept)) >= since:
                 needed.update((kept.id, kept.parent))
         sources += [Source(host, kept) for kept in holdings.sessions if kept.id in needed]
         for path in holdings.memory:
@@ -93,14 +94,14 @@ def _in_journals(project: Project) -> dict[str, PastSession]:
 
 def _by_date(found: Iterable[PastSession], since: str) -> list[PastSession]:
     recent = filter(None, (session.since(since) for session in found))
-    return sorted(recent, key=lambda session: (session.started, session.id))
+    return sorted(recent, key=PastSession.rank)
 
 
-def _changed(session: SavedSession) -> str:
+def _changed(session: SavedSession) -> float:
     try:
-        return display.timestamp(max(map(os.path.getmtime, session.transcripts)))
+        return max(map(os.path.getmtime, session.transcripts))
     except OSError:  # The host has just deleted it.
-        return ""
+        return 0.0
 
 
 def _add_memory(past: Past, host: str, path: str) -> None:
@@ -118,12 +119,15 @@ def _condensed(conversation: list[Heard], folders: Folders) -> list[Heard]:
     elsewhere = set(filter(folders.is_in_another_project, {heard.folder for heard in conversation}))
     kept = [heard for heard in conversation if heard.folder not in elsewhere]
     time = next(filter(None, (sessions.in_utc(heard.time) for heard in kept)), "")
+    ms = 0
     condensed = []
     for at, heard in enumerate(kept):
-        time = sessions.in_utc(heard.time) or time
+        if own_time := sessions.in_utc(heard.time):
+            time = own_time
+            ms = datetime.fromisoformat(heard.time).microsecond // 1000
         later = (kept[number] for number in range(at + 1, len(kept)))
         following = next((part for part in later if part.kind != "compact"), None)
-        condensed.append(replace(heard, time=time, text=_needed_text(heard, following)))
+        condensed.append(replace(heard, time=time, ms=ms, text=_needed_text(heard, following)))
     return condensed
 
 
@@ -151,7 +155,7 @@ def _add_conversations(
 ) -> list[str]:
     """Returns the notices."""
 
-    def parents_first(pair: tuple[Source, list[Heard]]) -> tuple[str, bool, str, str]:
+    def parents_first(pair: tuple[Source, list[Heard]]) -> tuple[str, bool, str, float]:
         """If no copy is marked, the forgotten one counts as the parent, or else the older one."""
         (_, kept), conversation = pair
         began = next((heard.time for heard in conversation if not heard.copied_from), "~")

@@ -22,6 +22,7 @@ class Said:
     """Its texts are masked only when they are shown, as most of a long past never is."""
 
     time: str
+    ms: int
     kind: str
     text: str
     about: str  # The question that it answers, or what it approves or rejects.
@@ -43,6 +44,10 @@ class PastSession:
     def first_request(self) -> str:
         """Empty if there was none, as in a session that only carried out an accepted plan."""
         return next((said.text for said in self.words if said.kind in REQUESTS), "")
+
+    def rank(self) -> tuple[str, list[tuple[str, int]], str]:
+        """Of two sessions that began in the same second, the first is the one that spoke first."""
+        return self.started, [(said.time, said.ms) for said in self.words[:1]], self.id
 
     def since(self, time: str) -> PastSession | None:
         """None if nothing was said in it from then on."""
@@ -66,7 +71,7 @@ def in_utc(time: str) -> str:
 
 def as_entry(heard: Heard, copied_from: str) -> Entry:
     fields = {"time": heard.time, "branch": heard.branch, "copied_from": copied_from}
-    return Entry(heard.kind, heard.text, heard.about).restore(fields)
+    return Entry(heard.kind, heard.text, heard.about).restore({"ms": heard.ms, **fields})
 
 
 def told(journal: list[Entry], *, session_id: str, host: str, source: str) -> PastSession | None:
@@ -81,6 +86,7 @@ def told(journal: list[Entry], *, session_id: str, host: str, source: str) -> Pa
     words = [
         Said(
             in_utc(said.entry.time),
+            said.entry.ms,
             said.entry.kind,
             said.entry.text,
             _ends_of(said.in_reply_to) if said.is_request else said.entry.about,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import heapq
 import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -59,6 +60,15 @@ def _memory(file: MemoryFile, *, in_full: bool) -> Passage:
     return Passage(UNDATED, heading, label, "| ", _quoted(file.text) if in_full else "")
 
 
+def _interleaved(sessions: list[PastSession]) -> Iterator[tuple[Said, PastSession]]:
+    """Within a second, a session's own order holds. Milliseconds only decide between sessions."""
+    runs = [
+        [(said, session) for said in sorted(session.words, key=lambda said: said.time)]
+        for session in sessions
+    ]
+    return heapq.merge(*runs, key=lambda pair: (pair[0].time, pair[0].ms, pair[1].id))
+
+
 def passages(past: Past, start: str, *, words: bool) -> Iterator[Passage]:
     """Oldest first, from the time `start` on. Masking is slow, so each is made when it is due."""
     if start == UNDATED:
@@ -71,8 +81,7 @@ def passages(past: Past, start: str, *, words: bool) -> Iterator[Passage]:
             label = f"{clock} session {_name(session.id, session.host, session.branch)}"
             yield Passage(session.started, day, label, "  ", _summary(session))
         return
-    everything = [(said, session) for session in past.sessions for said in session.words]
-    for said, session in sorted(everything, key=lambda pair: (pair[0].time, pair[1].id)):
+    for said, session in _interleaved(past.sessions):
         if said.time >= start:
             heading = f"Session {_name(session.id, session.host, said.branch or session.branch)}"
             yield Passage(said.time, heading, _label(said), "> ", _quoted(said.text))

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memory_harness.journal import entries
+from memory_harness.journal.entry import Entry
 from tests.support import saved
 from tests.support.saved import Rollout, Transcript
 
@@ -326,3 +327,31 @@ def test_the_progress_bar_shows_only_on_a_terminal_and_never_in_the_output(box):
     assert b"Reading transcripts" in os.read(screen, 10_000)
     os.close(screen)
     assert piped == (shown[0], b"")
+
+
+def in_order(box, *options):
+    """The user's words as the list of sessions has them, and as the pages have them."""
+    paged = re.findall(r"^> (.*)", box.cli("history", "--words", *options), re.MULTILINE)
+    return words(box, *options), paged
+
+
+def test_transcripts_of_one_second_are_told_in_the_order_in_which_things_were_said(box):
+    first = Transcript(box, session="z", began="2026-03-01T09:00:00.100Z")
+    second = Rollout(box, session="a", began="2026-03-01T08:59:59.300Z")
+    first.step = second.step = timedelta(milliseconds=1)
+    first.turn("Use cents.")
+    second.turn("Use euros.")
+    first.clock += timedelta(milliseconds=500)
+    first.turn("No, dollars.")
+    by_session, paged = in_order(box, "--hosts")
+    assert by_session == ["Use cents.", "No, dollars.", "Use euros."]
+    assert paged == ["Use cents.", "Use euros.", "No, dollars."]
+
+
+def test_journals_of_one_second_are_told_in_the_order_in_which_things_were_said(box, monkeypatch):
+    for session, said, moment in (("z", "Use cents.", 0.25), ("a", "Use euros.", 0.5)):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda moment=moment: 1_772_355_600 + moment)
+            entry = Entry("prompt", said)
+        entries.append(box.project, session, [entry])
+    assert in_order(box) == (["Use cents.", "Use euros."],) * 2
