@@ -153,6 +153,7 @@ def remove(root: Path, file: File, content: str) -> str:
             f"The protocol stays in {file.name}: it may hold your words, and no copy can be kept. "
             f"{fault} Then run this again."
         ) from None
+    # An import does not keep the file: left empty, it could hide the file that imports it.
     if made_file(root / file.name, content) and not instructions.links_to(root, file.name):
         Path(file.confined()).unlink()
     else:

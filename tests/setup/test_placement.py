@@ -248,6 +248,13 @@ def test_a_file_that_another_imports_or_links_to_is_named_but_not_deleted(hidden
     assert (hidden.root / "AGENTS.md").exists()
 
 
+def test_uninstall_leaves_no_empty_file_to_hide_the_one_that_imported_it(box):
+    box.write("CLAUDE.md", f"@AGENTS.md\n{WORDS}")
+    box.cli("uninstall")
+    assert box.read("CLAUDE.md") == f"@AGENTS.md\n{WORDS}"
+    assert not (box.root / "AGENTS.md").exists()
+
+
 def test_uninstall_breaks_no_link_to_the_file_that_it_made(box):
     box.sh("ln -s AGENTS.md CLAUDE.md")
     box.cli("uninstall")
