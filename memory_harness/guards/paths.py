@@ -37,7 +37,7 @@ def _nearest(project: Project, path: str) -> list[str]:
     real = [os.path.join(folder, name) for name in files.names(f"{project.root}/{folder}")]
     try:
         if project.repository:
-            real += project.repository.present()
+            real += project.repository.not_ignored()
     except Fault:
         return []
     by_name: dict[str, list[str]] = {}

@@ -270,10 +270,6 @@ class Repository(Checkout):
                     found.append(self._relative(path))
         return found
 
-    def present(self) -> list[str]:
-        """The tracked files, and the others that git does not ignore."""
-        return list(map(self._relative, self._records("ls-files", "-zco", "--exclude-standard")))
-
     def ignored(self) -> list[str]:
         """What git ignores. A folder stands for all that is in it, and ends with a slash."""
         records = self._records("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
