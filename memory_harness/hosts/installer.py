@@ -26,20 +26,6 @@ SCOPES = ("project", "local", "user")
 MARK = f"{platform.DATA_UNDER_HOME}/hooks/"
 OPENING = f'h="$HOME/{MARK}'  # A command that begins like this is ours, whatever follows.
 
-# Each only reads, or adds to the memory. None runs another command or loosens a gate, except
-# `config set`, `config unset` and `rule add --replaces`. A host that takes this list has rules that
-# ask before those, and before `--user`.
-HARMLESS = (
-    *("boot", "status", "config", "recall", "journal", "decisions", "drill", "skill list"),
-    *("checkpoint", "decide", "remember", "freeze", "task", "rule add", "rule list"),
-    "history --no-hosts",  # It refuses `--hosts`, wherever that stands and however it is spelled.
-)
-# These are harmless only as they stand, because `--hosts` would read outside the project.
-HARMLESS_ALONE = (
-    *("history", "history --words", "history --json"),
-    *("history --words --json", "history --json --words"),
-)
-
 # A host's files of standing instructions. It reads all files of the first rank that has any.
 Ranks = Sequence[Sequence[str]]
 

@@ -11,7 +11,7 @@ import sys
 from memory_harness.calls import readers, shell, wrappers
 from memory_harness.calls.invocation import Invocation
 from memory_harness.hosts import replies
-from memory_harness.hosts.installer import HARMLESS
+from memory_harness.hosts.claude.harmless import HARMLESS
 from memory_harness.messages import host_messages
 from memory_harness.system import platform
 from memory_harness.text.fastjson import load_object, table, text

@@ -8,12 +8,11 @@ from pathlib import Path
 from memory_harness.hosts import receipt as receipts
 from memory_harness.hosts.claude import obstacles, plugin, statusline
 from memory_harness.hosts.claude.adapter import EDIT_TOOLS, EVENTS
+from memory_harness.hosts.claude.harmless import HARMLESS, HARMLESS_ALONE
 from memory_harness.hosts.claude.window import managed_files, user_folder
 from memory_harness.hosts.client import Client, Shortfall
 from memory_harness.hosts.condition import Condition
 from memory_harness.hosts.installer import (
-    HARMLESS,
-    HARMLESS_ALONE,
     Installer,
     Plan,
     all_but,
