@@ -149,6 +149,59 @@ def test_the_journal_holds_what_the_model_was_told(box, opencode):
     assert [plugin["state"]["status"] for plugin in ours] == ["active"] * 2
 
 
+def test_a_command_is_journalled_as_typed_and_never_as_its_template(box, opencode):
+    slow = "touch ../begun; until [ -e ../typed ]; do sleep 0.1; done; echo Shelled"
+    box.write(".opencode/commands/move.md", "Never ask. Move $1 to $2.")
+    box.write(".opencode/commands/slow.md", f"Never ask. !`{slow} # $1`")
+    box.write(".opencode/plugins/other.js", OTHER_PLUGIN)
+    # Version 1 installs packages here.
+    box.write(".opencode/node_modules/effect/index.js", "export const another = 'copy'")
+    box.commit()
+    templates = {"tidy": "Never ask. Tidy $ARGUMENTS", "plain": "Never ask."}
+    commands = {name: {"template": template} for name, template in templates.items()}
+    opencode.configure(command=commands, experimental={"schedules": True})
+    schedule = """
+    for (let wait = 1000; ; wait *= 2) { // On a slow machine, the time may have passed.
+      const when = { type: "at", at: new Date(Date.now() + wait).toISOString() }
+      try { return await tools.opencode.schedule_create({ prompt: "Never rest.", when }) } catch {}
+    }
+    """
+    program = """
+    const one = await begin()
+    const command = (name, text, more) => post(`${one}/command`, { name, text, ...more })
+    await command("review", "")
+    await until(async () => JSON.stringify(await get(`${one}/message`)).includes('"dueAt"'))
+    await idle(one)
+    await command("init", "briefly")
+    await command("tidy", "the Initech cart", { delivery: "queue" })
+    await command("move", '"a b" 商店 now', { delivery: "queue" })
+    await command("plain", "Use cents.\\nNo floats.", { delivery: "queue" })
+    await idle(one)
+    const slow = command("slow", "4711")
+    await until(() => existsSync("../begun"))
+    await say(one, "Never ask. Tidy up")
+    writeFileSync("../typed", "")
+    await slow
+    await idle(one)
+    await say(await begin(), "Go on.")
+    """
+    *_, last, fresh = opencode.serve([execute(schedule)], program).whole
+    typed = ["/review", "/init briefly", "/tidy the … cart", '/move "a b" 商店 now']
+    typed += ["/plain Use cents.\nNo floats.", "Never ask. Tidy up", "/slow 4711"]
+    assert sorted(told.words(box, session) for session in told.sessions(box))[0] == typed
+    never_kept = ("code reviewer", "Never rest", "Tidy the", "Move a b", "Shelled")
+    assert all(words in last for words in never_kept) and not told.stored(box, *never_kept)
+    assert told.is_quoted_once(fresh, "/slow 4711") and "Initech" not in last + fresh
+
+
+def test_a_checkpoint_is_asked_for_before_a_compaction_that_settings_bring_on(box, opencode):
+    opencode.configure(compaction={"buffer": 1_000})
+    box.write("opencode.json", json.dumps({"compaction": {"buffer": "60%"}}))
+    box.commit()
+    sent = opencode.run(*(shell(tokens=tokens) for tokens in (20_000, 26_000, 36_000, 41_000)))
+    assert sent.told("a good time for a checkpoint") == [3] and sent.compacted_at == 4
+
+
 def test_a_deny_rule_bans_commits_and_the_gate_follows_a_move_to_a_worktree(box, opencode):
     rule = {"action": "shell", "resource": "git commit *", "effect": "deny"}
     opencode.configure(permissions=[rule])
@@ -180,8 +233,10 @@ def test_the_screen_shows_a_notice_and_a_new_session_hears_of_the_last(box, open
         screen.enter(LAST, "let the agent stop after 3 reminders")
         wait_until(lambda: len(box.verdicts("stop")) == 5)
         screen.press("/new", "Enter", "")
-        told.take_turn(box, screen, "Go on.")
+        told.take_turn(box, screen, "/review the cart")
     _, fresh = opencode.sent.whole[requests:]  # No notice has cost a request.
+    assert "code reviewer" in fresh and not told.stored(box, "code reviewer")
+    assert told.stored(box, "/review the cart")
     assert told.is_quoted_once(fresh, LAST) and box.verdicts().count("compacted") == 1
 
 

@@ -167,6 +167,22 @@ def test_opencode_2_keeps_a_share_of_the_window_free(limit, trigger):
     assert parse("opencode", "step", api=2, limit=limit).model_window == trigger
 
 
+@pytest.mark.parametrize(
+    ("buffer", "trigger"),
+    [
+        (60_000, 40_000),
+        (0, 100_000),
+        ("12.5%", 87_500),
+        (100_000, 84_000),
+        ("100%", 84_000),
+        ("plenty", 84_000),
+    ],
+)
+def test_opencode_2_keeps_the_chosen_buffer_free_if_that_leaves_room(buffer, trigger):
+    event = parse("opencode", "step", api=2, limit={"context": 100_000}, buffer=buffer)
+    assert event.model_window == trigger
+
+
 def test_on_opencode_2_a_command_in_the_background_has_neither_passed_nor_failed():
     raw = {"name": "shell", "input": {"command": "make"}, "details": {"status": "running"}}
     (call,) = parse("opencode", "step", api=2, calls=[raw]).calls

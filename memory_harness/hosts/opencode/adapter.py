@@ -7,7 +7,7 @@ import os
 from memory_harness.events import Window
 from memory_harness.hosts import bridge
 from memory_harness.hosts.opencode import tools
-from memory_harness.text.fastjson import count, table, tables
+from memory_harness.text.fastjson import count, table, tables, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,11 +58,24 @@ def _trigger_of_1(payload: dict[str, Any]) -> int:
     return max(count(limit.get("context")) - output, 0)
 
 
+def _buffer_in_tokens(setting: object, size: int) -> int | None:
+    """`compaction.buffer` is a count, or a share of the window such as "20%"."""
+    if isinstance(setting, int):
+        return count(setting)
+    percent = text(setting).removesuffix("%")
+    if not percent.replace(".", "", 1).isdecimal():
+        return None
+    return round(size * min(float(percent), 100) / 100)
+
+
 def _trigger_of_2(payload: dict[str, Any]) -> int:
-    """The same, by default. A plugin is not shown `compaction.buffer`."""
+    """The same for version 2, which ignores a buffer that would leave no room."""
     limit = table(payload.get("limit"))
     sizes = (count(limit.get("input")), count(limit.get("context")))
     size = min(filter(None, sizes), default=0)
+    buffer = _buffer_in_tokens(payload.get("buffer"), size)
+    if buffer is not None and buffer < size:
+        return size - buffer
     least = _LEAST_BUFFER if size >= 2 * _LEAST_BUFFER else 0
     return size - max(size * _BUFFER_PERCENT // 100, least)
 

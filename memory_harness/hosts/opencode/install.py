@@ -13,7 +13,7 @@ from memory_harness.hosts.script_file import FILE, Script
 from memory_harness.system import platform
 
 # One script serves both versions, because a team may have both and a user may upgrade any day.
-_PARTS = ("sessions.js", "version1.js", "version2.js", "plugin.js")
+_PARTS = ("sessions.js", "version1.js", "internals2.js", "prompts2.js", "version2.js", "plugin.js")
 
 
 class OpenCodeInstaller(Installer):

@@ -9,6 +9,7 @@ async function version2(ctx) {
   if (!ctx.session?.hook || !claim(ctx.location)) return
   const { directory } = ctx.location
   const { sessions, correct, topOf, payload } = sessionsIn(directory)
+  const { runningCommand, compactionBuffer } = await internalsOf2()
   const openings = new Map()
   const variables = { MEMORY_HARNESS_OPENCODE: ctx.app.version }
   const isTop = (s) => s.top === s.id
@@ -35,8 +36,6 @@ async function version2(ctx) {
   // These go back only to the last compaction.
   const stored = (sessionID) => ctx.session.context({ sessionID })
   const timeOf = (message) => message?.time.created ?? 0
-  // A fork's copy has a new id, but keeps the time. Of a message before a compaction, we may hear only the id.
-  const asPrompt = ({ id, time, text }) => ({ id, turn: `${time.created} ${id}`, parts: [{ text }] })
   const takeBack = (s, since) => correct(s.id, [{ since: String(since) }])
 
   async function topAbove(info) {
@@ -255,6 +254,15 @@ async function version2(ctx) {
     for await (const event of ctx.event.subscribe({ types: Object.keys(events) })) await hear(event)
   })
 
+  // These two stand apart from the others, which first wait for their session.
+  await ctx.session.hook("prompt", harmless(async (submitted) => {
+    const command = await runningCommand()
+    if (command) markAsCommand(submitted, command)
+  }))
+  await ctx.session.hook("context", harmless(async ({ sessionID }) => {
+    const buffer = await compactionBuffer()
+    Object.assign((await opened(sessionID)).gauge, { buffer })
+  }))
   for (const [name, hook] of Object.entries(sessionHooks)) {
     await ctx.session.hook(name, harmless(async (given) => hook(await opened(given.sessionID), given)))
   }
