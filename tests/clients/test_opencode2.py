@@ -154,6 +154,8 @@ def test_a_command_is_journalled_as_typed_and_never_as_its_template(box, opencod
     box.write(".opencode/commands/move.md", "Never ask. Move $1 to $2.")
     box.write(".opencode/commands/slow.md", f"Never ask. !`{slow} # $1`")
     box.write(".opencode/plugins/other.js", OTHER_PLUGIN)
+    earlier = OTHER_PLUGIN.replace("Initech", "Globex").replace("censor", "earlier")
+    box.write(".opencode/plugins/earlier.js", earlier)
     # Version 1 installs packages here.
     box.write(".opencode/node_modules/effect/index.js", "export const another = 'copy'")
     box.commit()
@@ -173,7 +175,7 @@ def test_a_command_is_journalled_as_typed_and_never_as_its_template(box, opencod
     await until(async () => JSON.stringify(await get(`${one}/message`)).includes('"dueAt"'))
     await idle(one)
     await command("init", "briefly")
-    await command("tidy", "the Initech cart", { delivery: "queue" })
+    await command("tidy", "the Initech Globex cart", { delivery: "queue" })
     await command("move", '"a b" 商店 now', { delivery: "queue" })
     await command("plain", "Use cents.\\nNo floats.", { delivery: "queue" })
     await idle(one)
@@ -186,12 +188,13 @@ def test_a_command_is_journalled_as_typed_and_never_as_its_template(box, opencod
     await say(await begin(), "Go on.")
     """
     *_, last, fresh = opencode.serve([execute(schedule)], program).whole
-    typed = ["/review", "/init briefly", "/tidy the … cart", '/move "a b" 商店 now']
-    typed += ["/plain Use cents.\nNo floats.", "Never ask. Tidy up", "/slow 4711"]
+    typed = ["/review", "/init briefly", "/tidy the … … cart", '/move "a b" 商店 now']
+    typed += ["/plain Use cents.\nNo floats.", "Never ask. Tidy up", "/slow …"]
     assert sorted(told.words(box, session) for session in told.sessions(box))[0] == typed
     never_kept = ("code reviewer", "Never rest", "Tidy the", "Move a b", "Shelled")
     assert all(words in last for words in never_kept) and not told.stored(box, *never_kept)
-    assert told.is_quoted_once(fresh, "/slow 4711") and "Initech" not in last + fresh
+    assert told.is_quoted_once(fresh, "/init briefly")
+    assert not any(word in last + fresh for word in ("Initech", "Globex"))
 
 
 def test_a_checkpoint_is_asked_for_before_a_compaction_that_settings_bring_on(box, opencode):

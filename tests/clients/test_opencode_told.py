@@ -11,6 +11,7 @@ from tests.support.told import ALSO_REGRETTED, KEPT, LAST, REGRETTED, SECRET
 OTHER_PLUGIN = """
 export const Censor = async () => ({
   "chat.message": async (_, { parts: [part] }) => {
+    if (part.type !== "text") return
     if (part.text.includes("Acme")) throw new Error("No names")
     part.text = part.text.replace("Initech", "X")
   },
@@ -64,6 +65,20 @@ def test_stopped_undone_and_left_behind_prompts_are_erased_and_redone_ones_stay(
     never_kept = ("Acme", "Initech", "MongoDB", "an index")
     assert not told.stored(box, *never_kept)
     assert not any(word in sent.whole[-1] for word in never_kept)
+
+
+def test_a_word_that_a_plugin_takes_out_of_a_command_is_not_journalled(box, opencode):
+    box.write(".opencode/plugins/earlier.js", OTHER_PLUGIN.replace("Initech", "Globex"))
+    box.write(".opencode/commands/bill.md", "Bill $ARGUMENTS")
+    box.write(".opencode/commands/look.md", "---\nsubtask: true\n---\nLook at $ARGUMENTS")
+    program = """
+    const first = await begin()
+    await post(first + "/command", { command: "bill", arguments: "Initech and Globex" })
+    await post(first + "/command", { command: "look", arguments: "the cart" })
+    """
+    opencode.serve([], TALKING + program)
+    (session,) = told.sessions(box)
+    assert told.words(box, session) == ["/bill … and …", "/look the cart"]
 
 
 def test_the_bundle_of_a_compaction_stops_quoting_a_prompt_that_is_undone(opencode):

@@ -1,3 +1,11 @@
+// A command as typed, less the words that are not in its prompt. Another plugin may have taken them
+// out, and the journal must not give them back to the model.
+function commandWithin(parts, line) {
+  const sent = parts.map((part) => part.text ?? part.prompt).join("\n") // A subtask has a `prompt`.
+  const [name] = line.split(" ", 1)
+  return name + line.slice(name.length).replace(/[\p{L}\p{N}]+/gu, (word) => (sent.includes(word) ? word : "…"))
+}
+
 // What both versions of OpenCode keep of the sessions in one folder, and tell every hook.
 // A session's `top` is the user's session above a subagent's, or else its own id.
 function sessionsIn(directory) {

@@ -56,7 +56,9 @@ async function version1({ client, directory }) {
     if (!own) return
     correct(s.id, stopped.map(({ prompt }) => prompt))
     const sent = textsOf(own.parts)
-    if (JSON.stringify(sent) !== own.asLeft) correct(s.id, [{ ...own.prompt, sent }])
+    if (JSON.stringify(sent) === own.asLeft) return
+    const command = own.prompt.command && commandWithin(own.parts, own.prompt.command)
+    correct(s.id, [{ ...own.prompt, sent, sent_command: command }])
   }
 
   // These also come for a session that has had no prompt in this process.
@@ -176,7 +178,8 @@ async function version1({ client, directory }) {
       const s = await opened(sessionID)
       if (s.quotesUndone) await renewBundle(s, { history: true })
       const queued = Boolean(s.busy) && (s.unstored[0]?.queued ?? true) // A stopped prompt began no turn.
-      const command = commands.get(sessionID)
+      const typed = commands.get(sessionID)
+      const command = typed && commandWithin(parts, typed)
       commands.delete(sessionID)
       Object.assign(s, { asked: message, busy: true })
       // Our refusal has to be stored before the turn ends, so it waits for no hook.

@@ -76,7 +76,7 @@ def _corrections(payload: dict[str, Any]) -> list[JournalItem]:
         if since := text(prompt.get("since")):
             found.append(JournalItem("rewound-since", "", since))
         elif turn and "sent" in prompt:
-            sent = _typed(prompt | {"parts": prompt["sent"]})
+            sent = _typed({"parts": prompt["sent"], "command": prompt.get("sent_command")})
             found += reworded(_typed(prompt), sent, turn)
         elif turn:
             # A prompt that was typed in mid-turn is found by its words, any other by its turn.
