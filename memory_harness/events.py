@@ -289,6 +289,10 @@ class Host:
         """The parent's prompts that this fork lacks, as "rewound". None until that shows."""
         return []
 
+    def copied_contexts(self, event: Event, parent_transcript: str) -> list[str]:
+        """What hooks told the parent, oldest first, as far as this fork is known to hold it."""
+        return []
+
     def shows_rewinds_late(self, transcript: str) -> bool:
         """Whether a rewind just before a manual compaction would show only once that is over."""
         return False

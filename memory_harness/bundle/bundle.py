@@ -52,9 +52,12 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
 
     text = built.text
     parts = resumed.Parts(built.sections, built.facts)
+    marks = []
     if occasion in ("resume", "fork") and not event.bundle_lost:
         text = parts.changes_since(event.bundle_held or session.conversation.given, built.text)
+        marks += session.conversation.given_in
     if text:
+        marks.append(resumed.mark_of(text))
         reply.open_with_bundle(text, parts.digests)
     earlier.give(project, session.id, journal, occasion, reply)
     if not event.subagent:
@@ -62,7 +65,7 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
         reply.log("compacted" if compacted else "bundle", occasion)
         branch = project.locations.branch().folder
         with tracker.changing() as session:
-            session.bundle_given(parts.digests, branch, found_stale=built.found_stale)
+            session.bundle_given(parts.digests, marks, branch, found_stale=built.found_stale)
 
 
 def _journal_beside(project: Project, event: Event, session: Session, occasion: str) -> JournalText:

@@ -6,6 +6,7 @@ from memory_harness.bundle.facts import Fact
 from memory_harness.bundle.fit import Section
 from memory_harness.messages import bundle_messages
 from memory_harness.system import files
+from memory_harness.text import display
 
 
 class Parts:
@@ -39,3 +40,20 @@ class Parts:
         if gone or any(digest not in given for digest in self._fact_digests):
             changed.append(self._facts_text)
         return "\n\n".join([bundle_messages.RESUMED, *changed]) if changed else ""
+
+
+def mark_of(text: str) -> str:
+    """A bundle or an update is known by this, at the head of a reply that may say more."""
+    sent = display.inert(text)
+    return f"{len(sent)} {files.digest(sent)}"
+
+
+def are_all_in(marks: list[str], contexts: list[str]) -> bool:
+    """Whether each mark's text opens one of the contexts, and in the same order."""
+    unread = iter(contexts)
+    return bool(marks) and all(any(_opens(mark, text) for text in unread) for mark in marks)
+
+
+def _opens(mark: str, context: str) -> bool:
+    length = mark.partition(" ")[0]
+    return length.isdecimal() and mark_of(context[: int(length)]) == mark

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_harness.events import Event, Reply
     from memory_harness.project.project import Project
+    from memory_harness.session.conversation import Conversation
 
 
 def take_in(project: Project, session: Session, event: Event, reply: Reply) -> bool:
@@ -60,13 +61,13 @@ def _follow_parent(project: Project, session: Session, event: Event) -> None:
         return
     parent_id = event.host.parent_of(event)
     if parent_id:
-        _inherit(project, session, safe_id(parent_id))
+        _inherit(project, session, event, safe_id(parent_id))
     # Claude Code may show the parent only once the model has been asked.
     may_show_later = (event.source == "fork") if begins else (event.kind != "stop")
     conversation.seek_parent(wanted=may_show_later and not parent_id)
 
 
-def _inherit(project: Project, session: Session, parent_id: str) -> None:
+def _inherit(project: Project, session: Session, event: Event, parent_id: str) -> None:
     from memory_harness.checkpoints.places import keeping
     from memory_harness.journal import forks
     from memory_harness.session import lookup
@@ -75,5 +76,16 @@ def _inherit(project: Project, session: Session, parent_id: str) -> None:
     if parent:
         session.conversation.inherit_commit_ban(parent.conversation)
         keeping.inherit(project, session, parent, goes_on=parent.may_return())
+        _inherit_bundle(session.conversation, parent.conversation, event)
     if session.keeps_words(project.config):
         forks.inherit(project, session, parent_id)
+
+
+def _inherit_bundle(fork: Conversation, parent: Conversation, event: Event) -> None:
+    """A fork from an earlier message can lack what the parent holds, and then gets all anew."""
+    from memory_harness.bundle import resumed
+
+    if fork.given:  # The parent showed too late.
+        return
+    if resumed.are_all_in(parent.given_in, event.host.copied_contexts(event, parent.transcript)):
+        fork.inherit_bundle(parent)

@@ -127,6 +127,7 @@ class Conversation(Record):
         self.seeks_parent = False  # It is a fork, and its host has yet to show of which session.
         self.branch = ""  # The branch folder that the bundle was read from.
         self.given: dict[str, str] = {}  # A digest of each part of the bundle that the model holds.
+        self.given_in: list[str] = []  # A mark of the last whole bundle, and of each update since.
         self.journal = JournalNotes()
         self.rules = RuleNotes()
 
@@ -207,6 +208,10 @@ class Conversation(Record):
     def inherit_commit_ban(self, other: Conversation) -> None:
         self.ban_commits(other.commit_ban, declined=other.commit_declined)
 
+    def inherit_bundle(self, parent: Conversation) -> None:
+        self.given = parent.given
+        self.given_in = parent.given_in
+
     def seek_parent(self, *, wanted: bool) -> None:
         self.seeks_parent = wanted
 
@@ -219,7 +224,8 @@ class Conversation(Record):
         if folder != self.branch:
             self.owe_bundle("resume")
 
-    def bundle_given(self, parts: dict[str, str], branch: str) -> None:
+    def bundle_given(self, parts: dict[str, str], marks: list[str], branch: str) -> None:
         self.owed_bundle = ""
         self.given = parts
+        self.given_in = marks
         self.branch = branch

@@ -133,8 +133,10 @@ class Session(Record):
     def command_found(self, *, on_path: bool) -> None:
         self.lacks_command = not on_path
 
-    def bundle_given(self, parts: dict[str, str], branch: str, *, found_stale: bool) -> None:
-        self.conversation.bundle_given(parts, branch)
+    def bundle_given(
+        self, parts: dict[str, str], marks: list[str], branch: str, *, found_stale: bool
+    ) -> None:
+        self.conversation.bundle_given(parts, marks, branch)
         self.coverage.others_work_seen(stale=found_stale)
 
     def postpone_notice(self, notice: str) -> None:

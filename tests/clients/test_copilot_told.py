@@ -58,6 +58,7 @@ def test_a_blocked_prompt_and_rewinds_are_erased_and_a_fork_inherits_the_rest(bo
         screen.press("", "", "")
         told.take_turn(box, screen, LAST)
     assert told.words(box) == [KEPT, "Go on.", LAST] and len(told.sessions(box)) == 2
+    assert copilot.model.sent.whole[-1].count(BUNDLE) == 1
     assert not told.stored(box, "Acme", "MongoDB", "an index")
 
 

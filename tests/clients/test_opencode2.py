@@ -144,6 +144,7 @@ def test_the_journal_holds_what_the_model_was_told(box, opencode):
     never_kept = ("Acme", "Initech", "Perl", "MongoDB", "an index")
     assert not told.stored(box, *never_kept)
     assert not any(word in sent.whole[-1] for word in never_kept)
+    assert sent.whole[-1].count(told.BUNDLE) == 1  # The fork's.
     assert box.verdicts("interrupt") == ["said", "no commit", "interrupted"]
     ours = [plugin for plugin in json.loads(sent.output) if "memory-harness" in plugin["id"]]
     assert [plugin["state"]["status"] for plugin in ours] == ["active"] * 2

@@ -65,6 +65,7 @@ def test_stopped_undone_and_left_behind_prompts_are_erased_and_redone_ones_stay(
     never_kept = ("Acme", "Initech", "MongoDB", "an index")
     assert not told.stored(box, *never_kept)
     assert not any(word in sent.whole[-1] for word in never_kept)
+    assert sent.whole[-1].count(told.BUNDLE) == 1  # The fork's.
 
 
 def test_a_word_that_a_plugin_takes_out_of_a_command_is_not_journalled(box, opencode):

@@ -35,7 +35,8 @@ def test_a_rewind_and_a_blocked_prompt_are_erased_and_a_fork_inherits_the_rest(b
         told.take_turn(box, screen, "Go on.")
     assert "MongoDB" not in qwen.model.sent.whole[-1]
     assert not told.stored(box, "Acme", "MongoDB", "/tidy")
-    qwen.run(prompt=LAST, arguments=("--continue", "--fork-session"))
+    forked = qwen.run(prompt=LAST, arguments=("--continue", "--fork-session"))
+    assert forked.whole[0].count(told.BUNDLE) == 1
     assert told.words(box) == [KEPT, "Go on.", LAST] and len(told.sessions(box)) == 2
 
 

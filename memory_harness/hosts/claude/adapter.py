@@ -248,6 +248,11 @@ class ClaudeCode(Host):
 
         return forks.parent_of(event)
 
+    def copied_contexts(self, event: Event, parent_transcript: str) -> list[str]:
+        from memory_harness.hosts.claude import forks
+
+        return forks.copied_contexts(event, parent_transcript)
+
     def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.claude import rewinds
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
 from memory_harness.events import Event
-from memory_harness.hosts import flags, lookup
-from memory_harness.hosts.claude.rows import is_prompt_row
+from memory_harness.hosts import common, flags, lookup
+from memory_harness.hosts.claude.rewinds import linked_rows
+from memory_harness.hosts.claude.rows import is_boundary, is_prompt_row
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.text.fastjson import table, text
 
@@ -62,3 +64,26 @@ def parent_of(event: Event) -> str:
     if (event.kind, event.source) == ("session-start", "fork"):
         return _on_command_line(event.pid)
     return ""
+
+
+def copied_contexts(event: Event, parent_transcript: str) -> list[str]:
+    if os.path.exists(event.transcript):
+        return _contexts(event.transcript)
+    # `--fork-session` has written nothing yet. It copies the parent, or a part that we do not know.
+    is_partial = flags.is_given(flags.arguments_of(event.pid), "--resume-session-at")
+    return [] if is_partial else _contexts(parent_transcript)
+
+
+def _contexts(transcript: str) -> list[str]:
+    """Following the links leaves out what was rewound, and what came before a compaction."""
+    found: list[str] = []
+    wanted = None
+    for row in linked_rows(transcript):
+        if is_boundary(row):
+            break
+        if wanted in (None, row["uuid"]):
+            wanted = text(row.get("parentUuid"))
+            attachment = table(row.get("attachment"))
+            if attachment.get("type") == "hook_additional_context":
+                found[:0] = common.strings(attachment.get("content"))
+    return found

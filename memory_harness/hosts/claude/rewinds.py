@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
+def linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
     """The main agent's rows, newest first."""
     for row in Transcript(transcript).rows(b'"parentUuid"'):
         if text(row.get("uuid")) and not row.get("isSidechain"):
@@ -27,7 +27,7 @@ def _linked_rows(transcript: str) -> Iterator[dict[str, Any]]:
 
 
 def can_show(transcript: str) -> bool:
-    return next(_linked_rows(transcript), None) is not None
+    return next(linked_rows(transcript), None) is not None
 
 
 def _as_rewound(row: dict[str, Any]) -> list[JournalItem]:
@@ -61,7 +61,7 @@ def since(bookmark: Bookmark) -> list[JournalItem]:
     starts.discard("")
     if not starts:
         return []
-    passed_over = prompts_passed(_linked_rows(bookmark.transcript), starts)
+    passed_over = prompts_passed(linked_rows(bookmark.transcript), starts)
     return [mark for row in passed_over for mark in _as_rewound(row)]
 
 
@@ -94,14 +94,14 @@ def prompts_passed(
 def left_behind(transcript: str, parent_transcript: str) -> list[JournalItem] | None:
     """The parent's prompts after the last row that the fork has copied."""
     copied = set()
-    for row in _linked_rows(transcript):
+    for row in linked_rows(transcript):
         copied.add(row["uuid"])
         copied.add(text(table(row.get("forkedFrom")).get("messageUuid")))
         copied.add(text(row.get("logicalParentUuid")))
     if not copied:
         return None
     found: list[JournalItem] = []
-    for row in _linked_rows(parent_transcript):
+    for row in linked_rows(parent_transcript):
         if row["uuid"] in copied:
             return found
         found += _as_rewound(row)

@@ -191,6 +191,11 @@ class Codex(Host):
 
         return history.parent_of(event)
 
+    def copied_contexts(self, event: Event, parent_transcript: str) -> list[str]:
+        from memory_harness.hosts.codex import history
+
+        return history.copied_contexts(event.transcript)
+
     def left_behind(self, event: Event, parent_transcript: str) -> list[JournalItem] | None:
         from memory_harness.hosts.codex import history
 

@@ -183,6 +183,18 @@ def parent_of(event: Event) -> str:
     return text(opening.get("forked_from_id")) if opening.get("id") == event.session else ""
 
 
+def copied_contexts(transcript: str) -> list[str]:
+    found: list[str] = []
+    for path, end in reversed(_parts(transcript) or []):
+        for row in lookup.first_rows(path, b"", end):
+            payload = table(row.get("payload"))
+            if row.get("type") == "compacted" or payload.get("type") == "thread_rolled_back":
+                found = []
+            elif payload.get("role") == "developer":
+                found += [text(part.get("text")) for part in tables(payload.get("content"))]
+    return found
+
+
 def correct(event: Event, bookmark: Bookmark) -> None:
     """Put on the event what the transcript shows of earlier prompts."""
     event.for_journal[:0] = _blocked(bookmark)

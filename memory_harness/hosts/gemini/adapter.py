@@ -189,6 +189,11 @@ class Gemini(Host):
 
         return deny_rules.commit_denial(root, pid, user_folder())
 
+    def copied_contexts(self, event: Event, parent_transcript: str) -> list[str]:
+        from memory_harness.hosts.gemini import history
+
+        return history.copied_contexts(event)
+
     def parent_of(self, event: Event) -> str:
         from memory_harness.hosts.gemini import history
 

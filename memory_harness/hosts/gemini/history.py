@@ -6,12 +6,15 @@ It is a log of changes: a message is written under its id, and later rows take m
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
 from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
 from memory_harness.hosts import common, lookup, transcripts
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.hosts.words import without_blocks, without_quoted_files
+from memory_harness.messages import host_messages
+from memory_harness.system import files
 from memory_harness.text.fastjson import table, tables, text
 
 Messages = dict[str, dict[str, Any]]
@@ -154,6 +157,8 @@ def _has_bundle(messages: Messages) -> bool:
 
 def correct(event: Event, bookmark: Bookmark) -> None:
     """Put on the event what the rows since the last one show of earlier prompts."""
+    if (event.kind, event.source) == ("session-start", "resume"):
+        event.bundle_lost = _loses_bundle_in_replay(event)
     if not bookmark.position:  # There has been no transcript to read.
         return
     marks = _last_prompt(event, bookmark) if bookmark.after_prompt else []
@@ -166,20 +171,58 @@ def correct(event: Event, bookmark: Bookmark) -> None:
         marks += rewound
         if was_blocked or rewound:
             # The bundle travels with a prompt, and goes with it.
-            event.bundle_lost = not _has_bundle(messages)
+            event.bundle_lost |= not _has_bundle(messages)
     event.for_journal[:0] = marks
 
 
-def imported_from(event: Event) -> str:
-    """`--session-file` copies a session. The start is told the name of another, empty file."""
+def _files_of(event: Event) -> list[str]:
+    """The start of a resume or an import is told the name of another, empty file."""
     folder = os.path.dirname(event.transcript)
-    try:
-        names = [name for name in os.listdir(folder) if name.endswith(f"{event.session[:8]}.jsonl")]
-    except OSError:
-        return ""
-    for name in names:
-        row = next(lookup.first_rows(os.path.join(folder, name), b'"id"'), {})
+    ending = f"{event.session[:8]}.jsonl"
+    return [os.path.join(folder, name) for name in files.names(folder) if name.endswith(ending)]
+
+
+def imported_from(event: Event) -> str:
+    """`--session-file` copies a session."""
+    for path in _files_of(event):
+        row = next(lookup.first_rows(path, b'"id"'), {})
         if text(row.get("id")).startswith("import-"):
             source = common.usable_path(text(row.get("content")).removeprefix(_IMPORTED))
             return text(lookup.first_row(os.path.join(event.cwd, source)).get("sessionId"))
     return ""
+
+
+def _saved(event: Event) -> Messages:
+    """The messages since the last compression."""
+    messages: Messages = {}
+    for path in _files_of(event):
+        for row in lookup.first_rows(path, b"", sys.maxsize):
+            if "<state_snapshot>" in _sent(row):
+                messages.clear()
+            _apply(row, messages)
+    return messages
+
+
+def _replayed(saved: Messages) -> Messages:
+    """A resume or an import takes some prompts for commands, even if the model was sent them."""
+    return {
+        key: message
+        for key, message in saved.items()
+        if not _sent(message).lstrip().startswith(("/", "?"))
+    }
+
+
+def _loses_bundle_in_replay(event: Event) -> bool:
+    saved = _saved(event)
+    return _has_bundle(saved) and not _has_bundle(_replayed(saved))
+
+
+def copied_contexts(event: Event) -> list[str]:
+    found = []
+    for message in filter(_sent, _replayed(_saved(event)).values()):
+        for part in tables(message.get("content")):
+            if text(part.get("text")).startswith("<hook_context>"):
+                context = part["text"].removeprefix("<hook_context>")
+                context = context.removeprefix(f"{host_messages.BRACKETS_ARE_ESCAPED}\n")
+                found.append(context.replace("&lt;", "<").replace("&gt;", ">"))
+    return found
