@@ -12,6 +12,7 @@ import pytest
 from tests.support import clients, quick_pip, saved
 from tests.support.claude import Claude, bash, checkpoint, commit, say, script, use, write
 from tests.support.sandbox import Sandbox, progress, wait_until
+from tests.support.told import words
 
 CHECKOUT = Path(__file__).parents[2]
 BUNDLE = "Memory Harness boot bundle"
@@ -22,9 +23,9 @@ OLDEST_CLIENT = "2.1.163"
 UNCOVERED = "does not cover"
 
 
-def manage(claude, *words):
+def manage(claude, *arguments):
     return claude.mock.run(
-        [claude.program, "plugin", *words], env=claude.env(), cwd=claude.box.home
+        [claude.program, "plugin", *arguments], env=claude.env(), cwd=claude.box.home
     )
 
 
@@ -72,7 +73,7 @@ def notices(run):
     """What the hooks had for the user about the plugin."""
     replies = (e.get("stdout", "") for e in run.events if e.get("subtype") == "hook_response")
     said = (json.loads(reply).get("systemMessage", "") for reply in replies if reply.strip())
-    return [words for words in said if words.startswith("Memory Harness")]
+    return [notice for notice in said if notice.startswith("Memory Harness")]
 
 
 def set_up_ends(box):
@@ -244,6 +245,20 @@ def test_loaded_in_mid_session_it_gives_the_bundle_and_names_the_command_in_full
     run = claude.run(replies, "One", lambda: install_plugin(bare), "/reload-plugins", "Two")
     assert run.told(BUNDLE) == [1] and run.main[-1].text.count(BUNDLE) == 1
     assert run.told(UNCOVERED) == [3] and f"~/{DATA}/bin/memory-harness" in run.main[3].new
+
+
+@pytest.mark.parametrize("first", ["Keep amounts in cents", "/compact Keep amounts in cents"])
+def test_loaded_beside_hooks_in_settings_it_does_not_hear_the_first_words_again(box, first):
+    """The plugin makes itself known so late here that its twin has been and gone."""
+    slow = lend_programs(box) / "ln"
+    slow.write_text(f'#!/bin/sh\nsleep 1\nexec {shutil.which("ln")} "$@"\n')
+    slow.chmod(0o755)
+    publish(box)
+    turns = ("One", lambda: install_plugin(box), "/reload-plugins", first)
+    Claude(box).run(script(), *turns)
+    assert (box.home / DATA / "plugin/installed").exists()
+    assert words(box) == ["One", "Keep amounts in cents"]
+    assert (box.verdicts("prompt") + box.verdicts("pre-compact")).count("said") == 2
 
 
 def test_it_speaks_once_whether_the_client_finds_leaves_out_or_loses_the_hooks_in_settings(box):

@@ -85,11 +85,12 @@ def test_both_answer_where_they_cannot_leave_word(box, marks):
     assert agent.fire("session-start", source="clear").context
 
 
-def test_without_the_plugin_or_after_its_removal_a_turn_leaves_no_mark(box, agent, marks):
+def test_without_the_plugin_or_after_its_removal_only_the_prompt_leaves_a_mark(box, agent, marks):
     (box.home / DATA / "plugin").mkdir()
     (box.home / DATA / "plugin/installed").symlink_to("gone")
     agent.env["CLAUDE_PROJECT_DIR"] = str(box.root)
     agent.prompt()
+    marks.unlink()
     agent.write("a.py")
     assert agent.stop().raw and not marks.exists()
 

@@ -71,6 +71,8 @@ _NEVER_RAN = (
 _FAILURES = ("Exit code ", "File does not exist")
 _MOVED = "moved to the background (ID: "  # After a timeout, this follows the output so far.
 _SHOW_NO_NOTICE = ("pre-compact", "interrupt", "session-end", "statusline", "journal")
+# For a new plugin: the hooks of a start, or those of the user's next words after /reload-plugins.
+_MAY_COME_FIRST = ("session-start", "journal", "prompt", "pre-compact")
 
 
 def _never_ran(result: str) -> bool:
@@ -144,9 +146,9 @@ def _route(kind: str) -> str:
         return "plugin"
     if kind == "statusline" or "CLAUDE_PROJECT_DIR" not in os.environ:  # As when `doctor` fires it.
         return ""
-    # plugin/hook makes this link, which may be too late for the twins of its first start.
+    # plugin/hook makes this link, which may be too late for the twin of its first event.
     has_plugin = os.path.isdir(platform.data("plugin/installed"))
-    return "settings" if has_plugin or kind in ("session-start", "journal") else ""
+    return "settings" if has_plugin or kind in _MAY_COME_FIRST else ""
 
 
 class ClaudeCode(Host):
