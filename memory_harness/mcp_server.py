@@ -55,7 +55,7 @@ class Tools:
     def boot(self) -> str:
         """The project's goal, next step, rules and decisions. Call it before any other work."""
         with self._project() as project:
-            return _safe(bundle.preview(project, opening=bundle_messages.OPENING_FOR_TOOLS).text)
+            return _safe(bundle.preview(project, for_tools=True).text)
 
     def recall(
         self,

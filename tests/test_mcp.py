@@ -111,6 +111,24 @@ def test_an_error_names_the_tools_arguments_and_keeps_the_users_words(box):
 
 
 @pytest.mark.slow
+def test_boot_names_the_tools_arguments_and_keeps_the_users_words(box):
+    box.sh("git switch -qc cart")
+    agents = {goal: box.agent() for goal in ("Add the cart", "Document --finished")}
+    for goal, agent in agents.items():
+        agent.start()
+        agent.prompt()
+        agent.run("checkpoint", "--goal", goal, "--next", "Test it")
+    for agent in agents.values():
+        agent.end()
+    box.commit()
+    box.sh("git switch -q main && git merge -q --no-ff --no-edit cart")
+    words = calls(box, ("boot", {}))[1][0].content[0].text
+    assert "pass `finished`" in words and "`goal` with a goal's words" in words
+    assert "Document --finished" in words
+    assert not re.search(r"--\w", words.replace("Document --finished", ""))
+
+
+@pytest.mark.slow
 def test_no_result_and_no_error_holds_a_secret(box):
     setting = f"DB_PASSWORD={PASSWORD}"
     box.write("PROGRESS.md", progress(f"Connect with {setting}"))

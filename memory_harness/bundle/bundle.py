@@ -86,11 +86,11 @@ def _journal_beside(project: Project, event: Event, session: Session, occasion: 
 
 
 def preview(
-    project: Project, host: str = "", session: Session | None = None, opening: Sequence[str] = ()
+    project: Project, host: str = "", session: Session | None = None, *, for_tools: bool = False
 ) -> Bundle:
     """The bundle as it would be given now. Nothing is recorded."""
     work = peek(project, session)
-    built = build(project, hosts.load(host or hosts.NAMES[0]), session, work, opening=opening)
+    built = build(project, hosts.load(host or hosts.NAMES[0]), session, work, for_tools=for_tools)
     if work.git_failed:
         return built._replace(problems=[*built.problems, work.git_failed])
     return built
@@ -103,19 +103,22 @@ def build(
     work: Work,
     lost: Sequence[Fact] = (),
     room: int = MOST,
-    opening: Sequence[str] = (),
+    *,
+    for_tools: bool = False,
 ) -> Bundle:
     """`lost` are the facts that a compaction has just taken from the model."""
     progress = Progress(project)
     latest = LatestCheckpoint(project.store)
     unsettled = facts.left_stale(project.store, session, latest, progress)
     uncovered = facts.uncovered_paths(project.store, work, unsettled)
-    if not opening:
+    if for_tools:
+        opening = list(bundle_messages.OPENING_FOR_TOOLS)
+    else:
         command = session.command if session else "memory-harness"
         ending = _how_to_end_a_turn(project, session, work, progress.name, command)
         opening = bundle_messages.opening(command, ending)
     memory = sections.read_memory(project, progress, uncovered)
-    places, remark = goals.about(project, session, work, progress)
+    places, remark = goals.about(project, session, work, progress, for_tools=for_tools)
     if remark:
         memory.progress.add_remark(redact.redact(remark))
 

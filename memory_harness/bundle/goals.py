@@ -16,7 +16,7 @@ from memory_harness.work.work import Work
 
 
 def about(
-    project: Project, session: Session | None, work: Work, progress: Progress
+    project: Project, session: Session | None, work: Work, progress: Progress, *, for_tools: bool
 ) -> tuple[list[str], str]:
     """A line for each place, unless there is only the session's own; and a remark on that one."""
     board = keeping.current(project, progress, session)
@@ -26,11 +26,17 @@ def about(
         return "" if work.git_failed else goal_origin.label(project, progress, goal, work.tree)
 
     label = label_of(own.goal)
-    return _lines(board, own, session, label_of), goal_messages.may_be_over(label) if label else ""
+    lines = _lines(board, own, session, label_of, for_tools=for_tools)
+    return lines, goal_messages.may_be_over(label, for_tools=for_tools) if label else ""
 
 
 def _lines(
-    board: Board, own: Place, session: Session | None, label_of: Callable[[str], str]
+    board: Board,
+    own: Place,
+    session: Session | None,
+    label_of: Callable[[str], str],
+    *,
+    for_tools: bool,
 ) -> list[str]:
     others = [place for place in board.places() if place != own]
     if not others and (own == board.layout.front or not any(own)):
@@ -46,5 +52,5 @@ def _lines(
         else:
             lines.append(goal_messages.left_place(*place, label_of(place.goal)))
     if any(place.goal and not board.live_holders(place) for place in others):
-        lines.append(goal_messages.HOW_TO_SETTLE)
+        lines.append(goal_messages.how_to_settle(for_tools=for_tools))
     return lines

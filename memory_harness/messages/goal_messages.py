@@ -90,7 +90,6 @@ def erased(goal: str, step: str, command: str) -> str:
 
 PLACES_TITLE = "=== Whose goal is whose (this outranks the progress file) ==="
 NO_PLACE = "- This session has no goal yet. Give it one with --goal."
-HOW_TO_SETTLE = "--goal with a goal's words takes it up. With --finished as well, it ends it."
 FINISHED_BEFORE = "was marked finished before, by another session or on another branch"
 
 
@@ -116,5 +115,16 @@ def finished_elsewhere(progress: str) -> str:
     return f"was finished on another branch, as {path_name(progress)} says"
 
 
-def may_be_over(label: str) -> str:
-    return f"(The goal {label}. If it is over, pass --finished. If not, give it again with --goal.)"
+def _goal_and_finished(for_tools: bool) -> tuple[str, str]:
+    """As the MCP tool names them, or as the command does."""
+    return ("`goal`", "`finished`") if for_tools else ("--goal", "--finished")
+
+
+def how_to_settle(*, for_tools: bool) -> str:
+    goal, finished = _goal_and_finished(for_tools)
+    return f"{goal} with a goal's words takes it up. With {finished} as well, it ends it."
+
+
+def may_be_over(label: str, *, for_tools: bool) -> str:
+    goal, finished = _goal_and_finished(for_tools)
+    return f"(The goal {label}. If it is over, pass {finished}. If not, give it again with {goal}.)"
