@@ -147,3 +147,4 @@ def test_with_only_claude_codes_hooks_it_gets_the_bundle_and_no_gate(box):
     sent = Copilot(box).run(write("cart.py"))
     assert sent.new[0].count(BUNDLE) == 1 and "Write the cart." in sent.new[0]
     assert (box.root / "cart.py").exists() and not sent.told(REFUSAL)
+    assert "Claude Code is not seen to run yet" in box.cli("doctor")

@@ -11,12 +11,17 @@ from tests.support.claude import script
 from tests.support.copilot import Copilot
 from tests.support.told import BUNDLE
 
+# It writes a request's usage a moment after it has begun the calls.
+UNTIL_COPILOT_HAS_COUNTED = (
+    "until grep -rqs 'session[.]usage_record' ~/.copilot/session-state; do sleep 0.1; done"
+)
+
 
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_client_is_seen_once_it_has_run(box, name):
     host = name.rstrip(string.digits)  # A host may have a client for each major version.
     driver = DRIVERS[name](box)
-    driver.run(driver.shell("sleep 0.3"))
+    driver.run(driver.shell(UNTIL_COPILOT_HAS_COUNTED if name == "copilot" else "pwd"))
     # The driver runs Codex with a flag in place of approval.
     findings = box.json("doctor", status=int(host == "codex"))["findings"]
     found = {finding["check"]: finding for finding in findings}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -132,18 +133,31 @@ def test_the_validator_misses_only_a_version_a_licence_and_an_icon(bare):
 def test_it_sets_itself_up_in_the_background_and_one_skill_sets_up_a_project(tmp_path, offline):
     (tmp_path / "Zoë's 家").mkdir()  # The home, and so the plugin's folders, are in there.
     bare = Sandbox(tmp_path / "Zoë's 家")
-    (lend_programs(bare) / "python3").symlink_to(sys._base_executable)
+    python, go = lend_programs(bare) / "python3", bare.home / "go"
+    # The build is held up until the first request, or for 30 seconds if that waits for the build.
+    python.write_text(
+        "#!/bin/sh\nfor _ in $(seq 300); do [ -e ~/go ] || sleep 0.1; done; touch ~/go\n"
+        f'exec {shlex.quote(sys._base_executable)} "$@"\n'
+    )
+    python.chmod(0o755)
     claude = with_plugin(bare)
 
     def load_skill(_):
-        assert (bare.home / DATA / "plugin/lock").is_symlink()  # The request has not waited.
+        assert not go.exists()
+        go.touch()
         return use("Skill", {"skill": "memory-harness:memory-setup"})
 
     def by_the_path_in_the_skill(request):
         return bash(re.search("run it as `(.*)`", request.new)[1] + " --version")
 
+    def once_the_notice_is_left(_):
+        wait_until(lambda: not (bare.home / DATA / "plugin/lock").is_symlink())
+        return commit()
+
     setup = "memory-harness init && memory-harness doctor --fix"
-    replies = script(load_skill, by_the_path_in_the_skill, bash(setup), checkpoint(), commit())
+    replies = script(
+        load_skill, by_the_path_in_the_skill, bash(setup), checkpoint(), once_the_notice_is_left
+    )
     run = claude.run(replies, "Set it up", env=offline)
     begun, ready = notices(run)
     assert "no memory and no gates" in begun and "is ready" in ready
@@ -173,7 +187,13 @@ def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_r
     claude = install_plugin(bare)
     market = publish(bare)
     update(claude)
-    assert speaks_once(claude.run(edit("a.py"), "Work"))
+    assert speaks_once(claude.run(edit("a.py"), "Keep amounts in cents"))
+    for verb in (
+        "uninstall",
+        "install",
+    ):  # The last words have a hook of their own, which waits too.
+        manage(claude, verb, PLUGIN)
+    assert claude.run(script(), "Again").main[0].text.count("Keep amounts in cents") == 1
 
     def session_after(change):
         bare.sh(f"{change} && git commit -qam change", cwd=market)
@@ -181,7 +201,9 @@ def test_a_clone_works_from_the_first_request_and_follows_each_commit_that_can_r
         return claude.run(script(), "One", set_up_ends(bare), "Two")
 
     run = session_after(f"git grep -l '{BUNDLE}' memory_harness | xargs sed -i 's/{BUNDLE}/NEWER/'")
-    assert run.main[0].text.count(BUNDLE) == 1 and notices(run) == ["Memory Harness is updated."]
+    # Either copy may give the bundle, as the build begins beside that hook.
+    assert len(re.findall(f"{BUNDLE}|NEWER", run.main[0].text)) == 1
+    assert notices(run) == ["Memory Harness is updated."]
     run = session_after("echo 'import missing' >> memory_harness/dispatch/respond.py")
     (told,) = notices(run)
     assert run.main[0].text.count("NEWER") == 1
@@ -293,6 +315,7 @@ def test_each_hook_runs_once_and_doctor_knows_which(box, in_settings):
     assert run.main[0].text.count(BUNDLE) == 1 and box.verdicts("stop")[:4] == ["refuse"] * 3 + [
         "release"
     ]
+    assert run.kinds.index("compact") == 5  # Twins would use up the refusals in fewer requests.
     assert run.after_compaction.text.count("Keep amounts in cents") == 1
     found = json.dumps(box.json("doctor"))
     assert ("pair with" if in_settings else "provides the hooks") in found
