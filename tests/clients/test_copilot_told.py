@@ -58,7 +58,6 @@ def test_a_blocked_prompt_and_rewinds_are_erased_and_a_fork_inherits_the_rest(bo
         screen.press("", "", "")
         told.take_turn(box, screen, LAST)
     assert told.words(box) == [KEPT, "Go on.", LAST] and len(told.sessions(box)) == 2
-    assert copilot.model.sent.whole[-1].count(BUNDLE) == 1
     assert not told.stored(box, "Acme", "MongoDB", "an index")
 
 
@@ -78,3 +77,13 @@ def test_the_last_words_outlive_clear(box, copilot):
     with in_terminal(copilot, copilot.model.mock, [], "/ commands") as screen:
         told.speak_clear_and_speak(box, screen)
     assert told.is_quoted_once(copilot.model.sent.whole[-1], KEPT)
+
+
+def test_a_fork_has_one_bundle(box, copilot):
+    copilot.model.script([])
+    with in_terminal(copilot, copilot.model.mock, [], "/ commands") as screen:
+        told.take_turn(box, screen, KEPT)
+        screen.enter("/fork", "Forked from")
+        screen.press("", "", "")
+        told.take_turn(box, screen, LAST)
+    assert copilot.model.sent.whole[-1].count(BUNDLE) == 1 and len(told.sessions(box)) == 2
