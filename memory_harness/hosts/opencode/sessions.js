@@ -3,7 +3,7 @@
 function commandWithin(parts, line) {
   const sent = parts.map((part) => part.text ?? part.prompt).join("\n") // A subtask has a `prompt`.
   const [name] = line.split(" ", 1)
-  return name + line.slice(name.length).replace(/[\p{L}\p{N}]+/gu, (word) => (sent.includes(word) ? word : "…"))
+  return name + line.slice(name.length).replace(/[\p{L}\p{M}\p{N}]+/gu, (word) => (sent.includes(word) ? word : "…"))
 }
 
 // What both versions of OpenCode keep of the sessions in one folder, and tell every hook.
