@@ -59,6 +59,7 @@ class Event:
         # manual, auto or overflow. At the end of a session it is the reason.
         self.source = ""
         self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
+        self.contexts_left: list[str] | None = None  # Of hooks, if some may just have been dropped.
         self.bundle_held: dict[str, str] = {}  # The `Reply`'s, if the host keeps them with it.
         self.prompt = ""
         self.human = True  # The prompt begins a turn of its own, and does not continue the last.

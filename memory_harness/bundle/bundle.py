@@ -54,14 +54,22 @@ def give(project: Project, event: Event, tracker: Tracker, occasion: str, reply:
     parts = resumed.Parts(built.sections, built.facts)
     marks = []
     if occasion in ("resume", "fork") and not event.bundle_lost:
-        text = parts.changes_since(event.bundle_held or session.conversation.given, built.text)
-        marks += session.conversation.given_in
+        conversation = session.conversation
+        held = event.bundle_held or conversation.given
+        # A rule that came and went since the last bundle shows in no comparison with that.
+        if conversation.rules.have_changed_since_told:
+            held = {}
+        text = parts.changes_since(held, built.text)
+        if held:
+            marks += conversation.given_in
     if text:
         marks.append(resumed.mark_of(text))
         reply.open_with_bundle(text, parts.digests)
     earlier.give(project, session.id, journal, occasion, reply)
     if not event.subagent:
-        shown.note(project.store, session.id, text, afresh=compacted)
+        # A fork holds the parts that it is not given, too.
+        known = text if shown.text(project.store, session.id) else built.text
+        shown.note(project.store, session.id, known, afresh=compacted)
         reply.log("compacted" if compacted else "bundle", occasion)
         branch = project.locations.branch().folder
         with tracker.changing() as session:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memory_harness.events import BUNDLE_NAME
 from memory_harness.journal import record
 from memory_harness.session import gauge
 from memory_harness.session.session import Session, safe_id
@@ -29,7 +30,9 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
         return False
     after_step = session.last_event == "step"
     event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))
-    if event.bundle_lost and event.kind != "session-start":
+    if event.contexts_left is not None:
+        _check_bundle(conversation, event, event.contexts_left)
+    if event.bundle_lost:
         conversation.owe_bundle("startup")
     record.record_event(project, session, event, reply)
     _note_declined_commit(session, event, reply)
@@ -38,6 +41,16 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
         conversation.stepped(event.calls)
         added = sum(len(call.request) + len(call.result) for call in event.calls)
     return gauge.update(project, event, conversation, added)
+
+
+def _check_bundle(conversation: Conversation, event: Event, contexts: list[str]) -> None:
+    """The bundle and each update travel with a message, and go when the host drops that."""
+    from memory_harness.bundle import resumed
+
+    if not any(BUNDLE_NAME in context for context in contexts):
+        event.bundle_lost = True
+    elif not resumed.are_all_in(conversation.given_in, contexts):
+        conversation.owe_whole_bundle()
 
 
 def _note_declined_commit(session: Session, event: Event, reply: Reply) -> None:

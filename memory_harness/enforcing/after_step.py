@@ -29,7 +29,7 @@ def handle(
         is_own = any(word.endswith("memory-harness") for words in commands for word in words)
         # What others have changed is news for the main agent, which a subagent would use up.
         if is_own or not event.subagent:
-            news.tell(project, tracker, current, reply, to_model=not is_own)
+            news.tell(project, tracker, current, reply, to_model=not is_own, by_model=is_own)
     rules = current.with_triggers
     if any(rule.branches or (rule.edits and rule.action == REMIND) for rule in rules):
         from memory_harness.enforcing import edits

@@ -13,7 +13,13 @@ _MOST_TOLD = 10
 
 
 def tell(
-    project: Project, tracker: Tracker, current: Book, reply: Reply, *, to_model: bool
+    project: Project,
+    tracker: Tracker,
+    current: Book,
+    reply: Reply,
+    *,
+    to_model: bool,
+    by_model: bool = False,
 ) -> None:
     """A session's first look at the rules tells nothing, since the bundle has them."""
     reply.fault(*current.problems)
@@ -41,6 +47,9 @@ def tell(
     more = max(len(changes) - _MOST_TOLD, 0)
     if more:
         reply.tell_user(rule_messages.more_changes(more))
+    if changes and (to_model or by_model):
+        with tracker.changing() as session:
+            session.conversation.rules.model_told(current.digest)
     if changes and to_model:
         reply.tell_model(rule_messages.changes_for_model(changes[:_MOST_TOLD], more))
 

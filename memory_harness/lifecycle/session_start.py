@@ -45,9 +45,8 @@ def handle(event: Event, project: Project, tracker: Tracker, reply: Reply) -> No
     if event.host.bundle_at_start:
         bundle.give(project, event, tracker, event.source, reply)
     else:
-        occasion = "" if event.bundle_lost else event.source
         with tracker.changing() as session:
-            session.conversation.owe_bundle(occasion or "startup")
+            session.conversation.owe_bundle(event.source or "startup")
 
 
 def _offer_command(host: Host, session: Session, reply: Reply) -> None:

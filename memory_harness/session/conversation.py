@@ -211,6 +211,10 @@ class Conversation(Record):
     def inherit_bundle(self, parent: Conversation) -> None:
         self.given = parent.given
         self.given_in = parent.given_in
+        self.rules.model_told(parent.rules.told)
+        if parent.journal.delivery.waits:  # It belongs with the bundle of a manual compaction.
+            self.compactions = parent.compactions
+            self.journal.delivery.wait_for_prompt(parent.journal.delivery.waits_from)
 
     def seek_parent(self, *, wanted: bool) -> None:
         self.seeks_parent = wanted
@@ -220,6 +224,11 @@ class Conversation(Record):
         if occasion != "resume" or not self.owed_bundle:
             self.owed_bundle = occasion
 
+    def owe_whole_bundle(self) -> None:
+        self.given = {}
+        self.given_in = []
+        self.owe_bundle("resume")
+
     def branch_seen(self, folder: str) -> None:
         if folder != self.branch:
             self.owe_bundle("resume")
@@ -228,4 +237,5 @@ class Conversation(Record):
         self.owed_bundle = ""
         self.given = parts
         self.given_in = marks
+        self.rules.model_told("")
         self.branch = branch

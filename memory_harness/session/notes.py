@@ -119,6 +119,7 @@ class RuleNotes(Record):
 
     def __init__(self) -> None:
         self.digest = ""  # Of the rules as the session last heard of them.
+        self.told = ""  # Their digest when the model last learned of a change since its bundle.
         self.has_requirements = False
 
         # These last until the user's next prompt.
@@ -134,6 +135,13 @@ class RuleNotes(Record):
     def seen(self, digest: str, *, has_requirements: bool) -> None:
         self.digest = digest
         self.has_requirements = has_requirements
+
+    def model_told(self, digest: str) -> None:
+        self.told = digest
+
+    @property
+    def have_changed_since_told(self) -> bool:
+        return self.told not in ("", self.digest)
 
     def turn_back(self, rule_id: str, agent: str, request: str) -> None:
         self.turned_back = sorted({*self.turned_back, rule_id})

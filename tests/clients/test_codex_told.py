@@ -68,12 +68,14 @@ def test_a_rewind_erases_turns_at_once_and_one_to_the_start_brings_the_bundle_ag
     assert told.words(box) == ["Begin again."] and codex.sent.whole[-1].count(BUNDLE) == 1
 
 
-def test_a_fork_gets_the_bundle_that_a_compaction_has_just_taken_from_its_parent(box, codex):
+def test_a_fork_and_a_resume_get_the_bundle_that_a_compaction_has_just_taken(box, codex):
     codex.replies, codex.sent = [], clients.Sent()
     with on_screen(codex) as screen:
         told.take_turn(box, screen, KEPT)
         screen.enter("/compact", "ompacted")
-    assert codex.run(arguments=("fork", *told.sessions(box))).whole[0].count(BUNDLE) == 1
+    (session,) = told.sessions(box)
+    for verb in ("fork", "resume"):
+        assert codex.run(arguments=(verb, session)).whole[0].count(BUNDLE) == 1, verb
 
 
 @pytest.mark.parametrize("command", ["/new", "/clear"])

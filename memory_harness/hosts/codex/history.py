@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
+from memory_harness.events import Bookmark, Event, JournalItem
 from memory_harness.hosts import lookup, transcripts
 from memory_harness.hosts.codex import words
 from memory_harness.hosts.transcripts import Transcript
@@ -117,12 +117,6 @@ def file_id(path: str) -> str:
     return path.removesuffix(".jsonl")[-36:]
 
 
-def _lost_bundle(transcript: str) -> bool:
-    """The bundle is given within the first turn, so a rewind to that one takes it along."""
-    was_rewound = "_" in os.path.basename(transcript)
-    return was_rewound and _payloads(transcript, BUNDLE_NAME.encode()) == []
-
-
 def _blocked(bookmark: Bookmark) -> list[JournalItem]:
     """A turn whose prompt a hook blocks is completed with no message in it."""
     found = []
@@ -201,5 +195,7 @@ def correct(event: Event, bookmark: Bookmark) -> None:
     is_resumed = (event.kind, event.source) == ("session-start", "resume")
     if is_resumed or event.kind in ("session-end", "journal"):
         event.for_journal[:0] = _rewound(bookmark.transcript, event.session)
+    # What a start says stands within the next turn, so a rewind to that one takes it along. And a
+    # compaction is reported only at the next turn, which never comes if the user quits.
     if is_resumed:
-        event.bundle_lost = _lost_bundle(bookmark.transcript)
+        event.contexts_left = copied_contexts(bookmark.transcript)

@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-from memory_harness.events import BUNDLE_NAME, Bookmark, Event, JournalItem
+from memory_harness.events import Bookmark, Event, JournalItem
 from memory_harness.hosts import common, lookup, transcripts
 from memory_harness.hosts.transcripts import Transcript
 from memory_harness.hosts.words import without_blocks, without_quoted_files
@@ -151,14 +151,21 @@ def _taken_back(bookmark: Bookmark) -> tuple[list[JournalItem], Messages]:
     return _as_rewound(gone), messages
 
 
-def _has_bundle(messages: Messages) -> bool:
-    return any(BUNDLE_NAME in common.flatten(m.get("content")) for m in messages.values())
+def _contexts(messages: Messages) -> list[str]:
+    """What hooks have added to prompts and to the results of tools."""
+    found = []
+    for message in messages.values():
+        if message.get("type") == "user":
+            for block in common.flatten(message.get("content")).split("<hook_context>")[1:]:
+                context = block.removeprefix(f"{host_messages.BRACKETS_ARE_ESCAPED}\n")
+                found.append(context.replace("&lt;", "<").replace("&gt;", ">"))
+    return found
 
 
 def correct(event: Event, bookmark: Bookmark) -> None:
     """Put on the event what the rows since the last one show of earlier prompts."""
     if (event.kind, event.source) == ("session-start", "resume"):
-        event.bundle_lost = _loses_bundle_in_replay(event)
+        event.contexts_left = copied_contexts(event)
     if not bookmark.position:  # There has been no transcript to read.
         return
     marks = _last_prompt(event, bookmark) if bookmark.after_prompt else []
@@ -170,8 +177,7 @@ def correct(event: Event, bookmark: Bookmark) -> None:
         rewound, messages = _taken_back(bookmark)
         marks += rewound
         if was_blocked or rewound:
-            # The bundle travels with a prompt, and goes with it.
-            event.bundle_lost |= not _has_bundle(messages)
+            event.contexts_left = _contexts(messages)
     event.for_journal[:0] = marks
 
 
@@ -212,17 +218,5 @@ def _replayed(saved: Messages) -> Messages:
     }
 
 
-def _loses_bundle_in_replay(event: Event) -> bool:
-    saved = _saved(event)
-    return _has_bundle(saved) and not _has_bundle(_replayed(saved))
-
-
 def copied_contexts(event: Event) -> list[str]:
-    found = []
-    for message in filter(_sent, _replayed(_saved(event)).values()):
-        for part in tables(message.get("content")):
-            if text(part.get("text")).startswith("<hook_context>"):
-                context = part["text"].removeprefix("<hook_context>")
-                context = context.removeprefix(f"{host_messages.BRACKETS_ARE_ESCAPED}\n")
-                found.append(context.replace("&lt;", "<").replace("&gt;", ">"))
-    return found
+    return _contexts(_replayed(_saved(event)))
