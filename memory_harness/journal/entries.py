@@ -55,7 +55,9 @@ def _from_line(line: bytes) -> Entry | None:
     except (ValueError, RecursionError):
         return None
     if isinstance(fields, dict) and fields.get("version") == VERSION:
-        entry = Entry().restore({"ms": 0} | fields)
+        if type(fields.get("ms")) is not int:  # The default, the clock, would reorder pages.
+            fields["ms"] = 0
+        entry = Entry().restore(fields)
         if b"\\ud" in line:  # Half of a surrogate pair cannot be encoded again.
             return entry.changed(text=printable(entry.text), about=printable(entry.about))
         return entry

@@ -355,3 +355,14 @@ def test_journals_of_one_second_are_told_in_the_order_in_which_things_were_said(
             entry = Entry("prompt", said)
         entries.append(box.project, session, [entry])
     assert in_order(box) == (["Use cents.", "Use euros."],) * 2
+
+
+@pytest.mark.parametrize("damaged", ["900", 1.5])
+def test_damaged_milliseconds_do_not_take_the_time_of_reading(box, monkeypatch, damaged):
+    """The order would then change from one page to the next."""
+    monkeypatch.setattr(time, "time", lambda: 1_772_355_600.5)
+    for session, said, ms in (("a", "Use euros.", 1), ("z", "Use cents.", damaged)):
+        entry = Entry("prompt", said)
+        entry.ms = ms
+        entries.append(box.project, session, [entry])
+    assert in_order(box) == (["Use cents.", "Use euros."],) * 2
