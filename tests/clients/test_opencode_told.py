@@ -71,15 +71,15 @@ def test_stopped_undone_and_left_behind_prompts_are_erased_and_redone_ones_stay(
 def test_a_word_that_a_plugin_takes_out_of_a_command_is_not_journalled(box, opencode):
     box.write(".opencode/plugins/earlier.js", OTHER_PLUGIN.replace("Initech", "किताब"))
     box.write(".opencode/commands/bill.md", "Bill $ARGUMENTS")
-    box.write(".opencode/commands/look.md", "---\nsubtask: true\n---\nLook at $ARGUMENTS")
+    box.write(".opencode/commands/peek in.md", "---\nsubtask: true\n---\nLook at $ARGUMENTS")
     program = """
     const first = await begin()
     await post(first + "/command", { command: "bill", arguments: "Initech and किताब" })
-    await post(first + "/command", { command: "look", arguments: "the cart" })
+    await post(first + "/command", { command: "peek in", arguments: "the cart" })
     """
     opencode.serve([], TALKING + program)
     (session,) = told.sessions(box)
-    assert told.words(box, session) == ["/bill … and …", "/look the cart"]
+    assert told.words(box, session) == ["/bill … and …", "/peek in the cart"]
 
 
 def test_the_bundle_of_a_compaction_stops_quoting_a_prompt_that_is_undone(opencode):

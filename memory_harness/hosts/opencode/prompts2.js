@@ -2,8 +2,8 @@
 
 // The host stores a command as its filled-in template. Metadata stays with that in the queue and
 // through a reload, and the model is not shown it.
-function markAsCommand(submitted, { name, text = "" }) {
-  const command = commandWithin([submitted.prompt], `/${name} ${text}`)
+function markAsCommand(submitted, typed) {
+  const command = commandWithin([submitted.prompt], typed)
   submitted.metadata = { ...submitted.metadata, memoryHarnessCommand: command }
 }
 
@@ -15,6 +15,6 @@ function asPrompt({ id, time, text, metadata }) {
     // A fork's copy has a new id, but keeps the time. Of a message before a compaction, we may hear only the id.
     turn: `${time.created} ${id}`,
     parts,
-    command: command && commandWithin(parts, command),
+    command: command && commandWithin(parts, command).line,
   }
 }

@@ -1,9 +1,9 @@
 // A command as typed, less the words that are not in its prompt. Another plugin may have taken them
 // out, and the journal must not give them back to the model.
-function commandWithin(parts, line) {
+function commandWithin(parts, { name, text = "" }) {
   const sent = parts.map((part) => part.text ?? part.prompt).join("\n") // A subtask has a `prompt`.
-  const [name] = line.split(" ", 1)
-  return name + line.slice(name.length).replace(/[\p{L}\p{M}\p{N}]+/gu, (word) => (sent.includes(word) ? word : "…"))
+  const kept = text.replace(/[\p{L}\p{M}\p{N}]+/gu, (word) => (sent.includes(word) ? word : "…"))
+  return { name, text: kept, line: `/${name} ${kept}` }
 }
 
 // What both versions of OpenCode keep of the sessions in one folder, and tell every hook.

@@ -57,7 +57,7 @@ async function version1({ client, directory }) {
     correct(s.id, stopped.map(({ prompt }) => prompt))
     const sent = textsOf(own.parts)
     if (JSON.stringify(sent) === own.asLeft) return
-    const command = own.prompt.command && commandWithin(own.parts, own.prompt.command)
+    const command = own.typed && commandWithin(own.parts, own.typed).line
     correct(s.id, [{ ...own.prompt, sent, sent_command: command }])
   }
 
@@ -172,14 +172,14 @@ async function version1({ client, directory }) {
       return undoing[type]?.(properties)
     },
 
-    "command.execute.before": (input) => void commands.set(input.sessionID, `/${input.command} ${input.arguments}`),
+    "command.execute.before": (input) => void commands.set(input.sessionID, { name: input.command, text: input.arguments }),
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const s = await opened(sessionID)
       if (s.quotesUndone) await renewBundle(s, { history: true })
       const queued = Boolean(s.busy) && (s.unstored[0]?.queued ?? true) // A stopped prompt began no turn.
       const typed = commands.get(sessionID)
-      const command = typed && commandWithin(parts, typed)
+      const command = typed && commandWithin(parts, typed).line
       commands.delete(sessionID)
       Object.assign(s, { asked: message, busy: true })
       // Our refusal has to be stored before the turn ends, so it waits for no hook.
@@ -187,7 +187,7 @@ async function version1({ client, directory }) {
       const prompt = { id: message.id, turn: turnOf(message), parts: textsOf(parts), command }
       const { context } = await ask("prompt", s, { ...prompt, queued })
       if (context) parts.push(beside(parts.at(-1), context))
-      s.unstored.push({ prompt, queued, parts, asLeft: JSON.stringify(textsOf(parts)) })
+      s.unstored.push({ prompt, typed, queued, parts, asLeft: JSON.stringify(textsOf(parts)) })
     },
 
     "chat.params": ({ sessionID, agent, model }) => {
