@@ -60,6 +60,7 @@ class Event:
         self.source = ""
         self.bundle_lost = False  # A resume or a rewind has left the conversation without it.
         self.contexts_left: list[str] | None = None  # Of hooks, if some may just have been dropped.
+        self.updates_lost = False  # A rewind may have taken an update to the bundle along.
         self.bundle_held: dict[str, str] = {}  # The `Reply`'s, if the host keeps them with it.
         self.prompt = ""
         self.human = True  # The prompt begins a turn of its own, and does not continue the last.

@@ -32,6 +32,8 @@ def take_in(project: Project, session: Session, event: Event, reply: Reply) -> b
     event.host.measure(event, conversation.bookmark(event.transcript, after_step=after_step))
     if event.contexts_left is not None:
         _check_bundle(conversation, event, event.contexts_left)
+    if event.updates_lost and conversation.has_had_updates:
+        conversation.owe_whole_bundle()
     if event.bundle_lost:
         conversation.owe_bundle("startup")
     record.record_event(project, session, event, reply)

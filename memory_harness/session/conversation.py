@@ -224,6 +224,10 @@ class Conversation(Record):
         if occasion != "resume" or not self.owed_bundle:
             self.owed_bundle = occasion
 
+    @property
+    def has_had_updates(self) -> bool:
+        return len(self.given_in) > 1
+
     def owe_whole_bundle(self) -> None:
         self.given = {}
         self.given_in = []

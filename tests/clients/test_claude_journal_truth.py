@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support import told
 from tests.support.claude import bash, delegate, say, script
 from tests.support.sandbox import wait_until
 from tests.support.screen import on_screen
@@ -133,6 +134,23 @@ def test_on_screen_a_rewind_takes_words_back_and_a_partial_summary_does_not(box,
         answered(claude, screen, "Add tax.")
     said = [row["text"] for row in box.json("journal")["entries"] if row["by_user"]]
     assert said == [RULE, "Never push.", "Add tax."]
+
+
+def test_on_screen_another_branchs_memory_comes_again_if_its_prompt_is_rewound(box, claude):
+    box.cli("config", "set", "memory.per_branch", "true")
+    box.commit()
+    with on_screen(claude, "") as screen:
+        told.take_turn(box, screen, "One")
+        box.sh("git switch -qc tax")
+        box.cli("checkpoint", "--next", "Round the tax.")
+        box.commit()
+        told.take_turn(box, screen, "Two")
+        go_back(screen, 1)
+        claude.policy = script(bash("true"))
+        told.take_turn(box, screen, "C-u", "Three")
+    sent = [request.text for request in claude.requests if request.kind == "main"]
+    assert "Round the tax." in sent[1]
+    assert sent[-1].count("Round the tax.") == 1
 
 
 def test_on_screen_a_prompt_blocked_in_mid_turn_goes_and_a_subagents_rejection_stays(box, claude):

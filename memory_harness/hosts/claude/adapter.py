@@ -218,7 +218,9 @@ class ClaudeCode(Host):
         if has_start:
             from memory_harness.hosts.claude import rewinds
 
-            event.for_journal[:0] = rewinds.since(bookmark)
+            rewound = rewinds.since(bookmark)
+            event.for_journal[:0] = rewound
+            event.updates_lost = bool(rewound)
 
     def caps_turns(self, event: Event) -> bool:
         from memory_harness.hosts.claude import launch
